@@ -1,0 +1,1 @@
+"""Plays games and submits their transcripts."""

@@ -1,0 +1,1 @@
+"""The board: judges, stores and ranks transcripts."""

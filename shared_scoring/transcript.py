@@ -1,0 +1,238 @@
+"""The transcript: Evalatro's schema version 1, plus optional fields of ours.
+
+These types say only what is well formed. Whether a game could have happened is for `checks` to say.
+Unknown fields are ignored, as Evalatro ignores them.
+"""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, TypeVar
+
+from msgspec import Meta, Struct, field
+
+MAX_MOVES = 5_000
+DEFAULT_TARGET_ANTE = 12
+
+T = TypeVar("T")
+
+# Whole numbers that JavaScript, a float and PostgreSQL's bigint all hold exactly.
+Int = Annotated[int, Meta(ge=-(2**53), le=2**53)]
+Name = Annotated[str, Meta(max_length=120)]
+Id = Annotated[str, Meta(max_length=200)]
+TargetAnte = Annotated[int, Meta(ge=1, le=1_000)]
+GameKind = Literal["real", "practice"]
+
+
+def _always(default: T) -> T:
+    """A field that may be missing when read, but is written even at its default, as Evalatro writes it."""
+    return field(default_factory=lambda: default)  # type: ignore[no-any-return]
+
+
+class _Seen(Struct, frozen=True, omit_defaults=True, gc=False):
+    """Part of what a player saw. These keep Evalatro's snake_case names."""
+
+
+class _Sent(Struct, frozen=True, omit_defaults=True, rename="camel"):
+    """Part of the envelope around the states."""
+
+
+class Card(_Seen, frozen=True, kw_only=True):
+    """A playing card, joker, consumable, voucher or pack. Face down, its key, suit and rank are `?`."""
+
+    index: Int = _always(0)
+    key: Id
+    label: str = _always("")
+    set: str = _always("")
+    suit: Id | None = _always("")
+    rank: Id | None = _always("")
+    enhancement: Id | None = _always(None)
+    edition: Id | None = _always(None)
+    seal: Id | None = _always(None)
+    sell_cost: Int
+    buy_cost: Int
+    effect: str | None = None
+    eternal: bool | None = None
+    perishable: Int | bool | None = None
+    rental: bool | None = None
+    hidden: bool | None = None
+    debuff: bool | None = None
+
+
+class Blind(_Seen, frozen=True, kw_only=True):
+    name: Id
+    type: Id
+    score: float
+    status: Id
+    effect: str | None = None
+    skip_tag: Id | None = None
+    skip_reward: str | None = None
+
+
+class Blinds(_Seen, frozen=True):
+    small: Blind
+    big: Blind
+    boss: Blind
+
+
+class Chips(_Seen, frozen=True):
+    chips: float
+    target: float
+
+
+class Shop(_Seen, frozen=True):
+    cards: tuple[Card, ...] = _always(())
+    vouchers: tuple[Card, ...] = _always(())
+    packs: tuple[Card, ...] = _always(())
+
+
+class Pack(_Seen, frozen=True):
+    cards: tuple[Card, ...] = _always(())
+
+
+class PokerHand(_Seen, frozen=True):
+    name: Id
+    level: Int
+    chips: float
+    mult: float
+
+
+class State(_Seen, frozen=True, kw_only=True):
+    """Exactly what the player saw: no draw pile and no face-down card."""
+
+    state: Id
+    ante: Int
+    round: Int
+    money: Int
+    deck: Id
+    stake: Id
+    seed: Id
+    won: bool = _always(False)
+    blind: Blind | None = _always(None)
+    blinds: Blinds | None = None
+    score: Chips
+    hands_left: Int
+    discards_left: Int
+    reroll_cost: Int
+    # balatrobot writes an empty map as a list.
+    used_vouchers: dict[Id, Any] | tuple[Id, ...] = _always(())
+    hand_cards: tuple[Card, ...]
+    jokers: tuple[Card, ...]
+    consumables: tuple[Card, ...]
+    shop: Shop | None = None
+    pack: Pack | None = None
+    poker_hands: tuple[PokerHand, ...]
+    legal_actions: tuple[str, ...] = _always(())
+
+
+class Move(_Sent, frozen=True, kw_only=True):
+    """One decision and the state before it. Usage that the provider did not report is None, never zero."""
+
+    step: Int | None = None
+    ts: float | None = None
+    state: State
+    # A refused move's tool is whatever the model invented, so it is not capped as Evalatro's server caps it.
+    tool: str
+    args: Any = None
+    reasoning: str | None = None
+    illegal: str | None = _always(None)
+    finish_reason: str | None = None
+    diagnostic: dict[str, Any] | None = None
+    tokens_in: Int | None = None
+    tokens_out: Int | None = None
+    cost_usd: float | None = None
+
+    @property
+    def refused(self) -> bool:
+        return bool(self.illegal)
+
+
+class ModelSettings(_Sent, frozen=True, kw_only=True):
+    """Ours: the settings that the provider really accepted."""
+
+    temperature: float | None = None
+    max_tokens: Int | None = None
+    reasoning_effort: Name | None = None
+    tool_choice: Name | None = None
+
+
+class Model(_Sent, frozen=True, kw_only=True):
+    name: Name
+    base_url_host: Id = field(name="baseURLHost")
+    model_id: Id
+    mode: Literal["tools", "json"]
+    settings: ModelSettings | None = None
+
+
+class Config(_Sent, frozen=True, kw_only=True):
+    deck: Id
+    stake: Id
+    seed: Id
+    target_ante: TargetAnte | None = None
+    # Ours. Evalatro's runner knows only the real game.
+    game: GameKind = "real"
+
+
+class RunRecord(_Sent, frozen=True, kw_only=True):
+    """The client's own account of the run. Only usage and times are taken on its word."""
+
+    game_id: Id
+    model: Id
+    seed: Id
+    deck: Id
+    stake: Id
+    target_ante: TargetAnte | None = None
+    max_ante: Int
+    final_round: Int
+    final_money: Int
+    won: bool
+    outcome: Name
+    score: float
+    actions: Int
+    illegal_actions: Int
+    duration_ms: float
+    tokens_in: Int
+    tokens_out: Int
+    cost_usd: float
+    error: str | None = _always(None)
+    ts: float
+    final_state: State | None = None
+    # Ours. Evalatro needs numbers above, so these say when a total lacks some moves' share.
+    tokens_partial: bool = False
+    cost_partial: bool = False
+
+
+class ClientMeta(_Sent, frozen=True, kw_only=True):
+    os: str | None = None
+    runner_version: str | None = None
+    node_version: str | None = None
+    started_at: float | None = None
+    ended_at: float | None = None
+
+
+class Transcript(_Sent, frozen=True, kw_only=True):
+    schema_version: Literal[1]
+    eval_version: Id
+    code_hash: Id
+    submitted_at: float
+    submitter: Annotated[str, Meta(max_length=40)] | None = None
+    model: Model
+    config: Config
+    run_record: RunRecord
+    final_state: State | None = None
+    moves: Annotated[tuple[Move, ...], Meta(min_length=1, max_length=MAX_MOVES)]
+    client_meta: ClientMeta
+
+    @property
+    def target_ante(self) -> int:
+        return self.config.target_ante or self.run_record.target_ante or DEFAULT_TARGET_ANTE
+
+    @property
+    def last_state(self) -> State | None:
+        """The state after the last move, if the client kept it."""
+        return self.final_state or self.run_record.final_state
+
+    def states(self) -> Iterator[State]:
+        """The state before each move, then the last state if there is one."""
+        for move in self.moves:
+            yield move.state
+        if self.last_state:
+            yield self.last_state

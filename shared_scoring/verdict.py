@@ -1,0 +1,95 @@
+"""What the verifier says of a transcript: `Accepted` or `Refusal`."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from shared_scoring.transcript import GameKind
+
+Outcome = Literal["won", "lost", "stuck", "error", "cap"]
+Evidence = Literal["replayed", "consistent"]
+
+# The outcomes that are the model's own doing, and so count toward its mean.
+SCORED_OUTCOMES: frozenset[Outcome] = frozenset({"won", "lost", "stuck"})
+
+
+class Track(Struct, frozen=True, order=True, rename="camel"):
+    """Runs are compared only within a track."""
+
+    game: GameKind
+    deck: str
+    stake: str
+    target_ante: int
+
+
+class Refusal(Struct, frozen=True, rename="camel"):
+    """Something no real game can do. `move` counts from 0, and is None for a fault in the header."""
+
+    code: str
+    move: int | None
+    subject: str
+    expected: str
+    seen: str
+
+    @property
+    def message(self) -> str:
+        place = "header" if self.move is None else f"move {self.move}"
+        return f"{place}: {self.subject}: expected {self.expected}, seen {self.seen}"
+
+
+class Flag(Struct, frozen=True, rename="camel"):
+    """An oddity that proves nothing. A run has at most one flag of each code: the first."""
+
+    code: str
+    move: int | None
+    message: str
+
+
+class Difference(Struct, frozen=True, rename="camel"):
+    """Where the replay first parted from the transcript: in the state that followed `move`."""
+
+    move: int
+    field: str
+    recorded: str
+    replayed: str
+
+
+class Tally(Struct, frozen=True, kw_only=True, rename="camel"):
+    """A run's figures. Usage is None where it is not fully known."""
+
+    max_ante: int  # antes cleared, as Evalatro counts
+    final_round: int
+    final_money: int
+    actions: int
+    illegal_actions: int
+    ended_by: str | None  # the blind that a lost game was lost to
+    duration_ms: float
+    tokens_in: int | None
+    tokens_out: int | None
+    cost_usd: float | None
+
+
+class Accepted(Struct, frozen=True, kw_only=True, rename="camel"):
+    """Everything derived from a transcript that passed the checks. Its texts hold no control characters."""
+
+    run_hash: str  # 64 hex digits
+    verifier_version: int
+    track: Track
+    seed: str
+    model_id: str  # trimmed and case folded; with `effort`, the key of a leaderboard row
+    effort: str  # empty where none was set
+    score: float
+    evalatro_score: float
+    progress: float
+    legality: float
+    outcome: Outcome
+    evidence: Evidence
+    difference: Difference | None
+    official: bool
+    client_score_agrees: bool  # the half of `official` that no later release can change
+    flags: tuple[Flag, ...]
+    held_back: bool  # one of its flags keeps it off the default board
+    tally: Tally
+
+
+Verdict = Accepted | Refusal
