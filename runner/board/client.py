@@ -1,0 +1,113 @@
+"""Sending runs to a board. A board stores a run once however often it arrives, so every retry is safe."""
+
+import itertools
+import time
+from collections.abc import Callable
+
+import httpx
+
+from runner.addresses import is_loopback, is_same_board, runs_url, shown
+from runner.board.backoff import backoff, retry_after
+from runner.board.replies import Receipt, Rejection, explanation, read_reply, status_line
+from runner.settings import SubmitSettings
+from shared_scoring.codec import printable
+from shared_scoring.version import VERSION
+
+HEADERS = {"Content-Type": "application/json", "Accept": "application/json", "User-Agent": f"anteproof/{VERSION}"}
+RETRIES = 4
+LONGEST_WAIT = 300
+
+_TIMEOUT = httpx.Timeout(60, connect=10)
+_MAX_REDIRECTS = 5
+_REDIRECTS = (301, 302, 307, 308)
+_BUSY = (429, 502, 503, 504)
+
+
+class NotDelivered(Exception):
+    """The board gave no verdict on this run."""
+
+
+class BoardUnavailable(NotDelivered):
+    """The cause has nothing to do with this run, so the next would fare no better."""
+
+
+class BoardClient:
+    def __init__(
+        self,
+        settings: SubmitSettings,
+        *,
+        retries: int = RETRIES,
+        on_wait: Callable[[str, float], None] = lambda cause, seconds: None,
+        transport: httpx.BaseTransport | None = None,
+    ) -> None:
+        self.url = runs_url(settings.url)
+        self._settings = settings
+        self._retries = retries
+        self._on_wait = on_wait
+        try:
+            # With a transport of its own, a client ignores the environment's proxies.
+            if transport is None and is_loopback(self.url):
+                transport = httpx.HTTPTransport()
+            self._http = httpx.Client(headers=HEADERS, timeout=_TIMEOUT, transport=transport)
+        except (ImportError, ValueError, httpx.InvalidURL):
+            raise BoardUnavailable("HTTP_PROXY, HTTPS_PROXY or ALL_PROXY is not an http(s) proxy's address") from None
+        except OSError:
+            raise BoardUnavailable("the certificates in SSL_CERT_FILE or SSL_CERT_DIR cannot be read") from None
+
+    def close(self) -> None:
+        self._http.close()
+
+    def submit(self, body: bytes) -> Receipt | Rejection:
+        """The board's verdict on these bytes, or NotDelivered."""
+        failure: NotDelivered
+        for attempt in itertools.count(1):
+            asked = 0.0
+            try:
+                response = self._post(body)
+            except httpx.RequestError as error:
+                failure = BoardUnavailable(self._unreachable(error))
+            else:
+                if verdict := read_reply(response):
+                    return verdict
+                failure, asked = self._passing_failure(response), retry_after(response)
+            if asked > LONGEST_WAIT:
+                raise BoardUnavailable(f"{failure}; it asks for a wait of {asked:.0f} s")
+            if attempt > self._retries:
+                break
+            wait = max(asked, min(backoff(attempt), LONGEST_WAIT))
+            self._on_wait(str(failure), wait)
+            time.sleep(wait)
+        raise failure
+
+    def _post(self, body: bytes) -> httpx.Response:
+        """Redirects are followed here, since httpx would go to any host and turn some POSTs into GETs."""
+        url = self.url
+        for _ in range(_MAX_REDIRECTS + 1):
+            if not self._settings.may_send_to(url):
+                raise BoardUnavailable(f"submission is turned off by {self._settings.turned_off_by}")
+            response = self._http.post(url, content=body)
+            if response.status_code not in _REDIRECTS or response.next_request is None:
+                return response
+            target = response.next_request.url
+            if not is_same_board(url, target):
+                raise BoardUnavailable(
+                    f"{shown(url)} redirects elsewhere, to {shown(target)}; if you trust that, set SUBMIT_URL to it"
+                )
+            url = target.copy_with(userinfo=url.userinfo)
+        raise BoardUnavailable(f"{shown(self.url)} redirects too many times")
+
+    def _passing_failure(self, response: httpx.Response) -> NotDelivered:
+        """The failure behind a response that is worth another try. Any other is raised."""
+        status, said = status_line(response), explanation(response)
+        message = f"{shown(self.url)} answered {status}" + ("" if said == status else f": {said}")
+        if response.status_code in _BUSY:
+            return BoardUnavailable(message)
+        if response.is_server_error or response.status_code == httpx.codes.REQUEST_TIMEOUT:
+            return NotDelivered(message)
+        raise BoardUnavailable(f"{message}, which is no verdict; check SUBMIT_URL")
+
+    def _unreachable(self, error: httpx.RequestError) -> str:
+        message = f"no answer from {shown(self.url)}: {printable(str(error)) or type(error).__name__}"
+        if isinstance(error, httpx.ConnectError) and is_loopback(self.url):
+            return f"{message} (is `server serve` running?)"
+        return message

@@ -1,0 +1,40 @@
+"""The `runner` command. A subcommand's module is imported only when it runs, which keeps `--help` quick."""
+
+import importlib
+import io
+import sys
+
+import click
+
+from shared_scoring.version import VERSION
+
+# Each is the function `command` in the module of that name in `runner.commands`.
+COMMANDS = {
+    "codehash": "Print this build's code hash.",
+    "submit": "Send transcripts to a board.",
+    "verify": "Give the board's verdict on transcripts, offline.",
+}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = importlib.import_module(f"runner.commands.{cmd_name}").command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="anteproof")
+def main() -> None:
+    """Check Balatro transcripts and send them to an Anteproof board."""
+    # File names and a board's messages may hold characters that the terminal's encoding lacks.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

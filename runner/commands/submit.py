@@ -1,0 +1,110 @@
+"""`runner submit`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from runner.addresses import runs_url, shown
+from runner.board.client import HEADERS, RETRIES, BoardClient, BoardUnavailable, NotDelivered
+from runner.board.replies import Receipt, Rejection
+from runner.settings import SettingsError, SubmitSettings, load_sources, submit_settings
+from runner.transcript_files import UnreadableFile, expand_wildcards, read_transcript
+from runner.verdict_lines import figures, file_line, flag_line, refusal_detail, totals
+
+
+@click.command("submit")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("--dry-run", is_flag=True, help="Send nothing. Print each body to stdout, and its address to stderr.")
+@click.option("--retries", type=click.IntRange(0, 20), default=RETRIES, show_default=True, help="Extra tries a file.")
+@click.pass_context
+def command(ctx: click.Context, files: tuple[str, ...], dry_run: bool, retries: int) -> None:
+    """Send transcripts (plain, gzip or xz) to the board at SUBMIT_URL, by default the local one.
+
+    It is safe to repeat: a board stores each run once. Exits with 1 unless the board then holds every run.
+    """
+    paths = expand_wildcards(files)
+    try:
+        settings = submit_settings(load_sources())
+        succeeded = _show_all(paths, settings) if dry_run else _send_all(paths, settings, retries)
+    except (SettingsError, BoardUnavailable) as error:
+        raise click.ClickException(str(error)) from None
+    ctx.exit(0 if succeeded else 1)
+
+
+def _show_all(paths: list[Path], settings: SubmitSettings) -> bool:
+    url = runs_url(settings.url)
+    if not settings.enabled:
+        click.echo(f"Submission is turned off by {settings.turned_off_by}. If it were on:", err=True)
+    all_readable = True
+    for path in paths:
+        try:
+            body = read_transcript(path).body
+        except UnreadableFile as error:
+            click.echo(file_line(path, "unreadable", str(error)), err=True)
+            all_readable = False
+            continue
+        click.echo(file_line(path, "would send", f"POST {shown(url)}"), err=True)
+        credentials = {"Authorization": "(from SUBMIT_URL, not shown)"} if url.userinfo else {}
+        for name, value in (HEADERS | credentials | {"Content-Length": str(len(body))}).items():
+            click.echo(f"  {name}: {value}", err=True)
+        click.echo(body, nl=len(paths) > 1 and not body.endswith(b"\n"))
+    return all_readable
+
+
+def _send_all(paths: list[Path], settings: SubmitSettings, retries: int) -> bool:
+    if not settings.enabled:
+        raise click.ClickException(
+            f"nothing was sent: submission is turned off by {settings.turned_off_by}. Set SUBMIT=true to send."
+        )
+    statuses: Counter[str] = Counter()
+    with closing(BoardClient(settings, retries=retries, on_wait=_report_wait)) as board:
+        click.echo(f"Sending to {shown(board.url)}", err=True)
+        for path, status, detail, flags in _deliveries(paths, board):
+            statuses[status] += 1
+            click.echo("\n".join([file_line(path, status, detail), *flags]))
+    if len(paths) > 1:
+        click.echo(totals(statuses))
+    return set(statuses) <= {"accepted", "already stored"}
+
+
+def _deliveries(paths: list[Path], board: BoardClient) -> Iterator[tuple[Path, str, str, list[str]]]:
+    """Each file's status, detail and flags. A file that is not a transcript is never sent: it may be private."""
+    available = True
+    for path in paths:
+        if not available:
+            yield path, "not sent", "the board is unavailable", []
+            continue
+        try:
+            reply = board.submit(read_transcript(path).body)
+        except UnreadableFile as error:
+            yield path, "unreadable", str(error), []
+        except NotDelivered as error:
+            available = not isinstance(error, BoardUnavailable)
+            yield path, "not sent", str(error), []
+        else:
+            if isinstance(reply, Rejection):
+                yield path, "refused", refusal_detail(reply.code, reply.error), []
+            else:
+                yield path, "already stored" if reply.deduped else "accepted", _detail(reply), _flag_lines(reply)
+
+
+def _detail(receipt: Receipt) -> str:
+    return ", ".join(filter(None, [figures(receipt), receipt.url or f"run {receipt.run_id}"]))
+
+
+def _flag_lines(receipt: Receipt) -> list[str]:
+    """A board may give its flags as texts or as objects."""
+    flags = receipt.flags if isinstance(receipt.flags, list) else []
+    return [
+        flag_line(str(flag.get("code")), flag.get("move"), str(flag.get("message", "")))
+        if isinstance(flag, dict)
+        else flag_line(str(flag), None, "")
+        for flag in flags
+    ]
+
+
+def _report_wait(cause: str, seconds: float) -> None:
+    click.echo(f"{cause}; trying again in {seconds:.1f} s", err=True)

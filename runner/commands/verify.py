@@ -1,0 +1,65 @@
+"""`runner verify`."""
+
+from collections import Counter
+from pathlib import Path
+
+import click
+import msgspec
+
+from runner.transcript_files import UnreadableFile, expand_wildcards, read_transcript
+from runner.verdict_lines import figures, file_line, flag_line, refusal_detail, totals
+from shared_scoring.codehash import load_releases
+from shared_scoring.releases import ReleaseError
+from shared_scoring.reply import refusal_reply
+from shared_scoring.verdict import Accepted, Refusal, Verdict
+from shared_scoring.verify import verify
+
+_Result = Verdict | UnreadableFile
+
+
+@click.command("verify")
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+@click.pass_context
+def command(ctx: click.Context, files: tuple[str, ...], as_json: bool) -> None:
+    """Give the board's verdict on transcripts (plain, gzip or xz), offline.
+
+    Exits with 1 if any is refused or unreadable.
+    """
+    try:
+        releases = load_releases()
+    except ReleaseError as error:
+        raise click.ClickException(str(error)) from None
+    statuses: Counter[str] = Counter()
+    for path in expand_wildcards(files):
+        result: _Result
+        try:
+            result = verify(read_transcript(path).transcript, releases)
+        except UnreadableFile as error:
+            result = error
+        statuses[_status(result)] += 1
+        click.echo(_as_json(path, result) if as_json else _as_text(path, result))
+    if statuses.total() > 1 and not as_json:
+        click.echo(totals(statuses))
+    ctx.exit(0 if set(statuses) == {"accepted"} else 1)
+
+
+def _status(result: _Result) -> str:
+    return {Accepted: "accepted", Refusal: "refused", UnreadableFile: "unreadable"}[type(result)]
+
+
+def _as_text(path: Path, result: _Result) -> str:
+    if isinstance(result, Accepted):
+        flags = (flag_line(flag.code, flag.move, flag.message) for flag in result.flags)
+        return "\n".join([file_line(path, _status(result), figures(result)), *flags])
+    detail = refusal_detail(result.code, result.message) if isinstance(result, Refusal) else str(result)
+    return file_line(path, _status(result), detail)
+
+
+def _as_json(path: Path, result: _Result) -> bytes:
+    if isinstance(result, UnreadableFile):
+        fields = {"error": str(result)}
+    else:
+        fields = msgspec.to_builtins(refusal_reply(result) if isinstance(result, Refusal) else result)
+    head = {"file": click.format_filename(path), "status": _status(result), "ok": isinstance(result, Accepted)}
+    return msgspec.json.encode(head | fields)

@@ -1,0 +1,36 @@
+"""Verdicts as lines for people, worded alike whether they come from a board or from `runner verify`."""
+
+from collections import Counter
+from pathlib import Path
+
+from runner.board.replies import Receipt
+from shared_scoring.codec import printable
+from shared_scoring.verdict import Accepted
+
+
+def file_line(path: Path, status: str, detail: str) -> str:
+    return printable(f"{path}: {status}: {detail}")
+
+
+def figures(run: Accepted | Receipt) -> str:
+    """Whichever of a run's figures and labels are known."""
+    parts = [
+        None if run.score is None else f"score {run.score:.1f}",
+        None if run.evalatro_score is None else f"evalatroScore {run.evalatro_score:.1f}",
+        run.outcome,
+        run.evidence,
+        None if run.official is None else "official" if run.official else "community",
+    ]
+    return ", ".join(part for part in parts if part)
+
+
+def flag_line(code: str, move: int | None, message: str) -> str:
+    return printable(f"  flag {code}{'' if move is None else f' at move {move}'}{message and f': {message}'}")
+
+
+def refusal_detail(code: str | None, message: str) -> str:
+    return f"{message} [{code}]" if code and code not in message else message
+
+
+def totals(statuses: Counter[str]) -> str:
+    return ", ".join(f"{count} {status}" for status, count in statuses.items())
