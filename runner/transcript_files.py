@@ -13,8 +13,8 @@ from pathlib import Path
 from shared_scoring.codec import MalformedTranscript, decode_transcript
 from shared_scoring.transcript import Transcript
 
-# Far above any real game. It keeps a wrong file from filling the memory.
-MAX_BYTES = 128 * 2**20
+# The board's own limit, far above any real game. It also keeps a wrong file from filling the memory.
+MAX_BODY_BYTES = 64 * 2**20
 
 _GZIP = b"\x1f\x8b"
 _XZ = b"\xfd7zXZ\x00"
@@ -73,7 +73,7 @@ def _unpacked(data: bytes) -> bytes:
 
 
 def _bounded(file: io.BufferedIOBase) -> bytes:
-    data = file.read(MAX_BYTES + 1)
-    if len(data) > MAX_BYTES:
-        raise UnreadableFile(f"too large: over {MAX_BYTES // 2**20} MiB")
+    data = file.read(MAX_BODY_BYTES + 1)
+    if len(data) > MAX_BODY_BYTES:
+        raise UnreadableFile(f"too large: over {MAX_BODY_BYTES // 2**20} MiB")
     return data
