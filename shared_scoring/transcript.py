@@ -24,7 +24,7 @@ GameKind = Literal["real", "practice"]
 
 def _always(default: T) -> T:
     """A field that may be missing when read, but is written even at its default, as Evalatro writes it."""
-    return field(default_factory=lambda: default)  # type: ignore[no-any-return]
+    return field(default_factory=lambda: default)
 
 
 class _Seen(Struct, frozen=True, omit_defaults=True, gc=False):

@@ -1,0 +1,178 @@
+"""The one registry of actions. The checks, the replay and every kind of player read it."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from shared_scoring.phases import BLIND_SELECT, HAND, PACK, ROUND_EVAL, SHOP
+
+NOTES_LIMIT = 1_200
+# Not an action: Evalatro's runner records it as a move, which changes nothing.
+PEEK = "get_game_state"
+
+
+class Argument(Struct, frozen=True):
+    name: str
+    kind: Literal["index", "indices", "flag"]
+    text: str
+    required: bool = False
+    param: str | None = None  # balatrobot's name for it, where that differs
+
+
+class Action(Struct, frozen=True):
+    name: str
+    method: str  # balatrobot's
+    text: str
+    phases: tuple[str, ...]  # where a player is offered it
+    arguments: tuple[Argument, ...] = ()
+    one_of: tuple[str, ...] = ()  # exactly one of these arguments must be given
+    also_in: tuple[str, ...] = ()  # where the game allows it too, so that an honest transcript can hold it
+
+
+def _rearrange(area: str, text: str, phases: tuple[str, ...], also_in: tuple[str, ...]) -> Action:
+    order = Argument("order", "indices", "Every present index once, in the order wanted.", required=True, param=area)
+    return Action(f"rearrange_{area}", "rearrange", text, phases, (order,), also_in=also_in)
+
+
+_CARDS = Argument("cards", "indices", "Indices of 1 to 5 cards in your hand.", required=True)
+
+_ACTIONS = (
+    Action("select_blind", "select", "Start playing the next blind.", (BLIND_SELECT,)),
+    Action("skip_blind", "skip", "Skip the next Small or Big Blind and take its tag.", (BLIND_SELECT,)),
+    Action("play_hand", "play", "Play cards as a poker hand. Spends a hand.", (HAND,), (_CARDS,)),
+    Action("discard", "discard", "Throw cards away and draw new ones. Spends a discard.", (HAND,), (_CARDS,)),
+    Action("cash_out", "cash_out", "Collect the round's payout and enter the shop.", (ROUND_EVAL,)),
+    Action(
+        "shop_buy",
+        "buy",
+        "Buy one card, voucher or pack. Give exactly one of the three.",
+        (SHOP,),
+        (
+            Argument("card", "index", "Index among the shop's cards."),
+            Argument("voucher", "index", "Index among the shop's vouchers."),
+            Argument("pack", "index", "Index among the shop's packs."),
+        ),
+        one_of=("card", "voucher", "pack"),
+    ),
+    Action(
+        "shop_sell",
+        "sell",
+        "Sell one of your jokers or consumables. Give exactly one of the two.",
+        (HAND, SHOP),
+        (
+            Argument("joker", "index", "Index among your jokers."),
+            Argument("consumable", "index", "Index among your consumables."),
+        ),
+        one_of=("joker", "consumable"),
+        also_in=(BLIND_SELECT, PACK),
+    ),
+    Action("shop_reroll", "reroll", "Pay the reroll cost to replace the shop's cards.", (SHOP,)),
+    Action("next_round", "next_round", "Leave the shop.", (SHOP,)),
+    Action(
+        "use_consumable",
+        "use",
+        "Use one of your Tarot, Planet or Spectral cards.",
+        (HAND, SHOP),
+        (
+            Argument("consumable", "index", "Index among your consumables.", required=True),
+            Argument("cards", "indices", "Indices of the cards in your hand to use it on, if it needs any."),
+        ),
+        also_in=(BLIND_SELECT, PACK),
+    ),
+    Action(
+        "pack_pick",
+        "pack",
+        "Take one card from the open pack, or skip the rest of the pack.",
+        (PACK,),
+        (
+            Argument("card", "index", "Index among the pack's cards."),
+            Argument("targets", "indices", "Indices of the cards in your hand to use it on, if it needs any."),
+            Argument("skip", "flag", "True to take nothing more."),
+        ),
+        one_of=("card", "skip"),
+    ),
+    _rearrange("jokers", "Reorder your jokers, which act from left to right.", (HAND, SHOP), (BLIND_SELECT, PACK)),
+    _rearrange("hand", "Reorder your hand. Played cards score from left to right.", (HAND,), (PACK,)),
+    _rearrange("consumables", "Reorder your consumables.", (HAND, SHOP), (BLIND_SELECT, PACK)),
+)
+
+ACTIONS = {action.name: action for action in _ACTIONS}
+
+
+class Act(Struct, frozen=True, array_like=True, gc=False):
+    """An action with well-formed arguments. Whether its indices exist depends on the state."""
+
+    tool: str
+    cards: tuple[int, ...] = ()
+    targets: tuple[int, ...] = ()
+    order: tuple[int, ...] = ()
+    card: int | None = None
+    voucher: int | None = None
+    pack: int | None = None
+    joker: int | None = None
+    consumable: int | None = None
+    skip: bool = False
+
+
+class BadAction(ValueError):
+    """A tool that is not in the registry, or arguments that do not fit it."""
+
+    def __init__(self, code: Literal["UNKNOWN_TOOL", "BAD_ARGS"], explanation: str) -> None:
+        super().__init__(explanation)
+        self.code = code
+
+
+def offered(phase: str) -> tuple[str, ...]:
+    return tuple(action.name for action in _ACTIONS if phase in action.phases)
+
+
+def parse_act(tool: str, args: object) -> Act:
+    """Read a move as balatrobot would: null counts as absent, and unknown arguments are ignored."""
+    action = ACTIONS.get(tool)
+    if action is None:
+        raise BadAction("UNKNOWN_TOOL", f"{tool[:60]!r} is not an action")
+    if not action.arguments:
+        return Act(tool)
+    if not isinstance(args, dict):
+        raise BadAction("BAD_ARGS", f"{tool} takes an object of named arguments")
+    given: dict[str, Any] = {}
+    for argument in action.arguments:
+        value = args.get(argument.name)
+        if value is None:
+            if argument.required:
+                raise BadAction("BAD_ARGS", f"{tool} needs `{argument.name}`")
+        elif value is not False or argument.kind != "flag":
+            given[argument.name] = _read(argument, value)
+    if action.one_of and sum(name in given for name in action.one_of) != 1:
+        raise BadAction("BAD_ARGS", f"{tool} needs exactly one of {', '.join(f'`{name}`' for name in action.one_of)}")
+    return Act(tool, **given)
+
+
+def game_call(act: Act) -> tuple[str, dict[str, Any]]:
+    """balatrobot's method and parameters."""
+    action = ACTIONS[act.tool]
+    params: dict[str, Any] = {}
+    for argument in action.arguments:
+        value = getattr(act, argument.name)
+        if argument.required or not (value is None or value is False or value == ()):
+            params[argument.param or argument.name] = list(value) if argument.kind == "indices" else value
+    return action.method, params
+
+
+def _read(argument: Argument, value: object) -> object:
+    if argument.kind == "flag":
+        if value is True:
+            return True
+        raise BadAction("BAD_ARGS", f"`{argument.name}` must be true or false")
+    if argument.kind == "index":
+        return _index(argument, value)
+    if isinstance(value, list | tuple):
+        return tuple([_index(argument, item) for item in value])
+    raise BadAction("BAD_ARGS", f"`{argument.name}` must be a list of whole numbers")
+
+
+def _index(argument: Argument, value: object) -> int:
+    if (type(value) is int or (type(value) is float and value.is_integer())) and abs(value) < 2**31:
+        return int(value)
+    wanted = "a whole number" if argument.kind == "index" else "a list of whole numbers"
+    raise BadAction("BAD_ARGS", f"`{argument.name}` must be {wanted}, counted from 0")

@@ -1,0 +1,98 @@
+"""Blinds and their targets. They are keyed by name, which is all that a state shows of them."""
+
+import math
+from functools import lru_cache
+
+from msgspec import Struct
+
+from shared_scoring.catalog.decks import DECKS, STAKES
+
+STAGES = ("SMALL", "BIG", "BOSS")
+BOSS_STAGE = 2
+UPCOMING, SELECT, CURRENT, DEFEATED, SKIPPED = "UPCOMING", "SELECT", "CURRENT", "DEFEATED", "SKIPPED"
+
+# The game's own victory. Every multiple of it has a showdown boss.
+FINAL_ANTE = 8
+PLAIN_BOSS_MULT = 2
+
+
+class BlindKind(Struct, frozen=True):
+    key: str
+    name: str
+    text: str
+    min_ante: int = 1
+    mult: float = PLAIN_BOSS_MULT
+    dollars: int = 5
+    showdown: bool = False
+
+    def can_be_boss_of(self, ante: int) -> bool:
+        if ante >= FINAL_ANTE and ante % FINAL_ANTE == 0:
+            return self.showdown
+        return not self.showdown and self.min_ante <= max(1, ante)
+
+
+def _showdown(key: str, name: str, text: str, mult: float = PLAIN_BOSS_MULT) -> BlindKind:
+    return BlindKind(key, name, text, mult=mult, dollars=8, showdown=True)
+
+
+SMALL_BLIND = BlindKind("bl_small", "Small Blind", "", mult=1, dollars=3)
+BIG_BLIND = BlindKind("bl_big", "Big Blind", "", mult=1.5, dollars=4)
+
+# In order of key, which is the order that a boss is drawn in.
+_BOSSES = (
+    BlindKind("bl_arm", "The Arm", "Each hand you play first loses a level, for good", 2),
+    BlindKind("bl_club", "The Club", "Debuffs Clubs"),
+    BlindKind("bl_eye", "The Eye", "A poker hand scores only the first time you play it", 3),
+    _showdown("bl_final_acorn", "Amber Acorn", "Your jokers are turned face down and mixed up"),
+    _showdown("bl_final_bell", "Cerulean Bell", "One card in hand must be part of every play or discard"),
+    _showdown("bl_final_heart", "Crimson Heart", "Debuffs a different joker for each hand"),
+    _showdown("bl_final_leaf", "Verdant Leaf", "Debuffs every playing card until you sell a joker"),
+    _showdown("bl_final_vessel", "Violet Vessel", "Three times a boss's usual target", mult=6),
+    BlindKind("bl_fish", "The Fish", "The cards that replace a played hand come face down", 2),
+    BlindKind("bl_flint", "The Flint", "Poker hands start from half their chips and mult", 2),
+    BlindKind("bl_goad", "The Goad", "Debuffs Spades"),
+    BlindKind("bl_head", "The Head", "Debuffs Hearts"),
+    BlindKind("bl_hook", "The Hook", "Each play also throws away 2 random cards that you hold"),
+    BlindKind("bl_house", "The House", "The opening deal comes face down", 2),
+    BlindKind("bl_manacle", "The Manacle", "You hold one card fewer"),
+    BlindKind("bl_mark", "The Mark", "Jacks, Queens and Kings come face down", 2),
+    BlindKind("bl_mouth", "The Mouth", "Only the poker hand that you play first can score", 2),
+    BlindKind("bl_needle", "The Needle", "You have a single hand", 2, mult=1),
+    BlindKind("bl_ox", "The Ox", "Playing your most played poker hand leaves you with $0", 6),
+    BlindKind("bl_pillar", "The Pillar", "Debuffs the cards that you have played since the last boss"),
+    BlindKind("bl_plant", "The Plant", "Debuffs face cards", 4),
+    BlindKind("bl_psychic", "The Psychic", "A play of fewer than 5 cards scores nothing"),
+    BlindKind("bl_serpent", "The Serpent", "Every play or discard is followed by exactly 3 new cards", 5),
+    BlindKind("bl_tooth", "The Tooth", "Each card played costs $1", 3),
+    BlindKind("bl_wall", "The Wall", "Twice a boss's usual target", 2, mult=4),
+    BlindKind("bl_water", "The Water", "You have no discards", 2),
+    BlindKind("bl_wheel", "The Wheel", "Each card drawn has a 1 in 7 chance to come face down", 2),
+    BlindKind("bl_window", "The Window", "Debuffs Diamonds"),
+)
+
+BOSSES = {boss.name: boss for boss in _BOSSES}
+BLINDS = {SMALL_BLIND.name: SMALL_BLIND, BIG_BLIND.name: BIG_BLIND} | BOSSES
+
+_BASES = (
+    (300, 800, 2_000, 5_000, 11_000, 20_000, 35_000, 50_000),
+    (300, 900, 2_600, 8_000, 20_000, 36_000, 60_000, 100_000),
+    (300, 1_000, 3_200, 9_000, 25_000, 60_000, 110_000, 200_000),
+)
+_BASE_BELOW_ANTE_ONE = 100
+
+
+@lru_cache(maxsize=1024)
+def base_target(ante: int, deck: str, stake: str) -> float:
+    """The Small Blind's target. It is infinite from the ante at which a float can no longer hold it."""
+    return _ante_base(ante, _BASES[STAKES[stake].target_row]) * DECKS[deck].target_mult
+
+
+def _ante_base(ante: int, bases: tuple[int, ...]) -> float:
+    if ante <= FINAL_ANTE:
+        return float(bases[ante - 1] if ante >= 1 else _BASE_BELOW_ANTE_ONE)
+    beyond = ante - FINAL_ANTE
+    try:
+        amount = float(math.floor(bases[-1] * math.pow(1.6 + math.pow(0.75 * beyond, 1 + 0.2 * beyond), beyond)))
+    except OverflowError:
+        return math.inf
+    return amount - amount % math.pow(10, math.floor(math.log10(amount) - 1))  # two significant digits

@@ -1,0 +1,31 @@
+"""What things cost and what they sell for."""
+
+from shared_scoring.catalog.cards import FRONTS, PLAYING_CARD_COST, STONE_KEY
+from shared_scoring.catalog.consumables import CONSUMABLES, PLANET_OF
+from shared_scoring.catalog.jokers import JOKERS
+from shared_scoring.catalog.packs import PACKS
+from shared_scoring.catalog.vouchers import VOUCHER_COST, VOUCHERS
+
+RENTAL_PRICE = 1
+RENT = 3
+CREDIT = 20  # the debt that each Credit Card allows
+
+BASE_COSTS = (
+    dict.fromkeys((*FRONTS, STONE_KEY), PLAYING_CARD_COST)
+    | dict.fromkeys(VOUCHERS, VOUCHER_COST)
+    | {key: joker.cost for key, joker in JOKERS.items()}
+    | {key: consumable.cost for key, consumable in CONSUMABLES.items()}
+    | {key: pack.cost for key, pack in PACKS.items()}
+)
+EDITION_COSTS = {None: 0, "FOIL": 2, "HOLO": 3, "POLYCHROME": 5, "NEGATIVE": 5}
+FREE_TO_ASTRONOMER = frozenset(PLANET_OF.values()) | {key for key, pack in PACKS.items() if pack.family == "Celestial"}
+
+
+def list_price(key: str, edition: str | None, discount: int) -> int:
+    """The price before Astronomer, a rental sticker or a tag overrides it."""
+    return max(1, int((BASE_COSTS[key] + EDITION_COSTS[edition] + 0.5) * (100 - discount) / 100))
+
+
+def sell_value(price: int) -> int:
+    """Before any value gained from Egg or Gift Card."""
+    return max(1, price // 2)

@@ -1,0 +1,166 @@
+"""Jokers, consumables, vouchers and hand levels change only for a cause."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from shared_scoring.catalog.consumables import CONSUMABLES
+from shared_scoring.catalog.jokers import JOKERS
+from shared_scoring.catalog.prices import list_price, sell_value
+from shared_scoring.catalog.vouchers import REQUIRES, VOUCHERS
+from shared_scoring.checks import causes
+from shared_scoring.checks.causes import Cause
+from shared_scoring.checks.findings import Code, Impossible, between
+from shared_scoring.checks.step import Step
+from shared_scoring.facts import FACE_DOWN, CardFacts, Cards, show
+
+_MOVES_GOODS = frozenset({"shop_buy", "shop_sell", "use_consumable", "pack_pick"})
+
+
+def check_jokers(step: Step) -> None:
+    before, after = step.before.jokers, step.after.jokers
+    if before == after and step.tool not in _MOVES_GOODS and step.tool != "rearrange_jokers":
+        return
+    if FACE_DOWN in before or FACE_DOWN in after:
+        _check_face_down_jokers(step)
+        return
+    wanted = _own_doing(step, before, "rearrange_jokers", step.act.joker)
+    if (taken := step.bought or step.picked) and taken.key in JOKERS:
+        _check_room(step, "jokers", before, taken, step.limits.joker_slots)
+        wanted.append(taken)
+    gone, new = _compare(wanted, after)
+    _explain(step, "jokers_changed", "gone", gone, _recent(step, causes.jokers_destroyed))
+    _explain(step, "jokers_changed", "gained", new, [*_recent(step, causes.jokers_made), causes.tag_jokers(step)])
+    if gone or new or (step.after.blind and step.after.blind.name == "Amber Acorn"):
+        return
+    if (used := step.used) and used.key == "c_ankh":  # the copy of one joker can stand in for its destroyed twin
+        return
+    _check_order(step, "jokers_changed", wanted, after)
+    for old, joker in zip(wanted, after, strict=True):
+        if (old.edition, old.eternal, old.rental) != (joker.edition, joker.eternal, joker.rental):
+            _check_alteration(step, old, joker)
+
+
+def check_consumables(step: Step) -> None:
+    before, after = step.before.consumables, step.after.consumables
+    if before == after and step.tool not in _MOVES_GOODS and step.tool != "rearrange_consumables":
+        return
+    wanted = _own_doing(step, before, "rearrange_consumables", step.act.consumable)
+    if (bought := step.bought) and bought.key in CONSUMABLES:
+        _check_room(step, "consumables", before, bought, step.limits.consumable_slots)
+        wanted.append(bought)
+    gone, new = _compare(wanted, after)
+    _explain(step, "consumables_changed", "gone", gone, [])
+    _explain(step, "consumables_changed", "gained", new, _recent(step, causes.consumables_made))
+    if not new:
+        _check_order(step, "consumables_changed", wanted, after)
+
+
+def check_vouchers(step: Step) -> None:
+    wanted = step.before.vouchers
+    if (bought := step.bought) and bought.key in VOUCHERS:
+        if bought.key in REQUIRES and REQUIRES[bought.key] not in wanted:
+            raise Impossible("vouchers_changed", f"owned before {bought.key}", REQUIRES[bought.key], show(wanted))
+        wanted = tuple(sorted({*wanted, bought.key}))
+    if step.after.vouchers != wanted:
+        raise Impossible("vouchers_changed", "used_vouchers", show(wanted), show(step.after.vouchers))
+
+
+def check_levels(step: Step) -> None:
+    used = step.used
+    if step.before.levels is step.after.levels and not used:
+        return
+    levels = {level.hand: level.level for level in step.before.levels}
+    spare = step.ledger.tag_levels
+    spare += step.acting("j_space") if step.tool == "play_hand" else 0
+    spare += step.acting("j_burnt") if step.tool == "discard" or step.against("The Hook") else 0
+    lowered = int(step.tool == "play_hand" and step.against("The Arm"))
+    for level in step.after.levels:
+        if level.hand not in levels:  # a secret hand, shown for the first time
+            continue
+        wanted = levels[level.hand] + bool(used and (used.hand == level.hand or used.key == "c_black_hole"))
+        if not wanted - lowered <= level.level <= wanted + spare:
+            subject = f"the level of {level.hand}"
+            raise Impossible("level_changed", subject, between(wanted - lowered, wanted + spare), level.level)
+        spare -= max(0, level.level - wanted)
+        lowered -= max(0, wanted - level.level)
+
+
+def _own_doing(step: Step, row: Cards, rearrange: str, removed: int | None) -> list[CardFacts]:
+    """The row once the move has reordered it, or sold or used one of its cards."""
+    if step.tool == rearrange:
+        return [row[index] for index in step.act.order]
+    return [card for index, card in enumerate(row) if index != removed]
+
+
+def _compare(wanted: Iterable[CardFacts], seen: Cards) -> tuple[list[CardFacts], list[CardFacts]]:
+    """The cards that are gone and those that are new, by key."""
+    gone, new = [], list(seen)
+    for card in wanted:
+        for index, other in enumerate(new):
+            if other.key == card.key:
+                del new[index]
+                break
+        else:
+            gone.append(card)
+    return gone, new
+
+
+def _recent(step: Step, find: Callable[[Step], Iterator[Cause]]) -> Iterator[Cause]:
+    """A reply can come before an effect lands, so the previous move's causes still count."""
+    yield from find(step)
+    if step.ledger.previous:
+        yield from find(step.ledger.previous)
+
+
+def _explain(step: Step, code: Code, how: str, cards: list[CardFacts], found: Iterable[Cause]) -> None:
+    for cause in found if cards else ():
+        fitting = [card for card in cards if cause.fits(card)]
+        cards = [card for card in cards if not cause.fits(card)] + fitting[cause.limit :]
+    if cards:
+        subject = f"{code.removesuffix('_changed')} {how} without a cause on {step.tool}"
+        raise Impossible(code, subject, "none", show(card.key for card in cards))
+
+
+def _check_order(step: Step, code: Code, wanted: list[CardFacts], seen: Cards) -> None:
+    if [card.key for card in wanted] != [card.key for card in seen]:
+        # One that is destroyed as another like it is made has, in effect, moved to the end.
+        if code == "jokers_changed" and any(cause.limit for cause in _recent(step, causes.jokers_made)):
+            return
+        raise Impossible(code, f"the order after {step.tool}", show(card.key for card in wanted), show(seen))
+
+
+def _check_alteration(step: Step, old: CardFacts, new: CardFacts) -> None:
+    recent = [each.used for each in (step, step.ledger.previous) if each]
+    if any(cause.limit for cause in _recent(step, causes.jokers_made)):
+        return
+    if (old.eternal, old.rental) == (new.eternal, new.rental):
+        given = any(used and used.key in causes.GIVE_EDITION for used in recent)
+        if old.edition is None and (given or (step.ledger.shop_tags and old is step.bought)):
+            return
+        # balatrobot is reported to leave out an edition at times. The sell value then still shows it.
+        plain = sell_value(list_price(new.key, None, step.limits.discount))
+        if None in (old.edition, new.edition) and old.price == new.price > plain:
+            step.breach(Impossible("jokers_changed", f"the edition of {old.key}", old, new), confirmed=False)
+            return
+    raise Impossible("jokers_changed", f"{old.key} after {step.tool}", old, new)
+
+
+def _check_face_down_jokers(step: Step) -> None:
+    """Only Amber Acorn hides jokers, and they are the same ones when it turns them up again."""
+    before, after = step.before.jokers, step.after.jokers
+    boss = step.after.blind.name if step.tool == "select_blind" and step.after.blind else step.ledger.blind_name
+    if boss != "Amber Acorn":
+        raise Impossible("jokers_changed", "face-down jokers", "only against Amber Acorn", f"them against {boss}")
+    made = sum(cause.limit for cause in _recent(step, causes.jokers_made)) + step.ledger.tag_jokers
+    most = len(before) + made - (step.tool == "shop_sell" and step.act.joker is not None)
+    if len(after) > most:
+        raise Impossible("jokers_changed", "the number of jokers", f"at most {most}", len(after))
+    new = _compare(step.jokers, tuple(joker for joker in after if joker is not FACE_DOWN))[1]
+    if len(new) > made:
+        raise Impossible("jokers_changed", f"jokers gained without a cause on {step.tool}", "none", show(new))
+
+
+def _check_room(step: Step, name: str, row: Cards, card: CardFacts, slots: int) -> None:
+    taken = sum(other.edition != "NEGATIVE" for other in row)
+    if taken >= slots and card.edition != "NEGATIVE" and not step.ledger.shop_tags:
+        finding = Impossible("no_room", f"{name} held before taking {card.key}", f"under {slots}", taken)
+        step.breach(finding, confirmed=step.ledger.deck == "RED")

@@ -1,0 +1,41 @@
+"""One seed, deck and stake throughout, and usage figures that can be real."""
+
+from shared_scoring.catalog.decks import DECKS, STAKES
+from shared_scoring.checks.findings import Impossible
+from shared_scoring.transcript import Config, Move, RunRecord, State, Transcript
+
+# Far above any real figure, and low enough that sums over a whole board stay finite.
+_LARGEST_USAGE = 1e15
+
+
+def check_header(transcript: Transcript) -> None:
+    config, record = transcript.config, transcript.run_record
+    if config.deck not in DECKS:
+        raise Impossible("unknown_item", "config.deck", f"one of {', '.join(DECKS)}", config.deck)
+    if config.stake not in STAKES:
+        raise Impossible("unknown_item", "config.stake", f"one of {', '.join(STAKES)}", config.stake)
+    check_same_game(config, record, "runRecord's")
+    check_usage(record)
+    for name, count in (("actions", record.actions), ("illegalActions", record.illegal_actions)):
+        _check_amount(name, count)
+    _check_amount("durationMs", abs(record.duration_ms))  # a negative one is only a clock set back
+
+
+def check_same_game(config: Config, part: State | RunRecord, whose: str) -> None:
+    if part.seed != config.seed:
+        raise Impossible("header_mismatch", f"{whose} seed", config.seed, part.seed)
+    if part.deck != config.deck:
+        raise Impossible("header_mismatch", f"{whose} deck", config.deck, part.deck)
+    if part.stake != config.stake:
+        raise Impossible("header_mismatch", f"{whose} stake", config.stake, part.stake)
+
+
+def check_usage(part: Move | RunRecord) -> None:
+    _check_amount("tokensIn", part.tokens_in)
+    _check_amount("tokensOut", part.tokens_out)
+    _check_amount("costUsd", part.cost_usd)
+
+
+def _check_amount(name: str, amount: float | None) -> None:
+    if amount and not 0 <= amount <= _LARGEST_USAGE:
+        raise Impossible("bad_number", name, f"0 to {_LARGEST_USAGE:g}", amount)

@@ -1,0 +1,145 @@
+"""One (state, move, next state), with what the checks remember of the game before it."""
+
+from dataclasses import dataclass, field
+
+from shared_scoring.actions import Act
+from shared_scoring.catalog.blinds import BOSS_STAGE, SELECT, UPCOMING
+from shared_scoring.catalog.cards import FACE_DOWN_KEY
+from shared_scoring.catalog.consumables import CONSUMABLES, ConsumableKind
+from shared_scoring.catalog.decks import Limits, limits
+from shared_scoring.checks.findings import Impossible
+from shared_scoring.facts import FACE_DOWN, CardFacts, Cards, Facts
+from shared_scoring.phases import GAME_OVER, HAND, ROUND_EVAL
+
+# A move that was refused, or that only looked. The effects of earlier moves can still land during it.
+IDLE = Act("idle")
+COPIERS = ("j_blueprint", "j_brainstorm")
+
+
+@dataclass(slots=True)
+class Ledger:
+    """What no state shows. Where the states leave doubt, a figure here is an upper bound."""
+
+    deck: str
+    stake: str
+    doubts: list[Impossible] = field(default_factory=list)  # breaches of rules that no recording confirms
+    previous: "Step | None" = None  # the last move that did something; its effects may land late
+
+    stage: int = 0
+    statuses: tuple[str, ...] = (SELECT, UPCOMING, UPCOMING)
+    shown_blinds: dict[str, tuple[str, str | None]] = field(default_factory=dict)  # name and tag, by type
+    blind_name: str = ""  # of the blind in play, or last played
+    boss_disabled: bool = False
+    saved: bool = False  # the last blind was survived under its target
+    bosses_beaten: int = 0
+    hands_played: int = 0
+    unused_discards: int = 0
+    skips: int = 0
+
+    jokers: Cards = ()  # as last seen face up
+    value_gained: int = 0
+    plain_deck: bool = True  # nothing has yet added or altered a playing card
+    dealt: set[str] = field(default_factory=set)  # this round
+
+    last_payout: tuple[int, int] | None = None
+    rerolls: int = 0
+    reroll_bent: bool = False
+    pack_from_shop: bool = False
+    picks_left: int | None = None  # None where the pack was bought unseen
+    stock: tuple[Cards, Cards, Cards] | None = None  # the shelves behind an open pack
+
+    # Tags that are held, or whose effect has not been seen yet.
+    double_tags: int = 0
+    boss_tags: int = 0
+    pack_tags: int = 0
+    shop_tags: int = 0
+    shop_tag_spent: bool = False
+    juggle_tags: int = 0
+    investment_tags: int = 0
+    tag_money: int = 0
+    tag_jokers: int = 0
+    tag_levels: int = 0
+
+
+class Step:
+    __slots__ = ("act", "after", "before", "jokers", "ledger", "tool")
+
+    def __init__(self, before: Facts, act: Act, after: Facts, ledger: Ledger) -> None:
+        self.before, self.act, self.after, self.ledger, self.tool = before, act, after, ledger, act.tool
+        # Amber Acorn hides the jokers, but they still act.
+        self.jokers = before.jokers + ledger.jokers if FACE_DOWN in before.jokers else before.jokers
+
+    def held(self, *keys: str) -> int:
+        """How many of these jokers are in play, debuffed or not."""
+        return sum([joker.key in keys for joker in self.jokers])
+
+    def acting(self, *keys: str) -> int:
+        """The same, with every Blueprint and Brainstorm taken to be copying one."""
+        held = self.held(*keys)
+        return held and held + self.held(*COPIERS)
+
+    def against(self, boss: str) -> bool:
+        return self.before.phase == HAND and self.ledger.blind_name == boss
+
+    def breach(self, finding: Impossible, *, confirmed: bool) -> None:
+        """Refuse on a rule that recordings confirm, and only flag on any other."""
+        if confirmed:
+            raise finding
+        self.ledger.doubts.append(finding)
+
+    @property
+    def limits(self) -> Limits:
+        return limits(self.ledger.deck, self.ledger.stake, self.after.vouchers)
+
+    @property
+    def ends_round(self) -> bool:
+        return self.before.phase == HAND and self.after.phase in (ROUND_EVAL, GAME_OVER)
+
+    @property
+    def beats_boss(self) -> bool:
+        return self.before.phase == HAND and self.after.phase == ROUND_EVAL and self.ledger.stage == BOSS_STAGE
+
+    @property
+    def chosen(self) -> list[CardFacts]:
+        """The cards played or discarded."""
+        return [self.before.hand[index] for index in set(self.act.cards)]
+
+    @property
+    def bought(self) -> CardFacts | None:
+        if self.tool != "shop_buy":
+            return None
+        act, before = self.act, self.before
+        if act.card is not None:
+            return before.shop_cards[act.card]
+        return before.shop_vouchers[act.voucher] if act.voucher is not None else before.shop_packs[act.pack or 0]
+
+    @property
+    def sold(self) -> CardFacts | None:
+        if self.tool != "shop_sell":
+            return None
+        act, before = self.act, self.before
+        return before.jokers[act.joker] if act.joker is not None else before.consumables[act.consumable or 0]
+
+    @property
+    def picked(self) -> CardFacts | None:
+        return self.before.pack[self.act.card] if self.tool == "pack_pick" and self.act.card is not None else None
+
+    @property
+    def used(self) -> ConsumableKind | None:
+        """The consumable that acts, from a slot or straight from a pack."""
+        card = self.before.consumables[self.act.consumable or 0] if self.tool == "use_consumable" else self.picked
+        return CONSUMABLES.get(card.key) if card else None
+
+    def may_have_sold(self, *keys: str) -> bool:
+        """Selling a copier that is copying one of these has the same effect."""
+        if self.tool != "shop_sell" or self.act.joker is None:
+            return False
+        return self.before.jokers[self.act.joker].key in (*keys, *COPIERS, FACE_DOWN_KEY) and self.held(*keys) > 0
+
+    @property
+    def boss_may_be_disabled(self) -> bool:
+        return (
+            self.ledger.boss_disabled
+            or self.may_have_sold("j_luchador")
+            or any(joker.key == "j_chicot" for joker in self.jokers + self.after.jokers)
+        )

@@ -1,0 +1,176 @@
+"""What a state says about the game, with its texts and its noise left out.
+
+The checks, the replay, the score and the run hash all read `Facts`, never a `State`. So whatever can change a
+verdict is in the hash, and an altered copy of a run can never be taken for the run itself.
+"""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from operator import attrgetter
+from typing import Any
+
+from msgspec import Struct
+
+from shared_scoring.catalog.cards import FACE_DOWN_KEY, FRONTS, STONE_KEY
+from shared_scoring.catalog.hands import HANDS
+from shared_scoring.catalog.packs import PACK_ARTWORKS
+from shared_scoring.phases import PACK, PLAIN_PACKS, SHOP, WITH_BLIND
+from shared_scoring.transcript import Blind, Card, PokerHand, State
+
+PLAYING_CARD_KEYS = frozenset({*FRONTS, STONE_KEY})
+
+
+class CardFacts(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
+    key: str
+    enhancement: str | None = None
+    edition: str | None = None
+    seal: str | None = None
+    price: int = 0  # to buy it in the shop, to sell it from a slot, and 0 anywhere else
+    debuff: bool = False
+    eternal: bool = False
+    perishable: int = 0
+    rental: bool = False
+
+    def __str__(self) -> str:
+        marks = [self.enhancement, self.edition, self.seal and f"{self.seal} seal", self.price and f"${self.price}"]
+        marks += [self.debuff and "debuffed", self.eternal and "eternal", self.rental and "rental"]
+        marks += [self.perishable and f"perishable {self.perishable}"]
+        shown = ", ".join(str(mark) for mark in marks if mark)
+        return f"{self.key} ({shown})" if shown else self.key
+
+
+FACE_DOWN = CardFacts(FACE_DOWN_KEY)
+Cards = tuple[CardFacts, ...]
+
+
+class BlindFacts(Struct, frozen=True, array_like=True, gc=False):
+    type: str
+    name: str
+    status: str
+    target: float
+    tag: str | None
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.status}, target {self.target:.14g}{f', {self.tag}' if self.tag else ''})"
+
+
+class Level(Struct, frozen=True, array_like=True, gc=False):
+    hand: str
+    level: int
+    chips: float
+    mult: float
+
+    def __str__(self) -> str:
+        return f"{self.hand} level {self.level} ({self.chips:.14g} x {self.mult:.14g})"
+
+
+class Facts(Struct, frozen=True, array_like=True, gc=False):
+    phase: str
+    ante: int
+    round: int
+    money: int
+    chips: float
+    hands_left: int
+    discards_left: int
+    reroll_cost: int
+    # These three are blank in the phases where a state's own mean nothing; `blinds` also where the client sent none.
+    target: float
+    blind: BlindFacts | None
+    blinds: tuple[BlindFacts, ...]
+    vouchers: tuple[str, ...]  # sorted
+    levels: tuple[Level, ...]  # strongest first; a secret hand may be left out
+    hand: Cards
+    jokers: Cards
+    consumables: Cards
+    shop_cards: Cards
+    shop_vouchers: Cards
+    shop_packs: Cards
+    pack: Cards
+
+
+AREAS = ("hand", "jokers", "consumables", "shop_cards", "shop_vouchers", "shop_packs", "pack")
+
+
+def show(things: Iterable[object]) -> str:
+    return ", ".join(map(str, things)) or "nothing"
+
+
+def facts_of(states: Iterable[State]) -> list[Facts]:
+    """Neighbouring states mostly repeat each other, so a part that has not changed is read once and shared."""
+    found: list[Facts] = []
+    last: State | None = None
+    for state in states:
+        phase = PACK if state.state in PLAIN_PACKS else state.state
+        with_blind = phase in WITH_BLIND
+        shop = state.shop if phase == SHOP else None  # balatrobot lets both linger after they have closed
+        pack = state.pack if phase == PACK else None
+        blinds = state.blinds if with_blind else None
+        found.append(
+            Facts(
+                phase,
+                state.ante,
+                state.round,
+                state.money,
+                state.score.chips + 0.0,  # adding zero turns -0.0 into 0.0
+                state.hands_left,
+                state.discards_left,
+                state.reroll_cost,
+                state.score.target if with_blind else 0.0,
+                _blind(state.blind) if with_blind and state.blind else None,
+                (_blind(blinds.small), _blind(blinds.big), _blind(blinds.boss)) if blinds else (),
+                tuple(sorted(state.used_vouchers)),
+                found[-1].levels if last and last.poker_hands == state.poker_hands else _levels(state.poker_hands),
+                _held(state.hand_cards),
+                found[-1].jokers if last and last.jokers == state.jokers else _owned(state.jokers),
+                _owned(state.consumables),
+                _on_sale(shop.cards) if shop else (),
+                _on_sale(shop.vouchers) if shop else (),
+                _on_sale(shop.packs) if shop else (),
+                _in_pack(pack.cards) if pack else (),
+            )
+        )
+        last = state
+    return found
+
+
+def _blind(blind: Blind) -> BlindFacts:
+    return BlindFacts(blind.type, blind.name, blind.status, blind.score, blind.skip_tag or None)
+
+
+_STRENGTH = {name: place for place, name in enumerate(HANDS)}
+
+
+def _levels(hands: tuple[PokerHand, ...]) -> tuple[Level, ...]:
+    ordered = sorted(hands, key=lambda hand: _STRENGTH.get(hand.name, -1))
+    return tuple([Level(hand.name, hand.level, hand.chips, hand.mult) for hand in ordered])
+
+
+_COMMON_FIELDS = ("key", "suit", "rank", "enhancement", "edition", "seal", "hidden", "eternal", "perishable", "rental")
+
+
+def _reader(**own_fields: str) -> Callable[[tuple[Card, ...]], Cards]:
+    """A reader of one area's cards. `own_fields` says which field of a card gives its price or debuff there."""
+    values_of = attrgetter(*_COMMON_FIELDS, *own_fields.values())
+
+    @lru_cache(maxsize=4096)
+    def read(values: tuple[Any, ...]) -> CardFacts:
+        key, suit, rank, enhancement, edition, seal, hidden, eternal, perishable, rental, *rest = values
+        own = dict(zip(own_fields, rest, strict=True))
+        if hidden or key == FACE_DOWN_KEY:
+            return FACE_DOWN
+        if key not in PLAYING_CARD_KEYS:
+            enhancement = None  # on anything else the field holds the game's internal text
+            key = PACK_ARTWORKS[key].key if key in PACK_ARTWORKS else key
+        elif key != STONE_KEY and (suit or rank) and key != f"{suit}_{rank}":
+            key = f"{key} shown as {suit}_{rank}"
+        price, debuff = own.get("price", 0), bool(own.get("debuff"))
+        stickers = bool(eternal), int(perishable or 0), bool(rental)
+        return CardFacts(key, enhancement or None, edition or None, seal or None, price, debuff, *stickers)
+
+    return lambda cards: tuple(map(read, map(values_of, cards))) if cards else ()
+
+
+_held = _reader(debuff="debuff")
+_owned = _reader(price="sell_cost", debuff="debuff")
+_on_sale = _reader(price="buy_cost")
+_in_pack = _reader()

@@ -1,0 +1,48 @@
+"""Oddities that prove nothing. They are shown with the run and never refuse it."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from shared_scoring.codec import printable
+from shared_scoring.transcript import Transcript
+from shared_scoring.verdict import Flag, Outcome
+
+FLAGS = {
+    "clock_order": "Its timestamps run backwards.",
+    "score_mismatch": "The client's score is neither ours nor Evalatro's, so the run is not official.",
+    "record_mismatch": "The client's own summary disagrees with its moves. The board goes by the moves.",
+    "idle_moves": "Many of its legal moves did nothing.",
+    "padding": "Moves that did nothing lift its score by more than a point.",
+    "past_target": "It went on after passing its target ante.",
+    "unsettled_state": "A move was made before the game had settled, so that step was checked only loosely.",
+    "unconfirmed_rule": "It breaks a rule that we believe, but that no recording of the real game confirms.",
+}
+
+# These keep a run off the default board.
+HOLDING_FLAGS = frozenset({"padding", "unconfirmed_rule"})
+MANY_IDLE_MOVES = 10
+
+
+def clock_flags(transcript: Transcript) -> Iterator[Flag]:
+    times = [(index, move.ts) for index, move in enumerate(transcript.moves) if move.ts is not None]
+    for (_, earlier), (index, later) in pairwise(times):
+        if later < earlier:
+            yield Flag(
+                "clock_order", index, f"move {index} is dated {earlier - later:.14g} ms before the one before it"
+            )
+            return
+    started, ended = transcript.client_meta.started_at, transcript.client_meta.ended_at
+    if transcript.run_record.duration_ms < 0 or (started is not None and ended is not None and ended < started):
+        yield Flag("clock_order", None, "the run ends before it starts")
+
+
+def record_flags(transcript: Transcript, outcome: Outcome, illegal: int) -> Iterator[Flag]:
+    record = transcript.run_record
+    claims = (
+        ("outcome", record.outcome, outcome),
+        ("actions", record.actions, len(transcript.moves)),
+        ("illegalActions", record.illegal_actions, illegal),
+    )
+    for name, claimed, derived in claims:
+        if claimed != derived:
+            yield Flag("record_mismatch", None, printable(f"runRecord.{name} is {claimed}; the moves give {derived}"))

@@ -1,0 +1,62 @@
+"""The replies of `POST /api/runs`: Evalatro's fields, then ours. Ours are optional, so its replies decode too."""
+
+from msgspec import UNSET, Struct, UnsetType
+
+from shared_scoring.verdict import Accepted, Difference, Evidence, Flag, Outcome, Refusal
+
+
+class Stored(Struct, frozen=True, kw_only=True, rename="camel"):
+    """200: a new run."""
+
+    ok: bool = True
+    deduped: bool = False
+    run_id: str | int
+    score: float
+    official: bool
+    flags: tuple[str, ...]
+    outcome: Outcome | None = None
+    evidence: Evidence | None = None
+    evalatro_score: float | None = None
+    url: str | None = None
+    flag_details: tuple[Flag, ...] = ()
+    difference: Difference | None = None
+
+
+class Deduped(Struct, frozen=True, kw_only=True, rename="camel"):
+    """200: the board already has this run."""
+
+    ok: bool = True
+    deduped: bool = True
+    run_id: str | int
+    url: str | None = None
+
+
+class Failure(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel"):
+    """4xx and 5xx. A 422 has every field; its `move` is null for a fault in the header."""
+
+    error: str
+    code: str | None = None
+    move: int | UnsetType | None = UNSET
+    expected: str | None = None
+    seen: str | None = None
+
+
+def stored_reply(verdict: Accepted, run_id: str, url: str) -> Stored:
+    return Stored(
+        run_id=run_id,
+        score=verdict.score,
+        official=verdict.official,
+        flags=tuple(flag.code for flag in verdict.flags),
+        outcome=verdict.outcome,
+        evidence=verdict.evidence,
+        evalatro_score=verdict.evalatro_score,
+        url=url,
+        flag_details=verdict.flags,
+        difference=verdict.difference,
+    )
+
+
+def refusal_reply(refusal: Refusal) -> Failure:
+    return Failure(
+        error=refusal.message, code=refusal.code, move=refusal.move, expected=refusal.expected, seen=refusal.seen
+    )

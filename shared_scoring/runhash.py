@@ -1,0 +1,73 @@
+"""The run hash: equal for two transcripts exactly when they tell of the same game by the same model."""
+
+import hashlib
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from shared_scoring.actions import BadAction, parse_act
+from shared_scoring.codec import printable
+from shared_scoring.facts import Facts
+from shared_scoring.transcript import Move, Transcript
+from shared_scoring.verdict import SCORED_OUTCOMES, Outcome, Track
+
+_ENCODER = msgspec.json.Encoder(order="deterministic")
+
+
+def track_of(transcript: Transcript) -> Track:
+    config = transcript.config
+    return Track(config.game, config.deck, config.stake, transcript.target_ante)
+
+
+def row_of(transcript: Transcript) -> tuple[str, str]:
+    """The model id and reasoning effort that key a leaderboard row."""
+    model = transcript.model
+    effort = (model.settings and model.settings.reasoning_effort) or ""
+    return printable((model.model_id.strip() or model.name.strip()).casefold()), printable(effort.strip().casefold())
+
+
+def run_hash(transcript: Transcript, states: Sequence[Facts], outcome: Outcome) -> str:
+    """Whether the outcome counts is part of it, since for an unfinished game that rests on the client's word."""
+    document = (
+        track_of(transcript),
+        transcript.config.seed,
+        row_of(transcript),
+        outcome in SCORED_OUTCOMES,
+        _deciding_hand_order(transcript, states),
+        [(move.refused, _request(move)) for move in transcript.moves],
+        states,
+    )
+    return hashlib.sha256(_ENCODER.encode(document)).hexdigest()
+
+
+def _deciding_hand_order(transcript: Transcript, states: Sequence[Facts]) -> list[str]:
+    """The order of `poker_hands` varies between launches of the game, and matters only to these three things."""
+    for state, move in zip(states, transcript.moves, strict=False):
+        if (
+            any(card.key == "j_todo_list" for card in state.jokers)
+            or (state.blind and state.blind.name == "The Ox")
+            or (state.blind and state.blind.tag == "Orbital Tag" and move.tool == "skip_blind")
+        ):
+            return [hand.name for hand in transcript.moves[0].state.poker_hands]
+    return []
+
+
+def _request(move: Move) -> object:
+    """What the game was asked: arguments that it ignores, `notes` among them, do not make another run."""
+    try:
+        return parse_act(move.tool, move.args)
+    except BadAction:
+        args = (
+            {key: value for key, value in move.args.items() if key != "notes"} if type(move.args) is dict else move.args
+        )
+        return move.tool, _plain(args or None, depth=8)
+
+
+def _plain(value: Any, depth: int) -> Any:
+    """JSON's 1.0 is its 1."""
+    if isinstance(value, dict):
+        return {key: _plain(item, depth - 1) for key, item in value.items()} if depth else None
+    if isinstance(value, list):
+        return [_plain(item, depth - 1) for item in value] if depth else None
+    return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -1,0 +1,83 @@
+"""The 0-100 score, and Evalatro's own figure for the same run.
+
+The arithmetic is exact, so that a half always rounds up.
+"""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+from shared_scoring.catalog.blinds import STAGES
+from shared_scoring.facts import Facts
+from shared_scoring.phases import HAND, ROUND_EVAL
+
+BLINDS_PER_ANTE = len(STAGES)
+_MOST_OF_A_BLIND = Fraction(99, 100)
+_BEST_WITHOUT_WINNING = Fraction(999, 10)
+
+
+def has_won(states: Sequence[Facts], target_ante: int) -> bool:
+    """The game's own `won` flag proves nothing: it is set on losing to the ante 8 boss too."""
+    return any(state.ante > target_ante for state in states)
+
+
+def progress(states: Sequence[Facts], target_ante: int) -> Fraction:
+    """The furthest point reached in any state, from 0 to 1."""
+    if has_won(states, target_ante):
+        return Fraction(1)
+    furthest = (0, 0.0, 0.0, 1.0)
+    played: Facts | None = None
+    for state in states:
+        behind = _blinds_behind(state)
+        if state.phase == ROUND_EVAL and played and played.ante == state.ante:
+            behind = _blinds_behind(played) + 1
+        furthest = max(furthest, (behind, *_share(state)))
+        if state.phase == HAND:
+            played = state
+    return _fraction_of_run(furthest, target_ante)
+
+
+def evalatro_progress(states: Sequence[Facts], moves: int, target_ante: int) -> Fraction:
+    """Evalatro reads only the states before moves, and of those only hands in the highest ante."""
+    if has_won(states, target_ante):
+        return Fraction(1)
+    ante = max(state.ante for state in states[:moves])
+    hands = (state for state in states[:moves] if state.phase == HAND and state.ante == ante)
+    start = (BLINDS_PER_ANTE * max(0, ante - 1), 0.0, 0.0, 1.0)
+    return _fraction_of_run(max([start, *((_blinds_behind(state), *_share(state)) for state in hands)]), target_ante)
+
+
+def legality(illegal: int, moves: int) -> Fraction:
+    return 1 - Fraction(illegal, moves) if moves else Fraction(1)
+
+
+def points(progress: Fraction, legality: Fraction) -> Fraction:
+    """The score before it is rounded."""
+    exact = progress * legality * 100
+    return exact if progress == 1 else min(exact, _BEST_WITHOUT_WINNING)
+
+
+def rounded(points: Fraction) -> float:
+    return math.floor(points * 10 + Fraction(1, 2)) / 10
+
+
+def agrees(claimed: float, points: Fraction) -> bool:
+    """A client that computes in floats may round an exact half down."""
+    return abs(claimed - float(points)) <= 0.05 + 1e-9
+
+
+def _blinds_behind(state: Facts) -> int:
+    stage = STAGES.index(state.blind.type) if state.blind and state.blind.type in STAGES else 0
+    return BLINDS_PER_ANTE * (state.ante - 1) + stage
+
+
+def _share(state: Facts) -> tuple[float, float, float]:
+    """Chips over target as a float to compare by, then the two themselves for the exact figure."""
+    return (
+        (state.chips / state.target, state.chips, state.target) if state.target > 0 < state.chips else (0.0, 0.0, 1.0)
+    )
+
+
+def _fraction_of_run(point: tuple[int, float, float, float], target_ante: int) -> Fraction:
+    behind, _, chips, target = point
+    return (behind + min(Fraction(chips) / Fraction(target), _MOST_OF_A_BLIND)) / (target_ante * BLINDS_PER_ANTE)

@@ -1,0 +1,97 @@
+"""From transcript to verdict: the one function that the board and `runner verify` both call."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
+
+from shared_scoring import score
+from shared_scoring.checks import check_transcript
+from shared_scoring.codec import printable
+from shared_scoring.facts import Facts, facts_of
+from shared_scoring.flags import HOLDING_FLAGS, MANY_IDLE_MOVES, clock_flags, record_flags
+from shared_scoring.outcome import count_idle, derive_outcome
+from shared_scoring.releases import Release, is_live
+from shared_scoring.runhash import row_of, run_hash, track_of
+from shared_scoring.transcript import Transcript
+from shared_scoring.verdict import Accepted, Flag, Outcome, Refusal, Tally, Verdict
+from shared_scoring.version import VERIFIER_VERSION
+
+
+def verify(transcript: Transcript, releases: Sequence[Release] = ()) -> Verdict:
+    states = facts_of(transcript.states())
+    checked = check_transcript(transcript, states)
+    if isinstance(checked, Refusal):
+        return checked
+
+    moves, target_ante, record = transcript.moves, transcript.target_ante, transcript.run_record
+    illegal = sum(move.refused for move in moves)
+    progress, legality = score.progress(states, target_ante), score.legality(illegal, len(moves))
+    ours = score.points(progress, legality)
+    evalatros = score.points(score.evalatro_progress(states, len(moves), target_ante), legality)
+    agrees = score.agrees(record.score, ours) or score.agrees(record.score, evalatros)
+    outcome = derive_outcome(moves, states, target_ante, record.outcome)
+
+    found = [*checked, *clock_flags(transcript), *record_flags(transcript, outcome, illegal)]
+    found += _move_flags(transcript, states, progress, illegal)
+    if not agrees:
+        figures = f"ours is {score.rounded(ours)} and Evalatro's {score.rounded(evalatros)}"
+        found.append(Flag("score_mismatch", None, f"the client's score is {record.score:g}; {figures}"))
+    flags = _first_of_each(found)
+
+    model_id, effort = row_of(transcript)
+    return Accepted(
+        run_hash=run_hash(transcript, states, outcome),
+        verifier_version=VERIFIER_VERSION,
+        track=track_of(transcript),
+        seed=printable(transcript.config.seed),
+        model_id=model_id,
+        effort=effort,
+        score=score.rounded(ours),
+        evalatro_score=score.rounded(evalatros),
+        progress=float(progress),
+        legality=float(legality),
+        outcome=outcome,
+        evidence="consistent",
+        difference=None,
+        official=agrees and is_live(releases, transcript.eval_version, transcript.code_hash),
+        client_score_agrees=agrees,
+        flags=flags,
+        held_back=any(flag.code in HOLDING_FLAGS for flag in flags),
+        tally=_tally(transcript, states, outcome, illegal),
+    )
+
+
+def _move_flags(transcript: Transcript, states: Sequence[Facts], progress: Fraction, illegal: int) -> Iterator[Flag]:
+    moves = transcript.moves
+    idle = count_idle(moves, states)
+    lift = progress * 100 * (score.legality(illegal, len(moves)) - score.legality(illegal, len(moves) - idle))
+    if lift > 1:
+        yield Flag("padding", None, f"{idle} moves that did nothing lift the score by {float(lift):.1f}")
+    elif idle >= MANY_IDLE_MOVES:
+        yield Flag("idle_moves", None, f"{idle} of {len(moves)} moves did nothing")
+    for index, state in enumerate(states[: len(moves)]):
+        if state.ante > transcript.target_ante:
+            yield Flag("past_target", index, f"the run had already passed ante {transcript.target_ante}")
+            return
+
+
+def _first_of_each(flags: Iterable[Flag]) -> tuple[Flag, ...]:
+    first: dict[str, Flag] = {}
+    for flag in flags:
+        first.setdefault(flag.code, flag)
+    return tuple(first.values())
+
+
+def _tally(transcript: Transcript, states: Sequence[Facts], outcome: Outcome, illegal: int) -> Tally:
+    record, last = transcript.run_record, states[-1]
+    return Tally(
+        max_ante=min(max(state.ante for state in states) - 1, transcript.target_ante),
+        final_round=last.round,
+        final_money=last.money,
+        actions=len(transcript.moves),
+        illegal_actions=illegal,
+        ended_by=last.blind.name if outcome == "lost" and last.blind else None,
+        duration_ms=max(0.0, record.duration_ms),
+        tokens_in=None if record.tokens_partial else record.tokens_in,
+        tokens_out=None if record.tokens_partial else record.tokens_out,
+        cost_usd=None if record.cost_partial else record.cost_usd,
+    )

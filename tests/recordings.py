@@ -1,0 +1,50 @@
+"""Recorded balatrobot replies, in the shape that Evalatro's runner would have sent them."""
+
+from shared_scoring.actions import ACTIONS
+
+TOOLS = {action.method: action.name for action in ACTIONS.values()}
+
+
+def evalatro_move(step):
+    """The tool and arguments of a recorded call."""
+    method, params = step["method"], step["params"]
+    if method == "rearrange" and not step.get("refused"):
+        area = next(iter(params))
+        return f"rearrange_{area}", {"order": params[area]}
+    return TOOLS.get(method, method or "no_tool_call"), params
+
+
+def _card(index, card):
+    value, modifier, state = card["value"], card["modifier"] or {}, card["state"] or {}
+    shown = {"index": index, "sell_cost": card["cost"]["sell"], "buy_cost": card["cost"]["buy"]}
+    if state.get("hidden"):
+        return shown | {"key": "?", "suit": "?", "rank": "?", "hidden": True}
+    return shown | {"key": card["key"], "label": card["label"], "set": card["set"]} | value | modifier | state
+
+
+def _cards(raw, area):
+    return [_card(index, card) for index, card in enumerate(raw.get(area, {}).get("cards", []))]
+
+
+def evalatro_state(raw):
+    blinds = {
+        place: {name: blind[name] for name in ("name", "type", "score", "status")} | {"skip_tag": blind["tag_name"]}
+        for place, blind in raw["blinds"].items()
+    }
+    blind = next((blind for blind in blinds.values() if blind["status"] in ("SELECT", "CURRENT")), blinds["boss"])
+    return {name: raw[name] for name in ("state", "money", "deck", "stake", "seed", "won", "used_vouchers")} | {
+        "ante": raw["ante_num"],
+        "round": raw["round_num"],
+        "blind": blind,
+        "blinds": blinds,
+        "score": {"chips": raw["round"]["chips"], "target": blind["score"]},
+        "hands_left": raw["round"]["hands_left"],
+        "discards_left": raw["round"]["discards_left"],
+        "reroll_cost": raw["round"]["reroll_cost"],
+        "hand_cards": _cards(raw, "hand"),
+        "jokers": _cards(raw, "jokers"),
+        "consumables": _cards(raw, "consumables"),
+        "shop": {"cards": _cards(raw, "shop"), "vouchers": _cards(raw, "vouchers"), "packs": _cards(raw, "packs")},
+        "pack": {"cards": _cards(raw, "pack")},
+        "poker_hands": [{"name": name} | hand for name, hand in raw["hands"].items()],
+    }
