@@ -1,0 +1,58 @@
+"""One running board: what the API and the pages both ask of it."""
+
+import asyncio
+from collections.abc import AsyncIterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from litestar.exceptions import NotFoundException
+
+from server import intake
+from server.leaderboard import leaderboard
+from server.records import Run, View
+from server.replies import Leaderboard
+from server.store import Store, open_store
+from shared_scoring.codec import printable
+from shared_scoring.releases import Release
+from shared_scoring.transcript import Transcript
+from shared_scoring.verdict import Refusal
+
+# Threads share one interpreter, so more would only hold more transcripts in memory.
+_JUDGES = 2
+
+
+@dataclass(frozen=True)
+class Settings:
+    database_url: str
+    releases: Sequence[Release]
+    public_url: str | None = None
+
+
+@dataclass(frozen=True)
+class Board:
+    settings: Settings
+    store: Store
+    judges: Executor
+
+    async def judge(self, body: bytes) -> intake.Admitted | Refusal:
+        return await asyncio.wrap_future(self.judges.submit(intake.judge, body, self.settings.releases))
+
+    async def leaderboard(self, view: View) -> Leaderboard:
+        return leaderboard(view.track, await self.store.totals(view))
+
+    async def game(self, game_id: str) -> tuple[Run, Transcript]:
+        game_id = printable(game_id)
+        run = await self.store.find(game_id)
+        if run is None:
+            raise NotFoundException(f"no game has the id {game_id[:200]!r}")
+        packed = await self.store.packed_transcript(run)
+        return run, await asyncio.get_running_loop().run_in_executor(None, intake.reopen, packed)
+
+
+@asynccontextmanager
+async def open_board(settings: Settings) -> AsyncIterator[Board]:
+    with ThreadPoolExecutor(_JUDGES, thread_name_prefix="judge") as judges:
+        async with open_store(settings.database_url) as store:
+            await store.retag(settings.releases)
+            yield Board(settings, store, judges)

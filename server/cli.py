@@ -1,0 +1,47 @@
+"""The `server` command. Each subcommand imports what it needs, so that `--help` stays quick."""
+
+import os
+from pathlib import Path
+
+import click
+from platformdirs import user_data_path
+
+from server.errors import StartupError
+from server.release_cli import release
+from shared_scoring.version import VERSION
+
+
+@click.group()
+@click.version_option(VERSION)
+def main() -> None:
+    """Run and maintain an Anteproof board."""
+
+
+@main.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", default=3001, show_default=True, type=click.IntRange(0, 65535), help="0 picks a free one.")
+@click.option(
+    "--data-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=user_data_path("anteproof", appauthor=False) / "board",
+    show_default=True,
+    help="Where the embedded database is kept.",
+)
+def serve(host: str, port: int, data_dir: Path) -> None:
+    """Serve the board, on the PostgreSQL at DATABASE_URL if that is set and otherwise on an embedded one."""
+    from server.serve import serve
+
+    try:
+        serve(
+            host=host,
+            port=port,
+            data_dir=data_dir,
+            database_url=os.environ.get("DATABASE_URL", "").strip() or None,
+            public_url=os.environ.get("PUBLIC_URL", "").strip() or None,
+            announce=click.echo,
+        )
+    except StartupError as error:
+        raise click.ClickException(str(error)) from None
+
+
+main.add_command(release)

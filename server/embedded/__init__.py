@@ -1,0 +1,1 @@
+"""A private PostgreSQL, for a board that was given no `DATABASE_URL`."""

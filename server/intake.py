@@ -1,0 +1,99 @@
+"""From submitted bytes to what is stored, and back. This work is slow, so it stays off the event loop."""
+
+import sys
+from collections.abc import Sequence
+from typing import NamedTuple, TypeVar
+
+from server.records import Run
+from shared_scoring.codec import decode_transcript, printable
+from shared_scoring.releases import Release
+from shared_scoring.transcript import Transcript
+from shared_scoring.verdict import Accepted, Refusal
+from shared_scoring.verify import verify
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+MAX_BODY_BYTES = 64 * 2**20
+
+_ZSTD_LEVEL = 6
+_ID_DIGITS = 24
+_MOST_USAGE = 10**15
+
+Amount = TypeVar("Amount", int, float)
+
+
+class Admitted(NamedTuple):
+    verdict: Accepted
+    run: Run
+    packed: bytes
+
+
+def judge(body: bytes, releases: Sequence[Release]) -> Admitted | Refusal:
+    """Decode, verify and compress a submission, or raise MalformedTranscript."""
+    transcript = decode_transcript(body)
+    verdict = verify(transcript, releases)
+    if isinstance(verdict, Refusal):
+        return verdict
+    return Admitted(verdict, _run(transcript, verdict), zstd.compress(body, _ZSTD_LEVEL))
+
+
+def unpack(packed: bytes) -> bytes:
+    """The bytes that were submitted."""
+    return zstd.decompress(packed)
+
+
+def reopen(packed: bytes) -> Transcript:
+    """A stored transcript. Hand this straight to a thread, like `judge`: the free stack limits JSON's nesting."""
+    return decode_transcript(unpack(packed))
+
+
+def _run(transcript: Transcript, verdict: Accepted) -> Run:
+    track, tally = verdict.track, verdict.tally
+    return Run(
+        id=verdict.run_hash[:_ID_DIGITS],
+        run_hash=verdict.run_hash,
+        verifier_version=verdict.verifier_version,
+        client_game_id=printable(transcript.run_record.game_id),
+        handle=printable(transcript.submitter) if transcript.submitter else None,
+        model_name=printable(transcript.model.name).strip() or verdict.model_id,
+        model_id=verdict.model_id,
+        effort=verdict.effort,
+        eval_version=printable(transcript.eval_version),
+        code_hash=printable(transcript.code_hash),
+        game=track.game,
+        deck=track.deck,
+        stake=track.stake,
+        target_ante=track.target_ante,
+        seed=verdict.seed,
+        score=verdict.score,
+        evalatro_score=verdict.evalatro_score,
+        progress=verdict.progress,
+        legality=verdict.legality,
+        outcome=verdict.outcome,
+        evidence=verdict.evidence,
+        difference=verdict.difference,
+        flags=verdict.flags,
+        held_back=verdict.held_back,
+        client_score_agrees=verdict.client_score_agrees,
+        official=verdict.official,
+        max_ante=tally.max_ante,
+        final_round=tally.final_round,
+        final_money=tally.final_money,
+        ended_by=tally.ended_by and printable(tally.ended_by),
+        actions=tally.actions,
+        illegal_actions=tally.illegal_actions,
+        move_count=len(transcript.moves),
+        ts=transcript.run_record.ts,
+        duration_ms=_believable(tally.duration_ms),
+        tokens_in=_believable(tally.tokens_in),
+        tokens_out=_believable(tally.tokens_out),
+        cost_usd=_believable(tally.cost_usd),
+    )
+
+
+def _believable(usage: Amount | None) -> Amount | None:
+    """Usage is the client's word. An absurd figure counts as unknown, or it could overflow the whole board's sums."""
+    return usage if usage is not None and 0 <= usage <= _MOST_USAGE else None

@@ -1,0 +1,70 @@
+"""The store's sums, turned into a leaderboard's rows."""
+
+from collections import defaultdict
+from math import sqrt
+
+from server.records import Totals
+from server.replies import Leaderboard, Row
+from shared_scoring.ranking import RANKED_SEEDS, RowKey, Standing, standings
+from shared_scoring.verdict import Track
+
+
+def leaderboard(track: Track, totals: list[Totals]) -> Leaderboard:
+    cells: defaultdict[RowKey, list[Totals]] = defaultdict(list)
+    for cell in totals:
+        cells[cell.row].append(cell)
+    rows = [_row(standing, cells[standing.row]) for standing in standings(totals)]
+
+    # Evalatro's readers expect a model once. It gets its best standing that has a mean.
+    best: dict[tuple[str, str], Row] = {}
+    for row in sorted(rows, key=lambda row: row.avg_score is None):
+        best.setdefault((row.model_id, row.effort), row)
+    return Leaderboard(
+        status="ok",
+        track=track,
+        seeds=RANKED_SEEDS,
+        leaderboard=list(best.values()),
+        unranked=[row for row in rows if row.standing == "unranked"],
+    )
+
+
+def _row(standing: Standing, cells: list[Totals]) -> Row:
+    attempts = sum(cell.attempts for cell in cells)
+    incomplete = sum(cell.incomplete for cell in cells)
+    scored = sum(cell.runs for cell in cells)
+    won = sum(cell.won for cell in cells)
+    antes = sum(cell.antes for cell in cells)
+    return Row(
+        model=min(cells, key=lambda cell: cell.first_number).first_name,
+        attempts=attempts,
+        scored=scored,
+        completed=attempts - incomplete,
+        incomplete=incomplete,
+        won=won,
+        avg_score=None if standing.mean is None else round(standing.mean, 2),
+        stdev_score=_stdev(sum(cell.total for cell in cells), sum(cell.score_squares for cell in cells), scored),
+        win_rate=_ratio(100 * won, scored),
+        avg_ante=_ratio(antes, scored),
+        stdev_ante=_stdev(antes, sum(cell.ante_squares for cell in cells), scored),
+        max_ante=max((cell.max_ante for cell in cells if cell.max_ante is not None), default=None),
+        avg_money=_ratio(sum(cell.money for cell in cells), scored),
+        illegal_rate=_ratio(100 * sum(cell.illegal_actions for cell in cells), sum(cell.actions for cell in cells)),
+        avg_tokens_out=_ratio(sum(cell.tokens_out for cell in cells), sum(cell.tokens_out_known for cell in cells)),
+        avg_cost_usd=_ratio(sum(cell.cost_usd for cell in cells), sum(cell.cost_usd_known for cell in cells), 6),
+        avg_duration_ms=_ratio(sum(cell.duration_ms for cell in cells), sum(cell.duration_ms_known for cell in cells)),
+        model_id=standing.row.model_id,
+        effort=standing.row.effort,
+        standing=standing.status,
+        rank=standing.rank,
+        seeds=len(standing.seed_means),
+        left_out=attempts - incomplete - scored,
+    )
+
+
+def _ratio(total: float, count: int, digits: int = 2) -> float | None:
+    return round(total / count, digits) if count else None
+
+
+def _stdev(total: float, squares: float, count: int) -> float | None:
+    """The sample standard deviation. One run has none: a zero would claim certainty."""
+    return round(sqrt(max(0, squares - total * total / count) / (count - 1)), 2) if count > 1 else None

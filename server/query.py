@@ -1,0 +1,63 @@
+"""Query strings: read once, safe to hand to the store, and refused with a message that names the parameter."""
+
+from urllib.parse import parse_qsl, urlencode
+
+from litestar.exceptions import ClientException
+
+from server.records import View
+from shared_scoring.codec import printable
+from shared_scoring.ranking import MAIN_TRACK
+from shared_scoring.transcript import GameKind
+from shared_scoring.verdict import Track
+
+MAX_GAMES = 1_000
+MAX_OFFSET = 10**9
+MAX_TARGET_ANTE = 1_000
+
+_SWITCH = {"1": True, "true": True, "0": False, "false": False}
+_GAMES: dict[str, GameKind] = {"real": "real", "practice": "practice"}
+
+
+class Query:
+    """An empty parameter counts as missing, and unknown ones are ignored."""
+
+    def __init__(self, query_string: bytes) -> None:
+        self._values = {name: printable(value) for name, value in parse_qsl(query_string.decode(errors="replace"))}
+
+    def text(self, name: str) -> str:
+        if name not in self._values:
+            raise ClientException(f"the query parameter `{name}` is required")
+        return self._values[name]
+
+    def number(self, name: str, default: int, least: int, most: int) -> int:
+        value = self._values.get(name, str(default))
+        if not (value.isdecimal() and len(value) < 20 and least <= int(value) <= most):
+            raise self._bad(name, f"a whole number from {least} to {most}")
+        return int(value)
+
+    def switch(self, name: str) -> bool:
+        if (value := self._values.get(name, "0").lower()) not in _SWITCH:
+            raise self._bad(name, "1 or 0")
+        return _SWITCH[value]
+
+    def view(self) -> View:
+        if (game := self._values.get("game", MAIN_TRACK.game).lower()) not in _GAMES:
+            raise self._bad("game", " or ".join(_GAMES))
+        track = Track(
+            game=_GAMES[game],
+            deck=self._values.get("deck", MAIN_TRACK.deck).upper(),
+            stake=self._values.get("stake", MAIN_TRACK.stake).upper(),
+            target_ante=self.number("targetAnte", MAIN_TRACK.target_ante, 1, MAX_TARGET_ANTE),
+        )
+        return View(track, official_only=self.switch("official"), all_runs=self.switch("all"))
+
+    def _bad(self, name: str, expected: str) -> ClientException:
+        return ClientException(f"the query parameter `{name}`: expected {expected}, seen {self._values[name][:40]!r}")
+
+
+def view_query(view: View) -> str:
+    """The query string that `Query.view` reads as this view."""
+    track = view.track
+    values = {"game": track.game, "deck": track.deck, "stake": track.stake, "targetAnte": track.target_ante}
+    switches = {"official": view.official_only, "all": view.all_runs}
+    return urlencode(values | {name: 1 for name, on in switches.items() if on})

@@ -1,0 +1,82 @@
+"""What goes into the store and what comes out."""
+
+from msgspec import Struct
+
+from shared_scoring.ranking import Cell
+from shared_scoring.transcript import GameKind
+from shared_scoring.verdict import Difference, Evidence, Flag, Outcome, Track
+
+
+class Run(Struct, frozen=True, kw_only=True, rename="camel"):
+    """A stored run, less its transcript. Usage is null where it is not fully known."""
+
+    # Each field is a column of `runs`.
+    id: str
+    run_hash: str
+    verifier_version: int
+    client_game_id: str
+    handle: str | None
+    model_name: str
+    model_id: str
+    effort: str
+    eval_version: str
+    code_hash: str
+    game: GameKind
+    deck: str
+    stake: str
+    target_ante: int
+    seed: str
+    score: float
+    evalatro_score: float
+    progress: float
+    legality: float
+    outcome: Outcome
+    evidence: Evidence
+    difference: Difference | None
+    flags: tuple[Flag, ...]
+    held_back: bool
+    client_score_agrees: bool
+    official: bool
+    max_ante: int
+    final_round: int
+    final_money: int
+    ended_by: str | None
+    actions: int
+    illegal_actions: int
+    move_count: int
+    ts: float
+    duration_ms: float | None
+    tokens_in: int | None
+    tokens_out: int | None
+    cost_usd: float | None
+
+
+class View(Struct, frozen=True):
+    """Which runs a leaderboard is made of."""
+
+    track: Track
+    official_only: bool = False
+    all_runs: bool = False
+
+
+class Totals(Cell, frozen=True, kw_only=True):
+    """A cell with the sums behind a row's other figures. From `won` on, they are over its counted runs."""
+
+    first_number: int
+    first_name: str
+    attempts: int
+    incomplete: int
+    won: int
+    score_squares: float
+    antes: float
+    ante_squares: float
+    max_ante: int | None
+    money: float
+    actions: int
+    illegal_actions: int
+    tokens_out: float
+    tokens_out_known: int
+    cost_usd: float
+    cost_usd_known: int
+    duration_ms: float
+    duration_ms_known: int

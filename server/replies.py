@@ -1,0 +1,78 @@
+"""The JSON replies of the reading routes: Evalatro's fields, then ours."""
+
+from msgspec import Struct, structs
+
+from server.records import Run
+from shared_scoring.ranking import Status
+from shared_scoring.transcript import Move, State
+from shared_scoring.verdict import Track
+
+
+class _Reply(Struct, frozen=True, kw_only=True, rename="camel"):
+    pass
+
+
+class Health(_Reply, frozen=True, kw_only=True):
+    status: str
+    version: str
+
+
+class Row(_Reply, frozen=True, kw_only=True):
+    """A model's figures over its counted runs. Rates are in percent; what cannot be known is null."""
+
+    model: str
+    attempts: int
+    scored: int
+    completed: int
+    incomplete: int
+    won: int
+    avg_score: float | None
+    stdev_score: float | None
+    win_rate: float | None
+    avg_ante: float | None
+    stdev_ante: float | None
+    max_ante: int | None
+    avg_money: float | None
+    illegal_rate: float | None
+    avg_tokens_out: float | None
+    avg_cost_usd: float | None
+    avg_duration_ms: float | None
+    model_id: str
+    effort: str
+    standing: Status
+    rank: int | None
+    seeds: int
+    left_out: int
+
+
+class Leaderboard(_Reply, frozen=True, kw_only=True):
+    """`leaderboard` has one row a model, at its best standing. `unranked` has every row of the other seeds."""
+
+    status: str
+    track: Track
+    seeds: tuple[str, ...]
+    leaderboard: list[Row]
+    unranked: list[Row]
+
+
+class Game(Run, frozen=True, kw_only=True):
+    """A run. `gameId` is the board's own id for it; usage is null where it is not fully known."""
+
+    game_id: str
+    model: str
+    won: bool
+
+    @classmethod
+    def of(cls, run: Run) -> "Game":
+        return cls(**structs.asdict(run), game_id=run.id, model=run.model_name, won=run.outcome == "won")
+
+
+class Games(_Reply, frozen=True, kw_only=True):
+    model: str
+    games: list[Game]
+
+
+class GameWithMoves(_Reply, frozen=True, kw_only=True):
+    run: Game
+    moves: tuple[Move, ...]
+    final_state: State | None

@@ -1,0 +1,1 @@
+"""The pages: templates, a style sheet and their routes."""

@@ -1,0 +1,111 @@
+"""Real boards for tests: one PostgreSQL a test process, a fresh database a board."""
+
+import asyncio
+import atexit
+import functools
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import asyncpg
+import httpx
+from litestar.testing import TestClient
+
+from server.app import create_app
+from server.board import Settings
+from server.embedded.postgres import embedded_postgres
+from server.store import prepare_database
+from shared_scoring.codehash import load_releases
+
+ROOT = Path(__file__).resolve().parents[1]
+SERVER = (sys.executable, "-m", "server")
+
+
+def sql(url, query, *arguments):
+    async def fetch():
+        connection = await asyncpg.connect(url)
+        try:
+            return await connection.fetch(query, *arguments)
+        finally:
+            await connection.close()
+
+    return asyncio.run(fetch())
+
+
+@functools.cache
+def _postgres():
+    stack = ExitStack()
+    atexit.register(stack.close)
+    return stack.enter_context(embedded_postgres(Path(stack.enter_context(tempfile.TemporaryDirectory()))))
+
+
+def fresh_database(options=""):
+    """The URL of a new, empty database."""
+    name = f"test_{uuid.uuid4().hex}"
+    sql(_postgres(), f"CREATE DATABASE {name} {options}")
+    return _postgres().replace("/postgres?", f"/{name}?")
+
+
+@contextmanager
+def board_client(database_url=None, releases=None, public_url=None):
+    """A client of a board that runs in this process."""
+    database_url = database_url or fresh_database()
+    asyncio.run(prepare_database(database_url))
+    settings = Settings(database_url, load_releases() if releases is None else releases, public_url)
+    with TestClient(create_app(settings)) as client:
+        yield client
+
+
+def server_environment(**variables):
+    kept = {name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "PUBLIC_URL")}
+    return kept | variables
+
+
+class RunningBoard(NamedTuple):
+    url: str
+    process: subprocess.Popen
+
+
+@contextmanager
+def running_board(data_dir=None, **variables):
+    """`server serve` as a child on a free port: embedded in `data_dir` if given, else on a fresh database."""
+    if data_dir is None and "DATABASE_URL" not in variables:
+        variables["DATABASE_URL"] = fresh_database()
+    command = [*SERVER, "serve", "--port", "0", *(["--data-dir", str(data_dir)] if data_dir else [])]
+    with running_command(command, cwd=ROOT, env=server_environment(**variables)) as board:
+        yield board
+
+
+@contextmanager
+def running_command(command, **options):
+    """Any command that starts a board, from when it is healthy to the end of the block."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, start_new_session=True, **options) as process:
+        try:
+            announced = re.search(r"http://\S+", process.stdout.readline())
+            assert announced, "the board did not start"
+            wait_until(lambda: is_healthy(announced[0]))
+            yield RunningBoard(announced[0], process)
+        finally:
+            process.terminate()
+            try:
+                process.wait(30)
+            finally:
+                process.kill()
+
+
+def is_healthy(url):
+    return httpx.get(f"{url}/healthz", timeout=30, trust_env=False).status_code == 200
+
+
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, f"still waiting after {seconds} s"
+        time.sleep(0.05)

@@ -1,0 +1,28 @@
+import asyncio
+
+import pytest
+
+from server.errors import StartupError
+from server.migrations import migrations
+from server.store import prepare_database
+from tests.boards import fresh_database, sql
+
+
+def test_servers_that_start_together_apply_each_migration_once(database):
+    async def start_four():
+        await asyncio.gather(*(prepare_database(database) for _ in range(4)))
+
+    asyncio.run(start_four())
+    assert [row["number"] for row in sql(database, "SELECT number FROM migrations ORDER BY 1")] == list(migrations())
+
+
+def test_a_database_from_a_newer_release_is_left_alone(database):
+    asyncio.run(prepare_database(database))
+    sql(database, "INSERT INTO migrations (number) VALUES (9999)")
+    with pytest.raises(StartupError, match="newer release"):
+        asyncio.run(prepare_database(database))
+
+
+def test_a_database_that_cannot_hold_every_name_is_refused():
+    with pytest.raises(StartupError, match="LATIN1"):
+        asyncio.run(prepare_database(fresh_database("ENCODING 'LATIN1' TEMPLATE template0")))
