@@ -34,8 +34,10 @@ class _Document(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def parse_releases(text: str) -> tuple[Release, ...]:
+    # An entry copied from a web page may hold no-break spaces.
+    text = text.removeprefix("\ufeff").replace("\N{NO-BREAK SPACE}", " ")
     try:
-        releases = msgspec.convert(tomllib.loads(text.removeprefix("\ufeff")), _Document).release
+        releases = msgspec.convert(tomllib.loads(text), _Document).release
     except tomllib.TOMLDecodeError as error:
         raise ReleaseError(f"not TOML: {error}") from None
     except msgspec.ValidationError as error:

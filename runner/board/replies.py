@@ -23,6 +23,7 @@ class Receipt(msgspec.Struct, frozen=True, rename="camel"):
     evidence: str | None = None
     official: bool | None = None
     flags: Any = None
+    flag_details: Any = None
     url: str | None = None
 
 

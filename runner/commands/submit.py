@@ -96,8 +96,10 @@ def _detail(receipt: Receipt) -> str:
 
 
 def _flag_lines(receipt: Receipt) -> list[str]:
-    """A board may give its flags as texts or as objects."""
-    flags = receipt.flags if isinstance(receipt.flags, list) else []
+    """Our board explains its flags, and Evalatro's only names them. Odd ones must not void a receipt."""
+    flags = receipt.flag_details or receipt.flags
+    if not isinstance(flags, list):
+        return []
     return [
         flag_line(str(flag.get("code")), flag.get("move"), str(flag.get("message", "")))
         if isinstance(flag, dict)

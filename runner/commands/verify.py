@@ -5,14 +5,14 @@ from pathlib import Path
 
 import click
 import msgspec
-from shared_scoring.reply import refusal_reply
-from shared_scoring.verify import verify
 
 from runner.transcript_files import UnreadableFile, expand_wildcards, read_transcript
 from runner.verdict_lines import figures, file_line, flag_line, refusal_detail, totals
 from shared_scoring.codehash import load_releases
 from shared_scoring.releases import ReleaseError
+from shared_scoring.reply import refusal_reply
 from shared_scoring.verdict import Accepted, Refusal, Verdict
+from shared_scoring.verify import verify
 
 _Result = Verdict | UnreadableFile
 

@@ -12,6 +12,15 @@ _PATH_OR_COMMENT = re.compile(rf"(?P<path>{_RAW_WINDOWS_PATH})|{_STRING}|(?P<com
 _TRAILING_COMMA = re.compile(rf"({_STRING})|,(?=\s*[}}\]])")
 _KEY_OR_BRACKET = re.compile(rf"(?P<string>{_STRING})(?P<colon>\s*:)?|(?P<open>[{{\[])|(?P<close>[}}\]])")
 
+# By the character at which the JSON broke.
+_HINTS = {
+    "\\": r"write each backslash as \\ or /",
+    "`": "remove the Markdown fence",
+    "'": "use double quotes",
+    "\N{LEFT DOUBLE QUOTATION MARK}": "use straight quotes",
+    "\N{NO-BREAK SPACE}": "replace the no-break space with a plain one",
+}
+
 
 def parse_config_file(text: str, file: str) -> dict[str, Setting]:
     """The file's top-level keys. Keys that start with `_` are comments, at any depth."""
@@ -21,9 +30,9 @@ def parse_config_file(text: str, file: str) -> dict[str, Setting]:
     try:
         document = json.loads(text, object_pairs_hook=partial(_object, file))
     except json.JSONDecodeError as error:
-        hint = r"; write each backslash as \\ or /" if "escape" in error.msg else ""
-        cause = error.msg.removesuffix(" at")
-        raise SettingsError(f"{file}, line {error.lineno}: not JSON: {cause} at column {error.colno}{hint}") from None
+        cause = f"{error.msg.removesuffix(' at')} at column {error.colno}"
+        hint = _HINTS.get(text[error.pos : error.pos + 1])
+        raise SettingsError(f"{file}, line {error.lineno}: not JSON: {cause}{f'; {hint}' if hint else ''}") from None
     except (RecursionError, ValueError):
         raise SettingsError(f"{file}: its JSON is nested too deeply, or holds too long a number") from None
     if not isinstance(document, dict):

@@ -23,6 +23,10 @@ def test_what_is_written_reads_back(releases):
     assert parse_releases(format_releases(releases)) == releases
 
 
+def test_an_entry_copied_from_a_web_page_reads_the_same():
+    assert parse_releases(TEXT.replace(" ", "\N{NO-BREAK SPACE}")) == RELEASES
+
+
 def test_adding_replaces_only_the_entry_of_that_version():
     later = date(2026, 3, 4)
     assert add_release(RELEASES, "0.6.0", C, later) == (RELEASES[0], Release("0.6.0", C, later), RELEASES[2])
