@@ -44,7 +44,7 @@ _ADD = f"""
 _TOTALS = f"""
     SELECT model_id, effort, seed, submitter_id::text AS submitter,
         min(number) AS first_number,
-        (array_agg(model_name ORDER BY number))[1] AS first_name,
+        (SELECT model_name FROM runs WHERE runs.number = min(shown.number)) AS first_name,
         count(*) AS attempts,
         count(*) FILTER (WHERE NOT finished) AS incomplete,
         count(*) FILTER (WHERE counted) AS runs,

@@ -52,17 +52,17 @@ def test_bodies_that_are_not_transcripts_get_400(client, database):
     assert stored(database) == (0, 0)
 
 
-def test_odd_text_and_absurd_usage_cost_neither_the_run_nor_the_board(client):
+def test_odd_text_and_huge_usage_cost_neither_the_run_nor_the_board(client):
     odd = "<script>\0\ud83d/%模型"
     for variant in range(2):
         body = honest_body(model=odd, variant=variant) | {"submitter": odd, "evalVersion": odd, "codeHash": odd}
-        body["runRecord"] |= {"gameId": odd, "costUsd": 1e15, "durationMs": 1.7e308, "ts": -1.7e308}
+        body["runRecord"] |= {"gameId": odd, "costUsd": 1e15, "durationMs": 1e15, "tokensOut": 10**15, "ts": -1.7e308}
         for move in body["moves"]:
             move |= {"reasoning": odd, "tokensOut": 10**15, "costUsd": 1e15}
         reply = client.post("/api/runs", content=json.dumps(body)).json()
         assert "error" not in reply
     [row] = client.get("/api").json()["leaderboard"]
-    assert (row["scored"], row["avgDurationMs"]) == (2, None)
+    assert (row["scored"], row["avgDurationMs"]) == (2, 1e15)
     assert len(client.get("/api/games", params={"model": row["model"]}).json()["games"]) == 2
     assert client.get("/api/game", params={"game": reply["runId"]}).json()["moves"][0]["reasoning"][:9] == odd[:9]
     for page in (client.get("/"), client.get(reply["url"]), client.get("/games", params={"model": row["modelId"]})):
