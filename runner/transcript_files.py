@@ -10,11 +10,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from shared_scoring.codec import MalformedTranscript, decode_transcript
+from shared_scoring.codec import MAX_BODY_BYTES, MalformedTranscript, decode_transcript
 from shared_scoring.transcript import Transcript
-
-# The board's own limit, far above any real game. It also keeps a wrong file from filling the memory.
-MAX_BODY_BYTES = 64 * 2**20
 
 _GZIP = b"\x1f\x8b"
 _XZ = b"\xfd7zXZ\x00"

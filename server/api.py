@@ -8,11 +8,10 @@ from litestar.exceptions import ClientException
 from litestar.exceptions.http_exceptions import RequestEntityTooLarge
 
 from server.context import AnyRequest, board_of, query_of, run_url
-from server.intake import MAX_BODY_BYTES
 from server.openapi import openapi_document
 from server.query import MAX_GAMES, MAX_OFFSET
 from server.replies import Game, Games, GameWithMoves, Health, Leaderboard
-from shared_scoring.codec import MalformedTranscript
+from shared_scoring.codec import MAX_BODY_BYTES, MalformedTranscript
 from shared_scoring.reply import Deduped, Failure, Stored, refusal_reply, stored_reply
 from shared_scoring.verdict import Refusal
 from shared_scoring.version import VERSION

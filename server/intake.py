@@ -16,8 +16,6 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-MAX_BODY_BYTES = 64 * 2**20
-
 _ZSTD_LEVEL = 6
 _ID_DIGITS = 24
 _MOST_USAGE = 10**15

@@ -7,9 +7,9 @@ from functools import cache
 
 import msgspec
 
-from server.intake import MAX_BODY_BYTES
 from server.query import MAX_GAMES, MAX_OFFSET, MAX_TARGET_ANTE
 from server.replies import Games, GameWithMoves, Health, Leaderboard
+from shared_scoring.codec import MAX_BODY_BYTES
 from shared_scoring.ranking import MAIN_TRACK
 from shared_scoring.reply import Deduped, Failure, Stored
 from shared_scoring.transcript import Transcript

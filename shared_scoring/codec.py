@@ -1,23 +1,17 @@
 """Bytes to transcripts and back."""
 
-import codecs
 import re
 
 import msgspec
 
+from shared_scoring.text_encoding import encoding_of
 from shared_scoring.transcript import Transcript
+
+# Far above any real game: 5,000 moves with 8 KB of state each, or 1,500 that also hold 32 KB of reasoning.
+MAX_BODY_BYTES = 64 * 2**20
 
 _DECODER = msgspec.json.Decoder(Transcript)
 _ENCODER = msgspec.json.Encoder()
-
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 # An escaped backslash or a whole surrogate pair, both kept; or else half a pair.
 _SURROGATE = re.compile(rb"(\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
@@ -32,12 +26,7 @@ def readable_json(body: bytes) -> bytes:
 
     Models emit such halves, and JavaScript makes them when it cuts a string, so they must not cost a run.
     """
-    for mark, encoding in _MARKS:
-        if body.startswith(mark):
-            body = body.decode(encoding, "replace").encode()
-            break
-    else:
-        body = body.decode("utf-8", "replace").encode()
+    body = body.decode(encoding_of(body), "replace").encode()
     return _SURROGATE.sub(lambda found: found[1] or rb"\ufffd", body)
 
 

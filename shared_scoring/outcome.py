@@ -1,7 +1,7 @@
 """How a run ended, and which of its moves did nothing. Both are derived from the states, not taken on trust."""
 
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from shared_scoring.facts import Facts
 from shared_scoring.phases import GAME_OVER, HAND
@@ -18,7 +18,7 @@ def derive_outcome(moves: Sequence[Move], states: Sequence[Facts], target_ante: 
         return "won"
     if states[-1].phase == GAME_OVER or (claimed == "lost" and _ends_on_unseen_last_hand(moves, states)):
         return "lost"
-    unchanged = (before == after for before, after in zip(states, states[1:], strict=False))
+    unchanged = (before == after for before, after in pairwise(states))
     if (
         claimed == "stuck"  # it can only lower the client's own mean, and its limits are configurable
         or _longest_streak(move.refused for move in moves) >= STUCK_ILLEGAL
@@ -29,7 +29,7 @@ def derive_outcome(moves: Sequence[Move], states: Sequence[Facts], target_ante: 
 
 
 def count_idle(moves: Sequence[Move], states: Sequence[Facts]) -> int:
-    """Legal moves that did nothing. Of rearrangements in a row, one for each area that ends up changed did something."""
+    """Legal moves that did nothing. Of rearrangements in a row, one counts for each area that ends up changed."""
     idle = 0
     legal = (index for index, move in enumerate(moves[: len(states) - 1]) if not move.refused)
     for in_place, group in groupby(

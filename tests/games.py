@@ -2,11 +2,15 @@
 
 from fractions import Fraction
 
+import msgspec
+
 from shared_scoring.catalog.blinds import base_target
 from shared_scoring.catalog.cards import FRONTS
 from shared_scoring.catalog.decks import DECKS, limits
 from shared_scoring.catalog.hands import HANDS
+from shared_scoring.codec import decode_transcript
 from shared_scoring.score import rounded
+from shared_scoring.verify import verify
 
 
 def _card(index, key):
@@ -74,3 +78,7 @@ def impossible_body():
     body = honest_body()
     body["moves"][2]["state"]["money"] += 100
     return body
+
+
+def judge(body, releases=()):
+    return verify(decode_transcript(msgspec.json.encode(body)), releases)

@@ -7,13 +7,14 @@ from shared_scoring.checks.findings import Impossible, between
 from shared_scoring.checks.step import Step
 from shared_scoring.facts import FACE_DOWN, CardFacts
 
+_NEED_COST_NOTHING = ("play_hand", "discard", "select_blind", "next_round")
+
 
 def check_money(step: Step) -> None:
     before, after, ledger = step.before, step.after, step.ledger
     change = after.money - before.money
-    if not change and step.tool in ("play_hand", "discard", "select_blind", "next_round"):
-        if not step.against("The Tooth") or step.tool != "play_hand":
-            return
+    if not change and step.tool in _NEED_COST_NOTHING and not step.against("The Tooth"):
+        return
     ranges = possible_changes(step)
     if any(least <= change <= most + ledger.tag_money for least, most in ranges):
         return

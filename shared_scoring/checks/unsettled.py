@@ -51,8 +51,8 @@ def settle(pending: Step, glimpse: Facts, act: Act) -> Facts:
     guess = replace(glimpse, phase=phase, target=before.target, blind=before.blind, blinds=())
     step = Step(before, pending.act, guess, pending.ledger)
     guess = replace(guess, ante=before.ante + step.beats_boss, round=before.round + (step.tool == "select_blind"))
-    if phase == ROUND_EVAL:
-        rounds.check_blind_fell(step)
+    if phase == ROUND_EVAL and guess.chips < rounds.lowest_target(step):  # the rest may not have been counted yet
+        step.breach(Impossible("blind_not_beaten", "chips last seen", before.target, guess.chips), confirmed=False)
     anticipate(step)
     record(step)
     return guess
