@@ -15,6 +15,11 @@ UPCOMING, SELECT, CURRENT, DEFEATED, SKIPPED = "UPCOMING", "SELECT", "CURRENT", 
 FINAL_ANTE = 8
 PLAIN_BOSS_MULT = 2
 
+# Where the real game's floats overflow, balatrobot stops answering. Here chips stop growing and targets stop just
+# above them, so a run that gets so far simply loses.
+MOST_CHIPS = 1e308
+_UNREACHABLE_TARGET = 1.5e308
+
 
 class BlindKind(Struct, frozen=True):
     key: str
@@ -79,6 +84,10 @@ _BASES = (
     (300, 1_000, 3_200, 9_000, 25_000, 60_000, 110_000, 200_000),
 )
 _BASE_BELOW_ANTE_ONE = 100
+
+
+def blind_target(blind: BlindKind, ante: int, deck: str, stake: str) -> float:
+    return min(base_target(ante, deck, stake) * blind.mult, _UNREACHABLE_TARGET)
 
 
 @lru_cache(maxsize=1024)

@@ -1,5 +1,7 @@
 """What things cost and what they sell for."""
 
+from functools import cache
+
 from shared_scoring.catalog.cards import FRONTS, PLAYING_CARD_COST, STONE_KEY
 from shared_scoring.catalog.consumables import CONSUMABLES, PLANET_OF
 from shared_scoring.catalog.jokers import JOKERS
@@ -21,6 +23,7 @@ EDITION_COSTS = {None: 0, "FOIL": 2, "HOLO": 3, "POLYCHROME": 5, "NEGATIVE": 5}
 FREE_TO_ASTRONOMER = frozenset(PLANET_OF.values()) | {key for key, pack in PACKS.items() if pack.family == "Celestial"}
 
 
+@cache
 def list_price(key: str, edition: str | None, discount: int) -> int:
     """The price before Astronomer, a rental sticker or a tag overrides it."""
     return max(1, int((BASE_COSTS[key] + EDITION_COSTS[edition] + 0.5) * (100 - discount) / 100))

@@ -13,7 +13,7 @@ from shared_scoring.catalog.blinds import (
     SKIPPED,
     STAGES,
     UPCOMING,
-    base_target,
+    blind_target,
 )
 from shared_scoring.catalog.decks import DECKS, STAKES
 from shared_scoring.catalog.vouchers import VOUCHERS
@@ -89,15 +89,19 @@ def _check_identity(step: Step, blind: BlindFacts) -> None:
 
 
 def _check_target(step: Step, blind: BlindFacts) -> None:
-    ledger, ante, mult = step.ledger, step.after.ante, BLINDS[blind.name].mult
-    base = base_target(ante, ledger.deck, ledger.stake)
+    ledger, ante, kind = step.ledger, step.after.ante, BLINDS[blind.name]
+    target = blind_target(kind, ante, ledger.deck, ledger.stake)
     # balatrobot keeps 14 significant digits.
-    if math.isclose(blind.target, base * mult, rel_tol=1e-13):
+    if math.isclose(blind.target, target, rel_tol=1e-13):
         return
-    if mult > PLAIN_BOSS_MULT and step.boss_may_be_disabled and blind.target == base * PLAIN_BOSS_MULT:
+    if (
+        kind.mult > PLAIN_BOSS_MULT
+        and step.boss_may_be_disabled
+        and blind.target == target * PLAIN_BOSS_MULT / kind.mult
+    ):
         return
     recorded = 1 <= ante <= FINAL_ANTE and STAKES[ledger.stake].target_row == 0 and DECKS[ledger.deck].target_mult == 1
-    finding = Impossible("wrong_target", f"the target of {blind.name} in ante {ante}", base * mult, blind.target)
+    finding = Impossible("wrong_target", f"the target of {blind.name} in ante {ante}", target, blind.target)
     step.breach(finding, confirmed=recorded)
 
 

@@ -1,0 +1,65 @@
+"""The start of a run, and the way from one blind to the next."""
+
+from collections.abc import Sequence
+
+from shared_scoring.catalog.blinds import BOSS_STAGE, SELECT, SKIPPED, STAGES, UPCOMING
+from shared_scoring.catalog.vouchers import BOSS_REROLL_COST
+from shared_scoring.game import deck, pools, rounds, shop, tags
+from shared_scoring.game.run import Run
+from shared_scoring.phases import BLIND_SELECT, SHOP
+
+
+def start_run(seed: str, deck_key: str, stake: str, hand_order: Sequence[str]) -> Run:
+    run = Run(seed, deck_key, stake, hand_order)
+    run.consumables = [pools.make_consumable(run, key) for key in run.deck.consumables]
+    run.ante_voucher = pools.draw_voucher(run, f"Voucher{run.ante}")
+    _draw_blinds(run)
+    deck.create_deck(run)
+    rounds.draw_wanted(run)
+    _offer_blind(run, 0)
+    return run
+
+
+def skip_blind(run: Run) -> None:
+    run.skips += 1
+    run.statuses[run.stage] = SKIPPED
+    tags.gain_tag(run, run.blind_tags[run.stage])
+    _offer_blind(run, run.stage + 1)
+
+
+def reroll_boss(run: Run) -> None:
+    run.money -= BOSS_REROLL_COST
+    run.boss_rerolled = True
+    run.blinds[BOSS_STAGE] = pools.draw_boss(run)
+
+
+def cash_out(run: Run) -> None:
+    run.pile = run.rng.shuffled(f"cashout{run.ante}", run.cards)
+    run.round.hands_left, run.round.discards_left = max(1, run.usual_hands), max(0, run.usual_discards)
+    run.phase = SHOP
+    if run.tag_pack_opened:  # balatrobot's reply to closing a tag's pack is held up until now, and answers this move
+        run.tag_pack_opened = False
+        run.before_late_effect()
+    run.money += run.round.payout
+    run.round.chips = 0.0
+    if run.on_boss:
+        _draw_blinds(run)
+    shop.open_shop(run)
+
+
+def leave_shop(run: Run) -> None:
+    shop.close_shop(run)
+    _offer_blind(run, (run.stage + 1) % len(STAGES))
+
+
+def _draw_blinds(run: Run) -> None:
+    run.statuses = [UPCOMING] * len(STAGES)
+    run.blind_tags = [pools.draw_tag(run), pools.draw_tag(run)]
+    run.blinds[BOSS_STAGE], run.boss_rerolled = pools.draw_boss(run), False
+
+
+def _offer_blind(run: Run, stage: int) -> None:
+    run.phase, run.stage, run.statuses[stage] = BLIND_SELECT, stage, SELECT
+    if run.ante not in run.orbital_hands:  # drawn for every blind, whatever the tags are
+        run.orbital_hands[run.ante] = [run.rng.pick("orbital", run.known_hands) for _ in STAGES]
+    tags.act_at_blind_choice(run)

@@ -1,0 +1,104 @@
+"""Gaining and losing jokers and consumables, and what follows from it at once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from shared_scoring.game import deck, pools
+from shared_scoring.game.boss import NO_BOSS
+from shared_scoring.game.cards import Item
+from shared_scoring.game.joker import Joker
+from shared_scoring.game.run import Run
+from shared_scoring.phases import HAND
+
+
+def add_joker(run: Run, joker: Joker) -> None:
+    with drawing_into_new_room(run):
+        run.jokers.append(joker)
+        jokers_changed(run)
+        if not joker.debuffed:
+            _start(run, joker)
+
+
+def remove_joker(run: Run, joker: Joker) -> None:
+    with drawing_into_new_room(run):
+        run.jokers.remove(joker)
+        pools.release(run, joker)
+        jokers_changed(run)
+        if not joker.debuffed:
+            _stop(run, joker)
+
+
+def remove_doomed(run: Run) -> None:
+    for joker in [joker for joker in run.jokers if joker.doomed]:
+        remove_joker(run, joker)
+
+
+def set_debuffed(run: Run, joker: Joker, debuffed: bool) -> None:
+    """A joker that has perished stays debuffed."""
+    if joker.debuffed != (debuffed or joker.perishable == 0):
+        with drawing_into_new_room(run):
+            joker.debuffed = not joker.debuffed
+            jokers_changed(run)
+            (_stop if joker.debuffed else _start)(run, joker)
+
+
+def copy_joker(run: Run, original: Joker) -> Joker:
+    """With its stickers and stored values, but without Negative."""
+    joker = pools.make_joker(run, original.key)
+    vars(joker).update(vars(original), id=joker.id, face_down=False)
+    if joker.edition == "NEGATIVE":
+        joker.edition = None
+    return joker
+
+
+def jokers_changed(run: Run) -> None:
+    run.acting_by_hook = {}
+    run.working = frozenset([joker.key for joker in run.jokers if not joker.debuffed])
+    run.luck = 2 ** run.count_working("j_oops")
+    if run.boss is not NO_BOSS:
+        deck.update_debuffs(run, run.cards)
+
+
+def _start(run: Run, joker: Joker) -> None:
+    run.round.discards_left += joker.discards
+    joker.gained(run)
+
+
+def _stop(run: Run, joker: Joker) -> None:
+    run.round.discards_left = max(0, run.round.discards_left - joker.discards)
+    joker.lost(run)
+
+
+@contextmanager
+def drawing_into_new_room(run: Run) -> Iterator[None]:
+    """If the hand size grows in mid-round, the gain is drawn at once. If it shrinks, nothing is discarded."""
+    size = run.hand_size if run.phase == HAND and run.hand else None
+    yield
+    if size is not None and (gain := min(run.hand_size - size, run.hand_size - len(run.hand))) > 0:
+        run.before_late_effect()
+        deck.draw(run, gain)
+
+
+def remove_consumable(run: Run, card: Item) -> None:
+    run.consumables.remove(card)
+    pools.release(run, card)
+
+
+def promise_consumable(run: Run, set_: str, source: str) -> None:
+    """With no free slot nothing is made, and no stream is used."""
+    if run.consumable_room > 0:
+        run.promised_consumables += 1
+        run.promised.append(lambda: run.consumables.append(pools.draw_consumable(run, set_, source)))
+
+
+def promise_joker(run: Run, source: str, rarity: int) -> None:
+    if run.joker_room > 0:
+        run.promised_jokers += 1
+        run.promised.append(lambda: add_joker(run, pools.draw_joker(run, source, rarity)))
+
+
+def keep_promises(run: Run) -> None:
+    promised, run.promised = run.promised, []
+    run.promised_jokers = run.promised_consumables = 0
+    for make in promised:
+        make()

@@ -1,0 +1,115 @@
+"""Jokers that change the rules while they work. Where one has no hook, the rule that it bends looks for it by key."""
+
+from shared_scoring.catalog.prices import CREDIT
+from shared_scoring.game import bosses, rerolls
+from shared_scoring.game.joker import Joker
+from shared_scoring.game.run import Run
+
+
+class FourFingers(Joker, key="j_four_fingers"):
+    """See `poker`."""
+
+    text = "4 cards are enough for a Straight or a Flush"
+
+
+class Shortcut(Joker, key="j_shortcut"):
+    """See `poker`."""
+
+    text = "Each step of a Straight may leave out one rank"
+
+
+class Splash(Joker, key="j_splash"):
+    """See `poker`."""
+
+    text = "All the cards you play score, whether or not they are part of the poker hand"
+
+
+class Smeared(Joker, key="j_smeared"):
+    """See `Run.is_suit`."""
+
+    text = "The red suits are one suit, and so are the black suits"
+
+
+class Pareidolia(Joker, key="j_pareidolia"):
+    """See `Run.is_face`."""
+
+    text = "Every card is a face card"
+
+
+class CreditCard(Joker, key="j_credit_card"):
+    """See `Run.can_afford`."""
+
+    text = f"You can spend until you owe ${CREDIT}"
+
+
+class Astronomer(Joker, key="j_astronomer"):
+    """See `Run.price`."""
+
+    text = "Planets and Celestial Packs cost nothing"
+
+
+class Oops(Joker, key="j_oops"):
+    """See `Run.chance`."""
+
+    text = 'Every "1 in n" chance is twice as likely'
+
+
+class Showman(Joker, key="j_ring_master"):
+    """See `pools.is_unused`."""
+
+    text = "You can be offered jokers and consumables that you already hold"
+
+
+class Juggler(Joker, key="j_juggler"):
+    text = "Hold one more card"
+    hand_size = 1
+
+
+class Drunkard(Joker, key="j_drunkard"):
+    text = "One more discard every round"
+    discards = 1
+
+
+class Troubadour(Joker, key="j_troubadour"):
+    text = "Hold 2 more cards; one hand fewer every round"
+    hand_size, hands = 2, -1
+
+
+class MerryAndy(Joker, key="j_merry_andy"):
+    text = "3 more discards every round; hold one card fewer"
+    hand_size, discards = -1, 3
+
+
+class Burglar(Joker, key="j_burglar"):
+    text = "Each round starts with 3 more hands and no discards"
+
+    def on_select(self, run: Run) -> None:
+        run.round.hands_left += 3
+        run.round.discards_left = 0
+
+
+class Chaos(Joker, key="j_chaos"):
+    text = "One reroll in each shop costs nothing"
+
+    def gained(self, run: Run) -> None:
+        rerolls.change_free_rerolls(run, 1)
+
+    def lost(self, run: Run) -> None:
+        rerolls.change_free_rerolls(run, -1)
+
+
+class Luchador(Joker, key="j_luchador"):
+    text = "Selling it while you play a boss turns the boss's effect off"
+
+    def on_sold(self, run: Run) -> None:
+        bosses.disable_boss(run)
+
+
+class Chicot(Joker, key="j_chicot"):
+    text = "Bosses have no effect"
+
+    def on_select(self, run: Run) -> None:
+        bosses.disable_boss(run)
+
+    def gained(self, run: Run) -> None:
+        bosses.disable_boss(run)

@@ -1,0 +1,70 @@
+"""Which poker hand some cards make."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from shared_scoring.catalog.cards import SUITS
+from shared_scoring.catalog.hands import HANDS
+from shared_scoring.game.cards import PlayingCard
+
+_OF_A_KIND = {2: "Pair", 3: "Three of a Kind", 4: "Four of a Kind", 5: "Five of a Kind"}
+_WITH_FLUSH = {"Straight": "Straight Flush", "Full House": "Flush House", "Five of a Kind": "Flush Five"}
+_ACE, _LOW_ACE = 14, 1
+
+
+class PokerHand(NamedTuple):
+    name: str  # the strongest that it contains
+    contains: Collection[str]
+    scoring: list[PlayingCard]  # in the order played
+
+
+def identify(cards: Sequence[PlayingCard], jokers: Collection[str] = ()) -> PokerHand:
+    """`jokers` are the keys of those that are working."""
+    by_value: dict[int, list[PlayingCard]] = {}
+    for card in cards:
+        if card.value:
+            by_value.setdefault(card.value, []).append(card)
+    found = {"High Card": by_value[max(by_value)][:1] if by_value else []}
+
+    sets = [same for same in by_value.values() if len(same) > 1]
+    if sets:
+        largest = max(sets, key=len)
+        for size in range(2, len(largest) + 1):
+            found[_OF_A_KIND[size]] = largest
+    if len(sets) == 2:
+        found["Two Pair"] = sets[0] + sets[1]
+        if "Three of a Kind" in found:
+            found["Full House"] = found["Two Pair"]
+
+    needed = 4 if "j_four_fingers" in jokers else 5
+    if len(by_value) >= needed and (straight := _straight(by_value, needed, step=2 if "j_shortcut" in jokers else 1)):
+        found["Straight"] = straight
+    if len(cards) >= needed and (flush := _flush(cards, needed, smeared="j_smeared" in jokers)):
+        found["Flush"] = flush
+        found |= {both: found[name] + flush for name, both in _WITH_FLUSH.items() if name in found}
+
+    name = next(name for name in HANDS if name in found)
+    making, splash = found[name], "j_splash" in jokers
+    return PokerHand(name, found, [card for card in cards if splash or not card.value or card in making])
+
+
+def _flush(cards: Sequence[PlayingCard], needed: int, *, smeared: bool) -> list[PlayingCard]:
+    for suit in SUITS:
+        same = [card for card in cards if card.shows_suit(suit, smeared, wild=not card.debuffed)]
+        if len(same) >= needed:
+            return same
+    return []
+
+
+def _straight(by_value: dict[int, list[PlayingCard]], needed: int, step: int) -> list[PlayingCard]:
+    """An ace is high or low, but a run never wraps."""
+    runs: list[list[int]] = []
+    for value in sorted([*by_value, _LOW_ACE] if _ACE in by_value else by_value):
+        if runs and value - runs[-1][-1] <= step:
+            runs[-1].append(value)
+        else:
+            runs.append([value])
+    longest = max(runs, key=len)
+    return (
+        [card for value in longest for card in by_value.get(value) or by_value[_ACE]] if len(longest) >= needed else []
+    )

@@ -1,0 +1,67 @@
+"""The game's named random streams. Each has its own state, lasts the whole run and never affects another."""
+
+from collections.abc import Iterable, Sequence
+from math import nan, pi
+from operator import attrgetter
+from typing import Protocol, TypeVar
+
+from shared_scoring.game.generator import first_number, numbers
+
+
+class _Numbered(Protocol):
+    id: int
+
+
+T = TypeVar("T")
+N = TypeVar("N", bound=_Numbered)
+
+_by_id = attrgetter("id")
+
+
+def string_hash(text: str) -> float:
+    value, data = 1.0, text.encode()
+    place = len(data)
+    try:
+        for byte in reversed(data):
+            value = (1.1239285023 / value * byte * pi + pi * place) % 1
+            place -= 1
+    except ZeroDivisionError:  # Lua carries on with NaN, and the stream then gives one number for ever
+        return nan
+    return value
+
+
+class Streams:
+    """Every method uses its stream once."""
+
+    __slots__ = ("_seed", "_seed_hash", "_states")
+
+    def __init__(self, seed: str) -> None:
+        self._seed, self._seed_hash = seed, string_hash(seed)
+        self._states: dict[str, float] = {}
+
+    def advance(self, name: str) -> float:
+        """The stream's next value, which seeds a fresh generator."""
+        state = self._states.get(name)
+        if state is None:
+            state = string_hash(name + self._seed)
+        self._states[name] = state = round((2.134453429141 + state * 1.72431234) % 1, 13)
+        return (state + self._seed_hash) / 2
+
+    def roll(self, name: str) -> float:
+        return first_number(self.advance(name))
+
+    def pick(self, name: str, options: Sequence[T]) -> T:
+        return options[int(first_number(self.advance(name)) * len(options))]
+
+    def pick_card(self, name: str, cards: Iterable[N]) -> N:
+        """Where the cards lie makes no difference, only the order that they were created in."""
+        return self.pick(name, sorted(cards, key=_by_id))
+
+    def shuffled(self, name: str, cards: Iterable[N]) -> list[N]:
+        order = sorted(cards, key=_by_id)
+        last = len(order)
+        for number in numbers(self.advance(name), max(0, last - 1)):
+            other = int(number * last)
+            last -= 1
+            order[last], order[other] = order[other], order[last]
+        return order

@@ -1,0 +1,156 @@
+"""A round, from selecting its blind to fixing its payout."""
+
+from shared_scoring.catalog.blinds import CURRENT, DEFEATED, FINAL_ANTE, blind_target
+from shared_scoring.catalog.cards import GOLD_DOLLARS, SUITS
+from shared_scoring.catalog.consumables import PLANET_OF
+from shared_scoring.catalog.decks import INTEREST_STEP
+from shared_scoring.catalog.prices import RENT
+from shared_scoring.catalog.tags import INVESTMENT_DOLLARS, JUGGLE_HAND_SIZE
+from shared_scoring.game import bosses, deck, discards, inventory, pools, scoring, tags
+from shared_scoring.game.cards import PlayingCard
+from shared_scoring.game.play import Play
+from shared_scoring.game.rerolls import update_reroll_cost
+from shared_scoring.game.run import Round, Run
+from shared_scoring.phases import GAME_OVER, HAND, ROUND_EVAL
+
+
+def select_blind(run: Run) -> None:
+    blind = run.blinds[run.stage]
+    run.round_number += 1
+    run.statuses[run.stage] = CURRENT
+    run.target = blind_target(blind, run.ante, run.deck.key, run.stake.key)
+    run.round = Round(max(1, run.usual_hands), max(0, run.usual_discards), 0, run.count_working("j_chaos"))
+    update_reroll_cost(run)
+    if run.on_boss:
+        bosses.start_boss(run, blind)
+
+    for joker in list(run.jokers):
+        if not joker.doomed and (source := joker.source(run, "on_select")) and not source.doomed:
+            source.on_select(run)
+    inventory.keep_promises(run)
+    inventory.remove_doomed(run)
+
+    run.pile = run.rng.shuffled(f"nr{run.ante}", run.cards)
+    run.round.extra_hand_size = JUGGLE_HAND_SIZE * tags.spend_all(run, "Juggle Tag")
+    run.phase = HAND
+    deck.draw(run, run.hand_size)
+    for joker in run.acting("on_first_deal"):
+        joker.on_first_deal(run)
+    run.boss.after_draw(run, new_hand=True)
+    settle(run)
+
+
+def play_cards(run: Run, cards: list[PlayingCard], *, explain: bool) -> Play:
+    run.round.hands_left -= 1
+    run.hand = [card for card in run.hand if card not in cards]
+    for card in cards:
+        card.played_this_ante = True
+    play = scoring.score_hand(run, cards, explain=explain)
+    run.hands_played += 1
+    run.round.hands_played += 1
+    if run.round.chips < run.target and run.round.hands_left > 0:
+        _refill(run, after_play=True)
+    settle(run)
+    return play
+
+
+def discard_cards(run: Run, cards: list[PlayingCard]) -> None:
+    for joker in run.acting("before_discard"):
+        joker.before_discard(run, cards)
+    discards.throw_away(run, cards)
+    run.round.discards_left = max(0, run.round.discards_left - 1)
+    run.round.discards_used += 1
+    _refill(run, after_play=False)
+    settle(run)
+
+
+def _refill(run: Run, *, after_play: bool) -> None:
+    deck.draw(run, run.boss.draws or run.hand_size - len(run.hand), after_play=after_play)
+    run.boss.after_draw(run, new_hand=after_play)
+
+
+def settle(run: Run) -> None:
+    """End the round if it is over. A hand that a consumable has emptied is drawn again first."""
+    over = run.round.chips >= run.target or run.round.hands_left <= 0
+    if not over and not run.hand:
+        _refill(run, after_play=False)
+    if over or not run.hand:
+        _end_round(run)
+
+
+def _end_round(run: Run) -> None:
+    run.phase = ROUND_EVAL
+    for joker in list(run.jokers):
+        if joker.source(run, "on_round_end") is joker:
+            joker.on_round_end(run)
+        if joker.rental:
+            run.money -= RENT
+        if joker.perishable:
+            joker.perishable -= 1
+            inventory.set_debuffed(run, joker, joker.debuffed)
+    # The game sets this before it looks at who won.
+    run.won |= run.on_boss and run.ante == FINAL_ANTE
+    if run.round.chips < run.target and not run.round.saved:
+        run.phase = GAME_OVER
+        return
+
+    run.unused_discards += run.round.discards_left
+    _held_cards(run)
+    inventory.remove_doomed(run)
+    run.hand, run.pile = [], list(run.cards)
+    run.statuses[run.stage] = DEFEATED
+    if run.on_boss:
+        _finish_ante(run)
+    run.round.extra_hand_size = 0
+    if run.rerolls_from_zero:
+        run.rerolls_from_zero = False
+        update_reroll_cost(run)
+    draw_wanted(run)
+    run.round.payout = _payout(run)
+    if run.on_boss:
+        if run.deck.key == "ANAGLYPH":
+            tags.gain_tag(run, "Double Tag")
+        run.before_late_effect()
+        bosses.lift_boss(run)
+
+
+def _held_cards(run: Run) -> None:
+    for card in run.hand:
+        if card.debuffed or not (card.enhancement or card.seal):
+            continue
+        for _ in range(scoring.held_triggers(run, card)):
+            if card.enhancement == "GOLD":
+                run.money += GOLD_DOLLARS
+            if card.seal == "BLUE" and run.last_hand and run.consumable_room > 0:
+                run.consumables.append(pools.make_consumable(run, PLANET_OF[run.last_hand]))
+
+
+def _finish_ante(run: Run) -> None:
+    run.most_played = max(reversed(run.hand_order), key=run.plays.__getitem__)
+    run.ante += 1
+    run.ante_voucher = pools.draw_voucher(run, f"Voucher{run.ante}")
+    for card in run.cards:
+        card.played_this_ante = False
+
+
+def draw_wanted(run: Run) -> None:
+    wanted, rng = run.wanted, run.rng
+    if cards := [card for card in run.cards if card.rank]:
+        idol = rng.pick_card(f"idol{run.ante}", cards)
+        wanted.idol_rank, wanted.idol_suit = idol.rank, idol.suit
+        wanted.mail_rank = rng.pick_card(f"mail{run.ante}", cards).rank
+        wanted.castle_suit = rng.pick_card(f"cas{run.ante}", cards).suit
+    wanted.ancient_suit = rng.pick(f"anc{run.ante}", [suit for suit in SUITS if suit != wanted.ancient_suit])
+
+
+def _payout(run: Run) -> int:
+    rewarded = not run.round.saved and (run.stage > 0 or run.stake.small_blind_pays)
+    interest = min(max(0, run.money) // INTEREST_STEP, run.limits.interest_cap)
+    return (
+        (run.blinds[run.stage].dollars if rewarded else 0)
+        + run.round.hands_left * run.deck.dollars_per_hand
+        + run.round.discards_left * run.deck.dollars_per_discard
+        + sum(joker.payout(run, interest) for joker in run.acting("payout"))
+        + (INVESTMENT_DOLLARS * tags.spend_all(run, "Investment Tag") if run.on_boss else 0)
+        + interest
+    )

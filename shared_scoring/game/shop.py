@@ -1,0 +1,188 @@
+"""Stocking the shop, and what buying and selling do."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from functools import partial
+from itertools import accumulate
+
+from shared_scoring.catalog.cards import RANKS
+from shared_scoring.catalog.consumables import PLANET, SPECTRAL, TAROT
+from shared_scoring.catalog.decks import limits
+from shared_scoring.catalog.jokers import RARE, UNCOMMON
+from shared_scoring.catalog.packs import PACK_ARTWORKS
+from shared_scoring.catalog.vouchers import VOUCHERS
+from shared_scoring.game import deck, inventory, pools, rerolls, tags
+from shared_scoring.game.cards import Booster, Item, PlayingCard
+from shared_scoring.game.joker import Joker
+from shared_scoring.game.run import Run, Shop
+
+_PACKS_ON_SALE = 2
+_FIRST_PACK = "p_buffoon_normal_1"
+_PACK_KEYS = tuple(PACK_ARTWORKS)
+_PACK_WEIGHTS = tuple(accumulate(pack.weight for pack in PACK_ARTWORKS.values()))
+_RARITY_TAGS = {"Uncommon Tag": (UNCOMMON, "uta"), "Rare Tag": (RARE, "rta")}
+_EDITION_TAGS = {
+    "Foil Tag": "FOIL",
+    "Holographic Tag": "HOLO",
+    "Polychrome Tag": "POLYCHROME",
+    "Negative Tag": "NEGATIVE",
+}
+
+# What tags are about to do to the stock. The real game does it a moment after the stock appears.
+Favours = list[Callable[[], None]]
+
+
+def open_shop(run: Run) -> None:
+    run.shop = shop = Shop()
+    favours: Favours = []
+    if tags.spend(run, ["D6 Tag"]):
+        favours.append(partial(_reroll_from_zero, run))
+    favours += _fill_cards(run, shop)
+    if run.ante_voucher:
+        shop.vouchers.append(Item(run.new_id(), run.ante_voucher))
+    shop.packs = [_draw_pack(run) for _ in range(_PACKS_ON_SALE)]
+    favours += [partial(_add_voucher, run, shop)] * tags.spend_all(run, "Voucher Tag")
+    if tags.spend(run, ["Coupon Tag"]):
+        favours.append(partial(_make_free, *shop.cards, *shop.packs))
+    _grant(run, favours)
+
+
+def reroll(run: Run, shop: Shop) -> None:
+    rerolls.pay_for_reroll(run)
+    _clear_cards(run, shop)
+    _grant(run, _fill_cards(run, shop))
+    for joker in run.acting("on_reroll"):
+        joker.on_reroll()
+
+
+def close_shop(run: Run) -> None:
+    for joker in run.acting("on_shop_left"):
+        joker.on_shop_left(run)
+    if run.shop:
+        _clear_cards(run, run.shop)
+    run.shop = None
+
+
+def take(run: Run, item: Item) -> None:
+    """A card that was bought or picked goes to the end of its row, or into the pile."""
+    item.free = False
+    if isinstance(item, Joker):
+        inventory.add_joker(run, item)
+    elif isinstance(item, PlayingCard):
+        deck.add_to_pile(run, item)
+    else:
+        run.consumables.append(item)
+
+
+def redeem(run: Run, shop: Shop, key: str) -> None:
+    voucher, round_ = VOUCHERS[key], run.round
+    run.vouchers = tuple(sorted({*run.vouchers, key}))
+    run.limits = limits(run.deck.key, run.stake.key, run.vouchers)
+    if key == run.ante_voucher:
+        run.ante_voucher = None
+    run.ante += voucher.ante
+    round_.hands_left = max(0, round_.hands_left + voucher.hands)
+    round_.discards_left = max(0, round_.discards_left + voucher.discards)
+    round_.reroll_cost = max(0, round_.reroll_cost + voucher.reroll_cost)
+    if voucher.shop_slots:
+        _grant(run, _fill_cards(run, shop))
+
+
+def sell(run: Run, item: Item) -> None:
+    dollars = run.sell_value(item)
+    if isinstance(item, Joker):
+        if source := item.source(run, "on_sold"):
+            source.on_sold(run)
+        run.money += dollars
+        inventory.remove_joker(run, item)
+        run.boss.on_joker_sold(run)
+    else:
+        run.money += dollars
+        inventory.remove_consumable(run, item)
+    for joker in run.acting("on_other_sold"):
+        joker.on_other_sold()
+
+
+def _clear_cards(run: Run, shop: Shop) -> None:
+    for card in shop.cards:
+        pools.release(run, card)
+    shop.cards = []
+
+
+def _fill_cards(run: Run, shop: Shop) -> Favours:
+    favours: Favours = []
+    while len(shop.cards) < run.limits.shop_slots:
+        card: Item | None = _joker_from_tag(run) if run.tags else None
+        if card:
+            favours.append(partial(_make_free, card))
+        card = card or _draw_card(run)
+        if isinstance(card, Joker) and not card.edition and (tag := tags.spend(run, _EDITION_TAGS)):
+            favours.append(partial(_give_edition, card, _EDITION_TAGS[tag]))
+        shop.cards.append(card)
+    return favours
+
+
+def _joker_from_tag(run: Run) -> Joker | None:
+    while tag := tags.spend(run, _RARITY_TAGS):
+        rarity, source = _RARITY_TAGS[tag]
+        if not pools.owns_every_joker(run, rarity):
+            return pools.draw_joker(run, source, rarity, offered_in="shop")
+    return None
+
+
+def _draw_card(run: Run) -> Item:
+    owned = run.vouchers
+    weights = {
+        "JOKER": 20,
+        TAROT: 32 if "v_tarot_tycoon" in owned else 9.6 if "v_tarot_merchant" in owned else 4,
+        PLANET: 32 if "v_planet_tycoon" in owned else 9.6 if "v_planet_merchant" in owned else 4,
+        "CARD": 4 if "v_magic_trick" in owned else 0,
+        SPECTRAL: run.deck.spectral_weight,
+    }
+    sums = list(accumulate(weights.values()))
+    set_ = list(weights)[bisect_left(sums, run.rng.roll(f"cdt{run.ante}") * sums[-1])]
+    illusion = "v_illusion" in owned
+    enhanced = illusion and run.rng.roll("illusion") > 0.6  # rolled whatever the card turns out to be
+    if set_ == "JOKER":
+        return pools.draw_joker(run, "sho", offered_in="shop")
+    if set_ != "CARD":
+        return pools.draw_consumable(run, set_, "sho")
+    front = f"{run.rng.pick(f'sccsuitsho{run.ante}', 'SHDC')}_{run.rng.pick(f'sccranksho{run.ante}', RANKS)}"
+    card = PlayingCard(run.new_id(), front, pools.draw_enhancement(run, "sho") if enhanced else None)
+    if illusion and run.rng.roll("illusion") > 0.8:
+        card.edition = pools.draw_sure_edition(run, "illusion")
+    return card
+
+
+def _draw_pack(run: Run) -> Booster:
+    key = _FIRST_PACK
+    if run.first_pack_stocked:
+        key = _PACK_KEYS[bisect_left(_PACK_WEIGHTS, run.rng.roll(f"shop_pack{run.ante}") * _PACK_WEIGHTS[-1])]
+    run.first_pack_stocked = True
+    pack = Booster(run.new_id(), PACK_ARTWORKS[key].key)
+    pack.artwork = int(key[-1])
+    return pack
+
+
+def _grant(run: Run, favours: Favours) -> None:
+    for favour in favours:
+        run.before_late_effect()
+        favour()
+
+
+def _reroll_from_zero(run: Run) -> None:
+    run.rerolls_from_zero = True
+    rerolls.update_reroll_cost(run)
+
+
+def _add_voucher(run: Run, shop: Shop) -> None:
+    shop.vouchers.append(Item(run.new_id(), pools.draw_voucher(run, "Voucher_fromtag")))
+
+
+def _make_free(*items: Item) -> None:
+    for item in items:
+        item.free = True
+
+
+def _give_edition(joker: Item, edition: str) -> None:
+    joker.edition, joker.free = edition, True

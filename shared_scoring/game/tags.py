@@ -1,0 +1,76 @@
+"""Holding tags, and those that act at the blind choice. A tag waits until it can act, oldest first.
+
+The others act where their moment comes: Juggle and Investment in `rounds`, the shop's in `shop`.
+"""
+
+from collections.abc import Callable, Container
+
+from shared_scoring.catalog.blinds import BOSS_STAGE
+from shared_scoring.catalog.jokers import COMMON
+from shared_scoring.catalog.packs import PACKS
+from shared_scoring.catalog.tags import ECONOMY_LIMIT, ORBITAL_LEVELS, SKIP_DOLLARS, TAGS, TOP_UP_JOKERS
+from shared_scoring.game import inventory, packs, pools
+from shared_scoring.game.run import Run
+from shared_scoring.phases import BLIND_SELECT
+
+
+def gain_tag(run: Run, name: str) -> None:
+    run.tags += [name] * (1 if name == "Double Tag" else 1 + spend_all(run, "Double Tag"))
+
+
+def spend(run: Run, names: Container[str]) -> str | None:
+    """Give up the oldest tag among these, if one is held."""
+    for name in run.tags:
+        if name in names:
+            run.tags.remove(name)
+            return name
+    return None
+
+
+def spend_all(run: Run, name: str) -> int:
+    held = run.tags.count(name)
+    if held:
+        run.tags = [other for other in run.tags if other != name]
+    return held
+
+
+def _pay(dollars: Callable[[Run], int]) -> Callable[[Run], None]:
+    def act(run: Run) -> None:
+        run.money += dollars(run)
+
+    return act
+
+
+def _top_up(run: Run) -> None:
+    for _ in range(TOP_UP_JOKERS):
+        if run.joker_room > 0:
+            inventory.add_joker(run, pools.draw_joker(run, "top", COMMON))
+
+
+def _orbital(run: Run) -> None:
+    run.levels[run.orbital_hands[run.ante][run.stage - 1]] += ORBITAL_LEVELS  # it acts as soon as its blind is skipped
+
+
+_IMMEDIATE: dict[str, Callable[[Run], None]] = {
+    "Handy Tag": _pay(lambda run: run.hands_played),
+    "Garbage Tag": _pay(lambda run: run.unused_discards),
+    "Skip Tag": _pay(lambda run: run.skips * SKIP_DOLLARS),
+    "Economy Tag": _pay(lambda run: max(0, min(run.money, ECONOMY_LIMIT))),
+    "Top-up Tag": _top_up,
+    "Orbital Tag": _orbital,
+}
+_AT_BLIND_CHOICE = {"Boss Tag", *(name for name, tag in TAGS.items() if tag.pack)}
+
+
+def act_at_blind_choice(run: Run) -> None:
+    """Stops at a tag that opens a pack: the rest wait for it to close."""
+    while name := spend(run, _IMMEDIATE):
+        run.before_late_effect()
+        _IMMEDIATE[name](run)
+    while run.phase == BLIND_SELECT and (name := spend(run, _AT_BLIND_CHOICE)):
+        run.before_late_effect()
+        if pack := TAGS[name].pack:
+            run.tag_pack_opened = True
+            packs.open_pack(run, PACKS[pack])
+        else:
+            run.blinds[BOSS_STAGE] = pools.draw_boss(run)
