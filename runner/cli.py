@@ -12,6 +12,7 @@ from shared_scoring.version import VERSION
 COMMANDS = {
     "codehash": "Print this build's code hash.",
     "submit": "Send transcripts to a board.",
+    "table": "Serve the practice table to balatrobot clients on this machine.",
     "verify": "Give the board's verdict on transcripts, offline.",
 }
 

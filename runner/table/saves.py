@@ -1,0 +1,69 @@
+"""Saved runs. A save is a seed and the calls made since, so loading one can do nothing that a client could not."""
+
+import tempfile
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from runner.rpc import RpcError
+from runner.table.validation import Json
+
+_SIZE_LIMIT = 16 * 2**20
+
+
+class Save(Struct):
+    format: Literal["anteproof-practice-save-1"]
+    start: Json  # the parameters of `start`, always with the seed
+    calls: list[tuple[str, Json]]
+
+
+def new_save(start: Json) -> Save:
+    return Save("anteproof-practice-save-1", start, [])
+
+
+def write_save(name: str, save: Save) -> None:
+    """Any local program can ask for this, so the only file that it ever replaces is another save."""
+    path, content = Path(name), msgspec.json.encode(save)
+    try:
+        if path.is_symlink() or path.exists():
+            _replace(path, content)
+        else:
+            with path.open("xb") as file:
+                file.write(content)
+    except (OSError, ValueError) as error:
+        raise _failure("write", name, error) from error
+
+
+def read_save(name: str) -> Save:
+    try:
+        return _read(Path(name))
+    except (OSError, ValueError) as error:
+        raise _failure("load", name, error) from error
+
+
+def _replace(path: Path, content: bytes) -> None:
+    if path.is_symlink():
+        raise ValueError("it is a symbolic link")
+    _read(path)
+    # A write that fails must leave the earlier save whole.
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder, path.name)
+        draft.write_bytes(content)
+        draft.replace(path)
+
+
+def _read(path: Path) -> Save:
+    # Opening a pipe or a device could wait for ever.
+    if path.stat().st_size > _SIZE_LIMIT or not path.is_file():
+        raise ValueError("it is not a practice table's save")
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=Save)
+    except (msgspec.DecodeError, ValueError, RecursionError):
+        raise ValueError("it is not a practice table's save") from None  # the decoder's message can quote the file
+
+
+def _failure(verb: str, name: str, error: Exception) -> RpcError:
+    reason = error.strerror if isinstance(error, OSError) and error.strerror else error
+    return RpcError.named("INTERNAL_ERROR", f"cannot {verb} {name!r}: {reason}")

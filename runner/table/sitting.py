@@ -1,0 +1,68 @@
+"""One run at the table, with the record of calls that can rebuild it."""
+
+import secrets
+from collections.abc import Callable
+from typing import Self
+
+from runner.rpc import RpcError
+from runner.table import cheats
+from runner.table.methods import ACTIONS_OF
+from runner.table.moves import make_move
+from runner.table.saves import Save, new_save
+from runner.table.states import run_state, shelves
+from runner.table.validation import Json, admit
+from shared_scoring.actions import BadAction
+from shared_scoring.game import Game, IllegalMove
+from shared_scoring.phases import MENU
+
+_SEED_CHARACTERS = "123456789ABCDEFGHIJKLMNPQRSTUVWXYZ"  # the game's own seeds have neither 0 nor O
+_SEED_LENGTH = 8
+
+_BEYOND_THE_REGISTRY: dict[str, Callable[[Game, Json], None]] = {
+    "buy_and_use": lambda game, params: game.buy_and_use(params["card"]),
+    "reroll_boss": lambda game, params: game.reroll_boss(),
+    "set": lambda game, params: cheats.set_values(game.run, params),
+    "add": lambda game, params: cheats.add_card(game.run, params),
+}
+
+# The methods that change a run.
+CHANGES = frozenset({*ACTIONS_OF, *_BEYOND_THE_REGISTRY})
+
+
+class Sitting:
+    def __init__(self, start: Json) -> None:
+        if "seed" not in start:
+            start = start | {"seed": "".join(secrets.choice(_SEED_CHARACTERS) for _ in range(_SEED_LENGTH))}
+        try:
+            self.game = Game(start["seed"], start["deck"], start["stake"], start.get("hand_order", ()))
+        except IllegalMove as refusal:
+            raise RpcError.named(refusal.name, str(refusal)) from None
+        self.record = new_save(start)
+        self._last_shelves: Json = {}
+
+    @classmethod
+    def restored(cls, save: Save) -> Self:
+        sitting = cls(admit("start", save.start, MENU))
+        for method, params in save.calls:
+            if method not in CHANGES:
+                raise RpcError.named("BAD_REQUEST", f"{method[:60]!r} is not a move")
+            sitting.change(method, admit(method, params, sitting.game.run.phase))
+        return sitting
+
+    def state(self) -> Json:
+        return run_state(self.game.run, self._last_shelves)
+
+    def change(self, method: str, params: Json) -> None:
+        """An RpcError leaves the game as it was. Any other exception may leave it half changed."""
+        if method == "next_round":
+            self._last_shelves = shelves(self.game.run)
+        try:
+            if method in ACTIONS_OF:
+                make_move(self.game, method, params)
+            else:
+                _BEYOND_THE_REGISTRY[method](self.game, params)
+        except IllegalMove as refusal:
+            raise RpcError.named(refusal.name, str(refusal)) from None
+        except BadAction as refusal:
+            raise RpcError.named("BAD_REQUEST", str(refusal)) from None
+        self.record.calls.append((method, params))
