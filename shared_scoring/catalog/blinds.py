@@ -45,7 +45,7 @@ BIG_BLIND = BlindKind("bl_big", "Big Blind", "", mult=1.5, dollars=4)
 
 # In order of key, which is the order that a boss is drawn in.
 _BOSSES = (
-    BlindKind("bl_arm", "The Arm", "Each hand you play first loses a level, for good", 2),
+    BlindKind("bl_arm", "The Arm", "Each poker hand you play loses a level for good, before it scores", 2),
     BlindKind("bl_club", "The Club", "Debuffs Clubs"),
     BlindKind("bl_eye", "The Eye", "A poker hand scores only the first time you play it", 3),
     _showdown("bl_final_acorn", "Amber Acorn", "Your jokers are turned face down and mixed up"),
@@ -60,7 +60,7 @@ _BOSSES = (
     BlindKind("bl_hook", "The Hook", "Each play also throws away 2 random cards that you hold"),
     BlindKind("bl_house", "The House", "The opening deal comes face down", 2),
     BlindKind("bl_manacle", "The Manacle", "You hold one card fewer"),
-    BlindKind("bl_mark", "The Mark", "Jacks, Queens and Kings come face down", 2),
+    BlindKind("bl_mark", "The Mark", "Face cards come face down", 2),
     BlindKind("bl_mouth", "The Mouth", "Only the poker hand that you play first can score", 2),
     BlindKind("bl_needle", "The Needle", "You have a single hand", 2, mult=1),
     BlindKind("bl_ox", "The Ox", "Playing your most played poker hand leaves you with $0", 6),

@@ -22,7 +22,7 @@ ENHANCEMENTS = {
     "WILD": "counts as every suit",
     "GLASS": "x2 mult; 1 in 4 to break after scoring",
     "STEEL": "x1.5 mult while held",
-    "STONE": "+50 chips; no rank or suit, and always scores",
+    "STONE": "has a base of 50 chips, no rank or suit, and always scores",
     "GOLD": "$3 if held when the round ends",
     "LUCKY": "1 in 5 for +20 mult; 1 in 15 for $20",
 }

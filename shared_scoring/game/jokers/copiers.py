@@ -27,7 +27,7 @@ class _Copier(Joker):
 
 
 class Blueprint(_Copier, key="j_blueprint"):
-    text = "Repeats the effect of the joker on its right, unless that is passive"
+    text = "Repeats the effect of the joker on its right, if that can be copied"
 
     def target(self, run: Run) -> Joker | None:
         place = run.jokers.index(self) + 1
@@ -35,7 +35,7 @@ class Blueprint(_Copier, key="j_blueprint"):
 
 
 class Brainstorm(_Copier, key="j_brainstorm"):
-    text = "Repeats the effect of your leftmost joker, unless that is passive"
+    text = "Repeats the effect of your leftmost joker, if that can be copied"
 
     def target(self, run: Run) -> Joker | None:
         return run.jokers[0]

@@ -206,7 +206,7 @@ class Campfire(_Factor, key="j_campfire"):
 
 
 class Glass(_Factor, key="j_glass"):
-    text = "rises by 0.75 for each Glass card that breaks"
+    text = "rises by 0.75 for each Glass card destroyed, except by a Spectral card"
 
     @own
     def on_cards_destroyed(self, run: Run, cards: list[PlayingCard], by_spectral: bool) -> None:

@@ -207,7 +207,7 @@ class Baseball(Joker, key="j_baseball"):
 
 
 class Space(Joker, key="j_space"):
-    text = "{run.luck} in 4 that the poker hand you play first gains a level"
+    text = "Each play: {run.luck} in 4 that its poker hand gains a level before it scores"
 
     def before(self, run: Run, play: Play) -> None:
         if run.chance("space", 4):

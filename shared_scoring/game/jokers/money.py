@@ -94,7 +94,7 @@ class Golden(Joker, key="j_golden"):
 
 
 class DelayedGratification(Joker, key="j_delayed_grat"):
-    text = "In a round where you never discard, adds $2 to the payout for each discard"
+    text = "In a round where you never discard, adds $2 to the payout for each discard left"
 
     def payout(self, run: Run, interest: int) -> int:
         return 0 if run.round.discards_used else 2 * run.round.discards_left

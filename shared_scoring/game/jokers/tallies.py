@@ -97,17 +97,25 @@ class Throwback(_Factor, key="j_throwback"):
 
 
 class Bull(Joker, key="j_bull"):
-    text = "+2 chips for each dollar you hold"
+    def describe(self, run: Run) -> str:
+        return f"+2 chips for each dollar you hold (now +{self.chips(run.money)})"
+
+    def chips(self, dollars: int) -> int:
+        return 2 * max(0, dollars)
 
     def main(self, run: Run, play: Play) -> None:
-        play.add_chips(self, 2 * max(0, run.money + play.earned))
+        play.add_chips(self, self.chips(run.money + play.earned))
 
 
 class Bootstraps(Joker, key="j_bootstraps"):
-    text = "+2 mult for each full $5 you hold"
+    def describe(self, run: Run) -> str:
+        return f"+2 mult for each full $5 you hold (now +{self.mult(run.money)})"
+
+    def mult(self, dollars: int) -> int:
+        return 2 * (max(0, dollars) // 5)
 
     def main(self, run: Run, play: Play) -> None:
-        play.add_mult(self, 2 * (max(0, run.money + play.earned) // 5))
+        play.add_mult(self, self.mult(run.money + play.earned))
 
 
 class _DeckTally(Joker):
