@@ -5,7 +5,7 @@ from pathlib import Path
 
 from runner.board.replies import Receipt
 from shared_scoring.codec import printable
-from shared_scoring.verdict import Accepted
+from shared_scoring.verdict import Accepted, Difference
 
 
 def file_line(path: Path, status: str, detail: str) -> str:
@@ -26,6 +26,13 @@ def figures(run: Accepted | Receipt) -> str:
 
 def flag_line(code: str, move: int | None, message: str) -> str:
     return printable(f"  flag {code}{'' if move is None else f' at move {move}'}{message and f': {message}'}")
+
+
+def difference_lines(difference: Difference | None) -> list[str]:
+    if not difference:
+        return []
+    values = f"recorded {difference.recorded}, replayed {difference.replayed}"
+    return [printable(f"  differs at move {difference.move}: {difference.field}: {values}")]
 
 
 def refusal_detail(code: str | None, message: str) -> str:

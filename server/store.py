@@ -16,8 +16,7 @@ from shared_scoring.releases import Release
 from shared_scoring.verdict import SCORED_OUTCOMES, Difference, Flag, Track
 
 # The runs that the default board counts; the rest are "left out", and `?all=1` counts them too.
-# To count only replayed runs, add: AND evidence = 'replayed'
-ON_DEFAULT_BOARD = "NOT held_back"
+ON_DEFAULT_BOARD = "NOT held_back AND evidence = 'replayed'"
 
 _WAIT_SECONDS = 10
 _AWAY = (

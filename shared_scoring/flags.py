@@ -14,12 +14,13 @@ FLAGS = {
     "idle_moves": "Many of its legal moves did nothing.",
     "padding": "Moves that did nothing lift its score by more than a point.",
     "past_target": "It went on after passing its target ante.",
+    "stale_payout": "A cash-out paid what the previous round was due, as the real game can. The replay followed it.",
     "unsettled_state": "A move was made before the game had settled, so that step was checked only loosely.",
     "unconfirmed_rule": "It breaks a rule that we believe, but that no recording of the real game confirms.",
 }
 
-# These keep a run off the default board.
-HOLDING_FLAGS = frozenset({"padding", "unconfirmed_rule"})
+# These keep a run off the default board even if it was replayed.
+HOLDING_FLAGS = frozenset({"padding"})
 MANY_IDLE_MOVES = 10
 
 

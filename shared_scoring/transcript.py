@@ -55,6 +55,7 @@ class Card(_Seen, frozen=True, kw_only=True):
     rental: bool | None = None
     hidden: bool | None = None
     debuff: bool | None = None
+    forced: bool | None = None  # ours: Cerulean Bell adds it to every play and discard
 
 
 class Blind(_Seen, frozen=True, kw_only=True):
@@ -93,6 +94,7 @@ class PokerHand(_Seen, frozen=True):
     level: Int
     chips: float
     mult: float
+    played: Int | None = None  # ours
 
 
 class State(_Seen, frozen=True, kw_only=True):
@@ -121,6 +123,11 @@ class State(_Seen, frozen=True, kw_only=True):
     pack: Pack | None = None
     poker_hands: tuple[PokerHand, ...]
     legal_actions: tuple[str, ...] = _always(())
+    # Ours.
+    joker_slots: Int | None = None
+    consumable_slots: Int | None = None
+    # Every card owned, as when the round began, sorted and parted by spaces: `S_A H_5:GLASS:FOIL:RED_SEAL m_stone`.
+    deck_cards: str | None = None
 
 
 class Move(_Sent, frozen=True, kw_only=True):

@@ -1,61 +1,56 @@
-"""Transcripts for tests, made without the recordings."""
+"""Transcripts for tests, played on the engine."""
 
-from fractions import Fraction
+from functools import cache
+from random import Random
 
 import msgspec
 
-from shared_scoring.catalog.blinds import base_target
-from shared_scoring.catalog.cards import FRONTS
-from shared_scoring.catalog.decks import DECKS, limits
-from shared_scoring.catalog.hands import HANDS
+from shared_scoring import score
+from shared_scoring.actions import ACTIONS, Act
 from shared_scoring.codec import decode_transcript
-from shared_scoring.score import rounded
+from shared_scoring.facts import facts_of
+from shared_scoring.game import Game, IllegalMove
+from shared_scoring.game.view import game_state
+from shared_scoring.observe import observe
+from shared_scoring.transcript import State
 from shared_scoring.verify import verify
+from tests.player import sensible_moves
 
 
-def _card(index, key):
-    suit, rank = key.split("_") if key in FRONTS else ("", "")
-    return {"index": index, "key": key, "suit": suit, "rank": rank, "sell_cost": 1, "buy_cost": 1}
+def judge(body, releases=()):
+    return verify(decode_transcript(msgspec.json.encode(body)), releases)
 
 
-def _state(seed, deck, stake, played, gain):
-    base, kind = base_target(1, deck, stake), DECKS[deck]
-    start = limits(deck, stake, kind.vouchers)
-    status = "SELECT" if played is None else "CURRENT"
-    small = {"name": "Small Blind", "type": "SMALL", "score": base, "status": status, "skip_tag": "Skip Tag"}
-    big = {"name": "Big Blind", "type": "BIG", "score": base * 1.5, "status": "UPCOMING", "skip_tag": "D6 Tag"}
-    boss = {"name": "The Club", "type": "BOSS", "score": base * 2, "status": "UPCOMING"}
-    hand = [] if played is None else FRONTS[played : start.hand_size + min(played, start.hands - 1)]
+def seen(game):
+    return msgspec.json.decode(msgspec.json.encode(observe(game_state(game.run))))
+
+
+def make_first_legal(game, acts):
+    for act in acts:
+        try:
+            game.apply(act)
+        except IllegalMove:
+            continue
+        return act
+    raise AssertionError(f"no legal move in {game.run.phase}")
+
+
+def move_of(state, act):
+    values = {argument.name: getattr(act, argument.name) for argument in ACTIONS[act.tool].arguments}
+    args = {name: list(value) if isinstance(value, tuple) else value for name, value in values.items()}
     return {
-        "state": {None: "BLIND_SELECT", start.hands: "GAME_OVER"}.get(played, "SELECTING_HAND"),
-        "ante": 1,
-        "round": int(played is not None),
-        "money": kind.money,
-        "deck": deck,
-        "stake": stake,
-        "seed": seed,
-        "blind": small,
-        "blinds": {"small": dict(small), "big": big, "boss": boss},
-        "score": {"chips": (played or 0) * gain, "target": base},
-        "hands_left": start.hands - (played or 0),
-        "discards_left": start.discards,
-        "reroll_cost": 5,
-        "used_vouchers": dict.fromkeys(kind.vouchers, ""),
-        "hand_cards": [_card(index, key) for index, key in enumerate(hand)],
-        "jokers": [],
-        "consumables": [_card(index, key) for index, key in enumerate(kind.consumables)],
-        "poker_hands": [{"name": h.name, "level": 1, "chips": h.chips, "mult": h.mult} for h in HANDS.values()],
+        "state": state,
+        "tool": act.tool,
+        "args": {name: value for name, value in args.items() if value is not None},
     }
 
 
-def honest_body(seed="BENCH01", model="test-model", deck="RED", stake="WHITE", target_ante=12, variant=0):
-    """A lost game that the board accepts. Other variants have other scores."""
-    hands, gain = DECKS[deck].hands, 7 + variant * 9 % 52
-    states = [_state(seed, deck, stake, played, gain) for played in (None, *range(hands + 1))]
-    moves = [{"state": states[0], "tool": "select_blind", "args": {}}]
-    moves += [{"state": state, "tool": "play_hand", "args": {"cards": [0]}} for state in states[1:-1]]
-    game = {"seed": seed, "deck": deck, "stake": stake, "targetAnte": target_ante}
-    score = rounded(Fraction(100 * hands * gain, int(base_target(1, deck, stake)) * 3 * target_ante))
+def body_of(moves, final, model="test-model", target_ante=12, game_id=None):
+    states = facts_of(msgspec.convert(state, State) for state in [*(move["state"] for move in moves), final])
+    illegal = sum(bool(move.get("illegal")) for move in moves)
+    points = score.points(score.progress(states, target_ante), score.legality(illegal, len(moves)))
+    outcome = "won" if final["ante"] > target_ante else "lost" if final["state"] == "GAME_OVER" else "cap"
+    game = {name: final[name] for name in ("seed", "deck", "stake")} | {"targetAnte": target_ante}
     return {
         "schemaVersion": 1,
         "evalVersion": "0.4.0",
@@ -64,14 +59,32 @@ def honest_body(seed="BENCH01", model="test-model", deck="RED", stake="WHITE", t
         "model": {"name": model, "baseURLHost": "local", "modelId": model, "mode": "tools"},
         "config": game,
         "runRecord": game
-        | {"gameId": f"{model}:{seed}:r{variant}", "model": model, "maxAnte": 0, "finalRound": 1, "finalMoney": 4}
-        | {"won": False, "outcome": "lost", "score": score, "actions": len(moves), "illegalActions": 0}
-        | {"durationMs": 5_000, "tokensIn": 900, "tokensOut": 100, "costUsd": 0.01, "error": None}
-        | {"ts": 1_800_000_000_000},
-        "finalState": states[-1],
+        | {"gameId": game_id or f"{model}:{final['seed']}:r0", "model": model, "maxAnte": final["ante"] - 1}
+        | {"finalRound": final["round"], "finalMoney": final["money"], "won": outcome == "won", "outcome": outcome}
+        | {"score": score.rounded(points), "actions": len(moves), "illegalActions": illegal, "error": None}
+        | {"durationMs": 5_000, "tokensIn": 900, "tokensOut": 100, "costUsd": 0.01, "ts": 1_800_000_000_000},
+        "finalState": final,
         "moves": moves,
         "clientMeta": {},
     }
+
+
+def play(game, choose, target_ante=12):
+    """Moves and the final state. `choose` gives acts in order of preference, or none to stop."""
+    moves, state = [], seen(game)
+    while game.run.phase != "GAME_OVER" and game.run.ante <= target_ante and (acts := choose(game.run)):
+        moves.append(move_of(state, make_first_legal(game, acts)))
+        state = seen(game)
+    return moves, state
+
+
+def honest_body(seed="BENCH01", model="test-model", deck="RED", stake="WHITE", target_ante=12, variant=0):
+    """A short game, lost to the first blind by playing single cards. Other variants have other moves."""
+
+    def choose(run):
+        return [Act("play_hand", cards=(variant // 8**run.round.hands_played % 8,)), Act("select_blind")]
+
+    return body_of(*play(Game(seed, deck, stake), choose), model, target_ante, f"{model}:{seed}:r{variant}")
 
 
 def impossible_body():
@@ -80,5 +93,12 @@ def impossible_body():
     return body
 
 
-def judge(body, releases=()):
-    return verify(decode_transcript(msgspec.json.encode(body)), releases)
+@cache
+def _long_game(seed, deck, stake, target_ante):
+    random = Random(seed)
+    return msgspec.json.encode(play(Game(seed, deck, stake), lambda run: sensible_moves(run, random), target_ante))
+
+
+def long_body(seed, model="test-model", deck="RED", stake="WHITE", target_ante=12):
+    """A game played with some sense: it shops, opens packs and, on a kind seed, gets several antes in."""
+    return body_of(*msgspec.json.decode(_long_game(seed, deck, stake, target_ante)), model, target_ante)

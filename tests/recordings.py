@@ -1,6 +1,10 @@
 """Recorded balatrobot replies, in the shape that Evalatro's runner would have sent them."""
 
-from shared_scoring.actions import ACTIONS
+from shared_scoring.actions import ACTIONS, parse_act
+from shared_scoring.game import Game
+from shared_scoring.game.view import game_state
+from tests.games import body_of
+from tests.shared_data import read_lines
 
 TOOLS = {action.method: action.name for action in ACTIONS.values()}
 
@@ -48,3 +52,22 @@ def evalatro_state(raw):
         "pack": {"cards": _cards(raw, "pack")},
         "poker_hands": [{"name": name} | hand for name, hand in raw["hands"].items()],
     }
+
+
+def transcript_of(path):
+    """An `llm` recording as a transcript. The engine supplies only the states that were not recorded."""
+    head, *steps = read_lines(path)
+    order = next(list(step["state"]["hands"]) for step in steps if step["state"])
+    game = Game(head["seed"], head["deck"], head["stake"], order)
+    state, moves = evalatro_state(game_state(game.run)), []
+    for step in steps:
+        tool, args = evalatro_move(step)
+        moves.append(
+            {"state": state, "tool": tool, "args": args, "illegal": "refused" if step.get("refused") else None}
+        )
+        if not step.get("refused"):
+            game.apply(parse_act(tool, args))
+            if stale := step.get("stale_payout"):
+                game.run.money += stale["paid"] - stale["due"]
+            state = evalatro_state(step["state"] or game_state(game.run))
+    return body_of(moves, state, model=head["player"])

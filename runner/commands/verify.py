@@ -6,8 +6,9 @@ from pathlib import Path
 import click
 import msgspec
 
+from runner.explanation import explanation
 from runner.transcript_files import UnreadableFile, expand_wildcards, read_transcript
-from runner.verdict_lines import figures, file_line, flag_line, refusal_detail, totals
+from runner.verdict_lines import difference_lines, figures, file_line, flag_line, refusal_detail, totals
 from shared_scoring.codehash import load_releases
 from shared_scoring.releases import ReleaseError
 from shared_scoring.reply import refusal_reply
@@ -20,8 +21,9 @@ _Result = Verdict | UnreadableFile
 @click.command("verify")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
+@click.option("--explain", is_flag=True, help="Show where the replay differs, and how the engine scores that hand.")
 @click.pass_context
-def command(ctx: click.Context, files: tuple[str, ...], as_json: bool) -> None:
+def command(ctx: click.Context, files: tuple[str, ...], as_json: bool, explain: bool) -> None:
     """Give the board's verdict on transcripts (plain, gzip or xz), offline.
 
     Exits with 1 if any is refused or unreadable.
@@ -33,12 +35,15 @@ def command(ctx: click.Context, files: tuple[str, ...], as_json: bool) -> None:
     statuses: Counter[str] = Counter()
     for path in expand_wildcards(files):
         result: _Result
+        lines: list[str] = []
         try:
-            result = verify(read_transcript(path).transcript, releases)
+            transcript = read_transcript(path).transcript
+            result = verify(transcript, releases)
+            lines += explanation(transcript, result) if explain else ()
         except UnreadableFile as error:
             result = error
         statuses[_status(result)] += 1
-        click.echo(_as_json(path, result) if as_json else _as_text(path, result))
+        click.echo(_as_json(path, result, lines) if as_json else "\n    ".join([_as_text(path, result), *lines]))
     if statuses.total() > 1 and not as_json:
         click.echo(totals(statuses))
     ctx.exit(0 if set(statuses) == {"accepted"} else 1)
@@ -51,15 +56,17 @@ def _status(result: _Result) -> str:
 def _as_text(path: Path, result: _Result) -> str:
     if isinstance(result, Accepted):
         flags = (flag_line(flag.code, flag.move, flag.message) for flag in result.flags)
-        return "\n".join([file_line(path, _status(result), figures(result)), *flags])
+        return "\n".join(
+            [file_line(path, _status(result), figures(result)), *flags, *difference_lines(result.difference)]
+        )
     detail = refusal_detail(result.code, result.message) if isinstance(result, Refusal) else str(result)
     return file_line(path, _status(result), detail)
 
 
-def _as_json(path: Path, result: _Result) -> bytes:
+def _as_json(path: Path, result: _Result, lines: list[str]) -> bytes:
     if isinstance(result, UnreadableFile):
         fields = {"error": str(result)}
     else:
         fields = msgspec.to_builtins(refusal_reply(result) if isinstance(result, Refusal) else result)
     head = {"file": click.format_filename(path), "status": _status(result), "ok": isinstance(result, Accepted)}
-    return msgspec.json.encode(head | fields)
+    return msgspec.json.encode(head | fields | ({"explanation": lines} if lines else {}))

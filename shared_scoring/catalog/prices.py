@@ -1,6 +1,7 @@
 """What things cost and what they sell for."""
 
 from functools import cache
+from typing import NamedTuple
 
 from shared_scoring.catalog.cards import FRONTS, PLAYING_CARD_COST, STONE_KEY
 from shared_scoring.catalog.consumables import CONSUMABLES, PLANET_OF
@@ -32,3 +33,22 @@ def list_price(key: str, edition: str | None, discount: int) -> int:
 def sell_value(price: int) -> int:
     """Before any value gained from Egg or Gift Card."""
     return max(1, price // 2)
+
+
+class Pricing(NamedTuple):
+    """Prices as a run's vouchers and jokers have them. They apply to the cards that it owns too."""
+
+    discount: int
+    astronomer: bool
+
+    def to_buy(self, key: str, edition: str | None, rental: bool, free: bool) -> int:
+        if free or (self.astronomer and key in FREE_TO_ASTRONOMER):
+            return 0
+        return RENTAL_PRICE if rental else list_price(key, edition, self.discount)
+
+    def to_sell(self, key: str, edition: str | None, rental: bool, gained: int) -> int:
+        """A tag that makes a card free leaves its sell value alone."""
+        return sell_value(self.to_buy(key, edition, rental, free=False)) + gained
+
+
+pricing = cache(Pricing)

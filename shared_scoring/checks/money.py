@@ -36,6 +36,9 @@ def possible_changes(step: Step) -> list[income.Range]:
         # A tag can make a thing free just after the reply that showed its price.
         if ledger.shop_tags and step.after.money == step.before.money:
             return [(0, 0)]
+        if not price and step.just_sold("j_astronomer", "j_chaos"):
+            full = list_price(bought.key, bought.edition, 0) if bought else step.limits.reroll_cost + ledger.rerolls
+            return [(-full, 0)]
         _check_affordable(step, price)
         return [(-price, -price)]
     least, most = _earnings(step)

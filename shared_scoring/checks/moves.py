@@ -67,7 +67,7 @@ def _next_phases(step: Step) -> tuple[str, ...]:
     if step.tool == "shop_buy" and step.act.pack is not None:
         return (PACK,)
     allowed = LEADS_TO.get(step.tool, (phase,))
-    if phase == HAND and step.tool in _CAN_END_ROUND:
+    if phase == HAND and (step.tool in _CAN_END_ROUND or step.just_sold("j_luchador")):
         return (HAND, ROUND_EVAL, GAME_OVER)
     if ledger.pack_tags and (phase == BLIND_SELECT or step.tool == "next_round" or step.act is IDLE):
         return (*allowed, PACK)

@@ -119,7 +119,9 @@ def _check_spending(step: Step) -> None:
 
 
 def _extra_discards(step: Step) -> int:
-    return max(sum(_EXTRA_DISCARDS.get(joker.key, 0) for joker in row) for row in (step.jokers, step.after.jokers))
+    previous = step.ledger.previous
+    rows = (step.jokers, step.after.jokers, previous.jokers if previous and step.just_sold(*_EXTRA_DISCARDS) else ())
+    return max(sum(_EXTRA_DISCARDS.get(joker.key, 0) for joker in row) for row in rows)
 
 
 def _check_counter(step: Step, name: Code, least: int, most: int, *, confirmed: bool = True) -> None:

@@ -136,6 +136,10 @@ class Step:
             return False
         return self.before.jokers[self.act.joker].key in (*keys, *COPIERS, FACE_DOWN_KEY) and self.held(*keys) > 0
 
+    def just_sold(self, *keys: str) -> bool:
+        """The reply to a sale comes before the joker has ceased to act, so the state before this step may be stale."""
+        return bool(self.ledger.previous and self.ledger.previous.may_have_sold(*keys))
+
     @property
     def boss_may_be_disabled(self) -> bool:
         return (

@@ -184,15 +184,12 @@ class Run:
     def can_afford(self, price: int) -> bool:
         return price <= max(0, self.money + prices.CREDIT * self.count_working("j_credit_card"))
 
+    @property
+    def pricing(self) -> prices.Pricing:
+        return prices.pricing(self.limits.discount, "j_astronomer" in self.working)
+
     def price(self, item: Item) -> int:
-        return 0 if item.free else self._usual_price(item)
+        return self.pricing.to_buy(item.key, item.edition, item.rental, item.free)
 
     def sell_value(self, item: Item) -> int:
-        return prices.sell_value(self._usual_price(item)) + item.value_gained
-
-    def _usual_price(self, item: Item) -> int:
-        if item.rental:
-            return prices.RENTAL_PRICE
-        if item.key in prices.FREE_TO_ASTRONOMER and "j_astronomer" in self.working:
-            return 0
-        return prices.list_price(item.key, item.edition, self.limits.discount)
+        return self.pricing.to_sell(item.key, item.edition, item.rental, item.value_gained)

@@ -89,15 +89,18 @@ def redeem(run: Run, shop: Shop, key: str) -> None:
 
 
 def sell(run: Run, item: Item) -> None:
-    dollars = run.sell_value(item)
+    run.money += run.sell_value(item)
     if isinstance(item, Joker):
+        # balatrobot replies as soon as the money is paid and the joker has left its row.
+        place = run.jokers.index(item)
+        del run.jokers[place]
+        run.before_late_effect()
+        run.jokers.insert(place, item)
         if source := item.source(run, "on_sold"):
             source.on_sold(run)
-        run.money += dollars
         inventory.remove_joker(run, item)
         run.boss.on_joker_sold(run)
     else:
-        run.money += dollars
         inventory.remove_consumable(run, item)
     for joker in run.acting("on_other_sold"):
         joker.on_other_sold()

@@ -15,7 +15,8 @@ from shared_scoring.phases import BLIND_SELECT
 
 
 def gain_tag(run: Run, name: str) -> None:
-    run.tags += [name] * (1 if name == "Double Tag" else 1 + spend_all(run, "Double Tag"))
+    copies = 0 if name == "Double Tag" else spend_all(run, "Double Tag")
+    run.tags += [name] * (1 + copies)
 
 
 def spend(run: Run, names: Container[str]) -> str | None:

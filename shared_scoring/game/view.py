@@ -1,20 +1,22 @@
 """A run as balatrobot would report it, quirks included: the draw pile is shown, and an empty map is a list."""
 
 from collections.abc import Sequence
+from itertools import compress
+from operator import attrgetter
 from typing import Any
 
 from shared_scoring.catalog.blinds import BOSS_STAGE, STAGES, blind_target
-from shared_scoring.catalog.cards import EDITIONS, ENHANCEMENTS, MAX_SELECTED, SEALS
-from shared_scoring.catalog.consumables import CONSUMABLES
+from shared_scoring.catalog.cards import MAX_SELECTED
 from shared_scoring.catalog.hands import HANDS
-from shared_scoring.catalog.packs import PACKS
-from shared_scoring.catalog.tags import TAGS
-from shared_scoring.catalog.vouchers import VOUCHERS
+from shared_scoring.catalog.prices import Pricing
 from shared_scoring.game.cards import Booster, Item, PlayingCard
-from shared_scoring.game.joker import Joker
 from shared_scoring.game.run import Run
+from shared_scoring.game.texts import blind_text, describe, tag_text
 
 Json = dict[str, Any]
+
+_MARKS = ("seal", "edition", "enhancement", "eternal", "rental", "perishable")
+_marks = attrgetter(*_MARKS)
 
 _EXAMPLES = {
     "Flush Five": "H_9 H_9 H_9 H_9 H_9",
@@ -89,76 +91,39 @@ def _poker_hand(run: Run, name: str) -> Json:
 def _blind(run: Run, stage: int) -> Json:
     """The target is worked out from the ante as it now is, whatever the live one may be."""
     blind, tag = run.blinds[stage], run.blind_tags[stage] if stage < BOSS_STAGE else ""
-    effect = f"{blind.text}: {run.most_played}" if blind.name == "The Ox" else blind.text
-    tag_effect = TAGS[tag].text if tag else ""
-    if tag == "Orbital Tag" and run.ante in run.orbital_hands:
-        tag_effect += f": {run.orbital_hands[run.ante][stage]}"
     return {
         "type": STAGES[stage],
         "status": run.statuses[stage],
         "name": blind.name,
-        "effect": effect,
+        "effect": blind_text(run, blind),
         "score": reported(blind_target(blind, run.ante, run.deck.key, run.stake.key)),
         "tag_name": tag,
-        "tag_effect": tag_effect,
+        "tag_effect": tag_text(run, stage) if tag else "",
     }
 
 
 def _area(run: Run, cards: Sequence[Item], limit: int, selectable: int = 1, *, in_pile: bool = False) -> Json:
-    shown = [_card(run, card, in_pile) for card in cards]
+    pricing = run.pricing
+    shown = [_card(run, card, pricing, in_pile) for card in cards]
     return {"count": len(shown), "limit": limit, "highlighted_limit": selectable, "cards": shown}
 
 
-def _card(run: Run, item: Item, in_pile: bool) -> Json:
-    set_, label, effect = _describe(run, item)
-    value = {"effect": f"{effect}; {EDITIONS[item.edition]}" if item.edition else effect}
+def _card(run: Run, item: Item, pricing: Pricing, in_pile: bool) -> Json:
+    set_, label, effect = describe(run, item)
+    value = {"effect": effect}
     if isinstance(item, PlayingCard):
-        value |= {"suit": item.suit, "rank": item.printed_rank}
-    modifier = {
-        "seal": item.seal,
-        "edition": item.edition,
-        "enhancement": item.enhancement,
-        "eternal": item.eternal,
-        "rental": item.rental,
-        "perishable": item.perishable,
-    }
-    flags = {"debuff": item.debuffed, "hidden": item.face_down or in_pile, "highlight": item is run.round.forced_card}
+        value["suit"], value["rank"] = item.suit, item.printed_rank
+    marks, flags = _marks(item), (item.debuffed, item.face_down or in_pile, item is run.round.forced_card)
     return {
         "id": item.id,
         "key": f"{item.key}_{item.artwork}" if isinstance(item, Booster) else item.key,
         "set": set_,
         "label": label,
         "value": value,
-        "modifier": {name: mark for name, mark in modifier.items() if mark} or [],
-        "state": {name: True for name, flag in flags.items() if flag} or [],
-        "cost": {"buy": run.price(item), "sell": run.sell_value(item)},
+        "modifier": dict(compress(zip(_MARKS, marks, strict=True), marks)) if any(marks) else [],
+        "state": dict.fromkeys(compress(("debuff", "hidden", "highlight"), flags), True) or [],
+        "cost": {
+            "buy": pricing.to_buy(item.key, item.edition, item.rental, item.free),
+            "sell": pricing.to_sell(item.key, item.edition, item.rental, item.value_gained),
+        },
     }
-
-
-def _describe(run: Run, item: Item) -> tuple[str, str, str]:
-    """Its set, label and effect."""
-    if isinstance(item, PlayingCard):
-        parts = [f"+{item.chips} chips"]
-        if item.enhancement and item.enhancement != "BONUS":
-            parts.append(ENHANCEMENTS[item.enhancement])
-        if item.seal:
-            parts.append(SEALS[item.seal])
-        return (
-            "ENHANCED" if item.enhancement else "DEFAULT",
-            f"{(item.enhancement or 'base').title()} Card",
-            "; ".join(parts),
-        )
-    if isinstance(item, Joker):
-        return "JOKER", item.kind.name, item.describe(run)
-    if isinstance(item, Booster):
-        return "BOOSTER", PACKS[item.key].name, PACKS[item.key].text
-    if voucher := VOUCHERS.get(item.key):
-        return "VOUCHER", voucher.name, voucher.text
-    kind = CONSUMABLES[item.key]
-    if item.key == "c_fool":
-        return (
-            kind.set,
-            kind.name,
-            f"{kind.text} (now: {CONSUMABLES[run.last_consumable].name if run.last_consumable else 'none'})",
-        )
-    return kind.set, kind.name, kind.text

@@ -8,7 +8,7 @@ import pytest
 from shared_scoring.codec import decode_transcript
 from shared_scoring.codehash import load_releases
 from shared_scoring.verify import verify
-from tests.games import impossible_body
+from tests.games import honest_body, impossible_body
 
 
 def verdict_of(path):
@@ -59,3 +59,18 @@ def test_wildcards_are_expanded_where_the_shell_has_not(runner, game):
     assert runner("verify", "*.json", "game[1].json").stdout.endswith("3 accepted\n")
     assert runner("verify", "*.xz").stdout.startswith("*.xz: unreadable")
     assert "it is a folder" in runner("verify", ".").stdout
+
+
+def test_explain_shows_the_difference_and_the_arithmetic(runner):
+    body = honest_body("AAAAAAA")
+    body["moves"][2]["state"]["score"]["chips"] += 1
+    Path("lie.json").write_text(json.dumps(body))
+    lines = [" ".join(line.split()) for line in runner("verify", "--explain", "lie.json").stdout.splitlines()]
+    assert lines[-6:] == [
+        "differs at move 1: chips: recorded 17, replayed 16",
+        'Move 1, in ante 1: play_hand {"cards":[0]}',
+        "The engine's arithmetic for Ace of Diamonds:",
+        "High Card level 1 5 x 1",
+        "Ace of Diamonds +11 chips 16 x 1",
+        "= 16, on top of 0",
+    ]

@@ -9,14 +9,14 @@ import msgspec
 import pytest
 
 from tests.edits import EDITS, card, states_of
-from tests.games import honest_body, judge
+from tests.games import honest_body, judge, long_body
 from tests.shared_data import SHARED, needs_shared, read_bytes
 
-pytestmark = needs_shared
 
-
-@pytest.fixture
-def body():
+@pytest.fixture(params=["engine", pytest.param("real", marks=needs_shared)])
+def body(request):
+    if request.param == "engine":
+        return long_body("LONG19")
     return msgspec.json.decode(read_bytes(SHARED / "submissions" / "1244924873.json.xz"))
 
 
@@ -196,7 +196,8 @@ def test_a_joker_that_gains_an_edition(body):
 @pytest.mark.parametrize("tool", ["select_blind", "play_hand", "cash_out", "shop_buy", "pack_pick", "shop_sell"])
 def test_a_time_out_that_took_effect_is_honest(body, tool):
     body["moves"][first(body, tool)]["illegal"] = "the request timed out"
-    assert judge(body).tally.illegal_actions == 1
+    verdict = judge(body)
+    assert (verdict.tally.illegal_actions, verdict.evidence) == (1, "replayed")
 
 
 @pytest.mark.parametrize("retried", [False, True])
@@ -209,4 +210,4 @@ def test_a_state_in_mid_animation_is_honest(body, retried):
         body["moves"][move + 1]["state"] = glimpse
     verdict = judge(body)
     assert ("unsettled_state" in {flag.code for flag in verdict.flags}) != retried
-    assert verdict.held_back != retried  # the winning chips were never seen
+    assert verdict.evidence == "replayed"

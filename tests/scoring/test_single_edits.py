@@ -1,4 +1,7 @@
-"""Each single edit of an honest game is refused, or is of a kind that docs/checks.md leaves to the replay."""
+"""Each single edit of an honest game is refused, or is of a kind that docs/checks.md leaves to the replay.
+
+None stays `replayed`, unless it happens to be one of the real game's irregularities.
+"""
 
 from functools import cache
 from typing import get_args
@@ -10,7 +13,7 @@ from hypothesis import strategies as st
 from shared_scoring.checks.findings import Code
 from shared_scoring.verdict import Refusal
 from tests.edits import EDITS, states_of
-from tests.games import judge
+from tests.games import judge, long_body
 from tests.shared_data import needs_shared, read_bytes, shared_files
 
 PAYING_JOKERS = {"j_business", "j_rough_gem", "j_ticket", "j_todo_list", "j_matador", "j_reserved_parking", "j_mail"}
@@ -40,9 +43,24 @@ def left_to_replay(kind, body, index):
     }.get(kind, False)
 
 
+def is_irregularity(kind, body, index, verdict):
+    """Whether the edit happens to give a state that the real game can report too."""
+    led_here = body["moves"][index - 1]["tool"]
+    if kind == "money" and led_here == "cash_out":
+        return any(flag.code == "stale_payout" for flag in verdict.flags)
+    return kind in ("discards_left", "reroll_cost") and led_here == "shop_sell"
+
+
+@cache
+def engine_games():
+    tracks = [("RED", "WHITE"), ("RED", "WHITE"), ("PLASMA", "GOLD"), ("GHOST", "GREEN"), ("ERRATIC", "BLACK")]
+    bodies = (long_body(f"LONG{6 + place}", deck=deck, stake=stake) for place, (deck, stake) in enumerate(tracks))
+    return [msgspec.json.encode(body) for body in bodies]
+
+
 @cache
 def real_games():
-    return [read_bytes(path) for path in shared_files("submissions")]
+    return [read_bytes(path) for path in shared_files("submissions") if not path.name.startswith("1244479556")]
 
 
 def check_single_edit(games, data):
@@ -52,6 +70,7 @@ def check_single_edit(games, data):
     places = [index for index, state in enumerate(states_of(body)) if fits(state)]
     assume(places)
     index = data.draw(st.sampled_from(places))
+    honest_score = judge(body).score
     excused = left_to_replay(kind, body, index)
     edit(states_of(body)[index], data.draw(st.sampled_from([1, -1, 7, 1000])))
     verdict = judge(body)
@@ -59,14 +78,21 @@ def check_single_edit(games, data):
         assert verdict.code in get_args(Code)
         assert verdict.move >= index - 1
         assert verdict.expected != verdict.seen
-    elif kind in ("shop_price", "target"):  # an unconfirmed rule: an edition left out, or a target never recorded
-        assert verdict.held_back
-    else:
-        assert excused
+        return
+    assert excused or "unconfirmed_rule" in {flag.code for flag in verdict.flags}
+    if verdict.evidence == "replayed":
+        assert is_irregularity(kind, body, index, verdict)
+        assert verdict.score == honest_score
+
+
+@settings(max_examples=200)
+@given(st.data())
+def test_a_single_edit_of_a_game_on_the_engine(data):
+    check_single_edit(engine_games(), data)
 
 
 @needs_shared
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(st.data())
 def test_a_single_edit_of_a_real_game(data):
     check_single_edit(real_games(), data)

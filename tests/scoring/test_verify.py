@@ -31,7 +31,7 @@ REFUSED, PEEK = {"tool": "fly", "illegal": "no"}, {"tool": "get_game_state"}
 @pytest.mark.parametrize("stake", STAKES)
 def test_an_honest_game_has_no_flags(deck, stake):
     verdict = judge(honest_body(deck=deck, stake=stake))
-    assert (verdict.outcome, verdict.flags, verdict.held_back) == ("lost", (), False)
+    assert (verdict.outcome, verdict.flags, verdict.held_back, verdict.evidence) == ("lost", (), False, "replayed")
 
 
 @pytest.mark.parametrize(
@@ -88,7 +88,7 @@ def test_a_clock_that_runs_backwards_is_only_a_flag():
 
 
 def padded(filler, refusals):
-    body = honest_body(target_ante=1, variant=5)
+    body = honest_body(target_ante=1)
     state = body["moves"][1]["state"]
     body["moves"][1:1] = [{"state": state} | REFUSED] * refusals + filler(state)
     return judge(body)
@@ -114,12 +114,12 @@ def test_padding_holds_a_run_back_only_where_it_lifts_the_score(filler):
     assert not harmless.held_back
 
 
-def test_an_unconfirmed_rule_flags_and_holds_back():
+def test_an_unconfirmed_rule_flags_but_does_not_refuse():
     body = honest_body(deck="YELLOW")
     for state in [move["state"] for move in body["moves"]] + [body["finalState"]]:
         state["money"] = 15
     verdict = judge(body)
-    assert (codes(verdict), verdict.held_back) == ({"unconfirmed_rule"}, True)
+    assert (codes(verdict), verdict.evidence) == ({"unconfirmed_rule"}, "consistent")
 
 
 def test_usage_that_is_partly_unknown_is_not_reported_as_a_total():

@@ -135,7 +135,10 @@ def test_every_real_game_is_accepted_once_and_shown_as_unranked(client, database
     assert stored(database) == (len(bodies), len(bodies))
 
     [row] = client.get("/api").json()["leaderboard"]
-    mean = fmean(reply["score"] for reply in replies if reply["outcome"] == "lost")
-    assert (row["standing"], row["attempts"]) == ("unranked", len(bodies))
+    lost = [reply for reply in replies if reply["outcome"] == "lost"]
+    mean = fmean(reply["score"] for reply in lost if reply["evidence"] == "replayed")
+    assert (row["standing"], row["attempts"], row["leftOut"]) == ("unranked", len(bodies), 1)
+    [with_all] = client.get("/api?all=1").json()["leaderboard"]
+    assert with_all["avgScore"] == pytest.approx(fmean(reply["score"] for reply in lost), abs=0.01)
     assert row["avgScore"] == pytest.approx(mean, abs=0.01)
     assert all(text in client.get("/").text for text in (row["model"], "Unranked", f"{row['avgScore']:.1f}"))

@@ -1,0 +1,5 @@
+"""Rebuilding a game from its seed and moves, and comparing it with its transcript."""
+
+from shared_scoring.replay.follow import Follower, Replay, replay
+
+__all__ = ["Follower", "Replay", "replay"]

@@ -1,0 +1,108 @@
+"""A run on the engine, as the facts that a transcript's state would give."""
+
+from collections.abc import Callable
+from functools import cache, lru_cache
+from operator import attrgetter
+from typing import Any, NamedTuple
+
+from shared_scoring.catalog.blinds import BLINDS, STAGES, blind_target
+from shared_scoring.catalog.hands import HANDS
+from shared_scoring.catalog.prices import Pricing
+from shared_scoring.facts import FACE_DOWN, BlindFacts, CardFacts, Facts, Level
+from shared_scoring.game.run import Run
+from shared_scoring.game.view import reported
+from shared_scoring.phases import SHOP, WITH_BLIND
+
+
+class _Marks(NamedTuple):
+    """The attributes of an item that its facts follow from."""
+
+    key: str
+    enhancement: str | None
+    edition: str | None
+    seal: str | None
+    debuffed: bool
+    face_down: bool
+    eternal: bool
+    perishable: int | None
+    rental: bool
+    free: bool
+    value_gained: int
+
+
+_Reader = Callable[[tuple[Any, ...]], CardFacts]
+_marks = attrgetter(*_Marks._fields)
+
+
+def run_facts(run: Run) -> Facts:
+    round_, shop = run.round, run.shop if run.phase == SHOP else None
+    blinds: tuple[BlindFacts, ...] = ()
+    if run.phase in WITH_BLIND:
+        boss = run.blinds[-1].name
+        blinds = _blinds(run.ante, run.deck.key, run.stake.key, boss, *run.blind_tags, *run.statuses)
+    owned, on_sale = _priced(run.pricing)
+    return Facts(
+        run.phase,
+        run.ante,
+        run.round_number,
+        run.money,
+        reported(round_.chips),
+        round_.hands_left,
+        round_.discards_left,
+        round_.reroll_cost,
+        blinds[run.stage].target if blinds else 0.0,
+        blinds[run.stage] if blinds else None,
+        blinds,
+        run.vouchers,
+        _levels(*run.levels.values()),
+        tuple(map(_unpriced, map(_marks, run.hand))) if run.hand else (),
+        tuple(map(owned, map(_marks, run.jokers))),
+        tuple(map(owned, map(_marks, run.consumables))) if run.consumables else (),
+        tuple(map(on_sale, map(_marks, shop.cards))) if shop else (),
+        tuple(map(on_sale, map(_marks, shop.vouchers))) if shop else (),
+        tuple(map(on_sale, map(_marks, shop.packs))) if shop else (),
+        tuple(map(_unpriced, map(_marks, run.pack.cards))) if run.pack else (),
+    )
+
+
+def _reader(price: Callable[[_Marks], int]) -> _Reader:
+    """The same few cards recur in every state, so each is worked out once."""
+
+    @lru_cache(maxsize=4096)
+    def read(values: tuple[Any, ...]) -> CardFacts:
+        card = _Marks(*values)
+        if card.face_down:
+            return FACE_DOWN
+        stickers = card.eternal, card.perishable or 0, card.rental
+        return CardFacts(card.key, card.enhancement, card.edition, card.seal, price(card), card.debuffed, *stickers)
+
+    return read
+
+
+_unpriced = _reader(lambda card: 0)
+
+
+@cache
+def _priced(pricing: Pricing) -> tuple[_Reader, _Reader]:
+    return (
+        _reader(lambda card: pricing.to_sell(card.key, card.edition, card.rental, card.value_gained)),
+        _reader(lambda card: pricing.to_buy(card.key, card.edition, card.rental, card.free)),
+    )
+
+
+@lru_cache(maxsize=256)
+def _blinds(
+    ante: int, deck: str, stake: str, boss: str, small_tag: str, big_tag: str, *statuses: str
+) -> tuple[BlindFacts, ...]:
+    kinds = zip(STAGES, ("Small Blind", "Big Blind", boss), statuses, (small_tag, big_tag, None), strict=True)
+    return tuple(
+        BlindFacts(type_, name, status, reported(blind_target(BLINDS[name], ante, deck, stake)), tag)
+        for type_, name, status, tag in kinds
+    )
+
+
+@lru_cache(maxsize=256)
+def _levels(*levels: int) -> tuple[Level, ...]:
+    return tuple(
+        Level(hand.name, level, *hand.at_level(level)) for hand, level in zip(HANDS.values(), levels, strict=True)
+    )
