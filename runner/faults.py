@@ -1,0 +1,28 @@
+"""Whose fault it was. Only the model's costs points; the others stop a game, which can then be resumed."""
+
+
+class Fault(Exception):
+    """Its message is fit to show to the user."""
+
+
+class ModelFault(Fault):
+    """A move that cannot be made. It changed nothing, and it counts as illegal."""
+
+    def __init__(self, code: str, explanation: str) -> None:
+        super().__init__(code, explanation)
+        self.code, self.explanation = code, explanation
+
+    def __str__(self) -> str:
+        return f"{self.code} - {self.explanation}"
+
+
+class ProviderFault(Fault):
+    """The model's endpoint gave no answer, though it was retried where that could help."""
+
+
+class GameFault(Fault):
+    """The game could not be started, stopped answering, or did something that cannot be followed."""
+
+
+class RunnerFault(Fault):
+    """Our own: a journal that cannot be written, a prompt that cannot be rendered, a player that crashed."""

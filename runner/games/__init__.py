@@ -1,0 +1,1 @@
+"""The games that a player can be seated at: the real one, attached or spawned, and the practice table."""

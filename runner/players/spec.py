@@ -1,0 +1,20 @@
+"""A model as the user has configured it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelSpec:
+    name: str
+    model_id: str
+    base_url: str = field(repr=False)  # without a trailing slash or `/chat/completions`
+    api_key: str = field(default="", repr=False)  # a local server may need none
+    extra_headers: dict[str, str] = field(default_factory=dict, repr=False)
+    mode: Literal["tools", "json"] = "tools"
+    temperature: float = 0.3
+    max_tokens: int = 16_384
+    reasoning_effort: str | None = None
+    price_in: float | None = None  # dollars a million tokens
+    price_out: float | None = None
+    timeout: float = 120.0  # seconds for a whole request
