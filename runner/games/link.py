@@ -1,0 +1,42 @@
+"""What the runner holds while it plays one game."""
+
+from abc import ABC, abstractmethod
+from typing import Any, Literal
+
+from runner.faults import Fault, GameFault, ModelFault
+from runner.rpc import RpcError
+from shared_scoring.actions import Act
+
+Json = dict[str, Any]
+GameKind = Literal["practice", "real"]
+
+REFUSALS = frozenset({"BAD_REQUEST", "INVALID_STATE", "NOT_ALLOWED"})
+
+
+class GameLink(ABC):
+    """Every state is settled, and in the shape of balatrobot 1.5.2. Any method may raise GameFault.
+
+    A link belongs to one thread at a time.
+    """
+
+    kind: GameKind
+
+    @abstractmethod
+    def start(self, seed: str, deck: str, stake: str) -> Json:
+        """Abandon any run in progress, and begin one."""
+
+    @abstractmethod
+    def act(self, act: Act) -> Json:
+        """Send a move, once. ModelFault means that the game refused it and that nothing changed."""
+
+    @abstractmethod
+    def state(self) -> Json:
+        """Read the state afresh."""
+
+
+def fault_of_move(method: str, error: RpcError) -> Fault:
+    return ModelFault(error.name, error.message) if error.name in REFUSALS else failure(method, error)
+
+
+def failure(method: str, error: RpcError) -> GameFault:
+    return GameFault(f"The game answered `{method}` with {error.name}: {error.message}")

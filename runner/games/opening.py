@@ -1,0 +1,36 @@
+"""From the user's settings to games that can be played."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from runner.faults import GameFault
+from runner.games.link import GameLink
+from runner.games.pace import DEFAULT_PACE, Pace
+from runner.games.seats import AttachedGames, Games, PracticeGames
+from runner.games.spec import GameSpec
+
+_LAST_PORT = 65_535
+
+
+@contextmanager
+def open_games(spec: GameSpec, jobs: int = 1, pace: Pace = DEFAULT_PACE) -> Iterator[Games]:
+    """For a whole command. Leaving stops every game that was spawned, even one whose seat is still taken."""
+    if spec.mode == "practice":
+        yield PracticeGames()
+        return
+    ports = range(spec.port, spec.port + jobs)
+    if spec.port < 1 or ports.stop - 1 > _LAST_PORT:
+        raise GameFault(f"Game ports run from 1 to {_LAST_PORT}, so {jobs} job(s) cannot start at port {spec.port}.")
+    if spec.mode == "attach":
+        yield AttachedGames(ports, pace)
+        return
+    from runner.games.spawn.games import spawned_games  # only this mode pays for importing psutil and filelock
+
+    with spawned_games(spec, ports, pace) as games:
+        yield games
+
+
+@contextmanager
+def open_game(spec: GameSpec, pace: Pace = DEFAULT_PACE) -> Iterator[GameLink]:
+    with open_games(spec, 1, pace) as games, games.seat(0) as link:
+        yield link
