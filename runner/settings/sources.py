@@ -20,6 +20,10 @@ class Sources:
     env_file: Mapping[str, Setting]
     config: Mapping[str, Setting]
 
+    def layers(self) -> tuple["Sources", ...]:
+        """Each place by itself, the strongest first."""
+        return Sources(self.environment, {}, {}), Sources({}, self.env_file, {}), Sources({}, {}, self.config)
+
     def find(self, variable: str | None, config_key: str | None = None) -> Setting | None:
         """The setting that wins. A blank one counts as unset."""
         candidates = [

@@ -1,0 +1,13 @@
+"""Built-in players. They use no model, see only what a model sees, and always answer a turn in the same way."""
+
+from collections.abc import Callable
+from functools import partial
+
+from runner.players.baselines import naive
+from runner.players.baselines.baseline import Baseline
+from runner.players.player import Player
+
+BASELINES: dict[str, Callable[[], Player]] = {
+    "naive": partial(Baseline, "naive", naive.choose),
+    "greedy": partial(Baseline, "greedy", naive.choose),
+}

@@ -1,0 +1,225 @@
+"""Taking secrets out of whatever is sent, logged or journalled. Providers echo them in errors and replies."""
+
+import base64
+import ipaddress
+import json
+import os
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
+from urllib.parse import quote, quote_plus, unquote
+
+import httpx
+import msgspec
+
+from runner.addresses import is_loopback
+from runner.players.spec import ModelSpec
+from runner.settings import Sources
+from runner.settings.secrets import Secrets, secrets_of
+from shared_scoring import phases
+from shared_scoring.actions import ACTIONS, PEEK
+
+HIDDEN = "[hidden]"
+
+_LONG = 16  # From this length a secret is hidden even inside a longer word.
+_PIECE = 12  # This much of a long key gives it away.
+_CACHED = 300  # States repeat their short strings on every move.
+_DEEPEST = 100
+
+_VOCABULARY = " ".join(
+    [
+        *ACTIONS,
+        *(argument.name for action in ACTIONS.values() for argument in action.arguments),
+        *(PEEK, "notes", "reasoning", "no_tool_call", "parse_error", "application/json", "localhost 127.0.0.1"),
+        *sorted(phases.RESTING),
+    ]
+).lower()
+_PLACEHOLDER = re.compile(r"(no|not|none|dummy|any|api|lm)[-_ ]?(key|needed|required|used|set|studio)", re.IGNORECASE)
+_WORD = r"(?:[A-Za-z][a-z]*|[A-Z]+)"
+_PRIVATE_NAME = re.compile(r"[^.]+|.+\.(local|localhost|localdomain|lan|home|corp|internal|intranet|arpa|ts\.net)\.?")
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_KEY_SHAPED = re.compile(
+    r"(?<![A-Za-z0-9])(?:(?:sk|pk|xai|gsk|hf|pplx|nvapi|csk|fw|r8|gh[pousr]|github_pat|glpat)[-_]"
+    r"(?:(?=[\w-]{0,200}[0-9A-Z])[\w-]{16,}|[\w-]*\*{3,}[\w-]*)"
+    r"|AIza[\w-]{30,}|AKIA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
+    re.ASCII,
+)
+_BEARER = re.compile(r"([Bb]earer )(?=[\w.~+/-]{0,200}[0-9])[\w.~+/-]{12,}=*", re.ASCII)
+_PASSWORD_IN_URL = re.compile(r"(://)[^\s/:@]*:[^\s/@]+(?=@)")
+_MASK = re.compile(r"\*{2,}|\.{3,}|…|•{2,}")
+_MASKED = re.compile(rf"(?<![\w-])([\w-]*+)(?:{_MASK.pattern})([\w-]*)")
+_TOKEN = re.compile(rf"[\w+/-]{{{_PIECE},}}", re.ASCII)
+_SLASH = r"(?:[\\/]{1,4}|%2F|%5C)"
+_ANY_HOME = rf"(?<![\w.])(?:[A-Z](?::|%3A))?{_SLASH}(?:home|Users){_SLASH}[\w.-]*\w"
+
+
+class Scrubber:
+    def __init__(self, secrets: Secrets, homes: set[str]) -> None:
+        keys = {re.sub(r"^(Bearer|Basic|Token) +", "", key) for key in secrets.keys}
+        values = set(secrets.values)
+        addresses: set[str] = set()
+        for url in secrets.base_urls | secrets.board_urls:
+            keys.update(_credentials(url))
+        for url in secrets.base_urls:
+            addresses.update(_private_parts(url))
+        published = "\n".join(secrets.published)
+        self._keys = {key for key in keys if not _is_ordinary(key, shortest=6) and key not in published}
+        values = {value for value in values if not _is_ordinary(value, shortest=8) and value not in published}
+        spellings = {spelling for secret in self._keys | values | addresses for spelling in _spellings(secret)}
+        self._literals = [(text, _literal(text)) for text in sorted(spellings, key=lambda text: (-len(text), text))]
+        self._pieces = {piece for key in self._keys if len(key) >= _LONG for piece in _pieces(key)}
+        self._pieces = {piece for piece in self._pieces if not _is_ordinary(piece, shortest=0, longest_word=_PIECE)}
+        self._weak_keys = _announced(keys - self._keys - {""})
+        self._homes = re.compile("|".join([*filter(None, map(_home, sorted(homes))), _ANY_HOME]), re.IGNORECASE)
+        self._cached = lru_cache(maxsize=4_096)(self._scrub)
+
+    def text(self, text: str) -> str:
+        return self._cached(text) if len(text) <= _CACHED else self._scrub(text)
+
+    def value(self, value: Any) -> Any:
+        """A copy with every string scrubbed, keys included. A struct comes back as plain values."""
+        return self._value(value, _DEEPEST)
+
+    def _value(self, value: Any, room: int) -> Any:
+        if isinstance(value, str):
+            return self.text(value)
+        if value is None or isinstance(value, int | float):
+            return value
+        if not room:
+            return "[nested too deeply]"
+        if isinstance(value, dict):
+            return {self._value(key, room): self._value(item, room - 1) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            items = [self._value(item, room - 1) for item in value]
+            return items if isinstance(value, list) else tuple(items)
+        return self._value(msgspec.to_builtins(value, enc_hook=str), room - 1)
+
+    def _scrub(self, text: str) -> str:
+        if "\0" in text or not text.isascii():
+            text = _UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", text)
+        for literal, pattern in self._literals:
+            if literal in text:
+                text = pattern.sub(HIDDEN, text)
+        if self._keys and _MASK.search(text):
+            text = _MASKED.sub(self._hide_masked, text)
+        if self._pieces:
+            text = _TOKEN.sub(lambda found: found[0] if self._pieces.isdisjoint(_pieces(found[0])) else HIDDEN, text)
+        if self._weak_keys:
+            text = self._weak_keys.sub(rf"\1{HIDDEN}", text)
+        text = _BEARER.sub(rf"\1{HIDDEN}", _KEY_SHAPED.sub(HIDDEN, text))
+        if "/" in text or "\\" in text or "%" in text:
+            text = self._homes.sub("~", _PASSWORD_IN_URL.sub(rf"\1{HIDDEN}", text))
+        return text
+
+    def _hide_masked(self, found: re.Match[str]) -> str:
+        """The two ends of a key around a mask. One end alone must not be a word, as in `**bold**` or `well...`."""
+        head, tail = found.groups()
+        shown = head + tail
+        telling = len(shown) >= 4 and ((head and tail) or found[0].count("*") > 3 or not re.fullmatch(_WORD, shown))
+        return (
+            HIDDEN if telling and any(key.startswith(head) and key.endswith(tail) for key in self._keys) else found[0]
+        )
+
+
+def scrubber(sources: Sources, spec: ModelSpec | None = None) -> Scrubber:
+    homes = {setting.as_text() for setting in map(sources.environment.get, ("HOME", "USERPROFILE")) if setting}
+    return Scrubber(secrets_of(sources, spec), homes | {os.path.expanduser("~")})  # noqa: PTH111 (never raises)
+
+
+def _is_ordinary(value: str, shortest: int, longest_word: int = 11) -> bool:
+    """Whether honest text may hold it, so that hiding it everywhere would spoil a move or its reasoning."""
+    return bool(
+        len(value) < shortest
+        or value.lower() in _VOCABULARY
+        or _PLACEHOLDER.fullmatch(value)
+        or (len(value) <= longest_word and re.fullmatch(_WORD, value))
+        or (len(value) < _LONG and re.fullmatch(rf"{_WORD}( {_WORD})+", value))
+        or (len(value) < 8 and value.isdigit())
+    )
+
+
+def _spellings(secret: str) -> Iterator[str]:
+    data = secret.encode(errors="replace")
+    yield secret
+    for encoded in (quote(data), quote(data, safe=""), quote_plus(data)):
+        yield encoded
+        yield re.sub(r"%..", lambda found: found[0].lower(), encoded)
+    for escaped in (json.dumps(secret)[1:-1], json.dumps(secret, ensure_ascii=False)[1:-1]):
+        yield from (escaped, escaped.replace("/", r"\/"), json.dumps(escaped)[1:-1])
+    for encode in (base64.b64encode, base64.urlsafe_b64encode):
+        yield encode(data).decode()
+        # Inside a longer text it starts at one of three offsets, and its first and last characters vary.
+        for offset, start in enumerate((0, 2, 3)):
+            if len(core := encode(bytes(offset) + data).decode()[start : (offset + len(data)) * 4 // 3]) >= 8:
+                yield core
+
+
+def _literal(text: str) -> re.Pattern[str]:
+    """A short number or address is not found inside a longer one."""
+    if len(text) < _LONG and re.fullmatch(r"[0-9.:]+", text):
+        return re.compile(rf"(?<![0-9]){re.escape(text)}(?![0-9])")
+    return re.compile(re.escape(text))
+
+
+def _pieces(text: str) -> Iterator[str]:
+    return (text[start : start + _PIECE] for start in range(len(text) - _PIECE + 1))
+
+
+def _announced(keys: set[str]) -> re.Pattern[str] | None:
+    """Keys that are also plain words are hidden only where the text says that a key follows."""
+    label = r"""(?:Bearer |(?i:api[ _-]?key(?: provided)?|password)["']?\s?[:=]\s?["']?)"""
+    return re.compile(rf"({label})(?:{'|'.join(map(re.escape, sorted(keys)))})(?![\w-])") if keys else None
+
+
+def _parsed(address: str) -> httpx.URL:
+    try:
+        url = httpx.URL(address)
+        return url if url.host else httpx.URL()
+    except (httpx.InvalidURL, ValueError):
+        return httpx.URL()
+
+
+def _credentials(address: str) -> Iterator[str]:
+    url = _parsed(address)
+    if url.userinfo:
+        yield from (url.password or url.username, url.userinfo.decode(), f"{url.username}:{url.password}")
+    yield from (value for _, value in url.params.multi_items())
+    yield from (part for part in url.path.split("/") if len(part) >= 20 and re.search(r"[0-9]", part))
+
+
+def _private_parts(address: str) -> Iterator[str]:
+    """A public provider's bare host is published, and so is left alone."""
+    url = _parsed(address)
+    if not url.host:
+        if not _is_ordinary(address, shortest=8):
+            yield address
+        return
+    place, path = url.netloc.decode(), url.raw_path.decode().partition("?")[0]
+    path = path.rstrip("/").removesuffix("/chat/completions")
+    yield from (address.rstrip("/"), unquote(address).rstrip("/"), f"{url.scheme}://{place}{path}")
+    if path:
+        yield place + path
+    if _is_private(url.host):
+        yield f"{url.scheme}://{place}"
+        if url.port:
+            yield place
+        if not is_loopback(url) and not _is_ordinary(url.host, shortest=4):
+            yield url.host
+
+
+def _is_private(host: str) -> bool:
+    try:
+        return not ipaddress.ip_address(host).is_global
+    except ValueError:
+        return bool(_PRIVATE_NAME.fullmatch(host))
+
+
+def _home(folder: str) -> str | None:
+    """A pattern for the folder, with either slash."""
+    parts = [f"(?:{re.escape(part)}|{re.escape(quote(os.fsencode(part)))})" for part in re.findall(r"[^\\/]+", folder)]
+    if not parts or folder == "~":
+        return None
+    start = (r"(?<![\w.])" if len(parts) == 1 else "") + (_SLASH if folder[0] in "\\/" else "")
+    return rf"{start}{_SLASH.join(parts)}(?![\w-])"
