@@ -1,0 +1,136 @@
+"""One request to a provider: only our own headers, no redirects, and a deadline on the whole of it."""
+
+import base64
+import logging
+import re
+import ssl
+import threading
+from concurrent.futures import Future
+from typing import Any, cast
+
+import httpx
+
+from runner.addresses import is_loopback
+from runner.faults import RunnerFault
+from runner.players.llm.replies import Failure
+from runner.players.llm.values import Json
+from runner.players.spec import ModelSpec
+from shared_scoring.version import VERSION
+
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_HEADER_VALUE = re.compile(r"[\t -~]*")
+# They print addresses and headers, and OPENAI_LOG switches the first on.
+_LOGGERS = ("openai", "httpx", "httpcore")
+
+
+class Endpoint:
+    def __init__(self, spec: ModelSpec) -> None:
+        self.url = _completions_url(spec.base_url)
+        self._headers = _headers(spec, self.url)
+        self._timeout = spec.timeout
+        self._connect()
+
+    def close(self) -> None:
+        self._sdk.close()
+
+    def post(self, body: Json) -> httpx.Response | Failure:
+        """Every byte that drips in resets a read time-out, so the request has a thread that can be left behind.
+
+        https://github.com/jundot/omlx/issues/3580
+        """
+        result: Future[httpx.Response | Failure] = Future()
+
+        def send() -> None:
+            try:
+                result.set_result(self._send(body))
+            except Exception as error:
+                result.set_exception(error)
+
+        threading.Thread(target=send, name="model-request", daemon=True).start()
+        try:
+            return result.result(self._timeout)
+        except TimeoutError:
+            self.close()  # which ends the thread at its next read
+            self._connect()
+            return self._too_slow()
+
+    def _send(self, body: Json) -> httpx.Response | Failure:
+        import openai
+
+        address = str(self.url.copy_with(userinfo=b"", query=None))
+        try:
+            # The SDK's own reading of a reply hides errors and trips over the shapes that `replies` handles.
+            return cast(httpx.Response, self._sdk.post(address, body=body, cast_to=cast(Any, httpx.Response)))
+        except openai.APIStatusError as error:
+            return cast(httpx.Response, error.response)
+        except (openai.APITimeoutError, httpx.TimeoutException):
+            return self._too_slow()
+        except (openai.APIConnectionError, httpx.HTTPError) as error:
+            causes = _causes(error)
+            untrusted = any(isinstance(cause, ssl.SSLCertVerificationError) for cause in causes)
+            detail = next(filter(None, map(str, reversed(causes))), type(error).__name__)
+            return Failure(f"the connection failed: {detail}", passing=not untrusted)
+
+    def _too_slow(self) -> Failure:
+        return Failure(f"no whole reply within {self._timeout:g} s (LLM_REQUEST_TIMEOUT_MS)", passing=True)
+
+    def _connect(self) -> None:
+        import openai
+
+        for name in _LOGGERS:
+            logging.getLogger(name).setLevel(logging.CRITICAL + 1)
+        try:
+            # With a transport of its own, a client ignores the environment's proxies.
+            direct = httpx.HTTPTransport(verify=self.url.scheme == "https") if is_loopback(self.url) else None
+            http = httpx.Client(transport=direct, follow_redirects=False, event_hooks={"request": [self._sign]})
+        except (ImportError, ValueError, httpx.InvalidURL):
+            raise RunnerFault("HTTP_PROXY, HTTPS_PROXY or ALL_PROXY is not an http(s) proxy's address") from None
+        except OSError:
+            raise RunnerFault("the certificates in SSL_CERT_FILE or SSL_CERT_DIR cannot be read") from None
+        self._sdk = openai.OpenAI(
+            api_key="replaced-on-sending",
+            base_url=str(self.url.copy_with(userinfo=b"", raw_path=b"/")),
+            default_query=dict(self.url.params),
+            timeout=self._timeout,
+            max_retries=0,
+            http_client=cast(Any, http),
+        )
+
+    def _sign(self, request: httpx.Request) -> None:
+        """The SDK makes headers of OPENAI_* variables for any host, so none of its headers is kept."""
+        framing = {name: request.headers[name] for name in ("Host", "Content-Length")}
+        request.headers = httpx.Headers(framing)
+        request.headers.update(self._headers)
+
+
+def _completions_url(base_url: str) -> httpx.URL:
+    try:
+        url = httpx.URL(base_url)
+    except httpx.InvalidURL:
+        url = httpx.URL()
+    if url.scheme not in ("http", "https") or not url.host:
+        raise RunnerFault("the model's base URL is not an http:// or https:// address")
+    path, mark, query = url.raw_path.partition(b"?")
+    return url.copy_with(raw_path=path.rstrip(b"/") + b"/chat/completions" + mark + query, fragment=None)
+
+
+def _headers(spec: ModelSpec, url: httpx.URL) -> httpx.Headers:
+    headers = httpx.Headers(
+        {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": f"anteproof/{VERSION}"}
+    )
+    if key := spec.api_key.strip():
+        if not _HEADER_VALUE.fullmatch(key):
+            raise RunnerFault("the model's key holds a line break or a character outside ASCII; copy it again")
+        headers["Authorization"] = f"Bearer {key}"
+    elif url.userinfo:
+        headers["Authorization"] = "Basic " + base64.b64encode(f"{url.username}:{url.password}".encode()).decode()
+    for number, (name, value) in enumerate(spec.extra_headers.items(), 1):
+        if not (_HEADER_NAME.fullmatch(name) and _HEADER_VALUE.fullmatch(value)):
+            raise RunnerFault(f"entry {number} of extraHeaders holds a character that HTTP does not allow")
+        headers[name] = value.strip()
+    return headers
+
+
+def _causes(error: BaseException) -> list[BaseException]:
+    cause = error.__cause__ or error.__context__
+    return [error, *_causes(cause)] if cause else [error]

@@ -1,0 +1,125 @@
+"""Finding the move in a model's answer. The same rules hold for every model, and each repair is named."""
+
+import json
+import re
+from collections.abc import Collection, Iterator
+from itertools import islice
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from runner.players.llm.replies import Answer
+from runner.players.llm.values import Json, as_list, as_object, as_text, decoded
+from shared_scoring.actions import ACTIONS
+
+Cause = Literal["text_only", "empty", "cut_off", "unclosed_thinking", "ambiguous", "bad_arguments", "rejected"]
+
+_NAME_KEYS = ("tool", "name", "action", "command")
+_ARGUMENT_KEYS = ("args", "arguments", "parameters")
+_OPENING = re.compile(r"<think(?:ing)?>", re.IGNORECASE)
+_CLOSING = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
+_OBJECT_START = re.compile(r'\{\s*"')
+_MOST_STARTS = 1_000  # each failed start may scan the rest of the text
+_DECODER = json.JSONDecoder(strict=False)
+
+
+class Found(Struct, frozen=True):
+    tool: str
+    args: Any
+    repairs: tuple[str, ...] = ()
+    reasoning: str | None = None  # given where the content is nothing but the move
+
+
+class Missing(Struct, frozen=True):
+    cause: Cause
+    raw: str = ""  # the call that could not be read
+
+
+def find_move(answer: Answer, offered: Collection[str], mode: str) -> Found | Missing:
+    """`finish_reason` never decides whether there is a call: https://github.com/vllm-project/vllm/issues/53255"""
+    cut_off = answer.finish_reason == "length"
+    if answer.calls:
+        call = answer.calls[0]
+        move = _move(as_text(call.get("name")), call.get("arguments"))
+    else:
+        move = _written_move(answer.content, offered, mode, cut_off)
+    if isinstance(move, Missing) and (cut_off or answer.rejected):
+        return Missing("cut_off" if cut_off else "rejected", move.raw)
+    return move
+
+
+def _written_move(content: str, offered: Collection[str], mode: str, cut_off: bool) -> Found | Missing:
+    """A call written as text, never a draft from the thinking before it.
+
+    https://github.com/ollama/ollama/issues/12174, https://github.com/dgtlmoon/changedetection.io/pull/4349
+    """
+    whole = decoded(content)
+    if isinstance(whole, dict):
+        objects = [whole]
+    else:
+        *thoughts, content = _CLOSING.split(content)
+        if _OPENING.search(content):
+            return Missing("unclosed_thinking")
+        # Where the chat template holds the opening tag, thinking that was cut off has no tag at all.
+        objects = [] if cut_off and not thoughts else list(_objects(content))
+    named = [call for found in objects for call in _calls(found)]
+    calls = [call for call in named if call[0] in offered] or (named if mode == "json" else [])
+    if not calls:
+        return Missing("text_only" if content.strip() else "empty")
+    if any(call != calls[0] for call in calls):
+        return Missing("ambiguous")
+    move = _move(*calls[0])
+    if isinstance(move, Missing):
+        return move
+    repairs = move.repairs if mode == "json" else ("call_in_content", *move.repairs)
+    return Found(move.tool, move.args, repairs, as_text(whole.get("reasoning")) if isinstance(whole, dict) else None)
+
+
+def _objects(text: str) -> Iterator[Json]:
+    end = 0
+    for start in islice(_OBJECT_START.finditer(text), _MOST_STARTS):
+        if start.start() >= end:
+            try:
+                found, end = _DECODER.raw_decode(text, start.start())
+            except (ValueError, RecursionError):
+                continue
+            yield found
+
+
+def _calls(found: Json) -> Iterator[tuple[str, Any]]:
+    for item in map(as_object, as_list(found.get("tool_calls")) or [found]):
+        call = item | as_object(item.get("function"))
+        name_key = next((key for key in _NAME_KEYS if as_text(call.get(key))), None)
+        if name_key is None:
+            continue
+        beside = {key: value for key, value in call.items() if key not in (name_key, "reasoning", "function")}
+        arguments = next((call[key] for key in _ARGUMENT_KEYS if key in call), beside)
+        if notes := as_text(call.get("notes")):
+            inner = decoded(arguments) if arguments and isinstance(arguments, str) else arguments or {}
+            arguments = inner | {"notes": notes} if isinstance(inner, dict) else arguments
+        yield call[name_key], arguments
+
+
+def _move(tool: str, arguments: Any) -> Found | Missing:
+    """Arguments come as an object, as JSON, as JSON twice over, or as nothing.
+
+    https://github.com/ggml-org/llama.cpp/issues/20198, https://github.com/FoundationAgents/OpenManus/pull/989,
+    https://github.com/simonw/llm/pull/1164
+    """
+    args, repairs = arguments, []
+    if args is None or (isinstance(args, str) and args.strip() in ("", "null")):
+        args = {}
+    elif isinstance(args, str):
+        args = decoded(args)
+        if isinstance(args, str) and isinstance(inner := decoded(args), dict):
+            args = inner
+            repairs.append("double_encoded")
+    if args is None or not tool.strip():
+        return Missing("bad_arguments", f"{tool}({arguments})")
+    if isinstance(args, dict) and tool in ACTIONS:
+        # Lists arrive as strings too: https://github.com/MoonshotAI/kimi-cli/pull/2513
+        for name in (argument.name for argument in ACTIONS[tool].arguments if argument.kind == "indices"):
+            if isinstance(args.get(name), str) and isinstance(items := decoded(args[name]), list):
+                args = args | {name: items}
+                repairs.append(f"list_in_string:{name}")
+    return Found(tool, args, tuple(repairs))

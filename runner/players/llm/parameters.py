@@ -1,0 +1,56 @@
+"""A request's settings, changed for good when the provider refuses one."""
+
+import re
+
+from runner.players.llm.replies import Failure
+from runner.players.llm.values import Json
+from runner.players.spec import ModelSpec
+from shared_scoring.transcript import ModelSettings
+
+# The reasoning effort is not among them: without it, the board would count the run as another model's.
+_DISPENSABLE = ("temperature", "tool_choice", "response_format")
+_REFUSAL = re.compile(r"support|invalid|allow|permit|must|only|unknown|unrecogni|deprecated|incompatible|may not", re.I)
+
+
+class Parameters:
+    def __init__(self, spec: ModelSpec) -> None:
+        self._values: Json = {"model": spec.model_id, "temperature": spec.temperature, "max_tokens": spec.max_tokens}
+        if spec.reasoning_effort:
+            self._values["reasoning_effort"] = spec.reasoning_effort
+        if spec.mode == "json":
+            self._values["response_format"] = {"type": "json_object"}
+        else:  # only ever a string: https://github.com/lmstudio-ai/lmstudio-bug-tracker/issues/670
+            self._values["tool_choice"] = "auto"
+
+    @property
+    def settings(self) -> ModelSettings:
+        values = self._values
+        return ModelSettings(
+            temperature=values.get("temperature"),
+            max_tokens=values.get("max_tokens", values.get("max_completion_tokens")),
+            reasoning_effort=values.get("reasoning_effort"),
+            tool_choice=values.get("tool_choice"),
+        )
+
+    def for_request(self, *, call_required: bool) -> Json:
+        required = call_required and "tool_choice" in self._values
+        return self._values | ({"tool_choice": "required"} if required else {})
+
+    def adapt(self, failure: Failure) -> str | None:
+        """The parameter that was changed, if the failure blames one that can be. Each changes only once.
+
+        https://github.com/griptape-ai/ComfyUI-Griptape/issues/312,
+        https://github.com/gabrii/Cursor-Azure-GPT-5/issues/33, https://github.com/deepseek-ai/DeepSeek-R1/issues/836
+        """
+        if failure.status not in (400, 404, 422):
+            return None
+        text = failure.text.lower().replace("tool choice", "tool_choice")
+        refuses = bool(_REFUSAL.search(text))
+        if "max_tokens" in self._values and refuses and "max_completion_tokens" in text:
+            self._values["max_completion_tokens"] = self._values.pop("max_tokens")
+            return "max_tokens"
+        for name in _DISPENSABLE:
+            if name in self._values and (failure.param == name if failure.param else refuses and name in text):
+                del self._values[name]
+                return name
+        return None

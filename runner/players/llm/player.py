@@ -1,0 +1,158 @@
+"""A turn with a model: ask, wait out the provider's failures, and say what was answered."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from runner.faults import ProviderFault
+from runner.players.llm.backoff import LONGEST_WAIT, RETRIES, pause
+from runner.players.llm.decisions import decision_of
+from runner.players.llm.endpoint import Endpoint
+from runner.players.llm.hosts import public_host
+from runner.players.llm.moves import Found, Missing, find_move
+from runner.players.llm.parameters import Parameters
+from runner.players.llm.prompt import load_prompt
+from runner.players.llm.replies import Answer, Failure, read_reply
+from runner.players.llm.tools import tools_for
+from runner.players.llm.usage import Bill, Usage, read_usage
+from runner.players.llm.values import Json, Scrub, kept_text
+from runner.players.player import Decision, Turn
+from runner.players.spec import ModelSpec
+from shared_scoring.transcript import Model
+
+_NAME_LIMIT, _ID_LIMIT = 120, 200  # Evalatro's server takes no more
+_CAUSE_LIMIT = 500
+
+_NO_TOOL_PARSER = (
+    "the server cannot return tool calls. Start vLLM with --enable-auto-tool-choice and --tool-call-parser, "
+    'or set MODEL_MODE=json ("mode": "json" in a preset)'
+)
+_PREFLIGHT = {"messages": [{"role": "user", "content": "Call select_blind."}], "tools": tools_for(["select_blind"])}
+_ADVICE = {
+    401: "check the key",
+    402: "check the account's credit",
+    403: "check the key and its access to this model",
+    404: "check the base URL and the model's id",
+}
+
+
+class UnansweredTurn(ProviderFault):
+    """It carries what the turn's requests used all the same, since no move will."""
+
+    def __init__(self, message: str, usage: Usage) -> None:
+        super().__init__(message)
+        self.tokens_in, self.tokens_out, self.cost_usd = usage
+
+
+@dataclass
+class _Record:
+    """What a turn's requests have come to so far."""
+
+    bill: Bill = field(default_factory=Bill)
+    events: Json = field(default_factory=dict)
+
+
+class ModelPlayer:
+    """For one thread at a time. `on_wait` is told the cause and length of each pause, and `sleep` makes it."""
+
+    def __init__(
+        self,
+        spec: ModelSpec,
+        *,
+        prompt_dir: Path | None = None,
+        scrub: Scrub = lambda text: text,
+        on_wait: Callable[[str, float], None] = lambda cause, seconds: None,
+        sleep: Callable[[float], object] = time.sleep,
+    ) -> None:
+        self._spec, self._scrub, self._on_wait, self._sleep = spec, scrub, on_wait, sleep
+        self._prompt = load_prompt(prompt_dir)
+        self._parameters = Parameters(spec)
+        self._endpoint = Endpoint(spec)
+        self._host = public_host(self._endpoint.url)
+        self._calls_arrive = False
+
+    @property
+    def model(self) -> Model:
+        return Model(
+            name=self._spec.name[:_NAME_LIMIT],
+            base_url_host=self._host[:_ID_LIMIT],
+            model_id=self._spec.model_id[:_ID_LIMIT],
+            mode=self._spec.mode,
+            settings=self._parameters.settings,
+        )
+
+    def close(self) -> None:
+        self._endpoint.close()
+
+    def decide(self, turn: Turn) -> Decision:
+        record = _Record()
+        answer, move = self._ask_for_move(turn, record, again=False)
+        answers = [answer]
+        if self._spec.mode == "tools" and isinstance(move, Missing) and move.cause in ("text_only", "empty"):
+            record.events["askedAgain"] = True
+            answer, move = self._ask_for_move(turn, record, again=True)
+            answers.append(answer)
+            if isinstance(move, Missing) and answer.finish_reason == "tool_calls" and not self._calls_arrive:
+                self._preflight(record)
+        return decision_of(answers, move, record.bill, record.events, self._scrub)
+
+    def _ask_for_move(self, turn: Turn, record: _Record, *, again: bool) -> tuple[Answer, Found | Missing]:
+        # The first answer is not sent back: some providers then demand its reasoning too.
+        mode, offered = self._spec.mode, turn.state.legal_actions
+        request: Json = {"messages": self._prompt.messages(turn, mode, again=again)}
+        if mode == "tools":
+            request["tools"] = tools_for(offered)
+        answer = self._ask(request, offered, record, call_required=again)
+        return answer, find_move(answer, offered, mode)
+
+    def _preflight(self, record: _Record) -> None:
+        """A server announced a call and sent none. Before a move is charged, see whether it can send one at all.
+
+        https://github.com/vllm-project/vllm/issues/53255
+        """
+        record.events["preflight"] = True
+        answer = self._ask(_PREFLIGHT, ("select_blind",), record, call_required=True)
+        if not answer.calls and not answer.rejected and answer.finish_reason != "length":
+            raise self._fault(_NO_TOOL_PARSER, record) from None
+
+    def _ask(self, request: Json, offered: tuple[str, ...], record: _Record, *, call_required: bool) -> Answer:
+        retries = 0
+        while True:
+            body = self._parameters.for_request(call_required=call_required) | request
+            outcome, headers = self._exchange(body, offered, record.bill)
+            if isinstance(outcome, Answer):
+                self._calls_arrive |= bool(outcome.calls)
+                return outcome
+            if "--tool-call-parser" in outcome.text or "--enable-auto-tool-choice" in outcome.text:
+                raise self._fault(_NO_TOOL_PARSER, record) from None
+            if changed := self._parameters.adapt(outcome):
+                record.events.setdefault("refusedParameters", []).append(changed)
+                continue
+            cause = " ".join(kept_text(outcome.text, self._scrub, _CAUSE_LIMIT).split())
+            seconds = pause(retries, headers)
+            if not outcome.passing:
+                advice = _ADVICE.get(outcome.status or 0)
+                raise self._fault(f"{cause} ({advice})" if advice else cause, record) from None
+            if retries == RETRIES:
+                raise self._fault(f"{cause} (tried {retries + 1} times)", record) from None
+            if seconds > LONGEST_WAIT:
+                raise self._fault(f"{cause} (it asks for a wait of {seconds:.0f} s)", record) from None
+            retries += 1
+            record.events["providerRetries"] = record.events.get("providerRetries", 0) + 1
+            self._on_wait(cause, seconds)
+            self._sleep(seconds)
+
+    def _exchange(self, body: Json, offered: tuple[str, ...], bill: Bill) -> tuple[Answer | Failure, Mapping[str, str]]:
+        response = self._endpoint.post(body)
+        if isinstance(response, Failure):
+            return response, {}
+        outcome, usage = read_reply(response.status_code, response.content)
+        if isinstance(outcome, Answer) and outcome.unfinished:
+            move = find_move(outcome, offered, self._spec.mode)
+            outcome = outcome if isinstance(move, Found) else Failure("the answer was broken off", passing=True)
+        bill.add(read_usage(usage, self._spec), answered=isinstance(outcome, Answer))
+        return outcome, response.headers
+
+    def _fault(self, cause: str, record: _Record) -> UnansweredTurn:
+        return UnansweredTurn(f"no answer from {self.model.name}: {cause}", record.bill.known)

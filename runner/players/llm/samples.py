@@ -1,0 +1,40 @@
+"""Made-up turns of every phase, on which a prompt is tried before a model is paid to read it."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from runner.players.player import Turn
+from shared_scoring.actions import offered
+from shared_scoring.game import Game
+from shared_scoring.game.view import game_state
+from shared_scoring.observe import deck_of, observe
+from shared_scoring.phases import PACK, SHOP
+from shared_scoring.transcript import Card, Pack, Shop
+
+_PLAIN = Card(key="S_A", label="Base Card", set="DEFAULT", suit="S", rank="A", sell_cost=1, buy_cost=1)
+_CARDS = (
+    _PLAIN,
+    replace(_PLAIN, enhancement="GLASS", edition="FOIL", seal="RED", effect="+11 chips", debuff=True, forced=True),
+    Card(key="j_joker", label="Joker", set="JOKER", sell_cost=1, buy_cost=2, eternal=True, perishable=5, rental=True),
+    Card(key="?", sell_cost=0, buy_cost=0, hidden=True),
+)
+
+
+def sample_turns(phase: str) -> Iterator[Turn]:
+    """One with nothing in it and one with everything, to reach both sides of a template's conditions."""
+    raw = game_state(Game("SAMPLE", "RED", "GOLD").run)
+    start = observe(raw, deck_of(raw))
+    for cards, text in (((), ""), (_CARDS, "Some text.")):
+        state = replace(
+            start,
+            state=phase,
+            legal_actions=offered(phase),
+            hand_cards=cards,
+            jokers=cards,
+            consumables=cards,
+            used_vouchers=("v_overstock_norm",) if cards else (),
+            shop=Shop(cards, cards, cards) if phase == SHOP else None,
+            pack=Pack(cards) if phase == PACK else None,
+        )
+        yield Turn(state=state, target_ante=12, notes=text, last_error=text or None)

@@ -1,0 +1,76 @@
+"""What a turn's requests used and cost. Unknown is never zero."""
+
+from typing import NamedTuple
+
+from runner.players.llm.values import as_object
+from runner.players.spec import ModelSpec
+
+_ABSURD = 10**12
+
+
+class Usage(NamedTuple):
+    tokens_in: int | None = None
+    tokens_out: int | None = None
+    cost_usd: float | None = None
+
+
+def read_usage(reported: object, spec: ModelSpec) -> Usage:
+    """Any part may be absent or null: https://github.com/openai/openai-python/issues/1145"""
+    usage = as_object(reported)
+    tokens_in, tokens_out, total = (_count(usage.get(f"{part}_tokens")) for part in ("prompt", "completion", "total"))
+    if tokens_in is not None and total is not None and total >= tokens_in:
+        # Some providers count reasoning, which is paid for as output, only in the total.
+        tokens_out = max(tokens_out or 0, total - tokens_in)
+    cost = _amount(usage.get("cost"))
+    if cost is not None and usage.get("is_byok"):  # OpenRouter's figure is then only its own fee
+        cost += _amount(as_object(usage.get("cost_details")).get("upstream_inference_cost")) or 0
+    if cost is None and tokens_in is not None and tokens_out is not None:
+        cost = _priced(tokens_in, tokens_out, spec)
+    return Usage(tokens_in, tokens_out, cost)
+
+
+class Bill:
+    """The usage of one turn's requests."""
+
+    def __init__(self) -> None:
+        self._answered: list[Usage] = []
+        self._failed: list[Usage] = []
+
+    def add(self, usage: Usage, *, answered: bool) -> None:
+        (self._answered if answered else self._failed).append(usage)
+
+    @property
+    def known(self) -> Usage:
+        """The sum of whatever was reported."""
+        parts = self._answered + self._failed
+        tokens_in = [part.tokens_in for part in parts if part.tokens_in is not None]
+        tokens_out = [part.tokens_out for part in parts if part.tokens_out is not None]
+        costs = [part.cost_usd for part in parts if part.cost_usd is not None]
+        return Usage(
+            sum(tokens_in) if tokens_in else None,
+            sum(tokens_out) if tokens_out else None,
+            sum(costs) if costs else None,
+        )
+
+    @property
+    def total(self) -> Usage:
+        """Unknown wherever an answer lacked the figure. A failure that reports nothing is taken to be free."""
+        lacking = {name for part in self._answered for name, value in part._asdict().items() if value is None}
+        return self.known._replace(**dict.fromkeys(lacking))
+
+
+def _priced(tokens_in: int, tokens_out: int, spec: ModelSpec) -> float | None:
+    if spec.price_in is None or spec.price_out is None:
+        return None
+    return (tokens_in * spec.price_in + tokens_out * spec.price_out) / 1_000_000
+
+
+def _amount(value: object) -> float | None:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return None
+    return float(value) if 0 <= value < _ABSURD else None
+
+
+def _count(value: object) -> int | None:
+    amount = _amount(value)
+    return None if amount is None else int(amount)

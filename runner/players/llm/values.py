@@ -1,0 +1,59 @@
+"""Reading JSON that may hold anything, and making it safe to keep."""
+
+import json
+import math
+from collections.abc import Callable
+from typing import Any
+
+Json = dict[str, Any]
+Scrub = Callable[[str], str]
+
+_DEEPEST = 8
+_MOST_ITEMS = 100
+_LONGEST = 4_000
+
+
+def decoded(text: str | bytes) -> Any:
+    """None where it is not JSON. Models often leave raw line breaks in strings, so those pass."""
+    try:
+        return json.loads(text, strict=False)
+    except (ValueError, RecursionError):
+        return None
+
+
+def as_object(value: object) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def as_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else []
+
+
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def kept_text(text: str, scrub: Scrub, limit: int = _LONGEST) -> str:
+    """Without secrets, NUL or halves of surrogate pairs. It is cut last, since half a secret would not be found.
+
+    https://github.com/UKGovernmentBEIS/inspect_ai/pull/2316, https://github.com/BerriAI/litellm/pull/29515
+    """
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "\ufffd")
+    text = scrub(text)
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def kept(value: Any, scrub: Scrub, depth: int = _DEEPEST) -> Any:
+    """A value that every JSON reader and PostgreSQL will take. What is left out is far beyond any valid move."""
+    if isinstance(value, str):
+        return kept_text(value, scrub)
+    if isinstance(value, dict | list) and depth == 0:
+        return "…"
+    if isinstance(value, dict):
+        items = list(value.items())[:_MOST_ITEMS]
+        return {kept_text(key, scrub): kept(item, scrub, depth - 1) for key, item in items}
+    if isinstance(value, list):
+        return [kept(item, scrub, depth - 1) for item in value[:_MOST_ITEMS]]
+    if (isinstance(value, int) and abs(value) > 2**53) or (isinstance(value, float) and not math.isfinite(value)):
+        return kept_text(str(value), scrub)
+    return value
