@@ -92,8 +92,12 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in ({"Content-Type": "application/json"} | framing | reply.headers).items():
             self.send_header(name, str(value))
         self.end_headers()
-        for chunk in chunks:
-            self.wfile.write(chunk)
+        try:
+            for chunk in chunks:
+                self.wfile.write(chunk)
+        finally:
+            if hasattr(chunks, "close"):  # so that a generator learns that the client has gone
+                chunks.close()
 
     def log_message(self, *args):
         """Tests read standard error."""

@@ -10,7 +10,7 @@ from runner.players.spec import ModelSpec
 from shared_scoring.game import Game
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import deck_of, observe
-from shared_scoring.phases import GAME_OVER, HAND
+from shared_scoring.phases import GAME_OVER, HAND, ROUND_EVAL
 from tests.games import make_first_legal
 from tests.player import sensible_moves
 from tests.providers import in_turn, scripted_provider, tool_reply
@@ -25,7 +25,9 @@ def turns():
         game, random = Game(seed, "RED", "WHITE"), Random(seed)
         while game.run.phase != GAME_OVER and game.run.ante < 4:
             raw = game_state(game.run)
-            found.append(Turn(state=observe(raw, deck_of(raw)), target_ante=12))
+            if game.run.phase not in (HAND, ROUND_EVAL):
+                deck = deck_of(raw)
+            found.append(Turn(state=observe(raw, deck), target_ante=12))
             make_first_legal(game, sensible_moves(game.run, random))
     return found
 

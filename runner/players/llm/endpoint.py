@@ -98,7 +98,7 @@ class Endpoint:
 
     def _sign(self, request: httpx.Request) -> None:
         """The SDK makes headers of OPENAI_* variables for any host, so none of its headers is kept."""
-        framing = {name: request.headers[name] for name in ("Host", "Content-Length")}
+        framing = {"Host": self.url.netloc.decode(), "Content-Length": str(len(request.content))}
         request.headers = httpx.Headers(framing)
         request.headers.update(self._headers)
 

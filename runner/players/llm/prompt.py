@@ -28,7 +28,7 @@ _PHASES = {
 
 
 class Prompt:
-    """Templates by name, all compiled and tried on every phase at once. They may be someone else's, hence the sandbox."""
+    """Templates by name, all tried on every phase at once. They may be a stranger's, hence the sandbox."""
 
     def __init__(self, sources: dict[str, str]) -> None:
         self._jinja = SandboxedEnvironment(

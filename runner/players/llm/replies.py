@@ -61,7 +61,7 @@ def _outcome(status: int, body: Json) -> Answer | Failure:
     return Answer(
         content=_content(message.get("content")) or as_text(message.get("refusal")),
         reasoning=_reasoning(message),
-        calls=tuple(call for call in calls or [message.get("function_call")] if as_object(call)),
+        calls=tuple(filter(None, map(as_object, calls or [message.get("function_call")]))),
         finish_reason=finish_reason,
         unfinished=choice.get("finish_reason", "") is None,
     )
