@@ -10,6 +10,10 @@ from shared_scoring.version import VERSION
 
 # Each is the function `command` in the module of that name in `runner.commands`.
 COMMANDS = {
+    "demo": "See it all work, with no game, key or database.",
+    "live": "Play one game and watch it.",
+    "bench": "Play the seed matrix.",
+    "leaderboard": "Rank the local runs.",
     "codehash": "Print this build's code hash.",
     "submit": "Send transcripts to a board.",
     "table": "Serve the practice table to balatrobot clients on this machine.",
@@ -35,7 +39,7 @@ class _LazyGroup(click.Group):
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, prog_name="anteproof")
 def main() -> None:
-    """Check Balatro transcripts and send them to an Anteproof board."""
+    """Have a model play Balatro, and send its games to an Anteproof board."""
     # File names and a board's messages may hold characters that the terminal's encoding lacks.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")

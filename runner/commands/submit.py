@@ -10,28 +10,47 @@ import click
 from runner.addresses import runs_url, shown
 from runner.board.client import HEADERS, RETRIES, BoardClient, BoardUnavailable, NotDelivered
 from runner.board.replies import Receipt, Rejection
-from runner.settings import SettingsError, SubmitSettings, load_sources, submit_settings
+from runner.entrant import is_for_the_board
+from runner.options import runs_dir_option
+from runner.runs_folder import RunsFolder
+from runner.settings import SettingsError, SubmitSettings, load_sources, play_settings, submit_settings
 from runner.transcript_files import UnreadableFile, expand_wildcards, read_transcript
 from runner.verdict_lines import figures, file_line, flag_line, refusal_detail, totals
 
 
 @click.command("submit")
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.argument("files", metavar="[FILE]...", nargs=-1)
+@runs_dir_option
 @click.option("--dry-run", is_flag=True, help="Send nothing. Print each body to stdout, and its address to stderr.")
 @click.option("--retries", type=click.IntRange(0, 20), default=RETRIES, show_default=True, help="Extra tries a file.")
 @click.pass_context
-def command(ctx: click.Context, files: tuple[str, ...], dry_run: bool, retries: int) -> None:
+def command(ctx: click.Context, files: tuple[str, ...], runs_dir: Path | None, dry_run: bool, retries: int) -> None:
     """Send transcripts (plain, gzip or xz) to the board at SUBMIT_URL, by default the local one.
 
+    With no FILE, it sends the finished real games of real models that this board has not had yet.
     It is safe to repeat: a board stores each run once. Exits with 1 unless the board then holds every run.
     """
-    paths = expand_wildcards(files)
     try:
-        settings = submit_settings(load_sources())
-        succeeded = _show_all(paths, settings) if dry_run else _send_all(paths, settings, retries)
+        sources = load_sources()
+        settings, folder = submit_settings(sources), RunsFolder(runs_dir or play_settings(sources).runs_dir)
+        paths = expand_wildcards(files) if files else list(_waiting(folder, settings))
+        succeeded = _show_all(paths, settings) if dry_run else _send_all(paths, settings, retries, folder)
+        if not paths:
+            click.echo(f"No run in {folder.path} is waiting to be sent. To send any other, name its file.", err=True)
     except (SettingsError, BoardUnavailable) as error:
         raise click.ClickException(str(error)) from None
     ctx.exit(0 if succeeded else 1)
+
+
+def _waiting(folder: RunsFolder, settings: SubmitSettings) -> Iterator[Path]:
+    for path in folder.transcripts(finished_only=True):
+        try:
+            file = read_transcript(path)
+        except UnreadableFile:
+            yield path  # to be reported with the rest
+        else:
+            if is_for_the_board(file.transcript) and not folder.was_sent(settings.url, file.body):
+                yield path
 
 
 def _show_all(paths: list[Path], settings: SubmitSettings) -> bool:
@@ -54,15 +73,16 @@ def _show_all(paths: list[Path], settings: SubmitSettings) -> bool:
     return all_readable
 
 
-def _send_all(paths: list[Path], settings: SubmitSettings, retries: int) -> bool:
+def _send_all(paths: list[Path], settings: SubmitSettings, retries: int, folder: RunsFolder) -> bool:
     if not settings.enabled:
         raise click.ClickException(
             f"nothing was sent: submission is turned off by {settings.turned_off_by}. Set SUBMIT=true to send."
         )
     statuses: Counter[str] = Counter()
     with closing(BoardClient(settings, retries=retries, on_wait=_report_wait)) as board:
-        click.echo(f"Sending to {shown(board.url)}", err=True)
-        for path, status, detail, flags in _deliveries(paths, board):
+        if paths:
+            click.echo(f"Sending to {shown(board.url)}", err=True)
+        for path, status, detail, flags in _deliveries(paths, board, folder):
             statuses[status] += 1
             click.echo("\n".join([file_line(path, status, detail), *flags]))
     if len(paths) > 1:
@@ -70,7 +90,9 @@ def _send_all(paths: list[Path], settings: SubmitSettings, retries: int) -> bool
     return set(statuses) <= {"accepted", "already stored"}
 
 
-def _deliveries(paths: list[Path], board: BoardClient) -> Iterator[tuple[Path, str, str, list[str]]]:
+def _deliveries(
+    paths: list[Path], board: BoardClient, folder: RunsFolder
+) -> Iterator[tuple[Path, str, str, list[str]]]:
     """Each file's status, detail and flags. A file that is not a transcript is never sent: it may be private."""
     available = True
     for path in paths:
@@ -78,7 +100,7 @@ def _deliveries(paths: list[Path], board: BoardClient) -> Iterator[tuple[Path, s
             yield path, "not sent", "the board is unavailable", []
             continue
         try:
-            reply = board.submit(read_transcript(path).body)
+            reply = board.submit(body := read_transcript(path).body)
         except UnreadableFile as error:
             yield path, "unreadable", str(error), []
         except NotDelivered as error:
@@ -88,6 +110,8 @@ def _deliveries(paths: list[Path], board: BoardClient) -> Iterator[tuple[Path, s
             if isinstance(reply, Rejection):
                 yield path, "refused", refusal_detail(reply.code, reply.error), []
             else:
+                if folder.path.is_dir():
+                    folder.mark_sent(board.url, body)
                 yield path, "already stored" if reply.deduped else "accepted", _detail(reply), _flag_lines(reply)
 
 

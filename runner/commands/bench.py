@@ -1,0 +1,75 @@
+"""`runner bench`."""
+
+from dataclasses import replace
+from typing import Any
+
+import click
+from rich.console import Console
+
+from runner.jobs import play_slots
+from runner.local_board import judge_files, rank
+from runner.options import Choices, plain_errors, play_options
+from runner.progress import BenchProgress
+from runner.runs_folder import Slot
+from runner.sitting import Sitting, open_sitting
+from runner.tables import games_table, leaderboard_tables, track_title
+from shared_scoring.codec import printable
+from shared_scoring.verdict import Accepted
+
+
+@click.command("bench")
+@play_options
+@click.option("--watch", is_flag=True, help="Open the local viewer.")
+@click.option("--jobs", type=click.IntRange(1, 64), default=1, show_default=True, help="Games at once.")
+@click.pass_context
+def command(ctx: click.Context, /, watch: bool, jobs: int, **options: Any) -> None:
+    """Play the seed matrix. Run again, it resumes unfinished games and plays only what is missing.
+
+    PLAYER is a preset, `naive` or `greedy`; by default, the model in `.env`. Exits with 1 while any game is missing.
+    """
+    console = Console(markup=False, highlight=False, emoji=False)
+
+    def say(line: str) -> None:
+        console.print(printable(line), soft_wrap=True)
+
+    def say_wait(cause: str, seconds: float) -> None:
+        say(f"{cause}; trying again in {seconds:.0f} s")
+
+    with plain_errors(), open_sitting(Choices(**options), jobs=jobs, watch=watch, on_wait=say_wait) as sitting:
+        match, folder = sitting.match, sitting.match.folder
+        # Seed by seed within each repeat, so that a bench that is cut short still covers the most seeds.
+        matrix = [slot for repeat in range(sitting.settings.runs_per_seed) for slot in sitting.slots(repeat)]
+        missing = _missing(sitting, matrix)
+        say(f"{match.entrant.name}: {track_title(sitting.track)}")
+        say(f"{len(matrix) - len(missing)} of {len(matrix)} games are already played; {len(missing)} to play")
+        if sitting.viewer:
+            say(f"Watch at {sitting.viewer.url}/live")
+
+        with BenchProgress(console, len(matrix), len(matrix) - len(missing), match.budget) as progress:
+            match = replace(match, on_begin=progress.begin, on_move=progress.move)
+            for played in play_slots(match, missing, sitting.seat, jobs):
+                progress.end(played)
+                for line in sitting.report(played):
+                    say(line)
+
+        paths = [folder.transcript(slot.name) for slot in sorted(matrix, key=lambda slot: slot.seed)]
+        verdicts = []
+        for path, verdict in judge_files(path for path in paths if path.exists()):
+            if isinstance(verdict, Accepted):
+                verdicts.append(verdict)
+            else:
+                say(f"{path}: {verdict}")
+        if verdicts:
+            console.print("", games_table("Games", verdicts), *leaderboard_tables(rank(verdicts)))
+        say(f"Spent by this command: {match.budget}")
+        if missing := _missing(sitting, matrix):
+            say(f"{len(missing)} of {len(matrix)} games are still missing. Run the same command to go on.")
+        sitting.linger()
+    ctx.exit(1 if missing else 0)
+
+
+def _missing(sitting: Sitting, matrix: list[Slot]) -> list[Slot]:
+    """Those that were begun come first."""
+    folder = sitting.match.folder
+    missing = [slot for slot in matrix if not folder.is_finished(slot.name)]
+    return sorted(missing, key=lambda slot: not folder.journal(slot.name).exists())

@@ -1,0 +1,83 @@
+"""`runner demo`."""
+
+import tempfile
+from pathlib import Path
+
+import click
+import httpx
+import msgspec
+from rich.console import Console
+
+from runner.board.client import NotDelivered
+from runner.board.replies import Receipt, Rejection
+from runner.delivery import send
+from runner.entrant import find_entrant
+from runner.faults import RunnerFault
+from runner.games.opening import open_games
+from runner.games.spec import GameSpec
+from runner.jobs import play_slots
+from runner.local_board import judge_files, rank
+from runner.match import Match, Played
+from runner.options import plain_errors
+from runner.players.baselines import BASELINES
+from runner.runs_folder import RunsFolder, Slot
+from runner.settings import Sources, SubmitSettings
+from runner.sitting import wait_at
+from runner.tables import leaderboard_tables
+from runner.verdict_lines import figures, refusal_detail
+from runner.viewer import open_viewer
+from shared_scoring.ranking import MAIN_TRACK, RANKED_SEEDS
+from shared_scoring.verdict import Accepted
+
+_TRACK = msgspec.structs.replace(MAIN_TRACK, game="practice")
+
+
+@click.command("demo")
+@click.option("--port", type=click.IntRange(0, 65535), default=3001, show_default=True, help="The board's port.")
+@click.option("--no-wait", is_flag=True, help="Close the board at the end instead of leaving it open.")
+def command(port: int, no_wait: bool) -> None:
+    """Start a board, play both baselines on the practice table, submit the games, and try to cheat.
+
+    It needs no game, key or database, reads none of your settings, and leaves nothing behind.
+    """
+    with plain_errors(), tempfile.TemporaryDirectory(prefix="anteproof-demo-", ignore_cleanup_errors=True) as scratch:
+        click.echo("Starting a board...")
+        with open_viewer(port, data_dir=Path(scratch, "board")) as viewer:
+            board, folder = SubmitSettings(httpx.URL(viewer.url)), RunsFolder(Path(scratch, "runs"))
+            games = [played for name in BASELINES for played in _play(name, folder, board)]
+            verdicts = [verdict for _, verdict in judge_files(folder.transcripts()) if isinstance(verdict, Accepted)]
+            Console().print("", *leaderboard_tables(rank(verdicts)))
+            _cheat(games[-1], board)
+            if not no_wait:
+                viewer.open("/")
+                wait_at(viewer)
+
+
+def _play(name: str, folder: RunsFolder, board: SubmitSettings) -> list[Played]:
+    click.echo(f"\n{name} plays {len(RANKED_SEEDS)} seeds on the practice table, and the board replays each:")
+    match = Match(entrant=find_entrant(Sources({}, {}, {}), name), folder=folder)
+    slots, games = [Slot(match.entrant.key, _TRACK, seed, 0) for seed in RANKED_SEEDS], []
+    with open_games(GameSpec(mode="practice"), 1) as tables:
+        for played in play_slots(match, slots, tables.seat, 1):
+            if played.ending.fault:
+                raise played.ending.fault
+            click.echo(f"  {played.slot.seed}: {_submit(board, played.body)}")
+            games.append(played)
+    return games
+
+
+def _cheat(played: Played, board: SubmitSettings) -> None:
+    body = msgspec.json.decode(played.body)
+    middle = len(body["moves"]) // 2
+    for move in body["moves"][middle:]:
+        move["state"]["money"] += 100
+    click.echo(f"The last game again, tampered with: $100 appears before move {middle}.")
+    click.echo(f"  {_submit(board, msgspec.json.encode(body))}\n")
+
+
+def _submit(board: SubmitSettings, body: bytes) -> str:
+    try:
+        reply: Receipt | Rejection = send(board, body)
+    except NotDelivered as error:
+        raise RunnerFault(f"the demo's board failed: {error}") from None
+    return f"refused: {refusal_detail(reply.code, reply.error)}" if isinstance(reply, Rejection) else figures(reply)

@@ -1,0 +1,33 @@
+"""`runner leaderboard`."""
+
+from pathlib import Path
+
+import click
+from rich.console import Console
+
+from runner.local_board import judge_files, rank
+from runner.options import plain_errors, runs_dir_option
+from runner.runs_folder import RunsFolder
+from runner.settings import load_sources, play_settings
+from runner.tables import leaderboard_tables
+from shared_scoring.codec import printable
+from shared_scoring.verdict import Accepted
+
+
+@click.command("leaderboard")
+@runs_dir_option
+@click.option("--all", "all_runs", is_flag=True, help="Count runs that were not replayed, or that a flag holds back.")
+def command(runs_dir: Path | None, all_runs: bool) -> None:
+    """Print the local runs, judged and ranked as the board would."""
+    with plain_errors():
+        folder = RunsFolder(runs_dir or play_settings(load_sources()).runs_dir)
+        verdicts = []
+        for path, verdict in judge_files(folder.transcripts()):
+            if isinstance(verdict, Accepted):
+                verdicts.append(verdict)
+            else:
+                click.echo(printable(f"{path}: {verdict}"), err=True)
+    if not verdicts:
+        click.echo(f"There are no runs in {folder.path}. Try: runner bench greedy --game practice")
+    for table in leaderboard_tables(rank(verdicts, all_runs=all_runs)):
+        Console().print(table)

@@ -1,0 +1,60 @@
+"""`runner live`."""
+
+from dataclasses import replace
+from itertools import count
+from typing import Any
+
+import click
+import msgspec
+
+from runner.jobs import play_slots
+from runner.options import Choices, plain_errors, play_options
+from runner.play.record import Record
+from runner.runs_folder import Slot
+from runner.sitting import open_sitting
+from runner.tables import track_title
+from shared_scoring.codec import printable
+from shared_scoring.phases import HAND
+from shared_scoring.transcript import Move
+
+
+@click.command("live")
+@play_options
+@click.option("--no-viewer", is_flag=True, help="Do not open the local viewer.")
+@click.pass_context
+def command(ctx: click.Context, /, no_viewer: bool, **options: Any) -> None:
+    """Play one game and watch it: on the first seed, resuming one that was left unfinished there.
+
+    PLAYER is a preset, `naive` or `greedy`; by default, the model in `.env`. Exits with 1 unless the game is finished.
+    """
+    with plain_errors(), open_sitting(Choices(**options), jobs=1, watch=not no_viewer, on_wait=_say_wait) as sitting:
+        match = replace(sitting.match, on_begin=_say_begin, on_move=_say_move)
+        click.echo(printable(f"{match.entrant.name}: {track_title(sitting.track)}"))
+        if sitting.viewer:
+            click.echo(f"Watch at {sitting.viewer.url}/live")
+        finished = False
+        for played in play_slots(match, (sitting.slots(repeat)[0] for repeat in count()), sitting.seat, 1, limit=1):
+            click.echo("\n".join(sitting.report(played)))
+            finished = played.ending.finished
+        if finished:
+            sitting.linger()
+        else:
+            click.echo("Run the same command to go on.", err=True)
+    ctx.exit(0 if finished else 1)
+
+
+def _say_begin(slot: Slot, record: Record) -> None:
+    click.echo(f"Resuming {slot.seed} after {len(record.moves)} moves" if record.moves else f"Seed {slot.seed}")
+
+
+def _say_move(slot: Slot, record: Record, move: Move) -> None:
+    state = record.state
+    args = {name: value for name, value in move.args.items() if name != "notes"} if isinstance(move.args, dict) else {}
+    request = f"{move.tool} {msgspec.json.encode(args).decode() if args else ''}"[:48]
+    chips = f"  {state.score.chips:,.0f} of {move.state.score.target:,.0f}" if move.state.state == HAND else ""
+    result = f"illegal: {move.illegal}" if move.illegal else f"${state.money}{chips}"
+    click.echo(printable(f"{len(record.moves):>4}  ante {move.state.ante:<2} {request:<48} {result}"))
+
+
+def _say_wait(cause: str, seconds: float) -> None:
+    click.echo(printable(f"{cause}; trying again in {seconds:.0f} s"), err=True)

@@ -1,0 +1,46 @@
+"""Where a finished game goes by itself: to the local viewer and, if it is a real model's real game, to the board."""
+
+from collections.abc import Iterator
+from contextlib import closing
+
+import httpx
+
+from runner.addresses import runs_url, shown
+from runner.board.client import BoardClient, NotDelivered
+from runner.board.replies import Receipt, Rejection
+from runner.entrant import is_for_the_board
+from runner.match import Played
+from runner.runs_folder import RunsFolder
+from runner.settings import SubmitSettings
+from runner.verdict_lines import refusal_detail
+from shared_scoring.codec import printable
+
+_RETRIES = 2  # a run that is not delivered loses nothing by waiting
+
+
+def send(settings: SubmitSettings, body: bytes, retries: int = _RETRIES) -> Receipt | Rejection:
+    with closing(BoardClient(settings, retries=retries)) as board:
+        return board.submit(body)
+
+
+def deliver(played: Played, folder: RunsFolder, settings: SubmitSettings, viewer_url: str | None) -> Iterator[str]:
+    """Yields a line for the user on each delivery. It never fails."""
+    if not (played.transcript and played.ending.finished):
+        return
+    boards = {runs_url(httpx.URL(viewer_url)): SubmitSettings(httpx.URL(viewer_url))} if viewer_url else {}
+    if is_for_the_board(played.transcript):
+        if settings.enabled:
+            boards[runs_url(settings.url)] = settings
+        else:
+            yield f"not submitted: submission is turned off by {settings.turned_off_by}"
+    for url, board in boards.items():
+        try:
+            reply = send(board, played.body)
+        except NotDelivered as error:
+            yield f"not sent: {error}" + ("; `runner submit` will send it" if board is settings else "")
+            continue
+        if isinstance(reply, Rejection):
+            yield f"refused by {shown(url)}: {refusal_detail(reply.code, reply.error)}"
+        else:
+            folder.mark_sent(url, played.body)
+            yield f"sent: {printable(reply.url or shown(url))}"

@@ -1,0 +1,78 @@
+"""The options that several commands share, and how their failures are shown."""
+
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import click
+
+from runner.faults import Fault
+from runner.games.spec import GameMode
+from runner.settings import (
+    SettingsError,
+)
+from shared_scoring.releases import ReleaseError
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+INTERRUPTED = 130
+
+runs_dir_option = click.option(
+    "--runs-dir", type=click.Path(file_okay=False, path_type=Path), help="Where journals and transcripts are kept."
+)
+_OPTIONS = (
+    click.argument("player", required=False),
+    click.option(
+        "--game", type=click.Choice(get_args(GameMode)), help="Launch the game, use a running one, or practise."
+    ),
+    click.option(
+        "--game-port", type=click.IntRange(1, 65535), help="balatrobot's port. Each further job takes the next."
+    ),
+    click.option("--seeds", help="Seeds, parted by commas."),
+    click.option("--runs-per-seed", type=click.IntRange(1), help="Games on each seed."),
+    runs_dir_option,
+    click.option("--no-submit", is_flag=True, help="Send nothing to a board on another machine."),
+    click.option("--max-cost", type=click.FloatRange(0, min_open=True), help="Pause once this many dollars are spent."),
+    click.option(
+        "--prompt-dir", type=click.Path(exists=True, file_okay=False, path_type=Path), help="Your own prompts."
+    ),
+)
+
+
+def play_options(command: Command) -> Command:
+    for option in reversed(_OPTIONS):
+        command = option(command)
+    return command
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choices:
+    """The command line's, each of which wins over the settings."""
+
+    player: str | None
+    game: GameMode | None
+    game_port: int | None
+    seeds: str | None
+    runs_per_seed: int | None
+    runs_dir: Path | None
+    no_submit: bool
+    max_cost: float | None
+    prompt_dir: Path | None
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Faults become one line, and SIGTERM unwinds as Ctrl-C does, so that games and viewers are stopped."""
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except (Fault, SettingsError, ReleaseError) as error:
+        raise click.ClickException(str(error)) from None
+    except KeyboardInterrupt:
+        click.echo("\nInterrupted. Every move is in its journal: run the same command to go on.", err=True)
+        raise click.exceptions.Exit(INTERRUPTED) from None
+    finally:
+        signal.signal(signal.SIGTERM, previous)

@@ -1,0 +1,57 @@
+"""The entries of a game's journal, one a line. Whatever a transcript holds can be made from them."""
+
+from msgspec import Struct
+
+from runner.players.player import Decision
+from shared_scoring.transcript import Config, Model, ModelSettings, State
+
+JOURNAL_FORMAT = 1
+
+
+class _Entry(Struct, frozen=True, omit_defaults=True, rename="camel", tag_field="type", tag=str.lower):
+    pass
+
+
+class Build(Struct, frozen=True, rename="camel"):
+    eval_version: str
+    code_hash: str
+
+
+class Began(_Entry, frozen=True, kw_only=True):
+    """The first line."""
+
+    format: int
+    game_id: str
+    ts: int
+    build: Build
+    submitter: str | None = None
+    model: Model
+    config: Config
+    state: State
+
+
+class Decided(_Entry, frozen=True, kw_only=True):
+    """Written before the move is made, so that an answer is never paid for twice."""
+
+    ts: int
+    elapsed_ms: int
+    decision: Decision
+    settings: ModelSettings | None = None
+
+
+class Moved(_Entry, frozen=True, kw_only=True):
+    """What became of the last decision. A refused move has no new state."""
+
+    elapsed_ms: int
+    illegal: str | None = None
+    state: State | None = None
+
+
+class Resumed(_Entry, frozen=True, kw_only=True):
+    """The moves so far were made again, perhaps by another build, and in a launch with its own order of poker hands."""
+
+    build: Build
+    hand_order: tuple[str, ...]
+
+
+Entry = Began | Decided | Moved | Resumed

@@ -1,0 +1,144 @@
+"""A game so far, gathered from its journal's entries, and the transcript that it makes."""
+
+import hashlib
+import platform
+from collections.abc import Iterable
+from math import fsum
+
+from msgspec.structs import replace
+
+from runner.play.entries import Began, Decided, Entry, Moved, Resumed
+from runner.players.player import Turn
+from shared_scoring import score
+from shared_scoring.facts import facts_of
+from shared_scoring.outcome import STUCK_UNCHANGED
+from shared_scoring.phases import GAME_OVER
+from shared_scoring.transcript import DEFAULT_TARGET_ANTE, ClientMeta, Move, RunRecord, State, Transcript
+from shared_scoring.verdict import Outcome
+from shared_scoring.version import VERSION
+
+
+class Record:
+    def __init__(self, began: Began, later: Iterable[Entry] = ()) -> None:
+        self.began, self.state, self.model = began, began.state, began.model
+        self.target_ante = began.config.target_ante or DEFAULT_TARGET_ANTE
+        self.moves: list[Move] = []
+        self.undone: Decided | None = None  # paid for, and not yet made
+        self.notes = ""
+        self._builds = [began.build]
+        self._hand_order: tuple[str, ...] = ()
+        self._elapsed_ms = self._illegal_streak = self._idle_streak = 0
+        for entry in later:
+            self.add(entry)
+
+    def add(self, entry: Entry) -> None:
+        if isinstance(entry, Decided):
+            self.undone, self.model = entry, replace(self.model, settings=entry.settings)
+        elif isinstance(entry, Moved) and self.undone:
+            self._add_move(self.undone, entry)
+        elif isinstance(entry, Resumed):
+            self._builds.append(entry.build)
+            self._hand_order = entry.hand_order
+        else:
+            raise ValueError(f"a {type(entry).__name__.lower()} entry is out of place")
+
+    def _add_move(self, decided: Decided, moved: Moved) -> None:
+        decision = decided.decision
+        move = Move(
+            step=len(self.moves),
+            ts=decided.ts,
+            state=self.state,
+            tool=decision.tool,
+            args={} if decision.args is None else decision.args,
+            reasoning=decision.reasoning,
+            illegal=moved.illegal,
+            finish_reason=decision.finish_reason,
+            diagnostic=decision.diagnostic,
+            tokens_in=decision.tokens_in,
+            tokens_out=decision.tokens_out,
+            cost_usd=decision.cost_usd,
+        )
+        self.moves.append(move)
+        self.undone, self.state = None, moved.state or self.state
+        self._elapsed_ms += decided.elapsed_ms + moved.elapsed_ms
+        self._illegal_streak = self._illegal_streak + 1 if move.refused else 0
+        # Rearranging changes the state, but a model could do it for ever at its owner's cost.
+        self._idle_streak = self._idle_streak + 1 if move.refused or move.tool.startswith("rearrange") else 0
+        if isinstance(move.args, dict) and isinstance(move.args.get("notes"), str):
+            self.notes = move.args["notes"] or self.notes
+
+    @property
+    def turn(self) -> Turn:
+        last_error = self.moves[-1].illegal if self.moves else None
+        return Turn(state=self.state, target_ante=self.target_ante, notes=self.notes, last_error=last_error)
+
+    def ending(self, illegal_limit: int) -> tuple[Outcome, str | None] | None:
+        """The outcome and its reason, once the game is over. A limit of 0 is none."""
+        if self.state.ante > self.target_ante:
+            return "won", None
+        if self.state.state == GAME_OVER:
+            return "lost", None
+        if 0 < illegal_limit <= self._illegal_streak:
+            return "stuck", f"{self._illegal_streak} illegal moves in a row; the last: {self.moves[-1].illegal}"
+        if self._idle_streak >= STUCK_UNCHANGED:
+            return "stuck", f"{self._idle_streak} moves in a row did not advance the game"
+        return None
+
+    def transcript(self, outcome: Outcome, error: str | None, now_ms: int) -> Transcript:
+        """There must be at least one move."""
+        began, config = self.began, self.began.config
+        moves = tuple(replace(move, state=self._in_last_order(move.state)) for move in self.moves)
+        final = self._in_last_order(self.state)
+        states = facts_of([*(move.state for move in moves), final])
+        illegal = sum(move.refused for move in moves)
+        points = score.points(score.progress(states, self.target_ante), score.legality(illegal, len(moves)))
+        record = RunRecord(
+            game_id=began.game_id,
+            model=self.model.name,
+            seed=config.seed,
+            deck=config.deck,
+            stake=config.stake,
+            target_ante=self.target_ante,
+            max_ante=min(max(state.ante for state in states) - 1, self.target_ante),
+            final_round=final.round,
+            final_money=final.money,
+            won=outcome == "won",
+            outcome=outcome,
+            score=score.rounded(points),
+            actions=len(moves),
+            illegal_actions=illegal,
+            duration_ms=self._elapsed_ms,
+            tokens_in=sum(move.tokens_in or 0 for move in moves),
+            tokens_out=sum(move.tokens_out or 0 for move in moves),
+            cost_usd=fsum(move.cost_usd or 0 for move in moves),
+            error=error,
+            ts=began.ts,
+            final_state=final,
+            tokens_partial=any(move.tokens_in is None or move.tokens_out is None for move in moves),
+            cost_partial=any(move.cost_usd is None for move in moves),
+        )
+        return Transcript(
+            schema_version=1,
+            eval_version=self._builds[-1].eval_version,
+            code_hash=self._code_hash(),
+            submitted_at=now_ms,
+            submitter=began.submitter,
+            model=self.model,
+            config=config,
+            run_record=record,
+            final_state=final,
+            moves=moves,
+            client_meta=ClientMeta(os=platform.system(), runner_version=VERSION, started_at=began.ts, ended_at=now_ms),
+        )
+
+    def _code_hash(self) -> str:
+        """A game that two builds had a hand in is neither's."""
+        hashes = sorted({build.code_hash for build in self._builds})
+        return hashes[0] if len(hashes) == 1 else f"sha256:{hashlib.sha256(' '.join(hashes).encode()).hexdigest()}"
+
+    def _in_last_order(self, state: State) -> State:
+        """The last launch made every move, so its order of poker hands is the one that the replay needs."""
+        if not self._hand_order:
+            return state
+        hands = {hand.name: hand for hand in state.poker_hands}
+        return replace(state, poker_hands=tuple(hands[name] for name in self._hand_order))

@@ -1,0 +1,64 @@
+"""A bench's progress bars: one for the matrix, with the running cost, and one for each game in play."""
+
+from typing import Self
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
+
+from runner.budget import Budget
+from runner.match import Played
+from runner.play.record import Record
+from runner.runs_folder import Slot
+from shared_scoring.transcript import Move
+
+
+class BenchProgress:
+    """Away from a terminal it shows nothing."""
+
+    def __init__(self, console: Console, games: int, finished: int, budget: Budget) -> None:
+        label, detail = (
+            TextColumn("{task.description}", markup=False),
+            TextColumn("{task.fields[detail]}", markup=False),
+        )
+        self._bars = Progress(
+            label,
+            BarColumn(),
+            TimeElapsedColumn(),
+            detail,
+            console=console,
+            transient=True,
+            disable=not console.is_terminal,
+        )
+        self._games, self._finished, self._budget = games, finished, budget
+        self._matrix = self._bars.add_task("All games", total=games, detail="")
+        self._playing: dict[Slot, TaskID] = {}
+        self._update_matrix()
+
+    def __enter__(self) -> Self:
+        self._bars.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._bars.stop()
+
+    def begin(self, slot: Slot, record: Record) -> None:
+        detail = f"resuming after {len(record.moves)} moves" if record.moves else ""
+        label = f"{slot.seed} #{slot.repeat + 1}"
+        self._playing[slot] = self._bars.add_task(label, total=record.target_ante, detail=detail)
+
+    def move(self, slot: Slot, record: Record, move: Move) -> None:
+        ante = record.state.ante
+        self._bars.update(
+            self._playing[slot], completed=max(0, ante - 1), detail=f"ante {ante}, move {len(record.moves)}"
+        )
+        self._update_matrix()
+
+    def end(self, played: Played) -> None:
+        if played.slot in self._playing:
+            self._bars.remove_task(self._playing.pop(played.slot))
+        self._finished += played.ending.finished
+        self._update_matrix()
+
+    def _update_matrix(self) -> None:
+        detail = f"{self._finished} of {self._games}, cost {self._budget}"
+        self._bars.update(self._matrix, completed=self._finished, detail=detail)

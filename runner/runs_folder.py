@@ -1,0 +1,115 @@
+"""The folder of a user's runs.
+
+NAME.journal.jsonl   a game in progress, or waiting to be resumed
+NAME.json.gz         its transcript; final once the journal is gone
+sent/BOARD/DIGEST    an empty mark: that board holds the transcript with that digest
+"""
+
+import gzip
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+from filelock import FileLock, Timeout
+
+from runner.addresses import runs_url
+from runner.faults import RunnerFault
+from shared_scoring.verdict import Track
+
+_JOURNAL, _TRANSCRIPT = ".journal.jsonl", ".json.gz"
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One cell of the matrix. Its name is all that a later command needs to find its game again."""
+
+    player: str  # whatever tells one player's games from another's
+    track: Track
+    seed: str
+    repeat: int
+
+    @property
+    def name(self) -> str:
+        track = self.track
+        key = "\0".join([self.player, track.game, track.deck, track.stake, str(track.target_ante), self.seed])
+        readable = "-".join(re.sub(r"[^A-Za-z0-9]+", "-", part).strip("-")[-40:] for part in (self.player, self.seed))
+        return f"{readable}-{hashlib.sha256(key.encode()).hexdigest()[:8]}-r{self.repeat}".lstrip("-")
+
+
+class RunsFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def journal(self, name: str) -> Path:
+        return self.path / f"{name}{_JOURNAL}"
+
+    def transcript(self, name: str) -> Path:
+        return self.path / f"{name}{_TRANSCRIPT}"
+
+    def is_finished(self, name: str) -> bool:
+        return self.transcript(name).exists() and not self.journal(name).exists()
+
+    def transcripts(self, *, finished_only: bool = False) -> list[Path]:
+        paths = sorted(self.path.glob(f"*{_TRANSCRIPT}"))
+        return [path for path in paths if not finished_only or self.is_finished(path.name.removesuffix(_TRANSCRIPT))]
+
+    @contextmanager
+    def claim(self, name: str) -> Iterator[bool]:
+        """Whether this process may play the game: not while another is playing it."""
+        with self._writing():
+            (self.path / "locks").mkdir(parents=True, exist_ok=True)
+            lock = FileLock(self.path / "locks" / name)
+            with suppress(Timeout):
+                lock.acquire(blocking=False)
+        try:
+            yield lock.is_locked
+        finally:
+            lock.release()
+
+    def save(self, name: str, body: bytes, *, finished: bool) -> Path:
+        """The journal goes only once the whole transcript is on the disk."""
+        path, partial = self.transcript(name), self.path / f"{name}.partial"
+        with self._writing():
+            with partial.open("wb") as file:
+                file.write(gzip.compress(body, compresslevel=4, mtime=0))
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+            if finished:
+                self.journal(name).unlink(missing_ok=True)
+        return path
+
+    def set_aside(self, name: str, stamp: int) -> Path:
+        """Free a slot whose game cannot go on, keeping its files."""
+        folder = self.path / "set-aside" / str(stamp)
+        with self._writing():
+            folder.mkdir(parents=True, exist_ok=True)
+            for path in (self.transcript(name), self.journal(name)):
+                if path.exists():
+                    path.replace(folder / path.name)
+        return folder
+
+    def was_sent(self, board: httpx.URL, body: bytes) -> bool:
+        return self._sent_mark(board, body).exists()
+
+    def mark_sent(self, board: httpx.URL, body: bytes) -> None:
+        with suppress(OSError):  # it would only be sent again, which is harmless
+            mark = self._sent_mark(board, body)
+            mark.parent.mkdir(parents=True, exist_ok=True)
+            mark.touch()
+
+    def _sent_mark(self, board: httpx.URL, body: bytes) -> Path:
+        address = str(runs_url(board).copy_with(userinfo=b"", query=None)).encode()
+        return self.path / "sent" / hashlib.sha256(address).hexdigest()[:16] / hashlib.sha256(body).hexdigest()[:32]
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise RunnerFault(f"the runs folder {self.path} cannot be written: {error.strerror}") from None

@@ -1,0 +1,58 @@
+"""Tables for the terminal. A model's name is a stranger's text, so no cell is read as markup."""
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from statistics import fmean
+
+from rich import box
+from rich.table import Table
+from rich.text import Text
+
+from runner.budget import dollars
+from runner.local_board import Row
+from shared_scoring.ranking import Standing
+from shared_scoring.verdict import Accepted, Track
+
+
+def track_title(track: Track) -> str:
+    return f"{track.game} game, {track.deck} deck, {track.stake} stake, target ante {track.target_ante}"
+
+
+def leaderboard_tables(ranked: Iterable[tuple[Standing, Row]]) -> Iterator[Table]:
+    """One for each track."""
+    for track, rows in groupby(ranked, lambda pair: pair[0].row.track):
+        table = _table(track_title(track), "Rank", "Model", "Mean", "Seeds", "Games", "Wins", "Left out", "Cost a game")
+        for standing, row in rows:
+            key, costs = standing.row, [run.tally.cost_usd for run in row.counted if run.tally.cost_usd is not None]
+            _add(
+                table,
+                standing.rank or standing.status,
+                f"{key.model_id} ({key.effort})" if key.effort else key.model_id,
+                "-" if standing.mean is None else f"{standing.mean:.1f}",
+                len(standing.seed_means),
+                f"{len(row.counted)} (+{row.incomplete} unfinished)" if row.incomplete else len(row.counted),
+                sum(run.outcome == "won" for run in row.counted),
+                row.left_out,
+                dollars(fmean(costs) if costs else None),
+            )
+        yield table
+
+
+def games_table(title: str, runs: Iterable[Accepted]) -> Table:
+    table = _table(title, "Seed", "Outcome", "Score", "Antes", "Moves", "Illegal", "Cost", "Evidence")
+    for run in runs:
+        tally = run.tally
+        figures = f"{run.score:.1f}", tally.max_ante, tally.actions, tally.illegal_actions, dollars(tally.cost_usd)
+        _add(table, run.seed, run.outcome, *figures, run.evidence)
+    return table
+
+
+def _table(title: str, *columns: str) -> Table:
+    table = Table(title=Text(title), title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    for place, column in enumerate(columns):
+        table.add_column(column, justify="right" if place > 1 else "left", overflow="fold")
+    return table
+
+
+def _add(table: Table, *cells: object) -> None:
+    table.add_row(*(Text(str(cell)) for cell in cells))
