@@ -182,7 +182,7 @@ def test_the_next_start_recovers_when_the_watchdog_died_too(install, spec, runne
 
 def test_two_runners_share_one_backup_and_stop_only_their_own_games(install, spec, runner):
     theirs = install.running()
-    with pytest.raises(GameFault, match="Another runner .* slot 2"), open_games(replace(spec, profile_slot=3)):
+    with pytest.raises(GameFault, match=r"Another runner .* slot 2"), open_games(replace(spec, profile_slot=3)):
         pass
     with open_game(spec, QUICK):
         assert len(install.running()) == 4
