@@ -45,8 +45,8 @@ def main(count: int) -> None:
         print(
             f"{name}: {count} seeds, mean score {statistics.mean(scores):.1f} (sd {statistics.pstdev(scores):.1f});"
             f" antes cleared: mean {statistics.mean(antes):.2f}, median {statistics.median(antes):g},"
-            f" most {max(antes)}; {statistics.mean(moves):.0f} moves and {statistics.mean(seconds):.2f} s of CPU a game,"
-            f" at most {max(seconds):.2f} s"
+            f" most {max(antes)}; {statistics.mean(moves):.0f} moves a game;"
+            f" CPU a game: mean {statistics.mean(seconds):.2f} s, most {max(seconds):.2f} s"
         )
 
 

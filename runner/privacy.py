@@ -1,7 +1,6 @@
 """Taking secrets out of whatever is sent, logged or journalled. Providers echo them in errors and replies."""
 
 import base64
-import ipaddress
 import json
 import os
 import re
@@ -14,6 +13,7 @@ import httpx
 import msgspec
 
 from runner.addresses import is_loopback
+from runner.players.llm.hosts import LOCAL, public_host
 from runner.players.spec import ModelSpec
 from runner.settings import Sources
 from runner.settings.secrets import Secrets, secrets_of
@@ -37,12 +37,11 @@ _VOCABULARY = " ".join(
 ).lower()
 _PLACEHOLDER = re.compile(r"(no|not|none|dummy|any|api|lm)[-_ ]?(key|needed|required|used|set|studio)", re.IGNORECASE)
 _WORD = r"(?:[A-Za-z][a-z]*|[A-Z]+)"
-_PRIVATE_NAME = re.compile(r"[^.]+|.+\.(local|localhost|localdomain|lan|home|corp|internal|intranet|arpa|ts\.net)\.?")
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _KEY_SHAPED = re.compile(
     r"(?<![A-Za-z0-9])(?:(?:sk|pk|xai|gsk|hf|pplx|nvapi|csk|fw|r8|gh[pousr]|github_pat|glpat)[-_]"
-    r"(?:(?=[\w-]{0,200}[0-9A-Z])[\w-]{16,}|[\w-]*\*{3,}[\w-]*)"
+    r"(?:(?=[\w-]{0,200}[0-9A-Z])[\w-]{16,}|[\w-]{0,40}+\*{3,}[\w-]*)"
     r"|AIza[\w-]{30,}|AKIA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
     re.ASCII,
 )
@@ -109,8 +108,10 @@ class Scrubber:
         if self._weak_keys:
             text = self._weak_keys.sub(rf"\1{HIDDEN}", text)
         text = _BEARER.sub(rf"\1{HIDDEN}", _KEY_SHAPED.sub(HIDDEN, text))
+        if "://" in text:
+            text = _PASSWORD_IN_URL.sub(rf"\1{HIDDEN}", text)
         if "/" in text or "\\" in text or "%" in text:
-            text = self._homes.sub("~", _PASSWORD_IN_URL.sub(rf"\1{HIDDEN}", text))
+            text = self._homes.sub("~", text)
         return text
 
     def _hide_masked(self, found: re.Match[str]) -> str:
@@ -201,19 +202,12 @@ def _private_parts(address: str) -> Iterator[str]:
     yield from (address.rstrip("/"), unquote(address).rstrip("/"), f"{url.scheme}://{place}{path}")
     if path:
         yield place + path
-    if _is_private(url.host):
+    if public_host(url) == LOCAL:
         yield f"{url.scheme}://{place}"
         if url.port:
             yield place
         if not is_loopback(url) and not _is_ordinary(url.host, shortest=4):
             yield url.host
-
-
-def _is_private(host: str) -> bool:
-    try:
-        return not ipaddress.ip_address(host).is_global
-    except ValueError:
-        return bool(_PRIVATE_NAME.fullmatch(host))
 
 
 def _home(folder: str) -> str | None:

@@ -1,0 +1,101 @@
+import json
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import httpx
+
+from runner import live_events
+from runner.live_events import QUEUE_LENGTH, LiveEvents
+from runner.settings import SubmitSettings
+from shared_scoring.transcript import Chips
+from tests.boards import wait_until
+
+ON = SubmitSettings(httpx.URL("http://127.0.0.1"))
+OFF = SubmitSettings(ON.url, turned_off_by="SUBMIT in .env")
+
+
+@contextmanager
+def listener(status=200, gate=None):
+    """Its address, and the path, key and events of each post."""
+    posts = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            events = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            posts.append((self.path, self.headers["X-Ingest-Key"], events))
+            if gate:
+                gate.wait()
+            self.send_response(status)
+            self.send_header("Location", "/elsewhere")
+            self.end_headers()
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}", posts
+        finally:
+            if gate:
+                gate.set()
+            server.shutdown()
+
+
+def received(posts):
+    return [event for _, _, events in posts for event in events]
+
+
+def test_each_board_gets_every_event_once_and_in_order():
+    with listener() as (first, firsts), listener() as (second, seconds):
+        with LiveEvents([(first, "k"), (f"{first}/ingest", None), (f"{second}/ingest/", None)], OFF) as events:
+            events.send({"unsendable": object()})
+            for step in range(120):
+                events.send({"step": step, "score": Chips(1, 2)})
+            wait_until(lambda: len(received(firsts)) + len(received(seconds)) >= 240)
+        expected = [{"step": step, "score": {"chips": 1, "target": 2}} for step in range(120)]
+        assert received(firsts) == received(seconds) == expected
+        assert {post[:2] for post in firsts} == {("/ingest", "k")}
+        assert {post[:2] for post in seconds} == {("/ingest", None)}
+
+
+def test_leaving_sends_what_waits(monkeypatch):
+    monkeypatch.setattr(live_events, "_GATHER_SECONDS", 60)
+    monkeypatch.setattr(live_events, "_FLUSH_SECONDS", 60)
+    with listener() as (url, posts):
+        with LiveEvents([(url, None)], ON) as events:
+            events.send({"type": "result"})
+        assert received(posts) == [{"type": "result"}]
+
+
+def test_a_stalled_board_costs_only_the_oldest_events():
+    gate = threading.Event()
+    with listener(gate=gate) as (url, posts), LiveEvents([(url, None)], ON) as events:
+        events.send({"step": -1})
+        wait_until(lambda: posts)
+        for step in range(2 * QUEUE_LENGTH):
+            events.send({"step": step})
+        gate.set()
+        wait_until(lambda: len(received(posts)) > QUEUE_LENGTH)
+        assert [event["step"] for event in received(posts)] == [-1, *range(QUEUE_LENGTH, 2 * QUEUE_LENGTH)]
+
+
+def test_a_redirect_is_not_followed_and_nothing_is_printed(capfd):
+    with listener(status=307) as (url, posts):
+        with LiveEvents([(url, "k"), ("http://[", None)], ON) as events:
+            events.send({})
+            wait_until(lambda: posts)
+        assert [path for path, _, _ in posts] == ["/ingest"]
+    assert capfd.readouterr() == ("", "")
+
+
+def test_another_machine_hears_only_while_submission_is_on(monkeypatch):
+    hosts = []
+    mock = httpx.MockTransport(lambda request: hosts.append(request.url.host) or httpx.Response(200))
+    monkeypatch.setattr(live_events._Courier, "_client", lambda self: httpx.Client(transport=mock))
+    for settings, url in ((OFF, "https://off.example"), (ON, "https://on.example")):
+        with LiveEvents([(url, None)], settings) as events:
+            events.send({})
+    wait_until(lambda: hosts)
+    assert hosts == ["on.example"]
