@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import groupby, pairwise
 
+from shared_scoring.actions import PEEK
 from shared_scoring.facts import Facts
 from shared_scoring.phases import GAME_OVER, HAND
 from shared_scoring.score import has_won
@@ -30,8 +31,8 @@ def derive_outcome(moves: Sequence[Move], states: Sequence[Facts], target_ante: 
 
 def count_idle(moves: Sequence[Move], states: Sequence[Facts]) -> int:
     """Legal moves that did nothing. Of rearrangements in a row, one counts for each area that ends up changed."""
-    idle = 0
-    legal = (index for index, move in enumerate(moves[: len(states) - 1]) if not move.refused)
+    idle = sum(move.tool == PEEK and not move.refused for move in moves)
+    legal = (index for index, move in enumerate(moves[: len(states) - 1]) if not move.refused and move.tool != PEEK)
     for in_place, group in groupby(
         legal, lambda i: moves[i].tool.startswith("rearrange") or states[i] == states[i + 1]
     ):

@@ -8,7 +8,7 @@ import msgspec
 
 from shared_scoring.actions import BadAction, parse_act
 from shared_scoring.codec import printable
-from shared_scoring.facts import Facts
+from shared_scoring.facts import FACE_DOWN, Facts
 from shared_scoring.transcript import Move, Transcript
 from shared_scoring.verdict import SCORED_OUTCOMES, Outcome, Track
 
@@ -42,15 +42,22 @@ def run_hash(transcript: Transcript, states: Sequence[Facts], outcome: Outcome) 
 
 
 def _deciding_hand_order(transcript: Transcript, states: Sequence[Facts]) -> list[str]:
-    """The order of `poker_hands` varies between launches of the game, and matters only to these three things."""
+    """The order of `poker_hands` varies between launches of the game, and matters only to these three things.
+
+    A face-down joker and a tag that the client left out may be one of them.
+    """
     for state, move in zip(states, transcript.moves, strict=False):
         if (
-            any(card.key == "j_todo_list" for card in state.jokers)
+            any(card.key in ("j_todo_list", FACE_DOWN.key) for card in state.jokers)
             or (state.blind and state.blind.name == "The Ox")
-            or (state.blind and state.blind.tag == "Orbital Tag" and move.tool == "skip_blind")
+            or (move.tool == "skip_blind" and _may_give_orbital_tag(state))
         ):
             return [hand.name for hand in transcript.moves[0].state.poker_hands]
     return []
+
+
+def _may_give_orbital_tag(state: Facts) -> bool:
+    return not state.blind or (state.blind.type != "BOSS" and state.blind.tag in (None, "Orbital Tag"))
 
 
 def _request(move: Move) -> object:

@@ -71,6 +71,12 @@ def play_random_game(number):
 if __name__ == "__main__":
     totals = Counter()
     for number in range(int(sys.argv[1])):
-        run, moves = play_random_game(number)
-        totals.update(games=1, moves=moves, past_ante_12=run.ante > 12)
+        try:
+            run, moves = play_random_game(number)
+        except Exception as error:
+            print(f"game {number}: {error!r}", *getattr(error, "__notes__", ()), flush=True)
+            totals.update(games=1, failed=1)
+        else:
+            totals.update(games=1, moves=moves, past_ante_12=run.ante > 12)
     print(dict(totals))
+    sys.exit(totals["failed"] > 0)

@@ -38,6 +38,16 @@ def next_statuses(step: Step) -> tuple[int, tuple[str, ...]]:
     return stage, statuses
 
 
+def likely_blind(step: Step) -> BlindFacts:
+    """The blind in play or next to come, where no state shows it. An unseen boss is taken to ask the least."""
+    ledger, ante = step.ledger, step.before.ante
+    boss = "The Needle" if ante % FINAL_ANTE else "Amber Acorn"
+    type_ = STAGES[ledger.stage]
+    name, tag = ledger.shown_blinds.get(type_, (("Small Blind", "Big Blind", boss)[ledger.stage], None))
+    target = blind_target(BLINDS[name], ante, ledger.deck, ledger.stake)
+    return BlindFacts(type_, name, ledger.statuses[ledger.stage], target, tag)
+
+
 def check_order(step: Step) -> None:
     before, after = step.before, step.after
     bought = step.bought

@@ -5,10 +5,10 @@ from shared_scoring.catalog.consumables import PLANET
 from shared_scoring.catalog.packs import PACKS
 from shared_scoring.catalog.tags import ECONOMY_LIMIT, ORBITAL_LEVELS, SKIP_DOLLARS, TAGS, TOP_UP_JOKERS
 from shared_scoring.checks import income
-from shared_scoring.checks.blinds import next_statuses
+from shared_scoring.checks.blinds import likely_blind, next_statuses
 from shared_scoring.checks.hand import ALTER_THE_DECK
 from shared_scoring.checks.shop import shelves_after_purchase
-from shared_scoring.checks.step import IDLE, Ledger, Step
+from shared_scoring.checks.step import IDLE, Ledger, Step, newly_shown
 from shared_scoring.facts import FACE_DOWN, PLAYING_CARD_KEYS
 from shared_scoring.phases import HAND, PACK, ROUND_EVAL, SHOP
 
@@ -41,7 +41,7 @@ def record(step: Step) -> None:
     if step.tool in _TAGS_LAND_ON:
         _collect_tags(step)
     if step.tool == "select_blind":
-        ledger.blind_name = after.blind.name if after.blind else step.before.blind.name if step.before.blind else ""
+        ledger.blind_name = blind.name if (blind := after.blind or step.before.blind) else likely_blind(step).name
         ledger.dealt, ledger.reroll_bent = set(), False
     elif step.tool == "cash_out":
         _cash_out(step)
@@ -53,8 +53,8 @@ def record(step: Step) -> None:
         ledger.dealt.update([card.key for card in after.hand])
     if after.jokers is not step.before.jokers or step.tool == "select_blind":
         ledger.reroll_bent |= any(joker.key == "j_chaos" for joker in step.jokers + after.jokers)
-        seen = tuple(joker for joker in after.jokers if joker is not FACE_DOWN)
-        ledger.jokers = tuple(dict.fromkeys(ledger.jokers + seen)) if FACE_DOWN in after.jokers else seen
+        hidden = FACE_DOWN in after.jokers
+        ledger.jokers = ledger.jokers + newly_shown(step.before.jokers, after.jokers) if hidden else after.jokers
     if after.blind and (after.blind != step.before.blind or after.blinds != step.before.blinds or step.act is IDLE):
         ledger.shown_blinds |= {blind.type: (blind.name, blind.tag) for blind in after.blinds or (after.blind,)}
     ledger.double_tags += step.may_have_sold("j_diet_cola")
@@ -83,6 +83,7 @@ def _gain_tag(step: Step) -> None:
     ledger.juggle_tags += copies * ("Juggle Tag" in names)
     ledger.investment_tags += copies * ("Investment Tag" in names)
     ledger.pack_tags += copies * any(tag.pack for tag in tags)
+    ledger.tag_picks += copies * max(PACKS[tag.pack].picks if tag.pack else 0 for tag in tags)
     ledger.shop_tags += copies * any(tag.in_shop for tag in tags)
 
 
@@ -120,13 +121,14 @@ def _cash_out(step: Step) -> None:
 def _shop(step: Step) -> None:
     ledger, before, after = step.ledger, step.before, step.after
     ledger.rerolls += step.tool == "shop_reroll"
+    ledger.tag_picks -= step.tool == "pack_pick" and not ledger.pack_from_shop
     if ledger.shop_tags:
         # Any shop tag is spent by a shop that stocks a plain joker. One shop is only sure to spend one tag.
         stocked = (card for card in after.shop_cards if card.key.startswith("j_"))
         ledger.shop_tag_spent |= any(not card.edition or not card.price for card in stocked)
     if step.tool == "next_round":
         ledger.shop_tags -= ledger.shop_tag_spent
-        ledger.shop_tag_spent, ledger.rerolls, ledger.stock = False, 0, None
+        ledger.shop_tag_spent, ledger.rerolls, ledger.stock, ledger.pack_from_shop = False, 0, None, False
     if (bought := step.bought) and bought.key in PACKS:
         ledger.pack_from_shop, ledger.picks_left = True, PACKS[bought.key].picks
         ledger.stock = shelves_after_purchase(step)

@@ -1,14 +1,16 @@
 """The fold over (state, move, next state)."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 from shared_scoring.actions import PEEK, Act, BadAction, parse_act
-from shared_scoring.checks import blinds, goods, hand, header, money, moves, rounds, shop, unsettled
+from shared_scoring.checks import blinds, goods, hand, header, money, moves, rounds, shop, stale, unsettled
 from shared_scoring.checks.bookkeeping import anticipate, new_ledger, record
 from shared_scoring.checks.contents import check_contents
 from shared_scoring.checks.findings import Impossible
 from shared_scoring.checks.opening import check_opening
-from shared_scoring.checks.step import IDLE, Step
+from shared_scoring.checks.step import IDLE, Ledger, Step
+from shared_scoring.checks.unsettled import Pending
 from shared_scoring.facts import Facts
 from shared_scoring.phases import BLIND_SELECT, GAME_OVER
 from shared_scoring.transcript import Move, Transcript
@@ -31,6 +33,7 @@ _STEP_CHECKS = (
 
 # Evalatro's codes for a move that it stopped itself. Any other refusal may be a time-out of a move that took effect.
 _NEVER_SENT = ("BAD_ARGS", "UNKNOWN_TOOL")
+_MOST_READINGS = 6
 
 
 def check_transcript(transcript: Transcript, states: Sequence[Facts]) -> Refusal | list[Flag]:
@@ -60,81 +63,127 @@ def check_step(step: Step) -> None:
 
 
 class Fold:
+    """A refused move may have taken effect or not, and the next state does not always tell.
+
+    So every reading of the transcript that is still possible is kept, and only the end of the last one refuses it.
+    """
+
     def __init__(self, deck: str, stake: str, opening: Facts) -> None:
-        self.ledger = new_ledger(deck, stake)
-        self.flags: list[Flag] = []
-        self.state = opening
-        self.pending: Step | None = None  # a step whose result has not settled yet
         check_contents(opening, None)
-        step = Step(opening, IDLE, opening, self.ledger)
+        reading = _Reading(new_ledger(deck, stake))
+        step = Step(opening, IDLE, opening, reading.ledger)
         check_opening(step)
         blinds.check_blinds_shown(step)
         record(step)
-        self._flag_doubts(0)
+        reading.flag_doubts(0)
+        self.state, self._readings = opening, [reading]
+
+    @property
+    def flags(self) -> list[Flag]:
+        return min((reading.flags for reading in self._readings), key=len)
 
     def advance(self, index: int, move: Move, after: Facts | None) -> None:
         before = self.state
         if before.phase == GAME_OVER:
             raise Impossible("after_end", "moves after GAME_OVER", "none", move.tool)
         act = _act_of(move)
-        if after is None:
-            if not self.pending and not self._picks_unseen(act):
-                moves.check_move(Step(before, act, before, self.ledger))
+        if after:
+            check_contents(after, before)
+            self.state = after
+        timed_out = _timed_out(move, before, after)
+        if len(self._readings) == 1 and not move.refused:
+            self._readings[0].advance(index, before, act, after)
             return
-        check_contents(after, before)
-        if self.pending or self._picks_unseen(act):
-            self._from_unsettled(index, act, after)
-        elif move.refused and after != before:
-            self._refused(move, after)
-        else:
-            self._step(before, act, after)
-        self.state = after
-        self._flag_doubts(index)
+        survivors: list[_Reading] = []
+        findings: list[Impossible] = []
+        for reading in self._readings:
+            for each, tried in [(reading, act), *([(reading.copy(), timed_out)] if timed_out else [])]:
+                try:
+                    each.advance(index, before, tried, after)
+                except Impossible as finding:
+                    findings.append(finding)
+                else:
+                    survivors += [each] * (each not in survivors)
+        if not survivors:
+            raise _blamed_on_refusal(findings[0]) if move.refused else findings[0]
+        self._readings = survivors[:_MOST_READINGS]
 
-    def _step(self, before: Facts, act: Act, after: Facts) -> None:
-        step = Step(before, act, after, self.ledger)
-        if unsettled.is_unsettled(before, act, after):
-            unsettled.check_unsettled(step)
-            self.pending = step
-        elif act is not IDLE or after != before:
+
+@dataclass(slots=True)
+class _Reading:
+    ledger: Ledger
+    pending: Pending | None = None
+    flags: list[Flag] = field(default_factory=list, compare=False)
+
+    def copy(self) -> "_Reading":
+        return _Reading(self.ledger.copy(), self.pending, list(self.flags))
+
+    def advance(self, index: int, before: Facts, act: Act, after: Facts | None) -> None:
+        ledger = self.ledger
+        if act is IDLE:
+            if after and after != before:
+                self._make(self.pending or Pending(before, act), after)
+        elif self.pending:
+            self._make_unseen(index, unsettled.settle(self.pending, before, act, after, ledger), after)
+        elif move := stale.from_later_phase(before, act, after, ledger):
+            self._make_unseen(index, move, after)
+        else:
+            spare = ledger.copy() if stale.cards_may_have_arrived(act, ledger) else None
+            try:
+                self._make(Pending(before, act), after)
+            except Impossible as finding:
+                if not spare or finding.code not in stale.SYMPTOMS:
+                    raise
+                self.ledger = spare
+                self._make_unseen(index, unsettled.unseen(before, act, spare), after)
+        self.flag_doubts(index)
+
+    def flag_doubts(self, index: int) -> None:
+        if doubts := self.ledger.doubts:
+            self._flag("unconfirmed_rule", index, f"{doubts[0].code}: {doubts[0]}")
+            doubts.clear()
+
+    def _flag(self, code: str, index: int, message: str) -> None:
+        if all(flag.code != code for flag in self.flags):
+            self.flags.append(Flag(code, index, message))
+
+    def _make_unseen(self, index: int, move: Pending, after: Facts | None) -> None:
+        self._flag("unsettled_state", index, f"{move.act.tool} was made from a state that had not settled")
+        if after:
+            self._make(move, after)
+        else:
+            moves.check_move_phase(move.act, move.before, self.ledger)
+
+    def _make(self, move: Pending, after: Facts | None) -> None:
+        self.pending = None
+        if not after:
+            moves.check_move(Step(move.before, move.act, move.before, self.ledger))
+        elif unsettled.is_unsettled(move.act, after):
+            unsettled.check_glimpse(move, after, self.ledger)
+            self.pending = move
+        elif move.most:
+            unsettled.check_blind_step(move, after, self.ledger)
+        else:
+            step = Step(move.before, move.act, after, self.ledger)
             check_step(step)
             record(step)
 
-    def _refused(self, move: Move, after: Facts) -> None:
-        """Either an earlier move's effect landed during it, or it timed out and took effect all the same."""
-        try:
-            self._step(self.state, IDLE, after)
-        except Impossible as change:
-            self.ledger.doubts.clear()
-            try:
-                if (move.illegal or "").startswith(_NEVER_SENT):
-                    raise
-                act = parse_act(move.tool, move.args)
-                if self._picks_unseen(act):
-                    unsettled.check_blind_step(self.state, act, after, self.ledger)
-                else:
-                    self._step(self.state, act, after)
-            except (Impossible, BadAction):
-                subject = f"a refused move changed {change.subject.removesuffix(' after idle')}"
-                raise Impossible("refused_move_changed", subject, change.expected, change.seen) from None
 
-    def _picks_unseen(self, act: Act) -> bool:
-        """A tag's pack opens after the reply to `skip`, and can be picked from without having been seen."""
-        return act.tool == "pack_pick" and self.state.phase == BLIND_SELECT and self.ledger.pack_tags > 0
+def _timed_out(move: Move, before: Facts, after: Facts | None) -> Act | None:
+    """What a refused move did, if it may have taken effect all the same. An unseen pack can come and go unseen."""
+    if not move.illegal or not after or move.illegal.startswith(_NEVER_SENT):
+        return None
+    if after == before and (move.tool, before.phase) != ("pack_pick", BLIND_SELECT):
+        return None
+    try:
+        return parse_act(move.tool, move.args)
+    except BadAction:
+        return None
 
-    def _from_unsettled(self, index: int, act: Act, after: Facts) -> None:
-        pending, self.pending = self.pending, None
-        if pending and act is IDLE:
-            self._step(pending.before, pending.act, after)
-            return
-        before = unsettled.settle(pending, self.state, act) if pending else self.state
-        unsettled.check_blind_step(before, act, after, self.ledger)
-        self.flags.append(Flag("unsettled_state", index, f"{act.tool} was made from a state that had not settled"))
 
-    def _flag_doubts(self, index: int) -> None:
-        if doubts := self.ledger.doubts:
-            self.flags.append(Flag("unconfirmed_rule", index, f"{doubts[0].code}: {doubts[0]}"))
-            doubts.clear()
+def _blamed_on_refusal(change: Impossible) -> Impossible:
+    subject = f"a refused move changed {change.subject.removesuffix(' after idle')}"
+    return Impossible("refused_move_changed", subject, change.expected, change.seen)
 
 
 def _act_of(move: Move) -> Act:

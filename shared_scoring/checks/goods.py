@@ -9,7 +9,7 @@ from shared_scoring.catalog.vouchers import REQUIRES, VOUCHERS
 from shared_scoring.checks import causes
 from shared_scoring.checks.causes import Cause
 from shared_scoring.checks.findings import Code, Impossible, between
-from shared_scoring.checks.step import Step
+from shared_scoring.checks.step import IDLE, Step
 from shared_scoring.facts import FACE_DOWN, CardFacts, Cards, show
 
 _MOVES_GOODS = frozenset({"shop_buy", "shop_sell", "use_consumable", "pack_pick"})
@@ -28,6 +28,7 @@ def check_jokers(step: Step) -> None:
         wanted.append(taken)
     gone, new = _compare(wanted, after)
     _explain(step, "jokers_changed", "gone", gone, _recent(step, causes.jokers_destroyed))
+    _check_late_gains(step, "jokers_changed", new, causes.jokers_made, step.ledger.tag_jokers)
     _explain(step, "jokers_changed", "gained", new, [*_recent(step, causes.jokers_made), causes.tag_jokers(step)])
     if gone or new or (step.after.blind and step.after.blind.name == "Amber Acorn"):
         return
@@ -49,6 +50,7 @@ def check_consumables(step: Step) -> None:
         wanted.append(bought)
     gone, new = _compare(wanted, after)
     _explain(step, "consumables_changed", "gone", gone, [])
+    _check_late_gains(step, "consumables_changed", new, causes.consumables_made)
     _explain(step, "consumables_changed", "gained", new, _recent(step, causes.consumables_made))
     if not new:
         _check_order(step, "consumables_changed", wanted, after)
@@ -109,6 +111,18 @@ def _recent(step: Step, find: Callable[[Step], Iterator[Cause]]) -> Iterator[Cau
     yield from find(step)
     if step.ledger.previous:
         yield from find(step.ledger.previous)
+
+
+def _check_late_gains(
+    step: Step, code: Code, new: list[CardFacts], find: Callable[[Step], Iterator[Cause]], owed: int = 0
+) -> None:
+    """However many refused moves follow a cause, it is spent only once."""
+    if new and step.act is IDLE and (previous := step.ledger.previous):
+        area = code.removesuffix("_changed")
+        most = len(getattr(previous.before, area)) + (previous.tool in ("shop_buy", "pack_pick")) + owed
+        most += sum(cause.limit for cause in _recent(step, find))
+        if (held := len(getattr(step.after, area))) > most:
+            raise Impossible(code, f"the number of {area}", f"at most {most}", held)
 
 
 def _explain(step: Step, code: Code, how: str, cards: list[CardFacts], found: Iterable[Cause]) -> None:

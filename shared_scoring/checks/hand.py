@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from shared_scoring.catalog.cards import MAX_SELECTED
 from shared_scoring.catalog.tags import JUGGLE_HAND_SIZE
 from shared_scoring.checks.findings import Impossible
 from shared_scoring.checks.step import Step
@@ -10,6 +11,7 @@ from shared_scoring.phases import GAME_OVER, HAND, PACK
 
 # The most that a joker adds to the hand size.
 _WIDENS = {"j_juggler": 1, "j_troubadour": 2, "j_turtle_bean": 5}
+CHANGE_HAND_SIZE = (*_WIDENS, "j_stuntman", "j_merry_andy")
 # Cards that a consumable takes from the hand at random, and cards that it adds.
 _TAKES = {"c_familiar": 1, "c_grim": 1, "c_incantation": 1, "c_immolate": 5}
 _ADDS = {"c_familiar": 3, "c_grim": 2, "c_incantation": 4, "c_cryptid": 2}
@@ -81,6 +83,7 @@ def _check_arrivals(step: Step, kept: list[CardFacts]) -> None:
         widened = sum(_WIDENS.get(joker.key, 0) for joker in step.jokers + after.jokers)
         size = step.limits.hand_size + widened + ledger.juggle_tags * JUGGLE_HAND_SIZE
         most = max(size, len(step.before.hand) if used else len(kept)) + step.acting("j_certificate", "j_dna")
+        most += len(step.act.cards) - len(set(step.act.cards))  # a card named twice stays
         most += _ADDS.get(used.key, 0) if used else _SERPENT_DRAW * step.against("The Serpent")
         if len(after.hand) > most:
             finding = Impossible("hand_changed", "cards in hand", f"at most {most}", len(after.hand))
@@ -94,6 +97,8 @@ def _check_plain_cards(step: Step, kept: list[CardFacts]) -> None:
     if FACE_DOWN in step.before.hand and step.boss_may_be_disabled:
         return
     staying = {card.key for card in kept}
+    if step.against("Cerulean Bell") and len(step.act.cards) == MAX_SELECTED:  # its card can displace a chosen one
+        staying |= {card.key for card in step.chosen}
     gone = step.ledger.dealt - staying if step.before.phase == HAND else set()
     for card in step.after.hand:
         if card is FACE_DOWN:

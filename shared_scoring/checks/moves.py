@@ -2,11 +2,12 @@
 
 from collections.abc import Sized
 
-from shared_scoring.actions import ACTIONS
+from shared_scoring.actions import ACTIONS, Act
 from shared_scoring.catalog.blinds import BOSS_STAGE, CURRENT
 from shared_scoring.catalog.cards import MAX_SELECTED
 from shared_scoring.checks.findings import Impossible, between
-from shared_scoring.checks.step import IDLE, Step
+from shared_scoring.checks.step import IDLE, Ledger, Step
+from shared_scoring.facts import Facts
 from shared_scoring.phases import BLIND_SELECT, GAME_OVER, HAND, PACK, ROUND_EVAL, SHOP
 
 # Where each move leads. One that is not listed leaves the phase as it was.
@@ -18,7 +19,7 @@ LEADS_TO = {
 }
 
 # These can end a round too, by emptying the hand and the pile, or by disabling a boss whose lower target is met.
-_CAN_END_ROUND = ("discard", "use_consumable", "shop_sell")
+CAN_END_ROUND = ("discard", "use_consumable", "shop_sell")
 
 _AREA_OF = {"voucher": "shop_vouchers", "pack": "shop_packs", "joker": "jokers", "consumable": "consumables"}
 
@@ -28,10 +29,7 @@ def check_move(step: Step) -> None:
     if step.act is IDLE:
         return
     act, before, action = step.act, step.before, ACTIONS[step.tool]
-    if before.phase not in action.phases and before.phase not in action.also_in:
-        raise Impossible("wrong_phase", f"the phase for {act.tool}", " or ".join(action.phases), before.phase)
-    if act.tool == "skip_blind" and step.ledger.stage == BOSS_STAGE:
-        raise Impossible("blind_order", "the blind skipped", "a Small or Big Blind", "the boss")
+    check_move_phase(act, before, step.ledger)
     if act.tool in ("play_hand", "discard"):
         _check_selection(step, act.cards, range(1, MAX_SELECTED + 1))
     elif action.method == "rearrange":
@@ -45,6 +43,16 @@ def check_move(step: Step) -> None:
         # balatrobot ignores the targets of a card that takes none.
         if (used := step.used) and used.targets:
             _check_selection(step, act.cards or act.targets, used.targets)
+
+
+def check_move_phase(act: Act, before: Facts, ledger: Ledger) -> None:
+    action = ACTIONS[act.tool]
+    if before.phase not in action.phases and before.phase not in action.also_in:
+        raise Impossible("wrong_phase", f"the phase for {act.tool}", " or ".join(action.phases), before.phase)
+    if act.tool == "skip_blind" and ledger.stage == BOSS_STAGE:
+        raise Impossible("blind_order", "the blind skipped", "a Small or Big Blind", "the boss")
+    if act.tool == "pack_pick" and not ledger.pack_from_shop and ledger.tag_picks <= 0:
+        raise Impossible("wrong_phase", "picks from the packs of tags", "no more than they allow", "one more")
 
 
 def check_phase(step: Step) -> None:
@@ -67,7 +75,7 @@ def _next_phases(step: Step) -> tuple[str, ...]:
     if step.tool == "shop_buy" and step.act.pack is not None:
         return (PACK,)
     allowed = LEADS_TO.get(step.tool, (phase,))
-    if phase == HAND and (step.tool in _CAN_END_ROUND or step.just_sold("j_luchador")):
+    if phase == HAND and (step.tool in CAN_END_ROUND or step.just_sold("j_luchador")):
         return (HAND, ROUND_EVAL, GAME_OVER)
     if ledger.pack_tags and (phase == BLIND_SELECT or step.tool == "next_round" or step.act is IDLE):
         return (*allowed, PACK)

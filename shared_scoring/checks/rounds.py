@@ -1,5 +1,7 @@
 """Chips, hands and discards, and how a round ends."""
 
+import math
+
 from shared_scoring.catalog.blinds import BLINDS, PLAIN_BOSS_MULT
 from shared_scoring.catalog.cards import MAX_SELECTED, RANK_CHIPS
 from shared_scoring.checks.findings import Code, Impossible, between
@@ -19,11 +21,23 @@ def check_chips(step: Step) -> None:
             raise Impossible("chips_changed", f"chips after {step.tool}", chips, after.chips)
     elif after.chips < before.chips:
         raise Impossible("chips_changed", "chips after a play", f"at least {before.chips:.14g}", after.chips)
-    elif not step.jokers and step.ledger.plain_deck and step.ledger.deck != "PLASMA":
-        best = max((level.chips + MAX_SELECTED * RANK_CHIPS["A"]) * level.mult for level in before.levels)
-        if after.chips - before.chips > best and "v_observatory" not in before.vouchers:
-            subject = "the chips of plain cards and no joker"
-            raise Impossible("chips_changed", subject, f"at most {best:.14g}", after.chips - before.chips)
+    elif after.chips - before.chips > (best := most_chips(step)):
+        subject = "the chips of plain cards and no joker"
+        raise Impossible("chips_changed", subject, f"at most {best:.14g}", after.chips - before.chips)
+
+
+def most_chips(step: Step) -> float:
+    """What a play can score. Only plain cards with no joker have a bound; a tag may still owe jokers or levels."""
+    before, ledger = step.before, step.ledger
+    if step.jokers or ledger.tag_jokers or ledger.tag_levels or not ledger.plain_deck:
+        return math.inf
+    if ledger.deck == "PLASMA" or "v_observatory" in before.vouchers:
+        return math.inf
+    return max((level.chips + MAX_SELECTED * RANK_CHIPS["A"]) * level.mult for level in before.levels)
+
+
+def burgled_hands(step: Step) -> int:
+    return step.acting("j_burglar") * _BURGLAR_HANDS
 
 
 def lowest_target(step: Step) -> float:
@@ -92,10 +106,10 @@ def _check_fresh_counters(step: Step) -> None:
         most = 1 + burglars * _BURGLAR_HANDS
     _check_counter(step, "hands_left", least, most, confirmed=confirmed)
 
-    most = max(0, start.discards) + _extra_discards(step)
+    most = max(0, start.discards) + extra_discards(step)
     least = 0 if burglars or boss == "The Water" else max(0, start.discards)
     if boss == "The Water" and not step.boss_may_be_disabled:
-        most = _extra_discards(step)
+        most = extra_discards(step)
     _check_counter(step, "discards_left", least, most, confirmed=confirmed)
 
 
@@ -113,12 +127,12 @@ def _check_spending(step: Step) -> None:
     returned = step.limits.hands if disabled and step.against("The Needle") else 0
     _check_counter(step, "hands_left", hands, hands + returned + burglars * _BURGLAR_HANDS)
     # Drunkard and Merry Andy change the count as they come, go or are debuffed.
-    extra = _extra_discards(step)
+    extra = extra_discards(step)
     returned = step.limits.discards if disabled and step.against("The Water") else 0
     _check_counter(step, "discards_left", 0 if burglars else max(0, discards - extra), discards + extra + returned)
 
 
-def _extra_discards(step: Step) -> int:
+def extra_discards(step: Step) -> int:
     previous = step.ledger.previous
     rows = (step.jokers, step.after.jokers, previous.jokers if previous and step.just_sold(*_EXTRA_DISCARDS) else ())
     return max(sum(_EXTRA_DISCARDS.get(joker.key, 0) for joker in row) for row in rows)

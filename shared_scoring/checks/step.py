@@ -1,6 +1,7 @@
 """One (state, move, next state), with what the checks remember of the game before it."""
 
-from dataclasses import dataclass, field
+from collections import Counter
+from dataclasses import dataclass, field, replace
 
 from shared_scoring.actions import Act
 from shared_scoring.catalog.blinds import BOSS_STAGE, SELECT, UPCOMING
@@ -14,6 +15,16 @@ from shared_scoring.phases import GAME_OVER, HAND, ROUND_EVAL
 # A move that was refused, or that only looked. The effects of earlier moves can still land during it.
 IDLE = Act("idle")
 COPIERS = ("j_blueprint", "j_brainstorm")
+
+
+def newly_shown(old: Cards, now: Cards) -> Cards:
+    """The face-up cards that `old` does not account for, by key."""
+    spare, new = Counter(card.key for card in old), []
+    for card in now:
+        spare[card.key] -= 1
+        if spare[card.key] < 0 and card is not FACE_DOWN:
+            new.append(card)
+    return tuple(new)
 
 
 @dataclass(slots=True)
@@ -59,6 +70,14 @@ class Ledger:
     tag_money: int = 0
     tag_jokers: int = 0
     tag_levels: int = 0
+    tag_picks: int = 0
+
+    def copy(self) -> "Ledger":
+        twin = replace(self, doubts=list(self.doubts), shown_blinds=dict(self.shown_blinds), dealt=set(self.dealt))
+        if step := self.previous:
+            twin.previous = Step(step.before, step.act, step.after, twin)
+            twin.previous.jokers = step.jokers
+        return twin
 
 
 class Step:
@@ -68,6 +87,9 @@ class Step:
         self.before, self.act, self.after, self.ledger, self.tool = before, act, after, ledger, act.tool
         # Amber Acorn hides the jokers, but they still act.
         self.jokers = before.jokers + ledger.jokers if FACE_DOWN in before.jokers else before.jokers
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Step) and (self.before, self.act) == (other.before, other.act)
 
     def held(self, *keys: str) -> int:
         """How many of these jokers are in play, debuffed or not."""

@@ -1,75 +1,165 @@
 """States taken before the game had settled, and the moves made from them.
 
 Such a state is only part of the way through the last move, and the settled one that the next move really met was
-never recorded. So these steps are held only to the order of blinds and to their targets.
+never recorded. So these steps are held only to the order of blinds, to their targets, and to ceilings on every gain.
 """
+
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from shared_scoring.actions import ACTIONS, Act
 from shared_scoring.catalog.blinds import BOSS_STAGE
 from shared_scoring.catalog.vouchers import VOUCHERS
-from shared_scoring.checks import blinds, rounds
+from shared_scoring.checks import blinds, ceilings, rounds
 from shared_scoring.checks.bookkeeping import anticipate, record
+from shared_scoring.checks.ceilings import Ceilings
 from shared_scoring.checks.findings import Impossible, between
-from shared_scoring.checks.moves import LEADS_TO, check_move
-from shared_scoring.checks.step import Ledger, Step
+from shared_scoring.checks.hand import ALTER_THE_DECK
+from shared_scoring.checks.moves import CAN_END_ROUND, LEADS_TO, check_move, check_move_phase
+from shared_scoring.checks.step import Ledger, Step, newly_shown
 from shared_scoring.facts import Facts
-from shared_scoring.phases import BLIND_SELECT, HAND, PACK, ROUND_EVAL, SHOP, TRANSIENT
+from shared_scoring.phases import BLIND_SELECT, GAME_OVER, HAND, PACK, ROUND_EVAL, SHOP, TRANSIENT
 
 _UNSEEN = Act("unseen")
-_MAY_ALSO_LEAD_TO = {"shop_buy": (PACK,), "pack_pick": (PACK, SHOP, BLIND_SELECT)}
+_NAME_NO_CARD = (*LEADS_TO, "skip_blind", "shop_reroll")
+_MAY_ALTER_THE_DECK = ("shop_buy", "pack_pick", "use_consumable")
 
 
-def is_unsettled(before: Facts, act: Act, after: Facts) -> bool:
+class Pending(NamedTuple):
+    """A move whose result has not settled yet."""
+
+    before: Facts
+    act: Act
+    most: Ceilings | None = None  # before the move, if it was itself made from a state that was never seen
+
+
+def is_unsettled(act: Act, after: Facts) -> bool:
     """A hung call's late reply can answer `cash_out` before the shop is stocked or the payout made."""
     if after.phase in TRANSIENT:
         return True
     return act.tool == "cash_out" and after.phase == SHOP and not (after.shop_cards or after.shop_packs)
 
 
-def check_unsettled(step: Step) -> None:
-    """The step from a settled state into one that is not."""
-    before, after = step.before, step.after
-    check_move(step)
-    if after.phase in TRANSIENT and step.tool not in TRANSIENT[after.phase]:
-        raise Impossible("wrong_phase", f"the phase after {step.tool}", "a resting phase", after.phase)
+def check_glimpse(pending: Pending, glimpse: Facts, ledger: Ledger) -> None:
+    """The state that shows the pending move under way."""
+    step, before, tool = _step_of(pending, glimpse, ledger), pending.before, pending.act.tool
+    if pending.most:
+        check_move_phase(pending.act, before, ledger)
+    else:
+        check_move(step)
+    if glimpse.phase in TRANSIENT and tool not in TRANSIENT[glimpse.phase]:
+        raise Impossible("wrong_phase", f"the phase after {tool}", "a resting phase", glimpse.phase)
     # The ante rises only once the boss has fallen.
-    fell = before.phase == HAND and after.phase == "NEW_ROUND" and after.chips >= rounds.lowest_target(step)
-    most = before.ante + (fell and step.ledger.stage == BOSS_STAGE)
-    if not before.ante <= after.ante <= most:
-        raise Impossible("blind_order", "ante", between(before.ante, most), after.ante)
+    ended = before.phase == HAND and glimpse.phase == "NEW_ROUND" and ledger.stage == BOSS_STAGE
+    fell = ended and (glimpse.chips >= rounds.lowest_target(step) or step.held("j_mr_bones") > 0)
+    lowest = before.ante + _lowered(before, glimpse)
+    if not lowest <= glimpse.ante <= before.ante + fell:
+        raise Impossible("blind_order", "ante", between(lowest, before.ante + fell), glimpse.ante)
+    if not before.round <= glimpse.round <= (round_ := before.round + (tool == "select_blind")):
+        raise Impossible("blind_order", "round", round_, glimpse.round)
+    ceilings.check_ceilings(_raised(pending, step), step)
 
 
-def settle(pending: Step, glimpse: Facts, act: Act) -> Facts:
-    """Close the pending step with our best guess at the state that the next move, `act`, really met."""
+def settle(pending: Pending, glimpse: Facts, act: Act, after: Facts | None, ledger: Ledger) -> Pending:
+    """Close the pending move with our best guess at the state that the next one, `act`, really met."""
     before, action = pending.before, ACTIONS[act.tool]
-    possible = LEADS_TO.get(pending.tool, (before.phase, SHOP if pending.ledger.pack_from_shop else BLIND_SELECT))
-    phase = next((phase for phase in possible if phase in action.phases + action.also_in), None)
-    if phase is None:
+    possible = [phase for phase in action.phases + action.also_in if phase in _leads_to(pending, ledger)]
+    if not possible:
         raise Impossible("wrong_phase", f"the phase for {act.tool}", " or ".join(action.phases), glimpse.phase)
-    guess = replace(glimpse, phase=phase, target=before.target, blind=before.blind, blinds=())
-    step = Step(before, pending.act, guess, pending.ledger)
-    guess = replace(guess, ante=before.ante + step.beats_boss, round=before.round + (step.tool == "select_blind"))
-    if phase == ROUND_EVAL and guess.chips < rounds.lowest_target(step):  # the rest may not have been counted yet
-        step.breach(Impossible("blind_not_beaten", "chips last seen", before.target, guess.chips), confirmed=False)
-    anticipate(step)
-    record(step)
-    return guess
+    phase = after.phase if after and after.phase in possible else possible[0]
+    jokers = before.jokers + newly_shown(before.jokers, glimpse.jokers)
+    guess = replace(glimpse, phase=phase, jokers=jokers)
+    step = _step_of(pending, guess, ledger)
+    most = _raised(pending, step)
+    ante = before.ante + step.beats_boss + _lowered(before, glimpse)
+    guess = replace(guess, ante=ante, round=before.round + (step.tool == "select_blind"))
+    if phase == HAND and most.hands_left <= 0 and not step.boss_may_be_disabled:
+        raise Impossible("round_not_over", "the phase with no hands left", GAME_OVER, phase)
+    if phase == ROUND_EVAL and guess.chips < (target := rounds.lowest_target(step)):
+        # The rest may not have been counted yet.
+        hopeless = most.chips < target and not step.held("j_mr_bones")
+        step.breach(Impossible("blind_not_beaten", "chips last seen", target, guess.chips), confirmed=hopeless)
+    _close(pending, step)
+    blind = before.blind or blinds.likely_blind(step)
+    return Pending(replace(guess, target=blind.target, blind=blind), act, most)
 
 
-def check_blind_step(before: Facts, act: Act, after: Facts, ledger: Ledger) -> None:
+def unseen(before: Facts, act: Act, ledger: Ledger) -> Pending:
+    """A move that met a later state than the one recorded before it."""
+    return Pending(before, act, ceilings.starting_from(Step(before, _UNSEEN, before, ledger)))
+
+
+def check_blind_step(pending: Pending, after: Facts, ledger: Ledger) -> None:
     """A move made from a state that was never seen, so that its indices point at unknown cards."""
-    step = Step(before, Act(act.tool) if act.tool in LEADS_TO or act.tool == "shop_reroll" else _UNSEEN, after, ledger)
-    allowed = LEADS_TO.get(act.tool) or (before.phase, *_MAY_ALSO_LEAD_TO.get(act.tool, ()))
-    if after.phase not in allowed:
-        raise Impossible("wrong_phase", f"the phase after {act.tool}", " or ".join(allowed), after.phase)
-    lowered = sum(VOUCHERS[key].ante for key in after.vouchers if key not in before.vouchers)
-    if after.ante != (ante := before.ante + step.beats_boss + lowered):
+    if pending.before.phase == HAND and after.blind:  # it may be the first sight of the blind in play
+        ledger.blind_name = after.blind.name
+        pending = pending._replace(before=replace(pending.before, target=after.target))
+    step, before, tool = _step_of(pending, after, ledger), pending.before, pending.act.tool
+    check_move_phase(pending.act, before, ledger)
+    most = _raised(pending, step)
+    if tool == "skip_blind":
+        anticipate(step)
+        most = most._replace(
+            money=most.money + ledger.tag_money,
+            jokers=most.jokers + ledger.tag_jokers,
+            levels=most.levels + ledger.tag_levels,
+        )
+    if after.phase not in (allowed := _leads_to(pending, ledger)):
+        raise Impossible("wrong_phase", f"the phase after {tool}", " or ".join(allowed), after.phase)
+    if after.ante != (ante := before.ante + step.beats_boss + _lowered(before, after)):
         raise Impossible("blind_order", "ante", ante, after.ante)
+    if after.round != (round_ := before.round + (tool == "select_blind")):
+        raise Impossible("blind_order", "round", round_, after.round)
     blinds.check_blinds_shown(step)
     rounds.check_round_end(step)
-    ledger.plain_deck = False
+    ceilings.check_ceilings(most, step)
+    _close(pending, step)
+
+
+def _step_of(pending: Pending, after: Facts, ledger: Ledger) -> Step:
+    act = pending.act
+    if pending.most:
+        act = Act(act.tool) if act.tool in (*_NAME_NO_CARD, "discard") else _UNSEEN
+    return Step(pending.before, act, after, ledger)
+
+
+def _raised(pending: Pending, step: Step) -> Ceilings:
+    return ceilings.raised(pending.most or ceilings.starting_from(step), step, pending.act)
+
+
+def _leads_to(pending: Pending, ledger: Ledger) -> tuple[str, ...]:
+    act, phase = pending.act, pending.before.phase
+    if act.tool == "pack_pick":
+        return (PACK, SHOP if ledger.pack_from_shop else BLIND_SELECT)
+    if act.tool == "shop_buy" and act.pack is not None:
+        return (PACK,)
+    if phase == HAND and act.tool in CAN_END_ROUND:
+        return (HAND, ROUND_EVAL, GAME_OVER)
+    opens_pack = ledger.pack_tags > 0 and act.tool in ("skip_blind", "next_round")
+    return (*LEADS_TO.get(act.tool, (phase,)), *[PACK] * opens_pack)
+
+
+def _lowered(before: Facts, after: Facts) -> int:
+    return sum(VOUCHERS[key].ante for key in after.vouchers if key not in before.vouchers)
+
+
+def _close(pending: Pending, step: Step) -> None:
+    """Record the step, and whatever a move whose cards are unknown may have done besides."""
+    ledger, act = step.ledger, pending.act
+    if not pending.most:
+        anticipate(step)
+        record(step)
+        return
+    if act.tool in _MAY_ALTER_THE_DECK or any(joker.key in ALTER_THE_DECK for joker in step.after.jokers):
+        ledger.plain_deck = False
+    if act.tool == "shop_sell":
+        ledger.boss_disabled |= step.before.phase == HAND and step.held("j_luchador") > 0
+        ledger.double_tags += step.held("j_diet_cola") > 0
+    ledger.tag_picks -= act.tool == "pack_pick" and not ledger.pack_from_shop
     record(step)
-    if after.phase == PACK and act.tool == "shop_buy":
+    if act.tool == "pack_pick":
+        ledger.picks_left = None
+    elif act.tool == "shop_buy" and act.pack is not None:
         ledger.pack_from_shop, ledger.pack_tags, ledger.picks_left = True, ledger.pack_tags + 1, None
+        ledger.stock = None

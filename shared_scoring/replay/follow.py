@@ -1,7 +1,7 @@
 """Following a transcript on the engine, move by move.
 
 The engine itself never takes anything from the transcript but the moves, the order of poker hands and a stale
-payout. Ante, round and a round's chips must always agree, so no claimed score can exceed the engine's own.
+payout. Every figure that a state shows is one that the engine reached, so no claimed score can exceed its own.
 """
 
 from collections.abc import Sequence
@@ -9,18 +9,21 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from shared_scoring.actions import PEEK, Act, BadAction, parse_act
+from shared_scoring.actions import ACTIONS, PEEK, Act, BadAction, parse_act
 from shared_scoring.codec import printable
 from shared_scoring.facts import Facts
 from shared_scoring.game import Game, IllegalMove
 from shared_scoring.phases import TRANSIENT
 from shared_scoring.replay.compare import Mismatch, agree, differing_fields, mismatches
+from shared_scoring.replay.midway import out_of_bounds
 from shared_scoring.replay.projection import run_facts
 from shared_scoring.transcript import Move, Transcript
 from shared_scoring.verdict import Difference, Flag
 
 # An effect can still be on its way after these. Any other move waits for it, or would have met another state.
 _QUICK_MOVES = frozenset({"skip_blind", "select_blind", "rearrange_jokers", "rearrange_consumables"})
+_GUESSES_BACK = 3
+_MOST_RETRIES = 8
 
 
 class Replay(NamedTuple):
@@ -28,20 +31,45 @@ class Replay(NamedTuple):
     notes: list[Flag]
 
 
+class _Payout(NamedTuple):
+    move: int
+    purse: int
+    due: int
+    last_due: int
+
+
 def replay(transcript: Transcript, states: Sequence[Facts]) -> Replay:
+    follower, difference = best_follower(transcript, states)
+    return Replay(difference, follower.notes)
+
+
+def best_follower(transcript: Transcript, states: Sequence[Facts]) -> tuple["Follower", Difference | None]:
+    """An unsettled state can hide a stale payout or a time-out. On a difference, the latest such guess is changed."""
     follower = Follower(transcript)
-    return Replay(follower.follow(states), follower.notes)
+    difference, untried = follower.follow(states), follower.guesses[-_GUESSES_BACK:]
+    for _ in range(_MOST_RETRIES):
+        if not difference or not untried:
+            break
+        other = Follower(transcript, follower.changed | {untried.pop()})
+        found = other.follow(states)
+        if not found or found.move > difference.move:
+            follower, difference, untried = other, found, other.guesses[-_GUESSES_BACK:]
+    return follower, difference
 
 
 class Follower:
-    def __init__(self, transcript: Transcript, *, explain: bool = False) -> None:
+    def __init__(self, transcript: Transcript, changed: frozenset[int] = frozenset(), *, explain: bool = False) -> None:
         self.transcript, self.explain = transcript, explain
+        self.guesses: list[int] = []  # moves at which the states left open whether the unusual thing had happened
+        self.changed = changed  # those at which it is taken to have
         self.notes: list[Flag] = []
         self.game: Game | None = None
         self.last_made: int | None = None  # the index of the last move that the engine made
         self._ours: Facts | None = None
         self._early: list[Facts] = []  # the engine's states just before effects that may not have landed yet
+        self._under_way: tuple[str, Facts] | None = None  # the last move and the state before it, until it settles
         self._last_due: int | None = None
+        self._unpaid: _Payout | None = None
 
     def follow(self, states: Sequence[Facts], until: int | None = None) -> Difference | None:
         """The first difference in the moves before `until`. A fault in the engine is reported as one too."""
@@ -51,9 +79,9 @@ class Follower:
             self.game = game = Game(config.seed, config.deck, config.stake, order, explain=self.explain)
             game.run.before_late_effect = lambda: self._early.append(run_facts(game.run))
             self._ours = run_facts(game.run)
-            if found := self._compare(states[0]):
+            if found := self._compare(game, states[0]):
                 return Difference(0, f"opening {found.field}", found.recorded, found.replayed)
-            for index, (move, after) in enumerate(zip(moves[:until], states[1:], strict=False)):
+            for index, (move, after) in enumerate(zip(moves[:until], [*states[1:], None], strict=False)):
                 if found := self._step(game, index, move, after):
                     return Difference(index, *found)
         except Exception as error:  # our own fault must not cost an honest run
@@ -65,50 +93,72 @@ class Follower:
                 self.game.run.before_late_effect = lambda: None  # no cycle is left for the collector
         return None
 
-    def _step(self, game: Game, index: int, move: Move, after: Facts) -> Mismatch | None:
+    def _step(self, game: Game, index: int, move: Move, after: Facts | None) -> Mismatch | None:
         if not move.refused and move.tool != PEEK:
             try:
-                return self._make(game, index, parse_act(move.tool, move.args), after)
+                self._make(game, index, parse_act(move.tool, move.args))
             except (IllegalMove, BadAction) as error:
                 return Mismatch("move", f"{printable(move.tool[:60])} was accepted", f"refused: {error}")
-        if (found := self._compare(after)) and move.refused:
+            return self._compare(game, after) if after else None
+        if not after:
+            return None
+        found = None if index in self.changed else self._compare(game, after)
+        if not found and move.refused and (self._early or self._under_way) and index not in self.changed:
+            action = ACTIONS.get(move.tool)
+            self.guesses += [index] * bool(action and game.run.phase in action.phases + action.also_in)
+        elif move.refused and (found or index in self.changed):
             try:  # it may have timed out and taken effect all the same
-                return self._make(game, index, parse_act(move.tool, move.args), after)
+                self._make(game, index, parse_act(move.tool, move.args))
             except (IllegalMove, BadAction):
-                return found
+                return found or self._compare(game, after)
+            return self._compare(game, after)
         return found
 
-    def _make(self, game: Game, index: int, act: Act, after: Facts) -> Mismatch | None:
+    def _make(self, game: Game, index: int, act: Act) -> None:
         if act.tool not in _QUICK_MOVES:
             self._early.clear()
+        if payout := self._unpaid:
+            self.guesses += [payout.move] * (payout.move not in self.guesses)
         run, money = game.run, game.run.money
         game.apply(act)
-        self.last_made = index
+        self.last_made, self._unpaid = index, None
         if act.tool == "cash_out":
             due, last_due = run.round.payout, self._last_due
             self._last_due = due
-            if last_due is not None and last_due != due and after.money == money + last_due:
-                run.money = after.money
-                self._early = [
-                    replace(early, money=after.money) if early.money != money else early for early in self._early
-                ]
-                self.notes.append(Flag("stale_payout", index, f"it paid the previous round's ${last_due}, not ${due}"))
+            if last_due is not None and last_due != due:
+                self._unpaid = _Payout(index, money, due, last_due)
+                if index in self.changed:
+                    self._pay_stale(game, self._unpaid)
+        self._under_way = (act.tool, self._ours) if self._ours else None
         self._ours = run_facts(run)
-        return self._compare(after)
 
-    def _compare(self, recorded: Facts) -> Mismatch | None:
+    def _follow_payout(self, game: Game, payout: _Payout, recorded: Facts) -> None:
+        """The first state that shows the shop says which of the two amounts was paid."""
+        if recorded.money == payout.purse and not recorded.shop_packs:
+            return
+        self._unpaid = None
+        if recorded.money == payout.purse + payout.last_due:
+            self._pay_stale(game, payout)
+            self._ours = run_facts(game.run)
+
+    def _pay_stale(self, game: Game, payout: _Payout) -> None:
+        game.run.money = money = payout.purse + payout.last_due
+        self._early = [replace(early, money=money) if early.shop_packs else early for early in self._early]
+        self._unpaid = None
+        message = f"it paid the previous round's ${payout.last_due}, not ${payout.due}"
+        self.notes.append(Flag("stale_payout", payout.move, message))
+
+    def _compare(self, game: Game, recorded: Facts) -> Mismatch | None:
+        if self._unpaid:
+            self._follow_payout(game, self._unpaid, recorded)
         ours = self._ours
         assert ours
-        if recorded == ours:
-            self._early.clear()
-            return None
-        if recorded.phase in TRANSIENT and recorded.ante <= ours.ante:
-            return None  # it is part of the way through a move, and nothing else in it counts toward the score
-        fields = differing_fields(recorded, ours)
-        for early in self._early:
-            if all(agree(field, recorded, early) for field in fields):
-                return None
+        if self._under_way and self._under_way[0] in TRANSIENT.get(recorded.phase, ()):
+            return out_of_bounds(recorded, self._under_way[1], ours)
+        fields = differing_fields(recorded, ours) if recorded != ours else []
         if not fields:
             self._early.clear()
-            return None
-        return next(mismatches(fields[0], recorded, ours))
+        elif not any(all(agree(field, recorded, early) for field in fields) for early in self._early):
+            return next(mismatches(fields[0], recorded, ours))
+        self._under_way = None
+        return None

@@ -9,7 +9,8 @@ from shared_scoring.verdict import Accepted
 from shared_scoring.verify import verify
 from tests.games import judge
 from tests.recordings import transcript_of
-from tests.shared_data import needs_shared, read_bytes, read_lines, shared_files
+from tests.scoring.bot_games import bot_transcript
+from tests.shared_data import SHARED, needs_shared, read_bytes, read_lines, shared_files
 
 pytestmark = needs_shared
 
@@ -48,3 +49,11 @@ def test_a_recorded_game_passes_every_check_and_is_replayed(path):
     assert {flag.code for flag in verdict.flags} <= {"stale_payout", "idle_moves", "record_mismatch"}
     stale = any(step.get("stale_payout") for step in read_lines(path))
     assert stale == any(flag.code == "stale_payout" for flag in verdict.flags)
+
+
+@pytest.mark.parametrize("seed", ["1244479556", "182679358", "968384127", "1659919938"])
+def test_a_bots_game_is_accepted_to_its_end_even_where_the_engine_cannot_follow(seed):
+    body, followed = bot_transcript(SHARED / "recordings" / "bot" / f"{seed}.jsonl.xz")
+    verdict = judge(body)
+    assert isinstance(verdict, Accepted), verdict.message
+    assert verdict.evidence == ("replayed" if followed else "consistent")
