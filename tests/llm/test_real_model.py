@@ -21,7 +21,7 @@ def test_a_real_model_plays_a_game_that_replays(tmp_path):
     assert is_loopback(url), "ANTEPROOF_REAL_MODEL_URL must name a server on this machine"
     model = os.environ.get("ANTEPROOF_REAL_MODEL", "SmolLM2-135M-Instruct")
     live = ("live", "--game", "practice", "--no-viewer", "--no-submit", "--runs-dir", tmp_path)
-    runner(*live, BASE_URL=url, MODEL=model, MODEL_MODE="json", MODEL_MAX_TOKENS="128")
+    runner(*live, BASE_URL=url, MODEL=model, MODEL_MODE="json", MODEL_MAX_TOKENS="64")
 
     [file] = tmp_path.glob("*.json.gz")
     assert "replayed" in json.loads(runner("verify", "--json", file)).values()

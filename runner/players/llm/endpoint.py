@@ -9,6 +9,7 @@ from concurrent.futures import Future
 from typing import Any, cast
 
 import httpx
+import msgspec
 
 from runner.addresses import is_loopback
 from runner.faults import RunnerFault
@@ -26,6 +27,7 @@ _LOGGERS = ("openai", "httpx", "httpcore")
 class Endpoint:
     def __init__(self, spec: ModelSpec) -> None:
         self.url = _completions_url(spec.base_url)
+        self._address = str(self.url.copy_with(userinfo=b"", query=None))
         self._headers = _headers(spec, self.url)
         self._timeout = spec.timeout
         self._connect()
@@ -57,10 +59,12 @@ class Endpoint:
     def _send(self, body: Json) -> httpx.Response | Failure:
         import openai
 
-        address = str(self.url.copy_with(userinfo=b"", query=None))
+        content = msgspec.json.encode(body)  # several times faster than the SDK's encoder
         try:
             # The SDK's own reading of a reply hides errors and trips over the shapes that `replies` handles.
-            return cast(httpx.Response, self._sdk.post(address, body=body, cast_to=cast(Any, httpx.Response)))
+            return cast(
+                httpx.Response, self._sdk.post(self._address, content=content, cast_to=cast(Any, httpx.Response))
+            )
         except openai.APIStatusError as error:
             return cast(httpx.Response, error.response)
         except (openai.APITimeoutError, httpx.TimeoutException):
