@@ -123,7 +123,7 @@ def facts_of(states: Iterable[State]) -> list[Facts]:
                 state.score.target if with_blind else 0.0,
                 _blind(state.blind) if with_blind and state.blind else None,
                 (_blind(blinds.small), _blind(blinds.big), _blind(blinds.boss)) if blinds else (),
-                tuple(sorted(state.used_vouchers)),
+                tuple(sorted({*state.used_vouchers})),
                 found[-1].levels if last and last.poker_hands == state.poker_hands else _levels(state.poker_hands),
                 _held(state.hand_cards),
                 found[-1].jokers if last and last.jokers == state.jokers else _owned(state.jokers),

@@ -32,7 +32,8 @@ def _set(*sets: str) -> Callable[[CardFacts], bool]:
 
 
 def _one_of(cards: tuple[CardFacts, ...]) -> Callable[[CardFacts], bool]:
-    return lambda card: any(card.key == other.key for other in cards)
+    keys = {card.key for card in cards}
+    return lambda card: card.key in keys
 
 
 _MAKES_JOKER = {

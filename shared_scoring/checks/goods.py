@@ -1,6 +1,6 @@
 """Jokers, consumables, vouchers and hand levels change only for a cause."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.catalog.jokers import JOKERS
@@ -9,7 +9,7 @@ from shared_scoring.catalog.vouchers import REQUIRES, VOUCHERS
 from shared_scoring.checks import causes
 from shared_scoring.checks.causes import Cause
 from shared_scoring.checks.findings import Code, Impossible, between
-from shared_scoring.checks.step import IDLE, Step
+from shared_scoring.checks.step import IDLE, Step, newly_shown
 from shared_scoring.facts import FACE_DOWN, CardFacts, Cards, show
 
 _MOVES_GOODS = frozenset({"shop_buy", "shop_sell", "use_consumable", "pack_pick"})
@@ -93,17 +93,11 @@ def _own_doing(step: Step, row: Cards, rearrange: str, removed: int | None) -> l
     return [card for index, card in enumerate(row) if index != removed]
 
 
-def _compare(wanted: Iterable[CardFacts], seen: Cards) -> tuple[list[CardFacts], list[CardFacts]]:
+def _compare(wanted: Sequence[CardFacts], seen: Cards) -> tuple[list[CardFacts], list[CardFacts]]:
     """The cards that are gone and those that are new, by key."""
-    gone, new = [], list(seen)
-    for card in wanted:
-        for index, other in enumerate(new):
-            if other.key == card.key:
-                del new[index]
-                break
-        else:
-            gone.append(card)
-    return gone, new
+    if [card.key for card in wanted] == [card.key for card in seen]:
+        return [], []
+    return list(newly_shown(seen, wanted)), list(newly_shown(wanted, seen))
 
 
 def _recent(step: Step, find: Callable[[Step], Iterator[Cause]]) -> Iterator[Cause]:
@@ -168,7 +162,7 @@ def _check_face_down_jokers(step: Step) -> None:
     most = len(before) + made - (step.tool == "shop_sell" and step.act.joker is not None)
     if len(after) > most:
         raise Impossible("jokers_changed", "the number of jokers", f"at most {most}", len(after))
-    new = _compare(step.jokers, tuple(joker for joker in after if joker is not FACE_DOWN))[1]
+    new = newly_shown(step.jokers, after)
     if len(new) > made:
         raise Impossible("jokers_changed", f"jokers gained without a cause on {step.tool}", "none", show(new))
 

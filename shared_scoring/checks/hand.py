@@ -56,17 +56,17 @@ def _check_kept(step: Step) -> list[CardFacts]:
     aimed = step.tool in ("play_hand", "discard") or (used and used.targets)
     chosen = step.act.cards if aimed else ()
     kept = [card for index, card in enumerate(step.before.hand) if index not in chosen]
-    arrived, gone = list(step.after.hand), []
+    arrived, gone = Counter(step.after.hand), []
     for card in kept:
-        if card in arrived:
-            arrived.remove(card)
+        if arrived[card]:
+            arrived[card] -= 1
         else:
             gone.append(card)
     if not gone or (used and used.key in _CHANGES_EVERY_CARD):
         return kept
 
     # A card's debuff can change, and a face-down card is turned up when its boss is disabled.
-    missing = (Counter(map(_face, gone)) - Counter(map(_face, arrived))).total()
+    missing = (Counter(map(_face, gone)) - Counter(map(_face, arrived.elements()))).total()
     allowed = _BOSS_TAKES.get((step.ledger.blind_name, step.tool), 0) + (_TAKES.get(used.key, 0) if used else 0)
     if step.boss_may_be_disabled or step.after.phase == GAME_OVER:
         allowed += gone.count(FACE_DOWN)
@@ -83,7 +83,7 @@ def _check_arrivals(step: Step, kept: list[CardFacts]) -> None:
         widened = sum(_WIDENS.get(joker.key, 0) for joker in step.jokers + after.jokers)
         size = step.limits.hand_size + widened + ledger.juggle_tags * JUGGLE_HAND_SIZE
         most = max(size, len(step.before.hand) if used else len(kept)) + step.acting("j_certificate", "j_dna")
-        most += len(step.act.cards) - len(set(step.act.cards))  # a card named twice stays
+        most += 0 if used else len(step.act.cards) - len(set(step.act.cards))  # a card named twice stays
         most += _ADDS.get(used.key, 0) if used else _SERPENT_DRAW * step.against("The Serpent")
         if len(after.hand) > most:
             finding = Impossible("hand_changed", "cards in hand", f"at most {most}", len(after.hand))

@@ -1,6 +1,7 @@
 """One (state, move, next state), with what the checks remember of the game before it."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 from shared_scoring.actions import Act
@@ -17,7 +18,7 @@ IDLE = Act("idle")
 COPIERS = ("j_blueprint", "j_brainstorm")
 
 
-def newly_shown(old: Cards, now: Cards) -> Cards:
+def newly_shown(old: Iterable[CardFacts], now: Iterable[CardFacts]) -> Cards:
     """The face-up cards that `old` does not account for, by key."""
     spare, new = Counter(card.key for card in old), []
     for card in now:

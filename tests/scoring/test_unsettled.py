@@ -5,7 +5,12 @@ import copy
 import pytest
 
 from shared_scoring.actions import Act
-from shared_scoring.game import Game
+from shared_scoring.checks.fold import Fold
+from shared_scoring.facts import facts_of
+from shared_scoring.game import Game, inventory, pools
+from shared_scoring.game.view import game_state
+from shared_scoring.observe import observe
+from shared_scoring.transcript import Move
 from shared_scoring.verdict import Accepted
 from tests.edits import EDITS, card, states_of
 from tests.fuzzing import play_random_game
@@ -135,3 +140,20 @@ def test_the_order_of_poker_hands_enters_the_hash_where_a_skips_tag_is_left_out(
     reordered = copy.deepcopy(body)
     reordered["moves"][0]["state"]["poker_hands"].reverse()
     assert judge(body).run_hash != judge(reordered).run_hash
+
+
+def test_a_play_may_meet_a_hand_that_grew_after_the_reply():
+    """Selling Stuntman draws two cards, and the reply comes first."""
+    game = Game("AAAAAAA")
+    fold = Fold("RED", "WHITE", facts(game))
+    inventory.add_joker(game.run, pools.make_joker(game.run, "j_stuntman"))
+    fold.state, early = facts(game), []
+    game.run.before_late_effect = lambda: early.append(facts(game))
+    for index, act in enumerate([Act("select_blind"), Act("shop_sell", joker=0), Act("discard", cards=(7,))]):
+        game.apply(act)
+        fold.advance(index, Move(**move_of(None, act)), early[0] if act.tool == "shop_sell" else facts(game))
+    assert [(flag.code, flag.move) for flag in fold.flags] == [("unsettled_state", 2)]
+
+
+def facts(game):
+    return facts_of([observe(game_state(game.run))])[0]
