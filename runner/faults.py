@@ -19,6 +19,8 @@ class ModelFault(Fault):
 class ProviderFault(Fault):
     """The model's endpoint gave no answer, though it was retried where that could help."""
 
+    cost_usd: float | None = None  # what the failed requests cost all the same, where that is known
+
 
 class GameFault(Fault):
     """The game could not be started, stopped answering, or did something that cannot be followed."""

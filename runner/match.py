@@ -10,7 +10,7 @@ import msgspec
 from runner import events
 from runner.budget import Budget
 from runner.entrant import Entrant
-from runner.faults import Fault, GameFault
+from runner.faults import Fault, GameFault, ProviderFault
 from runner.games.link import GameLink
 from runner.journal import Journal, read_journal
 from runner.play.entries import JOURNAL_FORMAT, Began
@@ -72,6 +72,8 @@ class Match:
                     session.catch_up(self.entrant.build)
                 ending = self._play_out(slot, session, player, interrupted)
             except Fault as fault:
+                if isinstance(fault, ProviderFault):
+                    self.budget.add(fault.cost_usd or 0)
                 ending = Ending("error", self.entrant.scrubber.text(str(fault)), finished=False, fault=fault)
         self.send_event(events.result_event(record, ending.outcome))
         return self._keep(slot, record, ending)

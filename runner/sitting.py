@@ -52,7 +52,7 @@ class Sitting:
             record = played.transcript.run_record
             cost = dollars(record.cost_usd, partial=record.cost_partial)
             line += f", score {record.score:.1f}, {record.actions} moves, cost {cost}"
-        details = [ending.reason, played.path and f"saved: {played.path}"]
+        details = [ending.reason, played.path and self.match.entrant.scrubber.text(f"saved: {played.path}")]
         details += deliver(played, self.match.folder, self.submit, self.viewer.url if self.viewer else None)
         return [printable(line), *(printable(f"  {detail}") for detail in details if detail)]
 

@@ -64,13 +64,20 @@ class Viewer:
 
 
 @contextmanager
-def open_viewer(port: int, *, data_dir: Path | None = None, open_browser: str | None = None) -> Iterator[Viewer]:
-    """A board on that port, or on a free one. `open_browser` is the path of a page to show."""
+def open_viewer(
+    port: int, *, data_dir: Path | None = None, open_browser: str | None = None, reuse: bool = True
+) -> Iterator[Viewer]:
+    """A board on that port, or on a free one. `open_browser` is the path of a page to show.
+
+    With `reuse`, a board that already has the port serves in its place.
+    """
     folder = (data_dir or user_data_path("anteproof", appauthor=False) / "board").expanduser().resolve()
     with ExitStack() as stack:
         free = _is_free(port)
         # Another runner may have found the port taken too, and be using this folder from another.
-        running = [] if free else [f"http://{_HOST}:{port}", *_ANNOUNCED.findall(_read(folder / LOG_FILE))[-1:]]
+        running = (
+            [] if free or not reuse else [f"http://{_HOST}:{port}", *_ANNOUNCED.findall(_read(folder / LOG_FILE))[-1:]]
+        )
         if url := next(filter(_is_board, running), None):
             viewer = Viewer(url, os.environ.get("INGEST_KEY", "").strip() or None, started=False)
         else:

@@ -8,7 +8,8 @@ from rich.console import Console
 from runner.local_board import judge_files, rank
 from runner.options import plain_errors, runs_dir_option
 from runner.runs_folder import RunsFolder
-from runner.settings import load_sources, play_settings
+from runner.settings import load_sources
+from runner.settings import runs_dir as configured_runs_dir
 from runner.tables import leaderboard_tables
 from shared_scoring.codec import printable
 from shared_scoring.verdict import Accepted
@@ -20,7 +21,7 @@ from shared_scoring.verdict import Accepted
 def command(runs_dir: Path | None, all_runs: bool) -> None:
     """Print the local runs, judged and ranked as the board would."""
     with plain_errors():
-        folder = RunsFolder(runs_dir or play_settings(load_sources()).runs_dir)
+        folder = RunsFolder(runs_dir or configured_runs_dir(load_sources()))
         verdicts = []
         for path, verdict in judge_files(folder.transcripts()):
             if isinstance(verdict, Accepted):

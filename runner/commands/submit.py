@@ -13,7 +13,8 @@ from runner.board.replies import Receipt, Rejection
 from runner.entrant import is_for_the_board
 from runner.options import runs_dir_option
 from runner.runs_folder import RunsFolder
-from runner.settings import SettingsError, SubmitSettings, load_sources, play_settings, submit_settings
+from runner.settings import SettingsError, SubmitSettings, load_sources, submit_settings
+from runner.settings import runs_dir as configured_runs_dir
 from runner.transcript_files import UnreadableFile, expand_wildcards, read_transcript
 from runner.verdict_lines import figures, file_line, flag_line, refusal_detail, totals
 
@@ -32,7 +33,7 @@ def command(ctx: click.Context, files: tuple[str, ...], runs_dir: Path | None, d
     """
     try:
         sources = load_sources()
-        settings, folder = submit_settings(sources), RunsFolder(runs_dir or play_settings(sources).runs_dir)
+        settings, folder = submit_settings(sources), RunsFolder(runs_dir or configured_runs_dir(sources))
         paths = expand_wildcards(files) if files else list(_waiting(folder, settings))
         succeeded = _show_all(paths, settings) if dry_run else _send_all(paths, settings, retries, folder)
         if not paths:

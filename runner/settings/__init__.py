@@ -2,7 +2,7 @@
 
 from runner.settings.game import game_spec
 from runner.settings.models import model_spec
-from runner.settings.play import DEFAULT_SEEDS, PlaySettings, parse_seeds, play_settings
+from runner.settings.play import DEFAULT_SEEDS, PlaySettings, parse_seeds, play_settings, runs_dir
 from runner.settings.setting import Setting, SettingsError
 from runner.settings.sources import Sources, load_sources
 from runner.settings.submission import DEFAULT_SUBMIT_URL, SubmitSettings, submit_settings
@@ -20,5 +20,6 @@ __all__ = [
     "model_spec",
     "parse_seeds",
     "play_settings",
+    "runs_dir",
     "submit_settings",
 ]

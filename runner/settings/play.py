@@ -41,7 +41,6 @@ def play_settings(sources: Sources) -> PlaySettings:
     target = sources.find("TARGET_ANTE", "targetAnte")
     decisions = sources.find(None, "maxDecisionsPerGame")
     illegal = sources.find(None, "maxConsecutiveIllegal")
-    folder = sources.find("RUNS_DIR", "runsDir")
     port = sources.find(None, "relayPort")
     ingest_url = sources.find("LIVE_INGEST_URL", "liveIngestUrl")
     ingest_key = sources.find("LIVE_INGEST_KEY", "liveIngestKey")
@@ -53,11 +52,17 @@ def play_settings(sources: Sources) -> PlaySettings:
         target_ante=target.as_whole(1, 1_000) if target else default.target_ante,
         max_decisions=decisions.as_whole() if decisions else default.max_decisions,
         max_consecutive_illegal=illegal.as_whole(1) if illegal else default.max_consecutive_illegal,
-        runs_dir=folder.as_path() if folder else default.runs_dir,
+        runs_dir=runs_dir(sources),
         viewer_port=port.as_whole(0, 65_535) if port else default.viewer_port,
         live_ingest_url=str(ingest_url.as_url()) if ingest_url else None,
         live_ingest_key=ingest_key.as_header() if ingest_key else None,
     )
+
+
+def runs_dir(sources: Sources) -> Path:
+    """On its own, so that a command that plays nothing is not stopped by a bad deck or seed."""
+    folder = sources.find("RUNS_DIR", "runsDir")
+    return folder.as_path() if folder else PlaySettings().runs_dir
 
 
 def parse_seeds(text: str) -> tuple[str, ...]:
