@@ -88,6 +88,8 @@ class Step:
         self.before, self.act, self.after, self.ledger, self.tool = before, act, after, ledger, act.tool
         # Amber Acorn hides the jokers, but they still act.
         self.jokers = before.jokers + ledger.jokers if FACE_DOWN in before.jokers else before.jokers
+        if ledger.tag_jokers:  # a Top-up Tag's jokers can act before they have been seen
+            self.jokers += newly_shown(self.jokers, after.jokers)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Step) and (self.before, self.act) == (other.before, other.act)

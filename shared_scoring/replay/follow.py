@@ -117,8 +117,6 @@ class Follower:
     def _make(self, game: Game, index: int, act: Act) -> None:
         if act.tool not in _QUICK_MOVES:
             self._early.clear()
-        if payout := self._unpaid:
-            self.guesses += [payout.move] * (payout.move not in self.guesses)
         run, money = game.run, game.run.money
         game.apply(act)
         self.last_made, self._unpaid = index, None
@@ -133,11 +131,11 @@ class Follower:
         self._ours = run_facts(run)
 
     def _follow_payout(self, game: Game, payout: _Payout, recorded: Facts) -> None:
-        """The first state that shows the shop says which of the two amounts was paid."""
-        if recorded.money == payout.purse and not recorded.shop_packs:
-            return
+        """The reply says which of the two amounts was paid, unless it came before either."""
         self._unpaid = None
-        if recorded.money == payout.purse + payout.last_due:
+        if recorded.money == payout.purse and not recorded.shop_packs:
+            self.guesses.append(payout.move)
+        elif recorded.money == payout.purse + payout.last_due:
             self._pay_stale(game, payout)
             self._ours = run_facts(game.run)
 
