@@ -11,6 +11,7 @@ from server.context import AnyRequest, board_of, query_of, run_url
 from server.openapi import openapi_document
 from server.query import MAX_GAMES, MAX_OFFSET
 from server.replies import Game, Games, GameWithMoves, Health, Leaderboard
+from server.store import runs
 from shared_scoring.codec import MAX_BODY_BYTES, MalformedTranscript
 from shared_scoring.reply import Deduped, Failure, Stored, refusal_reply, stored_reply
 from shared_scoring.verdict import Refusal
@@ -19,7 +20,7 @@ from shared_scoring.version import VERSION
 
 @get("/healthz")
 async def health(request: AnyRequest) -> Health:
-    await board_of(request).store.ping()
+    await board_of(request).database.ping()
     return Health(status="ok", version=VERSION)
 
 
@@ -35,7 +36,7 @@ async def submit_run(request: AnyRequest) -> Response[Stored | Deduped | Failure
         raise ClientException(f"{error}; send it without a Content-Encoding" if compressed else str(error)) from None
     if isinstance(judged, Refusal):
         return Response(refusal_reply(judged), status_code=422)
-    if earlier := await board.store.add(judged.run, judged.packed):
+    if earlier := await runs.add(board.database, judged.run, judged.packed):
         return Response(Deduped(run_id=earlier, url=run_url(request, earlier)))
     return Response(stored_reply(judged.verdict, judged.run.id, run_url(request, judged.run.id)))
 
@@ -50,8 +51,8 @@ async def list_games(request: AnyRequest) -> Games:
     query = query_of(request)
     model = query.text("model")
     limit, offset = query.number("limit", MAX_GAMES, 1, MAX_GAMES), query.number("offset", 0, 0, MAX_OFFSET)
-    runs = await board_of(request).store.runs_of(model, limit, offset)
-    return Games(model=model, games=[Game.of(run) for run in runs])
+    found = await runs.runs_of(board_of(request).database, model, limit, offset)
+    return Games(model=model, games=[Game.of(run) for run in found])
 
 
 @get("/api/game", media_type=MediaType.JSON)

@@ -11,7 +11,7 @@ from server import api
 from server.board import Settings, open_board
 from server.context import AnyRequest
 from server.errors import DatabaseAway
-from server.web import pages
+from server.web import routes
 from shared_scoring.reply import Failure
 
 logger = logging.getLogger(__name__)
@@ -26,7 +26,7 @@ def create_app(settings: Settings) -> Litestar:
             yield
 
     return Litestar(
-        route_handlers=[*api.ROUTES, *pages.ROUTES],
+        route_handlers=[*api.ROUTES, *routes.ROUTES],
         lifespan=[lifespan],
         exception_handlers={HTTPException: _refused, DatabaseAway: _away, Exception: _broken},
         response_headers={"X-Content-Type-Options": "nosniff"},

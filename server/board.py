@@ -12,7 +12,8 @@ from server import intake
 from server.leaderboard import leaderboard
 from server.records import Run, View
 from server.replies import Leaderboard
-from server.store import Store, open_store
+from server.store import runs, totals
+from server.store.database import Database, open_database
 from shared_scoring.codec import printable
 from shared_scoring.releases import Release
 from shared_scoring.transcript import Transcript
@@ -32,27 +33,27 @@ class Settings:
 @dataclass(frozen=True)
 class Board:
     settings: Settings
-    store: Store
+    database: Database
     judges: Executor
 
     async def judge(self, body: bytes) -> intake.Admitted | Refusal:
         return await asyncio.wrap_future(self.judges.submit(intake.judge, body, self.settings.releases))
 
     async def leaderboard(self, view: View) -> Leaderboard:
-        return leaderboard(view.track, await self.store.totals(view))
+        return leaderboard(view.track, await totals.totals(self.database, view))
 
     async def game(self, game_id: str) -> tuple[Run, Transcript]:
         game_id = printable(game_id)
-        run = await self.store.find(game_id)
+        run = await runs.find(self.database, game_id)
         if run is None:
             raise NotFoundException(f"no game has the id {game_id[:200]!r}")
-        packed = await self.store.packed_transcript(run)
+        packed = await runs.packed_transcript(self.database, run)
         return run, await asyncio.get_running_loop().run_in_executor(None, intake.reopen, packed)
 
 
 @asynccontextmanager
 async def open_board(settings: Settings) -> AsyncIterator[Board]:
     with ThreadPoolExecutor(_JUDGES, thread_name_prefix="judge") as judges:
-        async with open_store(settings.database_url) as store:
-            await store.retag(settings.releases)
-            yield Board(settings, store, judges)
+        async with open_database(settings.database_url) as database:
+            await runs.retag(database, settings.releases)
+            yield Board(settings, database, judges)

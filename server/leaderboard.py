@@ -4,7 +4,7 @@ from collections import defaultdict
 from math import sqrt
 
 from server.records import Totals
-from server.replies import Leaderboard, Row
+from server.replies import Leaderboard, LeftOut, Row
 from shared_scoring.ranking import RANKED_SEEDS, RowKey, Standing, standings
 from shared_scoring.verdict import Track
 
@@ -31,11 +31,15 @@ def leaderboard(track: Track, totals: list[Totals]) -> Leaderboard:
 def _row(standing: Standing, cells: list[Totals]) -> Row:
     attempts = sum(cell.attempts for cell in cells)
     incomplete = sum(cell.incomplete for cell in cells)
+    not_replayed, countable = sum(cell.not_replayed for cell in cells), sum(cell.runs for cell in cells)
+    name = min(cells, key=lambda cell: cell.first_number).first_name
+    if not standing.self_reported:
+        cells = [cell for cell in cells if cell.trusted]
     scored = sum(cell.runs for cell in cells)
     won = sum(cell.won for cell in cells)
     antes = sum(cell.antes for cell in cells)
     return Row(
-        model=min(cells, key=lambda cell: cell.first_number).first_name,
+        model=name,
         attempts=attempts,
         scored=scored,
         completed=attempts - incomplete,
@@ -58,6 +62,15 @@ def _row(standing: Standing, cells: list[Totals]) -> Row:
         rank=standing.rank,
         seeds=len(standing.seed_means),
         left_out=attempts - incomplete - scored,
+        left_out_why=LeftOut(
+            not_replayed=not_replayed,
+            flagged=attempts - incomplete - countable - not_replayed,
+            untrusted=countable - scored,
+        ),
+        interval=standing.interval and (round(standing.interval[0], 2), round(standing.interval[1], 2)),
+        rank_range=standing.rank_range,
+        self_reported=standing.self_reported,
+        seed_means={seed: round(mean, 2) for seed, mean in standing.seed_means.items()},
     )
 
 

@@ -66,6 +66,7 @@ class Totals(Cell, frozen=True, kw_only=True):
     first_name: str
     attempts: int
     incomplete: int
+    not_replayed: int
     won: int
     score_squares: float
     antes: float

@@ -17,6 +17,14 @@ class Health(_Reply, frozen=True, kw_only=True):
     version: str
 
 
+class LeftOut(_Reply, frozen=True, kw_only=True):
+    """Why completed runs do not count. Each run is under the first reason that fits it."""
+
+    not_replayed: int
+    flagged: int
+    untrusted: int  # trusted submitters cover every seed, so only their runs count
+
+
 class Row(_Reply, frozen=True, kw_only=True):
     """A model's figures over its counted runs. Rates are in percent; what cannot be known is null."""
 
@@ -43,6 +51,11 @@ class Row(_Reply, frozen=True, kw_only=True):
     rank: int | None
     seeds: int
     left_out: int
+    left_out_why: LeftOut
+    interval: tuple[float, float] | None
+    rank_range: tuple[int, int] | None
+    self_reported: bool
+    seed_means: dict[str, float]
 
 
 class Leaderboard(_Reply, frozen=True, kw_only=True):

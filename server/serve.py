@@ -15,7 +15,7 @@ from server.app import create_app
 from server.board import Settings
 from server.embedded.postgres import embedded_postgres
 from server.errors import StartupError
-from server.store import prepare_database
+from server.store.database import prepare_database
 from shared_scoring.codehash import load_releases
 from shared_scoring.releases import ReleaseError
 

@@ -1,21 +1,27 @@
-"""The ranking's mean: runs within a submitter and seed, then the submitters equally, then the seeds equally.
+"""The ranking. A mean takes runs within a submitter and seed, then the submitters equally, then the seeds equally.
 
-So one submitter gains nothing by flooding the board or by repeating an easy seed.
+So one submitter gains nothing by flooding the board or by repeating an easy seed. Intervals and comparisons are
+over the seed means, since runs on one seed are far from independent.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable
-from math import fsum
+from itertools import groupby
+from math import dist, fsum, sqrt
 from statistics import fmean
 from typing import Literal
 
 from msgspec import Struct, structs
 
+from shared_scoring.student import critical_value, margin
 from shared_scoring.transcript import DEFAULT_TARGET_ANTE
 from shared_scoring.verdict import Track
 
 MAIN_TRACK = Track(game="real", deck="RED", stake="WHITE", target_ante=DEFAULT_TARGET_ANTE)
 RANKED_SEEDS = tuple(f"BENCH{number:02}" for number in range(1, 9))
+
+# Means are rounded far below what is shown, so that the order of additions cannot break a tie.
+_DIGITS = 9
 
 Status = Literal["ranked", "provisional", "unranked"]
 STATUSES: tuple[Status, ...] = ("ranked", "provisional", "unranked")
@@ -38,6 +44,7 @@ class Cell(Struct, frozen=True, kw_only=True):
     effort: str = ""
     seed: str
     submitter: str = ""
+    trusted: bool = False
     total: float
     runs: int = 1
 
@@ -54,6 +61,21 @@ class Standing(Struct, frozen=True, kw_only=True):
     mean: float | None
     seed_means: dict[str, float]
     rank: int | None = None
+    interval: tuple[float, float] | None = None  # 95%; there is none for one seed
+    rank_range: tuple[int, int] | None = None
+    self_reported: bool = True  # otherwise trusted submitters cover every seed, and only their runs count
+
+
+class Comparison(Struct, frozen=True, kw_only=True):
+    """The first row less the second, on the seeds that both have."""
+
+    differences: dict[str, float]
+    mean: float | None
+    interval: tuple[float, float] | None  # 95%; there is none for fewer than two seeds
+
+    @property
+    def significant(self) -> bool:
+        return self.interval is not None and not self.interval[0] <= 0 <= self.interval[1]
 
 
 def standings(cells: Iterable[Cell]) -> list[Standing]:
@@ -63,21 +85,64 @@ def standings(cells: Iterable[Cell]) -> list[Standing]:
         rows[cell.row].append(cell)
     ordered = sorted((_standing(row, its_cells) for row, its_cells in rows.items()), key=_order)
 
-    ranked_means: defaultdict[Track, list[float | None]] = defaultdict(list)
-    for place, standing in enumerate(ordered):
-        if standing.status == "ranked":
-            means = ranked_means[standing.row.track]
-            means.append(standing.mean)
-            ordered[place] = structs.replace(standing, rank=means.index(standing.mean) + 1)
-    return ordered
+    result: list[Standing] = []
+    for (_, status), group in groupby(ordered, lambda standing: (standing.row.track, standing.status)):
+        alike = list(group)
+        result += _with_ranks(alike) if status == "ranked" else alike
+    return result
+
+
+def compare(first: Standing, second: Standing) -> Comparison:
+    theirs = second.seed_means
+    differences = {
+        seed: round(mean - theirs[seed], _DIGITS) for seed, mean in first.seed_means.items() if seed in theirs
+    }
+    mean, half = fmean(differences.values()) if differences else None, margin(list(differences.values()))
+    interval = None if mean is None or half is None else (max(-100.0, mean - half), min(100.0, mean + half))
+    return Comparison(differences=differences, mean=mean, interval=interval)
+
+
+def _with_ranks(ranked: list[Standing]) -> list[Standing]:
+    """A range runs from 1 + those significantly better to N - those significantly worse.
+
+    This is `compare` for every pair, made quick: the spread of two rows' differences is the distance between their
+    seed means, once each is centred.
+    """
+    seeds = len(RANKED_SEEDS)
+    scale = critical_value(seeds - 1) / sqrt(seeds * (seeds - 1))
+    means = [standing.mean or 0.0 for standing in ranked]
+    centred = [
+        tuple((value - mean) * scale for value in row.seed_means.values())
+        for row, mean in zip(ranked, means, strict=True)
+    ]
+    better, worse = [0] * len(ranked), [0] * len(ranked)
+    for high, (mean, shape) in enumerate(zip(means, centred, strict=True)):
+        for low in range(high + 1, len(ranked)):
+            if mean - means[low] > dist(shape, centred[low]):
+                worse[high] += 1
+                better[low] += 1
+    return [
+        structs.replace(
+            row, rank=means.index(means[place]) + 1, rank_range=(1 + better[place], len(ranked) - worse[place])
+        )
+        for place, row in enumerate(ranked)
+    ]
 
 
 def _standing(row: RowKey, cells: list[Cell]) -> Standing:
-    seed_means = _seed_means(cells)
+    trusted = [cell for cell in cells if cell.trusted and cell.runs]
+    vouched = not row.other_seeds and len({cell.seed for cell in trusted}) == len(RANKED_SEEDS)
+    seed_means = _seed_means(trusted if vouched else cells)
     status: Status = "ranked" if len(seed_means) == len(RANKED_SEEDS) else "provisional"
-    # Rounded far below what is shown, so that the order of additions cannot break a tie.
-    mean = round(fmean(seed_means.values()), 9) if seed_means else None
-    return Standing(row=row, status="unranked" if row.other_seeds else status, mean=mean, seed_means=seed_means)
+    mean, half = round(fmean(seed_means.values()), _DIGITS) if seed_means else None, margin(list(seed_means.values()))
+    return Standing(
+        row=row,
+        status="unranked" if row.other_seeds else status,
+        mean=mean,
+        seed_means=seed_means,
+        interval=None if mean is None or half is None else (max(0.0, mean - half), min(100.0, mean + half)),
+        self_reported=not vouched,
+    )
 
 
 def _seed_means(cells: list[Cell]) -> dict[str, float]:

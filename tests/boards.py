@@ -21,7 +21,7 @@ from litestar.testing import TestClient
 from server.app import create_app
 from server.board import Settings
 from server.embedded.postgres import embedded_postgres
-from server.store import prepare_database
+from server.store.database import prepare_database
 from shared_scoring.codehash import load_releases
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -1,1 +1,1 @@
-"""The pages: templates, a style sheet and their routes."""
+"""The site: server-rendered pages, one module each, with a little plain JavaScript."""

@@ -4,7 +4,7 @@ import pytest
 
 from server.errors import StartupError
 from server.migrations import migrations
-from server.store import prepare_database
+from server.store.database import prepare_database
 from tests.boards import fresh_database, sql
 
 

@@ -18,7 +18,7 @@ import pytest
 from server.embedded.leftovers import cluster_name, processes_of
 from server.embedded.postgres import embedded_postgres
 from server.errors import StartupError
-from server.store import prepare_database
+from server.store.database import prepare_database
 from tests.boards import ROOT, SERVER, is_healthy, running_board, server_environment, sql, wait_until
 from tests.games import honest_body
 

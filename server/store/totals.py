@@ -1,0 +1,54 @@
+"""The sums that a leaderboard is made from."""
+
+import msgspec
+
+from server.records import Totals, View
+from server.store.database import Database
+from shared_scoring.verdict import SCORED_OUTCOMES, Track
+
+# The runs that the default board counts; the rest are "left out", and `?all=1` counts them too.
+ON_DEFAULT_BOARD = "NOT held_back AND evidence = 'replayed'"
+
+_TOTALS = f"""
+    SELECT model_id, effort, seed, submitter_id::text AS submitter,
+        min(number) AS first_number,
+        (SELECT model_name FROM runs WHERE runs.number = min(shown.number)) AS first_name,
+        count(*) AS attempts,
+        count(*) FILTER (WHERE NOT finished) AS incomplete,
+        count(*) FILTER (WHERE finished AND NOT counted AND evidence <> 'replayed') AS not_replayed,
+        count(*) FILTER (WHERE counted) AS runs,
+        count(*) FILTER (WHERE counted AND outcome = 'won') AS won,
+        coalesce(sum(score) FILTER (WHERE counted), 0) AS total,
+        coalesce(sum(score * score) FILTER (WHERE counted), 0) AS score_squares,
+        coalesce(sum(max_ante::float8) FILTER (WHERE counted), 0) AS antes,
+        coalesce(sum(max_ante::float8 * max_ante) FILTER (WHERE counted), 0) AS ante_squares,
+        max(max_ante) FILTER (WHERE counted) AS max_ante,
+        coalesce(sum(final_money::float8) FILTER (WHERE counted), 0) AS money,
+        coalesce(sum(actions) FILTER (WHERE counted), 0) AS actions,
+        coalesce(sum(illegal_actions) FILTER (WHERE counted), 0) AS illegal_actions,
+        coalesce(sum(tokens_out::float8) FILTER (WHERE counted), 0) AS tokens_out,
+        count(tokens_out) FILTER (WHERE counted) AS tokens_out_known,
+        coalesce(sum(cost_usd) FILTER (WHERE counted), 0) AS cost_usd,
+        count(cost_usd) FILTER (WHERE counted) AS cost_usd_known,
+        coalesce(sum(duration_ms) FILTER (WHERE counted), 0) AS duration_ms,
+        count(duration_ms) FILTER (WHERE counted) AS duration_ms_known
+    FROM (
+        SELECT *, outcome = ANY($7) AS finished, outcome = ANY($7) AND ($6 OR ({ON_DEFAULT_BOARD})) AS counted
+        FROM runs
+        WHERE (game, deck, stake, target_ante) = ($1, $2, $3, $4) AND (official OR NOT $5)
+    ) AS shown
+    GROUP BY model_id, effort, seed, submitter_id
+"""
+
+
+async def totals(database: Database, view: View) -> list[Totals]:
+    """The view's runs, added up for each row, seed and submitter."""
+    track = msgspec.structs.astuple(view.track)
+    found = await database.fetch(_TOTALS, *track, view.official_only, view.all_runs, sorted(SCORED_OUTCOMES))
+    return [Totals(track=view.track, **row) for row in found]
+
+
+async def tracks(database: Database) -> list[Track]:
+    """The tracks that have runs."""
+    found = await database.fetch("SELECT DISTINCT game, deck, stake, target_ante FROM runs")
+    return sorted(Track(**row) for row in found)

@@ -1,0 +1,3 @@
+"""What the board is."""
+
+ROUTES = ()

@@ -1,0 +1,3 @@
+"""Two models, seed by seed."""
+
+ROUTES = ()

@@ -1,0 +1,3 @@
+"""The leaderboard page."""
+
+ROUTES = ()

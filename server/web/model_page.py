@@ -1,0 +1,3 @@
+"""A model's page."""
+
+ROUTES = ()

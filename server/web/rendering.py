@@ -1,0 +1,53 @@
+"""Rendering a page. Strangers' text is escaped, and no page may run an inline script or load from another host."""
+
+import asyncio
+from datetime import UTC, datetime
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from litestar import MediaType, Response
+
+from server.web import links
+from server.web.assets import asset_url
+from shared_scoring.ranking import MAIN_TRACK
+from shared_scoring.verdict import Track
+from shared_scoring.version import VERSION
+
+POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+)
+_UNKNOWN = "\N{EN DASH}"
+
+
+def figure(value: float | None, digits: int = 1) -> str:
+    return _UNKNOWN if value is None else f"{value:,.{digits}f}"
+
+
+def dollars(value: float | None) -> str:
+    return _UNKNOWN if value is None else f"${value:,.{3 if 0 < value < 0.1 else 2}f}"
+
+
+def day(ms: float) -> str:
+    """A client's clock can say anything."""
+    try:
+        return f"{datetime.fromtimestamp(ms / 1000, UTC):%Y-%m-%d}"
+    except (OverflowError, OSError, ValueError):
+        return _UNKNOWN
+
+
+def track_name(track: Track) -> str:
+    game = "Real game" if track.game == "real" else "Practice table"
+    return f"{game}, {track.deck.title()} Deck, {track.stake.title()} Stake, to ante {track.target_ante}"
+
+
+TEMPLATES = Environment(
+    loader=PackageLoader("server.web"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+)
+TEMPLATES.filters |= {"figure": figure, "dollars": dollars, "day": day, "track_name": track_name}
+TEMPLATES.globals.update(asset=asset_url, links=links, main_track=MAIN_TRACK, version=VERSION)
+
+
+async def page(template: str, /, status_code: int = 200, **values: object) -> Response[str]:
+    html = await asyncio.to_thread(TEMPLATES.get_template(template).render, values)
+    headers = {"Content-Security-Policy": POLICY, "Referrer-Policy": "same-origin"}
+    return Response(html, status_code=status_code, media_type=MediaType.HTML, headers=headers)

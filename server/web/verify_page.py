@@ -1,0 +1,3 @@
+"""A verdict on a transcript, which is not stored."""
+
+ROUTES = ()
