@@ -21,14 +21,15 @@ def track_title(track: Track) -> str:
 def leaderboard_tables(ranked: Iterable[tuple[Standing, Row]]) -> Iterator[Table]:
     """One for each track."""
     for track, rows in groupby(ranked, lambda pair: pair[0].row.track):
-        table = _table(track_title(track), "Rank", "Model", "Mean", "Seeds", "Games", "Wins", "Left out", "Cost a game")
+        table = _table(track_title(track), "Rank", "Model", "Mean", "95%", "Seeds", "Games", "Wins", "Left out", "Cost")
         for standing, row in rows:
             key, costs = standing.row, [run.tally.cost_usd for run in row.counted if run.tally.cost_usd is not None]
             _add(
                 table,
-                standing.rank or standing.status,
+                _rank(standing),
                 f"{key.model_id} ({key.effort})" if key.effort else key.model_id,
                 "-" if standing.mean is None else f"{standing.mean:.1f}",
+                "{:.1f}-{:.1f}".format(*standing.interval) if standing.interval else "-",
                 len(standing.seed_means),
                 f"{len(row.counted)} (+{row.incomplete} unfinished)" if row.incomplete else len(row.counted),
                 sum(run.outcome == "won" for run in row.counted),
@@ -45,6 +46,10 @@ def games_table(title: str, runs: Iterable[Accepted]) -> Table:
         figures = f"{run.score:.1f}", tally.max_ante, tally.actions, tally.illegal_actions, dollars(tally.cost_usd)
         _add(table, run.seed, run.outcome, *figures, run.evidence)
     return table
+
+
+def _rank(standing: Standing) -> str:
+    return "-".join(map(str, sorted(set(standing.rank_range)))) if standing.rank_range else standing.status
 
 
 def _table(title: str, *columns: str) -> Table:

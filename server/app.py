@@ -1,8 +1,9 @@
-"""The Litestar application: the routes, the board's lifetime, and errors as JSON."""
+"""The Litestar application: the routes, the board's lifetime, and its errors."""
 
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
+from typing import Any
 
 from litestar import Litestar, Response
 from litestar.exceptions import HTTPException
@@ -12,6 +13,7 @@ from server.board import Settings, open_board
 from server.context import AnyRequest
 from server.errors import DatabaseAway
 from server.web import routes
+from server.web.rendering import error_page
 from shared_scoring.reply import Failure
 
 logger = logging.getLogger(__name__)
@@ -35,15 +37,22 @@ def create_app(settings: Settings) -> Litestar:
     )
 
 
-def _refused(_: AnyRequest, error: HTTPException) -> Response[Failure]:
-    return Response(Failure(error=error.detail), status_code=error.status_code, headers=error.headers)
+def _failure(request: AnyRequest, status: int, message: str, headers: Mapping[str, str] | None = None) -> Response[Any]:
+    """A page for a browser that asked for one, and JSON for all else."""
+    if "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/api"):
+        return error_page(status, message, headers or {})
+    return Response(Failure(error=message), status_code=status, headers=headers)
 
 
-def _away(_: AnyRequest, error: DatabaseAway) -> Response[Failure]:
+def _refused(request: AnyRequest, error: HTTPException) -> Response[Any]:
+    return _failure(request, error.status_code, error.detail, error.headers)
+
+
+def _away(request: AnyRequest, error: DatabaseAway) -> Response[Any]:
     logger.warning("the database is away: %s", type(error.__cause__).__name__)
-    return Response(Failure(error=str(error)), status_code=503, headers={"Retry-After": "1"})
+    return _failure(request, 503, str(error), {"Retry-After": "1"})
 
 
-def _broken(request: AnyRequest, error: Exception) -> Response[Failure]:
+def _broken(request: AnyRequest, error: Exception) -> Response[Any]:
     logger.error("failed to answer %r", request.scope["path"], exc_info=error)
-    return Response(Failure(error="the board has a fault; its log has the details"), status_code=500)
+    return _failure(request, 500, "the board has a fault; its log has the details")

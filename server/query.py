@@ -49,7 +49,9 @@ class Query:
             stake=self._values.get("stake", MAIN_TRACK.stake).upper(),
             target_ante=self.number("targetAnte", MAIN_TRACK.target_ante, 1, MAX_TARGET_ANTE),
         )
-        return View(track, official_only=self.switch("official"), all_runs=self.switch("all"))
+        community = self._values.get("official", "").lower() == "community"
+        official = not community and self.switch("official")
+        return View(track, official_only=official, community_only=community, all_runs=self.switch("all"))
 
     def _bad(self, name: str, expected: str) -> ClientException:
         return ClientException(f"the query parameter `{name}`: expected {expected}, seen {self._values[name][:40]!r}")
@@ -59,5 +61,5 @@ def view_query(view: View) -> str:
     """The query string that `Query.view` reads as this view."""
     track = view.track
     values = {"game": track.game, "deck": track.deck, "stake": track.stake, "targetAnte": track.target_ante}
-    switches = {"official": view.official_only, "all": view.all_runs}
-    return urlencode(values | {name: 1 for name, on in switches.items() if on})
+    filters = {"official": "community" if view.community_only else int(view.official_only), "all": int(view.all_runs)}
+    return urlencode(values | {name: value for name, value in filters.items() if value})

@@ -57,6 +57,12 @@ class View(Struct, frozen=True):
     track: Track
     official_only: bool = False
     all_runs: bool = False
+    community_only: bool = False
+
+    @property
+    def builds(self) -> list[bool]:
+        """The values of `official` that it keeps."""
+        return [True] if self.official_only else [False] if self.community_only else [True, False]
 
 
 class Totals(Cell, frozen=True, kw_only=True):

@@ -35,7 +35,7 @@ _TOTALS = f"""
     FROM (
         SELECT *, outcome = ANY($7) AS finished, outcome = ANY($7) AND ($6 OR ({ON_DEFAULT_BOARD})) AS counted
         FROM runs
-        WHERE (game, deck, stake, target_ante) = ($1, $2, $3, $4) AND (official OR NOT $5)
+        WHERE (game, deck, stake, target_ante) = ($1, $2, $3, $4) AND official = ANY($5)
     ) AS shown
     GROUP BY model_id, effort, seed, submitter_id
 """
@@ -44,7 +44,7 @@ _TOTALS = f"""
 async def totals(database: Database, view: View) -> list[Totals]:
     """The view's runs, added up for each row, seed and submitter."""
     track = msgspec.structs.astuple(view.track)
-    found = await database.fetch(_TOTALS, *track, view.official_only, view.all_runs, sorted(SCORED_OUTCOMES))
+    found = await database.fetch(_TOTALS, *track, view.builds, view.all_runs, sorted(SCORED_OUTCOMES))
     return [Totals(track=view.track, **row) for row in found]
 
 

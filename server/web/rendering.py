@@ -1,7 +1,9 @@
 """Rendering a page. Strangers' text is escaped, and no page may run an inline script or load from another host."""
 
 import asyncio
+from collections.abc import Mapping
 from datetime import UTC, datetime
+from http import HTTPStatus
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from litestar import MediaType, Response
@@ -16,6 +18,7 @@ POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
+_HEADERS = {"Content-Security-Policy": POLICY, "Referrer-Policy": "same-origin"}
 _UNKNOWN = "\N{EN DASH}"
 
 
@@ -49,5 +52,9 @@ TEMPLATES.globals.update(asset=asset_url, links=links, main_track=MAIN_TRACK, ve
 
 async def page(template: str, /, status_code: int = 200, **values: object) -> Response[str]:
     html = await asyncio.to_thread(TEMPLATES.get_template(template).render, values)
-    headers = {"Content-Security-Policy": POLICY, "Referrer-Policy": "same-origin"}
-    return Response(html, status_code=status_code, media_type=MediaType.HTML, headers=headers)
+    return Response(html, status_code=status_code, media_type=MediaType.HTML, headers=_HEADERS)
+
+
+def error_page(status: int, message: str, headers: Mapping[str, str]) -> Response[str]:
+    html = TEMPLATES.get_template("error.html").render(heading=HTTPStatus(status).phrase, message=message.rstrip("."))
+    return Response(html, status_code=status, media_type=MediaType.HTML, headers={**headers, **_HEADERS})
