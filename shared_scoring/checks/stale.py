@@ -32,12 +32,12 @@ def cards_may_have_arrived(act: Act, ledger: Ledger) -> bool:
         return False
     if previous.tool == "cash_out":
         return ledger.shop_tags > 0 and act.voucher is not None
-    if previous.tool == "shop_sell" and previous.may_have_sold("j_invisible"):
+    if previous.may_have_sold("j_invisible"):
         return True
     if previous.after.phase != HAND or previous.tool == "discard":
         return False
-    if previous.tool == "shop_sell":
-        return previous.may_have_sold("j_luchador", *CHANGE_HAND_SIZE)
+    if previous.may_have_sold("j_luchador", *CHANGE_HAND_SIZE):
+        return True
     if previous.tool == "use_consumable":
         return any(causes.jokers_made(previous)) or any(causes.jokers_destroyed(previous))
     return ledger.blind_name == "Crimson Heart" and previous.held(*CHANGE_HAND_SIZE) > 0

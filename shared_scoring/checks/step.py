@@ -15,6 +15,8 @@ from shared_scoring.phases import GAME_OVER, HAND, ROUND_EVAL
 
 # A move that was refused, or that only looked. The effects of earlier moves can still land during it.
 IDLE = Act("idle")
+# A sale from a state that was never seen, so it may have been of any joker.
+UNSEEN_SALE = Act("unseen sale")
 COPIERS = ("j_blueprint", "j_brainstorm")
 
 
@@ -157,6 +159,8 @@ class Step:
 
     def may_have_sold(self, *keys: str) -> bool:
         """Selling a copier that is copying one of these has the same effect."""
+        if self.act is UNSEEN_SALE:
+            return self.held(*keys) > 0
         if self.tool != "shop_sell" or self.act.joker is None:
             return False
         return self.before.jokers[self.act.joker].key in (*keys, *COPIERS, FACE_DOWN_KEY) and self.held(*keys) > 0

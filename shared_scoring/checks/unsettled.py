@@ -17,7 +17,7 @@ from shared_scoring.checks.ceilings import Ceilings
 from shared_scoring.checks.findings import Impossible, between
 from shared_scoring.checks.hand import ALTER_THE_DECK
 from shared_scoring.checks.moves import CAN_END_ROUND, LEADS_TO, check_move, check_move_phase
-from shared_scoring.checks.step import Ledger, Step, newly_shown
+from shared_scoring.checks.step import UNSEEN_SALE, Ledger, Step, newly_shown
 from shared_scoring.facts import Facts
 from shared_scoring.phases import BLIND_SELECT, GAME_OVER, HAND, PACK, ROUND_EVAL, SHOP, TRANSIENT
 
@@ -119,7 +119,9 @@ def check_blind_step(pending: Pending, after: Facts, ledger: Ledger) -> None:
 
 def _step_of(pending: Pending, after: Facts, ledger: Ledger) -> Step:
     act = pending.act
-    if pending.most:
+    if pending.most and act.tool == "shop_sell":
+        act = UNSEEN_SALE
+    elif pending.most:
         act = Act(act.tool) if act.tool in (*_NAME_NO_CARD, "discard") else _UNSEEN
     return Step(pending.before, act, after, ledger)
 
@@ -155,7 +157,6 @@ def _close(pending: Pending, step: Step) -> None:
         ledger.plain_deck = False
     if act.tool == "shop_sell":
         ledger.boss_disabled |= step.before.phase == HAND and step.held("j_luchador") > 0
-        ledger.double_tags += step.held("j_diet_cola") > 0
     ledger.tag_picks -= act.tool == "pack_pick" and not ledger.pack_from_shop
     record(step)
     if act.tool == "pack_pick":

@@ -19,7 +19,7 @@ from tests.scoring.client import Client, generous_engine
 from tests.scoring.test_replay import seed_with
 
 
-@pytest.mark.parametrize("number", [*range(8), 27, 44, 80, 82, 107, 268, 446])
+@pytest.mark.parametrize("number", [*range(8), 27, 44, 80, 82, 107, 268, 446, 706])
 def test_whatever_evalatro_records_of_an_honest_game_is_replayed(number):
     with generous_engine():
         verdict = judge(Client(number).play())
