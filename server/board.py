@@ -4,12 +4,15 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from litestar.exceptions import NotFoundException
 
 from server import intake
 from server.leaderboard import leaderboard
+from server.live.feed import Feed, open_feed
+from server.live.settings import LiveSettings
+from server.opened import Opened, OpenedTranscripts
 from server.records import Run, View
 from server.replies import Leaderboard
 from server.store import runs, totals
@@ -28,6 +31,7 @@ class Settings:
     database_url: str
     releases: Sequence[Release]
     public_url: str | None = None
+    live: LiveSettings = field(default_factory=LiveSettings)
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,8 @@ class Board:
     settings: Settings
     database: Database
     judges: Executor
+    feed: Feed
+    opened: OpenedTranscripts = field(default_factory=OpenedTranscripts, kw_only=True)
 
     async def judge(self, body: bytes) -> intake.Admitted | Refusal:
         return await asyncio.wrap_future(self.judges.submit(intake.judge, body, self.settings.releases))
@@ -43,12 +49,16 @@ class Board:
         return leaderboard(view.track, await totals.totals(self.database, view))
 
     async def game(self, game_id: str) -> tuple[Run, Transcript]:
+        run, opened = await self.stored_game(game_id)
+        return run, opened.transcript
+
+    async def stored_game(self, game_id: str) -> tuple[Run, Opened]:
+        """The only way to a stored transcript. The run is looked up every time, whatever is cached."""
         game_id = printable(game_id)
         run = await runs.find(self.database, game_id)
         if run is None:
             raise NotFoundException(f"no game has the id {game_id[:200]!r}")
-        packed = await runs.packed_transcript(self.database, run)
-        return run, await asyncio.get_running_loop().run_in_executor(None, intake.reopen, packed)
+        return run, await self.opened.get(run.id, lambda: runs.packed_transcript(self.database, run))
 
 
 @asynccontextmanager
@@ -56,4 +66,5 @@ async def open_board(settings: Settings) -> AsyncIterator[Board]:
     with ThreadPoolExecutor(_JUDGES, thread_name_prefix="judge") as judges:
         async with open_database(settings.database_url) as database:
             await runs.retag(database, settings.releases)
-            yield Board(settings, database, judges)
+            async with open_feed(database, settings.database_url) as feed:
+                yield Board(settings, database, judges, feed)

@@ -7,6 +7,7 @@ import click
 from platformdirs import user_data_path
 
 from server.errors import StartupError
+from server.live.settings import DEFAULT_MAX_STREAMS, LiveSettings
 from server.release_cli import release
 from shared_scoring.version import VERSION
 
@@ -27,7 +28,16 @@ def main() -> None:
     show_default=True,
     help="Where the embedded database is kept.",
 )
-def serve(host: str, port: int, data_dir: Path) -> None:
+@click.option(
+    "--max-streams",
+    default=DEFAULT_MAX_STREAMS,
+    show_default=True,
+    type=click.IntRange(1),
+    envvar="MAX_STREAMS",
+    show_envvar=True,
+    help="The most viewers of live games at once.",
+)
+def serve(host: str, port: int, data_dir: Path, max_streams: int) -> None:
     """Serve the board, on the PostgreSQL at DATABASE_URL if that is set and otherwise on an embedded one."""
     from server.serve import serve
 
@@ -38,6 +48,7 @@ def serve(host: str, port: int, data_dir: Path) -> None:
             data_dir=data_dir,
             database_url=os.environ.get("DATABASE_URL", "").strip() or None,
             public_url=os.environ.get("PUBLIC_URL", "").strip() or None,
+            live=LiveSettings(os.environ.get("INGEST_KEY", "").strip() or None, max_streams),
             announce=click.echo,
         )
     except StartupError as error:

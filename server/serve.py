@@ -10,16 +10,21 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import uvicorn
+from litestar import Litestar
 
 from server.app import create_app
 from server.board import Settings
 from server.embedded.postgres import embedded_postgres
 from server.errors import StartupError
+from server.live.routes import STREAM_PATHS
+from server.live.settings import LiveSettings
 from server.store.database import prepare_database
 from shared_scoring.codehash import load_releases
 from shared_scoring.releases import ReleaseError
 
 _DRAIN_SECONDS = 10
+_GOODBYE_SECONDS = 0.3
+_STALLED_MS = 60_000
 
 
 def serve(
@@ -29,6 +34,7 @@ def serve(
     data_dir: Path,
     database_url: str | None,
     public_url: str | None,
+    live: LiveSettings,
     announce: Callable[[str], None],
 ) -> None:
     """Serve until SIGTERM or Ctrl-C, or raise StartupError."""
@@ -44,8 +50,9 @@ def serve(
     database = nullcontext(database_url) if database_url else embedded_postgres(data_dir)
     with _bind(host, port) as listener, database as url:
         asyncio.run(prepare_database(url))
+        app = create_app(Settings(url, releases, public_url, live))
         config = uvicorn.Config(
-            create_app(Settings(url, releases, public_url)),
+            app,
             lifespan="on",
             log_config=None,
             access_log=False,
@@ -55,7 +62,27 @@ def serve(
         shown_host = f"[{host}]" if ":" in host else host
         announce(f"The board is at http://{shown_host}:{listener.getsockname()[1]}")
         announce("Its database is at DATABASE_URL" if database_url else f"Its data is in {data_dir}")
-        uvicorn.Server(config).run([listener])
+        _Server(config, app).run([listener])
+
+
+class _Server(uvicorn.Server):
+    """uvicorn waits for every response to end, which a stream of events never does by itself."""
+
+    def __init__(self, config: uvicorn.Config, app: Litestar) -> None:
+        super().__init__(config)
+        self._app = app
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._app.state.board.feed.close()
+        asyncio.get_running_loop().call_later(_GOODBYE_SECONDS, self._drop_streams)
+        await super().shutdown(sockets)
+
+    def _drop_streams(self) -> None:
+        """Those still here have stopped reading."""
+        for connection in list(self.server_state.connections):
+            scope = getattr(connection, "scope", None)
+            if scope and scope["path"] in STREAM_PATHS:
+                connection.transport.abort()
 
 
 def _exit_on_signals() -> None:
@@ -81,6 +108,9 @@ def _bind(host: str, port: int) -> socket.socket:
         listener = socket.socket(family, kind, protocol)
         if sys.platform != "win32":
             listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        if sys.platform == "linux":
+            # Connections inherit this, so a viewer who has vanished or stopped reading gives up its stream.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, _STALLED_MS)
         listener.bind(address)
         listener.listen()
     except (OSError, UnicodeError) as error:

@@ -10,6 +10,7 @@ import sys
 import tempfile
 import time
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from litestar.testing import TestClient
 from server.app import create_app
 from server.board import Settings
 from server.embedded.postgres import embedded_postgres
+from server.live.settings import LiveSettings
 from server.store.database import prepare_database
 from shared_scoring.codehash import load_releases
 
@@ -36,7 +38,8 @@ def sql(url, query, *arguments):
         finally:
             await connection.close()
 
-    return asyncio.run(fetch())
+    with ThreadPoolExecutor(1) as thread:  # Playwright keeps a loop running in the main one.
+        return thread.submit(asyncio.run, fetch()).result()
 
 
 @functools.cache
@@ -54,18 +57,19 @@ def fresh_database(options=""):
 
 
 @contextmanager
-def board_client(database_url=None, releases=None, public_url=None):
+def board_client(database_url=None, releases=None, public_url=None, ingest_key=None):
     """A client of a board that runs in this process."""
     database_url = database_url or fresh_database()
     asyncio.run(prepare_database(database_url))
-    settings = Settings(database_url, load_releases() if releases is None else releases, public_url)
+    releases = load_releases() if releases is None else releases
+    settings = Settings(database_url, releases, public_url, LiveSettings(ingest_key))
     with TestClient(create_app(settings)) as client:
         yield client
 
 
 def server_environment(**variables):
-    kept = {name: value for name, value in os.environ.items() if name not in ("DATABASE_URL", "PUBLIC_URL")}
-    return kept | variables
+    settings = ("DATABASE_URL", "PUBLIC_URL", "INGEST_KEY", "MAX_STREAMS")
+    return {name: value for name, value in os.environ.items() if name not in settings} | variables
 
 
 class RunningBoard(NamedTuple):
@@ -74,11 +78,11 @@ class RunningBoard(NamedTuple):
 
 
 @contextmanager
-def running_board(data_dir=None, **variables):
+def running_board(data_dir=None, port=0, **variables):
     """`server serve` as a child on a free port: embedded in `data_dir` if given, else on a fresh database."""
     if data_dir is None and "DATABASE_URL" not in variables:
         variables["DATABASE_URL"] = fresh_database()
-    command = [*SERVER, "serve", "--port", "0", *(["--data-dir", str(data_dir)] if data_dir else [])]
+    command = [*SERVER, "serve", "--port", str(port), *(["--data-dir", str(data_dir)] if data_dir else [])]
     with running_command(command, cwd=ROOT, env=server_environment(**variables)) as board:
         yield board
 

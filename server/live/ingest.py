@@ -1,0 +1,94 @@
+"""From the body of `POST /ingest` to events that are fit to store."""
+
+import json
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from server.store.events import NewEvent
+from shared_scoring.codec import printable
+from shared_scoring.transcript import Id, Int, Name, State
+
+MAX_BODY_BYTES = 16 * 2**20
+MAX_EVENT_BYTES = 256 * 2**10
+MAX_EVENTS = 500
+MAX_REASONING = 16_000
+
+Event = dict[str, Any]
+
+
+class BadEvents(ValueError):
+    """The message names the event and the cause."""
+
+
+class _Event(Struct, tag_field="type", rename="camel"):
+    game_id: Id
+    model: Id
+    seed: Id
+    ts: float
+
+
+class StateEvent(_Event, tag="state"):
+    state: State
+
+
+class EventAction(Struct):
+    tool: str
+    args: Any = None
+
+
+class DecisionEvent(_Event, tag="decision"):
+    step: Int
+    state: State
+    action: EventAction
+    reasoning: str | None = None
+    legal_actions: tuple[str, ...] = ()
+    usage: dict[str, float | None] | None = None
+    illegal: str | None = None
+
+
+class ResultEvent(_Event, tag="result"):
+    outcome: Name
+    won: bool
+    final_ante: Int
+    final_round: Int
+    dollars: float
+
+
+def read_events(body: bytes) -> list[NewEvent]:
+    """One event or a list, all or none. It is Python's own parser that keeps lone surrogates."""
+    try:
+        sent = json.loads(body)
+    except ValueError as error:
+        raise BadEvents(f"not JSON: {error}") from None
+    except RecursionError:
+        raise BadEvents("not an event: its JSON is nested too deeply") from None
+    events = sent if isinstance(sent, list) else [sent]
+    if len(events) > MAX_EVENTS:
+        raise BadEvents(f"expected at most {MAX_EVENTS} events in a list, seen {len(events)}")
+    return [_read(event, place) for place, event in enumerate(events)]
+
+
+def for_viewers(event: Event) -> Event:
+    """What the public may see of a well-formed event. Every event passes through here before it is stored."""
+    reasoning = event.get("reasoning")
+    if isinstance(reasoning, str) and len(reasoning) > MAX_REASONING:
+        return event | {"reasoning": reasoning[:MAX_REASONING] + "\N{HORIZONTAL ELLIPSIS}"}
+    return event
+
+
+def _read(event: Any, place: int) -> NewEvent:
+    try:
+        msgspec.convert(event, StateEvent | DecisionEvent | ResultEvent)
+        shown = for_viewers(event)
+        body = json.dumps(shown, separators=(",", ":"), allow_nan=False)
+    except (msgspec.ValidationError, ValueError, RecursionError) as error:
+        raise BadEvents(f"event {place} is not valid: {_plain(str(error)[:300])}") from None
+    if len(body) > MAX_EVENT_BYTES:
+        raise BadEvents(f"event {place} is larger than {MAX_EVENT_BYTES // 2**10} KiB")
+    return NewEvent(_plain(shown["gameId"]), body)
+
+
+def _plain(text: str) -> str:
+    return printable(text.encode(errors="backslashreplace").decode())

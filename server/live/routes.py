@@ -1,0 +1,85 @@
+"""The routes that take live events and stream them."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from hmac import compare_digest
+
+from litestar import Litestar, get, post
+from litestar.exceptions import (
+    ClientException,
+    NotAuthorizedException,
+    PermissionDeniedException,
+    ServiceUnavailableException,
+)
+from litestar.exceptions.http_exceptions import RequestEntityTooLarge
+from litestar.response import Stream
+from litestar.types import ASGIApp, Receive, Scope, Send
+
+from server.board import Board
+from server.context import AnyRequest, board_of
+from server.live.demo import demo_stream
+from server.live.ingest import MAX_BODY_BYTES, BadEvents, read_events
+from server.store import events
+
+STREAM_PATHS = _EVENTS, _DEMO = "/events", "/events/demo"
+
+_RETRY_AFTER = "5"
+
+
+@post("/ingest", status_code=200, request_max_body_size=MAX_BODY_BYTES)
+async def ingest(request: AnyRequest) -> dict[str, int]:
+    board = board_of(request)
+    if not (key := board.settings.live.ingest_key):
+        raise PermissionDeniedException("this board takes no live events: it was started without INGEST_KEY")
+    sent = request.headers.get("x-ingest-key", "").encode("latin-1")
+    if not compare_digest(sent, key.encode(errors="surrogateescape")):
+        raise NotAuthorizedException("the header X-Ingest-Key must equal the board's INGEST_KEY")
+    try:
+        new = await asyncio.to_thread(read_events, await request.body())
+    except RequestEntityTooLarge:
+        raise RequestEntityTooLarge(f"the body is larger than {MAX_BODY_BYTES // 2**20} MiB") from None
+    except BadEvents as error:
+        raise ClientException(str(error)) from None
+    await events.add(board.database, new)
+    return {"ok": True, "count": len(new)}
+
+
+def _capped(app: ASGIApp) -> ASGIApp:
+    """Counts a stream for as long as its response lasts, however that ends."""
+
+    async def counted(scope: Scope, receive: Receive, send: Send) -> None:
+        board: Board = Litestar.from_scope(scope).state.board
+        if board.feed.open_streams >= board.settings.live.max_streams:
+            message = "this server has all the viewers it can take; try again shortly"
+            raise ServiceUnavailableException(message, headers={"Retry-After": _RETRY_AFTER})
+        board.feed.open_streams += 1
+        try:
+            await app(scope, receive, send)
+        finally:
+            board.feed.open_streams -= 1
+
+    return counted
+
+
+@get(_EVENTS, middleware=[_capped])
+async def read_live_events(request: AnyRequest) -> Stream:
+    last_id = request.headers.get("last-event-id", "")
+    if last_id and not (last_id.isdecimal() and len(last_id) < 20):
+        raise ClientException(f"the header Last-Event-ID: expected an event's id, seen {last_id[:40]!r}")
+    feed = board_of(request).feed
+    await feed.catch_up()
+    return _event_stream(feed.stream(int(last_id) if last_id else None))
+
+
+@get(_DEMO, middleware=[_capped])
+async def read_demo_events(request: AnyRequest) -> Stream:
+    return _event_stream(demo_stream(board_of(request).feed.closed))
+
+
+def _event_stream(messages: AsyncIterator[bytes]) -> Stream:
+    """The messages come ready-made, so that each is encoded once for all its viewers."""
+    headers = {"Cache-Control": "no-store, no-transform", "X-Accel-Buffering": "no"}
+    return Stream(messages, media_type="text/event-stream", headers=headers)
+
+
+ROUTES = (ingest, read_live_events, read_demo_events)

@@ -1,0 +1,141 @@
+// The Live page: the games heard of, and the one being watched.
+
+import { watch } from "./live-stream.js";
+import { describeAction, renderTable } from "./table.js";
+
+const MAX_GAMES = 40;
+const MAX_MOVES = 10;
+const SILENT_MS = 180_000;
+const LINGER_MS = 1_000; // A move's chosen cards stay lifted this long before its result shows.
+const DRAW_MS = 100;
+const CONNECTIONS = {
+  open: ["Connected", "good"],
+  busy: ["The board is busy; retrying", "warn"],
+  lost: ["Reconnecting", "bad"],
+};
+
+const $ = (id) => document.getElementById(id);
+const games = new Map(); // in the order first heard of
+let shown = null;
+let drawn = {};
+let drawing = null;
+
+function make(tag, className = "", text = "") {
+  return Object.assign(document.createElement(tag), { className, textContent: text });
+}
+
+// Unchanged text is left alone, so that a selection in it lasts.
+function write(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+function mark(badge, [text, tone]) {
+  write(badge, text);
+  badge.className = `badge ${tone}`;
+}
+
+const isSilent = (game) => !game.result && Date.now() - game.heardAt > SILENT_MS;
+const isPlaying = (game) => !game.result && !isSilent(game);
+
+function standing(game) {
+  if (game.result) return game.result.won ? ["won", "good"] : ["ended", ""];
+  return isSilent(game) ? ["silent", "warn"] : ["in play", "good"];
+}
+
+function ending(game) {
+  if (game.result) {
+    const { outcome, finalAnte, finalRound, dollars } = game.result;
+    return `The game is over: ${outcome} at ante ${finalAnte}, round ${finalRound}, with $${dollars}.`;
+  }
+  const minutes = Math.floor((Date.now() - game.heardAt) / 60_000);
+  return isSilent(game) ? `No word for ${minutes} minutes. The model may be thinking, or its runner has stopped.` : "";
+}
+
+function addGame({ gameId, model, seed }) {
+  if (games.size >= MAX_GAMES) {
+    const others = [...games.values()].filter((game) => game !== shown);
+    const dropped = others.find((game) => !isPlaying(game)) ?? others[0];
+    dropped.button.remove();
+    games.delete(dropped.gameId);
+  }
+  const game = { gameId, model, seed, moves: [], button: make("button") };
+  game.button.append(make("bdi", "", model), make("span", "badge"), make("span", "muted small"));
+  game.button.addEventListener("click", () => {
+    $("follow").checked = false;
+    shown = game;
+    draw();
+  });
+  $("games").prepend(game.button);
+  games.set(gameId, game);
+  return game;
+}
+
+function hear(event, heardAt) {
+  const game = games.get(event.gameId) ?? addGame(event);
+  game.heardAt = heardAt;
+  game.state = event.state ?? game.state;
+  game.result = event.type === "result" ? event : null; // A game that is resumed is in play again.
+  if (event.type === "decision") {
+    const action = { tool: event.action.tool, args: event.action.args, illegal: event.illegal ?? null };
+    const move = { number: event.step + 1, state: event.state, action, reasoning: event.reasoning, seenAt: Date.now() };
+    game.moves = [move, ...game.moves.slice(0, MAX_MOVES - 1)];
+  }
+  drawing ??= setTimeout(draw, DRAW_MS);
+}
+
+function drawMoves(moves) {
+  const [move] = moves;
+  write($("move-number"), move ? `Move ${move.number}` : "No move yet");
+  write($("action"), move ? describeAction(move.state, move.action) : "");
+  write($("refusal"), move?.action.illegal ? `Refused: ${move.action.illegal}` : "");
+  $("refusal").hidden = !move?.action.illegal;
+  write($("reasoning"), move ? move.reasoning || "No reasoning was given." : "");
+  $("reasoning").classList.toggle("muted", !move?.reasoning);
+  $("moves").replaceChildren(
+    ...moves.map(({ number, state, action }) => {
+      const row = make("li");
+      row.append(make("span", "muted", number), make("bdi", "", describeAction(state, action)));
+      if (action.illegal) row.append(make("span", "badge bad", "illegal"));
+      return row;
+    }),
+  );
+}
+
+function drawGame(game) {
+  write($("model"), game.model);
+  write($("seed"), game.seed);
+  mark($("standing"), standing(game));
+  write($("ending"), ending(game));
+  $("ending").hidden = isPlaying(game);
+
+  const [move] = game.moves;
+  const lingering = move && !game.result && Date.now() - move.seenAt < LINGER_MS;
+  const state = lingering ? move.state : game.state;
+  const before = drawn;
+  drawn = { state, moves: game.moves };
+  if (lingering) drawing = setTimeout(draw, DRAW_MS);
+  if (game.moves !== before.moves) drawMoves(game.moves);
+  $("table").hidden = !state;
+  if (state && state !== before.state) renderTable($("table"), state, state === move?.state ? move.action : null);
+}
+
+function draw() {
+  clearTimeout(drawing);
+  drawing = null;
+  const all = [...games.values()];
+  if ($("follow").checked || !shown) shown = all.findLast(isPlaying) ?? all.at(-1);
+  if (!shown) return;
+  $("no-games")?.remove();
+  $("watching").hidden = false;
+  for (const game of all) {
+    const [, badge, detail] = game.button.children;
+    game.button.setAttribute("aria-pressed", game === shown);
+    mark(badge, standing(game));
+    write(detail, `Ante ${game.result?.finalAnte ?? game.state.ante} · ${game.seed}`);
+  }
+  drawGame(shown);
+}
+
+$("follow").addEventListener("change", draw);
+setInterval(draw, 5_000); // Games fall silent with no event to say so.
+watch($("live").dataset.source, hear, (connection) => mark($("connection"), CONNECTIONS[connection]));
