@@ -1,3 +1,40 @@
 """The leaderboard page."""
 
-ROUTES = ()
+from litestar import Response, get
+
+from server import downloads
+from server.board_rows import every_row
+from server.context import AnyRequest, board_of
+from server.query import view_query
+from server.web import links
+from server.web.cost_plot import cost_plot
+from server.web.leaderboard_sorting import COLUMNS, read_sort
+from server.web.rendering import page
+from server.web.score_axis import score_axis
+from server.web.view_picker import picker_of
+from shared_scoring.ranking import RANKED_SEEDS, STATUSES
+
+
+@get("/")
+async def leaderboard_page(request: AnyRequest) -> Response[str]:
+    sort = read_sort(request.query_params.get("sort"), request.query_params.get("order"))
+    picker = await picker_of(request)
+    rows = await every_row(board_of(request), picker.view)
+    # An interval over two seeds can span every score, and must not squeeze the ranked ones.
+    axis = score_axis(row.interval[1] if row.interval and row.rank else row.avg_score or 0 for row in rows)
+    return await page(
+        "leaderboard.html",
+        picker=picker,
+        view=picker.view,
+        query=view_query(picker.view),
+        link=lambda view: links.board(view) + sort.query,
+        sort=sort,
+        columns=COLUMNS,
+        seeds=RANKED_SEEDS,
+        groups={status: sort.apply(row for row in rows if row.standing == status) for status in STATUSES},
+        axis=axis,
+        plot=cost_plot([row for row in rows if row.standing != "unranked"] or rows),
+    )
+
+
+ROUTES = (leaderboard_page, *downloads.ROUTES)

@@ -1,0 +1,62 @@
+"""The track picker and the filters, which the leaderboard and the comparison share."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from server.context import AnyRequest, board_of, query_of
+from server.records import View
+from server.store.track_sizes import track_sizes
+from shared_scoring.ranking import MAIN_TRACK
+from shared_scoring.verdict import Track
+
+# A filter is a group of choices, and a choice is the fields of `View` that it sets.
+FILTERS: dict[str, dict[str, dict[str, Any]]] = {
+    "Build": {
+        "Both": {"official_only": False, "community_only": False},
+        "Official": {"official_only": True, "community_only": False},
+        "Community": {"official_only": False, "community_only": True},
+    },
+    "Runs": {
+        "Verified": {"all_runs": False},
+        "All": {"all_runs": True},
+    },
+}
+
+
+class Choice(NamedTuple):
+    label: str
+    href: str
+    current: bool
+
+
+class Picker(NamedTuple):
+    view: View
+    sizes: Mapping[Track, int]
+    stands_in: bool  # no track was asked for, and the main one has no runs
+
+    @property
+    def unfiltered(self) -> View:
+        """The widest view of its track."""
+        return View(self.view.track, all_runs=True)
+
+    def tracks(self, link: Callable[[View], str]) -> list[tuple[Track, int, str]]:
+        listed = dict.fromkeys([MAIN_TRACK, *self.sizes, self.view.track])
+        return [(track, self.sizes.get(track, 0), link(replace(self.view, track=track))) for track in listed]
+
+    def filters(self, link: Callable[[View], str]) -> dict[str, list[Choice]]:
+        def choice(label: str, fields: dict[str, Any]) -> Choice:
+            chosen = replace(self.view, **fields)
+            return Choice(label, link(chosen), chosen == self.view)
+
+        return {name: [choice(*item) for item in choices.items()] for name, choices in FILTERS.items()}
+
+
+async def picker_of(request: AnyRequest) -> Picker:
+    """With no track in the address: the main one, or the busiest if that has no runs."""
+    view, sizes = query_of(request).view(), await track_sizes(board_of(request).database)
+    asked = any(request.query_params.get(name) for name in Track.__struct_encode_fields__)
+    if asked or not sizes or MAIN_TRACK in sizes:
+        return Picker(view, sizes, stands_in=False)
+    return Picker(replace(view, track=next(iter(sizes))), sizes, stands_in=True)
