@@ -1,3 +1,36 @@
-"""What the board is."""
+"""What the board is. Its numbers and the flags' meanings come from the code that applies them."""
 
-ROUTES = ()
+from fractions import Fraction
+
+from litestar import Response, get
+
+from server.context import AnyRequest, run_url
+from server.web.outcomes import OUTCOMES
+from server.web.rendering import page
+from shared_scoring.flags import FLAGS, HOLDING_FLAGS
+from shared_scoring.ranking import MAIN_TRACK, RANKED_SEEDS
+from shared_scoring.score import BLINDS_PER_ANTE, legality, points, rounded
+from shared_scoring.student import CONFIDENCE
+from shared_scoring.verdict import SCORED_OUTCOMES
+
+# The game that the page works through: ten and a half blinds, with 2 illegal moves in 100.
+_EXAMPLE = rounded(points(Fraction(21, 2) / (MAIN_TRACK.target_ante * BLINDS_PER_ANTE), legality(2, 100)))
+
+
+@get("/about")
+async def about_page(request: AnyRequest) -> Response[str]:
+    return await page(
+        "about.html",
+        board_url=run_url(request, "").removesuffix("/game/"),
+        seeds=RANKED_SEEDS,
+        blinds_per_ante=BLINDS_PER_ANTE,
+        example=_EXAMPLE,
+        outcomes=OUTCOMES,
+        scored=SCORED_OUTCOMES,
+        confidence=round(100 * CONFIDENCE),
+        flags=FLAGS,
+        holding_flags=HOLDING_FLAGS,
+    )
+
+
+ROUTES = (about_page,)

@@ -1,0 +1,118 @@
+"""The geometry and wording of a model's charts. Places are in percent, so that text keeps its size at any width."""
+
+from collections.abc import Mapping, Sequence
+from math import ceil
+from typing import NamedTuple
+
+from server.store.models import Stretch
+from server.web.rendering import day
+from shared_scoring.catalog.blinds import BLINDS
+
+BINS = 20
+_MOST_BARS = 12
+
+
+class Column(NamedTuple):
+    x: float
+    width: float
+    height: float
+    games: int
+    title: str
+
+
+class Bar(NamedTuple):
+    label: str
+    games: int
+    percent: float
+    note: str = ""
+
+
+class Point(NamedTuple):
+    x: float
+    y: float
+    y_low: float
+    y_high: float
+    title: str
+    run_id: str | None  # only a single game has a page
+
+
+class History(NamedTuple):
+    top: int
+    points: list[Point]
+    first_day: str
+    last_day: str
+
+
+def count_of(games: int) -> str:
+    return f"{games:,} game{'' if games == 1 else 's'}"
+
+
+def distribution(bins: Mapping[int, int]) -> list[Column]:
+    width, tallest = 100 / BINS, max(bins.values(), default=1)
+    return [
+        Column(
+            x=part * width,
+            width=width,
+            height=round(100 * games / tallest, 2),
+            games=games,
+            title=f"{part * width:g} to {100 if part == BINS - 1 else (part + 1) * width - 0.1:g}: {count_of(games)}",
+        )
+        for part, games in sorted(bins.items())
+    ]
+
+
+def history(stretches: Sequence[Stretch]) -> History | None:
+    """Evenly spaced in the order played, since one wrong clock would squeeze a time axis flat."""
+    if not stretches:
+        return None
+    top = max(10, 10 * ceil(max(stretch.high for stretch in stretches) / 10))
+
+    def y(score: float) -> float:
+        return round(100 - 100 * score / top, 2)
+
+    points = [
+        Point(
+            x=round(100 * (place + 0.5) / len(stretches), 2),
+            y=y(stretch.mean),
+            y_low=y(stretch.low),
+            y_high=y(stretch.high),
+            title=_stretch_title(stretch),
+            run_id=stretch.run_id if stretch.games == 1 else None,
+        )
+        for place, stretch in enumerate(stretches)
+    ]
+    return History(top, points, day(stretches[0].first_ts), day(stretches[-1].last_ts))
+
+
+def reach(antes_cleared: Mapping[int, int], target_ante: int) -> list[Bar]:
+    """The games that cleared each ante, up to the first that none did. A long run's antes are thinned out."""
+    total = sum(antes_cleared.values())
+    if not total:
+        return []
+    last = min(max(0, *antes_cleared) + 1, target_ante)
+    step = ceil(last / _MOST_BARS)
+    bars = []
+    for ante in [*range(step, last, step), last]:
+        games = sum(count for cleared, count in antes_cleared.items() if cleared >= ante)
+        bars.append(Bar(f"Ante {ante}", games, round(100 * games / total, 2), "A win" if ante == target_ante else ""))
+    return bars
+
+
+def endings(losses: Mapping[str, int]) -> list[Bar]:
+    """Each blind's share of the lost games. `losses` has the deadliest first, and the rarest are put together."""
+    counts = list(losses.items())
+    if len(counts) > _MOST_BARS:
+        rest = counts[_MOST_BARS - 1 :]
+        counts[_MOST_BARS - 1 :] = [(f"{len(rest)} others", sum(games for _, games in rest))]
+    total = sum(losses.values())
+    return [
+        Bar(name, games, round(100 * games / total, 2), BLINDS[name].text if name in BLINDS else "")
+        for name, games in counts
+    ]
+
+
+def _stretch_title(stretch: Stretch) -> str:
+    if stretch.games == 1:
+        return f"{day(stretch.first_ts)}: score {stretch.mean:.1f}"
+    scores = f"mean {stretch.mean:.1f}, from {stretch.low:.1f} to {stretch.high:.1f}"
+    return f"{day(stretch.first_ts)} to {day(stretch.last_ts)}: {count_of(stretch.games)}, {scores}"
