@@ -117,7 +117,8 @@ function blinds(state, action) {
       make("b", "", text(blind.name, 60)),
       make("span", "target", figure(blind.score)),
       make("span", "effect", text(blind.effect)),
-      text(blind.skip_tag) && make("span", "effect", `Skip for ${text(blind.skip_tag, 60)}. ${text(blind.skip_reward)}`),
+      blind.status !== "DEFEATED" && text(blind.skip_tag) &&
+        make("span", "effect", `Skip for ${text(blind.skip_tag, 60)}. ${text(blind.skip_reward)}`),
       make("span", "traits", blind.status === "SELECT" ? "Next" : titled(blind.status)),
     );
   const known = blindsOf(state).filter((blind) => blind.name);
@@ -135,7 +136,7 @@ function extras(state) {
   const vouchers = redeemed.slice(0, MOST_CARDS).map((key) => titled(text(key).replace(/^v_/, "")));
   const levels = list(state.poker_hands).slice(0, MOST_CARDS).map(record).filter((hand) => hand.level > 1)
     .map((hand) => `${text(hand.name, 40)} ${figure(hand.level)} (${figure(hand.chips)} × ${figure(hand.mult)})`);
-  const line = (name, words) => words.length > 0 && make("div", "", make("b", "", `${name} `), words.join(" · "));
+  const line = (name, words) => words.length > 0 && make("div", "", make("b", "", `${name} `), ...words.map((each) => make("span", "", each)));
   return make("div", "extras", line("Hand levels", levels), line("Vouchers", vouchers));
 }
 

@@ -1,0 +1,55 @@
+"""The transcripts opened last, kept so that stepping through a game decodes it once."""
+
+import asyncio
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable
+from typing import NamedTuple
+
+from server import intake
+from shared_scoring.codec import MAX_BODY_BYTES, decode_transcript
+from shared_scoring.transcript import Transcript
+
+# Threads share one interpreter, so more would only hold more transcripts in memory.
+_OPENERS = 2
+
+Fetch = Callable[[], Awaitable[bytes]]
+
+
+class Opened(NamedTuple):
+    body: bytes
+    transcript: Transcript
+
+
+class OpenedTranscripts:
+    """For one event loop. `most_bytes` bounds the kept bodies; their decoded forms come on top."""
+
+    def __init__(self, most_bytes: int = MAX_BODY_BYTES) -> None:
+        self._most_bytes = most_bytes
+        self._bytes = 0
+        self._kept: OrderedDict[str, Opened] = OrderedDict()
+        self._opening: dict[str, asyncio.Task[Opened]] = {}
+        self._openers = asyncio.Semaphore(_OPENERS)
+
+    async def get(self, key: str, fetch_packed: Fetch) -> Opened:
+        """Readers who ask at once share one opening, which goes on if one of them leaves."""
+        if key in self._kept:
+            self._kept.move_to_end(key)
+            return self._kept[key]
+        if key not in self._opening:
+            self._opening[key] = asyncio.create_task(self._open(key, fetch_packed))
+        return await asyncio.shield(self._opening[key])
+
+    async def _open(self, key: str, fetch_packed: Fetch) -> Opened:
+        loop = asyncio.get_running_loop()
+        try:
+            async with self._openers:
+                body = await loop.run_in_executor(None, intake.unpack, await fetch_packed())
+                # Straight to a thread, as when it was judged: the free stack limits JSON's nesting.
+                opened = Opened(body, await loop.run_in_executor(None, decode_transcript, body))
+        finally:
+            del self._opening[key]
+        self._kept[key] = opened
+        self._bytes += len(body)
+        while self._bytes > self._most_bytes:
+            self._bytes -= len(self._kept.popitem(last=False)[1].body)
+        return opened

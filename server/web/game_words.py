@@ -1,0 +1,37 @@
+"""A run's ending and its score's arithmetic, as its page words them."""
+
+import math
+from typing import NamedTuple
+
+from server.records import Run
+from shared_scoring.score import BLINDS_PER_ANTE
+
+
+class Arithmetic(NamedTuple):
+    behind: int
+    share: float
+    blinds: int
+
+
+def arithmetic(run: Run) -> Arithmetic:
+    """The terms of the stored progress. A share is at most 0.99, so they can be told apart again."""
+    blinds = run.target_ante * BLINDS_PER_ANTE
+    position = round(run.progress * blinds, 6)
+    return Arithmetic(math.floor(position), position % 1, blinds)
+
+
+def ending(run: Run) -> str:
+    return {
+        "won": f"Won: it passed ante {run.target_ante}.",
+        "lost": f"Lost to {run.ended_by or 'a blind'}.",
+        "stuck": "Stuck: its moves were refused or changed nothing.",
+        "error": "Unfinished: the provider or the game failed. It does not count toward the model's mean.",
+        "cap": "Unfinished: it reached its runner's limit. It does not count toward the model's mean.",
+    }[run.outcome]
+
+
+def duration(ms: float | None) -> str:
+    if ms is None:
+        return "\N{EN DASH}"
+    seconds = round(ms / 1000)
+    return f"{seconds} s" if seconds < 120 else f"{seconds / 60:.0f} min" if seconds < 7200 else f"{ms / 3.6e6:,.1f} h"

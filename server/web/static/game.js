@@ -1,0 +1,145 @@
+// The replay on a game's page. A place counts the states from 0: the one before each move, then the final one.
+
+import { figure, record, text } from "./cards.js";
+import { movesOf } from "./moves.js";
+import { describeAction, renderTable } from "./table.js";
+
+const MOST_TEXT = 200_000;
+// Safari refuses more than 100 changes of address in 30 seconds.
+const ADDRESS_DELAY_MS = 350;
+
+const byId = (id) => document.getElementById(id);
+const [replay, slider, ante] = ["replay", "slider", "ante"].map(byId);
+const { game } = replay.dataset;
+const [total, last] = [Number(replay.dataset.total), Number(slider.max)];
+const illegal = JSON.parse(replay.dataset.illegal);
+const at = movesOf(game, total, Number(replay.dataset.window));
+
+let wanted = Number(replay.dataset.start);
+let loading = false;
+let playing = false;
+let playTimer;
+let addressTimer;
+
+const addressOf = (place) => `/game/${game}?move=${place}`;
+const placeName = (place) => (place < total ? `Move ${place}` : "Final state");
+
+function resultOf({ state, move, after }) {
+  if (!move) return byId("ending").textContent;
+  if (move.illegal) return text(move.illegal, 600);
+  if (!after) return "The client did not record the state after this move.";
+  if (move.tool === "play_hand") return `Scored ${figure(after.score.chips - state.score.chips)} chips.`;
+  return move.tool === "cash_out" ? `Paid $${figure(after.money - state.money)}.` : "";
+}
+
+function callOf({ tool, args }) {
+  const shown = record(args) === args ? { ...args, notes: undefined } : args;
+  try {
+    return text(`${text(tool)} ${JSON.stringify(shown ?? {})}`, 2000);
+  } catch {
+    return text(tool); // nested more deeply than this browser can write out
+  }
+}
+
+function usageOf({ tokensIn, tokensOut, costUsd }) {
+  return [
+    tokensIn != null && `${figure(tokensIn)} tokens in`,
+    tokensOut != null && `${figure(tokensOut)} tokens out`,
+    costUsd != null && `$${Number(costUsd.toPrecision(3))}`,
+  ].filter(Boolean).join(" · ");
+}
+
+function draw(place, step) {
+  const { state, move = null } = step;
+  const notes = text(record(move?.args).notes, MOST_TEXT);
+  renderTable(byId("table"), state, move);
+  byId("place").textContent = place < total ? `${placeName(place)} of 0–${total - 1}` : placeName(place);
+  byId("permalink").href = addressOf(place);
+  byId("action").textContent = describeAction(state, move);
+  byId("result").textContent = resultOf(step);
+  byId("reasoning").textContent = text(move?.reasoning, MOST_TEXT) || (move ? "None was recorded." : "No move follows.");
+  byId("reasoning").classList.toggle("muted", !move?.reasoning);
+  byId("notes").textContent = notes;
+  byId("notes-part").hidden = !notes;
+  byId("call").textContent = move ? callOf(move) : "";
+  byId("call-part").hidden = !move;
+  byId("usage").textContent = move ? usageOf(move) : "";
+  byId("thoughts").scrollTop = 0;
+  replay.classList.toggle("illegal", Boolean(move?.illegal));
+  for (const round of document.querySelectorAll(".column")) {
+    round.classList.toggle("current", Number(round.dataset.first) <= place && place <= Number(round.dataset.move));
+  }
+}
+
+/** One place loads at a time, so dragging the slider fetches only where it has got to. */
+async function show() {
+  slider.value = wanted;
+  slider.setAttribute("aria-valuetext", placeName(wanted));
+  ante.selectedIndex = [...ante.options].findLastIndex((option) => Number(option.value) <= wanted);
+  // Not `disabled`, which would take the keyboard's focus away.
+  byId("back").setAttribute("aria-disabled", wanted === 0);
+  byId("forward").setAttribute("aria-disabled", wanted === last);
+  if (loading) return;
+  loading = true;
+  replay.setAttribute("aria-busy", true);
+  const place = wanted;
+  const step = await at(place).catch(() => null);
+  loading = false;
+  if (place !== wanted) return show();
+  replay.setAttribute("aria-busy", false);
+  byId("failure").hidden = Boolean(step);
+  if (step) draw(place, step);
+  setPlaying(playing && Boolean(step) && place < last);
+}
+
+function go(place) {
+  wanted = Math.max(0, Math.min(last, place));
+  clearTimeout(addressTimer);
+  addressTimer = setTimeout(() => history.replaceState(null, "", addressOf(wanted)), ADDRESS_DELAY_MS);
+  show();
+}
+
+function setPlaying(on) {
+  playing = on;
+  clearTimeout(playTimer);
+  if (on) playTimer = setTimeout(() => go(wanted + 1), Number(byId("speed").value));
+  byId("play").textContent = on ? "Pause" : "Play";
+  replay.querySelector(".move").setAttribute("aria-live", on ? "off" : "polite");
+}
+
+function jump(place) {
+  setPlaying(false);
+  go(place);
+}
+
+byId("play").addEventListener("click", () => {
+  setPlaying(!playing);
+  if (playing) go(wanted === last ? 0 : wanted + 1);
+});
+byId("back").addEventListener("click", () => jump(wanted - 1));
+byId("forward").addEventListener("click", () => jump(wanted + 1));
+byId("end").addEventListener("click", () => jump(last));
+byId("illegal").addEventListener("click", () => jump(illegal.find((place) => place > wanted) ?? illegal[0]));
+byId("retry").addEventListener("click", show);
+slider.addEventListener("input", () => jump(slider.valueAsNumber));
+ante.addEventListener("change", () => jump(Number(ante.value)));
+
+const modified = (event) => event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
+
+document.addEventListener("keydown", (event) => {
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (!step || modified(event) || event.target.closest(".scroll")) return;
+  event.preventDefault();
+  jump(wanted + step);
+});
+
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("[data-move]");
+  if (!link || modified(event)) return;
+  event.preventDefault();
+  jump(Number(link.dataset.move));
+  slider.focus({ preventScroll: true });
+  replay.scrollIntoView();
+});
+
+show();

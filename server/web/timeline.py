@@ -1,0 +1,71 @@
+"""The landmarks of a game. A place counts its states from 0: the one before each move, then the final one."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from shared_scoring.phases import BLIND_SELECT, GAME_OVER, HAND, ROUND_EVAL, SHOP
+from shared_scoring.transcript import State, Transcript
+
+Result = Literal["beaten", "lost", "unfinished"]
+
+_ENDINGS: dict[str, Result] = {ROUND_EVAL: "beaten", SHOP: "beaten", BLIND_SELECT: "beaten", GAME_OVER: "lost"}
+
+
+class Round(Struct):
+    """One blind that was played, from the place `first` to the place `last`, which shows its result."""
+
+    first: int
+    last: int
+    ante: int
+    blind: str
+    chips: float
+    target: float
+    result: Result = "unfinished"
+
+
+class AnteStart(NamedTuple):
+    place: int
+    ante: int
+    again: bool  # a voucher can set the ante back
+
+
+class Timeline(NamedTuple):
+    last: int
+    antes: list[AnteStart]
+    illegal: list[int]
+    rounds: list[Round]
+
+
+def timeline_of(transcript: Transcript) -> Timeline:
+    states = list(transcript.states())
+    illegal = [place for place, move in enumerate(transcript.moves) if move.refused]
+    return Timeline(len(states) - 1, _antes(states), illegal, _rounds(states))
+
+
+def _antes(states: Sequence[State]) -> list[AnteStart]:
+    starts: list[AnteStart] = []
+    seen: set[int] = set()
+    for place, state in enumerate(states):
+        if not starts or starts[-1].ante != state.ante:
+            starts.append(AnteStart(place, state.ante, state.ante in seen))
+            seen.add(state.ante)
+    return starts
+
+
+def _rounds(states: Sequence[State]) -> list[Round]:
+    """The blind and its target are read in mid-round, since afterwards a state names the boss."""
+    rounds: list[Round] = []
+    playing: Round | None = None
+    for place, state in enumerate(states):
+        if state.state == HAND:
+            if playing is None:
+                name = state.blind.name if state.blind else "A blind"
+                rounds.append(playing := Round(place, place, state.ante, name, 0, 0))
+            playing.target = state.score.target
+        if playing:
+            playing.last, playing.chips = place, max(playing.chips, state.score.chips)
+            if state.state in _ENDINGS:
+                playing.result, playing = _ENDINGS[state.state], None
+    return rounds
