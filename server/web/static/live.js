@@ -47,7 +47,7 @@ function ending(game) {
     const { outcome, finalAnte, finalRound, dollars } = game.result;
     return `The game is over: ${outcome} at ante ${finalAnte}, round ${finalRound}, with $${dollars}.`;
   }
-  const minutes = Math.floor((Date.now() - game.heardAt) / 60_000);
+  const minutes = Math.round((Date.now() - game.heardAt) / 60_000);
   return isSilent(game) ? `No word for ${minutes} minutes. The model may be thinking, or its runner has stopped.` : "";
 }
 
