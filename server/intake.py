@@ -43,11 +43,6 @@ def unpack(packed: bytes) -> bytes:
     return zstd.decompress(packed)
 
 
-def reopen(packed: bytes) -> Transcript:
-    """A stored transcript. Hand this straight to a thread, like `judge`: the free stack limits JSON's nesting."""
-    return decode_transcript(unpack(packed))
-
-
 def _run(transcript: Transcript, verdict: Accepted) -> Run:
     track, tally = verdict.track, verdict.tally
     return Run(

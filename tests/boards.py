@@ -30,6 +30,11 @@ ROOT = Path(__file__).resolve().parents[1]
 SERVER = (sys.executable, "-m", "server")
 
 
+def run_async(coroutine):
+    with ThreadPoolExecutor(1) as thread:  # Playwright keeps a loop running in the main one.
+        return thread.submit(asyncio.run, coroutine).result()
+
+
 def sql(url, query, *arguments):
     async def fetch():
         connection = await asyncpg.connect(url)
@@ -38,8 +43,7 @@ def sql(url, query, *arguments):
         finally:
             await connection.close()
 
-    with ThreadPoolExecutor(1) as thread:  # Playwright keeps a loop running in the main one.
-        return thread.submit(asyncio.run, fetch()).result()
+    return run_async(fetch())
 
 
 @functools.cache
@@ -60,7 +64,7 @@ def fresh_database(options=""):
 def board_client(database_url=None, releases=None, public_url=None, ingest_key=None):
     """A client of a board that runs in this process."""
     database_url = database_url or fresh_database()
-    asyncio.run(prepare_database(database_url))
+    run_async(prepare_database(database_url))
     releases = load_releases() if releases is None else releases
     settings = Settings(database_url, releases, public_url, LiveSettings(ingest_key))
     with TestClient(create_app(settings)) as client:

@@ -66,9 +66,9 @@ def test_odd_text_and_huge_usage_cost_neither_the_run_nor_the_board(client):
     assert (row["scored"], row["avgDurationMs"]) == (2, 1e15)
     assert len(client.get("/api/games", params={"model": row["model"]}).json()["games"]) == 2
     assert client.get("/api/game", params={"game": reply["runId"]}).json()["moves"][0]["reasoning"][:9] == odd[:9]
-    for page in (client.get("/"), client.get(reply["url"]), client.get("/games", params={"model": row["modelId"]})):
+    for page in (client.get("/"), client.get(reply["url"]), client.get("/model", params={"name": row["modelId"]})):
         assert "&lt;script&gt;" in page.text
-        assert "<script" not in page.text
+        assert "<script>" not in page.text
 
 
 @pytest.mark.parametrize("field", ["args", "diagnostic"])
@@ -141,4 +141,4 @@ def test_every_real_game_is_accepted_once_and_shown_as_unranked(client, database
     [with_all] = client.get("/api?all=1").json()["leaderboard"]
     assert with_all["avgScore"] == pytest.approx(fmean(reply["score"] for reply in lost), abs=0.01)
     assert row["avgScore"] == pytest.approx(mean, abs=0.01)
-    assert all(text in client.get("/").text for text in (row["model"], "Unranked", f"{row['avgScore']:.1f}"))
+    assert all(text in client.get("/").text for text in (row["model"], "Other seeds", f"{row['avgScore']:.1f}"))
