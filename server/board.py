@@ -1,29 +1,25 @@
 """One running board: what the API and the pages both ask of it."""
 
-import asyncio
 from collections.abc import AsyncIterator, Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass, field
 
 from litestar.exceptions import NotFoundException
 
 from server import intake
-from server.leaderboard import leaderboard
+from server.board_cache import BoardCache
+from server.judges import Judges
 from server.live.feed import Feed, open_feed
 from server.live.settings import LiveSettings
 from server.opened import Opened, OpenedTranscripts
 from server.records import Run, View
-from server.replies import Leaderboard
-from server.store import runs, totals
+from server.replies import Leaderboard, Row
+from server.store import runs
 from server.store.database import Database, open_database
 from shared_scoring.codec import printable
 from shared_scoring.releases import Release
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Refusal
-
-# Threads share one interpreter, so more would only hold more transcripts in memory.
-_JUDGES = 2
 
 
 @dataclass(frozen=True)
@@ -32,21 +28,27 @@ class Settings:
     releases: Sequence[Release]
     public_url: str | None = None
     live: LiveSettings = field(default_factory=LiveSettings)
+    judges: int = 0  # processes that verify; 0 uses a thread
 
 
 @dataclass(frozen=True)
 class Board:
     settings: Settings
     database: Database
-    judges: Executor
+    judges: Judges
+    rankings: BoardCache
     feed: Feed
     opened: OpenedTranscripts = field(default_factory=OpenedTranscripts, kw_only=True)
 
     async def judge(self, body: bytes) -> intake.Admitted | Refusal:
-        return await asyncio.wrap_future(self.judges.submit(intake.judge, body, self.settings.releases))
+        return await self.judges.run(intake.judge, body, self.settings.releases)
 
     async def leaderboard(self, view: View) -> Leaderboard:
-        return leaderboard(view.track, await totals.totals(self.database, view))
+        return (await self.rankings.read(view)).reply
+
+    async def every_row(self, view: View) -> list[Row]:
+        """`leaderboard` gives a model once, and so can hide a row whose runs were all left out."""
+        return (await self.rankings.read(view)).rows
 
     async def game(self, game_id: str) -> tuple[Run, Transcript]:
         run, opened = await self.stored_game(game_id)
@@ -63,8 +65,8 @@ class Board:
 
 @asynccontextmanager
 async def open_board(settings: Settings) -> AsyncIterator[Board]:
-    with ThreadPoolExecutor(_JUDGES, thread_name_prefix="judge") as judges:
+    with closing(Judges(settings.judges)) as judges:
         async with open_database(settings.database_url) as database:
             await runs.retag(database, settings.releases)
             async with open_feed(database, settings.database_url) as feed:
-                yield Board(settings, database, judges, feed)
+                yield Board(settings, database, judges, BoardCache(database), feed)

@@ -8,12 +8,12 @@ import msgspec
 from litestar import MediaType, Response, get
 from litestar.response import Stream
 
-from server.board_rows import every_row
 from server.context import AnyRequest, board_of, query_of
 from server.records import Run
 from server.replies import Game, Leaderboard, LeftOut, Row
 from server.spreadsheet import BOM, csv_lines
 from server.store import exports
+from server.store.runs import model_ids
 from shared_scoring.ranking import RANKED_SEEDS
 from shared_scoring.verdict import Track
 
@@ -41,7 +41,7 @@ async def leaderboard_json(request: AnyRequest) -> Response[Leaderboard]:
 @get("/api/leaderboard.csv")
 async def leaderboard_csv(request: AnyRequest) -> Response[str]:
     view = query_of(request).view()
-    rows = [_row_cells(row, view.track) for row in await every_row(board_of(request), view)]
+    rows = [_row_cells(row, view.track) for row in await board_of(request).every_row(view)]
     headers = attachment(_board_name(view.track), "csv")
     return Response(BOM + csv_lines([_ROW_COLUMNS, *rows]), media_type=_CSV, headers=headers)
 
@@ -86,7 +86,7 @@ def _slug(name: str, flags: re.RegexFlag) -> str:
 async def _runs(request: AnyRequest) -> tuple[str, AsyncIterator[list[Run]]]:
     """The model is looked up before the reply starts, while a fault can still set its status."""
     model, database = query_of(request).text("model"), board_of(request).database
-    return model, exports.pages(database, await exports.model_ids(database, model))
+    return model, exports.pages(database, await model_ids(database, model))
 
 
 def _board_name(track: Track) -> str:

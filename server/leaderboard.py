@@ -1,20 +1,48 @@
 """The store's sums, turned into a leaderboard's rows."""
 
 from collections import defaultdict
+from itertools import starmap
 from math import sqrt
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from server.records import Totals
 from server.replies import Leaderboard, LeftOut, Row
-from shared_scoring.ranking import RANKED_SEEDS, RowKey, Standing, standings
+from shared_scoring.ranking import RANKED_SEEDS, RowKey, Standing, in_order, standing_alone
 from shared_scoring.verdict import Track
 
 
-def leaderboard(track: Track, totals: list[Totals]) -> Leaderboard:
+class Entry(NamedTuple):
+    """A row before it is ranked."""
+
+    standing: Standing
+    row: Row
+
+
+class Ranking(NamedTuple):
+    """Every row of a view: ranked, then provisional, then unranked, each best first."""
+
+    standings: list[Standing]
+    rows: list[Row]
+    reply: Leaderboard
+
+
+def entries(totals: list[Totals]) -> list[Entry]:
     cells: defaultdict[RowKey, list[Totals]] = defaultdict(list)
     for cell in totals:
         cells[cell.row].append(cell)
-    rows = [_row(standing, cells[standing.row]) for standing in standings(totals)]
+    return [Entry(row, _row(row, cells[row.row])) for row in starmap(standing_alone, cells.items())]
 
+
+def ranking(track: Track, entries: list[Entry]) -> Ranking:
+    unranked = {entry.standing.row: entry.row for entry in entries}
+    standings = in_order(entry.standing for entry in entries)
+    rows = [replace(unranked[place.row], rank=place.rank, rank_range=place.rank_range) for place in standings]
+    return Ranking(standings, rows, _reply(track, rows))
+
+
+def _reply(track: Track, rows: list[Row]) -> Leaderboard:
     # Evalatro's readers expect a model once. It gets its best standing that has a mean.
     best: dict[tuple[str, str], Row] = {}
     for row in sorted(rows, key=lambda row: row.avg_score is None):

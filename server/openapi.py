@@ -56,6 +56,7 @@ def _gets() -> dict[str, Json]:
         _number("targetAnte", "The ante to pass.", MAIN_TRACK.target_ante, 1, MAX_TARGET_ANTE),
         _parameter("official", "1 keeps only official runs.", enum=["0", "1", "community"], default="0"),
         _number("all", "1 also counts the runs that the default board leaves out.", 0, 0, 1),
+        _number("trusted", "1 keeps only trusted submitters' runs.", 0, 0, 1),
     )
     model = _parameter("model", "The model's id or name.")
     page = (

@@ -51,7 +51,13 @@ class Query:
         )
         community = self._values.get("official", "").lower() == "community"
         official = not community and self.switch("official")
-        return View(track, official_only=official, community_only=community, all_runs=self.switch("all"))
+        return View(
+            track,
+            official_only=official,
+            community_only=community,
+            all_runs=self.switch("all"),
+            trusted_only=self.switch("trusted"),
+        )
 
     def _bad(self, name: str, expected: str) -> ClientException:
         return ClientException(f"the query parameter `{name}`: expected {expected}, seen {self._values[name][:40]!r}")
@@ -61,5 +67,9 @@ def view_query(view: View) -> str:
     """The query string that `Query.view` reads as this view."""
     track = view.track
     values = {"game": track.game, "deck": track.deck, "stake": track.stake, "targetAnte": track.target_ante}
-    filters = {"official": "community" if view.community_only else int(view.official_only), "all": int(view.all_runs)}
+    filters = {
+        "official": "community" if view.community_only else int(view.official_only),
+        "all": int(view.all_runs),
+        "trusted": int(view.trusted_only),
+    }
     return urlencode(values | {name: value for name, value in filters.items() if value})

@@ -10,7 +10,7 @@ from shared_scoring.verdict import Difference, Evidence, Flag, Outcome, Track
 class Run(Struct, frozen=True, kw_only=True, rename="camel"):
     """A stored run, less its transcript. Usage is null where it is not fully known."""
 
-    # Each field is a column of `runs`.
+    # Each field is a column of `shown_runs`.
     id: str
     run_hash: str
     verifier_version: int
@@ -49,6 +49,11 @@ class Run(Struct, frozen=True, kw_only=True, rename="camel"):
     tokens_in: int | None
     tokens_out: int | None
     cost_usd: float | None
+    # The board's own, not derived from the transcript.
+    submitter: str = "anonymous"
+    trusted: bool = False
+    vouched: bool = False
+    repeats: str | None = None
 
 
 class View(Struct, frozen=True):
@@ -58,6 +63,7 @@ class View(Struct, frozen=True):
     official_only: bool = False
     all_runs: bool = False
     community_only: bool = False
+    trusted_only: bool = False
 
     @property
     def builds(self) -> list[bool]:

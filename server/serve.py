@@ -16,6 +16,7 @@ from server.app import create_app
 from server.board import Settings
 from server.embedded.postgres import embedded_postgres
 from server.errors import StartupError
+from server.judges import default_judges
 from server.live.routes import STREAM_PATHS
 from server.live.settings import LiveSettings
 from server.store.database import prepare_database
@@ -50,7 +51,7 @@ def serve(
     database = nullcontext(database_url) if database_url else embedded_postgres(data_dir)
     with _bind(host, port) as listener, database as url:
         asyncio.run(prepare_database(url))
-        app = create_app(Settings(url, releases, public_url, live))
+        app = create_app(Settings(url, releases, public_url, live, judges=default_judges(1)))
         config = uvicorn.Config(
             app,
             lifespan="on",

@@ -5,7 +5,7 @@ over the seed means, since runs on one seed are far from independent.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from math import dist, fsum, sqrt
 from statistics import fmean
@@ -83,7 +83,12 @@ def standings(cells: Iterable[Cell]) -> list[Standing]:
     rows: defaultdict[RowKey, list[Cell]] = defaultdict(list)
     for cell in cells:
         rows[cell.row].append(cell)
-    ordered = sorted((_standing(row, its_cells) for row, its_cells in rows.items()), key=_order)
+    return in_order(standing_alone(row, its_cells) for row, its_cells in rows.items())
+
+
+def in_order(rows: Iterable[Standing]) -> list[Standing]:
+    """With their ranks, which alone depend on the other rows."""
+    ordered = sorted(rows, key=_order)
 
     result: list[Standing] = []
     for (_, status), group in groupby(ordered, lambda standing: (standing.row.track, standing.status)):
@@ -129,7 +134,7 @@ def _with_ranks(ranked: list[Standing]) -> list[Standing]:
     ]
 
 
-def _standing(row: RowKey, cells: list[Cell]) -> Standing:
+def standing_alone(row: RowKey, cells: Sequence[Cell]) -> Standing:
     trusted = [cell for cell in cells if cell.trusted and cell.runs]
     vouched = not row.other_seeds and len({cell.seed for cell in trusted}) == len(RANKED_SEEDS)
     seed_means = _seed_means(trusted if vouched else cells)
@@ -145,7 +150,7 @@ def _standing(row: RowKey, cells: list[Cell]) -> Standing:
     )
 
 
-def _seed_means(cells: list[Cell]) -> dict[str, float]:
+def _seed_means(cells: Sequence[Cell]) -> dict[str, float]:
     seeds: defaultdict[str, defaultdict[str, list[Cell]]] = defaultdict(lambda: defaultdict(list))
     for cell in cells:
         if cell.runs:

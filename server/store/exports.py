@@ -10,18 +10,10 @@ from server.store.runs import COLUMNS, read_run
 PAGE = 500
 
 _AFTER = f"""
-    SELECT {COLUMNS} FROM runs
+    SELECT {COLUMNS} FROM shown_runs
     WHERE model_id = ANY($1) AND (ts, number) < ($2, coalesce((SELECT number FROM runs WHERE id = $3), 0))
     ORDER BY ts DESC, number DESC LIMIT $4
 """
-
-
-async def model_ids(database: Database, model: str) -> list[str]:
-    """`model` is an id, or else a name that runs were sent under."""
-    found = await database.fetch(
-        "SELECT model_id FROM runs WHERE model_id = $1 LIMIT 1", model.strip().casefold()
-    ) or await database.fetch("SELECT DISTINCT model_id FROM runs WHERE model_name = $1", model)
-    return [row["model_id"] for row in found]
 
 
 async def pages(database: Database, ids: list[str]) -> AsyncIterator[list[Run]]:

@@ -7,27 +7,22 @@ from msgspec import Struct, structs
 
 from server.records import Run, View
 from server.store.database import Database
-from server.store.runs import COLUMNS, read_run
-from server.store.totals import ON_DEFAULT_BOARD
+from server.store.runs import COLUMNS, model_ids, read_run
 from shared_scoring.ranking import RANKED_SEEDS
 from shared_scoring.verdict import SCORED_OUTCOMES, Track
 
 # The runs behind one leaderboard row, and which of them count. Every figure below starts here; its own
-# parameters begin at $12.
-_SHOWN = f"""(
-    SELECT *, outcome = ANY($7) AND ($6 OR ({ON_DEFAULT_BOARD})) AS counted
-    FROM runs
+# parameters begin at $14.
+_SHOWN = """(
+    SELECT *, outcome = ANY($7) AND ($6 OR by_default) AND (trusted OR NOT $12) AS counted
+    FROM shown_runs
     WHERE (game, deck, stake, target_ante) = ($1, $2, $3, $4) AND official = ANY($5)
-        AND (model_id, effort) = ($8, $9) AND (seed <> ALL($10)) = $11
+        AND (model_id, effort) = ($8, $9) AND (seed <> ALL($10)) = $11 AND (trusted OR NOT $13)
 ) AS shown"""
 
 _PLACES = """
     SELECT model_id, effort, game, deck, stake, target_ante, count(*) AS games
-    FROM runs
-    WHERE model_id = coalesce(
-        (SELECT model_id FROM runs WHERE model_id = $1 LIMIT 1),
-        (SELECT model_id FROM runs WHERE model_name = $2 ORDER BY number LIMIT 1)
-    )
+    FROM shown_runs WHERE model_id = ANY($1)
     GROUP BY model_id, effort, game, deck, stake, target_ante
     ORDER BY games DESC, min(number)
 """
@@ -40,6 +35,7 @@ class Scope(Struct, frozen=True):
     model_id: str
     effort: str
     other_seeds: bool
+    trusted_alone: bool = False  # trusted submitters cover every seed, so only their runs count
 
 
 class Place(Struct, frozen=True):
@@ -79,30 +75,30 @@ async def places(database: Database, model: str) -> list[Place]:
             Track(row["game"], row["deck"], row["stake"], row["target_ante"]),
             row["games"],
         )
-        for row in await database.fetch(_PLACES, model.strip().casefold(), model.strip())
+        for row in await database.fetch(_PLACES, (await model_ids(database, model))[:1])
     ]
 
 
 async def names(database: Database, scope: Scope, most: int) -> list[str]:
-    query = f"SELECT model_name FROM {_SHOWN} GROUP BY model_name ORDER BY min(number) LIMIT $12"
+    query = f"SELECT model_name FROM {_SHOWN} GROUP BY model_name ORDER BY min(number) LIMIT $14"
     return [row["model_name"] for row in await _fetch(database, scope, query, most)]
 
 
 async def handles(database: Database, scope: Scope, most: int) -> dict[str, list[str]]:
     """The first few handles that each submitter's runs were signed with."""
     query = f"""
-        SELECT submitter_id::text, (array_agg(handle ORDER BY first))[:$12]
+        SELECT submitter, (array_agg(handle ORDER BY first))[:$14]
         FROM (
-            SELECT submitter_id, handle, min(number) AS first FROM {_SHOWN} WHERE handle IS NOT NULL GROUP BY 1, 2
+            SELECT submitter, handle, min(number) AS first FROM {_SHOWN} WHERE handle IS NOT NULL GROUP BY 1, 2
         ) AS signed
-        GROUP BY submitter_id
+        GROUP BY submitter
     """
     return {row[0]: row[1] for row in await _fetch(database, scope, query, most)}
 
 
 async def score_bins(database: Database, scope: Scope, bins: int) -> dict[int, int]:
     """Counted games in each equal part of 0 to 100, from part 0. The last part holds 100 too."""
-    query = f"SELECT least(width_bucket(score, 0, 100, $12), $12) - 1, count(*) FROM {_SHOWN} WHERE counted GROUP BY 1"
+    query = f"SELECT least(width_bucket(score, 0, 100, $14), $14) - 1, count(*) FROM {_SHOWN} WHERE counted GROUP BY 1"
     return {row[0]: row[1] for row in await _fetch(database, scope, query, bins)}
 
 
@@ -124,7 +120,7 @@ async def history(database: Database, scope: Scope, most: int) -> list[Stretch]:
     query = f"""
         SELECT count(*) AS games, avg(score) AS mean, min(score) AS low, max(score) AS high,
             min(ts) AS first_ts, max(ts) AS last_ts, min(id) AS run_id
-        FROM (SELECT id, score, ts, ntile($12) OVER (ORDER BY ts, number) AS part FROM {_SHOWN} WHERE counted) AS parts
+        FROM (SELECT id, score, ts, ntile($14) OVER (ORDER BY ts, number) AS part FROM {_SHOWN} WHERE counted) AS parts
         GROUP BY part ORDER BY part
     """
     return [Stretch(**row) for row in await _fetch(database, scope, query, most)]
@@ -136,19 +132,19 @@ async def seed_games(database: Database, scope: Scope, seeds: Sequence[str], mos
         SELECT seed, id, score, games FROM (
             SELECT seed, id, score, count(*) OVER (PARTITION BY seed) AS games,
                 row_number() OVER (PARTITION BY seed ORDER BY ts DESC, number DESC) AS place
-            FROM {_SHOWN} WHERE counted AND seed = ANY($12)
+            FROM {_SHOWN} WHERE counted AND seed = ANY($14)
         ) AS placed
-        WHERE place <= $13 ORDER BY place
+        WHERE place <= $15 ORDER BY place
     """
     return [SeedGame(**row) for row in await _fetch(database, scope, query, seeds, most)]
 
 
 async def games(database: Database, scope: Scope, limit: int, offset: int) -> list[tuple[Run, bool]]:
     """Runs, newest first, and whether each counts."""
-    query = f"SELECT id, counted FROM {_SHOWN} ORDER BY ts DESC, number DESC LIMIT $12 OFFSET $13"
+    query = f"SELECT id, counted FROM {_SHOWN} ORDER BY ts DESC, number DESC LIMIT $14 OFFSET $15"
     counted = {row["id"]: row["counted"] for row in await _fetch(database, scope, query, limit, offset)}
     found = await database.fetch(
-        f"SELECT {COLUMNS} FROM runs WHERE id = ANY($1) ORDER BY ts DESC, number DESC", list(counted)
+        f"SELECT {COLUMNS} FROM shown_runs WHERE id = ANY($1) ORDER BY ts DESC, number DESC", list(counted)
     )
     return [(read_run(row), counted[row["id"]]) for row in found]
 
@@ -156,4 +152,14 @@ async def games(database: Database, scope: Scope, limit: int, offset: int) -> li
 async def _fetch(database: Database, scope: Scope, query: str, *own: object) -> list[asyncpg.Record]:
     view = scope.view
     filters = (*structs.astuple(view.track), view.builds, view.all_runs, sorted(SCORED_OUTCOMES))
-    return await database.fetch(query, *filters, scope.model_id, scope.effort, RANKED_SEEDS, scope.other_seeds, *own)
+    return await database.fetch(
+        query,
+        *filters,
+        scope.model_id,
+        scope.effort,
+        RANKED_SEEDS,
+        scope.other_seeds,
+        scope.trusted_alone,
+        view.trusted_only,
+        *own,
+    )

@@ -1,16 +1,15 @@
 """The sums that a leaderboard is made from."""
 
+from collections.abc import Sequence
+
 import msgspec
 
 from server.records import Totals, View
 from server.store.database import Database
 from shared_scoring.verdict import SCORED_OUTCOMES, Track
 
-# The runs that the default board counts; the rest are "left out", and `?all=1` counts them too.
-ON_DEFAULT_BOARD = "NOT held_back AND evidence = 'replayed'"
-
-_TOTALS = f"""
-    SELECT model_id, effort, seed, submitter_id::text AS submitter,
+_TOTALS = """
+    SELECT model_id, effort, seed, submitter, trusted,
         min(number) AS first_number,
         (SELECT model_name FROM runs WHERE runs.number = min(shown.number)) AS first_name,
         count(*) AS attempts,
@@ -33,22 +32,23 @@ _TOTALS = f"""
         coalesce(sum(duration_ms) FILTER (WHERE counted), 0) AS duration_ms,
         count(duration_ms) FILTER (WHERE counted) AS duration_ms_known
     FROM (
-        SELECT *, outcome = ANY($7) AS finished, outcome = ANY($7) AND ($6 OR ({ON_DEFAULT_BOARD})) AS counted
-        FROM runs
-        WHERE (game, deck, stake, target_ante) = ($1, $2, $3, $4) AND official = ANY($5)
+        SELECT *, outcome = ANY($7) AS finished, outcome = ANY($7) AND ($6 OR by_default) AS counted
+        FROM shown_runs
+        WHERE (game, deck, stake, target_ante) = ($1, $2, $3, $4) AND model_id = ANY($9)
+            AND official = ANY($5) AND (trusted OR NOT $8)
     ) AS shown
-    GROUP BY model_id, effort, seed, submitter_id
+    GROUP BY model_id, effort, seed, submitter, trusted
 """
 
 
-async def totals(database: Database, view: View) -> list[Totals]:
-    """The view's runs, added up for each row, seed and submitter."""
-    track = msgspec.structs.astuple(view.track)
-    found = await database.fetch(_TOTALS, *track, view.builds, view.all_runs, sorted(SCORED_OUTCOMES))
+async def totals(database: Database, view: View, model_ids: Sequence[str]) -> list[Totals]:
+    """These models' runs in the view, added up for each row, seed and submitter."""
+    filters = view.builds, view.all_runs, sorted(SCORED_OUTCOMES), view.trusted_only
+    found = await database.fetch(_TOTALS, *msgspec.structs.astuple(view.track), *filters, model_ids)
     return [Totals(track=view.track, **row) for row in found]
 
 
-async def tracks(database: Database) -> list[Track]:
-    """The tracks that have runs."""
-    found = await database.fetch("SELECT DISTINCT game, deck, stake, target_ante FROM runs")
-    return sorted(Track(**row) for row in found)
+async def versions(database: Database, track: Track) -> dict[str, str]:
+    """For each model on the track, a value that changes whenever its sums may have."""
+    query = "SELECT model_id, version::text FROM row_versions WHERE (game, deck, stake, target_ante) = ($1, $2, $3, $4)"
+    return {row[0]: row[1] for row in await database.fetch(query, *msgspec.structs.astuple(track))}

@@ -4,7 +4,7 @@ from server.store.database import Database
 from shared_scoring.verdict import Track
 
 _SIZES = """
-    SELECT game, deck, stake, target_ante, count(*) AS runs FROM runs
+    SELECT game, deck, stake, target_ante, count(*) AS runs FROM shown_runs
     GROUP BY game, deck, stake, target_ante ORDER BY runs DESC, game DESC, deck, stake, target_ante
 """
 

@@ -5,14 +5,13 @@ from typing import NamedTuple
 from litestar import Response, get
 
 from server.context import AnyRequest, board_of
-from server.store.totals import totals
 from server.web import links
 from server.web.gap_wording import Finding, finding, signed
 from server.web.rendering import page
 from server.web.score_axis import Axis, difference_axis, score_axis
 from server.web.view_picker import picker_of
 from shared_scoring.codec import printable
-from shared_scoring.ranking import Comparison, Standing, compare, standings
+from shared_scoring.ranking import Comparison, Standing, compare
 
 Side = tuple[str, str]  # a model id and its effort
 
@@ -31,7 +30,7 @@ class Pair(NamedTuple):
 async def compare_page(request: AnyRequest) -> Response[str]:
     picker = await picker_of(request)
     models: dict[Side, list[Standing]] = {}
-    for standing in standings(await totals(board_of(request).database, picker.view)):
+    for standing in (await board_of(request).rankings.read(picker.view)).standings:
         if standing.seed_means:
             models.setdefault((standing.row.model_id, standing.row.effort), []).append(standing)
 

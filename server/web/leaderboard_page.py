@@ -3,7 +3,6 @@
 from litestar import Response, get
 
 from server import downloads
-from server.board_rows import every_row
 from server.context import AnyRequest, board_of
 from server.query import view_query
 from server.web import links
@@ -19,7 +18,7 @@ from shared_scoring.ranking import RANKED_SEEDS, STATUSES
 async def leaderboard_page(request: AnyRequest) -> Response[str]:
     sort = read_sort(request.query_params.get("sort"), request.query_params.get("order"))
     picker = await picker_of(request)
-    rows = await every_row(board_of(request), picker.view)
+    rows = await board_of(request).every_row(picker.view)
     # An interval over two seeds can span every score, and must not squeeze the ranked ones.
     axis = score_axis(row.interval[1] if row.interval and row.rank else row.avg_score or 0 for row in rows)
     return await page(

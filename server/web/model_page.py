@@ -12,7 +12,6 @@ from litestar.exceptions import ClientException, NotFoundException
 from msgspec.structs import replace
 
 from server.context import AnyRequest, board_of, query_of
-from server.leaderboard import leaderboard
 from server.query import MAX_OFFSET
 from server.records import Totals
 from server.replies import Row
@@ -49,10 +48,11 @@ async def model_page(request: AnyRequest) -> Response[str]:
         raise NotFoundException(f"no model has the id or name {name[:200]!r}")
 
     scope = _scope(request, places)
-    everyone = await totals.totals(database, scope.view)
-    own = [cell for cell in everyone if (cell.model_id, cell.effort) == (scope.model_id, scope.effort)]
+    own = [cell for cell in await totals.totals(database, scope.view, [scope.model_id]) if cell.effort == scope.effort]
     scope = replace(scope, other_seeds=_on_other_seeds(request, own))
-    row, submitters = await asyncio.to_thread(_standings, scope, everyone)
+    row = _row(scope, await board_of(request).every_row(scope.view))
+    scope = replace(scope, trusted_alone=bool(row and not row.self_reported))
+    submitters = await asyncio.to_thread(_submitters, scope, own)
     pages = ceil(row.attempts / PAGE_SIZE) if row else 1
     if number > pages:
         raise NotFoundException(f"this list of games ends at page {pages}")
@@ -110,18 +110,19 @@ def _address(scope: Scope) -> str:
     return f"{links.model(scope.model_id, scope.effort, scope.view)}&seeds={'other' if scope.other_seeds else 'ranked'}"
 
 
-def _standings(scope: Scope, everyone: Sequence[Totals]) -> tuple[Row | None, list[Submitter]]:
-    """The leaderboard's own row, and what it would be with each submitter's runs alone, the busiest first."""
-    key = (scope.model_id, scope.effort)
-    cells = [cell for cell in everyone if cell.row.other_seeds == scope.other_seeds]
-    rows = leaderboard(scope.view.track, cells).leaderboard
+def _row(scope: Scope, rows: Sequence[Row]) -> Row | None:
+    key = (scope.model_id, scope.effort, scope.other_seeds)
+    return next((row for row in rows if (row.model_id, row.effort, row.standing == "unranked") == key), None)
+
+
+def _submitters(scope: Scope, cells: Sequence[Totals]) -> list[Submitter]:
+    """What the row would be with each submitter's runs alone, the busiest first."""
     sent: defaultdict[str, list[Totals]] = defaultdict(list)
     for cell in cells:
-        if (cell.model_id, cell.effort) == key and cell.runs:
+        if cell.row.other_seeds == scope.other_seeds and cell.runs:
             sent[cell.submitter].append(cell)
     submitters = [Submitter(who, sum(cell.runs for cell in own), standings(own)[0]) for who, own in sent.items()]
-    submitters.sort(key=lambda submitter: (-submitter.games, submitter.id))
-    return next((row for row in rows if (row.model_id, row.effort) == key), None), submitters
+    return sorted(submitters, key=lambda submitter: (-submitter.games, submitter.id))
 
 
 async def _figures(database: Database, scope: Scope, row: Row, number: int) -> dict[str, object]:

@@ -22,6 +22,10 @@ FILTERS: dict[str, dict[str, dict[str, Any]]] = {
         "Verified": {"all_runs": False},
         "All": {"all_runs": True},
     },
+    "Sent by": {
+        "Anyone": {"trusted_only": False},
+        "Trusted": {"trusted_only": True},
+    },
 }
 
 

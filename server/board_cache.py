@@ -1,0 +1,51 @@
+"""Leaderboards, kept in memory and brought up to date one model at a time.
+
+Every request asks the database for the models' versions, so a reply is never stale, on any worker or replica.
+"""
+
+import asyncio
+from collections import OrderedDict, defaultdict
+from dataclasses import dataclass, field
+
+from server.leaderboard import Entry, Ranking, entries, ranking
+from server.records import View
+from server.store import totals
+from server.store.database import Database
+
+_VIEWS_KEPT = 64
+
+
+@dataclass
+class _Kept:
+    versions: dict[str, str] = field(default_factory=dict)
+    entries: dict[str, list[Entry]] = field(default_factory=dict)  # by model id
+    ranking: Ranking | None = None
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class BoardCache:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._views: OrderedDict[View, _Kept] = OrderedDict()
+
+    async def read(self, view: View) -> Ranking:
+        kept = self._views.setdefault(view, _Kept())
+        self._views.move_to_end(view)
+        if len(self._views) > _VIEWS_KEPT:
+            self._views.popitem(last=False)
+        async with kept.lock:
+            # Read before the sums, so that a run which arrives between the two is only added up once more.
+            versions = await totals.versions(self._database, view.track)
+            if kept.ranking is None or versions != kept.versions:
+                kept.ranking = await self._renew(kept, view, versions)
+            return kept.ranking
+
+    async def _renew(self, kept: _Kept, view: View, versions: dict[str, str]) -> Ranking:
+        changed = [model for model, version in versions.items() if kept.versions.get(model) != version]
+        fresh: defaultdict[str, list[Entry]] = defaultdict(list)
+        cells = await totals.totals(self._database, view, changed) if changed else []
+        for entry in await asyncio.to_thread(entries, cells):
+            fresh[entry.standing.row.model_id].append(entry)
+        kept.entries = {model: fresh[model] if model in changed else kept.entries[model] for model in versions}
+        kept.versions = versions
+        return ranking(view.track, [entry for own in kept.entries.values() for entry in own])
