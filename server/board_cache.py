@@ -11,6 +11,8 @@ from server.leaderboard import Entry, Ranking, entries, ranking
 from server.records import View
 from server.store import totals
 from server.store.database import Database
+from server.store.track_sizes import TrackSizes
+from shared_scoring.ranking import MAIN_TRACK
 
 _VIEWS_KEPT = 64
 
@@ -26,7 +28,13 @@ class _Kept:
 class BoardCache:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self.track_sizes = TrackSizes(database)
         self._views: OrderedDict[View, _Kept] = OrderedDict()
+
+    async def warm(self) -> None:
+        """Add up the main board before anyone asks: the first read of a view goes through all of its runs."""
+        await self.read(View(MAIN_TRACK))
+        await self.track_sizes.read()
 
     async def read(self, view: View) -> Ranking:
         kept = self._views.setdefault(view, _Kept())

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from server.context import AnyRequest, board_of, query_of
 from server.records import View
-from server.store.track_sizes import track_sizes
 from shared_scoring.ranking import MAIN_TRACK
 from shared_scoring.verdict import Track
 
@@ -59,7 +58,7 @@ class Picker(NamedTuple):
 
 async def picker_of(request: AnyRequest) -> Picker:
     """With no track in the address: the main one, or the busiest if that has no runs."""
-    view, sizes = query_of(request).view(), await track_sizes(board_of(request).database)
+    view, sizes = query_of(request).view(), await board_of(request).rankings.track_sizes.read()
     asked = any(request.query_params.get(name) for name in Track.__struct_encode_fields__)
     if asked or not sizes or MAIN_TRACK in sizes:
         return Picker(view, sizes, stands_in=False)

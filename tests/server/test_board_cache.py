@@ -1,0 +1,32 @@
+"""A leaderboard that is kept in memory is never stale."""
+
+from shared_scoring.ranking import RANKED_SEEDS
+from tests.boards import board_client, sql
+from tests.games import honest_body
+
+
+def test_every_kind_of_change_shows_at_once_on_another_replica(client, database):
+    def kept_and_fresh():
+        with board_client(database) as fresh:
+            expected = fresh.get("/api").json()
+        assert client.get("/api").json() == expected
+        return [(row["modelId"], row["attempts"], row["selfReported"]) for row in expected["leaderboard"]]
+
+    assert kept_and_fresh() == []
+    with board_client(database) as replica:
+        for model, seed in [*(("a", seed) for seed in RANKED_SEEDS), ("b", "BENCH01")]:
+            replica.post("/api/runs", json=honest_body(seed, model)).raise_for_status()
+    assert kept_and_fresh() == [("a", 8, True), ("b", 1, True)]
+
+    sql(database, "INSERT INTO submitters (id, pseudonym) VALUES (77, 'lab')")
+    for change, rows in (
+        ("UPDATE runs SET submitter_id = 77 WHERE model_id = 'a'", [("a", 8, True), ("b", 1, True)]),
+        ("UPDATE submitters SET trusted = true WHERE id = 77", [("a", 8, False), ("b", 1, True)]),
+        ("UPDATE runs SET own_model_id = 'a' WHERE model_id = 'b'", [("a", 9, False)]),
+        ("UPDATE runs SET hidden = true WHERE seed = 'BENCH08'", [("a", 8, True)]),
+        ("UPDATE submitters SET blocked = true WHERE id = 77", [("a", 1, True)]),
+        ("DELETE FROM runs", []),
+    ):
+        sql(database, change)
+        assert kept_and_fresh() == rows, change
+    assert "runner submit" in client.get("/").text
