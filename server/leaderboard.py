@@ -26,6 +26,7 @@ class Ranking(NamedTuple):
     standings: list[Standing]
     rows: list[Row]
     reply: Leaderboard
+    pages: dict[object, str]  # rendered from these rows, and dropped with them
 
 
 def entries(totals: list[Totals]) -> list[Entry]:
@@ -39,7 +40,7 @@ def ranking(track: Track, entries: list[Entry]) -> Ranking:
     unranked = {entry.standing.row: entry.row for entry in entries}
     standings = in_order(entry.standing for entry in entries)
     rows = [replace(unranked[place.row], rank=place.rank, rank_range=place.rank_range) for place in standings]
-    return Ranking(standings, rows, _reply(track, rows))
+    return Ranking(standings, rows, _reply(track, rows), pages={})
 
 
 def _reply(track: Track, rows: list[Row]) -> Leaderboard:

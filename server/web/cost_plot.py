@@ -14,6 +14,7 @@ _FREE, _AFTER_FREE, _MARGIN = 5.0, 22.0, 4.0
 # In powers of ten. A claimed cost beyond the limits is drawn at the edge.
 _USUAL, _LIMITS = (-2, 1), (-4, 4)
 _MOST_TICKS = 5
+_MOST_LABELS = 24
 # The least width of the plot in each layout, and the characters that a label may have there.
 _LAYOUTS = {"wide": (640, 30), "narrow": (290, 18)}
 _LETTER, _LINE, _GAP, _RADIUS = 7, 14, 10, 6
@@ -93,7 +94,7 @@ def _labels(points: list[Point], width: int, letters: int) -> list[Label]:
     """Each beside its point, clear of the other points and labels. A point with no room keeps only its tooltip."""
     labels: list[Label] = []
     taken = [(point.x * width / 100 - _RADIUS, point.x * width / 100 + _RADIUS, point.y) for point in points]
-    for point in points:
+    for point in points[:_MOST_LABELS]:
         name = f"{point.row.model_id} ({point.row.effort})" if point.row.effort else point.row.model_id
         text = name if len(name) <= letters else f"{name[: letters - 1]}\N{HORIZONTAL ELLIPSIS}"
         length = _LETTER * sum(2 if east_asian_width(letter) in "WF" else 1 for letter in text)

@@ -1,28 +1,42 @@
 """The leaderboard page."""
 
+import asyncio
+
 from litestar import Response, get
 
 from server import downloads
 from server.context import AnyRequest, board_of
 from server.query import view_query
+from server.replies import Row
 from server.web import links
 from server.web.cost_plot import cost_plot
-from server.web.leaderboard_sorting import COLUMNS, read_sort
-from server.web.rendering import page
+from server.web.leaderboard_sorting import COLUMNS, Sort, read_sort
+from server.web.rendering import TEMPLATES, html_page
 from server.web.score_axis import score_axis
-from server.web.view_picker import picker_of
+from server.web.view_picker import Picker, picker_of
 from shared_scoring.ranking import RANKED_SEEDS, STATUSES
+
+_PAGES_KEPT = 4
 
 
 @get("/")
 async def leaderboard_page(request: AnyRequest) -> Response[str]:
     sort = read_sort(request.query_params.get("sort"), request.query_params.get("order"))
     picker = await picker_of(request)
-    rows = await board_of(request).every_row(picker.view)
+    ranking = await board_of(request).rankings.read(picker.view)
+    key = (sort, picker.stands_in, *picker.sizes.items())
+    if (html := ranking.pages.get(key)) is None:
+        html = await asyncio.to_thread(_render, ranking.rows, picker, sort)
+        if len(ranking.pages) >= _PAGES_KEPT:
+            ranking.pages.clear()
+        ranking.pages[key] = html
+    return html_page(html)
+
+
+def _render(rows: list[Row], picker: Picker, sort: Sort) -> str:
     # An interval over two seeds can span every score, and must not squeeze the ranked ones.
     axis = score_axis(row.interval[1] if row.interval and row.rank else row.avg_score or 0 for row in rows)
-    return await page(
-        "leaderboard.html",
+    return TEMPLATES.get_template("leaderboard.html").render(
         picker=picker,
         view=picker.view,
         query=view_query(picker.view),

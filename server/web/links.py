@@ -1,5 +1,6 @@
 """The site's addresses. A view's filters travel with every link."""
 
+from functools import lru_cache
 from urllib.parse import quote, urlencode
 
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ def board(view: View, **changes: object) -> str:
     return f"/?{view_query(replace(view, **changes))}"
 
 
+@lru_cache(maxsize=4096)  # a leaderboard asks for the same few hundred each time
 def model(model_id: str, effort: str = "", view: View | None = None) -> str:
     """A browser would read `.` and `..` as folders however they are escaped, so those go in the query."""
     in_path = bool(model_id.strip("."))
@@ -20,6 +22,7 @@ def model(model_id: str, effort: str = "", view: View | None = None) -> str:
     return (f"/model/{quote(model_id, safe='')}" if in_path else "/model") + (f"?{query}" if query else "")
 
 
+@lru_cache(maxsize=4096)
 def compare(view: View, a: tuple[str, str] | None = None, b: tuple[str, str] | None = None) -> str:
     """Each side is a model id and its effort."""
     sides = {name: side for name, side in (("a", a), ("b", b)) if side}

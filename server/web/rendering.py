@@ -51,7 +51,10 @@ TEMPLATES.globals.update(asset=asset_url, links=links, main_track=MAIN_TRACK, ve
 
 
 async def page(template: str, /, status_code: int = 200, **values: object) -> Response[str]:
-    html = await asyncio.to_thread(TEMPLATES.get_template(template).render, values)
+    return html_page(await asyncio.to_thread(TEMPLATES.get_template(template).render, values), status_code)
+
+
+def html_page(html: str, status_code: int = 200) -> Response[str]:
     return Response(html, status_code=status_code, media_type=MediaType.HTML, headers=_HEADERS)
 
 

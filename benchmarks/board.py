@@ -1,0 +1,168 @@
+"""A board's speed, as `server serve` runs by default, with only its rate limits lifted.
+
+python benchmarks/board.py submit FILE...     time per submission, stored bytes, and reads under that load
+python benchmarks/board.py leaderboard RUNS   the leaderboard, with that many runs of 200 models
+python benchmarks/board.py growth             time and memory of verifying, up to ten times a usual game
+"""
+
+import http.client
+import json
+import statistics
+import sys
+import threading
+import time
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import msgspec
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+
+from runner.transcript_files import read_transcript
+from server.intake import judge
+from tests.boards import fresh_database, running_board, sql
+from tests.games import honest_body, long_body
+
+ROUNDS = 5
+
+# Copies of the one stored run: 200 models, each with the 8 ranked seeds and 5 submitters.
+_MULTIPLY = """
+    INSERT INTO runs OVERRIDING SYSTEM VALUE
+    SELECT copy.* FROM (SELECT runs AS run FROM runs WHERE number = 1) AS first, generate_series($1::int, $2::int) AS n,
+        jsonb_populate_record(run, jsonb_build_object(
+            'number', -n, 'id', 'copy' || n, 'run_hash', 'copy' || n, 'client_game_id', 'copy' || n,
+            'own_model_id', 'model-' || n % 200, 'model_name', 'model-' || n % 200,
+            'seed', 'BENCH0' || 1 + n / 200 % 8, 'submitter_id', 1000 + n / 1600 % 5,
+            'score', round((n % 200 / 4 + random() * 40)::numeric, 1)
+        )) AS copy
+"""
+
+
+class Client:
+    def __init__(self, url):
+        self.link = http.client.HTTPConnection(urlsplit(url).netloc, timeout=300)
+
+    def time(self, path, body=None):
+        """Milliseconds."""
+        start = time.perf_counter()
+        self.link.request(
+            "POST" if body else "GET", path, body, {"Authorization": f"Bearer {'k' * 43}"} if body else {}
+        )
+        reply = self.link.getresponse()
+        content = reply.read()
+        assert reply.status == 200, content
+        assert b'"deduped":true' not in content
+        return (time.perf_counter() - start) * 1000
+
+
+@contextmanager
+def board():
+    database = fresh_database()  # on the embedded PostgreSQL
+    with running_board(DATABASE_URL=database, RATE_LIMIT="off") as running:
+        yield running.url, database
+
+
+def renamed(body, name):
+    """Another run: the same game by another model."""
+    document = json.loads(body)
+    document["model"]["modelId"] = name
+    return json.dumps(document).encode()
+
+
+def submit_all(url, bodies):
+    """Milliseconds of wall time for each, with two clients."""
+    start = time.perf_counter()
+    with ThreadPoolExecutor(2) as clients:
+        list(
+            clients.map(
+                lambda client, half: [client.time("/api/runs", body) for body in half],
+                [Client(url), Client(url)],
+                [bodies[::2], bodies[1::2]],
+            )
+        )
+    return (time.perf_counter() - start) * 1000 / len(bodies)
+
+
+def parse_time(bodies):
+    start = time.perf_counter()
+    for body in bodies:
+        json.loads(body)
+    return (time.perf_counter() - start) * 1000 / len(bodies)
+
+
+def submit(*paths):
+    files = [read_transcript(Path(path)) for path in paths]
+    rounds = [[renamed(file.body, f"model-{n}") for file in files] for n in range(2 * ROUNDS + 1)]
+    with board() as (url, database):
+        submit_all(url, rounds[0])
+        pairs = [(submit_all(url, bodies), parse_time(bodies)) for bodies in rounds[1 : ROUNDS + 1]]
+        wall, parse = map(statistics.median, zip(*pairs, strict=True))
+        print(f"a submission: {wall:.1f} ms, json.loads {parse:.1f} ms: {wall / parse:.2f} times")
+
+        load = threading.Thread(
+            target=submit_all, args=(url, [body for bodies in rounds[ROUNDS + 1 :] for body in bodies])
+        )
+        load.start()
+        reader, reads = Client(url), []
+        while load.is_alive():
+            reads += [reader.time(path) for path in ("/api", "/", "/api/games?model=model-0", "/model/model-0")]
+        quantiles = statistics.quantiles(reads, n=100)
+        print(f"{len(reads)} reads under load: median {quantiles[49]:.0f} ms, 99th percentile {quantiles[98]:.0f} ms")
+
+        tables = "SELECT sum(pg_total_relation_size(relid))::float8 FROM pg_stat_user_tables"
+        [(size, moves)] = sql(database, f"SELECT ({tables}), sum(move_count) FROM runs")
+        print(f"stored: {size / moves:.0f} bytes a move, with every table and index")
+
+
+def leaderboard(runs):
+    with board() as (url, database):
+        client = Client(url)
+        client.time("/api/runs", json.dumps(honest_body()).encode())
+        sql(database, "INSERT INTO submitters (id, pseudonym) SELECT n, n FROM generate_series(1000, 1004) AS n")
+        for first in range(1, int(runs), 50_000):
+            sql(database, _MULTIPLY, first, min(first + 49_999, int(runs)))
+        sql(database, "VACUUM ANALYZE")
+        client = Client(url)
+        print(f"the first read of a view: {client.time('/api'):.0f} ms")
+        for path in ("/api", "/"):
+            steady, fresh = [client.time(path) for _ in range(20)], []
+            for n in range(20):
+                body = honest_body(model=f"model-{n}", variant=len(path))
+                client.time("/api/runs", json.dumps(body).encode())
+                fresh.append(client.time(path))
+            print(
+                f"{path}: {statistics.median(steady):.1f} ms; just after a submission {statistics.median(fresh):.1f} ms"
+            )
+
+
+def growth():
+    """A usual game, lengthened with rearrangements, which are checked and replayed as any move is."""
+    for factor in (1, 3, 5, 11):
+        body, moves = long_body("LONG7"), []
+        for move in body["moves"]:
+            order = {"order": list(range(len(move["state"]["jokers"])))}
+            legal = move["state"]["state"] != "ROUND_EVAL"
+            filler = {"tool": "rearrange_jokers", "args": order} if legal else {"tool": "get_game_state"}
+            moves += [{"state": move["state"]} | filler] * (factor - 1) + [move]
+        data = msgspec.json.encode(body | {"moves": moves})
+        times = []
+        for _ in range(ROUNDS):
+            start = time.perf_counter()
+            assert judge(data, ()).verdict.evidence == "replayed"
+            times.append(time.perf_counter() - start)
+        tracemalloc.start()
+        judge(data, ())
+        peak = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        print(f"{len(moves):5} moves: {min(times) * 1000:.0f} ms, {peak / 2**20:.1f} MiB peak")
+
+
+if __name__ == "__main__":
+    commands = {"submit": submit, "leaderboard": leaderboard, "growth": growth}
+    if sys.argv[1:2] not in ([name] for name in commands):
+        sys.exit(__doc__)
+    commands[sys.argv[1]](*sys.argv[2:])
