@@ -25,8 +25,13 @@ from server.errors import StartupError
 _USER = "anteproof"
 _START_SECONDS = 300  # Recovery after a crash may have much of the log to replay.
 _LONGEST_TEMP_PATH = 40  # A socket's whole path must fit in about 100 bytes.
+_ADDRESS = "postgres.url"
 
 logger = logging.getLogger(__name__)
+
+
+class FolderInUse(StartupError):
+    """Another process holds the data folder's lock."""
 
 
 @contextmanager
@@ -37,13 +42,50 @@ def embedded_postgres(data_dir: Path) -> Iterator[str]:
             data_dir = data_dir.expanduser().resolve()
             data_dir.mkdir(mode=0o711, parents=True, exist_ok=True)
             stack.enter_context(FileLock(data_dir / "server.lock", timeout=0))
+            address = data_dir / _ADDRESS
+            address.unlink(missing_ok=True)
             cluster = _Cluster(data_dir, stack)
             stack.enter_context(_kept_running(cluster))
+            stack.callback(address.unlink, missing_ok=True)
+            address.touch(mode=0o600)
+            address.write_text(f"{cluster.url}\n")
         except Timeout:
-            raise StartupError(f"another server is using {data_dir}: stop it, or choose another --data-dir") from None
+            raise FolderInUse(f"another server is using {data_dir}: stop it, or choose another --data-dir") from None
         except OSError as error:
             raise StartupError(f"cannot run the embedded database in {data_dir}: {error}") from None
         yield cluster.url
+
+
+@contextmanager
+def shared_postgres(data_dir: Path, *, create: bool) -> Iterator[str]:
+    """Join the PostgreSQL that is running on `data_dir`, or else run it for the length of the block."""
+    data_dir = data_dir.expanduser()
+    deadline = time.monotonic() + _START_SECONDS
+    with ExitStack() as stack:
+        url = None
+        while url is None:
+            try:
+                if not create and not any((data_dir / name).exists() for name in ("postgres", "server.lock")):
+                    raise StartupError(f"there is no board in {data_dir}: give its --data-dir, or set DATABASE_URL")
+                url = stack.enter_context(embedded_postgres(data_dir))
+            except FolderInUse:
+                if time.monotonic() > deadline:
+                    raise
+                if (url := _published_url(data_dir)) is None:
+                    time.sleep(0.05)  # Its owner is starting or stopping it.
+            except OSError as error:
+                raise StartupError(f"cannot read {data_dir}: {error.strerror}") from None
+        yield url
+
+
+def _published_url(data_dir: Path) -> str | None:
+    try:
+        line = (data_dir / _ADDRESS).read_text()
+    except FileNotFoundError:
+        return None
+    except OSError as error:
+        raise StartupError(f"cannot read {data_dir / _ADDRESS}: {error.strerror}; run as the board's user") from None
+    return line.strip() if line.endswith("\n") else None
 
 
 @contextmanager

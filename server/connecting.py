@@ -1,0 +1,41 @@
+"""How a command finds the board's database."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import click
+from platformdirs import user_data_path
+
+from server.errors import DatabaseAway, StartupError
+
+data_dir_option = click.option(
+    "--data-dir",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=user_data_path("anteproof", appauthor=False) / "board",
+    show_default=True,
+    help="Where the embedded database is kept, unless DATABASE_URL is set.",
+)
+
+
+def external_url() -> str | None:
+    return os.environ.get("DATABASE_URL", "").strip() or None
+
+
+@contextmanager
+def database_for_command(data_dir: Path, *, create: bool = False, migrate: bool = True) -> Iterator[str]:
+    """The database's URL. StartupError and DatabaseAway, from here or from the block, become click's one-line error."""
+    import asyncio
+
+    from server.embedded.postgres import shared_postgres
+    from server.store.database import prepare_database
+
+    try:
+        with ExitStack() as stack:
+            url = external_url() or stack.enter_context(shared_postgres(data_dir, create=create))
+            if migrate:
+                asyncio.run(prepare_database(url))
+            yield url
+    except (StartupError, DatabaseAway) as error:
+        raise click.ClickException(str(error)) from None
