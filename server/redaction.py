@@ -1,0 +1,168 @@
+"""Hiding private addresses, URLs and keys in what the board publishes. What it stores is never changed.
+
+Every pattern takes linear time: it starts only where a word does, and never gives back more than a bounded part.
+No text gets longer or becomes empty, so a transcript still fits its schema and a refused move stays refused.
+"""
+
+import ipaddress
+import json
+import re
+from collections.abc import Callable
+from functools import lru_cache
+
+from shared_scoring.codec import readable_json
+from shared_scoring.private_text import ANY_HOME, BEARER, HIDDEN, KEY_SHAPED, LOCAL, PRIVATE_ENDINGS, is_private_host
+
+_CUT = "\N{HORIZONTAL ELLIPSIS}"
+_CACHED = 300
+
+# Providers' errors hold JSON as text, where `\n` can touch an address and `/` can be `\/`.
+_URL = re.compile(
+    r"(?P<scheme>(?:(?<![a-z])[a-z]{1,12})?:(?:\\{0,3}/){2})"
+    r"(?:[^\s/\\\"<>]{0,500}@)?(?P<place>\[[\w:.%]++\](?::\d++)?|[\w.:%-]*\w)"
+    r"(?P<rest>(?:\\{0,3}/|[?#])(?:\\{1,3}/|[^\s\\\"'<>`)])*+)?",
+    re.IGNORECASE | re.ASCII,
+)
+_ENCODED_URL = re.compile(r"https?%3A%2F%2F[\w.%~+-]++", re.IGNORECASE)
+_TAIL = r"(?::\d{1,5}(?!\d))?(?:/[\w./%~+=&?-]*+)?"
+_IPV4 = re.compile(rf"(?<!\d)(?<!\d\.)(\d{{1,3}}(?:\.\d{{1,3}}){{3}})(?!\.?\d){_TAIL}", re.ASCII)
+_IPV6 = re.compile(r"(?<![0-9a-f])(?:[0-9a-f]{0,4}+:){2,8}+[0-9a-f]{0,5}+(?:%\w{1,16})?", re.IGNORECASE | re.ASCII)
+_NAME = re.compile(rf"(?<![\w.-])([\w.-]++)({_TAIL})", re.ASCII)
+_NAME_HINT = re.compile("|".join(map(re.escape, ("localhost", *PRIVATE_ENDINGS))))
+_FAILED_HOST = re.compile(r"((?:ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ETIMEDOUT|EHOSTUNREACH) |host=['\"])([\w.:-]*\w)")
+_LABELLED = re.compile(
+    r"((?:api[ _-]?key(?: provided)?|[_-]token|[_-]key|secret|password|authorization)\\?[\"']?\s?[:=]\s?\\?[\"']?"
+    r"(?:basic |token )?|\b(?:key|token)=)([\w.~+/*=-]{8,}+)",
+    re.IGNORECASE | re.ASCII,
+)
+_LABEL_HINT = re.compile("key|token|secret|password|authorization")
+_KEY_HINT = re.compile(r"[_-][\w*-]{3}|AIza|AKIA|eyJ")
+_RANDOM_PART = re.compile(r"[A-Za-z0-9]{16}|\*{3}")
+_HOME = re.compile(ANY_HOME)
+_PORT = re.compile(r":\d*$")
+
+# Passes over punctuation and short words, which are most of a transcript, and gives the next other string.
+_JSON_STRING = re.compile(rb'(?:[^"]++|"[\w ]{0,15}+"){0,4096}+("(?:[^"\\]++|\\.)*+")?', re.DOTALL)
+_HOST_FIELD = re.compile(rb'("baseURLHost"\s*+:\s*+)("(?:[^"\\]++|\\.)*+")')
+
+
+def redact(text: str) -> str:
+    """The text as the public may see it."""
+    if _KEY_HINT.search(text):
+        text = KEY_SHAPED.sub(_hide_key, text)
+    lower = text.lower()
+    if "bearer " in lower:
+        text = BEARER.sub(lambda found: found[1] + HIDDEN, text)
+    if "://" in text or "\\/" in text:
+        text = _URL.sub(_hide_url, text)
+    if "%3a%2f" in lower:
+        text = _ENCODED_URL.sub(HIDDEN, text)
+    if _LABEL_HINT.search(lower):
+        text = _LABELLED.sub(lambda found: found[1] + HIDDEN if re.search(r"[\d*]", found[2]) else found[0], text)
+    if text.count(".") >= 3:
+        text = _IPV4.sub(_hide_ipv4, text)
+    if "::" in text or text.count(":") >= 7:
+        text = _IPV6.sub(_hide_ipv6, text)
+    if _NAME_HINT.search(lower):
+        text = _NAME.sub(_hide_name, text)
+    text = _FAILED_HOST.sub(lambda found: found[1] + _mask(found[2]) if _is_private(found[2]) else found[0], text)
+    return _HOME.sub("~", text) if "home" in text or "Users" in text else text
+
+
+def redact_json(body: bytes) -> bytes:
+    """Well-formed JSON with every string redacted, keys too. With nothing to hide, the very same bytes."""
+    plain = readable_json(body)
+    own_hosts: list[str] = []
+
+    def hide_host(found: re.Match[bytes]) -> bytes:
+        host = json.loads(found[2])
+        if host in ("", LOCAL) or not _is_private(host):
+            return found[0]
+        own_hosts.append(host)
+        return found[1] + _quoted(LOCAL)
+
+    shown = _HOST_FIELD.sub(hide_host, plain)
+    # No pattern could tell `gpu-box:8000` from `score:8000`, but the transcript says which is its host.
+    own = next((host for host in own_hosts if re.fullmatch(r"[A-Za-z][\w-]{0,62}:\d{2,5}", host)), None)
+    shown = _each_string(shown, (lambda text: redact(text).replace(own, _mask(own))) if own else redact)
+    return body if shown == plain else shown
+
+
+def _each_string(body: bytes, change: Callable[[str], str]) -> bytes:
+    def changed(token: bytes) -> bytes | None:
+        text = json.loads(token)
+        shown = change(text)
+        return None if shown == text else _quoted(shown)
+
+    cached = lru_cache(maxsize=4_096)(changed)
+    result, done = bytearray(), 0
+    for found in _JSON_STRING.finditer(body):
+        if (token := found[1]) and (new := cached(token) if len(token) <= _CACHED else changed(token)):
+            result += body[done : found.start(1)] + new
+            done = found.end()
+    return bytes(result) + body[done:]
+
+
+def _quoted(text: str) -> bytes:
+    return json.dumps(text, ensure_ascii=False).encode()
+
+
+def _mask(text: str) -> str:
+    return HIDDEN if len(text) >= len(HIDDEN) else _CUT
+
+
+def _is_private(place: str) -> bool:
+    """Of a host that may have a port."""
+    host = place[1:].partition("]")[0] if place.startswith("[") else place
+    return is_private_host(_PORT.sub("", host) if host.count(":") == 1 else host)
+
+
+def _hide_key(found: re.Match[str]) -> str:
+    """Models have names such as `xai-grok-4-fast-reasoning`, which lack a key's long random part."""
+    key = found[0]
+    return _mask(key) if key.startswith(("sk", "AIza", "eyJ", "glpat")) or _RANDOM_PART.search(key) else key
+
+
+def _hide_url(found: re.Match[str]) -> str:
+    """Of a public URL the host stays. Its path and query can name an account or hold a key."""
+    rest = found["rest"] or ""
+    path = rest.rstrip(".,;:!?")
+    ending = rest[len(path) :]
+    if _is_private(found["place"]):
+        return _mask(found[0].removesuffix(ending)) + ending
+    return found["scheme"] + found["place"] + (path if len(path) < 2 else f"/{_CUT}") + ending
+
+
+def _hide_ipv4(found: re.Match[str]) -> str:
+    """`0.1.2.3` is likelier a list of cards."""
+    try:
+        address = ipaddress.IPv4Address(found[1])
+    except ValueError:
+        return found[0]
+    return found[0] if address.is_global or 0 < int(address) < 2**24 else _mask(found[0])
+
+
+def _hide_ipv6(found: re.Match[str]) -> str:
+    """Node writes a port straight after the address, and a label's colon may come straight before it."""
+    text = found[0]
+    start = 1 if text.startswith(":") and not text.startswith("::") else 0
+    if not text[start:].lower().startswith(("fc", "fd", "fe", "::1", "::ffff:")):
+        return text
+    for candidate in (text[start:], text[start:].rpartition(":")[0]):
+        try:
+            address = ipaddress.IPv6Address(candidate)
+        except ValueError:
+            continue
+        if address.is_site_local or is_private_host(candidate):
+            return text[:start] + _mask(text[start:])
+    return text
+
+
+def _hide_name(found: re.Match[str]) -> str:
+    name = found[1].lower().rstrip(".")
+    if not (name.endswith(PRIVATE_ENDINGS) or (name == "localhost" and found[2])):
+        # What followed was read as this word's path, and may itself hold a private name.
+        if _NAME_HINT.search(found[2].lower()):
+            return found[1] + _mask(found[2])
+        return found[0]
+    return _mask(found[0]) if found[2] else _mask(name) + found[1][len(name) :]

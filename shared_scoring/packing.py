@@ -1,0 +1,73 @@
+"""gzip and zstd, unpacked in bounded memory and time. The board and the runner's files share these limits."""
+
+import sys
+import zlib
+from typing import Literal
+
+from shared_scoring.limits import MAX_BODY_BYTES, MAX_FRAMES, MAX_WINDOW_LOG
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+Packing = Literal["zstd", "gzip"]
+
+PACKINGS: tuple[Packing, ...] = ("zstd", "gzip")  # the better first
+
+_GZIP_BITS = 16 + zlib.MAX_WBITS
+_STEP = 2**16  # fed at a time, since what follows the end of a frame is copied
+_OTHER_ARCHIVES = {b"PK\x03\x04": "zip", b"BZh": "bzip2", b"7z\xbc\xaf": "7z", b"\xfd7zXZ\x00": "xz"}
+
+
+class BadPacking(ValueError):
+    """The bytes cannot be unpacked. The message names the cause."""
+
+
+class PastLimit(BadPacking):
+    """They may be sound, but unpacking them would pass a limit."""
+
+
+def packing_of(data: bytes) -> Packing | None:
+    """By the first bytes, which no JSON text begins with. zstd may begin with a frame that is to be skipped."""
+    if data.startswith(b"\x1f\x8b"):
+        return "gzip"
+    if data.startswith(b"\x28\xb5\x2f\xfd") or (data[1:4] == b"\x2a\x4d\x18" and data[0] >> 4 == 5):
+        return "zstd"
+    return None
+
+
+def other_archive(data: bytes) -> str | None:
+    """The name of a well-known format that `unpack` does not read."""
+    return next((name for magic, name in _OTHER_ARCHIVES.items() if data.startswith(magic)), None)
+
+
+def pack(data: bytes, packing: Packing, level: int = 6) -> bytes:
+    return zstd.compress(data, level) if packing == "zstd" else zlib.compress(data, level, _GZIP_BITS)
+
+
+def unpack(data: bytes, packing: Packing, most: int = MAX_BODY_BYTES) -> bytes:
+    """Every frame in turn, stopping at the first byte too many."""
+    pieces: list[bytes] = []
+    room, place = most, 0
+    try:
+        for _ in range(MAX_FRAMES):
+            frame = (
+                zlib.decompressobj(_GZIP_BITS)
+                if packing == "gzip"
+                else zstd.ZstdDecompressor(options={zstd.DecompressionParameter.window_log_max: MAX_WINDOW_LOG})
+            )
+            while not frame.eof:
+                if not (step := data[place : place + _STEP]):
+                    raise BadPacking(f"damaged {packing}: it is cut short")
+                pieces.append(frame.decompress(step, room + 1))
+                place += len(step) - len(frame.unused_data)
+                if (room := room - len(pieces[-1])) < 0:
+                    raise PastLimit(f"too large: over {most // 2**20} MiB once unpacked")
+            if place == len(data):
+                return b"".join(pieces)
+    except (zlib.error, zstd.ZstdError) as error:
+        if "too much memory" in str(error):
+            raise PastLimit(f"too large: its zstd window is over {2**MAX_WINDOW_LOG // 2**20} MiB") from None
+        raise BadPacking(f"damaged {packing}: {error}") from None
+    raise PastLimit(f"too large: over {MAX_FRAMES:,} {packing} frames")

@@ -1,0 +1,37 @@
+"""What a secret or a private host looks like, for the runner that sends text and the board that shows it."""
+
+import ipaddress
+import re
+
+HIDDEN = "[hidden]"
+LOCAL = "local"
+
+PRIVATE_ENDINGS = (
+    *(".localhost", ".local", ".localdomain", ".internal", ".intranet", ".private", ".lan", ".home", ".corp"),
+    *(".home.arpa", ".test", ".svc", ".ts.net", ".fritz.box"),
+)
+
+# A token's first part starts only where a word does, or `eyJ-eyJ-...` would be read again from every dash.
+KEY_SHAPED = re.compile(
+    r"(?<![A-Za-z0-9])(?:(?:sk|pk|xai|gsk|hf|pplx|nvapi|csk|fw|r8|gh[pousr]|github_pat|glpat)[-_]"
+    r"(?:(?=[\w-]{0,200}[0-9A-Z])[\w-]{16,}|[\w-]{0,40}+\*{3,}[\w-]*)"
+    r"|AIza[\w-]{30,}|AKIA[A-Z0-9]{16}|(?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*)",
+    re.ASCII,
+)
+BEARER = re.compile(r"([Bb]earer )(?=[\w.~+/-]{0,200}[0-9])[\w.~+/-]{12,}=*", re.ASCII)
+
+SLASH = r"(?:[\\/]{1,4}|%2F|%5C)"
+ANY_HOME = rf"(?<![\w.])(?:[A-Z](?::|%3A))?{SLASH}(?:home|Users){SLASH}[\w.-]*\w"
+
+
+def is_private_host(host: str) -> bool:
+    """Of a name or address without port or brackets. No name is looked up."""
+    host = host.lower().rstrip(".")
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        # A numeric ending is an address in short form, such as 127.1.
+        return "." not in host or host.endswith(PRIVATE_ENDINGS) or host.rpartition(".")[2].isdigit()
+    if isinstance(address, ipaddress.IPv6Address) and address.ipv4_mapped:
+        address = address.ipv4_mapped
+    return not address.is_global
