@@ -12,7 +12,7 @@ from runner.entrant import is_for_the_board
 from runner.match import Played
 from runner.runs_folder import RunsFolder
 from runner.settings import SubmitSettings
-from runner.verdict_lines import refusal_detail
+from runner.verdict_lines import flag_lines, refusal_detail, sent_as
 from shared_scoring.codec import printable
 
 _RETRIES = 2  # a run that is not delivered loses nothing by waiting
@@ -27,7 +27,10 @@ def deliver(played: Played, folder: RunsFolder, settings: SubmitSettings, viewer
     """Yields a line for the user on each delivery. It never fails."""
     if not (played.transcript and played.ending.finished):
         return
-    boards = {runs_url(httpx.URL(viewer_url)): SubmitSettings(httpx.URL(viewer_url))} if viewer_url else {}
+    boards = {}
+    if viewer_url:  # Its port may differ every time, so it gets a key only if it is also the user's board.
+        url = runs_url(httpx.URL(viewer_url))
+        boards[url] = SubmitSettings(httpx.URL(viewer_url), keyed=url == runs_url(settings.url))
     if is_for_the_board(played.transcript):
         if settings.enabled:
             boards[runs_url(settings.url)] = settings
@@ -35,7 +38,8 @@ def deliver(played: Played, folder: RunsFolder, settings: SubmitSettings, viewer
             yield f"not submitted: submission is turned off by {settings.turned_off_by}"
     for url, board in boards.items():
         try:
-            reply = send(board, played.body)
+            with closing(BoardClient(board, retries=_RETRIES)) as client:
+                reply = client.submit(played.body)
         except NotDelivered as error:
             yield f"not sent: {error}" + ("; `runner submit` will send it" if board is settings else "")
             continue
@@ -44,3 +48,5 @@ def deliver(played: Played, folder: RunsFolder, settings: SubmitSettings, viewer
         else:
             folder.mark_sent(url, played.body)
             yield f"sent: {printable(reply.url or shown(url))}"
+            if board is settings:
+                yield from filter(None, [client.key_problem or sent_as(reply), *flag_lines(reply)])

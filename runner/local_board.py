@@ -5,9 +5,13 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from runner.transcript_files import UnreadableFile, read_transcript
+from shared_scoring.codec import printable
 from shared_scoring.codehash import load_releases
 from shared_scoring.ranking import Cell, RowKey, Standing, standings
+from shared_scoring.repeats import fingerprint, repeat_flag
 from shared_scoring.verdict import SCORED_OUTCOMES, Accepted, Refusal
 from shared_scoring.verify import verify
 
@@ -20,15 +24,27 @@ class Row:
 
 
 def judge_files(paths: Iterable[Path]) -> Iterator[tuple[Path, Accepted | str]]:
-    """Each file's verdict, or why it has none."""
+    """Each file's verdict, or why it has none. Of long games with the same moves, all but the first played are held."""
     releases = load_releases()
+    verdicts: dict[Path, Accepted | str] = {}
+    long_games: list[tuple[float, Path, bytes, Accepted]] = []
     for path in paths:
         try:
-            verdict = verify(read_transcript(path).transcript, releases)
+            transcript = read_transcript(path).transcript
         except UnreadableFile as error:
-            yield path, f"unreadable: {error}"
-        else:
-            yield path, f"refused: {verdict.message}" if isinstance(verdict, Refusal) else verdict
+            verdicts[path] = f"unreadable: {error}"
+            continue
+        verdict = verify(transcript, releases)
+        verdicts[path] = f"refused: {verdict.message}" if isinstance(verdict, Refusal) else verdict
+        if isinstance(verdict, Accepted) and (moves := fingerprint(transcript)):
+            long_games.append((transcript.run_record.ts, path, moves, verdict))
+
+    originals: dict[bytes, tuple[Path, Accepted]] = {}
+    for _, path, moves, run in sorted(long_games, key=lambda game: game[:2]):
+        first_path, first = originals.setdefault(moves, (path, run))
+        if first.run_hash != run.run_hash:
+            verdicts[path] = replace(run, held_back=True, flags=(*run.flags, repeat_flag(printable(first_path.name))))
+    yield from verdicts.items()
 
 
 def rank(verdicts: Iterable[Accepted], *, all_runs: bool = False) -> list[tuple[Standing, Row]]:

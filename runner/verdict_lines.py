@@ -24,8 +24,26 @@ def figures(run: Accepted | Receipt) -> str:
     return ", ".join(part for part in parts if part)
 
 
+def sent_as(receipt: Receipt) -> str:
+    """The name by which the board's maintainers know this user, if the board gave one."""
+    return printable(f"as submitter {receipt.submitter[:60]}") if isinstance(receipt.submitter, str) else ""
+
+
 def flag_line(code: str, move: int | None, message: str) -> str:
     return printable(f"  flag {code}{'' if move is None else f' at move {move}'}{message and f': {message}'}")
+
+
+def flag_lines(receipt: Receipt) -> list[str]:
+    """Our board explains its flags, and Evalatro's only names them. Odd ones must not void a receipt."""
+    flags = receipt.flag_details or receipt.flags
+    if not isinstance(flags, list):
+        return []
+    return [
+        flag_line(str(flag.get("code")), flag.get("move"), str(flag.get("message", "")))
+        if isinstance(flag, dict)
+        else flag_line(str(flag), None, "")
+        for flag in flags
+    ]
 
 
 def difference_lines(difference: Difference | None) -> list[str]:

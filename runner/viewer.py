@@ -95,7 +95,8 @@ def _start(port: int, folder: Path, stack: ExitStack) -> Viewer:
         with log_path.open("wb" if overgrown else "ab") as log:
             log_start = log.tell()
             command = ["server", "serve", "--host", _HOST, "--port", str(port), "--data-dir", str(folder)]
-            server = _python(command, {"INGEST_KEY": key}, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            variables = {"INGEST_KEY": key, "RATE_LIMIT": "off"}
+            server = _python(command, variables, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
             stack.callback(server.poll)
             stack.callback(_stop, psutil.Process(server.pid))
             minder = _python(["runner.viewer", str(server.pid)], {}, stdin=subprocess.PIPE, stdout=log, stderr=log)

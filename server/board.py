@@ -11,10 +11,13 @@ from server.board_cache import BoardCache
 from server.judges import Judges
 from server.live.feed import Feed, open_feed
 from server.live.settings import LiveSettings
+from server.metrics import VERIFICATION_SECONDS
 from server.opened import Opened, OpenedTranscripts
+from server.rate_limits import Limiter, RateLimits
 from server.records import Run, View
+from server.redaction import redact
 from server.replies import Leaderboard, Row
-from server.store import runs
+from server.store import runs, transcripts
 from server.store.database import Database, open_database
 from shared_scoring.codec import printable
 from shared_scoring.releases import Release
@@ -29,6 +32,7 @@ class Settings:
     public_url: str | None = None
     live: LiveSettings = field(default_factory=LiveSettings)
     judges: int = 0  # processes that verify; 0 uses a thread
+    rate_limits: RateLimits | None = None
 
 
 @dataclass(frozen=True)
@@ -39,9 +43,11 @@ class Board:
     rankings: BoardCache
     feed: Feed
     opened: OpenedTranscripts = field(default_factory=OpenedTranscripts, kw_only=True)
+    limiter: Limiter = field(default_factory=Limiter, kw_only=True)
 
     async def judge(self, body: bytes) -> intake.Admitted | Refusal:
-        return await self.judges.run(intake.judge, body, self.settings.releases)
+        with VERIFICATION_SECONDS.time():
+            return await self.judges.run(intake.judge, body, self.settings.releases)
 
     async def leaderboard(self, view: View) -> Leaderboard:
         return (await self.rankings.read(view)).reply
@@ -56,11 +62,18 @@ class Board:
 
     async def stored_game(self, game_id: str) -> tuple[Run, Opened]:
         """The only way to a stored transcript. The run is looked up every time, whatever is cached."""
-        game_id = printable(game_id)
-        run = await runs.find(self.database, game_id)
-        if run is None:
-            raise NotFoundException(f"no game has the id {game_id[:200]!r}")
-        return run, await self.opened.get(run.id, lambda: runs.packed_transcript(self.database, run))
+        game_id = printable(game_id[:1_000])
+        missing = NotFoundException(f"no game has the id {game_id[:200]!r}")
+        run = await runs.find(self.database, game_id) or await runs.find(self.database, redact(game_id))
+        if run is None or (number := await transcripts.number_of(self.database, run.id)) is None:
+            raise missing
+
+        async def fetch() -> bytes:
+            if (packed := await transcripts.packed(self.database, number)) is None:
+                raise missing
+            return packed
+
+        return run, await self.opened.get(f"{run.id}:{number}", fetch)
 
 
 @asynccontextmanager
@@ -68,5 +81,7 @@ async def open_board(settings: Settings) -> AsyncIterator[Board]:
     with closing(Judges(settings.judges)) as judges:
         async with open_database(settings.database_url) as database:
             await runs.retag(database, settings.releases)
+            rankings = BoardCache(database)
+            await rankings.warm()
             async with open_feed(database, settings.database_url) as feed:
-                yield Board(settings, database, judges, BoardCache(database), feed)
+                yield Board(settings, database, judges, rankings, feed)

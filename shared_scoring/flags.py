@@ -17,10 +17,11 @@ FLAGS = {
     "stale_payout": "A cash-out paid what the previous round was due, as the real game can. The replay followed it.",
     "unsettled_state": "A move was made before the game had settled, so that step was checked only loosely.",
     "unconfirmed_rule": "It breaks a rule that we believe, but that no recording of the real game confirms.",
+    "repeated_moves": "It is a long game whose effective moves repeat an earlier run's.",
 }
 
 # These keep a run off the default board even if it was replayed.
-HOLDING_FLAGS = frozenset({"padding"})
+HOLDING_FLAGS = frozenset({"padding", "repeated_moves"})
 MANY_IDLE_MOVES = 10
 
 

@@ -4,6 +4,10 @@ from msgspec import UNSET, Struct, UnsetType
 
 from shared_scoring.verdict import Accepted, Difference, Evidence, Flag, Outcome, Refusal
 
+# A submitter's key is a bearer token, or is in this header where a proxy needs `Authorization` for itself.
+KEY_HEADER = "Submitter-Key"
+KEY_PATTERN = r"[A-Za-z0-9._~+/=-]{32,256}"
+
 
 class Stored(Struct, frozen=True, kw_only=True, rename="camel"):
     """200: a new run."""
@@ -20,6 +24,7 @@ class Stored(Struct, frozen=True, kw_only=True, rename="camel"):
     url: str | None = None
     flag_details: tuple[Flag, ...] = ()
     difference: Difference | None = None
+    submitter: str | None = None  # the sender's pseudonym
 
 
 class Deduped(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -29,6 +34,7 @@ class Deduped(Struct, frozen=True, kw_only=True, rename="camel"):
     deduped: bool = True
     run_id: str | int
     url: str | None = None
+    submitter: str | None = None  # the sender's pseudonym, whoever sent the run first
 
 
 class Failure(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel"):

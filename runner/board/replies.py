@@ -25,6 +25,7 @@ class Receipt(msgspec.Struct, frozen=True, rename="camel"):
     flags: Any = None
     flag_details: Any = None
     url: str | None = None
+    submitter: Any = None
 
 
 class Rejection(msgspec.Struct, frozen=True):

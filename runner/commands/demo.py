@@ -43,7 +43,7 @@ def command(port: int, no_wait: bool) -> None:
     with plain_errors(), tempfile.TemporaryDirectory(prefix="anteproof-demo-", ignore_cleanup_errors=True) as scratch:
         click.echo("Starting a board...")
         with open_viewer(port, data_dir=Path(scratch, "board"), reuse=False) as viewer:
-            board, folder = SubmitSettings(httpx.URL(viewer.url)), RunsFolder(Path(scratch, "runs"))
+            board, folder = SubmitSettings(httpx.URL(viewer.url), keyed=False), RunsFolder(Path(scratch, "runs"))
             games = [played for name in BASELINES for played in _play(name, folder, board)]
             verdicts = [verdict for _, verdict in judge_files(folder.transcripts()) if isinstance(verdict, Accepted)]
             Console().print("", *leaderboard_tables(rank(verdicts)))

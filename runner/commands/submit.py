@@ -9,6 +9,7 @@ import click
 
 from runner.addresses import runs_url, shown
 from runner.board.client import HEADERS, RETRIES, BoardClient, BoardUnavailable, NotDelivered
+from runner.board.keys import key_header
 from runner.board.replies import Receipt, Rejection
 from runner.entrant import is_for_the_board
 from runner.options import runs_dir_option
@@ -16,7 +17,7 @@ from runner.runs_folder import RunsFolder
 from runner.settings import SettingsError, SubmitSettings, load_sources, submit_settings
 from runner.settings import runs_dir as configured_runs_dir
 from runner.transcript_files import UnreadableFile, expand_wildcards, read_transcript
-from runner.verdict_lines import figures, file_line, flag_line, refusal_detail, totals
+from runner.verdict_lines import figures, file_line, flag_lines, refusal_detail, sent_as, totals
 
 
 @click.command("submit")
@@ -26,7 +27,7 @@ from runner.verdict_lines import figures, file_line, flag_line, refusal_detail, 
 @click.option("--retries", type=click.IntRange(0, 20), default=RETRIES, show_default=True, help="Extra tries a file.")
 @click.pass_context
 def command(ctx: click.Context, files: tuple[str, ...], runs_dir: Path | None, dry_run: bool, retries: int) -> None:
-    """Send transcripts (plain, gzip or xz) to the board at SUBMIT_URL, by default the local one.
+    """Send transcripts (plain, gzip, zstd or xz) to the board at SUBMIT_URL, by default the local one.
 
     With no FILE, it sends the finished real games of real models that this board has not had yet.
     It is safe to repeat: a board stores each run once. Exits with 1 unless the board then holds every run.
@@ -68,6 +69,7 @@ def _show_all(paths: list[Path], settings: SubmitSettings) -> bool:
             continue
         click.echo(file_line(path, "would send", f"POST {shown(url)}"), err=True)
         credentials = {"Authorization": "(from SUBMIT_URL, not shown)"} if url.userinfo else {}
+        credentials |= key_header(url, "(your key for this board, not shown)")
         for name, value in (HEADERS | credentials | {"Content-Length": str(len(body))}).items():
             click.echo(f"  {name}: {value}", err=True)
         click.echo(body, nl=len(paths) > 1 and not body.endswith(b"\n"))
@@ -86,6 +88,8 @@ def _send_all(paths: list[Path], settings: SubmitSettings, retries: int, folder:
         for path, status, detail, flags in _deliveries(paths, board, folder):
             statuses[status] += 1
             click.echo("\n".join([file_line(path, status, detail), *flags]))
+    if board.key_problem:
+        click.echo(board.key_problem, err=True)
     if len(paths) > 1:
         click.echo(totals(statuses))
     return set(statuses) <= {"accepted", "already stored"}
@@ -113,24 +117,11 @@ def _deliveries(
             else:
                 if folder.path.is_dir():
                     folder.mark_sent(board.url, body)
-                yield path, "already stored" if reply.deduped else "accepted", _detail(reply), _flag_lines(reply)
+                yield path, "already stored" if reply.deduped else "accepted", _detail(reply), flag_lines(reply)
 
 
 def _detail(receipt: Receipt) -> str:
-    return ", ".join(filter(None, [figures(receipt), receipt.url or f"run {receipt.run_id}"]))
-
-
-def _flag_lines(receipt: Receipt) -> list[str]:
-    """Our board explains its flags, and Evalatro's only names them. Odd ones must not void a receipt."""
-    flags = receipt.flag_details or receipt.flags
-    if not isinstance(flags, list):
-        return []
-    return [
-        flag_line(str(flag.get("code")), flag.get("move"), str(flag.get("message", "")))
-        if isinstance(flag, dict)
-        else flag_line(str(flag), None, "")
-        for flag in flags
-    ]
+    return ", ".join(filter(None, [figures(receipt), sent_as(receipt), receipt.url or f"run {receipt.run_id}"]))
 
 
 def _report_wait(cause: str, seconds: float) -> None:

@@ -18,6 +18,7 @@ class SubmitSettings:
     url: httpx.URL = field(repr=False)
     submitter: str | None = None
     turned_off_by: str | None = None  # the setting and its place; None while submission is on
+    keyed: bool = True  # false for a passing board of the runner's own, which needs no key
 
     @property
     def enabled(self) -> bool:

@@ -1,26 +1,36 @@
 """Storing and finding single runs."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 import asyncpg
 import msgspec
 
 from server.records import Run
+from server.senders import Sender
 from server.store.database import Database
 from shared_scoring.releases import Release
+from shared_scoring.repeats import repeat_flag
 from shared_scoring.verdict import Difference, Flag
 
 COLUMNS = ", ".join(Run.__struct_fields__)
 _FIELDS = [name for name in Run.__struct_fields__ if name not in ("submitter", "trusted", "vouched", "repeats")]
 
-# One statement, so one transaction. A copy that races the first waits for it to commit, then adds nothing.
+_VALUES = [
+    f"CASE WHEN NOT handle_taken THEN ${place}::text END" if name == "handle" else f"${place}"
+    for place, name in enumerate(_FIELDS, 9)
+]
+
+# One statement, so one transaction and one round trip. A copy that races the first waits for it, then adds nothing.
 _ADD = f"""
-    WITH run AS (
-        INSERT INTO runs ({", ".join(_FIELDS)}) VALUES ({", ".join(f"${place + 2}" for place in range(len(_FIELDS)))})
-        ON CONFLICT DO NOTHING RETURNING number
-    )
-    INSERT INTO transcripts (run, body) SELECT number, $1 FROM run RETURNING run
+    WITH arrival AS (SELECT * FROM arrive($1, $2, $3, $4, $5, $6, $7)),
+    run AS (
+        INSERT INTO runs (submitter_id, repeats, fingerprint, {", ".join(_FIELDS)})
+        SELECT sender, repeated, $7, {", ".join(_VALUES)} FROM arrival WHERE earlier IS NULL AND NOT barred
+        RETURNING number
+    ),
+    transcript AS (INSERT INTO transcripts (run, body) SELECT number, $8 FROM run)
+    SELECT * FROM arrival
 """
 
 _BY_ID = """
@@ -37,15 +47,27 @@ _RETAG = """
 """
 
 
-async def add(database: Database, run: Run, packed: bytes) -> str | None:
-    """Store a run and its compressed bytes. If it is here already, change nothing and give the id it has."""
+class Arrival(NamedTuple):
+    """What became of a run. It was stored unless its submitter is `blocked` or it has an `earlier` id."""
+
+    submitter_id: int | None  # None for a new key that sent nothing new
+    pseudonym: str
+    blocked: bool
+    earlier: str | None
+    handle_taken: bool
+    repeats: str | None
+
+
+async def add(
+    database: Database, run: Run, packed: bytes, sender: Sender | int, handle: str | None, fingerprint: bytes | None
+) -> Arrival:
+    """Store a run and its compressed bytes, with its submitter and its claim to the folded `handle`, or nothing."""
     values = msgspec.structs.asdict(run)
     values["flags"] = msgspec.json.encode(run.flags).decode()
     values["difference"] = run.difference and msgspec.json.encode(run.difference).decode()
-    if await database.fetch(_ADD, packed, *(values[name] for name in _FIELDS)):
-        return None
-    earlier = await database.fetch("SELECT id FROM runs WHERE run_hash = $1", run.run_hash)
-    return str(earlier[0]["id"]) if earlier else run.id
+    who = (sender, None, None) if isinstance(sender, int) else (None, sender.key_hash, sender.pseudonym)
+    arguments = (run.id, run.run_hash, *who, handle, fingerprint, packed, *(values[name] for name in _FIELDS))
+    return Arrival(*(await database.fetch(_ADD, *arguments))[0])
 
 
 async def find(database: Database, game_id: str) -> Run | None:
@@ -87,5 +109,7 @@ async def retag(database: Database, releases: Iterable[Release]) -> None:
 def read_run(row: asyncpg.Record) -> Run:
     values: dict[str, Any] = dict(row)
     values["flags"] = msgspec.json.decode(row["flags"], type=tuple[Flag, ...])
+    if row["repeats"]:  # not among the stored flags, which are the verifier's alone
+        values["flags"] += (repeat_flag(row["repeats"]),)
     values["difference"] = row["difference"] and msgspec.json.decode(row["difference"], type=Difference)
     return Run(**values)

@@ -34,7 +34,8 @@ _HISTORY_POINTS = 40
 
 
 class Submitter(NamedTuple):
-    id: str
+    id: str  # the pseudonym
+    trusted: bool
     games: int
     standing: Standing
 
@@ -121,7 +122,9 @@ def _submitters(scope: Scope, cells: Sequence[Totals]) -> list[Submitter]:
     for cell in cells:
         if cell.row.other_seeds == scope.other_seeds and cell.runs:
             sent[cell.submitter].append(cell)
-    submitters = [Submitter(who, sum(cell.runs for cell in own), standings(own)[0]) for who, own in sent.items()]
+    submitters = [
+        Submitter(who, own[0].trusted, sum(cell.runs for cell in own), standings(own)[0]) for who, own in sent.items()
+    ]
     return sorted(submitters, key=lambda submitter: (-submitter.games, submitter.id))
 
 

@@ -34,6 +34,12 @@ def _thrifty(seed):
     return body_of(*play(Game(seed), choose), THRIFTY)
 
 
+def _own_game(seed, model):
+    """With other moves than `long_body` makes on this seed, which the board would hold back as a repeat."""
+    random = Random(f"{seed} {model}")
+    return body_of(*play(Game(seed), lambda run: sensible_moves(run, random)), model)
+
+
 def _dress(body, cost, day):
     """With reasoning, usage and times, as a model's run has them."""
     record = body["runRecord"]
@@ -58,12 +64,12 @@ def bodies():
         yield f"strong {seed}", _dress(long_body(seed, STRONG), 0.02, day)
         yield f"thrifty {seed}", _dress(_thrifty(seed), 0.002, day)
         yield f"weak {seed}", _dress(honest_body(seed, WEAK), 0.0005, day)
-    yield "hostile", _dress(_with_illegal_moves(long_body("BENCH01", HOSTILE), [3, 12]), 0.01, 0)
+    yield "hostile", _dress(_with_illegal_moves(_own_game("BENCH01", HOSTILE), [3, 12]), 0.01, 0)
     yield "formula", honest_body("BENCH02", FORMULA)
     yield "other seed", _dress(long_body("LONG6", STRONG), 0.02, 9)
     yield "won", _dress(long_body("LONG6", STRONG, target_ante=3), 0.02, 9)
     for seed in RANKED_SEEDS[:2]:
-        yield f"awkward {seed}", long_body(seed, AWKWARD)
+        yield f"awkward {seed}", _own_game(seed, AWKWARD)
 
     effortful, practice, differing = (
         honest_body("BENCH03", WEAK),

@@ -1,0 +1,68 @@
+"""The keys by which boards know this user. Each board has its own, so none can pose as the user to another."""
+
+import hashlib
+import os
+import re
+import secrets
+import tempfile
+from pathlib import Path
+
+import httpx
+from filelock import FileLock
+from platformdirs import user_data_path
+
+from runner.addresses import runs_url
+from shared_scoring.reply import KEY_HEADER, KEY_PATTERN
+
+_LOCK_SECONDS = 10
+
+
+class NoKey(Exception):
+    """No key can be kept. A passing one would hold the user's handle for good, so the run goes without any."""
+
+
+def key_path(board: httpx.URL) -> Path:
+    """A board is its host, port and path. It stays the same when it moves to https or changes its password."""
+    url = runs_url(board)
+    digest = hashlib.sha256(repr((url.raw_host, url.port, url.path)).encode()).hexdigest()[:16]
+    name = re.sub(r"[^a-z0-9.-]", "_", url.raw_host.decode())[:60]
+    return user_data_path("anteproof", appauthor=False) / "keys" / f"{name}-{digest}.key"
+
+
+def key_header(board: httpx.URL, key: str) -> dict[str, str]:
+    """Credentials in the URL take `Authorization` for themselves."""
+    return {KEY_HEADER: key} if board.userinfo else {"Authorization": f"Bearer {key}"}
+
+
+def key_for(board: httpx.URL) -> str:
+    """This board's key, made on first use, or NoKey."""
+    try:
+        path = key_path(board)
+    except RuntimeError:
+        raise NoKey("there is no home folder to keep a key in") from None
+    try:
+        if not path.exists():
+            _create(path)
+        key = path.read_bytes().decode("utf-8-sig", "replace").strip()
+    except OSError as error:
+        raise NoKey(f"no key can be kept in {path}: {error.strerror or 'it is locked'}") from None
+    if not re.fullmatch(KEY_PATTERN, key):
+        raise NoKey(f"{path} holds no key; restore it, or delete it to get a new one")
+    return key
+
+
+def _create(path: Path) -> None:
+    """The file appears whole, and of runners that race, all use the first one's."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with FileLock(path.parent / ".lock", timeout=_LOCK_SECONDS):
+        if path.exists():
+            return
+        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".")  # for its owner alone
+        try:
+            with os.fdopen(descriptor, "w", encoding="ascii") as file:
+                file.write(f"{secrets.token_urlsafe(32)}\n")
+                file.flush()
+                os.fsync(descriptor)
+            Path(draft).replace(path)
+        finally:
+            Path(draft).unlink(missing_ok=True)

@@ -1,0 +1,66 @@
+"""`POST /api/runs`."""
+
+from litestar import Response, post
+from litestar.exceptions import ClientException, PermissionDeniedException
+from msgspec.structs import replace
+
+from server import quarantine
+from server.admission import receive
+from server.bodies import read_body
+from server.context import AnyRequest, board_of, run_url, throttle
+from server.senders import ANONYMOUS_ID, Sender, sender_of
+from server.store import senders
+from server.store.database import Database
+from server.store.runs import Arrival
+from shared_scoring.codec import MalformedTranscript
+from shared_scoring.repeats import repeat_flag
+from shared_scoring.reply import Deduped, Failure, Stored, refusal_reply, stored_reply
+from shared_scoring.verdict import Flag, Refusal
+
+_HANDLE_TAKEN = Flag("handle_taken", None, "the handle belongs to another key, so the run is stored without it")
+
+
+@post("/api/runs", status_code=200, request_max_body_size=None)  # `read_body` has the limits
+async def submit_run(request: AnyRequest) -> Response[Stored | Deduped | Failure]:
+    board, sender = board_of(request), sender_of(request.headers)
+    await throttle(request)
+    body = await read_body(request)
+    try:
+        judged = await board.judge(body)
+    except MalformedTranscript as error:
+        await _set_aside(board.database, body, sender, "malformed", None, str(error))
+        raise ClientException(str(error)) from None
+    if isinstance(judged, Refusal):
+        await _set_aside(board.database, body, sender, judged.code, judged.move, judged.message)
+        return Response(refusal_reply(judged), status_code=422)
+
+    arrival = await receive(board.database, judged, sender)
+    if arrival.blocked:
+        raise await _turn_away(board.database, body, sender, arrival.submitter_id or ANONYMOUS_ID)
+    if arrival.earlier:
+        url = run_url(request, arrival.earlier)
+        return Response(Deduped(run_id=arrival.earlier, url=url, submitter=arrival.pseudonym))
+    verdict = replace(judged.verdict, flags=judged.verdict.flags + _flags(arrival))
+    reply = stored_reply(verdict, judged.run.id, run_url(request, judged.run.id))
+    return Response(replace(reply, submitter=arrival.pseudonym))
+
+
+def _flags(arrival: Arrival) -> tuple[Flag, ...]:
+    repeated = (repeat_flag(arrival.repeats),) if arrival.repeats else ()
+    return (*repeated, _HANDLE_TAKEN) if arrival.handle_taken else repeated
+
+
+async def _set_aside(
+    database: Database, body: bytes, sender: Sender, code: str, move: int | None, message: str
+) -> None:
+    """Keep a refused body. If its sender is blocked, that is the answer instead."""
+    known = await senders.find(database, sender)
+    if known and known.blocked:
+        raise await _turn_away(database, body, sender, known.id)
+    await quarantine.keep(database, body, known.id if known else ANONYMOUS_ID, code, move, message)
+
+
+async def _turn_away(database: Database, body: bytes, sender: Sender, submitter_id: int) -> PermissionDeniedException:
+    message = f"this board's maintainers have blocked the submitter {sender.pseudonym}"
+    await quarantine.keep(database, body, submitter_id, "blocked", None, message)
+    return PermissionDeniedException(message)
