@@ -10,11 +10,16 @@ from litestar.exceptions import HTTPException
 
 from server import api
 from server.board import Settings, open_board
+from server.bodies import ACCEPT_ENCODING
 from server.context import AnyRequest
 from server.errors import DatabaseAway
+from server.metrics import read_metrics
+from server.observing import observed, route_of
 from server.web import routes
 from server.web.rendering import error_page
 from shared_scoring.reply import Failure
+
+_LONGEST_QUERY_SECONDS = 60
 
 logger = logging.getLogger(__name__)
 
@@ -25,23 +30,26 @@ def create_app(settings: Settings) -> Litestar:
     @asynccontextmanager
     async def lifespan(app: Litestar) -> AsyncIterator[None]:
         async with open_board(settings) as app.state.board:
+            app.state.board.database.longest_seconds = _LONGEST_QUERY_SECONDS  # Starting up may take longer.
             yield
 
-    return Litestar(
-        route_handlers=[*api.ROUTES, *routes.ROUTES],
+    app = Litestar(
+        route_handlers=[*api.ROUTES, *routes.ROUTES, read_metrics],
         lifespan=[lifespan],
         exception_handlers={HTTPException: _refused, DatabaseAway: _away, Exception: _broken},
-        response_headers={"X-Content-Type-Options": "nosniff"},
+        response_headers={"X-Content-Type-Options": "nosniff", **ACCEPT_ENCODING},
         openapi_config=None,
         logging_config=None,
     )
+    app.asgi_handler = observed(app.asgi_handler)  # As middleware it would miss what matches no route.
+    return app
 
 
 def _failure(request: AnyRequest, status: int, message: str, headers: Mapping[str, str] | None = None) -> Response[Any]:
     """A page for a browser that asked for one, and JSON for all else."""
     if "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/api"):
         return error_page(status, message, headers or {})
-    return Response(Failure(error=message), status_code=status, headers=headers)
+    return Response(Failure(error=message), status_code=status, headers={**ACCEPT_ENCODING, **(headers or {})})
 
 
 def _refused(request: AnyRequest, error: HTTPException) -> Response[Any]:
@@ -54,5 +62,5 @@ def _away(request: AnyRequest, error: DatabaseAway) -> Response[Any]:
 
 
 def _broken(request: AnyRequest, error: Exception) -> Response[Any]:
-    logger.error("failed to answer %r", request.scope["path"], exc_info=error)
+    logger.error("failed to answer %s", route_of(request.scope), exc_info=error)
     return _failure(request, 500, "the board has a fault; its log has the details")

@@ -4,8 +4,9 @@ import os
 from pathlib import Path
 
 import click
-from platformdirs import user_data_path
 
+from server.backup_cli import backup, restore
+from server.connecting import data_dir_option, external_url
 from server.errors import StartupError
 from server.live.settings import DEFAULT_MAX_STREAMS, LiveSettings
 from server.release_cli import release
@@ -22,12 +23,15 @@ def main() -> None:
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @click.option("--port", default=3001, show_default=True, type=click.IntRange(0, 65535), help="0 picks a free one.")
 @click.option(
-    "--data-dir",
-    type=click.Path(file_okay=False, path_type=Path),
-    default=user_data_path("anteproof", appauthor=False) / "board",
+    "--workers",
+    default=1,
     show_default=True,
-    help="Where the embedded database is kept.",
+    type=click.IntRange(1, 16),
+    envvar="WORKERS",
+    show_envvar=True,
+    help="Processes that answer requests.",
 )
+@data_dir_option
 @click.option(
     "--max-streams",
     default=DEFAULT_MAX_STREAMS,
@@ -35,9 +39,9 @@ def main() -> None:
     type=click.IntRange(1),
     envvar="MAX_STREAMS",
     show_envvar=True,
-    help="The most viewers of live games at once.",
+    help="The most viewers of live games at once, for each worker.",
 )
-def serve(host: str, port: int, data_dir: Path, max_streams: int) -> None:
+def serve(host: str, port: int, workers: int, data_dir: Path, max_streams: int) -> None:
     """Serve the board, on the PostgreSQL at DATABASE_URL if that is set and otherwise on an embedded one."""
     from server.serve import serve
 
@@ -45,8 +49,9 @@ def serve(host: str, port: int, data_dir: Path, max_streams: int) -> None:
         serve(
             host=host,
             port=port,
+            workers=workers,
             data_dir=data_dir,
-            database_url=os.environ.get("DATABASE_URL", "").strip() or None,
+            database_url=external_url(),
             public_url=os.environ.get("PUBLIC_URL", "").strip() or None,
             live=LiveSettings(os.environ.get("INGEST_KEY", "").strip() or None, max_streams),
             announce=click.echo,
@@ -55,4 +60,6 @@ def serve(host: str, port: int, data_dir: Path, max_streams: int) -> None:
         raise click.ClickException(str(error)) from None
 
 
+main.add_command(backup)
+main.add_command(restore)
 main.add_command(release)

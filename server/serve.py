@@ -1,30 +1,25 @@
 """`server serve`: take the port, bring up the database, serve until told to stop."""
 
 import asyncio
-import logging
-import signal
 import socket
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 
-import uvicorn
-from litestar import Litestar
-
-from server.app import create_app
 from server.board import Settings
 from server.embedded.postgres import embedded_postgres
 from server.errors import StartupError
 from server.judges import default_judges
-from server.live.routes import STREAM_PATHS
 from server.live.settings import LiveSettings
+from server.logs import start_logging
+from server.rate_limits import RateLimits
 from server.store.database import prepare_database
+from server.worker import exit_on_signals, work
+from server.workers import supervise
 from shared_scoring.codehash import load_releases
 from shared_scoring.releases import ReleaseError
 
-_DRAIN_SECONDS = 10
-_GOODBYE_SECONDS = 0.3
 _STALLED_MS = 60_000
 
 
@@ -32,6 +27,7 @@ def serve(
     *,
     host: str,
     port: int,
+    workers: int,
     data_dir: Path,
     database_url: str | None,
     public_url: str | None,
@@ -39,65 +35,27 @@ def serve(
     announce: Callable[[str], None],
 ) -> None:
     """Serve until SIGTERM or Ctrl-C, or raise StartupError."""
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    start_logging()
     if public_url and not public_url.startswith(("http://", "https://")):
         raise StartupError("PUBLIC_URL must begin with http:// or https://")
     try:
         releases = load_releases()
     except ReleaseError as error:
         raise StartupError(str(error)) from None
-    _exit_on_signals()
+    rate_limits = RateLimits.from_environment()
+    exit_on_signals()
 
     database = nullcontext(database_url) if database_url else embedded_postgres(data_dir)
     with _bind(host, port) as listener, database as url:
         asyncio.run(prepare_database(url))
-        app = create_app(Settings(url, releases, public_url, live, judges=default_judges(1)))
-        config = uvicorn.Config(
-            app,
-            lifespan="on",
-            log_config=None,
-            access_log=False,
-            proxy_headers=False,
-            timeout_graceful_shutdown=_DRAIN_SECONDS,
-        )
+        settings = Settings(url, releases, public_url, live, judges=default_judges(workers), rate_limits=rate_limits)
         shown_host = f"[{host}]" if ":" in host else host
         announce(f"The board is at http://{shown_host}:{listener.getsockname()[1]}")
         announce("Its database is at DATABASE_URL" if database_url else f"Its data is in {data_dir}")
-        _Server(config, app).run([listener])
-
-
-class _Server(uvicorn.Server):
-    """uvicorn waits for every response to end, which a stream of events never does by itself."""
-
-    def __init__(self, config: uvicorn.Config, app: Litestar) -> None:
-        super().__init__(config)
-        self._app = app
-
-    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        self._app.state.board.feed.close()
-        asyncio.get_running_loop().call_later(_GOODBYE_SECONDS, self._drop_streams)
-        await super().shutdown(sockets)
-
-    def _drop_streams(self) -> None:
-        """Those still here have stopped reading."""
-        for connection in list(self.server_state.connections):
-            scope = getattr(connection, "scope", None)
-            if scope and scope["path"] in STREAM_PATHS:
-                connection.transport.abort()
-
-
-def _exit_on_signals() -> None:
-    """Leave by the `with` blocks, undisturbed by a second signal. uvicorn drains first, then passes the signal on."""
-    leaving = False
-
-    def leave(*_: object) -> None:
-        nonlocal leaving
-        if not leaving:
-            leaving = True
-            sys.exit(0)
-
-    signal.signal(signal.SIGINT, leave)
-    signal.signal(signal.SIGTERM, leave)
+        if workers == 1:
+            work(settings, listener)
+        else:
+            supervise(workers, settings, listener)
 
 
 def _bind(host: str, port: int) -> socket.socket:

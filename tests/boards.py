@@ -72,8 +72,9 @@ def board_client(database_url=None, releases=None, public_url=None, ingest_key=N
 
 
 def server_environment(**variables):
-    settings = ("DATABASE_URL", "PUBLIC_URL", "INGEST_KEY", "MAX_STREAMS")
-    return {name: value for name, value in os.environ.items() if name not in settings} | variables
+    settings = ("DATABASE_URL", "PUBLIC_URL", "INGEST_KEY", "MAX_STREAMS", "WORKERS", "RATE_LIMIT", "TRUSTED_PROXIES")
+    inherited = {name: value for name, value in os.environ.items() if name not in settings}
+    return inherited | {"LOG_LEVEL": "warning"} | variables
 
 
 class RunningBoard(NamedTuple):

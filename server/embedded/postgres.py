@@ -25,6 +25,7 @@ from server.errors import StartupError
 _USER = "anteproof"
 _START_SECONDS = 300  # Recovery after a crash may have much of the log to replay.
 _LONGEST_TEMP_PATH = 40  # A socket's whole path must fit in about 100 bytes.
+_CONNECTIONS = "max_connections=220"  # 12 for each of the most workers allowed, and some for commands
 _ADDRESS = "postgres.url"
 
 logger = logging.getLogger(__name__)
@@ -169,7 +170,7 @@ class _Cluster:
         for stale in self._sockets.iterdir():
             stale.unlink()
 
-        options = [*self._listen, "-c", f"cluster_name={self._name}", "-c", "jit=off"]
+        options = [*self._listen, "-c", f"cluster_name={self._name}", "-c", "jit=off", "-c", _CONNECTIONS]
         if sys.platform == "win32":
             # Only pg_ctl knows how to shed an administrator's rights.
             self._run("pg_ctl", self._folder, ["start", "--wait", "-o", subprocess.list2cmdline(options)])

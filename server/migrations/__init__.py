@@ -6,7 +6,7 @@ import asyncpg
 
 from server.errors import StartupError
 
-_LOCK = int.from_bytes(b"antproof")
+LOCK = int.from_bytes(b"antproof")
 
 
 def migrations() -> dict[int, str]:
@@ -14,20 +14,24 @@ def migrations() -> dict[int, str]:
     return dict(sorted((int(file.name.partition("_")[0]), file.read_text("utf-8")) for file in scripts))
 
 
-async def migrate(connection: "asyncpg.Connection[asyncpg.Record]") -> None:
+def refuse_newer(applied: set[int]) -> None:
+    if unknown := applied - migrations().keys():
+        raise StartupError(f"a newer release wrote this database (migration {max(unknown)}): upgrade the server")
+
+
+async def migrate(connection: "asyncpg.Connection[asyncpg.Record]", up_to: int | None = None) -> None:
     """Apply what is missing, all or nothing. Servers that start together take turns."""
     if (encoding := await connection.fetchval("SHOW server_encoding")) not in ("UTF8", "SQL_ASCII"):
         raise StartupError(f"the database's encoding is {encoding}: create one with ENCODING 'UTF8'")
     known = migrations()
     async with connection.transaction():
-        await connection.execute("SELECT pg_advisory_xact_lock($1)", _LOCK)
+        await connection.execute("SELECT pg_advisory_xact_lock($1)", LOCK)
         await connection.execute(
             "CREATE TABLE IF NOT EXISTS migrations (number integer PRIMARY KEY, applied_at timestamptz DEFAULT now())"
         )
         applied = {row["number"] for row in await connection.fetch("SELECT number FROM migrations")}
-        if unknown := applied - known.keys():
-            raise StartupError(f"a newer release wrote this database (migration {max(unknown)}): upgrade the server")
+        refuse_newer(applied)
         for number, script in known.items():
-            if number not in applied:
+            if number not in applied and (up_to is None or number <= up_to):
                 await connection.execute(script)
                 await connection.execute("INSERT INTO migrations (number) VALUES ($1)", number)

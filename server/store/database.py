@@ -1,16 +1,25 @@
 """Connections to PostgreSQL."""
 
+import asyncio
 import os
 import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import asyncpg
 
 from server.errors import DatabaseAway, StartupError
 from server.migrations import migrate
 
+SLOW_SECONDS = 2.0  # After this long a query prompts a check that the database is alive,
+PROBE_SECONDS = 3.0  # which it has this long to pass.
+
 _WAIT_SECONDS = 10
+# Whatever the database's default, a commit is on its disk before it is reported. Stricter settings are kept.
+_DURABLE = """
+    SELECT set_config(name, CASE setting WHEN 'off' THEN 'on' ELSE setting END, false)
+    FROM (SELECT 'synchronous_commit', current_setting('synchronous_commit')) AS current (name, setting)
+"""
 _AWAY = (
     OSError,
     asyncpg.InterfaceError,
@@ -18,13 +27,15 @@ _AWAY = (
     asyncpg.PostgresConnectionError,
     asyncpg.OperatorInterventionError,
     asyncpg.InsufficientResourcesError,
+    asyncpg.ReadOnlySQLTransactionError,
 )
 
 
-async def prepare_database(url: str) -> None:
-    """Connect and migrate, or raise StartupError. The driver's own messages can quote the URL, so few are passed on."""
+async def connect(url: str) -> "asyncpg.Connection[asyncpg.Record]":
+    """Connect, or raise StartupError. The driver's own messages can quote the URL, so few are passed on."""
     try:
         connection = await asyncpg.connect(url, timeout=_WAIT_SECONDS)
+        await _make_durable(connection)
     except asyncpg.PostgresError as error:
         raise StartupError(f"the database at DATABASE_URL refused the connection: {error.args[0]}") from None
     except OSError as error:
@@ -34,12 +45,24 @@ async def prepare_database(url: str) -> None:
             "DATABASE_URL is not valid: expected postgresql://USER:PASSWORD@HOST:PORT/NAME, "
             "with special characters percent-encoded"
         ) from None
+    return connection
+
+
+async def _make_durable(connection: "asyncpg.Connection[asyncpg.Record]") -> None:
+    await connection.execute(_DURABLE)
+
+
+async def prepare_database(url: str) -> None:
+    """Connect and migrate, or raise StartupError."""
+    connection = await connect(url)
     try:
         await migrate(connection)
     except asyncpg.PostgresError as error:
         raise StartupError(f"cannot set up the database's tables: {error.args[0]}") from None
+    except _AWAY:
+        raise StartupError("the database went away while its tables were being set up") from None
     finally:
-        await connection.close()
+        connection.terminate()
 
 
 def _cause(error: OSError) -> str:
@@ -59,9 +82,11 @@ async def open_database(url: str) -> AsyncIterator["Database"]:
     async def keep_session(_: object) -> None:
         """No query changes its session, so the pool's round trip to reset one is spared."""
 
-    pool = await asyncpg.create_pool(url, min_size=1, max_size=10, timeout=_WAIT_SECONDS, reset=keep_session)
+    pool = await asyncpg.create_pool(
+        url, min_size=0, max_size=10, timeout=_WAIT_SECONDS, init=_make_durable, reset=keep_session
+    )
     try:
-        yield Database(pool)
+        yield Database(pool, url)
     finally:
         pool.terminate()
 
@@ -69,15 +94,69 @@ async def open_database(url: str) -> AsyncIterator["Database"]:
 class Database:
     """Every method raises DatabaseAway while PostgreSQL cannot be reached. Texts passed in must hold no NUL."""
 
-    def __init__(self, pool: "asyncpg.Pool[asyncpg.Record]") -> None:
+    def __init__(self, pool: "asyncpg.Pool[asyncpg.Record]", url: str) -> None:
+        self.longest_seconds: float | None = None  # for one query, even on a database that is alive
         self._pool = pool
+        self._url = url
+        self._probe: asyncio.Task[bool] | None = None
 
     async def ping(self) -> None:
         await self.fetch("SELECT 1")
 
     async def fetch(self, query: str, *arguments: object) -> list[asyncpg.Record]:
+        async with self.connection() as connection:
+            return await connection.fetch(query, *arguments)
+
+    @asynccontextmanager
+    async def connection(self) -> AsyncIterator["asyncpg.pool.PoolConnectionProxy[asyncpg.Record]"]:
+        """One connection, for a transaction. The block is cut short if the database hangs."""
         try:
-            async with self._pool.acquire(timeout=_WAIT_SECONDS) as connection:
-                return await connection.fetch(query, *arguments)
+            async with self._watched(), self._pool.acquire(timeout=_WAIT_SECONDS) as connection:
+                try:
+                    yield connection
+                except (asyncio.CancelledError, asyncpg.ReadOnlySQLTransactionError):
+                    # The pool would wait on a hung database to confirm the cancellation, or keep a demoted primary.
+                    with suppress(asyncpg.InterfaceError):
+                        connection.terminate()
+                    raise
         except _AWAY as error:
             raise DatabaseAway("the database is not available; try again shortly") from error
+
+    @asynccontextmanager
+    async def _watched(self) -> AsyncIterator[None]:
+        """A plain deadline could not tell a hung database from a long query, so slowness only prompts a probe."""
+        loop = asyncio.get_running_loop()
+        watchers: list[asyncio.Task[None]] = []
+
+        async def watch() -> None:
+            while await self._is_alive():
+                await asyncio.sleep(SLOW_SECONDS)
+            if not limit.expired():
+                limit.reschedule(loop.time())
+
+        async with asyncio.timeout(self.longest_seconds) as limit:
+            timer = loop.call_later(SLOW_SECONDS, lambda: watchers.append(loop.create_task(watch())))
+            try:
+                yield
+            finally:
+                timer.cancel()
+                for watcher in watchers:
+                    watcher.cancel()
+
+    async def _is_alive(self) -> bool:
+        """All slow queries share one probe."""
+        if self._probe is None or self._probe.done():
+            self._probe = asyncio.create_task(_answers(self._url))
+        return await asyncio.shield(self._probe)
+
+
+async def _answers(url: str) -> bool:
+    try:
+        connection = await asyncpg.connect(url, timeout=PROBE_SECONDS)
+    except asyncpg.TooManyConnectionsError:
+        return True
+    except (*_AWAY, asyncpg.PostgresError):
+        return False
+    with suppress(*_AWAY):
+        await connection.close(timeout=PROBE_SECONDS)
+    return True

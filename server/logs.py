@@ -1,0 +1,39 @@
+"""The log: one JSON object a line, on standard error."""
+
+import json
+import logging
+import os
+from datetime import UTC, datetime
+
+from server.errors import StartupError
+
+_LEVELS = ("debug", "info", "warning", "error")
+
+
+class JsonLines(logging.Formatter):
+    """A record's `extra={"fields": {...}}` become keys of its object."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        line = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "logger": record.name,
+            "pid": record.process,
+            "message": record.getMessage(),
+            **getattr(record, "fields", {}),
+        }
+        if record.exc_info:
+            line["traceback"] = self.formatException(record.exc_info)
+        return json.dumps(line, default=str)
+
+
+def start_logging() -> None:
+    """LOG_LEVEL is for the board's own lines. Libraries' chatter, which can name a client, stays off."""
+    level = os.environ.get("LOG_LEVEL", "").strip().lower() or "info"
+    if level not in _LEVELS:
+        raise StartupError(f"LOG_LEVEL must be one of {', '.join(_LEVELS)}, not {level!r}")
+    handler = logging.StreamHandler()
+    handler.setFormatter(JsonLines())
+    logging.basicConfig(handlers=[handler], level=logging.ERROR if level == "error" else logging.WARNING, force=True)
+    logging.getLogger("server").setLevel(level.upper())
+    logging.captureWarnings(True)

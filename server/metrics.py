@@ -1,0 +1,30 @@
+"""What the board counts, and `/metrics`. Workers count in files of one folder, so any of them can give the totals."""
+
+import os
+
+from litestar import Response, get
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
+from prometheus_client.multiprocess import MultiProcessCollector
+
+FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
+
+_OWN = CollectorRegistry()
+
+REQUESTS = Counter("anteproof_requests", "Requests answered.", ["method", "route", "status"], registry=_OWN)
+REQUEST_SECONDS = Histogram("anteproof_request_seconds", "Time to answer, streams aside.", ["route"], registry=_OWN)
+SUBMISSIONS = Counter("anteproof_submissions", "Submissions, by what became of them.", ["result"], registry=_OWN)
+VERIFICATION_SECONDS = Histogram(
+    "anteproof_verification_seconds", "Time to judge a transcript, with the wait for a judge.", registry=_OWN
+)
+OPEN_STREAMS = Gauge("anteproof_open_streams", "Open streams of events.", registry=_OWN, multiprocess_mode="livesum")
+
+
+@get("/metrics", sync_to_thread=True)
+def read_metrics() -> Response[bytes]:
+    registry = _OWN
+    if os.environ.get(FOLDER_VARIABLE):
+        registry = CollectorRegistry()
+        MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+    return Response(
+        generate_latest(registry), media_type="text/plain; version=0.0.4", headers={"Cache-Control": "no-store"}
+    )

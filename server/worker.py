@@ -1,0 +1,68 @@
+"""One process that answers requests."""
+
+import asyncio
+import signal
+import socket
+import sys
+
+import uvicorn
+from litestar import Litestar
+
+from server.app import create_app
+from server.board import Settings
+from server.live.routes import STREAM_PATHS
+from server.slow_headers import TimedProtocol
+
+DRAIN_SECONDS = 10
+
+_GOODBYE_SECONDS = 0.3
+
+
+def work(settings: Settings, listener: socket.socket) -> None:
+    """Answer on `listener` until SIGTERM or Ctrl-C."""
+    app = create_app(settings)
+    config = uvicorn.Config(
+        app,
+        lifespan="on",
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        ws="none",
+        http=TimedProtocol,
+        timeout_graceful_shutdown=DRAIN_SECONDS,
+    )
+    _Server(config, app).run([listener])
+
+
+class _Server(uvicorn.Server):
+    """uvicorn waits for every response to end, which a stream of events never does by itself."""
+
+    def __init__(self, config: uvicorn.Config, app: Litestar) -> None:
+        super().__init__(config)
+        self._app = app
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._app.state.board.feed.close()
+        asyncio.get_running_loop().call_later(_GOODBYE_SECONDS, self._drop_streams)
+        await super().shutdown(sockets)
+
+    def _drop_streams(self) -> None:
+        """Those still here have stopped reading."""
+        for connection in list(self.server_state.connections):
+            scope = getattr(connection, "scope", None)
+            if scope and scope["path"] in STREAM_PATHS:
+                connection.transport.abort()
+
+
+def exit_on_signals() -> None:
+    """Leave by the `with` blocks, undisturbed by a second signal. uvicorn drains first, then passes the signal on."""
+    leaving = False
+
+    def leave(*_: object) -> None:
+        nonlocal leaving
+        if not leaving:
+            leaving = True
+            sys.exit(0)
+
+    signal.signal(signal.SIGINT, leave)
+    signal.signal(signal.SIGTERM, leave)
