@@ -90,13 +90,14 @@ def test_a_display_name_finds_a_model_off_the_main_track_and_its_games_are_paged
             body = honest_body(f"SEED{number}", "a//b/", target_ante=5)
             body["model"] |= {"name": "Shown Name", "settings": {"reasoningEffort": "low"}}
             client.post("/api/runs", json=body).raise_for_status()
+        sql(database, "INSERT INTO submitters (id, pseudonym) VALUES (7, '0123456789ab')")
         sql(database, "UPDATE runs SET submitter_id = 7, score = 50 WHERE seed = 'SEED0'")
         first = client.get("/model/Shown%20Name").text
         second = client.get(links.model("a//b/") + "?page=2").text
     assert "to ante 5" in first
     assert [html.count('<th scope="row"><a') for html in (first, second)] == [PAGE_SIZE, 2]
     assert ('rel="next"' in first, 'rel="next"' in second) == (True, False)
-    assert first.partition("Submitter 7")[2].partition("</td>")[0].endswith("50.0")
+    assert first.partition("0123456789ab")[2].partition("</td>")[0].endswith("50.0")
 
 
 def test_reach_counts_the_games_that_cleared_each_ante():
