@@ -19,8 +19,8 @@ from runner.settings import Sources
 from runner.settings.secrets import Secrets, secrets_of
 from shared_scoring import phases
 from shared_scoring.actions import ACTIONS, PEEK
-
-HIDDEN = "[hidden]"
+from shared_scoring.private_text import ANY_HOME, BEARER, KEY_SHAPED, SLASH
+from shared_scoring.private_text import HIDDEN as HIDDEN
 
 _LONG = 16  # From this length a secret is hidden even inside a longer word.
 _PIECE = 12  # This much of a long key gives it away.
@@ -39,19 +39,10 @@ _PLACEHOLDER = re.compile(r"(no|not|none|dummy|any|api|lm)[-_ ]?(key|needed|requ
 _WORD = r"(?:[A-Za-z][a-z]*|[A-Z]+)"
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_KEY_SHAPED = re.compile(
-    r"(?<![A-Za-z0-9])(?:(?:sk|pk|xai|gsk|hf|pplx|nvapi|csk|fw|r8|gh[pousr]|github_pat|glpat)[-_]"
-    r"(?:(?=[\w-]{0,200}[0-9A-Z])[\w-]{16,}|[\w-]{0,40}+\*{3,}[\w-]*)"
-    r"|AIza[\w-]{30,}|AKIA[A-Z0-9]{16}|eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*)",
-    re.ASCII,
-)
-_BEARER = re.compile(r"([Bb]earer )(?=[\w.~+/-]{0,200}[0-9])[\w.~+/-]{12,}=*", re.ASCII)
 _PASSWORD_IN_URL = re.compile(r"(://)[^\s/:@]*:[^\s/@]+(?=@)")
 _MASK = re.compile(r"\*{2,}|\.{3,}|…|•{2,}")
 _MASKED = re.compile(rf"(?<![\w-])([\w-]*+)(?:{_MASK.pattern})([\w-]*)")
 _TOKEN = re.compile(rf"[\w+/-]{{{_PIECE},}}", re.ASCII)
-_SLASH = r"(?:[\\/]{1,4}|%2F|%5C)"
-_ANY_HOME = rf"(?<![\w.])(?:[A-Z](?::|%3A))?{_SLASH}(?:home|Users){_SLASH}[\w.-]*\w"
 
 
 class Scrubber:
@@ -71,7 +62,7 @@ class Scrubber:
         self._pieces = {piece for key in self._keys if len(key) >= _LONG for piece in _pieces(key)}
         self._pieces = {piece for piece in self._pieces if not _is_ordinary(piece, shortest=0, longest_word=_PIECE)}
         self._weak_keys = _announced(keys - self._keys - {""})
-        self._homes = re.compile("|".join([*filter(None, map(_home, sorted(homes))), _ANY_HOME]), re.IGNORECASE)
+        self._homes = re.compile("|".join([*filter(None, map(_home, sorted(homes))), ANY_HOME]), re.IGNORECASE)
         self._cached = lru_cache(maxsize=4_096)(self._scrub)
 
     def text(self, text: str) -> str:
@@ -107,7 +98,7 @@ class Scrubber:
             text = _TOKEN.sub(lambda found: found[0] if self._pieces.isdisjoint(_pieces(found[0])) else HIDDEN, text)
         if self._weak_keys:
             text = self._weak_keys.sub(rf"\1{HIDDEN}", text)
-        text = _BEARER.sub(rf"\1{HIDDEN}", _KEY_SHAPED.sub(HIDDEN, text))
+        text = BEARER.sub(rf"\1{HIDDEN}", KEY_SHAPED.sub(HIDDEN, text))
         if "://" in text:
             text = _PASSWORD_IN_URL.sub(rf"\1{HIDDEN}", text)
         if "/" in text or "\\" in text or "%" in text:
@@ -215,5 +206,5 @@ def _home(folder: str) -> str | None:
     parts = [f"(?:{re.escape(part)}|{re.escape(quote(os.fsencode(part)))})" for part in re.findall(r"[^\\/]+", folder)]
     if not parts or folder == "~":
         return None
-    start = (r"(?<![\w.])" if len(parts) == 1 else "") + (_SLASH if folder[0] in "\\/" else "")
-    return rf"{start}{_SLASH.join(parts)}(?![\w-])"
+    start = (r"(?<![\w.])" if len(parts) == 1 else "") + (SLASH if folder[0] in "\\/" else "")
+    return rf"{start}{SLASH.join(parts)}(?![\w-])"

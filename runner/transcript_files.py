@@ -1,21 +1,16 @@
-"""Transcripts on disk: plain, gzip or xz, whatever the file is called."""
+"""Transcripts on disk: plain, gzip, zstd or xz, whatever the file is called."""
 
 import glob
-import gzip
 import io
 import lzma
 import os
-import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from shared_scoring.codec import MAX_BODY_BYTES, MalformedTranscript, decode_transcript
+from shared_scoring.packing import BadPacking, PastLimit, other_archive, packing_of, unpack
 from shared_scoring.transcript import Transcript
-
-_GZIP = b"\x1f\x8b"
-_XZ = b"\xfd7zXZ\x00"
-_OTHER_ARCHIVES = {b"PK\x03\x04": "zip", b"\x28\xb5\x2f\xfd": "zstd", b"BZh": "bzip2", b"7z\xbc\xaf": "7z"}
 
 
 class UnreadableFile(Exception):
@@ -56,17 +51,20 @@ def _read(path: Path) -> bytes:
 
 
 def _unpacked(data: bytes) -> bytes:
-    for magic, kind in _OTHER_ARCHIVES.items():
-        if data.startswith(magic):
-            raise UnreadableFile(f"it is a {kind} file; unpack it, or use gzip or xz")
-    if not data.startswith((_GZIP, _XZ)):
-        return data
-    is_gzip = data.startswith(_GZIP)
+    packing, archive = packing_of(data), other_archive(data)
+    if archive not in (None, "xz"):
+        raise UnreadableFile(f"it is a {archive} file; unpack it, or use gzip, zstd or xz")
     try:
-        with gzip.GzipFile(fileobj=io.BytesIO(data)) if is_gzip else lzma.LZMAFile(io.BytesIO(data)) as file:
-            return _bounded(file)
-    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
-        raise UnreadableFile(f"damaged {'gzip' if is_gzip else 'xz'} file: {error}") from None
+        if archive:
+            with lzma.LZMAFile(io.BytesIO(data)) as file:
+                return _bounded(file)
+        return unpack(data, packing, MAX_BODY_BYTES) if packing else data
+    except PastLimit as error:
+        raise UnreadableFile(str(error)) from None
+    except BadPacking as error:
+        raise UnreadableFile(str(error).replace(":", " file:", 1)) from None
+    except (EOFError, lzma.LZMAError) as error:
+        raise UnreadableFile(f"damaged xz file: {error}") from None
 
 
 def _bounded(file: io.BufferedIOBase) -> bytes:

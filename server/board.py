@@ -73,7 +73,7 @@ class Board:
                 raise missing
             return packed
 
-        return run, await self.opened.get(f"{run.id}:{number}", fetch)
+        return run, await self.opened.get(f"{run.id}:{number}", fetch, self.judges)
 
 
 @asynccontextmanager

@@ -5,10 +5,12 @@ from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
 from server.records import Run
+from server.redaction import redact
 from shared_scoring.codec import decode_transcript, printable
 from shared_scoring.releases import Release
+from shared_scoring.repeats import fingerprint
 from shared_scoring.transcript import Transcript
-from shared_scoring.verdict import Accepted, Refusal
+from shared_scoring.verdict import Accepted, Difference, Flag, Refusal
 from shared_scoring.verify import verify
 
 if sys.version_info >= (3, 14):
@@ -27,6 +29,7 @@ class Admitted(NamedTuple):
     verdict: Accepted
     run: Run
     packed: bytes
+    fingerprint: bytes | None = None
 
 
 def judge(body: bytes, releases: Sequence[Release]) -> Admitted | Refusal:
@@ -35,7 +38,7 @@ def judge(body: bytes, releases: Sequence[Release]) -> Admitted | Refusal:
     verdict = verify(transcript, releases)
     if isinstance(verdict, Refusal):
         return verdict
-    return Admitted(verdict, _run(transcript, verdict), zstd.compress(body, _ZSTD_LEVEL))
+    return Admitted(verdict, _run(transcript, verdict), zstd.compress(body, _ZSTD_LEVEL), fingerprint(transcript))
 
 
 def unpack(packed: bytes) -> bytes:
@@ -44,38 +47,42 @@ def unpack(packed: bytes) -> bytes:
 
 
 def _run(transcript: Transcript, verdict: Accepted) -> Run:
-    track, tally = verdict.track, verdict.tally
+    """The row is what the public sees, so every text that came from the client is redacted."""
+    track, tally, model, difference = verdict.track, verdict.tally, transcript.model, verdict.difference
+    # Keys are known by their case, which the verdict's id has lost.
+    model_id = _label(model.model_id.strip() or model.name.strip()).casefold()
     return Run(
         id=verdict.run_hash[:_ID_DIGITS],
         run_hash=verdict.run_hash,
         verifier_version=verdict.verifier_version,
-        client_game_id=printable(transcript.run_record.game_id),
-        handle=printable(transcript.submitter) if transcript.submitter else None,
-        model_name=printable(transcript.model.name).strip() or verdict.model_id,
-        model_id=verdict.model_id,
-        effort=verdict.effort,
-        eval_version=printable(transcript.eval_version),
-        code_hash=printable(transcript.code_hash),
+        client_game_id=_label(transcript.run_record.game_id),
+        handle=_label(transcript.submitter) if transcript.submitter else None,
+        model_name=_label(model.name).strip() or model_id,
+        model_id=model_id,
+        effort=redact(verdict.effort),
+        eval_version=_label(transcript.eval_version),
+        code_hash=_label(transcript.code_hash),
         game=track.game,
-        deck=track.deck,
-        stake=track.stake,
+        deck=_label(track.deck),
+        stake=_label(track.stake),
         target_ante=track.target_ante,
-        seed=verdict.seed,
+        seed=redact(verdict.seed),
         score=verdict.score,
         evalatro_score=verdict.evalatro_score,
         progress=verdict.progress,
         legality=verdict.legality,
         outcome=verdict.outcome,
         evidence=verdict.evidence,
-        difference=verdict.difference,
-        flags=verdict.flags,
+        difference=difference
+        and Difference(difference.move, *map(redact, (difference.field, difference.recorded, difference.replayed))),
+        flags=tuple(Flag(flag.code, flag.move, redact(flag.message)) for flag in verdict.flags),
         held_back=verdict.held_back,
         client_score_agrees=verdict.client_score_agrees,
         official=verdict.official,
         max_ante=tally.max_ante,
         final_round=tally.final_round,
         final_money=tally.final_money,
-        ended_by=tally.ended_by and printable(tally.ended_by),
+        ended_by=tally.ended_by and _label(tally.ended_by),
         actions=tally.actions,
         illegal_actions=tally.illegal_actions,
         move_count=len(transcript.moves),
@@ -85,6 +92,10 @@ def _run(transcript: Transcript, verdict: Accepted) -> Run:
         tokens_out=_believable(tally.tokens_out),
         cost_usd=_believable(tally.cost_usd),
     )
+
+
+def _label(text: str) -> str:
+    return printable(redact(text))
 
 
 def _believable(usage: Amount | None) -> Amount | None:

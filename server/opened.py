@@ -6,16 +6,22 @@ from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from server import intake
-from shared_scoring.codec import MAX_BODY_BYTES, decode_transcript
+from server.judges import Judges
+from server.redaction import redact_json
+from shared_scoring.codec import MAX_BODY_BYTES, parse_transcript
 from shared_scoring.transcript import Transcript
 
 # Threads share one interpreter, so more would only hold more transcripts in memory.
 _OPENERS = 2
+# A pattern holds the interpreter until it has read its text, so larger bodies are redacted in another process.
+_THREAD_BYTES = 2 * 2**20
 
 Fetch = Callable[[], Awaitable[bytes]]
 
 
 class Opened(NamedTuple):
+    """A transcript as the public may see it."""
+
     body: bytes
     transcript: Transcript
 
@@ -30,26 +36,28 @@ class OpenedTranscripts:
         self._opening: dict[str, asyncio.Task[Opened]] = {}
         self._openers = asyncio.Semaphore(_OPENERS)
 
-    async def get(self, key: str, fetch_packed: Fetch) -> Opened:
+    async def get(self, key: str, fetch_packed: Fetch, judges: Judges | None = None) -> Opened:
         """Readers who ask at once share one opening, which goes on if one of them leaves."""
         if key in self._kept:
             self._kept.move_to_end(key)
             return self._kept[key]
         if key not in self._opening:
-            self._opening[key] = asyncio.create_task(self._open(key, fetch_packed))
+            self._opening[key] = asyncio.create_task(self._open(key, fetch_packed, judges))
         return await asyncio.shield(self._opening[key])
 
-    async def _open(self, key: str, fetch_packed: Fetch) -> Opened:
-        loop = asyncio.get_running_loop()
+    async def _open(self, key: str, fetch_packed: Fetch, judges: Judges | None) -> Opened:
         try:
             async with self._openers:
-                body = await loop.run_in_executor(None, intake.unpack, await fetch_packed())
-                # Straight to a thread, as when it was judged: the free stack limits JSON's nesting.
-                opened = Opened(body, await loop.run_in_executor(None, decode_transcript, body))
+                body = await asyncio.to_thread(intake.unpack, await fetch_packed())
+                if judges and len(body) > _THREAD_BYTES:
+                    body = await judges.run(redact_json, body)
+                else:
+                    body = await asyncio.to_thread(redact_json, body)
+                opened = Opened(body, await asyncio.to_thread(parse_transcript, body))
         finally:
             del self._opening[key]
         self._kept[key] = opened
-        self._bytes += len(body)
+        self._bytes += len(opened.body)
         while self._bytes > self._most_bytes:
             self._bytes -= len(self._kept.popitem(last=False)[1].body)
         return opened

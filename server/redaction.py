@@ -28,18 +28,26 @@ _TAIL = r"(?::\d{1,5}(?!\d))?(?:/[\w./%~+=&?-]*+)?"
 _IPV4 = re.compile(rf"(?<!\d)(?<!\d\.)(\d{{1,3}}(?:\.\d{{1,3}}){{3}})(?!\.?\d){_TAIL}", re.ASCII)
 _IPV6 = re.compile(r"(?<![0-9a-f])(?:[0-9a-f]{0,4}+:){2,8}+[0-9a-f]{0,5}+(?:%\w{1,16})?", re.IGNORECASE | re.ASCII)
 _NAME = re.compile(rf"(?<![\w.-])([\w.-]++)({_TAIL})", re.ASCII)
-_NAME_HINT = re.compile("|".join(map(re.escape, ("localhost", *PRIVATE_ENDINGS))))
 _FAILED_HOST = re.compile(r"((?:ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ETIMEDOUT|EHOSTUNREACH) |host=['\"])([\w.:-]*\w)")
 _LABELLED = re.compile(
     r"((?:api[ _-]?key(?: provided)?|[_-]token|[_-]key|secret|password|authorization)\\?[\"']?\s?[:=]\s?\\?[\"']?"
     r"(?:basic |token )?|\b(?:key|token)=)([\w.~+/*=-]{8,}+)",
     re.IGNORECASE | re.ASCII,
 )
-_LABEL_HINT = re.compile("key|token|secret|password|authorization")
-_KEY_HINT = re.compile(r"[_-][\w*-]{3}|AIza|AKIA|eyJ")
 _RANDOM_PART = re.compile(r"[A-Za-z0-9]{16}|\*{3}")
 _HOME = re.compile(ANY_HOME)
 _PORT = re.compile(r":\d*$")
+
+# Each hint begins with a fixed character, which `re` finds many times faster than it tries a whole pattern.
+_ENDING_HINT = re.compile(rf"\.(?:{'|'.join(re.escape(ending[1:]) for ending in PRIVATE_ENDINGS)})")
+_LABEL_HINTS = [
+    re.compile(rf"{word}(?: provided)?\\?[\"']?\s?[:=]")
+    for word in ("key", "token", "secret", "password", "authorization")
+]
+_KEY_HINTS = [re.compile(hint) for hint in (r"-[\w-]{16}", r"_[\w-]{16}", r"\*\*\*", "AIza", "AKIA", "eyJ")]
+_FAILURE_HINTS = [re.compile(hint) for hint in ("E[A-Z_]{8}", "host=")]
+_IPV4_HINT = re.compile(r"\.\d{1,3}\.\d")
+_IPV6_HINT = re.compile(r":(?::|(?:\w{1,4}:){6})")
 
 # Passes over punctuation and short words, which are most of a transcript, and gives the next other string.
 _JSON_STRING = re.compile(rb'(?:[^"]++|"[\w ]{0,15}+"){0,4096}+("(?:[^"\\]++|\\.)*+")?', re.DOTALL)
@@ -48,7 +56,7 @@ _HOST_FIELD = re.compile(rb'("baseURLHost"\s*+:\s*+)("(?:[^"\\]++|\\.)*+")')
 
 def redact(text: str) -> str:
     """The text as the public may see it."""
-    if _KEY_HINT.search(text):
+    if any(hint.search(text) for hint in _KEY_HINTS):
         text = KEY_SHAPED.sub(_hide_key, text)
     lower = text.lower()
     if "bearer " in lower:
@@ -57,15 +65,16 @@ def redact(text: str) -> str:
         text = _URL.sub(_hide_url, text)
     if "%3a%2f" in lower:
         text = _ENCODED_URL.sub(HIDDEN, text)
-    if _LABEL_HINT.search(lower):
+    if any(hint.search(lower) for hint in _LABEL_HINTS):
         text = _LABELLED.sub(lambda found: found[1] + HIDDEN if re.search(r"[\d*]", found[2]) else found[0], text)
-    if text.count(".") >= 3:
+    if _IPV4_HINT.search(text):
         text = _IPV4.sub(_hide_ipv4, text)
-    if "::" in text or text.count(":") >= 7:
+    if _IPV6_HINT.search(text):
         text = _IPV6.sub(_hide_ipv6, text)
-    if _NAME_HINT.search(lower):
+    if _may_hold_name(lower):
         text = _NAME.sub(_hide_name, text)
-    text = _FAILED_HOST.sub(lambda found: found[1] + _mask(found[2]) if _is_private(found[2]) else found[0], text)
+    if any(hint.search(text) for hint in _FAILURE_HINTS):
+        text = _FAILED_HOST.sub(lambda found: found[1] + _mask(found[2]) if _is_private(found[2]) else found[0], text)
     return _HOME.sub("~", text) if "home" in text or "Users" in text else text
 
 
@@ -109,6 +118,10 @@ def _quoted(text: str) -> bytes:
 
 def _mask(text: str) -> str:
     return HIDDEN if len(text) >= len(HIDDEN) else _CUT
+
+
+def _may_hold_name(lower: str) -> bool:
+    return "localhost" in lower or bool(_ENDING_HINT.search(lower))
 
 
 def _is_private(place: str) -> bool:
@@ -162,7 +175,7 @@ def _hide_name(found: re.Match[str]) -> str:
     name = found[1].lower().rstrip(".")
     if not (name.endswith(PRIVATE_ENDINGS) or (name == "localhost" and found[2])):
         # What followed was read as this word's path, and may itself hold a private name.
-        if _NAME_HINT.search(found[2].lower()):
+        if _may_hold_name(found[2].lower()):
             return found[1] + _mask(found[2])
         return found[0]
     return _mask(found[0]) if found[2] else _mask(name) + found[1][len(name) :]

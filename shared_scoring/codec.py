@@ -4,17 +4,16 @@ import re
 
 import msgspec
 
+from shared_scoring.limits import MAX_BODY_BYTES as MAX_BODY_BYTES
+from shared_scoring.limits import broken_limit
 from shared_scoring.text_encoding import encoding_of
 from shared_scoring.transcript import Transcript
-
-# Far above any real game: 5,000 moves with 8 KB of state each, or 1,500 that also hold 32 KB of reasoning.
-MAX_BODY_BYTES = 64 * 2**20
 
 _DECODER = msgspec.json.Decoder(Transcript)
 _ENCODER = msgspec.json.Encoder()
 
-# An escaped backslash or a whole surrogate pair, both kept; or else half a pair.
-_SURROGATE = re.compile(rb"(\\\\|\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w)|\\u[dD][89a-fA-F][0-9a-fA-F]{2}")
+_HIGH, _LOW = rb"[89abAB][0-9a-fA-F]{2}", rb"[c-fC-F][0-9a-fA-F]{2}"
+_LONE_HALF = re.compile(rb"\\u[dD](?:%s(?!\\u[dD]%s)|(?<!\\u[dD]%s\\u[dD])%s)" % (_HIGH, _LOW, _HIGH, _LOW))
 
 
 class MalformedTranscript(ValueError):
@@ -27,11 +26,24 @@ def readable_json(body: bytes) -> bytes:
     Models emit such halves, and JavaScript makes them when it cuts a string, so they must not cost a run.
     """
     body = body.decode(encoding_of(body), "replace").encode()
-    return _SURROGATE.sub(lambda found: found[1] or rb"\ufffd", body)
+    if b"\\ud" not in body and b"\\uD" not in body:
+        return body
+    # Neither byte can be in UTF-8. With escaped backslashes out of the way, no match needs a call back.
+    body = body.replace(b"\\\\", b"\xff")
+    return _LONE_HALF.sub(b"\xfe", body).replace(b"\xfe", rb"\ufffd").replace(b"\xff", b"\\\\")
 
 
 def decode_transcript(body: bytes) -> Transcript:
-    """Parse a submission, or raise MalformedTranscript."""
+    """Parse a submission that keeps to the limits, or raise MalformedTranscript."""
+    if not encoding_of(body).startswith("utf-8"):
+        body = readable_json(body)
+    if limit := broken_limit(body):
+        raise MalformedTranscript(f"not a transcript: {limit}")
+    return parse_transcript(body)
+
+
+def parse_transcript(body: bytes) -> Transcript:
+    """Without the limits on shape, for bytes that were accepted once."""
     try:
         try:
             return _DECODER.decode(body)

@@ -10,6 +10,8 @@ from typing import Annotated, Any, Literal, TypeVar
 from msgspec import Meta, Struct, field
 
 MAX_MOVES = 5_000
+MAX_CARDS = 500
+MAX_NAMES = 200
 DEFAULT_TARGET_ANTE = 12
 
 T = TypeVar("T")
@@ -18,6 +20,9 @@ T = TypeVar("T")
 Int = Annotated[int, Meta(ge=-(2**53), le=2**53)]
 Name = Annotated[str, Meta(max_length=120)]
 Id = Annotated[str, Meta(max_length=200)]
+# The game's own words. A model's words have no limit but the body's, since no reply may cost a run.
+Text = Annotated[str, Meta(max_length=10_000)]
+Names = Annotated[tuple[Id, ...], Meta(max_length=MAX_NAMES)]
 TargetAnte = Annotated[int, Meta(ge=1, le=1_000)]
 GameKind = Literal["real", "practice"]
 
@@ -40,8 +45,8 @@ class Card(_Seen, frozen=True, kw_only=True):
 
     index: Int = _always(0)
     key: Id
-    label: str = _always("")
-    set: str = _always("")
+    label: Text = _always("")
+    set: Text = _always("")
     suit: Id | None = _always("")
     rank: Id | None = _always("")
     enhancement: Id | None = _always(None)
@@ -49,7 +54,7 @@ class Card(_Seen, frozen=True, kw_only=True):
     seal: Id | None = _always(None)
     sell_cost: Int
     buy_cost: Int
-    effect: str | None = None
+    effect: Text | None = None
     eternal: bool | None = None
     perishable: Int | bool | None = None
     rental: bool | None = None
@@ -58,14 +63,17 @@ class Card(_Seen, frozen=True, kw_only=True):
     forced: bool | None = None  # ours: Cerulean Bell adds it to every play and discard
 
 
+Cards = Annotated[tuple[Card, ...], Meta(max_length=MAX_CARDS)]
+
+
 class Blind(_Seen, frozen=True, kw_only=True):
     name: Id
     type: Id
     score: float
     status: Id
-    effect: str | None = None
+    effect: Text | None = None
     skip_tag: Id | None = None
-    skip_reward: str | None = None
+    skip_reward: Text | None = None
 
 
 class Blinds(_Seen, frozen=True):
@@ -80,13 +88,13 @@ class Chips(_Seen, frozen=True):
 
 
 class Shop(_Seen, frozen=True):
-    cards: tuple[Card, ...] = _always(())
-    vouchers: tuple[Card, ...] = _always(())
-    packs: tuple[Card, ...] = _always(())
+    cards: Cards = _always(())
+    vouchers: Cards = _always(())
+    packs: Cards = _always(())
 
 
 class Pack(_Seen, frozen=True):
-    cards: tuple[Card, ...] = _always(())
+    cards: Cards = _always(())
 
 
 class PokerHand(_Seen, frozen=True):
@@ -115,19 +123,19 @@ class State(_Seen, frozen=True, kw_only=True):
     discards_left: Int
     reroll_cost: Int
     # balatrobot writes an empty map as a list.
-    used_vouchers: dict[Id, Any] | tuple[Id, ...] = _always(())
-    hand_cards: tuple[Card, ...]
-    jokers: tuple[Card, ...]
-    consumables: tuple[Card, ...]
+    used_vouchers: Annotated[dict[Id, Any], Meta(max_length=MAX_NAMES)] | Names = _always(())
+    hand_cards: Cards
+    jokers: Cards
+    consumables: Cards
     shop: Shop | None = None
     pack: Pack | None = None
-    poker_hands: tuple[PokerHand, ...]
-    legal_actions: tuple[str, ...] = _always(())
+    poker_hands: Annotated[tuple[PokerHand, ...], Meta(max_length=MAX_NAMES)]
+    legal_actions: Names = _always(())
     # Ours.
     joker_slots: Int | None = None
     consumable_slots: Int | None = None
     # Every card owned, as when the round began, sorted and parted by spaces: `S_A H_5:GLASS:FOIL:RED_SEAL m_stone`.
-    deck_cards: str | None = None
+    deck_cards: Annotated[str, Meta(max_length=100_000)] | None = None
 
 
 class Move(_Sent, frozen=True, kw_only=True):

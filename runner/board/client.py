@@ -3,14 +3,18 @@
 import itertools
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 import httpx
 
 from runner.addresses import is_loopback, is_same_board, runs_url, shown
 from runner.board.backoff import backoff, retry_after
+from runner.board.keys import NoKey, key_for, key_header
+from runner.board.packing import WORTH_ASKING, offered_packing
 from runner.board.replies import Receipt, Rejection, explanation, read_reply, status_line
 from runner.settings import SubmitSettings
 from shared_scoring.codec import printable
+from shared_scoring.packing import Packing, pack
 from shared_scoring.version import VERSION
 
 HEADERS = {"Content-Type": "application/json", "Accept": "application/json", "User-Agent": f"anteproof/{VERSION}"}
@@ -44,6 +48,10 @@ class BoardClient:
         self._settings = settings
         self._retries = retries
         self._on_wait = on_wait
+        self._wants_key = settings.keyed
+        self.key_problem: str | None = None  # why runs go anonymously
+        self._packing: Packing | None = None
+        self._knows_packing = False
         try:
             # With a transport of its own, a client ignores the environment's proxies.
             if transport is None and is_loopback(self.url):
@@ -59,11 +67,12 @@ class BoardClient:
 
     def submit(self, body: bytes) -> Receipt | Rejection:
         """The board's verdict on these bytes, or NotDelivered."""
+        self._take_key()
         failure: NotDelivered
         for attempt in itertools.count(1):
             asked = 0.0
             try:
-                response = self._post(body)
+                response = self._deliver(body)
             except httpx.RequestError as error:
                 failure = BoardUnavailable(self._unreachable(error))
             else:
@@ -79,13 +88,41 @@ class BoardClient:
             time.sleep(wait)
         raise failure
 
-    def _post(self, body: bytes) -> httpx.Response:
+    def _take_key(self) -> None:
+        if self._wants_key and self._settings.may_send_to(self.url):
+            self._wants_key = False
+            try:
+                self._http.headers.update(key_header(self.url, key_for(self.url)))
+            except NoKey as error:
+                self.key_problem = printable(f"sent anonymously: {error}")
+
+    def _deliver(self, body: bytes) -> httpx.Response:
+        """Compressed once the board has said that it may be. If something on the way objects, plain from then on."""
+        if not self._knows_packing and len(body) >= WORTH_ASKING:
+            with suppress(httpx.RequestError):
+                self._learn_packing(self._send("OPTIONS", b"", {}))
+        if self._packing:
+            response = self._send("POST", pack(body, self._packing), {"Content-Encoding": self._packing})
+            if response.status_code != httpx.codes.UNSUPPORTED_MEDIA_TYPE and (
+                response.status_code != httpx.codes.BAD_REQUEST or offered_packing(response)
+            ):
+                return response
+            self._packing = None
+        response = self._send("POST", body, {})
+        self._learn_packing(response)
+        return response
+
+    def _learn_packing(self, response: httpx.Response) -> None:
+        if not self._knows_packing and response.status_code not in _BUSY:
+            self._packing, self._knows_packing = offered_packing(response), True
+
+    def _send(self, method: str, body: bytes, headers: dict[str, str]) -> httpx.Response:
         """Redirects are followed here, since httpx would go to any host and turn some POSTs into GETs."""
         url = self.url
         for _ in range(_MAX_REDIRECTS + 1):
             if not self._settings.may_send_to(url):
                 raise BoardUnavailable(f"submission is turned off by {self._settings.turned_off_by}")
-            response = self._http.post(url, content=body)
+            response = self._http.request(method, url, content=body, headers=headers)
             if response.status_code not in _REDIRECTS or response.next_request is None:
                 return response
             target = response.next_request.url
@@ -104,6 +141,8 @@ class BoardClient:
             return BoardUnavailable(message)
         if response.is_server_error or response.status_code == httpx.codes.REQUEST_TIMEOUT:
             return NotDelivered(message)
+        if response.status_code == httpx.codes.FORBIDDEN and said != status:
+            raise BoardUnavailable(message)
         raise BoardUnavailable(f"{message}, which is no verdict; check SUBMIT_URL")
 
     def _unreachable(self, error: httpx.RequestError) -> str:

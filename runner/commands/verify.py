@@ -24,7 +24,7 @@ _Result = Verdict | UnreadableFile
 @click.option("--explain", is_flag=True, help="Show where the replay differs, and how the engine scores that hand.")
 @click.pass_context
 def command(ctx: click.Context, files: tuple[str, ...], as_json: bool, explain: bool) -> None:
-    """Give the board's verdict on transcripts (plain, gzip or xz), offline.
+    """Give the board's verdict on transcripts (plain, gzip, zstd or xz), offline.
 
     Exits with 1 if any is refused or unreadable.
     """

@@ -1,19 +1,25 @@
 """From the body of `POST /ingest` to events that are fit to store."""
 
 import json
+from functools import lru_cache
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
+from server.redaction import redact
 from server.store.events import NewEvent
 from shared_scoring.codec import printable
+from shared_scoring.limits import broken_limit
 from shared_scoring.transcript import Id, Int, Name, State
 
 MAX_BODY_BYTES = 16 * 2**20
 MAX_EVENT_BYTES = 256 * 2**10
 MAX_EVENTS = 500
 MAX_REASONING = 16_000
+
+_CACHED = 300  # states repeat their short strings in every event
+_redact_short = lru_cache(maxsize=4_096)(redact)
 
 Event = dict[str, Any]
 
@@ -58,6 +64,8 @@ class ResultEvent(_Event, tag="result"):
 
 def read_events(body: bytes) -> list[NewEvent]:
     """One event or a list, all or none. It is Python's own parser that keeps lone surrogates."""
+    if limit := broken_limit(body):
+        raise BadEvents(f"not an event: {limit}")
     try:
         sent = json.loads(body)
     except ValueError as error:
@@ -72,10 +80,21 @@ def read_events(body: bytes) -> list[NewEvent]:
 
 def for_viewers(event: Event) -> Event:
     """What the public may see of a well-formed event. Every event passes through here before it is stored."""
+    event = _redacted(event)
     reasoning = event.get("reasoning")
     if isinstance(reasoning, str) and len(reasoning) > MAX_REASONING:
         return event | {"reasoning": reasoning[:MAX_REASONING] + "\N{HORIZONTAL ELLIPSIS}"}
     return event
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {_redacted(key): _redacted(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_redacted(item) for item in value]
+    if isinstance(value, str):
+        return _redact_short(value) if len(value) <= _CACHED else redact(value)
+    return value
 
 
 def _read(event: Any, place: int) -> NewEvent:

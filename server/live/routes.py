@@ -11,11 +11,11 @@ from litestar.exceptions import (
     PermissionDeniedException,
     ServiceUnavailableException,
 )
-from litestar.exceptions.http_exceptions import RequestEntityTooLarge
 from litestar.response import Stream
 from litestar.types import ASGIApp, Receive, Scope, Send
 
 from server.board import Board
+from server.bodies import read_body
 from server.context import AnyRequest, board_of
 from server.live.demo import demo_stream
 from server.live.ingest import MAX_BODY_BYTES, BadEvents, read_events
@@ -26,7 +26,7 @@ STREAM_PATHS = _EVENTS, _DEMO = "/events", "/events/demo"
 _RETRY_AFTER = "5"
 
 
-@post("/ingest", status_code=200, request_max_body_size=MAX_BODY_BYTES)
+@post("/ingest", status_code=200)
 async def ingest(request: AnyRequest) -> dict[str, int]:
     board = board_of(request)
     if not (key := board.settings.live.ingest_key):
@@ -35,9 +35,7 @@ async def ingest(request: AnyRequest) -> dict[str, int]:
     if not compare_digest(sent, key.encode(errors="surrogateescape")):
         raise NotAuthorizedException("the header X-Ingest-Key must equal the board's INGEST_KEY")
     try:
-        new = await asyncio.to_thread(read_events, await request.body())
-    except RequestEntityTooLarge:
-        raise RequestEntityTooLarge(f"the body is larger than {MAX_BODY_BYTES // 2**20} MiB") from None
+        new = await asyncio.to_thread(read_events, await read_body(request, MAX_BODY_BYTES))
     except BadEvents as error:
         raise ClientException(str(error)) from None
     await events.add(board.database, new)

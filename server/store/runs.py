@@ -78,11 +78,6 @@ async def find(database: Database, game_id: str) -> Run | None:
     return read_run(found[0]) if found else None
 
 
-async def packed_transcript(database: Database, run: Run) -> bytes:
-    found = await database.fetch("SELECT body FROM transcripts JOIN runs ON run = number WHERE id = $1", run.id)
-    return bytes(found[0]["body"])
-
-
 async def model_ids(database: Database, model: str) -> list[str]:
     """`model` is an id, one that has been merged into another, or else a name that runs were sent under."""
     found = await database.fetch(_BY_ID, model.strip().casefold()) or await database.fetch(_BY_NAME, model.strip())

@@ -2,10 +2,10 @@
 
 from litestar import Response, get, post
 from litestar.exceptions import ClientException
-from litestar.exceptions.http_exceptions import RequestEntityTooLarge
 from msgspec import Struct
 
-from server.context import AnyRequest, board_of
+from server.bodies import read_body
+from server.context import AnyRequest, board_of, throttle
 from server.web.outcomes import OUTCOMES
 from server.web.rendering import page
 from shared_scoring.codec import MAX_BODY_BYTES, MalformedTranscript
@@ -13,8 +13,6 @@ from shared_scoring.flags import FLAGS, HOLDING_FLAGS
 from shared_scoring.ranking import RANKED_SEEDS
 from shared_scoring.reply import Failure, refusal_reply
 from shared_scoring.verdict import SCORED_OUTCOMES, Accepted, Refusal
-
-_COMPRESSED = (b"\x1f\x8b", b"\xfd7zXZ")
 
 
 class Verified(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -33,15 +31,11 @@ async def verify_page() -> Response[str]:
     )
 
 
-@post("/api/verify", status_code=200, request_max_body_size=MAX_BODY_BYTES)
+@post("/api/verify", status_code=200)
 async def verify_run(request: AnyRequest) -> Response[Verified | Failure]:
+    await throttle(request)
     try:
-        body = await request.body()
-        if body.startswith(_COMPRESSED):
-            raise ClientException("the body is compressed; unpack it and send the JSON")
-        judged = await board_of(request).judge(body)
-    except RequestEntityTooLarge:
-        raise RequestEntityTooLarge(f"the body is larger than {MAX_BODY_BYTES // 2**20} MiB") from None
+        judged = await board_of(request).judge(await read_body(request))
     except MalformedTranscript as error:
         raise ClientException(str(error)) from None
     if isinstance(judged, Refusal):

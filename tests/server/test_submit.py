@@ -47,7 +47,7 @@ def test_bodies_that_are_not_transcripts_get_400(client, database):
     for body in (b"", b"null", b"[]", b"{}", b"\0", b"\xff\xfe\xfd", whole[:-9], nested, no_moves):
         reply = client.post("/api/runs", content=body)
         assert (reply.status_code, reply.json()["error"][:4]) == (400, "not "), body[:40]
-    reply = client.post("/api/runs", content=gzip.compress(whole), headers={"Content-Encoding": "gzip"})
+    reply = client.post("/api/runs", content=gzip.compress(whole)[1:], headers={"Content-Encoding": "gzip"})
     assert reply.status_code == 400
     assert "Content-Encoding" in reply.json()["error"]
     assert stored(database) == (0, 0)

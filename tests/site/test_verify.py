@@ -89,4 +89,4 @@ def test_the_route_gives_the_verifiers_own_verdict(site):
     verdict = msgspec.json.decode(encode(judge(body)))
     assert reply == {"ok": True, "verdict": verdict, "finished": True, "rankedSeed": False}
     packed = httpx.post(f"{site.url}/api/verify", content=gzip.compress(encode(body)))
-    assert (packed.status_code, "compressed" in packed.json()["error"]) == (400, True)
+    assert packed.json() == reply

@@ -4,7 +4,7 @@ const MOST_BYTES = Number(input.dataset.mostBytes);
 const TOO_LARGE = `it is larger than ${MOST_BYTES / 2 ** 20} MiB`;
 const GZIP = "1f8b";
 const XZ = "fd377a585a00";
-const ARCHIVES = { "504b0304": "zip", "28b52ffd": "zstd", "425a68": "bzip2", "377abcaf": "7z" };
+const ARCHIVES = { "504b0304": "zip", "425a68": "bzip2", "377abcaf": "7z" };
 
 class Unreadable extends Error {}
 

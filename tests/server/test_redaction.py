@@ -1,0 +1,113 @@
+import json
+
+import pytest
+
+from server.intake import unpack
+from server.live.ingest import read_events
+from server.redaction import redact, redact_json
+from tests.boards import sql
+from tests.games import honest_body, long_body
+
+KEY = "sk-proj-" + "Zq7" * 9
+GOOGLE_KEY = "AIza" + "Wv5" * 12
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("connect ECONNREFUSED 192.168.1.20:11434", "connect ECONNREFUSED [hidden]"),
+        ("connect ECONNREFUSED ::1:11434", "connect ECONNREFUSED [hidden]"),
+        ("getaddrinfo ENOTFOUND gpu-box-two", "getaddrinfo ENOTFOUND [hidden]"),
+        ("at [fd12:3456::7]:80 or fe80::1%eth0", "at [[hidden]]:80 or [hidden]"),
+        ("POST http://gpu:8000/v1/chat failed.", "POST [hidden] failed."),
+        ("see http://[::1]:80/v1, then", "see [hidden], then"),
+        ('{"url":"http:\\/\\/gpu\\/v1"}', '{"url":"[hidden]"}'),
+        ("from\\n100.64.0.9/v1", "from\\n[hidden]"),
+        ("llm.corp.internal:443/v1 and localhost:1234 and Mac.local.", "[hidden] and [hidden] and [hidden]."),
+        (
+            "https://me:pw@api.openai.com/v1/org-7?key=abc.",
+            "https://api.openai.com/….",
+        ),
+        (f"Incorrect key {KEY}, {GOOGLE_KEY}", "Incorrect key [hidden], [hidden]"),
+        ('{"api-key": "0123456789abcdef"}', '{"api-key": "[hidden]"}'),
+        ("Authorization: Bearer abcdef0123456789", "Authorization: Bearer [hidden]"),
+        ("/home/ada/models/q4.gguf", "~/models/q4.gguf"),
+    ],
+)
+def test_private_text_is_hidden(text, shown):
+    assert redact(text) == shown == redact(shown)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "api.openai.com, https://openrouter.ai/",
+        "xai-grok-4-fast-reasoning-0709 hf.co/Qwen/Qwen3-8B:Q4_K_M llama3.1:8b:BENCH01:r0:1800000000000",
+        "Play 0.1.2.3 for 1.5x at 12:30:45; score:1200. The key: flushes. A risk-free-high-card-play2 on a::b.",
+    ],
+)
+def test_ordinary_text_stays(text):
+    assert redact(text) == text
+
+
+def test_a_transcript_with_nothing_to_hide_keeps_its_bytes():
+    body = b"\xef\xbb\xbf" + json.dumps(long_body("BENCH01"), indent=1).encode()
+    assert redact_json(body) is body
+
+
+def test_hostile_text_comes_to_an_end():
+    """Were any pattern quadratic, these would take hours."""
+    for unit in ("a", "eyJ-", "sk-", "1.", "f:", "a://", "a.lan/", "Bearer ", "key=", "/home", "\\/"):
+        text = unit * (200_000 // len(unit)) + " :: ... a.lan :// key home"
+        assert len(redact(text)) <= len(text)
+
+
+def test_nothing_published_holds_private_text_and_the_download_verifies(client, database):
+    leak = f"{KEY} at http://10.1.2.3:8000/v1"
+    body = honest_body(model=f"m 10.1.2.3 {GOOGLE_KEY}") | {"submitter": "me@10.1.2.3", leak: leak}
+    body["model"]["baseURLHost"] = "gpu-box:8000"
+    body["runRecord"] |= {"error": f"{leak} gpu-box:8000", "outcome": leak}
+    body["moves"][1] |= {"reasoning": f"A pair \0\ud83d. {leak}", "diagnostic": {leak: [leak]}}
+    body["moves"].insert(1, body["moves"][1] | {"tool": leak, "args": {leak: 1}, "illegal": "::1"})
+    sent = json.dumps(body).replace("10.1", "\\u00310.1").encode()
+    stored = client.post("/api/runs", content=sent).json()
+    game = {"game": stored["runId"]}
+    model = {"model": client.get("/api/game", params=game).json()["run"]["modelId"]}
+
+    reads = [(f"/api/{name}", game) for name in ("game", "moves", "transcript")]
+    reads += [(path, model) for path in ("/api/games", "/api/games.csv", "/api/games.json")]
+    reads += [(path, {}) for path in ("/", "/api", "/api/leaderboard.csv", f"/game/{stored['runId']}")]
+    reads += [("/api/game", {"game": body["runRecord"]["gameId"]})]
+    for path, params in reads:
+        reply = client.get(path, params=params)
+        assert reply.status_code == 200, path
+        assert not [text for text in ("zq7zq7", "wv5wv5", "0.1.2.3", "gpu-box") if text in reply.text.lower()], path
+
+    download = client.get("/api/transcript", params=game)
+    verdict = client.post("/api/verify", content=download.content).json()["verdict"]
+    assert (verdict["score"], verdict["evidence"]) == (stored["score"], "replayed")
+    assert download.json()["moves"][2]["reasoning"].startswith("A pair")
+    assert unpack(sql(database, "SELECT body FROM transcripts")[0]["body"]) == sent
+
+
+def test_an_opened_run_is_gone_once_hidden_or_purged(client, database):
+    def send(reasoning):
+        body = honest_body()
+        body["moves"][0]["reasoning"] = reasoning
+        return client.post("/api/runs", json=body).json()["runId"]
+
+    path = f"/api/transcript?game={send('my street')}"
+    assert "my street" in client.get(path).text
+    sql(database, "UPDATE runs SET hidden = true")
+    assert client.get(path).status_code == 404
+    sql(database, "TRUNCATE runs CASCADE")
+    assert path.endswith(send("a pair"))
+    assert client.get(path).json()["moves"][0]["reasoning"] == "a pair"
+
+
+def test_live_events_are_redacted():
+    event = {"type": "decision", "gameId": "10.1.2.3:r0", "model": "m", "seed": "S", "ts": 1, "step": 0}
+    event |= {"state": honest_body()["finalState"], "action": {"tool": "x", "args": {KEY: [KEY]}}}
+    [stored] = read_events(json.dumps(event | {"reasoning": "x " * 7_990 + KEY}).encode())
+    assert "Zq7" not in repr(stored)
+    assert "10.1.2.3" not in repr(stored)
