@@ -22,6 +22,9 @@ services:
       INGEST_KEY: ${INGEST_KEY:-}
       MAX_STREAMS: ${MAX_STREAMS:-}
       WORKERS: ${WORKERS:-}
+      QUARANTINE_MIB: ${QUARANTINE_MIB:-}
+      QUARANTINE_BODIES: ${QUARANTINE_BODIES:-}
+      QUARANTINE_DAYS: ${QUARANTINE_DAYS:-}
       LOG_LEVEL: ${LOG_LEVEL:-}
     volumes:
       - data:/data

@@ -19,13 +19,14 @@ from runner.settings import Sources
 from runner.settings.secrets import Secrets, secrets_of
 from shared_scoring import phases
 from shared_scoring.actions import ACTIONS, PEEK
+from shared_scoring.limits import MAX_DEPTH
 from shared_scoring.private_text import ANY_HOME, BEARER, KEY_SHAPED, SLASH
 from shared_scoring.private_text import HIDDEN as HIDDEN
 
 _LONG = 16  # From this length a secret is hidden even inside a longer word.
 _PIECE = 12  # This much of a long key gives it away.
 _CACHED = 300  # States repeat their short strings on every move.
-_DEEPEST = 100
+_DEEPEST = MAX_DEPTH // 2  # so that a model's arguments never put its run past the board's limit
 
 _VOCABULARY = " ".join(
     [

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from litestar.exceptions import NotFoundException
 
-from server import intake
+from server import intake, quarantine
 from server.board_cache import BoardCache
 from server.judges import Judges
 from server.live.feed import Feed, open_feed
@@ -17,7 +17,7 @@ from server.rate_limits import Limiter, RateLimits
 from server.records import Run, View
 from server.redaction import redact
 from server.replies import Leaderboard, Row
-from server.store import runs, transcripts
+from server.store import releases, runs, transcripts
 from server.store.database import Database, open_database
 from shared_scoring.codec import printable
 from shared_scoring.releases import Release
@@ -46,8 +46,9 @@ class Board:
     limiter: Limiter = field(default_factory=Limiter, kw_only=True)
 
     async def judge(self, body: bytes) -> intake.Admitted | Refusal:
+        listed = await releases.current(self.database)
         with VERIFICATION_SECONDS.time():
-            return await self.judges.run(intake.judge, body, self.settings.releases)
+            return await self.judges.run(intake.judge, body, listed)
 
     async def leaderboard(self, view: View) -> Leaderboard:
         return (await self.rankings.read(view)).reply
@@ -80,8 +81,8 @@ class Board:
 async def open_board(settings: Settings) -> AsyncIterator[Board]:
     with closing(Judges(settings.judges)) as judges:
         async with open_database(settings.database_url) as database:
-            await runs.retag(database, settings.releases)
+            await releases.adopt(database, settings.releases)
             rankings = BoardCache(database)
             await rankings.warm()
-            async with open_feed(database, settings.database_url) as feed:
+            async with open_feed(database, settings.database_url) as feed, quarantine.sweeping(database):
                 yield Board(settings, database, judges, rankings, feed)

@@ -9,6 +9,7 @@ from server.backup_cli import backup, restore
 from server.connecting import data_dir_option, external_url
 from server.errors import StartupError
 from server.live.settings import DEFAULT_MAX_STREAMS, LiveSettings
+from server.moderation import acts_cli, list_cli, quarantine_cli, reverify_cli
 from server.release_cli import release
 from shared_scoring.version import VERSION
 
@@ -63,3 +64,5 @@ def serve(host: str, port: int, workers: int, data_dir: Path, max_streams: int) 
 main.add_command(backup)
 main.add_command(restore)
 main.add_command(release)
+for command in (*acts_cli.COMMANDS, list_cli.list_command, quarantine_cli.quarantine, reverify_cli.reverify):
+    main.add_command(command)

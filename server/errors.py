@@ -7,3 +7,7 @@ class StartupError(Exception):
 
 class DatabaseAway(Exception):
     """The database cannot be reached just now. Trying again may work."""
+
+
+class BadRequest(Exception):
+    """A maintainer's command cannot be carried out as it was given."""

@@ -7,17 +7,28 @@ from functools import cache
 
 import msgspec
 
+from server.live.ingest import MAX_EVENTS, DecisionEvent, Ingested, ResultEvent, StateEvent
 from server.query import MAX_GAMES, MAX_OFFSET, MAX_TARGET_ANTE
 from server.replies import Games, GameWithMoves, Health, Leaderboard
 from server.web.game_page import MAX_WINDOW, WINDOW, Moves
+from server.web.log_page import MAX_ENTRIES, NEWEST, PAGE, Log
 from server.web.verify_page import Verified
 from shared_scoring.codec import MAX_BODY_BYTES
 from shared_scoring.ranking import MAIN_TRACK
-from shared_scoring.reply import Deduped, Failure, Stored
+from shared_scoring.reply import KEY_HEADER, Deduped, Failure, Stored
 from shared_scoring.transcript import MAX_MOVES, Transcript
 from shared_scoring.version import VERSION
 
-_TYPES = (Transcript, Stored, Deduped, Failure, Leaderboard, Games, GameWithMoves, Moves, Verified, Health)
+_EVENTS = (StateEvent, DecisionEvent, ResultEvent)
+_REPLIES = (Stored, Deduped, Failure, Leaderboard, Games, GameWithMoves, Moves, Verified, Health, Log, Ingested)
+_TYPES = (Transcript, *_EVENTS, *_REPLIES)
+_KEYS = {
+    "submitterKey": {"type": "http", "scheme": "bearer", "description": "Any 32 to 256 characters of base64 or hex."},
+    "submitterKeyHeader": {"type": "apiKey", "in": "header", "name": KEY_HEADER},
+    "ingestKey": {"type": "apiKey", "in": "header", "name": "X-Ingest-Key"},
+}
+_AWAY = {503: "The board is busy, or its database is away. Try again after `Retry-After` seconds."}
+_UPLOAD_ERRORS = {408: "The body came too slowly.", 415: "The body is neither plain, gzip nor zstd."}
 _REFERENCE = "#/components/schemas/{name}"
 
 Json = dict[str, object]
@@ -30,20 +41,39 @@ def openapi_document() -> Json:
         "openapi": "3.1.0",
         "info": {"title": "Anteproof", "version": VERSION},
         "paths": _posts() | {path: {"get": operation} for path, operation in _gets().items()},
-        "components": {"schemas": schemas},
+        "components": {"schemas": schemas, "securitySchemes": _KEYS},
     }
 
 
 def _posts() -> Json:
-    errors = {
+    errors = _UPLOAD_ERRORS | {
         400: "The body is not a transcript.",
-        413: f"The body is larger than {MAX_BODY_BYTES // 2**20} MiB.",
+        401: "The submitter's key is malformed.",
+        413: f"The body is larger than {MAX_BODY_BYTES // 2**20} MiB, as sent or unpacked.",
         422: "No real game could go this way: `code` names the check and `move` the place.",
+        429: "Too many requests. Try again after `Retry-After` seconds.",
     }
-    body = {"requestBody": {"required": True, "content": _content(Transcript)}}
-    submit = _operation("submitRun", "Judge a transcript and store it once.", (Stored, Deduped), errors)
+    blocked = {403: "The submitter is blocked."}
+    body = {
+        "requestBody": {"required": True, "content": _content(Transcript)},
+        "security": [{}, {"submitterKey": []}, {"submitterKeyHeader": []}],
+    }
+    submit = _operation("submitRun", "Judge a transcript and store it once.", (Stored, Deduped), errors | blocked)
     verify = _operation("verifyRun", "Judge a transcript and store nothing.", (Verified,), errors)
-    return {"/api/runs": {"post": submit | body}, "/api/verify": {"post": verify | body}}
+    return {"/api/runs": {"post": submit | body}, "/api/verify": {"post": verify | body}, "/ingest": _ingest()}
+
+
+def _ingest() -> Json:
+    errors = _UPLOAD_ERRORS | {
+        400: "The body is not an event or a list of events.",
+        401: "The key is wrong or missing.",
+        403: "The board takes no live events.",
+        413: "The body is too large.",
+    }
+    one = _schema(*_EVENTS)
+    body = {"application/json": {"schema": {"anyOf": [one, {"type": "array", "items": one, "maxItems": MAX_EVENTS}]}}}
+    operation = _operation("sendEvents", "Show live events to viewers.", (Ingested,), errors)
+    return {"post": operation | {"requestBody": {"required": True, "content": body}, "security": [{"ingestKey": []}]}}
 
 
 def _gets() -> dict[str, Json]:
@@ -68,30 +98,46 @@ def _gets() -> dict[str, Json]:
         _number("from", "The first move to give.", 0, 0, MAX_MOVES),
         _number("count", "The most moves to give.", WINDOW, 1, MAX_WINDOW),
     )
+    entries = (
+        _number("limit", "The most entries to give.", PAGE, 1, MAX_ENTRIES),
+        _number("before", "Only entries with a lower id.", NEWEST, 1, NEWEST),
+    )
+    stream = "text/event-stream"
     return {
         "/api": _operation("readLeaderboard", "One track's leaderboard.", (Leaderboard,), bad, *view),
         "/api/leaderboard.json": _operation("downloadLeaderboard", "The same, as a file.", (Leaderboard,), bad, *view),
-        "/api/leaderboard.csv": _operation("downloadLeaderboardCsv", "Every row, as CSV.", (), bad, *view),
+        "/api/leaderboard.csv": _operation("downloadLeaderboardCsv", "Every row, as CSV.", "text/csv", bad, *view),
         "/api/games": _operation("listGames", "A model's games, newest first.", (Games,), bad, model, *page),
         "/api/games.json": _operation("downloadGames", "All of a model's games, as a file.", (Games,), bad, model),
-        "/api/games.csv": _operation("downloadGamesCsv", "The same, as CSV.", (), bad, model),
+        "/api/games.csv": _operation("downloadGamesCsv", "The same, as CSV.", "text/csv", bad, model),
         "/api/game": _operation("readGame", "One game and its moves.", (GameWithMoves,), unknown, game),
         "/api/moves": _operation("readMoves", "Some of a game's moves.", (Moves,), unknown, game, *window),
         "/api/transcript": _operation("downloadTranscript", "A game's transcript.", (Transcript,), unknown, game),
+        "/api/log": _operation("readLog", "What maintainers have done, newest first.", (Log,), bad, *entries),
+        "/events": _operation("readEvents", "The live events.", stream, {400: "`Last-Event-ID` is not an id."}),
+        "/events/demo": _operation("readDemoEvents", "A practice game's events.", stream, {}),
         "/healthz": _operation("health", "Whether the board and its database answer.", (Health,), {}),
     }
 
 
-def _operation(name: str, summary: str, replies: tuple[type, ...], errors: dict[int, str], *parameters: Json) -> Json:
-    responses = {"200": {"description": "Done.", "content": _content(*replies) if replies else {"text/csv": {}}}}
-    for status, cause in (errors | {503: "The database is away. Try again after `Retry-After` seconds."}).items():
+def _operation(
+    name: str, summary: str, replies: tuple[type, ...] | str, errors: dict[int, str], *parameters: Json
+) -> Json:
+    """`replies` are the types of a JSON reply, or else its media type."""
+    content: Json = {replies: {}} if isinstance(replies, str) else _content(*replies)
+    responses = {"200": {"description": "Done.", "content": content}}
+    for status, cause in (errors | _AWAY).items():
         responses[str(status)] = {"description": cause, "content": _content(Failure)}
     return {"operationId": name, "summary": summary, "parameters": list(parameters), "responses": responses}
 
 
 def _content(*types: type) -> Json:
+    return {"application/json": {"schema": _schema(*types)}}
+
+
+def _schema(*types: type) -> Json:
     choices = [{"$ref": _REFERENCE.format(name=kind.__name__)} for kind in types]
-    return {"application/json": {"schema": choices[0] if len(choices) == 1 else {"anyOf": choices}}}
+    return {**choices[0]} if len(choices) == 1 else {"anyOf": choices}
 
 
 def _parameter(name: str, description: str, **schema: object) -> Json:

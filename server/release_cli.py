@@ -4,11 +4,13 @@ import datetime
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 
 import click
 
+from server.connecting import data_dir_option, database_for_command, external_url
+from server.moderation import terminal
 from shared_scoring.codehash import code_hash, known_hashes_path, load_releases
 from shared_scoring.releases import Release, ReleaseError, add_release, format_releases, is_live, revoke_release
 from shared_scoring.version import VERSION
@@ -19,6 +21,9 @@ _file_option = click.option(
     type=click.Path(dir_okay=False, path_type=Path),
     default=known_hashes_path,
     help="The list of releases.  [default: KNOWN_HASHES, else this build's known_hashes.toml]",
+)
+_reason_option = click.option(
+    "--reason", type=terminal.reason, metavar="TEXT", default="No reason was given.", help="Why, for the public log."
 )
 
 
@@ -31,34 +36,45 @@ def release() -> None:
 @click.option("--version", help="Another build's version; needs --hash.")
 @click.option("--hash", "digest", help="That build's hash, as its `runner codehash` prints it.")
 @_file_option
-def add(version: str | None, digest: str | None, path: Path) -> None:
-    """Register this build, replacing the entry of its version."""
+@_reason_option
+@data_dir_option
+def add(version: str | None, digest: str | None, path: Path, reason: str, data_dir: Path) -> None:
+    """Register this build, replacing the entry of its version, and retag the board's runs."""
     if version is None and digest is None:
         version, digest = VERSION, code_hash()
     elif version is None or digest is None:
         raise click.UsageError("give both --version and --hash for another build, or neither for this one")
-    with _reported():
+    with _reported(), _board(data_dir) as url:
         releases = load_releases(path) if path.exists() else ()
         if is_live(releases, version, digest):
             click.echo(f"{version} {digest} is already in {path}")
-            return
-        _save(path, add_release(releases, version, digest, datetime.datetime.now(datetime.UTC).date()))
-    click.echo(f"Added {version} {digest} to {path}")
-    for old in releases:
-        if old.version == version:
-            click.echo(f"It replaces {old.hash} ({_status(old)})")
+        else:
+            old = _entry(releases, version)
+            releases = add_release(releases, version, digest, datetime.datetime.now(datetime.UTC).date())
+            _save(path, releases)
+            click.echo(f"Added {version} {digest} to {path}")
+            if old:
+                click.echo(f"It replaces {old.hash} ({_status(old)})")
+        _retag(url, data_dir, _entry(releases, version), reason)
 
 
 @release.command("list")
 @_file_option
-def list_releases(path: Path) -> None:
-    """Show every release."""
-    with _reported():
-        releases = load_releases(path)
+@data_dir_option
+def list_releases(path: Path, data_dir: Path) -> None:
+    """Show every release in the file, and where the board's own list differs."""
+    with _reported(), _board(data_dir) as url:
+        releases, on_board = load_releases(path), _on_board(url)
     this_build = (VERSION, code_hash())
     for entry in releases:
         mark = "  (this build)" if (entry.version, entry.hash) == this_build else ""
         click.echo(f"{entry.version}  {entry.hash}  {entry.date}  {_status(entry)}{mark}")
+    listed = {(entry.version, entry.hash, entry.revoked) for entry in releases}
+    for entry in on_board:
+        if (entry.version, entry.hash, entry.revoked) not in listed:
+            click.echo(
+                f"{entry.version}  {entry.hash}  {entry.date}  {_status(entry)}  (on the board, unlike the file)"
+            )
     if not releases:
         click.echo(f"{path} lists no releases", err=True)
 
@@ -66,11 +82,54 @@ def list_releases(path: Path) -> None:
 @release.command()
 @click.argument("version")
 @_file_option
-def revoke(version: str, path: Path) -> None:
+@_reason_option
+@data_dir_option
+def revoke(version: str, path: Path, reason: str, data_dir: Path) -> None:
     """Make the runs of VERSION community runs. Its entry stays in the list."""
-    with _reported():
-        _save(path, revoke_release(load_releases(path), version))
-    click.echo(f"Revoked {version} in {path}")
+    with _reported(), _board(data_dir) as url:
+        releases, known = load_releases(path), _entry(_on_board(url), version)
+        if known and not _entry(releases, version):
+            releases += (known,)
+        revoked = revoke_release(releases, version)
+        if revoked == load_releases(path):
+            click.echo(f"{version} is already revoked in {path}")
+        else:
+            _save(path, revoked)
+            click.echo(f"Revoked {version} in {path}")
+        _retag(url, data_dir, _entry(revoke_release([known], version) if known else revoked, version), reason)
+
+
+def _entry(releases: tuple[Release, ...], version: str) -> Release | None:
+    return next((entry for entry in releases if entry.version == version), None)
+
+
+def _board(data_dir: Path) -> AbstractContextManager[str | None]:
+    """The database's URL, if there is one. It is opened first, so that a failure to reach it changes nothing."""
+    if external_url() or (data_dir.expanduser() / "postgres").exists():
+        return database_for_command(data_dir)
+    return nullcontext()
+
+
+def _on_board(url: str | None) -> tuple[Release, ...]:
+    if url is None:
+        return ()
+    from server.store.releases import current
+
+    return terminal.on_database(url, current)
+
+
+def _retag(url: str | None, data_dir: Path, entry: Release | None, reason: str) -> None:
+    if url is None or entry is None:
+        click.echo(f"No run was retagged: there is no board in {data_dir}, and DATABASE_URL is not set")
+        return
+    from server.store.releases import decide
+
+    retagged = terminal.on_database(url, lambda database: decide(database, entry, reason))
+    board = "The board at DATABASE_URL" if external_url() else f"The board in {data_dir}"
+    if retagged is None:
+        click.echo(f"{board} has it {_status(entry)} already, so nothing changed there")
+    else:
+        click.echo(f"{board} now has it {_status(entry)}, and has retagged {terminal.counted(retagged, 'run')}")
 
 
 def _status(entry: Release) -> str:

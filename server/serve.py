@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 
+from server import quarantine
 from server.board import Settings
 from server.embedded.postgres import embedded_postgres
 from server.errors import StartupError
@@ -43,6 +44,7 @@ def serve(
     except ReleaseError as error:
         raise StartupError(str(error)) from None
     rate_limits = RateLimits.from_environment()
+    quarantine.from_environment()
     exit_on_signals()
 
     database = nullcontext(database_url) if database_url else embedded_postgres(data_dir)

@@ -57,7 +57,7 @@ async def _set_aside(
     known = await senders.find(database, sender)
     if known and known.blocked:
         raise await _turn_away(database, body, sender, known.id)
-    await quarantine.keep(database, body, known.id if known else ANONYMOUS_ID, code, move, message)
+    await quarantine.keep(database, body, known.id if known else sender, code, move, message)
 
 
 async def _turn_away(database: Database, body: bytes, sender: Sender, submitter_id: int) -> PermissionDeniedException:

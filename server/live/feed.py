@@ -49,6 +49,10 @@ class Feed:
         self.closed.set()
         self._news.set()
 
+    def purge(self, game_id: str) -> None:
+        self._messages = deque(message for message in self._messages if message.game_id != game_id)
+        self._bytes = sum(len(message.wire) for message in self._messages)
+
     async def catch_up(self) -> None:
         """Calls may overlap: each reads on from an id that is already here."""
         while True:
@@ -124,7 +128,7 @@ async def _follow(feed: Feed, database: Database, url: str) -> None:
     woken, failing = asyncio.Event(), False
     while not feed.closed.is_set():
         try:
-            async with events.listening(url, woken.set) as check:
+            async with events.listening(url, woken.set, feed.purge) as check:
                 while not feed.closed.is_set():
                     woken.clear()
                     await check()

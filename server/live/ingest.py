@@ -62,6 +62,11 @@ class ResultEvent(_Event, tag="result"):
     dollars: float
 
 
+class Ingested(Struct):
+    ok: bool
+    count: int
+
+
 def read_events(body: bytes) -> list[NewEvent]:
     """One event or a list, all or none. It is Python's own parser that keeps lone surrogates."""
     if limit := broken_limit(body):
@@ -80,7 +85,7 @@ def read_events(body: bytes) -> list[NewEvent]:
 
 def for_viewers(event: Event) -> Event:
     """What the public may see of a well-formed event. Every event passes through here before it is stored."""
-    event = _redacted(event)
+    event = dict(_redacted(event))
     reasoning = event.get("reasoning")
     if isinstance(reasoning, str) and len(reasoning) > MAX_REASONING:
         return event | {"reasoning": reasoning[:MAX_REASONING] + "\N{HORIZONTAL ELLIPSIS}"}

@@ -18,7 +18,7 @@ from server.board import Board
 from server.bodies import read_body
 from server.context import AnyRequest, board_of
 from server.live.demo import demo_stream
-from server.live.ingest import MAX_BODY_BYTES, BadEvents, read_events
+from server.live.ingest import MAX_BODY_BYTES, BadEvents, Ingested, read_events
 from server.store import events
 
 STREAM_PATHS = _EVENTS, _DEMO = "/events", "/events/demo"
@@ -27,7 +27,7 @@ _RETRY_AFTER = "5"
 
 
 @post("/ingest", status_code=200)
-async def ingest(request: AnyRequest) -> dict[str, int]:
+async def ingest(request: AnyRequest) -> Ingested:
     board = board_of(request)
     if not (key := board.settings.live.ingest_key):
         raise PermissionDeniedException("this board takes no live events: it was started without INGEST_KEY")
@@ -39,7 +39,7 @@ async def ingest(request: AnyRequest) -> dict[str, int]:
     except BadEvents as error:
         raise ClientException(str(error)) from None
     await events.add(board.database, new)
-    return {"ok": True, "count": len(new)}
+    return Ingested(ok=True, count=len(new))
 
 
 def _capped(app: ASGIApp) -> ASGIApp:

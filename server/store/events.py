@@ -13,6 +13,7 @@ MAX_ROWS = 2_000
 MAX_AGE = timedelta(hours=1)
 
 _CHANNEL = "live_events"
+_PURGED = "live_events_purged"
 _LOCK = int.from_bytes(b"antelive")
 _WAIT_SECONDS = 10
 
@@ -57,17 +58,26 @@ async def prune(database: Database) -> None:
     await database.fetch(_PRUNE, MAX_ROWS, MAX_AGE)
 
 
+async def purge(database: Database, game_id: str) -> int:
+    """Delete a game's events, and have every server forget its own copy of them."""
+    await database.fetch("SELECT pg_notify($1, $2)", _PURGED, game_id)
+    return len(await database.fetch("DELETE FROM live_events WHERE game_id = $1 RETURNING id", game_id))
+
+
 async def after(database: Database, last_id: int, limit: int) -> list[StoredEvent]:
     return [StoredEvent(*row) for row in await database.fetch(_AFTER, last_id, limit, MAX_AGE)]
 
 
 @asynccontextmanager
-async def listening(url: str, wake: Callable[[], None]) -> AsyncIterator[Callable[[], Awaitable[object]]]:
+async def listening(
+    url: str, wake: Callable[[], None], forget: Callable[[str], None]
+) -> AsyncIterator[Callable[[], Awaitable[object]]]:
     """Call `wake` when events are added or the connection is lost. Gives a check that raises once it is lost."""
     connection = await asyncpg.connect(url, timeout=_WAIT_SECONDS, command_timeout=_WAIT_SECONDS)
     try:
         connection.add_termination_listener(lambda *_: wake())
         await connection.add_listener(_CHANNEL, lambda *_: wake())
+        await connection.add_listener(_PURGED, lambda *notice: forget(str(notice[-1])))
         yield lambda: connection.execute("SELECT 1")
     finally:
         connection.terminate()

@@ -1,6 +1,5 @@
 """Storing and finding single runs."""
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import asyncpg
@@ -9,7 +8,6 @@ import msgspec
 from server.records import Run
 from server.senders import Sender
 from server.store.database import Database
-from shared_scoring.releases import Release
 from shared_scoring.repeats import repeat_flag
 from shared_scoring.verdict import Difference, Flag
 
@@ -38,13 +36,6 @@ _BY_ID = """
     WHERE model_id = coalesce((SELECT model_id FROM model_aliases WHERE alias = $1), $1) LIMIT 1
 """
 _BY_NAME = "SELECT model_id FROM shown_runs WHERE model_name = $1 GROUP BY 1 ORDER BY min(number)"
-
-_RETAG = """
-    UPDATE runs SET official = NOT official
-    WHERE official <> (
-        client_score_agrees AND (eval_version, code_hash) IN (SELECT * FROM unnest($1::text[], $2::text[]))
-    )
-"""
 
 
 class Arrival(NamedTuple):
@@ -93,12 +84,6 @@ async def runs_of(database: Database, model: str, limit: int, offset: int) -> li
         offset,
     )
     return [read_run(row) for row in found]
-
-
-async def retag(database: Database, releases: Iterable[Release]) -> None:
-    """Make `official` agree with these releases, without opening a transcript."""
-    live = [release for release in releases if not release.revoked]
-    await database.fetch(_RETAG, [release.version for release in live], [release.hash for release in live])
 
 
 def read_run(row: asyncpg.Record) -> Run:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import IO, TypeAlias
+from typing import IO, BinaryIO, TypeAlias, cast
 
 import asyncpg
 from msgspec import Struct
@@ -65,7 +65,9 @@ async def read(connection: Connection, opener: Opener) -> Contents:
         for name in names:
             columns = await _columns(connection, name)
             with opener(name) as file:
-                done = await connection.copy_from_table(name, columns=columns, output=file, format="binary")
+                done = await connection.copy_from_table(
+                    name, columns=columns, output=cast(BinaryIO, file), format="binary"
+                )
             contents.tables[name] = Table(columns, int(done.split()[-1]))
         for name in await _relations(connection, "S"):
             contents.sequences[name] = await connection.fetchval(
@@ -102,7 +104,7 @@ async def _load(connection: Connection, contents: Contents, opener: Opener) -> N
     for name in names:
         await connection.execute(f"ALTER TABLE {name} DISABLE TRIGGER USER; TRUNCATE {name}")
         with opener(name) as file:
-            await connection.copy_to_table(name, columns=expected[name], source=file, format="binary")
+            await connection.copy_to_table(name, columns=expected[name], source=cast(BinaryIO, file), format="binary")
         await connection.execute(f"ALTER TABLE {name} ENABLE TRIGGER USER")
     for table, key, definition in keys:
         await connection.execute(f"ALTER TABLE {table} ADD CONSTRAINT {key} {definition}")

@@ -16,4 +16,4 @@ if __name__ == "__main__":
         httpx.post(f"{board.url}/api/runs", json=honest_body(), trust_env=False, timeout=60).raise_for_status()
         command = [sys.executable, "-m", "schemathesis.cli", "run", f"{board.url}/openapi.json", "--url", board.url]
         command += ["--checks", CHECKS, "--exclude-path-regex", "^/events", "--header", "X-Ingest-Key: fuzz"]
-        sys.exit(subprocess.run([*command, *sys.argv[1:]], cwd=scratch, timeout=120).returncode)
+        sys.exit(subprocess.run([*command, *sys.argv[1:]], cwd=scratch, timeout=300).returncode)

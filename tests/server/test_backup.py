@@ -134,7 +134,9 @@ def test_a_store_written_by_the_first_release_is_served(database):
         for model, count in (("alpha", 2), ("beta", 1)):
             assert f'"{model}"' in client.get("/api").text
             assert len(client.get("/api/games", params={"model": model}).json()["games"]) == count
-        for run_id, body in sql(database, "SELECT id, body FROM runs JOIN transcripts ON run = number"):
+        assert [entry["act"] for entry in client.get("/api/log").json()["entries"]].count("hide") == 1
+        assert len(sql(database, "SELECT FROM quarantine")) == 1
+        for run_id, body in sql(database, "SELECT id, body FROM shown_runs JOIN transcripts ON run = number"):
             assert client.get("/api/game", params={"game": run_id}).json()["moves"]
             assert client.get(f"/game/{run_id}").status_code == 200
             assert client.post("/api/runs", content=unpack(body)).json()["runId"] == run_id

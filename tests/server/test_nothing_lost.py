@@ -1,8 +1,6 @@
 """Boards as processes: workers and replicas that share a database, and are killed under load."""
 
 import json
-import os
-import signal
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
@@ -35,6 +33,12 @@ def living(processes):
             if process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
                 found.append(process)
     return found
+
+
+def to_each(processes, action):
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            action(process)
 
 
 def workers_of(board):
@@ -90,9 +94,7 @@ def test_no_acknowledged_run_is_lost_when_postgresql_a_worker_or_the_server_is_k
         sql(url, "SELECT pg_reload_conf()")
         with load.on(board):
             load.goes_on()
-            for process in processes_of(cluster_name(tmp_path)):
-                with suppress(psutil.NoSuchProcess):
-                    process.kill()
+            to_each(processes_of(cluster_name(tmp_path)), psutil.Process.kill)
             wait_until(lambda: 503 in load.statuses)
             load.goes_on()
 
@@ -100,7 +102,8 @@ def test_no_acknowledged_run_is_lost_when_postgresql_a_worker_or_the_server_is_k
             victim.kill()
             wait_until(lambda: len(set(workers_of(board)) - {victim}) == 2)
             load.goes_on()
-            so_far = len(load.acknowledged)  # A run is counted just after its reply, so three may have been missed.
+            # A run is counted just after its reply, so the killed worker may have missed one for each client.
+            so_far = len(load.acknowledged)
             wait_until(lambda: metric(http, board, 'anteproof_submissions_total{result="stored"}') >= so_far - 3)
 
             family = psutil.Process(board.process.pid).children(recursive=True)
@@ -161,16 +164,13 @@ def test_a_frozen_database_is_a_503_but_a_long_query_is_not(database, client, mo
     assert client.get("/healthz").status_code == 200
     pids = [row[0] for row in sql(database, "SELECT pid FROM pg_stat_activity WHERE backend_type = 'checkpointer'")]
     postmaster = psutil.Process(pids[0]).parent()
-    postmaster.suspend()
-    frozen = [postmaster.pid, *(child.pid for child in postmaster.children())]
     try:
+        postmaster.suspend()
+        to_each(postmaster.children(), psutil.Process.suspend)
         monkeypatch.setattr(store, "PROBE_SECONDS", 0.1)
-        for pid in frozen:
-            os.kill(pid, signal.SIGSTOP)
         replies = [client.get("/healthz"), client.post("/api/runs", json=honest_body()), client.get("/api")]
     finally:
         monkeypatch.undo()
-        for pid in frozen:
-            os.kill(pid, signal.SIGCONT)
+        to_each([*postmaster.children(), postmaster], psutil.Process.resume)
     assert [(reply.status_code, reply.headers["Retry-After"]) for reply in replies] == [(503, "1")] * 3
     assert client.post("/api/runs", json=honest_body()).status_code == 200

@@ -113,7 +113,9 @@ def test_the_openapi_document_describes_the_real_replies(client):
     assert "://" not in json.dumps(document)
     schemas = document["components"]["schemas"]
     assert set(re.findall(r'"#/components/schemas/(\w+)"', json.dumps(document))) == schemas.keys()
-    served = {route.path for route in client.app.routes if route.path.startswith(("/api", "/healthz"))}
+    served = {
+        route.path for route in client.app.routes if route.path.startswith(("/api", "/healthz", "/ingest", "/events"))
+    }
     assert document["paths"].keys() == served
 
     stored = submit(client)

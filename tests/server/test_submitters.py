@@ -8,6 +8,7 @@ import pytest
 
 from server import intake
 from server.admission import admit
+from server.senders import sender_of
 from server.store.database import open_database
 from tests.boards import board_client, run_async, sql
 from tests.games import honest_body, impossible_body, long_body
@@ -62,8 +63,8 @@ def test_a_handle_belongs_to_the_first_key_and_pages_show_it(client, database):
 def test_a_blocked_submitter_is_turned_away_and_every_refused_body_is_kept(client, database, monkeypatch):
     kept = []
 
-    async def keep(database, body, submitter_id, code, move, message):
-        kept.append((submitter_id, code))
+    async def keep(database, body, sender, code, move, message):
+        kept.append((sender, code))
 
     monkeypatch.setattr("server.quarantine.keep", keep)
     ann = send(client, honest_body(), ANN).json()["submitter"]
@@ -73,7 +74,11 @@ def test_a_blocked_submitter_is_turned_away_and_every_refused_body_is_kept(clien
     for body in (honest_body(variant=1), honest_body(), b"{"):
         refused = send(client, body, ANN)
         assert (refused.status_code, f"blocked the submitter {ann}" in refused.text) == (403, True)
-    assert kept == [(number, code), (0, "malformed"), *[(number, "blocked")] * 3]
+    assert kept == [
+        (number, code),
+        (sender_of({"authorization": f"Bearer {BOB}"}), "malformed"),
+        *[(number, "blocked")] * 3,
+    ]
     assert len(sql(database, "SELECT FROM runs")) == 1
 
     async def admit_twice(admitted):

@@ -1,0 +1,1 @@
+"""What maintainers do from the `server` command. The `*_cli` modules import the rest only when a command runs."""

@@ -1,0 +1,116 @@
+"""The commands that act on a run, a submitter or a model."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+import click
+
+from server.connecting import data_dir_option, database_for_command
+from server.moderation.terminal import counted, name, on_board, on_database, reason_option, safe, say
+
+if TYPE_CHECKING:
+    from server.store.database import Database
+
+_run_argument = click.argument("run_id", metavar="RUN", type=name)
+
+
+def _run_command(act: str, mark: Literal["hidden", "vouched"], value: bool, state: str, text: str) -> click.Command:
+    @click.command(act, help=text)
+    @_run_argument
+    @reason_option
+    @data_dir_option
+    def command(run_id: str, reason: str, data_dir: Path) -> None:
+        from server.store import moderation
+
+        async def work(database: "Database") -> None:
+            changed = await moderation.mark_run(database, run_id, mark, value, act, reason)
+            say(f"Run {run_id} is now {state}." if changed else f"Nothing changed: run {run_id} is {state} already.")
+            if act in ("unhide", "vouch") and (causes := await moderation.why_unseen(database, run_id)):
+                say(f"It is still off the board: {'; '.join(causes)}.")
+
+        on_board(data_dir, work)
+
+    return command
+
+
+def _submitter_command(act: str, mark: Literal["blocked", "trusted"], value: bool, text: str) -> click.Command:
+    @click.command(act, help=f"{text}\n\nSUBMITTER is a pseudonym or a handle.")
+    @click.argument("submitter", type=name)
+    @reason_option
+    @data_dir_option
+    def command(submitter: str, reason: str, data_dir: Path) -> None:
+        from server.store.moderation import mark_submitter
+
+        who, changed = on_board(
+            data_dir, lambda database: mark_submitter(database, submitter, mark, value, act, reason)
+        )
+        state = mark if value else f"not {mark}"
+        say(f"Submitter {who} is now {state}." if changed else f"Nothing changed: {who} is {state} already.")
+
+    return command
+
+
+@click.command()
+@click.argument("alias", type=name)
+@click.argument("model", type=name)
+@reason_option
+@data_dir_option
+def merge(alias: str, model: str, reason: str, data_dir: Path) -> None:
+    """Count the runs of the model id ALIAS, later ones too, as MODEL's."""
+    from server.store import moderation
+
+    alias, model = alias.casefold(), model.casefold()
+    moved = on_board(data_dir, lambda database: moderation.merge(database, alias, model, reason))
+    if moved is None:
+        say(f"Nothing changed: {alias} is merged into {model} already.")
+    else:
+        say(f"Merged {alias} into {model}, moving {counted(moved, 'run')}.")
+
+
+@click.command()
+@click.argument("alias", type=name)
+@reason_option
+@data_dir_option
+def unmerge(alias: str, reason: str, data_dir: Path) -> None:
+    """Give a merged model id its runs back."""
+    from server.store import moderation
+
+    alias = alias.casefold()
+    moved = on_board(data_dir, lambda database: moderation.unmerge(database, alias, reason))
+    if moved is None:
+        say(f"Nothing changed: {alias} is not merged into another model.")
+    else:
+        say(f"Unmerged {alias}, moving {counted(moved, 'run')}.")
+
+
+@click.command()
+@_run_argument
+@reason_option
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+@data_dir_option
+def purge(run_id: str, reason: str, yes: bool, data_dir: Path) -> None:
+    """Delete a run for good, for privacy. The log keeps its id."""
+    from server.store import moderation
+
+    with database_for_command(data_dir) as url:
+        described = on_database(url, lambda database: moderation.describe_run(database, run_id))
+        if not yes:
+            click.confirm(safe(f"Delete run {run_id} ({described})? This cannot be undone."), abort=True)
+        gone = on_database(url, lambda database: moderation.purge(database, run_id, reason))
+    say(f"Purged run {run_id} and its transcript.")
+    say(f"Quarantined copies: {gone.quarantined}. Live events: {gone.events}. Repeats freed: {gone.freed}.")
+
+
+COMMANDS = (
+    _run_command("hide", "hidden", True, "hidden", "Take a run off every board and page."),
+    _run_command("unhide", "hidden", False, "not hidden", "Bring back a hidden run."),
+    _run_command("vouch", "vouched", True, "vouched for", "Count a run although it is flagged or not replayed."),
+    _run_command("unvouch", "vouched", False, "not vouched for", "Take back a vouch."),
+    _submitter_command("block", "blocked", True, "Take a submitter's runs off every board and page."),
+    _submitter_command("unblock", "blocked", False, "Bring back a blocked submitter and their runs."),
+    _submitter_command("trust", "trusted", True, "Put a submitter among the trusted."),
+    _submitter_command("untrust", "trusted", False, "Take a submitter out of the trusted."),
+    merge,
+    unmerge,
+    purge,
+)

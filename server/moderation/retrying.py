@@ -1,0 +1,48 @@
+"""Giving quarantined bodies another chance."""
+
+import asyncio
+
+from server import admission, intake
+from server.errors import BadRequest
+from server.quarantine import why_of
+from server.senders import Sender
+from server.store import log, quarantine, releases
+from server.store.database import Database
+from shared_scoring.codec import MalformedTranscript
+from shared_scoring.verdict import Refusal
+
+
+async def open_one(database: Database, number: int) -> tuple[quarantine.Refused, bytes]:
+    found, packed = await quarantine.find(database, number), await quarantine.packed(database, number)
+    if not found or packed is None:
+        raise BadRequest(f"the quarantine has no number {number}; see `server list refused`")
+    return found[0], intake.unpack(packed)
+
+
+async def retry(database: Database, number: int, reason: str) -> tuple[bool, str]:
+    """Whether the body is on the board now, and what happened in words."""
+    refused, body = await open_one(database, number)
+    if refused.blocked:
+        return False, f"left here, since its submitter {refused.submitter} is blocked"
+    try:
+        judged = await asyncio.to_thread(intake.judge, body, await releases.current(database))
+    except MalformedTranscript as error:
+        return await _still(database, number, why_of(refused.code, None, str(error)))
+    if isinstance(judged, Refusal):
+        return await _still(database, number, why_of(judged.code, judged.move, judged.message))
+    async with log.acting(database) as transaction:
+        if not await quarantine.remove(transaction, number):
+            return False, "no longer in the quarantine"
+        if refused.submitter_id is None:
+            earlier = (await admission.receive(transaction, judged, Sender(refused.new_key_hash))).earlier
+        else:
+            earlier = await admission.admit(transaction, judged, refused.submitter_id)
+        if earlier:
+            return True, f"stored already as run {earlier}"
+        await log.add(transaction, "admit", judged.run.id, reason, "from the quarantine")
+        return True, f"admitted as run {judged.run.id}"
+
+
+async def _still(database: Database, number: int, why: quarantine.Why) -> tuple[bool, str]:
+    await quarantine.explain(database, number, why)
+    return False, f"still refused: {why.message}"

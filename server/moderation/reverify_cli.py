@@ -1,0 +1,36 @@
+"""`server reverify`."""
+
+from pathlib import Path
+
+import click
+
+from server.connecting import data_dir_option
+from server.moderation import terminal
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Report what would change, and write nothing.")
+@click.option("--all", "everything", is_flag=True, help="Also the runs that this verifier has judged already.")
+@click.option("--jobs", type=click.IntRange(1, 60), help="Transcripts judged at once.  [default: one a core, up to 8]")
+@click.option(
+    "--reason",
+    type=terminal.reason,
+    metavar="TEXT",
+    default="Judged again by the current verifier.",
+    help="Why, for the public log.",
+)
+@data_dir_option
+def reverify(dry_run: bool, everything: bool, jobs: int | None, reason: str, data_dir: Path) -> None:
+    """Judge stored transcripts again, deleting nothing.
+
+    It takes the runs of an older verifier and those set aside. If it is interrupted, run it again to resume.
+    """
+    from server.judges import default_judges
+    from server.moderation.reverifying import reverify
+
+    count = jobs or default_judges(1)
+    failed = terminal.on_board(
+        data_dir, lambda database: reverify(database, everything=everything, dry_run=dry_run, jobs=count, reason=reason)
+    )
+    if failed:
+        raise click.ClickException(f"{terminal.counted(failed, 'run')} could not be judged")

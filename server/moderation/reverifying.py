@@ -1,0 +1,205 @@
+"""Judging stored transcripts again. Each batch commits with its place, so a killed pass goes on from there."""
+
+import asyncio
+import time
+from collections import Counter
+from contextlib import AsyncExitStack, closing
+
+import msgspec
+
+from server import intake
+from server.judges import Judges
+from server.moderation.terminal import counted, say
+from server.quarantine import why_of
+from server.store import log, transcripts
+from server.store import reverification as store
+from server.store.database import Database
+from server.store.reverification import Holder, Pass, Values
+from server.store.transactions import transaction_on
+from shared_scoring.codec import MalformedTranscript
+from shared_scoring.verdict import Refusal
+from shared_scoring.version import VERIFIER_VERSION
+
+BATCH = 32
+
+_PROGRESS_SECONDS = 2
+_LOGGED = ("score", "outcome", "evidence", "held_back")
+_DECIDING_COLLISIONS = ("run_hash", "set_aside")
+_KINDS = ("unchanged", "changed", "set aside", "still set aside", "brought back")
+
+
+def judge_again(packed: bytes) -> Values:
+    """The run's new columns. A transcript that breaks the verifier must not stop the pass."""
+    try:
+        judged = intake.judge(intake.unpack(packed), ())
+    except MalformedTranscript as error:
+        return _refused("malformed", str(error))
+    except Exception as error:
+        return {"failure": f"{type(error).__name__}: {error}"}
+    if isinstance(judged, Refusal):
+        return _refused(judged.code, judged.message)
+    return store.values_of(judged.run, judged.fingerprint)
+
+
+def _refused(code: str, message: str) -> Values:
+    why = why_of(code, None, message)
+    return {"verifier_version": VERIFIER_VERSION, "set_aside": f"refused, {why.code}: {why.message}"}
+
+
+async def reverify(database: Database, *, everything: bool, dry_run: bool, jobs: int, reason: str) -> int:
+    """Gives the number of runs that could not be judged."""
+    async with AsyncExitStack() as stack:
+        if not dry_run:
+            await stack.enter_async_context(store.alone(database))
+        place = await _starting_place(database, everything, dry_run)
+        total, newer = await store.count(database, place)
+        if newer:
+            say(f"Leaving {counted(newer, 'run')} that a newer verifier has judged.")
+        if not total and not place.after:
+            hint = "" if everything else " Give --all to judge every run again."
+            say(f"Nothing to do: no run is {'here to judge' if everything else 'from an older verifier'}.{hint}")
+            return 0
+        judges = stack.enter_context(closing(Judges(jobs if jobs > 1 else 0)))
+        sweep = _Sweep(database, judges, jobs, dry_run, reason)
+        await sweep.run(place, total)
+    tally = ", ".join(f"{sweep.tally[kind]:,} {kind}" for kind in _KINDS)
+    say(f"Judged {counted(sweep.done, 'run')} with verifier {VERIFIER_VERSION}: {tally}.")
+    if dry_run:
+        say("This was a dry run: nothing was written.")
+    return sweep.tally["failed"]
+
+
+async def _starting_place(database: Database, everything: bool, dry_run: bool) -> Pass:
+    earlier = None if dry_run else await store.unfinished(database)
+    if earlier and earlier.version == VERIFIER_VERSION and earlier.everything >= everything:
+        say(f"Resuming an interrupted pass{' through every run' if earlier.everything else ''}.")
+        return earlier
+    return Pass(0, VERIFIER_VERSION, everything)
+
+
+class _Sweep:
+    def __init__(self, database: Database, judges: Judges, jobs: int, dry_run: bool, reason: str) -> None:
+        self.done = 0
+        self.tally = Counter[str]()
+        self._database = database
+        self._judges = judges
+        self._turns = asyncio.Semaphore(2 * jobs)
+        self._batch = max(BATCH, 4 * jobs)
+        self._dry_run = dry_run
+        self._reason = reason
+        self._lines: list[str] = []
+        # What a dry run would have written, so that it finds the same collisions.
+        self._pretended: dict[int, Values] = {}
+        self._claims: dict[str, int] = {}
+
+    async def run(self, place: Pass, total: int) -> None:
+        say(f"0 of {total:,} judged", err=True)
+        told = time.monotonic()
+        while numbers := await store.following(self._database, place, self._batch):
+            verdicts = await asyncio.gather(*map(self._judge, numbers))
+            place = place._replace(after=numbers[-1])
+            async with (transaction_on if self._dry_run else log.acting)(self._database) as transaction:
+                for number, verdict in zip(numbers, verdicts, strict=True):
+                    await self._settle(transaction, number, verdict)
+                if not self._dry_run:
+                    await store.remember(transaction, place)
+            for line in self._lines:
+                say(line)
+            self._lines.clear()
+            self.done += len(numbers)
+            if time.monotonic() - told > _PROGRESS_SECONDS:
+                say(f"{self.done:,} of {max(total, self.done):,} judged", err=True)
+                told = time.monotonic()
+        if not self._dry_run:
+            await store.remember(self._database, None)
+
+    async def _judge(self, number: int) -> Values:
+        async with self._turns:
+            packed = await transcripts.packed(self._database, number)
+            return await self._judges.run(judge_again, packed) if packed else {"failure": "it has no transcript"}
+
+    async def _settle(self, database: Database, number: int, new: Values) -> None:
+        if (old := await self._stored(database, number)) is None:
+            return  # purged meanwhile
+        if "failure" in new:
+            self.tally["failed"] += 1
+            self._lines.append(f"{old['id']}  left as it was, since judging it failed: {new['failure']}")
+            return
+        if "run_hash" in new and new["run_hash"] != old["run_hash"]:
+            new = new | await self._claim(database, number, old["id"], new["run_hash"])
+        await self._change(database, number, old, new)
+
+    async def _claim(self, database: Database, number: int, run_id: str, run_hash: str) -> Values:
+        """Of two runs with one hash the earlier stays, as when they are submitted."""
+        holder = await self._holder(database, run_hash)
+        if holder is None:
+            return {}
+        if holder.number < number and not holder.set_aside:
+            return _duplicate(run_id, holder.id)
+        if holder.set_aside:
+            await self._write(database, holder.number, {"run_hash": _no_hash(holder.id)})
+        elif theirs := await self._stored(database, holder.number):
+            await self._change(database, holder.number, theirs, _duplicate(holder.id, run_id))
+        return {}
+
+    async def _change(self, database: Database, number: int, old: Values, new: Values) -> None:
+        changes = {column: value for column, value in new.items() if value != old[column]}
+        await self._write(database, number, changes)
+        if new["set_aside"]:
+            kind, detail = "still set aside" if old["set_aside"] else "set aside", new["set_aside"]
+        else:
+            detail = _describe(old, changes)
+            kind = "brought back" if old["set_aside"] else "changed" if detail else "unchanged"
+        self.tally[kind] += 1
+        if kind != "unchanged":
+            self._lines.append(f"{old['id']}  {kind}{': ' if detail else ''}{detail}")
+        # A new hash or rewording is no news to the public, and a refusal's message may quote the transcript.
+        public = _describe(old, changes, _LOGGED)
+        if not self._dry_run and (kind in ("set aside", "brought back") or (kind == "changed" and public)):
+            words = f"set aside: {detail.partition(':')[0]}" if kind == "set aside" else f"{kind}: {public}"
+            await log.add(database, "reverify", old["id"], self._reason, words.removesuffix(": "))
+
+    async def _stored(self, database: Database, number: int) -> Values | None:
+        values = await store.stored(database, number)
+        return values and values | self._pretended.get(number, {})
+
+    async def _holder(self, database: Database, run_hash: str) -> Holder | None:
+        real = await store.holder(database, run_hash)
+        number = self._claims.get(run_hash, real.number if real else None)
+        if number is None or not (values := await self._stored(database, number)) or values["run_hash"] != run_hash:
+            return None
+        return Holder(number, values["id"], values["set_aside"])
+
+    async def _write(self, database: Database, number: int, changes: Values) -> None:
+        if not self._dry_run:
+            if changes:
+                await store.write(database, number, changes)
+        elif pretended := {column: value for column, value in changes.items() if column in _DECIDING_COLLISIONS}:
+            self._pretended.setdefault(number, {}).update(pretended)
+            if "run_hash" in changes:
+                self._claims[changes["run_hash"]] = number
+
+
+def _no_hash(run_id: str) -> str:
+    """Hashes are unique, so a run that has lost its own holds this."""
+    return f"none:{run_id}"
+
+
+def _duplicate(run_id: str, earlier: str) -> Values:
+    return {"run_hash": _no_hash(run_id), "set_aside": f"the same game as run {earlier}"}
+
+
+def _describe(old: Values, changes: Values, only: tuple[str, ...] | None = None) -> str:
+    words = []
+    for column, value in changes.items():
+        if column in ("verifier_version", "set_aside", "fingerprint") or (only and column not in only):
+            continue
+        before, after = (_codes(old[column]), _codes(value)) if column == "flags" else (old[column], value)
+        named = column.replace("_", " ")
+        opaque = column in ("run_hash", "difference") or before == after
+        words.append(f"new {named}" if opaque else f"{named} {before} -> {after}")
+    return ", ".join(words)
+
+
+def _codes(flags: str) -> str:
+    return "+".join(flag["code"] for flag in msgspec.json.decode(flags)) or "none"

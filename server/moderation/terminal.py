@@ -1,0 +1,81 @@
+"""What the maintainers' commands share: their options, their database and their output."""
+
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+import click
+
+from server.connecting import database_for_command
+from server.errors import BadRequest
+
+if TYPE_CHECKING:
+    from server.store.database import Database
+
+T = TypeVar("T")
+
+MAX_REASON = 1_000
+_WIDEST_PADDING = 40
+
+
+def safe(text: str) -> str:
+    """A stranger's text, with escapes for all that could move the cursor, reorder the line or go unseen."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def say(text: str, *, err: bool = False) -> None:
+    click.echo(safe(text), err=err)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """One line a row and nothing cut, so that it can be searched."""
+    lines = [[safe(_cell(value)) for value in row] for row in (headings, *rows)]
+    widths = [min(max(map(len, column)), _WIDEST_PADDING) for column in zip(*lines, strict=True)]
+    for line in lines:
+        click.echo("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M}"
+    return "-" if value in (None, "") else str(value)
+
+
+def name(value: str) -> str:
+    """The type of an argument that goes to the database."""
+    return value.encode(errors="backslashreplace").decode().replace("\0", "\ufffd").strip()
+
+
+def reason(value: str) -> str:
+    text = safe(" ".join(value.split()))
+    if not 0 < len(text) <= MAX_REASON:
+        raise click.BadParameter(f"expected 1 to {MAX_REASON:,} characters, seen {len(text):,}")
+    return text
+
+
+reason_option = click.option("--reason", required=True, type=reason, metavar="TEXT", help="Why, for the public log.")
+
+
+def on_board(data_dir: Path, work: Callable[["Database"], Awaitable[T]]) -> T:
+    with database_for_command(data_dir) as url:
+        return on_database(url, work)
+
+
+def on_database(url: str, work: Callable[["Database"], Awaitable[T]]) -> T:
+    import asyncio
+
+    from server.store.database import open_database
+
+    async def run() -> T:
+        async with open_database(url) as database:
+            return await work(database)
+
+    try:
+        return asyncio.run(run())
+    except BadRequest as error:
+        raise click.ClickException(safe(str(error))) from None

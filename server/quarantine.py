@@ -1,0 +1,126 @@
+"""Refused bodies, kept for a while so that a wrong check can be undone. No route reads them."""
+
+import asyncio
+import hashlib
+import logging
+import os
+import sys
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import timedelta
+from typing import NamedTuple
+
+import msgspec
+
+from server.errors import StartupError
+from server.redaction import redact
+from server.senders import ANONYMOUS_ID, Sender
+from server.store import quarantine
+from server.store.database import Database
+from shared_scoring.codec import printable
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+SWEEP_SECONDS = 300.0
+
+_MOST_SETTING = 100_000
+_MOST_CHARACTERS = 1_000
+
+logger = logging.getLogger(__name__)
+
+
+class Bounds(NamedTuple):
+    most_bytes: int  # compressed
+    most_bodies: int
+    longest: timedelta
+
+
+class _Record(msgspec.Struct, rename="camel"):
+    game_id: str
+
+
+class _Named(msgspec.Struct, rename="camel"):
+    run_record: _Record
+
+
+def from_environment() -> Bounds:
+    return Bounds(
+        _setting("QUARANTINE_MIB", 256) * 2**20,
+        _setting("QUARANTINE_BODIES", 2_000),
+        timedelta(days=_setting("QUARANTINE_DAYS", 30)),
+    )
+
+
+async def keep(
+    database: Database, body: bytes, sender: int | Sender, code: str, move: int | None, message: str
+) -> None:
+    """Never raises: the client is owed its refusal. `sender` is a submitter's id, if the key has one yet."""
+    try:
+        bounds, why = from_environment(), why_of(code, move, message)
+        digest = await asyncio.to_thread(digest_of, body)
+        if not all(bounds) or await quarantine.seen_again(database, digest, why):
+            return
+        packed, game_id = await asyncio.to_thread(lambda: (zstd.compress(body), _game_id(body)))
+        if len(packed) <= bounds.most_bytes:
+            await quarantine.add(database, digest, _origin(sender), game_id, why, len(body), packed)
+            await quarantine.prune(database, *bounds)
+    except Exception as error:
+        logger.warning("a refused body was not kept: %s", type(error).__name__)
+
+
+def digest_of(body: bytes) -> bytes:
+    return hashlib.sha256(body).digest()
+
+
+def why_of(code: str, move: int | None, message: str) -> quarantine.Why:
+    return quarantine.Why(_storable(code), move, _storable(message))
+
+
+@asynccontextmanager
+async def sweeping(database: Database) -> AsyncIterator[None]:
+    """Let old bodies go, also while no new one arrives."""
+    bounds = from_environment()
+
+    async def sweep() -> None:
+        while True:
+            await asyncio.sleep(SWEEP_SECONDS)
+            try:
+                await quarantine.prune(database, *bounds)
+            except Exception as error:
+                logger.warning("the quarantine was not swept: %s", type(error).__name__)
+
+    await quarantine.prune(database, *bounds)
+    task = asyncio.create_task(sweep())
+    try:
+        yield
+    finally:
+        task.cancel()
+        await asyncio.wait([task], timeout=1)
+
+
+def _origin(sender: int | Sender) -> quarantine.Origin:
+    if isinstance(sender, int):
+        return quarantine.Origin(sender)
+    return quarantine.Origin(ANONYMOUS_ID, sender.key_hash, sender.pseudonym)
+
+
+def _game_id(body: bytes) -> str | None:
+    """By which a purge finds other copies of a game."""
+    try:
+        return _storable(redact(msgspec.json.decode(body, type=_Named).run_record.game_id[:_MOST_CHARACTERS]))
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
+        return None
+
+
+def _storable(text: str) -> str:
+    return printable(text[:_MOST_CHARACTERS].encode(errors="backslashreplace").decode())
+
+
+def _setting(name: str, default: int) -> int:
+    value = os.environ.get(name, "").strip() or str(default)
+    if not (value.isdecimal() and len(value) < 10 and int(value) <= _MOST_SETTING):
+        raise StartupError(f"{name}: expected a whole number from 0 to {_MOST_SETTING}, seen {value[:40]!r}")
+    return int(value)

@@ -1,0 +1,45 @@
+"""The public log of what maintainers have done, as a page and as JSON."""
+
+from litestar import Response, get
+from msgspec import Struct, structs
+
+from server.context import AnyRequest, board_of, query_of
+from server.redaction import redact
+from server.store import log
+from server.web.rendering import page
+
+PAGE = 50
+MAX_ENTRIES = 500
+NEWEST = 2**63 - 1
+
+
+class Log(Struct, frozen=True):
+    """The maintainers' acts, newest first. `next` is the `before` of the following page, or null on the last."""
+
+    entries: list[log.Entry]
+    next: int | None
+
+
+async def _read(request: AnyRequest) -> Log:
+    query = query_of(request)
+    limit, before = query.number("limit", PAGE, 1, MAX_ENTRIES), query.number("before", NEWEST, 1, NEWEST)
+    found = await log.before(board_of(request).database, before, limit + 1)
+    entries = [
+        structs.replace(entry, subject=redact(entry.subject), detail=redact(entry.detail), reason=redact(entry.reason))
+        for entry in found[:limit]
+    ]
+    return Log(entries, entries[-1].id if len(found) > limit else None)
+
+
+@get("/api/log")
+async def read_log(request: AnyRequest) -> Log:
+    return await _read(request)
+
+
+@get("/log")
+async def log_page(request: AnyRequest) -> Response[str]:
+    first = query_of(request).number("before", NEWEST, 1, NEWEST) == NEWEST
+    return await page("log.html", log=await _read(request), first=first)
+
+
+ROUTES = (read_log, log_page)

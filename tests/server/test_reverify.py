@@ -1,0 +1,74 @@
+import pytest
+from msgspec.structs import replace
+
+from server import intake
+from server.moderation import reverifying
+from server.store import reverification
+from shared_scoring.verdict import Refusal
+from shared_scoring.verify import verify
+from tests.boards import sql
+from tests.games import honest_body
+from tests.maintaining import act, command, counted, logged, submit
+
+
+def rows(database):
+    return sql(database, "SELECT * FROM runs ORDER BY number")
+
+
+def test_older_runs_are_put_right_in_parallel_and_keep_their_marks(client, database):
+    first, second, _ = (
+        submit(client, honest_body(model=model) | {"submitter": "Ann"}, "a")["runId"] for model in "abc"
+    )
+    act(database, "hide", first)
+    act(database, "merge", "b", "c")
+    sql(database, "UPDATE runs SET vouched = true, repeats = $1, handle = NULL WHERE id = $2", first, second)
+    right = rows(database)
+    assert "Give --all" in command(database, "reverify")
+    sql(database, "UPDATE runs SET verifier_version = 0, score = 77 WHERE own_model_id <> 'c'")
+    wrong = rows(database)
+    assert f"{second}  changed: score 77.0 ->" in command(database, "reverify", "--dry-run", "--jobs", "1")
+    assert rows(database) == wrong
+    assert "0 unchanged, 2 changed" in command(database, "reverify", "--jobs", "2")
+    assert rows(database) == right
+    assert logged(client)[2:] == [("reverify", first), ("reverify", second)]
+
+
+def test_refused_and_colliding_runs_are_set_aside_and_come_back(client, database, monkeypatch):
+    ids = [submit(client, honest_body(model=model))["runId"] for model in "abcd"]
+    right = rows(database)
+
+    def wrong(transcript, releases):
+        if transcript.model.name == "d":
+            return Refusal("wrong", 1, "money", "4", "5")
+        return replace(verify(transcript, releases), run_hash=right[1]["run_hash"])
+
+    with monkeypatch.context() as patch:
+        patch.setattr(intake, "verify", wrong)
+        dry, real = (command(database, "reverify", "--all", "--jobs", "1", *extra) for extra in (["--dry-run"], []))
+    assert dry.startswith(real)
+    assert counted(client) == {"a": 1}
+    listed = command(database, "list", "hidden")
+    assert listed.count(f"the same game as run {ids[0]}") == 2 and "refused, wrong: move 1" in listed
+    assert "3 brought back" in command(database, "reverify", "--all", "--jobs", "1")
+    assert rows(database) == right
+
+
+def test_an_interrupted_pass_resumes(client, database, monkeypatch):
+    for variant in range(6):
+        submit(client, honest_body(variant=variant))
+    sql(database, "UPDATE runs SET score = 77")
+    monkeypatch.setattr(reverifying, "BATCH", 4)
+    remember = reverification.remember
+
+    async def die_in_the_second_batch(transaction, place):
+        if place.after > 4:
+            raise RuntimeError("killed")
+        await remember(transaction, place)
+
+    with monkeypatch.context() as patch, pytest.raises(RuntimeError, match="killed"):
+        patch.setattr(reverification, "remember", die_in_the_second_batch)
+        command(database, "reverify", "--all", "--jobs", "1")
+    assert [row["score"] == 77 for row in rows(database)] == [False] * 4 + [True] * 2
+    resumed = command(database, "reverify", "--all", "--jobs", "1")
+    assert "Resuming" in resumed and "0 unchanged, 2 changed" in resumed
+    assert "6 unchanged" in command(database, "reverify", "--all", "--jobs", "1")
