@@ -1,6 +1,7 @@
 """The processes that verify transcripts. In threads they would share the interpreter with the event loop."""
 
 import asyncio
+import gc
 import multiprocessing
 import os
 import signal
@@ -13,6 +14,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _MOST = 8
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # a transcript is many objects, all alive until its verdict
 _NICENESS = 5  # readers come first when submissions fill every core
 
 
@@ -54,6 +56,7 @@ def _prepare() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     threading.Thread(target=_follow_parent, daemon=True).start()
 
 

@@ -1,6 +1,7 @@
 """One process that answers requests."""
 
 import asyncio
+import gc
 import signal
 import socket
 import sys
@@ -31,6 +32,7 @@ def work(settings: Settings, listener: socket.socket) -> None:
         http=TimedProtocol,
         timeout_graceful_shutdown=DRAIN_SECONDS,
     )
+    gc.freeze()  # or every full collection would stop the readers to walk all that was imported
     _Server(config, app).run([listener])
 
 

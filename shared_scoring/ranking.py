@@ -4,10 +4,12 @@ So one submitter gains nothing by flooding the board or by repeating an easy see
 over the seed means, since runs on one seed are far from independent.
 """
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import groupby
-from math import dist, fsum, sqrt
+from itertools import accumulate, groupby
+from math import dist, fsum, hypot, sqrt
+from operator import add, neg
 from statistics import fmean
 from typing import Literal
 
@@ -120,12 +122,18 @@ def _with_ranks(ranked: list[Standing]) -> list[Standing]:
         tuple((value - mean) * scale for value in row.seed_means.values())
         for row, mean in zip(ranked, means, strict=True)
     ]
-    better, worse = [0] * len(ranked), [0] * len(ranked)
+    widest = max((hypot(*shape) for shape in centred), default=0.0)
+    better, worse, out_of_reach = [0] * len(ranked), [0] * len(ranked), [0] * (len(ranked) + 1)
     for high, (mean, shape) in enumerate(zip(means, centred, strict=True)):
-        for low in range(high + 1, len(ranked)):
+        # No distance is more than the two lengths together, so the rows from `far` on need no measuring.
+        far = bisect_right(means, hypot(*shape) + widest - mean + 10**-_DIGITS, lo=high + 1, key=neg)
+        out_of_reach[far] += 1
+        worse[high] = len(ranked) - far
+        for low in range(high + 1, far):
             if mean - means[low] > dist(shape, centred[low]):
                 worse[high] += 1
                 better[low] += 1
+    better = list(map(add, better, accumulate(out_of_reach)))
     return [
         structs.replace(
             row, rank=means.index(means[place]) + 1, rank_range=(1 + better[place], len(ranked) - worse[place])

@@ -32,10 +32,13 @@ _TOTALS = """
         coalesce(sum(duration_ms) FILTER (WHERE counted), 0) AS duration_ms,
         count(duration_ms) FILTER (WHERE counted) AS duration_ms_known
     FROM (
-        SELECT *, outcome = ANY($7) AS finished, outcome = ANY($7) AND ($6 OR by_default) AS counted
+        SELECT model_id, effort, seed, submitter, trusted, number, outcome, evidence, score, max_ante, final_money,
+            actions, illegal_actions, tokens_out, cost_usd, duration_ms,
+            outcome = ANY($7) AS finished, outcome = ANY($7) AND ($6 OR by_default) AS counted
         FROM shown_runs
         WHERE (game, deck, stake, target_ante) = ($1, $2, $3, $4) AND model_id = ANY($9)
             AND official = ANY($5) AND (trusted OR NOT $8)
+        OFFSET 0  -- so that `counted` is worked out once a run, and not again for each sum
     ) AS shown
     GROUP BY model_id, effort, seed, submitter, trusted
 """

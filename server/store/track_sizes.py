@@ -5,9 +5,10 @@ from collections import Counter
 from server.store.database import Database
 from shared_scoring.verdict import Track
 
-# Only the models whose version is not among those known are counted.
+# Only the models whose version is not among those known are counted. As a subquery, those are parsed and hashed once.
 _COUNTS = """
-    SELECT version::text, game, deck, stake, target_ante, CASE WHEN version <> ALL($1::text[]::uuid[]) THEN (
+    SELECT version::text, game, deck, stake, target_ante,
+    CASE WHEN version NOT IN (SELECT unnest($1::text[])::uuid) THEN (
         SELECT count(*) FROM shown_runs AS run
         WHERE (run.game, run.deck, run.stake, run.target_ante, run.model_id)
             = (row.game, row.deck, row.stake, row.target_ante, row.model_id)

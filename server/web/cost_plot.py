@@ -1,7 +1,8 @@
 """The plot of score against cost. Across is in percent of the width, and down is in pixels."""
 
+from bisect import bisect_left, insort
 from collections.abc import Sequence
-from math import ceil, floor, log10
+from math import ceil, floor, inf, log10
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
@@ -93,7 +94,7 @@ def _power(cost: float) -> float:
 def _labels(points: list[Point], width: int, letters: int) -> list[Label]:
     """Each beside its point, clear of the other points and labels. A point with no room keeps only its tooltip."""
     labels: list[Label] = []
-    taken = [(point.x * width / 100 - _RADIUS, point.x * width / 100 + _RADIUS, point.y) for point in points]
+    taken = sorted((point.y, point.x * width / 100 - _RADIUS, point.x * width / 100 + _RADIUS) for point in points)
     for point in points[:_MOST_LABELS]:
         name = f"{point.row.model_id} ({point.row.effort})" if point.row.effort else point.row.model_id
         text = name if len(name) <= letters else f"{name[: letters - 1]}\N{HORIZONTAL ELLIPSIS}"
@@ -102,9 +103,13 @@ def _labels(points: list[Point], width: int, letters: int) -> list[Label]:
         for y, dx in ((point.y + dy, dx) for dy in (0, -_LINE, _LINE) for dx in (_GAP, -_GAP)):
             left = x + dx if dx > 0 else x + dx - length
             right = left + length
-            clear = all(right < start or end < left or abs(y - line) > _LINE - 1 for start, end, line in taken)
-            if clear and left >= 0 and right <= width and y <= HEIGHT:
-                taken.append((left, right, y))
+            if left >= 0 and right <= width and y <= HEIGHT and _is_clear(taken, y, left, right):
+                insort(taken, (y, left, right))
                 labels.append(Label(text, point.x, y, dx))
                 break
     return labels
+
+
+def _is_clear(taken: list[tuple[float, float, float]], y: float, left: float, right: float) -> bool:
+    near = taken[bisect_left(taken, (y - _LINE + 1,)) : bisect_left(taken, (y + _LINE - 1, inf))]
+    return all(right < start or end < left for _, start, end in near)

@@ -10,6 +10,7 @@ from server.query import view_query
 from server.replies import Row
 from server.web import links
 from server.web.cost_plot import cost_plot
+from server.web.leaderboard_pieces import plot_marks, table_rows
 from server.web.leaderboard_sorting import COLUMNS, Sort, read_sort
 from server.web.rendering import TEMPLATES, html_page
 from server.web.score_axis import score_axis
@@ -36,6 +37,7 @@ async def leaderboard_page(request: AnyRequest) -> Response[str]:
 def _render(rows: list[Row], picker: Picker, sort: Sort) -> str:
     # An interval over two seeds can span every score, and must not squeeze the ranked ones.
     axis = score_axis(row.interval[1] if row.interval and row.rank else row.avg_score or 0 for row in rows)
+    plot = cost_plot([row for row in rows if row.standing != "unranked"] or rows)
     return TEMPLATES.get_template("leaderboard.html").render(
         picker=picker,
         view=picker.view,
@@ -46,7 +48,9 @@ def _render(rows: list[Row], picker: Picker, sort: Sort) -> str:
         seeds=RANKED_SEEDS,
         groups={status: sort.apply(row for row in rows if row.standing == status) for status in STATUSES},
         axis=axis,
-        plot=cost_plot([row for row in rows if row.standing != "unranked"] or rows),
+        table_rows=lambda rows: table_rows(rows, picker.view, axis),
+        plot=plot,
+        marks=plot and plot_marks(plot, picker.view),
     )
 
 

@@ -44,7 +44,12 @@ def track_name(track: Track) -> str:
 
 
 TEMPLATES = Environment(
-    loader=PackageLoader("server.web"), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    loader=PackageLoader("server.web"),
+    autoescape=True,
+    auto_reload=False,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
 )
 TEMPLATES.filters |= {"figure": figure, "dollars": dollars, "day": day, "track_name": track_name}
 TEMPLATES.globals.update(asset=asset_url, links=links, main_track=MAIN_TRACK, version=VERSION)
