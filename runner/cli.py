@@ -11,9 +11,13 @@ from shared_scoring.version import VERSION
 # Each is the function `command` in the module of that name in `runner.commands`.
 COMMANDS = {
     "demo": "See it all work, with no game, key or database.",
+    "setup": "Install, check or remove what the real game needs.",
     "live": "Play one game and watch it.",
     "bench": "Play the seed matrix.",
     "leaderboard": "Rank the local runs.",
+    "mcp": "Serve the game to an MCP client over stdio.",
+    "export": "Write runs as training data.",
+    "import": "Turn Evalatro's bench.db into local transcripts.",
     "codehash": "Print this build's code hash.",
     "submit": "Send transcripts to a board.",
     "table": "Serve the practice table to balatrobot clients on this machine.",

@@ -1,16 +1,19 @@
-"""Who plays: a baseline, a preset or the `.env` model."""
+"""Who plays: a baseline, a user's function, a preset or the `.env` model."""
 
 import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from runner.client.actions import AGENT_PREFIX, LONGEST_NAME, agent_model
+from runner.client.function import FunctionPlayer, UserFunction, is_reference, load_function
 from runner.faults import RunnerFault
 from runner.play.entries import Build
 from runner.players.baselines import BASELINES
 from runner.players.player import Player
 from runner.privacy import Scrubber, scrubber
 from runner.settings import Sources, model_spec
+from runner.settings.models import names_a_model
 from shared_scoring.codehash import PROMPTS, code_hash, covered_files
 from shared_scoring.transcript import Transcript
 from shared_scoring.version import VERSION
@@ -36,9 +39,11 @@ def find_entrant(
 ) -> Entrant:
     """Raises SettingsError where no model is configured: a baseline plays only when it is named."""
     if name and (baseline := BASELINES.get(name.lower())):
-        if prompt_dir:
-            raise RunnerFault(f"{name} reads no prompt, so --prompt-dir does not apply")
+        _refuse_prompts(name, prompt_dir)
         return Entrant(name, name.lower(), baseline, Build(VERSION, code_hash()), scrubber(sources, None), True)
+    if name and is_reference(name) and not names_a_model(sources, name):
+        _refuse_prompts(name, prompt_dir)
+        return _function_entrant(load_function(name), scrubber(sources, None))
 
     from runner.players.llm import ModelPlayer
 
@@ -59,7 +64,22 @@ def find_entrant(
 
 def is_for_the_board(transcript: Transcript) -> bool:
     """Only a real model's games on the real game are sent without being asked for."""
-    return transcript.config.game == "real" and transcript.model.model_id not in _BASELINE_IDS
+    model = transcript.model
+    is_agent = model.base_url_host == "local" and model.model_id.startswith(AGENT_PREFIX)
+    return transcript.config.game == "real" and model.model_id not in _BASELINE_IDS and not is_agent
+
+
+def _function_entrant(function: UserFunction, hide: Scrubber) -> Entrant:
+    """Each version of its module is another player, with a matrix of its own."""
+    name = hide.text(function.name)[-LONGEST_NAME:]
+    model = agent_model(name, hashlib.sha256(function.source.replace(b"\r\n", b"\n")).hexdigest()[:6])
+    build = Build(VERSION, code_hash(extra={name: function.source}))
+    return Entrant(name, model.model_id, lambda: FunctionPlayer(function, model, hide.text), build, hide, False)
+
+
+def _refuse_prompts(name: str, prompt_dir: Path | None) -> None:
+    if prompt_dir:
+        raise RunnerFault(f"{name} reads no prompt, so --prompt-dir does not apply")
 
 
 def _prompt_digest(prompt_dir: Path | None) -> str:

@@ -4,13 +4,25 @@
 class Fault(Exception):
     """Its message is fit to show to the user."""
 
+    code = "FAULT"
+
+    @property
+    def explanation(self) -> str:
+        return str(self.args[-1]) if self.args else ""
+
 
 class ModelFault(Fault):
     """A move that cannot be made. It changed nothing, and it counts as illegal."""
 
     def __init__(self, code: str, explanation: str) -> None:
         super().__init__(code, explanation)
-        self.code, self.explanation = code, explanation
+        self.code = code
+
+    @classmethod
+    def parse(cls, text: str) -> "ModelFault":
+        """From the form in which a transcript holds it."""
+        code, _, explanation = text.partition(" - ")
+        return cls(code, explanation)
 
     def __str__(self) -> str:
         return f"{self.code} - {self.explanation}"
@@ -19,12 +31,17 @@ class ModelFault(Fault):
 class ProviderFault(Fault):
     """The model's endpoint gave no answer, though it was retried where that could help."""
 
+    code = "PROVIDER_FAULT"
     cost_usd: float | None = None  # what the failed requests cost all the same, where that is known
 
 
 class GameFault(Fault):
     """The game could not be started, stopped answering, or did something that cannot be followed."""
 
+    code = "GAME_FAULT"
+
 
 class RunnerFault(Fault):
     """Our own: a journal that cannot be written, a prompt that cannot be rendered, a player that crashed."""
+
+    code = "RUNNER_FAULT"

@@ -82,7 +82,7 @@ class Match:
         model, now = msgspec.convert(self.entrant.scrubber.value(msgspec.to_builtins(player.model)), Model), now_ms()
         return Began(
             format=JOURNAL_FORMAT,
-            game_id=f"{model.name}:{slot.seed[:40]}:r{slot.repeat}:{now}",
+            game_id=slot.game_id(model.name, now),
             ts=now,
             build=self.entrant.build,
             submitter=self.submitter,

@@ -23,14 +23,16 @@ INTERRUPTED = 130
 runs_dir_option = click.option(
     "--runs-dir", type=click.Path(file_okay=False, path_type=Path), help="Where journals and transcripts are kept."
 )
+game_option = click.option(
+    "--game", type=click.Choice(get_args(GameMode)), help="Launch the game, use a running one, or practise."
+)
+game_port_option = click.option(
+    "--game-port", type=click.IntRange(1, 65535), help="balatrobot's port. Each further job takes the next."
+)
 _OPTIONS = (
     click.argument("player", required=False),
-    click.option(
-        "--game", type=click.Choice(get_args(GameMode)), help="Launch the game, use a running one, or practise."
-    ),
-    click.option(
-        "--game-port", type=click.IntRange(1, 65535), help="balatrobot's port. Each further job takes the next."
-    ),
+    game_option,
+    game_port_option,
     click.option("--seeds", help="Seeds, parted by commas."),
     click.option("--runs-per-seed", type=click.IntRange(1), help="Games on each seed."),
     runs_dir_option,

@@ -11,7 +11,7 @@ import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import httpx
@@ -40,6 +40,9 @@ class Slot:
         readable = "-".join(re.sub(r"[^A-Za-z0-9]+", "-", part).strip("-")[-40:] for part in (self.player, self.seed))
         return f"{readable}-{hashlib.sha256(key.encode()).hexdigest()[:8]}-r{self.repeat}".lstrip("-")
 
+    def game_id(self, model_name: str, now_ms: int) -> str:
+        return f"{model_name}:{self.seed[:40]}:r{self.repeat}:{now_ms}"
+
 
 class RunsFolder:
     def __init__(self, path: Path) -> None:
@@ -53,6 +56,12 @@ class RunsFolder:
 
     def is_finished(self, name: str) -> bool:
         return self.transcript(name).exists() and not self.journal(name).exists()
+
+    def unfinished_repeats(self, slot: Slot) -> list[Slot]:
+        """Those of the slot's player, track and seed that have a journal, the last first."""
+        stem = slot.name.removesuffix(str(slot.repeat))
+        ends = (path.name[len(stem) : -len(_JOURNAL)] for path in self.path.glob(f"{stem}*{_JOURNAL}"))
+        return [replace(slot, repeat=repeat) for repeat in sorted(map(int, filter(str.isdecimal, ends)), reverse=True)]
 
     def transcripts(self, *, finished_only: bool = False) -> list[Path]:
         paths = sorted(self.path.glob(f"*{_TRANSCRIPT}"))

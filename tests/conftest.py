@@ -6,7 +6,10 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 from hypothesis import HealthCheck, settings
+
+from runner.cli import main
 
 settings.register_profile(
     "quick",
@@ -21,7 +24,7 @@ settings.load_profile("quick")
 
 USER_SETTINGS = re.compile(
     r"SUBMIT.*|BALATRO.*|EVALATRO_.*|KNOWN_HASHES|DATABASE_URL|PG[A-Z]+|(LIVE_)?INGEST_.*|BASE_(URL|KEY)|MODEL(_.*)?"
-    r"|OPENAI_.*|LLM_.*|SEEDS?|RUNS_PER_SEED|DECK|STAKE|TARGET_ANTE|LAUNCH_MODE|XDG_.*|.*_PROXY"
+    r"|OPENAI_.*|LLM_.*|SEEDS?|RUNS_.*|DECK|STAKE|TARGET_ANTE|LAUNCH_MODE|XDG_.*|.*_PROXY"
     r"|RATE_LIMIT|TRUSTED_PROXIES|ADDRESS_SECRET|QUARANTINE_.*",
     re.IGNORECASE,
 )
@@ -47,6 +50,14 @@ def pytest_configure(config):
 def empty_working_directory(tmp_path_factory, monkeypatch):
     """The checkout may hold the developer's own `.env` and `balatro.config.json`."""
     monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
+
+
+@pytest.fixture
+def runner():
+    """The `runner` command, in this process. Keywords are environment variables."""
+    return lambda *arguments, **env: CliRunner().invoke(
+        main, list(map(str, arguments)), env=env, catch_exceptions=False
+    )
 
 
 def pytest_sessionfinish(session):

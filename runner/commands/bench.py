@@ -25,7 +25,8 @@ from shared_scoring.verdict import Accepted
 def command(ctx: click.Context, /, watch: bool, jobs: int, **options: Any) -> None:
     """Play the seed matrix. Run again, it resumes unfinished games and plays only what is missing.
 
-    PLAYER is a preset, `naive` or `greedy`; by default, the model in `.env`. Exits with 1 while any game is missing.
+    PLAYER is a preset, `naive`, `greedy` or your own `module:function`; by default, the model in `.env`.
+    Exits with 1 while any game is missing.
     """
     console = Console(markup=False, highlight=False, emoji=False)
 

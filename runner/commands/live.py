@@ -25,7 +25,8 @@ from shared_scoring.transcript import Move
 def command(ctx: click.Context, /, no_viewer: bool, **options: Any) -> None:
     """Play one game and watch it: on the first seed, resuming one that was left unfinished there.
 
-    PLAYER is a preset, `naive` or `greedy`; by default, the model in `.env`. Exits with 1 unless the game is finished.
+    PLAYER is a preset, `naive`, `greedy` or your own `module:function`; by default, the model in `.env`.
+    Exits with 1 unless the game is finished.
     """
     with plain_errors(), open_sitting(Choices(**options), jobs=1, watch=not no_viewer, on_wait=_say_wait) as sitting:
         match = replace(sitting.match, on_begin=_say_begin, on_move=_say_move)

@@ -45,10 +45,18 @@ def model_spec(sources: Sources, name: str | None = None) -> ModelSpec:
         raise matches[1].entry.error(f"it has the same name as {matches[0].entry.name}")
     if matches:
         return _preset_model(sources, matches[0])
-    own_names = [setting.as_text().casefold() for setting in map(sources.find, ("MODEL_NAME", "MODEL")) if setting]
-    if wanted in ("env", *own_names):
+    if wanted in _env_names(sources):
         return _env_model(sources)
     raise _no_model(sources, f"there is no player called {name!r}")
+
+
+def names_a_model(sources: Sources, name: str) -> bool:
+    """A model's name may look like `module:function`, as `llama3:8b` does."""
+    return name.strip().casefold() in (*_env_names(sources), *(each.name.casefold() for each in presets_of(sources)))
+
+
+def _env_names(sources: Sources) -> list[str]:
+    return ["env", *(each.as_text().casefold() for each in map(sources.find, ("MODEL_NAME", "MODEL")) if each)]
 
 
 def _no_model(sources: Sources, cause: str) -> SettingsError:

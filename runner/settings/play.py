@@ -47,9 +47,9 @@ def play_settings(sources: Sources) -> PlaySettings:
     return PlaySettings(
         seeds=_seeds(seeds) if seeds else default.seeds,
         runs_per_seed=runs.as_whole(1, 10_000) if runs else default.runs_per_seed,
-        deck=deck.as_choice(DECKS, "deck") if deck else default.deck,
-        stake=stake.as_choice(STAKES, "stake") if stake else default.stake,
-        target_ante=target.as_whole(1, 1_000) if target else default.target_ante,
+        deck=as_deck(deck) if deck else default.deck,
+        stake=as_stake(stake) if stake else default.stake,
+        target_ante=as_target_ante(target) if target else default.target_ante,
         max_decisions=decisions.as_whole() if decisions else default.max_decisions,
         max_consecutive_illegal=illegal.as_whole(1) if illegal else default.max_consecutive_illegal,
         runs_dir=runs_dir(sources),
@@ -68,6 +68,24 @@ def runs_dir(sources: Sources) -> Path:
 def parse_seeds(text: str) -> tuple[str, ...]:
     """The value of `--seeds`."""
     return _seeds(Setting("--seeds", text, "the command line"))
+
+
+def as_deck(setting: Setting) -> str:
+    return setting.as_choice(DECKS, "deck")
+
+
+def as_stake(setting: Setting) -> str:
+    return setting.as_choice(STAKES, "stake")
+
+
+def as_target_ante(setting: Setting) -> int:
+    return setting.as_whole(1, 1_000)
+
+
+def as_seed(setting: Setting) -> str:
+    if type(setting.value) not in (str, int) or not _SEED.fullmatch(seed := str(setting.value).strip()):
+        raise setting.error("a seed is 1 to 64 letters, digits, - or _")
+    return seed
 
 
 def _seeds(setting: Setting) -> tuple[str, ...]:

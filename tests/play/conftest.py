@@ -7,9 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from runner.cli import main
 from tests.games import honest_body, long_body
 from tests.providers import scripted_provider, tool_reply
 
@@ -49,13 +47,6 @@ def model():
         settings |= {"SEEDS": model.seed, "RUNS_PER_SEED": 1, "RUNS_DIR": "runs"}
         Path(".env").write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
         yield model
-
-
-@pytest.fixture
-def runner():
-    return lambda *arguments, **env: CliRunner().invoke(
-        main, list(map(str, arguments)), env=env, catch_exceptions=False
-    )
 
 
 @pytest.fixture

@@ -5,17 +5,10 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from click.testing import CliRunner
 
-from runner.cli import main
 from tests.games import honest_body
 
 EVALATRO_REPLY = {"ok": True, "deduped": False, "runId": 7, "score": 32.2, "official": False, "flags": ["odd-clock"]}
-
-
-@pytest.fixture
-def runner():
-    return lambda *arguments: CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
 @pytest.fixture

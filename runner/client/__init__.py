@@ -1,0 +1,1 @@
+"""Playing from a user's own code: through `GameClient`, or as a function that `runner bench` calls."""

@@ -1,0 +1,100 @@
+"""A user's function as a player: `module:function`."""
+
+import asyncio
+import importlib
+import inspect
+import os
+import re
+import sys
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from runner.client.actions import decision_of
+from runner.faults import RunnerFault
+from runner.players.llm.values import Scrub
+from runner.players.player import Decision, Turn
+from shared_scoring.transcript import Model
+
+_REFERENCE = re.compile(r"(?P<module>.+\.py|\w+(\.\w+)*):(?P<function>\w+(\.\w+)*)")
+_EXTRAS = ("last_error", "notes", "target_ante")  # fields of a turn, given to a function that names them
+
+
+@dataclass(frozen=True)
+class UserFunction:
+    name: str  # without any folder, which could hold the user's name
+    call: Callable[..., Any]
+    extras: tuple[str, ...]
+    source: bytes  # of its module alone
+
+
+class FunctionPlayer:
+    def __init__(self, function: UserFunction, model: Model, scrub: Scrub) -> None:
+        self._function, self.model, self._scrub = function, model, scrub
+
+    def decide(self, turn: Turn) -> Decision:
+        function = self._function
+        try:
+            action = function.call(turn.state, **{name: getattr(turn, name) for name in function.extras})
+            if inspect.iscoroutine(action):
+                action = asyncio.run(action)
+        except (Exception, SystemExit) as error:
+            raise RunnerFault(f"{function.name} raised {_described(error)}") from None
+        return decision_of(action, self._scrub)
+
+    def close(self) -> None:
+        """It holds nothing open."""
+
+
+def is_reference(text: str) -> bool:
+    return bool(_REFERENCE.fullmatch(text))
+
+
+def load_function(reference: str) -> UserFunction:
+    """The module is looked for in the working directory first, or is named by its path."""
+    module_name, _, path = reference.rpartition(":")
+    folder = Path.cwd()
+    if module_name.endswith(".py"):
+        if not (file := Path(module_name).resolve()).is_file():
+            raise RunnerFault(f"there is no file {module_name}")
+        folder, module_name = file.parent, file.stem
+    found: Any = _imported(module_name, folder)
+    origin = getattr(found, "__file__", None)
+    for part in path.split("."):
+        if not hasattr(found, part):
+            raise RunnerFault(f"the module {module_name} ({origin or 'built in'}) has no {path}")
+        found = getattr(found, part)
+    name = f"{module_name}:{path}"
+    source = Path(origin).read_bytes() if origin and os.path.isfile(origin) else b""  # noqa: PTH113 (never raises)
+    return UserFunction(name, found, _extras(name, found), source)
+
+
+def _imported(name: str, folder: Path) -> object:
+    if str(folder) not in sys.path:
+        sys.path.insert(0, str(folder))
+    try:
+        return importlib.import_module(name)
+    except (Exception, SystemExit) as error:
+        if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
+            raise RunnerFault(f"there is no preset by that name, and no module {name} here or installed") from None
+        raise RunnerFault(f"importing {name} raised {_described(error)}") from None
+
+
+def _extras(name: str, function: Any) -> tuple[str, ...]:
+    try:
+        signature = inspect.signature(function)
+        extras = tuple(extra for extra in _EXTRAS if extra in signature.parameters)
+        signature.bind(None, **dict.fromkeys(extras))
+    except (TypeError, ValueError) as error:
+        raise RunnerFault(
+            f"{name} must be a function of the state, and optionally {', '.join(_EXTRAS)}: {error}"
+        ) from None
+    return extras
+
+
+def _described(error: BaseException) -> str:
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__)[1:] if "importlib" not in frame.filename]
+    place = f" at {Path(frames[-1].filename).name}, line {frames[-1].lineno}" if frames else ""
+    return f"{type(error).__name__}{place}: {error}"

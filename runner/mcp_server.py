@@ -1,0 +1,135 @@
+"""The action registry as MCP tools, on one `GameClient`."""
+
+import os
+import signal
+import threading
+from typing import Any, NoReturn
+
+import anyio.to_thread
+import msgspec
+from mcp import types
+from mcp.server import Server, ServerRequestContext
+from mcp.server.stdio import stdio_server
+
+from runner.client.game_client import GameClient
+from runner.faults import Fault, ModelFault
+from shared_scoring.actions import PEEK
+from shared_scoring.catalog.decks import DECKS, STAKES
+from shared_scoring.version import VERSION
+
+Json = dict[str, Any]
+
+_START = "start_run"
+_START_ARGUMENTS: Json = {
+    "deck": {"type": "string", "enum": list(DECKS), "description": "By default, the configured one."},
+    "stake": {"type": "string", "enum": list(STAKES), "description": "By default, the configured one."},
+    "seed": {"type": "string", "description": "Letters and digits. By default, a random one."},
+    "resume": {"type": "boolean", "description": "True to go on with the unfinished game on this seed."},
+}
+_INSTRUCTIONS = (
+    "Play Balatro: call start_run, then one of the state's legal_actions at a time, until the reply has an outcome. "
+    "Every reply is the new state. Reach each blind's target with poker hands before your hands run out, and buy "
+    "jokers between blinds. Indices count from 0 and can change after any move. A refused move changes nothing, "
+    "but lowers the score, and a long series of them ends the game."
+)
+
+
+def _tools() -> list[types.Tool]:
+    actions = [tool["function"] for tool in GameClient.get_tools()]
+    return [
+        types.Tool(
+            name=_START,
+            description="Begin a game, leaving any that is in play.",
+            input_schema={"type": "object", "properties": _START_ARGUMENTS},
+        ),
+        types.Tool(
+            name=PEEK,
+            description="See the table again. This is not a move.",
+            input_schema={"type": "object", "properties": {}},
+            annotations=types.ToolAnnotations(read_only_hint=True),
+        ),
+        *(types.Tool(name=a["name"], description=a["description"], input_schema=a["parameters"]) for a in actions),
+    ]
+
+
+class _Calls:
+    """One at a time, though a client may send several at once."""
+
+    def __init__(self, client: GameClient) -> None:
+        self._client, self._lock = client, threading.Lock()
+
+    def answer(self, name: str, arguments: Json) -> types.CallToolResult:
+        with self._lock:
+            try:
+                self._make(name, arguments)
+                return _result(msgspec.to_builtins(self._client.get_state()) | self._standing())
+            except Fault as fault:
+                error = {"error": str(fault), "code": fault.code, "explanation": fault.explanation}
+                return _result(error | self._standing(), is_error=True)
+
+    def close(self) -> None:
+        _on_stop(signal.SIG_IGN)  # a client sends SIGTERM soon after closing stdin
+        with self._lock:
+            self._client.close()
+
+    def close_and_exit(self, number: int, frame: object) -> NoReturn:
+        """A plain exit would wait for the SDK's thread, which is blocked on stdin."""
+        try:
+            self.close()
+        finally:
+            os._exit(128 + number)
+
+    def _make(self, name: str, arguments: Json) -> None:
+        if name == _START:
+            if not isinstance(resume := arguments.get("resume") or False, bool):
+                raise ModelFault("BAD_ARGS", "`resume` must be true or false")
+            deck, stake = arguments.get("deck"), arguments.get("stake")
+            self._client.start_run(arguments.get("seed"), deck=deck, stake=stake, resume=resume)
+        elif name != PEEK:
+            self._client.execute_action({"tool": name, "args": arguments})
+
+    def _standing(self) -> Json:
+        """What the state alone does not say. The file's folder is withheld, as a model's provider would read it."""
+        client = self._client
+        standing: Json = {"legal_actions": client.get_valid_actions()}
+        if turn := client.turn:
+            standing |= {"target_ante": turn.target_ante} | ({"notes": turn.notes} if turn.notes else {})
+            if client.outcome:
+                standing["outcome"] = client.outcome
+            if client.transcript_path:
+                standing["final_score"] = client.transcript().run_record.score
+                standing["transcript"] = client.transcript_path.name
+        return standing
+
+
+def _result(content: Json, *, is_error: bool = False) -> types.CallToolResult:
+    text = msgspec.json.encode(content)
+    return types.CallToolResult(
+        content=[types.TextContent(text=text.decode())], structured_content=msgspec.json.decode(text), is_error=is_error
+    )
+
+
+def _on_stop(handler: Any) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, handler)
+
+
+async def serve(client: GameClient) -> None:
+    """Until stdin closes or a signal comes. The client is closed then, so that a game in play has its transcript."""
+    calls, tools = _Calls(client), _tools()
+    _on_stop(calls.close_and_exit)
+
+    async def list_tools(ctx: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=tools)
+
+    async def call_tool(ctx: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
+        return await anyio.to_thread.run_sync(calls.answer, params.name, params.arguments or {})
+
+    server = Server(
+        "anteproof", version=VERSION, instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+    )
+    try:
+        async with stdio_server() as (reading, writing):
+            await server.run(reading, writing, server.create_initialization_options())
+    finally:
+        calls.close()
