@@ -42,7 +42,7 @@ def test_proton_is_the_one_last_used_or_else_the_newest(tmp_path):
 def test_macos_injects_the_lovely_that_is_named(tmp_path):
     fake, lovely = FakeInstall(tmp_path, "macos"), write(tmp_path / "elsewhere.dylib")
     command = launch_command(fake.machine, find_install(fake.machine, None, lovely), GameSpec(profile_slot=0))
-    assert command.variables == {"DYLD_INSERT_LIBRARIES": str(lovely)}
+    assert command.variables == {"DYLD_INSERT_LIBRARIES": str(lovely), "ANTEPROOF_ENDLESS": "1"}
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ def test_macos_injects_the_lovely_that_is_named(tmp_path):
     [
         ("steam", "neither was Steam.*--game practice"),
         ("executable", "none of Steam's libraries.*--game practice"),
-        ("lovely", "Lovely.*is not at"),
+        ("lovely", "Lovely.*is not at.*runner setup install"),
         ("program", "Proton is in none"),
         ("settings", "Launch it once"),
     ],

@@ -23,8 +23,8 @@ class Command:
 def launch_command(machine: Machine, install: Install, spec: GameSpec) -> Command:
     if not install.lovely.is_file():
         raise GameFault(
-            f"Lovely, which loads the game's mods, is not at {shown(install.lovely)}. Install Lovely, Steamodded and "
-            "balatrobot, or use `--game practice`, which needs no game."
+            f"Lovely, which loads the game's mods, is not at {shown(install.lovely)}. Run `runner setup install`, "
+            "or use `--game practice`, which needs no game."
         )
     words, variables = [str(install.executable)], _for_companion_mods(spec)
     if install.system == "macos":
@@ -42,8 +42,8 @@ def launch_command(machine: Machine, install: Install, spec: GameSpec) -> Comman
 
 
 def _for_companion_mods(spec: GameSpec) -> dict[str, str]:
-    """Ours or Evalatro's. Without these they unlock nothing, which keeps them off the user's own profile."""
+    """Ours or Evalatro's. Without a slot they unlock nothing, which keeps them off the user's own profile."""
     if not spec.profile_slot:
-        return {}
+        return {"ANTEPROOF_ENDLESS": "1"}  # on a dedicated slot, ours dismisses the victory screen unasked
     values = {"PROFILE_SLOT": str(spec.profile_slot), "AUTO_UNLOCK": str(int(spec.auto_unlock))}
     return {f"{project}_{name}": value for project in ("ANTEPROOF", "EVALATRO") for name, value in values.items()}

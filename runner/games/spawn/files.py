@@ -1,20 +1,36 @@
 """Care for files that are the user's."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from runner.faults import GameFault
 
 
 def write_whole(path: Path, content: bytes) -> None:
     """A crash leaves the old content or the new. The caller holds the save folder's lock."""
     draft = path.with_name(f"{path.name}.draft")
-    with draft.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+    try:
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def shown(path: Path) -> str:
     """For messages, which people paste into bug reports."""
     home = Path.home()
     return str("~" / path.relative_to(home) if path.is_relative_to(home) else path)
+
+
+@contextmanager
+def file_errors(task: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        place = f": {shown(Path(error.filename))}" if error.filename else ""
+        raise GameFault(f"Cannot {task}: {error.strerror or type(error).__name__}{place}.") from None

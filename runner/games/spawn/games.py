@@ -16,7 +16,7 @@ from runner.games.pace import Pace
 from runner.games.remote import RemoteLink
 from runner.games.spawn.children import start_apart
 from runner.games.spawn.command import Command, launch_command
-from runner.games.spawn.files import shown
+from runner.games.spawn.files import file_errors, shown
 from runner.games.spawn.install import Install, find_install
 from runner.games.spawn.leases import OUR_FOLDER, Lease, has_been_played
 from runner.games.spawn.processes import LAUNCH_VARIABLE, Launch, stop_launch
@@ -60,7 +60,7 @@ class SpawnedGames:
     def close(self) -> None:
         with self._lock:
             self._closed = True
-        with _file_errors("restore the game's settings"):
+        with file_errors("restore the game's settings"):
             self._lease.give_back()
         for game in list(self._running.values()):
             game.process.poll()
@@ -74,7 +74,7 @@ class SpawnedGames:
         return port
 
     def _launch(self, port: int, log: Path) -> subprocess.Popen[bytes]:
-        with self._lock, _file_errors("launch Balatro"):
+        with self._lock, file_errors("launch Balatro"):
             if self._closed:
                 raise GameFault("The games have been stopped.")
             require_free(port)
@@ -103,7 +103,7 @@ class SpawnedGames:
 def spawned_games(spec: GameSpec, ports: range, pace: Pace, machine: Machine | None = None) -> Iterator[SpawnedGames]:
     """Nothing is written until the game, Lovely and the user's settings have all been found."""
     machine = machine or Machine.this()
-    with _file_errors("look for Balatro"):
+    with file_errors("look for Balatro"):
         install = find_install(machine, spec.balatro_path, spec.lovely_path)
         if not has_been_played(install.save_folder):
             raise GameFault(
@@ -114,17 +114,8 @@ def spawned_games(spec: GameSpec, ports: range, pace: Pace, machine: Machine | N
     games = SpawnedGames(install, command, lease, ports, spec.startup_wait, pace)
     with watched(lease):
         try:
-            with _file_errors("prepare the game's profile"):
+            with file_errors("prepare the game's profile"):
                 lease.take(spec.profile_slot, unlock=spec.auto_unlock)
             yield games
         finally:
             games.close()
-
-
-@contextmanager
-def _file_errors(task: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        place = f": {shown(Path(error.filename))}" if error.filename else ""
-        raise GameFault(f"Cannot {task}: {error.strerror or type(error).__name__}{place}.") from None

@@ -7,8 +7,9 @@ from runner.faults import GameFault
 from runner.games.spawn.files import shown
 from runner.games.spawn.steam import Library, Machine, System, libraries
 
+LOVELY_FILES = {"windows": "version.dll", "macos": "liblovely.dylib", "linux": "version.dll"}
+
 _EXECUTABLES = {"windows": "Balatro.exe", "macos": "Balatro.app/Contents/MacOS/love", "linux": "Balatro.exe"}
-_LOVELY = {"windows": "version.dll", "macos": "liblovely.dylib", "linux": "version.dll"}
 _PROTON_APP_DATA = "pfx/drive_c/users/steamuser/AppData/Roaming"
 _OR_PRACTISE = "or use `--game practice`, which needs no game"
 
@@ -25,11 +26,13 @@ class Install:
     library: Library | None  # on Linux alone, where it holds Proton's prefix
 
 
-def find_install(machine: Machine, balatro_path: Path | None = None, lovely_path: Path | None = None) -> Install:
+def find_install(
+    machine: Machine, balatro_path: Path | None = None, lovely_path: Path | None = None, named_by: str = "balatroPath"
+) -> Install:
     """`balatro_path` may name the executable, the game's folder or, on macOS, the app."""
     steam_libraries = libraries(machine)
     if balatro_path:
-        executable = _named_executable(machine.system, balatro_path.expanduser().absolute())
+        executable = _named_executable(machine.system, balatro_path.expanduser().absolute(), named_by)
     else:
         places = (library.game_folder / _EXECUTABLES[machine.system] for library in steam_libraries)
         if (found := next(filter(Path.is_file, places), None)) is None:
@@ -45,17 +48,17 @@ def find_install(machine: Machine, balatro_path: Path | None = None, lovely_path
         system=machine.system,
         folder=folder,
         executable=executable,
-        lovely=lovely_path.expanduser().absolute() if lovely_path else folder / _LOVELY[machine.system],
+        lovely=lovely_path.expanduser().absolute() if lovely_path else folder / LOVELY_FILES[machine.system],
         save_folder=(library.compat_data / _PROTON_APP_DATA if library else machine.app_data) / "Balatro",
         library=library,
     )
 
 
-def _named_executable(system: System, path: Path) -> Path:
+def _named_executable(system: System, path: Path, named_by: str) -> Path:
     for candidate in (path, path / _EXECUTABLES[system], path / "Contents/MacOS/love"):
         if candidate.is_file():
             return candidate
-    raise GameFault(f"Balatro is not at `balatroPath`, {shown(path)}. Correct the setting, {_OR_PRACTISE}.")
+    raise GameFault(f"Balatro is not at `{named_by}`, {shown(path)}. Correct the path, {_OR_PRACTISE}.")
 
 
 def _prefix_library(candidates: list[Library], game_folder: Path) -> Library:

@@ -15,6 +15,15 @@ _MARKER_TEXT = "Anteproof plays on this profile. Delete the folder to free the s
 
 def prepare_slot(save_folder: Path, slot: int, *, unlock: bool) -> None:
     """Slot 1 is only ever read."""
+    require_usable_slot(save_folder, slot)
+    folder = save_folder / str(slot)
+    if not (folder / "profile.jkr").is_file():
+        _copy_first_slot(save_folder / "1", folder)
+    if unlock:
+        write_field(folder / "profile.jkr", "all_unlocked", "true")
+
+
+def require_usable_slot(save_folder: Path, slot: int) -> None:
     if slot not in SLOTS:
         raise GameFault(f"The profile slot must be 2 or 3, or 0 to play on your own profile, not {slot}.")
     folder = save_folder / str(slot)
@@ -24,10 +33,10 @@ def prepare_slot(save_folder: Path, slot: int, *, unlock: bool) -> None:
             f"Profile slot {slot} holds a profile that may be your own, so it was left alone. Set `evalProfileSlot` "
             f"to {other}; or, if Evalatro made it or you can spare it, create an empty file {shown(folder / MARKER)}."
         )
-    if not (folder / "profile.jkr").is_file():
-        _copy_first_slot(save_folder / "1", folder)
-    if unlock:
-        write_field(folder / "profile.jkr", "all_unlocked", "true")
+
+
+def has_first_profile(save_folder: Path) -> bool:
+    return (save_folder / "1/profile.jkr").is_file()
 
 
 def is_dedicated(folder: Path) -> bool:
@@ -36,7 +45,7 @@ def is_dedicated(folder: Path) -> bool:
 
 
 def _copy_first_slot(first: Path, folder: Path) -> None:
-    if not (first / "profile.jkr").is_file():
+    if not has_first_profile(first.parent):
         raise GameFault("Balatro has no first profile to copy. Launch the game once, close it, and try again.")
     # The marker comes first and the profile last, so that a copy that is cut short is finished next time.
     folder.mkdir(exist_ok=True)

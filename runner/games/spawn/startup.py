@@ -36,7 +36,7 @@ def await_menu(process: subprocess.Popen[bytes], port: int, log: Path, seconds: 
             if (phase := connection.call("gamestate", {}, pace.read).get("state")) == MENU:
                 return
         if pace.clock() >= deadline:
-            cause = f"it is in {phase}" if phase else f"nothing answers on port {port}, so check balatrobot's mod"
+            cause = f"it is in {phase}" if phase else f"nothing answers on port {port}, so run `runner setup check`"
             raise GameFault(
                 f"Balatro did not reach its menu in {seconds:g} s: {cause}. A slow machine needs a longer "
                 f"`startupWaitMs`. The game's output is in {shown(log)}."

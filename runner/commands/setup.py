@@ -1,0 +1,103 @@
+"""`runner setup`."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import get_args
+
+import click
+
+from runner.games.spawn.files import file_errors
+from runner.games.spec import GameMode
+from runner.options import INTERRUPTED, plain_errors
+from runner.settings import load_sources
+from runner.setup.checking import PIECES, check
+from runner.setup.findings import lines_of
+from runner.setup.installing import install
+from runner.setup.parts import PARTS
+from runner.setup.request import Request
+from runner.setup.uninstalling import uninstall
+
+_parts = click.argument("names", nargs=-1, type=click.Choice(list(PARTS), case_sensitive=False))
+_dry_run = click.option("--dry-run", is_flag=True, help="Say what would be done; download and change nothing.")
+_game_path = click.option(
+    "--game-path", type=click.Path(path_type=Path), help="Balatro's folder, executable or app, if Steam lacks it."
+)
+
+
+@click.group("setup")
+def command() -> None:
+    """Install, check or remove what the real game needs. Balatro itself is yours to install, from Steam."""
+
+
+@command.command("install")
+@_parts
+@_game_path
+@_dry_run
+def install_command(names: tuple[str, ...], game_path: Path | None, dry_run: bool) -> None:
+    """Install the mods, or only those named.
+
+    A copy that you already have is used, and never overwritten. Close the game first.
+    """
+    with _errors("install the mods"):
+        request = Request(sources=load_sources(), game_path=game_path)
+        parts = [PARTS[name] for name in _chosen(PARTS, names)]
+        for line in install(parts, request.places(), request.sources, dry_run=dry_run):
+            click.echo(line)
+        if game_path and not request.spec().balatro_path:
+            click.echo("To play this copy, set `balatroPath` in balatro.config.json to the same path.")
+
+
+@command.command("check")
+@click.argument("names", metavar="[PIECE]...", nargs=-1, type=click.Choice(list(PIECES), case_sensitive=False))
+@_game_path
+@click.option("--game", type=click.Choice(get_args(GameMode)), help="How you mean to play.")
+@click.option("--game-port", type=click.IntRange(1, 65535), help="balatrobot's port.")
+@click.option("--model", help="The preset to check, if not the model that would play unnamed.")
+@click.option("--dry-run", is_flag=True, expose_value=False, help="No effect: a check never changes anything.")
+def check_command(
+    names: tuple[str, ...], game_path: Path | None, game: GameMode | None, game_port: int | None, model: str | None
+) -> None:
+    """List each piece as present or missing, with the fix.
+
+    A PIECE is game, profile, lovely, steamodded, balatrobot, companion, port, model or board; the default is all.
+    No tokens are spent. Exits with 1 if any is missing.
+    """
+    statuses = set()
+    with _errors("check the set-up"):
+        request = Request(sources=load_sources(), game_path=game_path, mode=game, port=game_port, model=model)
+        for piece in _chosen(PIECES, names):
+            finding = check(piece, request)
+            statuses.add(finding.status)
+            click.echo(lines_of(piece, finding))
+    if "missing" in statuses:
+        raise click.exceptions.Exit(1)
+
+
+@command.command("uninstall")
+@_parts
+@_game_path
+@_dry_run
+def uninstall_command(names: tuple[str, ...], game_path: Path | None, dry_run: bool) -> None:
+    """Remove what `install` put there, or only the parts named.
+
+    Your own mods, saves and runs stay, and so does any file that you added or changed. Close the game first.
+    """
+    with _errors("remove the mods"):
+        places = Request(sources=load_sources(), game_path=game_path).places()
+        for line in uninstall([PARTS[name] for name in _chosen(PARTS, names)], places, dry_run=dry_run):
+            click.echo(line)
+
+
+def _chosen(known: Iterable[str], names: tuple[str, ...]) -> list[str]:
+    return [name for name in known if name in names or not names]
+
+
+@contextmanager
+def _errors(task: str) -> Iterator[None]:
+    with plain_errors(), file_errors(task):
+        try:
+            yield
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted. It is safe to run the same command again.", err=True)
+            raise click.exceptions.Exit(INTERRUPTED) from None

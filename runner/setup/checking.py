@@ -1,0 +1,106 @@
+"""`runner setup check`: each piece by itself, so that one fault hides no other. Nothing here writes."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from runner.faults import Fault, GameFault
+from runner.games.connection import Connection, NoAnswer, NotListening
+from runner.games.pace import DEFAULT_PACE
+from runner.games.spawn.files import file_errors, shown
+from runner.games.spawn.profile import require_usable_slot
+from runner.games.spawn.startup import require_free
+from runner.games.spawn.steam import find_proton
+from runner.privacy import scrubber
+from runner.rpc import PRACTICE_ENGINE, RpcError
+from runner.settings import SettingsError, model_spec, submit_settings
+from runner.setup.findings import Finding
+from runner.setup.parts import PARTS, Part
+from runner.setup.payloads import download_of, expected_digest
+from runner.setup.places import LAUNCH_ONCE, Places
+from runner.setup.record import read_record
+from runner.setup.request import Request
+from runner.setup.services import check_board, check_model
+from runner.setup.survey import survey
+
+_Check = Callable[[Request], Finding]
+
+
+def check(piece: str, request: Request) -> Finding:
+    try:
+        if piece not in ("model", "board") and request.spec().mode == "practice":
+            return Finding("skipped", "the practice table does not need it")
+        with file_errors("read the game's files"):
+            return PIECES[piece](request)
+    except SettingsError as error:
+        return Finding("missing", "a setting is absent or cannot be used", str(error))
+    except Fault as fault:
+        cause, _, fix = str(fault).partition(". ")  # for display only: a fault gives its cause, then what to do
+        return Finding("missing", cause, fix)
+
+
+def _game(request: Request) -> Finding:
+    game = request.places().game
+    if game.library and request.spec().mode == "spawn" and not find_proton(request.machine, game.library):
+        return Finding("missing", f"Balatro is at {shown(game.folder)}, but Proton is not installed", LAUNCH_ONCE)
+    return Finding("present", shown(game.folder))
+
+
+def _with_game(look: Callable[[Places, Request], Finding], request: Request) -> Finding:
+    try:
+        places = request.places()
+    except GameFault:
+        return Finding("missing", "Balatro was not found", "Mend `game` first.")
+    return look(places, request)
+
+
+def _profile(places: Places, request: Request) -> Finding:
+    spec, saves = request.spec(), places.game.save_folder
+    if not places.is_launched:
+        return Finding("missing", f"there is no first profile in {shown(saves)}", LAUNCH_ONCE)
+    if spec.mode == "attach" or not spec.profile_slot:
+        return Finding("present", "games are played on the profile that is chosen in Balatro")
+    require_usable_slot(saves, spec.profile_slot)
+    return Finding("present", f"games are played on slot {spec.profile_slot}, and slot 1 is only read")
+
+
+def _part(part: Part, places: Places, request: Request) -> Finding:
+    standing = survey(part, places, read_record(places), expected_digest(download_of(part, places, request.sources)))
+    return Finding("present" if standing.state == "ready" else "missing", standing.detail, standing.fix)
+
+
+def _port(request: Request) -> Finding:
+    spec = request.spec()
+    if spec.mode == "spawn":
+        require_free(spec.port)
+        return Finding("present", f"{spec.port} is free for the game")
+    fix = "Start Balatro with its mods and wait for the menu, or give its port with `--game-port`."
+    try:
+        health = Connection(spec.port).call("health", {}, DEFAULT_PACE.read)
+    except NotListening:
+        return Finding("missing", f"nothing listens on {spec.port}", fix)
+    except (NoAnswer, RpcError, GameFault):
+        return Finding("missing", f"what listens on {spec.port} does not answer as balatrobot", fix)
+    who = "the practice table" if health.get("engine") == PRACTICE_ENGINE else "balatrobot"
+    return Finding("present", f"{who} answers on {spec.port}")
+
+
+def _model(request: Request) -> Finding:
+    spec = model_spec(request.sources, request.model)
+    finding = check_model(spec)
+    return replace(finding, detail=scrubber(request.sources, spec).text(finding.detail))
+
+
+def _board(request: Request) -> Finding:
+    finding = check_board(submit_settings(request.sources))
+    return replace(finding, detail=scrubber(request.sources).text(finding.detail))
+
+
+PIECES: dict[str, _Check] = {
+    "game": _game,
+    "profile": partial(_with_game, _profile),
+    **{name: partial(_with_game, partial(_part, part)) for name, part in PARTS.items()},
+    "port": _port,
+    "model": _model,
+    "board": _board,
+}

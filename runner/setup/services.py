@@ -1,0 +1,85 @@
+"""Whether the model's endpoint and the board answer. Both are only read from, and no reply's text is shown."""
+
+import httpx
+import msgspec
+
+from runner.addresses import is_loopback, runs_url, shown
+from runner.players.llm.endpoint import _completions_url, _headers
+from runner.players.spec import ModelSpec
+from runner.settings import SubmitSettings
+from runner.setup.findings import Finding
+from runner.setup.web import NoReply, Reply, get
+
+_SECONDS = 10
+_REFUSED = (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN)
+
+
+class _Model(msgspec.Struct):
+    id: str
+
+
+class _Models(msgspec.Struct):
+    data: list[_Model] | None
+
+
+def check_model(spec: ModelSpec) -> Finding:
+    """Asks for the list of models, which costs no tokens. The endpoint's address is private, so it is not named."""
+    url, subject = _completions_url(spec.base_url), f"the endpoint of {spec.name}"
+    fix = "Correct BASE_URL, or the preset's baseURL. It usually ends in /v1."
+    try:
+        reply = get(_beside(url, "/chat/completions", "/models", userinfo=b""), _SECONDS, _headers(spec, url))
+    except NoReply as error:
+        return Finding("missing", f"no answer from {subject}: {error}", f"Start the model's server. Or: {fix}")
+    if reply.status in _REFUSED:
+        fix = "Put a valid key in BASE_KEY, or in the variable that the preset's apiKeyEnv names."
+    elif reply.status == httpx.codes.NOT_FOUND:
+        fix += " If this provider has no list of models, try `runner live --game practice` instead."
+    elif reply.status == httpx.codes.TOO_MANY_REQUESTS or httpx.codes.is_server_error(reply.status):
+        fix = "Try again later."
+    if reply.status != httpx.codes.OK:
+        return Finding("missing", f"{subject} answered {reply.status_line} when asked for its models", fix)
+    if (listed := _listed(reply)) is None:
+        return Finding("missing", f"{subject} answered with something other than a list of models", fix)
+    if spec.model_id in listed:
+        return Finding("present", f"{subject} answers, and lists {spec.model_id}")
+    # Aliases and routing suffixes are not listed, and some local servers take any name.
+    return Finding("present", f"{subject} answers, but does not list {spec.model_id}: see that it is spelled right")
+
+
+def check_board(settings: SubmitSettings) -> Finding:
+    if not settings.enabled:
+        return Finding("skipped", f"submission is turned off by {settings.turned_off_by}")
+    url = runs_url(settings.url)
+    board = shown(_beside(url, "/api/runs", "/", userinfo=b"")).replace("/?", "?").rstrip("/")
+    fix = "Correct SUBMIT_URL, or set SUBMIT=false."
+    try:
+        reply = get(_beside(url, "/api/runs", "/api", url.userinfo), _SECONDS)  # Evalatro's has no /healthz
+    except NoReply as error:
+        start = "Start it with `server serve`." if is_loopback(url) else "Try again later."
+        return Finding("missing", f"no answer from {board}: {error}", f"{start} Or: {fix}")
+    if reply.status != httpx.codes.OK:
+        return Finding("missing", f"{board} answered {reply.status_line}", fix)
+    if not (isinstance(document := _json(reply), dict) and "leaderboard" in document):
+        return Finding("missing", f"{board} answers, but not as a board", fix)
+    return Finding("present", f"{board} answers")
+
+
+def _beside(url: httpx.URL, ending: str, other: str, userinfo: bytes) -> httpx.URL:
+    path, mark, query = url.raw_path.decode().partition("?")
+    return url.copy_with(raw_path=f"{path.removesuffix(ending)}{other}{mark}{query}".encode(), userinfo=userinfo)
+
+
+def _listed(reply: Reply) -> list[str] | None:
+    """Some providers send the bare list, and Ollama with no models sends null."""
+    try:
+        listing = msgspec.convert(_json(reply), _Models | list[_Model])
+    except msgspec.ValidationError:
+        return None
+    return [model.id for model in (listing if isinstance(listing, list) else listing.data or ())]
+
+
+def _json(reply: Reply) -> object:
+    try:
+        return msgspec.json.decode(reply.body)
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        return None

@@ -1,0 +1,87 @@
+"""How each part stands. `install` and `check` both ask here, so they cannot disagree."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from runner.games.spawn.files import shown
+from runner.setup.copies import IGNORE_FILE, Copy, active_copies, is_disabled
+from runner.setup.parts import DEMANDED_LOVELY, DEMANDING_STEAMODDED, LOVELY, STEAMODDED, Part
+from runner.setup.places import Places
+from runner.setup.record import Entry, Record, holdings
+from runner.setup.versions import is_older
+
+_INSTALL = "`runner setup install`"
+
+
+@dataclass(frozen=True)
+class Standing:
+    """`wanted` is what `install` can mend. `blocked` is what only the user may, because the files are theirs."""
+
+    state: Literal["ready", "wanted", "blocked"]
+    detail: str
+    fix: str = ""
+
+
+def survey(part: Part, places: Places, record: Record, sha256: str | None) -> Standing:
+    """`sha256` is what our copy's archive must have had, where that is known."""
+    home, game = places.home(part), places.game
+    if part is LOVELY and game.system != "macos" and home.resolve() != (game.folder / "version.dll").resolve():
+        return Standing("blocked", f"only macOS can load Lovely from {shown(home)}", "Remove `lovelyPath`.")
+    entries = record.of(part, places.root(part))
+    held = holdings(entries)
+    is_ours = bool(held.intact) and not held.changed
+    copies = active_copies(part, places)
+    paths = sorted({copy.path for copy in copies} | ({home} if is_ours and not is_disabled(home) else set()))
+    if len(paths) > 1:
+        fix = f"Keep one. `runner setup uninstall {part.name}` removes ours." if is_ours else "Keep one."
+        return Standing("blocked", f"the game would load {' and '.join(map(shown, paths))} together", fix)
+    if is_ours and paths == [home]:
+        return _ours(part, entries, held.gone, sha256, home)
+    if copies:
+        return _theirs(copies[0], _oldest(part, places), is_edited=copies[0].path == home and bool(held.changed))
+    if is_disabled(home):
+        return Standing("blocked", f"{shown(home)} is disabled", f"Delete {shown(home / IGNORE_FILE)}.")
+    if held.changed:
+        return Standing("blocked", f"{shown(held.changed[0])} was changed, and the rest cannot work", _replace(home))
+    if any(home.rglob("*.lua")):
+        return Standing(
+            "blocked", f"{shown(home)} holds Lua files of yours, but no working {part.name}", _replace(home)
+        )
+    return Standing("wanted", f"not in {shown(home.parent)}", f"Run {_INSTALL}.")
+
+
+def _ours(part: Part, entries: list[Entry], gone: list[Path], sha256: str | None, home: Path) -> Standing:
+    if len(entries) > 1:
+        problem = "its last install was cut short"
+    elif gone:
+        problem = f"{len(gone)} of its files are gone" if len(gone) > 1 else f"{shown(gone[0])} is gone"
+    elif entries[0].version != part.version:
+        problem = f"{entries[0].version} is installed, and this runner pins {part.version}"
+    elif sha256 not in (None, entries[0].sha256):
+        problem = "what is installed does not have the expected SHA-256"
+    else:
+        return Standing("ready", f"{part.version}, at {shown(home)}")
+    return Standing("wanted", problem, f"Run {_INSTALL}.")
+
+
+def _theirs(copy: Copy, oldest: str, *, is_edited: bool) -> Standing:
+    label = f"{'the copy that you changed' if is_edited else 'your own copy'} at {shown(copy.path)}"
+    if copy.lacks:
+        return Standing("blocked", f"{label} lacks {', '.join(copy.lacks)}", _replace(copy.path))
+    if copy.version is None:
+        return Standing("ready", f"{label}; its version is unknown, and must be {oldest} or later")
+    if is_older(copy.version, oldest):
+        detail = f"{label} is too old: it is {copy.version}, and must be {oldest} or later"
+        return Standing("blocked", detail, f"Update it and launch the game once. Or: {_replace(copy.path)}")
+    return Standing("ready", f"{copy.version}, {label}")
+
+
+def _oldest(part: Part, places: Places) -> str:
+    versions = [copy.version for copy in active_copies(STEAMODDED, places)] if part is LOVELY else []
+    demanding = any(version and not is_older(version, DEMANDING_STEAMODDED) for version in versions)
+    return DEMANDED_LOVELY if demanding else part.oldest
+
+
+def _replace(path: Path) -> str:
+    return f"Move {path.name} out of its folder, and run {_INSTALL}."
