@@ -21,7 +21,7 @@ from runner.setup.uninstalling import uninstall
 _parts = click.argument("names", nargs=-1, type=click.Choice(list(PARTS), case_sensitive=False))
 _dry_run = click.option("--dry-run", is_flag=True, help="Say what would be done; download and change nothing.")
 _game_path = click.option(
-    "--game-path", type=click.Path(path_type=Path), help="Balatro's folder, executable or app, if Steam lacks it."
+    "--game-path", type=click.Path(path_type=Path), help="Balatro's folder, executable or app, if it is not found."
 )
 
 

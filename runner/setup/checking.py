@@ -86,6 +86,11 @@ def _port(request: Request) -> Finding:
 
 
 def _model(request: Request) -> Finding:
+    if request.model:
+        from runner.players.baselines import BASELINES  # slow to import
+
+        if request.model.lower() in BASELINES:
+            return Finding("skipped", "a baseline needs no endpoint")
     spec = model_spec(request.sources, request.model)
     finding = check_model(spec)
     return replace(finding, detail=scrubber(request.sources, spec).text(finding.detail))

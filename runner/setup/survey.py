@@ -1,11 +1,11 @@
 """How each part stands. `install` and `check` both ask here, so they cannot disagree."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from runner.games.spawn.files import shown
-from runner.setup.copies import IGNORE_FILE, Copy, active_copies, is_disabled
+from runner.setup.copies import IGNORE_FILE, Copy, active_copies, is_disabled, manifest_of
 from runner.setup.parts import DEMANDED_LOVELY, DEMANDING_STEAMODDED, LOVELY, STEAMODDED, Part
 from runner.setup.places import Places
 from runner.setup.record import Entry, Record, holdings
@@ -39,7 +39,10 @@ def survey(part: Part, places: Places, record: Record, sha256: str | None) -> St
     if is_ours and paths == [home]:
         return _ours(part, entries, held.gone, sha256, home)
     if copies:
-        return _theirs(copies[0], _oldest(part, places), is_edited=copies[0].path == home and bool(held.changed))
+        copy = copies[0]
+        if manifest_of(copy.path.resolve(), part) in held.intact:  # a release's own files can lag behind its tag
+            copy = replace(copy, version=entries[0].version)
+        return _theirs(copy, _oldest(part, places), is_edited=copy.path == home and bool(held.changed))
     if is_disabled(home):
         return Standing("blocked", f"{shown(home)} is disabled", f"Delete {shown(home / IGNORE_FILE)}.")
     if held.changed:

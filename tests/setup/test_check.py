@@ -47,6 +47,12 @@ def test_the_practice_table_needs_no_game(fake, setup):
     assert pieces(setup("check", "--game", "practice"), "present") == ("model", "board")
 
 
+def test_a_baseline_needs_no_endpoint_and_an_unknown_preset_is_named(setup, site):
+    assert pieces(setup("check", "model", "--model", "Greedy"), "skipped") == ("model",)
+    assert "no player called 'typo'" in setup("check", "model", "--model", "typo", status=1)
+    assert site.requests == []
+
+
 def test_proton_and_profiles(fake, setup):
     fake.program.unlink()
     assert "Proton is not installed" in setup("check", "game", status=1)

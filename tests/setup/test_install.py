@@ -284,7 +284,8 @@ def test_lovelys_version_comes_from_its_log(fake, setup):
     assert "version is unknown" in setup("check", "lovely")
 
 
-def test_what_the_user_added_or_changed_outlives_both_commands(fake, setup):
+def test_what_the_user_added_or_changed_outlives_both_commands(fake, setup, site):
+    site.pages[BALATROBOT] = zipped(balatrobot("0.1.0"))  # a manifest that lags behind its tag
     before = fake.tree()
     setup("install")
     names = ("smods/src/notes.txt", "balatrobot/balatrobot.lua", "Cryptid/main.lua")

@@ -11,7 +11,7 @@ LOVELY_FILES = {"windows": "version.dll", "macos": "liblovely.dylib", "linux": "
 
 _EXECUTABLES = {"windows": "Balatro.exe", "macos": "Balatro.app/Contents/MacOS/love", "linux": "Balatro.exe"}
 _PROTON_APP_DATA = "pfx/drive_c/users/steamuser/AppData/Roaming"
-_OR_PRACTISE = "or use `--game practice`, which needs no game"
+_OR_PRACTISE = "or play with `--game practice`, which needs no game"
 
 
 @dataclass(frozen=True, kw_only=True)
