@@ -6,11 +6,12 @@ import os
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import quote, quote_plus, unquote
 
 import httpx
 import msgspec
+from msgspec.structs import replace
 
 from runner.addresses import is_loopback
 from runner.players.llm.hosts import LOCAL, public_host
@@ -22,6 +23,9 @@ from shared_scoring.actions import ACTIONS, PEEK
 from shared_scoring.limits import MAX_DEPTH
 from shared_scoring.private_text import ANY_HOME, BEARER, KEY_SHAPED, SLASH
 from shared_scoring.private_text import HIDDEN as HIDDEN
+from shared_scoring.transcript import Transcript
+
+Part = TypeVar("Part", bound=msgspec.Struct)
 
 _LONG = 16  # From this length a secret is hidden even inside a longer word.
 _PIECE = 12  # This much of a long key gives it away.
@@ -72,6 +76,21 @@ class Scrubber:
     def value(self, value: Any) -> Any:
         """A copy with every string scrubbed, keys included. A struct comes back as plain values."""
         return self._value(value, _DEEPEST)
+
+    def transcript(self, transcript: Transcript) -> Transcript:
+        """One that another client wrote. Its states are the game's own words, and stay as they are."""
+        return replace(
+            transcript,
+            model=self._fields(transcript.model, "name", "model_id"),
+            run_record=self._fields(transcript.run_record, "game_id", "model", "error"),
+            moves=tuple(
+                self._fields(move, "tool", "args", "reasoning", "illegal", "finish_reason", "diagnostic")
+                for move in transcript.moves
+            ),
+        )
+
+    def _fields(self, part: Part, *names: str) -> Part:
+        return replace(part, **{name: self.value(getattr(part, name)) for name in names})
 
     def _value(self, value: Any, room: int) -> Any:
         if isinstance(value, str):

@@ -1,0 +1,1 @@
+"""From Evalatro's SQLite store to transcripts."""
