@@ -1,9 +1,10 @@
-"""Sending runs to a board. A board stores a run once however often it arrives, so every retry is safe."""
+"""Sending runs to a board, and reading it. A board stores a run once however often it arrives, so any retry is safe."""
 
 import itertools
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from typing import TypeVar
 
 import httpx
 
@@ -26,6 +27,8 @@ _MAX_REDIRECTS = 5
 _REDIRECTS = (301, 302, 307, 308)
 _BUSY = (429, 502, 503, 504)
 
+Reply = TypeVar("Reply")
+
 
 class NotDelivered(Exception):
     """The board gave no verdict on this run."""
@@ -43,9 +46,11 @@ class BoardClient:
         retries: int = RETRIES,
         on_wait: Callable[[str, float], None] = lambda cause, seconds: None,
         transport: httpx.BaseTransport | None = None,
+        named_by: str = "SUBMIT_URL",
     ) -> None:
         self.url = runs_url(settings.url)
         self._settings = settings
+        self._named_by = named_by  # where the user gave the address, for messages
         self._retries = retries
         self._on_wait = on_wait
         self._wants_key = settings.keyed
@@ -68,17 +73,33 @@ class BoardClient:
     def submit(self, body: bytes) -> Receipt | Rejection:
         """The board's verdict on these bytes, or NotDelivered."""
         self._take_key()
+        return self._ask(self.url, lambda: self._deliver(body), read_reply, "verdict")
+
+    def read(self, route: str, **query: str | int) -> httpx.Response:
+        """The success or the 404 that `GET /api{route}` ends in, or NotDelivered. It takes no key."""
+        path = self.url.raw_path.partition(b"?")[0].removesuffix(b"/runs") + route.encode()
+        place = self.url.copy_with(raw_path=path)
+        url = place.copy_with(params=self.url.params.merge(query))
+        return self._ask(place, lambda: self._send("GET", b"", {}, url), _found_or_missing, "board's reply")
+
+    def _ask(
+        self,
+        url: httpx.URL,
+        request: Callable[[], httpx.Response],
+        read: Callable[[httpx.Response], Reply | None],
+        wanted: str,
+    ) -> Reply:
         failure: NotDelivered
         for attempt in itertools.count(1):
             asked = 0.0
             try:
-                response = self._deliver(body)
+                response = request()
             except httpx.RequestError as error:
-                failure = BoardUnavailable(self._unreachable(error))
+                failure = BoardUnavailable(self._unreachable(url, error))
             else:
-                if verdict := read_reply(response):
-                    return verdict
-                failure, asked = self._passing_failure(response), retry_after(response)
+                if (reply := read(response)) is not None:
+                    return reply
+                failure, asked = self._passing_failure(url, response, wanted), retry_after(response)
             if asked > LONGEST_WAIT:
                 raise BoardUnavailable(f"{failure}; it asks for a wait of {asked:.0f} s")
             if attempt > self._retries:
@@ -116,9 +137,11 @@ class BoardClient:
         if not self._knows_packing and response.status_code not in _BUSY:
             self._packing, self._knows_packing = offered_packing(response), True
 
-    def _send(self, method: str, body: bytes, headers: dict[str, str]) -> httpx.Response:
+    def _send(
+        self, method: str, body: bytes, headers: dict[str, str], start: httpx.URL | None = None
+    ) -> httpx.Response:
         """Redirects are followed here, since httpx would go to any host and turn some POSTs into GETs."""
-        url = self.url
+        url = start = start or self.url
         for _ in range(_MAX_REDIRECTS + 1):
             if not self._settings.may_send_to(url):
                 raise BoardUnavailable(f"submission is turned off by {self._settings.turned_off_by}")
@@ -128,25 +151,30 @@ class BoardClient:
             target = response.next_request.url
             if not is_same_board(url, target):
                 raise BoardUnavailable(
-                    f"{shown(url)} redirects elsewhere, to {shown(target)}; if you trust that, set SUBMIT_URL to it"
+                    f"{shown(url)} redirects elsewhere, to {shown(target)}; "
+                    f"if you trust that, set {self._named_by} to it"
                 )
             url = target.copy_with(userinfo=url.userinfo)
-        raise BoardUnavailable(f"{shown(self.url)} redirects too many times")
+        raise BoardUnavailable(f"{shown(start)} redirects too many times")
 
-    def _passing_failure(self, response: httpx.Response) -> NotDelivered:
+    def _passing_failure(self, url: httpx.URL, response: httpx.Response, wanted: str) -> NotDelivered:
         """The failure behind a response that is worth another try. Any other is raised."""
         status, said = status_line(response), explanation(response)
-        message = f"{shown(self.url)} answered {status}" + ("" if said == status else f": {said}")
+        message = f"{shown(url)} answered {status}" + ("" if said == status else f": {said}")
         if response.status_code in _BUSY:
             return BoardUnavailable(message)
         if response.is_server_error or response.status_code == httpx.codes.REQUEST_TIMEOUT:
             return NotDelivered(message)
         if response.status_code == httpx.codes.FORBIDDEN and said != status:
             raise BoardUnavailable(message)
-        raise BoardUnavailable(f"{message}, which is no verdict; check SUBMIT_URL")
+        raise BoardUnavailable(f"{message}, which is no {wanted}; check {self._named_by}")
 
-    def _unreachable(self, error: httpx.RequestError) -> str:
-        message = f"no answer from {shown(self.url)}: {printable(str(error)) or type(error).__name__}"
+    def _unreachable(self, url: httpx.URL, error: httpx.RequestError) -> str:
+        message = f"no answer from {shown(url)}: {printable(str(error)) or type(error).__name__}"
         if isinstance(error, httpx.ConnectError) and is_loopback(self.url):
             return f"{message} (is `server serve` running?)"
         return message
+
+
+def _found_or_missing(response: httpx.Response) -> httpx.Response | None:
+    return response if response.is_success or response.status_code == httpx.codes.NOT_FOUND else None

@@ -1,0 +1,183 @@
+"""`runner export`."""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from runner.board.client import BoardClient, NotDelivered
+from runner.exporting.chat import Chat
+from runner.exporting.export import UNUSABLE, Export
+from runner.exporting.output import ReaderLeft, write_to_file, write_to_stdout
+from runner.exporting.runs import Found, Line, Problem
+from runner.exporting.selection import Selection, parse_track
+from runner.exporting.sources import USUAL_TRACKS, from_board, from_files
+from runner.exporting.transitions import transitions
+from runner.options import INTERRUPTED, plain_errors, runs_dir_option
+from runner.players.llm.prompt import load_prompt
+from runner.privacy import scrubber
+from runner.runs_folder import RunsFolder
+from runner.settings import Setting, SubmitSettings, load_sources
+from runner.settings import runs_dir as configured_runs_dir
+from runner.transcript_files import expand_wildcards
+from shared_scoring.codec import printable
+from shared_scoring.codehash import code_hash
+from shared_scoring.transcript import Transcript
+from shared_scoring.verdict import Accepted, Evidence, Track
+
+_SCORE = click.FloatRange(0, 100)
+
+
+def _tracks(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> tuple[Track, ...]:
+    try:
+        return tuple(map(parse_track, texts))
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+@click.command("export")
+@click.argument("files", metavar="[FILE]...", nargs=-1)
+@runs_dir_option
+@click.option("--board", metavar="URL", help="Export the runs of this board.")
+@click.option("--format", "form", type=click.Choice(["transitions", "chat"]), default="transitions", show_default=True)
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(dir_okay=False, readable=False, path_type=Path),
+    help="Write here and not to stdout. A name that ends in .gz is compressed.",
+)
+@click.option("--model", "models", metavar="MODEL", multiple=True, help="Only this model, by id or name. Repeatable.")
+@click.option("--min-score", type=_SCORE, default=0, help="Only runs that score at least this.")
+@click.option("--max-score", type=_SCORE, default=100, help="Only runs that score at most this.")
+@click.option("--evidence", type=click.Choice(get_args(Evidence)), help="Only runs with this evidence.")
+@click.option(
+    "--track",
+    "tracks",
+    metavar="TRACK",
+    multiple=True,
+    callback=_tracks,
+    help="Only this track, as in real,RED,WHITE,12 or practice. Repeatable.",
+)
+@click.option(
+    "--prompt-dir",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Chat: the prompts that runs were played with.",
+)
+@click.option("--rebuilt-prompts", is_flag=True, help="Chat: where the prompt is not known, make one and mark it so.")
+@click.option("--no-metadata", is_flag=True, help="Chat: write only `messages` and `tools`.")
+def command(
+    files: tuple[str, ...],
+    runs_dir: Path | None,
+    board: str | None,
+    form: str,
+    output: Path | None,
+    prompt_dir: Path | None,
+    rebuilt_prompts: bool,
+    no_metadata: bool,
+    **filters: Any,
+) -> None:
+    """Write runs as JSON Lines: transitions, or chat examples for fine-tuning.
+
+    It reads the FILEs, or the board, or else the finished games in the runs folder.
+    Exits with 1 if a run could not be used, or if there was nothing to write.
+    """
+    selection = Selection(**filters)
+    if bool(files) + (board is not None) + bool(runs_dir) > 1:
+        raise click.UsageError("name one source: files, --board or --runs-dir")
+    if not selection.min_score <= selection.max_score:
+        raise click.UsageError("--min-score must be a number no higher than --max-score")
+    if form != "chat" and (prompt_dir or rebuilt_prompts or no_metadata):
+        raise click.UsageError("--prompt-dir, --rebuilt-prompts and --no-metadata go with --format chat")
+    if rebuilt_prompts and no_metadata:
+        raise click.UsageError("--no-metadata would drop the mark that --rebuilt-prompts puts on its examples")
+    output = None if output == Path("-") else output
+
+    with plain_errors(), ExitStack() as stack:
+        sources = load_sources()
+        if board is not None:
+            place = "on the board"
+            if not (selection.models or selection.tracks):
+                selection, place = replace(selection, tracks=USUAL_TRACKS), "on the board's usual tracks (see --track)"
+            source = from_board(stack.enter_context(closing(_client(board))), selection)
+        else:
+            folder = RunsFolder(runs_dir or configured_runs_dir(sources))
+            paths = expand_wildcards(files) if files else folder.transcripts(finished_only=True)
+            _check_apart(output, paths)
+            place, source = "in those files" if files else f"in the folder {folder.path}", from_files(paths, selection)
+
+        as_written, hide = board is None and not files, scrubber(sources)
+        chat = _chat(prompt_dir, rebuilt_prompts, as_written, not no_metadata) if form == "chat" else None
+
+        def lines_of(transcript: Transcript, verdict: Accepted) -> Iterator[Line]:
+            shown = transcript if as_written else hide.transcript(transcript)
+            return (chat.examples if chat else transitions)(shown, verdict)
+
+        export = Export(selection=selection, lines_of=lines_of, on_problem=_report)
+        _write(export, source, output)
+    _sum_up(export, chat.left_out if chat else Counter(), place, output)
+
+
+def _client(address: str) -> BoardClient:
+    def report_wait(cause: str, seconds: float) -> None:
+        click.echo(f"{cause}; trying again in {seconds:.1f} s", err=True)
+
+    settings = SubmitSettings(Setting("--board", address, "the command line").as_url(), keyed=False)
+    try:
+        return BoardClient(settings, on_wait=report_wait, named_by="--board")
+    except NotDelivered as error:
+        raise click.ClickException(str(error)) from None
+
+
+def _check_apart(output: Path | None, paths: list[Path]) -> None:
+    if output and os.path.realpath(output) in map(os.path.realpath, paths):
+        raise click.UsageError(f"{output} is one of the files to read; name another for --output")
+
+
+def _chat(prompt_dir: Path | None, rebuilt_prompts: bool, as_written: bool, with_metadata: bool) -> Chat:
+    chosen = load_prompt(prompt_dir)
+    return Chat(
+        prompts={code_hash(): load_prompt(), code_hash(prompt_dir=prompt_dir): chosen},
+        stand_in=chosen if rebuilt_prompts else None,
+        as_written=as_written,
+        with_metadata=with_metadata,
+    )
+
+
+def _write(export: Export, source: Iterator[Found | Problem], output: Path | None) -> None:
+    try:
+        if output:
+            write_to_file(export.lines(source), output)
+        else:
+            write_to_stdout(export.lines(source))
+    except ReaderLeft:
+        raise click.exceptions.Exit(0) from None
+    except KeyboardInterrupt:
+        click.echo(f"\nInterrupted{f': {output} is as it was' if output else ''}.", err=True)
+        raise click.exceptions.Exit(INTERRUPTED) from None
+    except NotDelivered as error:
+        raise click.ClickException(printable(f"the export failed: {error}")) from None
+
+
+def _report(problem: Problem) -> None:
+    click.echo(printable(f"{problem.place}: {problem.cause}"), err=True)
+
+
+def _sum_up(export: Export, moves_left_out: Counter[str], place: str, output: Path | None) -> None:
+    for noun, causes in (("run", export.left_out), ("move", moves_left_out)):
+        for cause, count in causes.items():
+            click.echo(f"Left out {_counted(count, noun)}: {cause}", err=True)
+    if not export.line_count:
+        raise click.ClickException(f"nothing was written: no run {place} is both wanted and usable")
+    written = f"{_counted(export.line_count, 'line')} from {_counted(len(export.exported), 'run')}"
+    click.echo(f"Wrote {written}{f' to {output}' if output else ''}.", err=True)
+    if export.left_out[UNUSABLE]:
+        raise click.exceptions.Exit(1)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

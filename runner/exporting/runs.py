@@ -1,0 +1,42 @@
+"""A run on its way from a source to the export."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from shared_scoring.transcript import Transcript
+from shared_scoring.verdict import Accepted
+
+Line = dict[str, Any]
+
+_ID_DIGITS = 24  # as a board has it
+
+
+@dataclass(frozen=True)
+class Found:
+    place: str  # for messages
+    transcript: Transcript
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A run that was asked for and cannot be used."""
+
+    place: str
+    cause: str
+
+
+def about(run: Accepted) -> Line:
+    """What every line says of its run."""
+    return {
+        "id": run.run_hash[:_ID_DIGITS],
+        "model": run.model_id,
+        "effort": run.effort,
+        "game": run.track.game,
+        "deck": run.track.deck,
+        "stake": run.track.stake,
+        "target_ante": run.track.target_ante,
+        "seed": run.seed,
+        "score": run.score,
+        "outcome": run.outcome,
+        "evidence": run.evidence,
+    }

@@ -1,0 +1,52 @@
+"""A run as reinforcement-learning transitions: one a move, illegal ones included."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+
+import msgspec
+
+from runner.exporting.runs import Line, about
+from runner.importing.labels import has_derived_end
+from shared_scoring.facts import Facts, facts_of
+from shared_scoring.phases import HAND
+from shared_scoring.score import progress
+from shared_scoring.transcript import State, Transcript
+from shared_scoring.verdict import SCORED_OUTCOMES, Accepted
+
+
+def transitions(transcript: Transcript, verdict: Accepted) -> Iterator[Line]:
+    states, run = list(transcript.states()), about(verdict)
+    reached = list(_progress_so_far(facts_of(states), transcript.target_ante))
+    before = Fraction(0)
+    for step, move in enumerate(transcript.moves):
+        done, has_next = step == len(transcript.moves) - 1, step + 1 < len(states)
+        after = reached[step + has_next]
+        yield {
+            "run": run,
+            "step": step,
+            "state": _plain(move.state),
+            "action": {"tool": move.tool, "args": {} if move.args is None else move.args},
+            "illegal": move.illegal or None,
+            "reward": float(after - before),
+            "next_state": _plain(states[step + 1]) if has_next else None,
+            "next_state_derived": done and has_derived_end(transcript),
+            "done": done,
+            "truncated": done and verdict.outcome not in SCORED_OUTCOMES,
+        }
+        before = after
+
+
+def _progress_so_far(states: Sequence[Facts], target_ante: int) -> Iterator[Fraction]:
+    """`progress` of each prefix, in linear time: of the earlier states, only the last hand bears on a state's own."""
+    furthest = Fraction(0)
+    last_hand: list[Facts] = []
+    for state in states:
+        furthest = max(furthest, progress([*last_hand, state], target_ante))
+        if state.phase == HAND:
+            last_hand = [state]
+        yield furthest
+
+
+def _plain(state: State) -> State:
+    """`used_vouchers` comes as a map or a list, and columnar readers want one type."""
+    return msgspec.structs.replace(state, used_vouchers=tuple(sorted(state.used_vouchers)))
