@@ -10,8 +10,8 @@ from typing import Any, Self
 import httpx
 import msgspec
 
-from runner.addresses import is_loopback
 from runner.board.client import HEADERS
+from runner.connections import client_for
 from runner.settings import SubmitSettings
 
 QUEUE_LENGTH = 1_000
@@ -72,22 +72,13 @@ class _Courier(threading.Thread):
 
     def run(self) -> None:
         # A thread's exception would be printed over the game's progress.
-        with suppress(Exception), self._client() as client:
+        with suppress(Exception), client_for(self._url, headers=self._headers, timeout=_TIMEOUT) as client:
             while self.waiting or not self.closing.is_set():
                 if len(self.waiting) < _BATCH:
                     self.closing.wait(_GATHER_SECONDS)
                 batch = [self.waiting.popleft() for _ in range(min(_BATCH, len(self.waiting)))]
                 if batch and not self._post(client, batch) and self.closing.wait(_REST_SECONDS):
                     return
-
-    def _client(self) -> httpx.Client:
-        """No proxy for this machine, and no certificates to load for plain HTTP."""
-        return httpx.Client(
-            headers=self._headers,
-            timeout=_TIMEOUT,
-            follow_redirects=False,
-            transport=httpx.HTTPTransport(verify=self._url.scheme == "https") if is_loopback(self._url) else None,
-        )
 
     def _post(self, client: httpx.Client, batch: list[bytes]) -> bool:
         try:

@@ -19,6 +19,7 @@ from shared_scoring.releases import ReleaseError
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 INTERRUPTED = 130
+RESUMABLE = "Every move is in its journal: run the same command to go on."
 
 runs_dir_option = click.option(
     "--runs-dir", type=click.Path(file_okay=False, path_type=Path), help="Where journals and transcripts are kept."
@@ -66,7 +67,7 @@ class Choices:
 
 
 @contextmanager
-def plain_errors() -> Iterator[None]:
+def plain_errors(advice: str = "It is safe to run the same command again.") -> Iterator[None]:
     """Faults become one line, and SIGTERM unwinds as Ctrl-C does, so that games and viewers are stopped."""
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -74,7 +75,7 @@ def plain_errors() -> Iterator[None]:
     except (Fault, SettingsError, ReleaseError) as error:
         raise click.ClickException(str(error)) from None
     except KeyboardInterrupt:
-        click.echo("\nInterrupted. Every move is in its journal: run the same command to go on.", err=True)
+        click.echo(f"\nInterrupted. {advice}", err=True)
         raise click.exceptions.Exit(INTERRUPTED) from None
     finally:
         signal.signal(signal.SIGTERM, previous)

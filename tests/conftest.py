@@ -25,7 +25,7 @@ settings.load_profile("quick")
 USER_SETTINGS = re.compile(
     r"SUBMIT.*|BALATRO.*|EVALATRO_.*|KNOWN_HASHES|DATABASE_URL|PG[A-Z]+|(LIVE_)?INGEST_.*|BASE_(URL|KEY)|MODEL(_.*)?"
     r"|OPENAI_.*|LLM_.*|SEEDS?|RUNS_.*|DECK|STAKE|TARGET_ANTE|LAUNCH_MODE|XDG_.*|.*_PROXY"
-    r"|RATE_LIMIT|TRUSTED_PROXIES|ADDRESS_SECRET|QUARANTINE_.*",
+    r"|RATE_LIMIT|TRUSTED_PROXIES|ADDRESS_SECRET|QUARANTINE_.*|SETUP_.*|LOVELY_.*|LANG(SMITH|CHAIN)_.*",
     re.IGNORECASE,
 )
 
@@ -42,6 +42,8 @@ def pytest_configure(config):
         patch.setenv(name, home.name)
     for name in ("APPDATA", "LOCALAPPDATA"):
         patch.setenv(name, str(Path(home.name, name)))
+    # Hundreds of child processes would each compile the project again.
+    patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     # Without this, macOS and Windows supply the system's proxy.
     patch.setenv("NO_PROXY", "*")
 

@@ -13,6 +13,8 @@ from runner.board.backoff import backoff, retry_after
 from runner.board.keys import NoKey, key_for, key_header
 from runner.board.packing import WORTH_ASKING, offered_packing
 from runner.board.replies import Receipt, Rejection, explanation, read_reply, status_line
+from runner.connections import client_for
+from runner.faults import RunnerFault
 from runner.settings import SubmitSettings
 from shared_scoring.codec import printable
 from shared_scoring.packing import Packing, pack
@@ -58,14 +60,9 @@ class BoardClient:
         self._packing: Packing | None = None
         self._knows_packing = False
         try:
-            # With a transport of its own, a client ignores the environment's proxies.
-            if transport is None and is_loopback(self.url):
-                transport = httpx.HTTPTransport()
-            self._http = httpx.Client(headers=HEADERS, timeout=_TIMEOUT, transport=transport)
-        except (ImportError, ValueError, httpx.InvalidURL):
-            raise BoardUnavailable("HTTP_PROXY, HTTPS_PROXY or ALL_PROXY is not an http(s) proxy's address") from None
-        except OSError:
-            raise BoardUnavailable("the certificates in SSL_CERT_FILE or SSL_CERT_DIR cannot be read") from None
+            self._http = client_for(self.url, transport, may_turn_https=True, headers=HEADERS, timeout=_TIMEOUT)
+        except RunnerFault as fault:
+            raise BoardUnavailable(str(fault)) from None
 
     def close(self) -> None:
         self._http.close()

@@ -8,7 +8,7 @@ from rich.console import Console
 
 from runner.jobs import play_slots
 from runner.local_board import judge_files, rank
-from runner.options import Choices, plain_errors, play_options
+from runner.options import RESUMABLE, Choices, plain_errors, play_options
 from runner.progress import BenchProgress
 from runner.runs_folder import Slot
 from runner.sitting import Sitting, open_sitting
@@ -36,7 +36,7 @@ def command(ctx: click.Context, /, watch: bool, jobs: int, **options: Any) -> No
     def say_wait(cause: str, seconds: float) -> None:
         say(f"{cause}; trying again in {seconds:.0f} s")
 
-    with plain_errors(), open_sitting(Choices(**options), jobs=jobs, watch=watch, on_wait=say_wait) as sitting:
+    with plain_errors(RESUMABLE), open_sitting(Choices(**options), jobs=jobs, watch=watch, on_wait=say_wait) as sitting:
         match, folder = sitting.match, sitting.match.folder
         # Seed by seed within each repeat, so that a bench that is cut short still covers the most seeds.
         matrix = [slot for repeat in range(sitting.settings.runs_per_seed) for slot in sitting.slots(repeat)]

@@ -10,7 +10,7 @@ from runner.faults import RunnerFault
 from runner.importing.games import Imported, import_game
 from runner.importing.model_ids import configured_ids
 from runner.importing.store import Skipped, Store, open_store
-from runner.options import INTERRUPTED, plain_errors, runs_dir_option
+from runner.options import plain_errors, runs_dir_option
 from runner.privacy import Scrubber, scrubber
 from runner.runs_folder import RunsFolder
 from runner.settings import load_sources
@@ -53,12 +53,8 @@ def command(ctx: click.Context, path: Path, runs_dir: Path | None, named_ids: di
     with plain_errors():
         sources = load_sources()
         folder = RunsFolder(runs_dir or configured_runs_dir(sources))
-        try:
-            with open_store(path) as store:
-                statuses, models = _import_all(store, folder, configured_ids(sources) | named_ids, scrubber(sources))
-        except KeyboardInterrupt:
-            click.echo("\nInterrupted. Run the same command to go on.", err=True)
-            ctx.exit(INTERRUPTED)
+        with open_store(path) as store:
+            statuses, models = _import_all(store, folder, configured_ids(sources) | named_ids, scrubber(sources))
     for name, model_id in models.items():
         click.echo(printable(f"The model {name} has the id {model_id}."))
     for name in sorted(named_ids.keys() - map(str.casefold, models)):

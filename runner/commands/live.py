@@ -8,7 +8,7 @@ import click
 import msgspec
 
 from runner.jobs import play_slots
-from runner.options import Choices, plain_errors, play_options
+from runner.options import RESUMABLE, Choices, plain_errors, play_options
 from runner.play.record import Record
 from runner.runs_folder import Slot
 from runner.sitting import open_sitting
@@ -28,7 +28,10 @@ def command(ctx: click.Context, /, no_viewer: bool, **options: Any) -> None:
     PLAYER is a preset, `naive`, `greedy` or your own `module:function`; by default, the model in `.env`.
     Exits with 1 unless the game is finished.
     """
-    with plain_errors(), open_sitting(Choices(**options), jobs=1, watch=not no_viewer, on_wait=_say_wait) as sitting:
+    with (
+        plain_errors(RESUMABLE),
+        open_sitting(Choices(**options), jobs=1, watch=not no_viewer, on_wait=_say_wait) as sitting,
+    ):
         match = replace(sitting.match, on_begin=_say_begin, on_move=_say_move)
         click.echo(printable(f"{match.entrant.name}: {track_title(sitting.track)}"))
         if sitting.viewer:

@@ -1,7 +1,6 @@
 """`runner setup`."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 from typing import get_args
 
@@ -9,7 +8,7 @@ import click
 
 from runner.games.spawn.files import file_errors
 from runner.games.spec import GameMode
-from runner.options import INTERRUPTED, plain_errors
+from runner.options import plain_errors
 from runner.settings import load_sources
 from runner.setup.checking import PIECES, check
 from runner.setup.findings import lines_of
@@ -39,7 +38,7 @@ def install_command(names: tuple[str, ...], game_path: Path | None, dry_run: boo
 
     A copy that you already have is used, and never overwritten. Close the game first.
     """
-    with _errors("install the mods"):
+    with plain_errors(), file_errors("install the mods"):
         request = Request(sources=load_sources(), game_path=game_path)
         parts = [PARTS[name] for name in _chosen(PARTS, names)]
         for line in install(parts, request.places(), request.sources, dry_run=dry_run):
@@ -64,7 +63,7 @@ def check_command(
     No tokens are spent. Exits with 1 if any is missing.
     """
     statuses = set()
-    with _errors("check the set-up"):
+    with plain_errors(), file_errors("check the set-up"):
         request = Request(sources=load_sources(), game_path=game_path, mode=game, port=game_port, model=model)
         for piece in _chosen(PIECES, names):
             finding = check(piece, request)
@@ -83,7 +82,7 @@ def uninstall_command(names: tuple[str, ...], game_path: Path | None, dry_run: b
 
     Your own mods, saves and runs stay, and so does any file that you added or changed. Close the game first.
     """
-    with _errors("remove the mods"):
+    with plain_errors(), file_errors("remove the mods"):
         places = Request(sources=load_sources(), game_path=game_path).places()
         for line in uninstall([PARTS[name] for name in _chosen(PARTS, names)], places, dry_run=dry_run):
             click.echo(line)
@@ -91,13 +90,3 @@ def uninstall_command(names: tuple[str, ...], game_path: Path | None, dry_run: b
 
 def _chosen(known: Iterable[str], names: tuple[str, ...]) -> list[str]:
     return [name for name in known if name in names or not names]
-
-
-@contextmanager
-def _errors(task: str) -> Iterator[None]:
-    with plain_errors(), file_errors(task):
-        try:
-            yield
-        except KeyboardInterrupt:
-            click.echo("\nInterrupted. It is safe to run the same command again.", err=True)
-            raise click.exceptions.Exit(INTERRUPTED) from None

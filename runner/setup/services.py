@@ -4,7 +4,7 @@ import httpx
 import msgspec
 
 from runner.addresses import is_loopback, runs_url, shown
-from runner.players.llm.endpoint import _completions_url, _headers
+from runner.players.llm.endpoint import completions_url, request_headers
 from runner.players.spec import ModelSpec
 from runner.settings import SubmitSettings
 from runner.setup.findings import Finding
@@ -24,10 +24,10 @@ class _Models(msgspec.Struct):
 
 def check_model(spec: ModelSpec) -> Finding:
     """Asks for the list of models, which costs no tokens. The endpoint's address is private, so it is not named."""
-    url, subject = _completions_url(spec.base_url), f"the endpoint of {spec.name}"
+    url, subject = completions_url(spec.base_url), f"the endpoint of {spec.name}"
     fix = "Correct BASE_URL, or the preset's baseURL. It usually ends in /v1."
     try:
-        reply = get(_beside(url, "/chat/completions", "/models", userinfo=b""), _SECONDS, _headers(spec, url))
+        reply = get(_beside(url, "/chat/completions", "/models", userinfo=b""), _SECONDS, request_headers(spec, url))
     except NoReply as error:
         return Finding("missing", f"no answer from {subject}: {error}", f"Start the model's server. Or: {fix}")
     if reply.status in _REFUSED:

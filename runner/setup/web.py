@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 import httpx
 
-from runner.addresses import is_loopback, is_same_board
+from runner.addresses import is_same_board
+from runner.connections import client_for
+from runner.faults import RunnerFault
 from shared_scoring.codec import printable
 from shared_scoring.version import VERSION
 
@@ -48,17 +50,11 @@ def get(url: httpx.URL, seconds: float, headers: Mapping[str, str] | None = None
 
 
 def _client(url: httpx.URL, seconds: float) -> httpx.Client:
+    headers = {"User-Agent": f"anteproof/{VERSION}", "Accept-Encoding": "identity"}
     try:
-        return httpx.Client(
-            headers={"User-Agent": f"anteproof/{VERSION}", "Accept-Encoding": "identity"},
-            timeout=min(seconds, _SILENCE_SECONDS),
-            # With a transport of its own, a client ignores the environment's proxies.
-            transport=httpx.HTTPTransport(verify=url.scheme == "https") if is_loopback(url) else None,
-        )
-    except (ImportError, ValueError, httpx.InvalidURL):
-        raise NoReply("HTTP_PROXY, HTTPS_PROXY or ALL_PROXY is not an http(s) proxy's address") from None
-    except OSError:
-        raise NoReply("the certificates in SSL_CERT_FILE or SSL_CERT_DIR cannot be read") from None
+        return client_for(url, headers=headers, timeout=min(seconds, _SILENCE_SECONDS))
+    except RunnerFault as fault:
+        raise NoReply(str(fault)) from None
 
 
 def _body(response: httpx.Response, deadline: float) -> bytes:

@@ -23,6 +23,8 @@ def test_settings_are_hidden_and_a_skip_fails_only_in_ci(tmp_path, monkeypatch, 
     monkeypatch.setenv("CI", ci)
     for name in ("SUBMIT_URL", "DATABASE_URL", "https_proxy"):
         monkeypatch.setenv(name, "http://127.0.0.1:9")
-    done = subprocess.run([sys.executable, "-m", "pytest", "-n", workers], cwd=tmp_path, capture_output=True, text=True)
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")  # they take seconds to import
+    command = [sys.executable, "-m", "pytest", "-p", "xdist", "-n", workers]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert "1 passed, 1 skipped" in done.stdout
     assert done.returncode == exit_code

@@ -11,7 +11,7 @@ from typing import Any, cast
 import httpx
 import msgspec
 
-from runner.addresses import is_loopback
+from runner.connections import client_for
 from runner.faults import RunnerFault
 from runner.players.llm.replies import Failure
 from runner.players.llm.values import Json
@@ -26,9 +26,9 @@ _LOGGERS = ("openai", "httpx", "httpcore")
 
 class Endpoint:
     def __init__(self, spec: ModelSpec) -> None:
-        self.url = _completions_url(spec.base_url)
+        self.url = completions_url(spec.base_url)
         self._address = str(self.url.copy_with(userinfo=b"", query=None))
-        self._headers = _headers(spec, self.url)
+        self._headers = request_headers(spec, self.url)
         self._timeout = spec.timeout
         self._connect()
 
@@ -83,14 +83,7 @@ class Endpoint:
 
         for name in _LOGGERS:
             logging.getLogger(name).setLevel(logging.CRITICAL + 1)
-        try:
-            # With a transport of its own, a client ignores the environment's proxies.
-            direct = httpx.HTTPTransport(verify=self.url.scheme == "https") if is_loopback(self.url) else None
-            http = httpx.Client(transport=direct, follow_redirects=False, event_hooks={"request": [self._sign]})
-        except (ImportError, ValueError, httpx.InvalidURL):
-            raise RunnerFault("HTTP_PROXY, HTTPS_PROXY or ALL_PROXY is not an http(s) proxy's address") from None
-        except OSError:
-            raise RunnerFault("the certificates in SSL_CERT_FILE or SSL_CERT_DIR cannot be read") from None
+        http = client_for(self.url, event_hooks={"request": [self._sign]})
         self._sdk = openai.OpenAI(
             api_key="replaced-on-sending",
             base_url=str(self.url.copy_with(userinfo=b"", raw_path=b"/")),
@@ -107,7 +100,7 @@ class Endpoint:
         request.headers.update(self._headers)
 
 
-def _completions_url(base_url: str) -> httpx.URL:
+def completions_url(base_url: str) -> httpx.URL:
     try:
         url = httpx.URL(base_url)
     except httpx.InvalidURL:
@@ -118,7 +111,7 @@ def _completions_url(base_url: str) -> httpx.URL:
     return url.copy_with(raw_path=path.rstrip(b"/") + b"/chat/completions" + mark + query, fragment=None)
 
 
-def _headers(spec: ModelSpec, url: httpx.URL) -> httpx.Headers:
+def request_headers(spec: ModelSpec, url: httpx.URL) -> httpx.Headers:
     headers = httpx.Headers(
         {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": f"anteproof/{VERSION}"}
     )
