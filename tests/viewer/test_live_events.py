@@ -93,7 +93,7 @@ def test_a_redirect_is_not_followed_and_nothing_is_printed(capfd):
 def test_another_machine_hears_only_while_submission_is_on(monkeypatch):
     hosts = []
     mock = httpx.MockTransport(lambda request: hosts.append(request.url.host) or httpx.Response(200))
-    monkeypatch.setattr(live_events._Courier, "_client", lambda self: httpx.Client(transport=mock))
+    monkeypatch.setattr(live_events, "client_for", lambda url, **options: httpx.Client(transport=mock))
     for settings, url in ((OFF, "https://off.example"), (ON, "https://on.example")):
         with LiveEvents([(url, None)], settings) as events:
             events.send({})
