@@ -5,7 +5,7 @@ import asyncio
 from litestar import Response, get
 
 from server import downloads
-from server.context import AnyRequest, board_of
+from server.context import AnyRequest, board_of, query_of
 from server.query import view_query
 from server.replies import Row
 from server.web import links
@@ -23,8 +23,10 @@ _PAGES_KEPT = 4
 @get("/")
 async def leaderboard_page(request: AnyRequest) -> Response[str]:
     sort = read_sort(request.query_params.get("sort"), request.query_params.get("order"))
-    picker = await picker_of(request)
-    ranking = await board_of(request).rankings.read(picker.view)
+    rankings, asked = board_of(request).rankings, query_of(request).view()
+    picker, ranking = await asyncio.gather(picker_of(request), rankings.read(asked))
+    if picker.view != asked:
+        ranking = await rankings.read(picker.view)
     key = (sort, picker.stands_in, *picker.sizes.items())
     if (html := ranking.pages.get(key)) is None:
         html = await asyncio.to_thread(_render, ranking.rows, picker, sort)
