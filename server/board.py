@@ -45,8 +45,9 @@ class Board:
     opened: OpenedTranscripts = field(default_factory=OpenedTranscripts, kw_only=True)
     limiter: Limiter = field(default_factory=Limiter, kw_only=True)
 
-    async def judge(self, body: bytes) -> intake.Admitted | Refusal:
-        listed = await releases.current(self.database)
+    async def judge(self, body: bytes, *, to_store: bool = False) -> intake.Admitted | Refusal:
+        """The store tags a run as official when it arrives, so one that is to be stored needs no list of releases."""
+        listed = () if to_store else await releases.current(self.database)
         with VERIFICATION_SECONDS.time():
             return await self.judges.run(intake.judge, body, listed)
 

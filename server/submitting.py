@@ -26,7 +26,7 @@ async def submit_run(request: AnyRequest) -> Response[Stored | Deduped | Failure
     await throttle(request)
     body = await read_body(request)
     try:
-        judged = await board.judge(body)
+        judged = await board.judge(body, to_store=True)
     except MalformedTranscript as error:
         await _set_aside(board.database, body, sender, "malformed", None, str(error))
         raise ClientException(str(error)) from None
@@ -40,7 +40,7 @@ async def submit_run(request: AnyRequest) -> Response[Stored | Deduped | Failure
     if arrival.earlier:
         url = run_url(request, arrival.earlier)
         return Response(Deduped(run_id=arrival.earlier, url=url, submitter=arrival.pseudonym))
-    verdict = replace(judged.verdict, flags=judged.verdict.flags + _flags(arrival))
+    verdict = replace(judged.verdict, official=bool(arrival.official), flags=judged.verdict.flags + _flags(arrival))
     reply = stored_reply(verdict, judged.run.id, run_url(request, judged.run.id))
     return Response(replace(reply, submitter=arrival.pseudonym))
 

@@ -114,6 +114,9 @@ class Act(Struct, frozen=True, array_like=True, gc=False):
     skip: bool = False
 
 
+_BARE = {name: Act(name) for name in ACTIONS}
+
+
 class BadAction(ValueError):
     """A tool that is not in the registry, or arguments that do not fit it."""
 
@@ -132,7 +135,7 @@ def parse_act(tool: str, args: object) -> Act:
     if action is None:
         raise BadAction("UNKNOWN_TOOL", f"{tool[:60]!r} is not an action")
     if not action.arguments:
-        return Act(tool)
+        return _BARE[tool]
     if not isinstance(args, dict):
         raise BadAction("BAD_ARGS", f"{tool} takes an object of named arguments")
     given: dict[str, Any] = {}
@@ -143,7 +146,7 @@ def parse_act(tool: str, args: object) -> Act:
                 raise BadAction("BAD_ARGS", f"{tool} needs `{argument.name}`")
         elif value is not False or argument.kind != "flag":
             given[argument.name] = _read(argument, value)
-    if action.one_of and sum(name in given for name in action.one_of) != 1:
+    if action.one_of and len(given.keys() & action.one_of) != 1:
         raise BadAction("BAD_ARGS", f"{tool} needs exactly one of {', '.join(f'`{name}`' for name in action.one_of)}")
     return Act(tool, **given)
 
@@ -167,7 +170,7 @@ def _read(argument: Argument, value: object) -> object:
     if argument.kind == "index":
         return _index(argument, value)
     if isinstance(value, list | tuple):
-        return tuple([_index(argument, item) for item in value])
+        return tuple([item if type(item) is int and 0 <= item < 2**31 else _index(argument, item) for item in value])
     raise BadAction("BAD_ARGS", f"`{argument.name}` must be a list of whole numbers")
 
 

@@ -47,6 +47,10 @@ class CardFacts(Struct, frozen=True, array_like=True, gc=False, cache_hash=True)
 FACE_DOWN = CardFacts(FACE_DOWN_KEY)
 Cards = tuple[CardFacts, ...]
 
+# One object for equal cards, whether a transcript's or the engine's, since those compare at once.
+# Typed, as 1 equals True, and the run hash would tell them apart.
+shared_card: Callable[..., CardFacts] = lru_cache(maxsize=16_384, typed=True)(CardFacts)
+
 
 class BlindFacts(Struct, frozen=True, array_like=True, gc=False):
     type: str
@@ -170,7 +174,7 @@ def _reader(**own_fields: str) -> Callable[[tuple[Card, ...]], Cards]:
             key = f"{key} shown as {suit}_{rank}"
         price, debuff = own.get("price", 0), bool(own.get("debuff"))
         stickers = bool(eternal), int(perishable or 0), bool(rental)
-        return CardFacts(key, enhancement or None, edition or None, seal or None, price, debuff, *stickers)
+        return shared_card(key, enhancement or None, edition or None, seal or None, price, debuff, *stickers)
 
     return lambda cards: tuple(map(read, map(values_of, cards))) if cards else ()
 

@@ -1,5 +1,6 @@
 """How large a transcript may be, for the board and `runner verify` alike. `transcript` has the limits of its fields."""
 
+import re
 from itertools import accumulate
 
 # Far above any real game: 5,000 moves with 8 KB of state each, or 1,500 that also hold 32 KB of reasoning.
@@ -13,6 +14,7 @@ MAX_CONTAINERS = 1_000_000
 MAX_VALUES = 5_000_000
 
 _STEP = 2**20
+_MISLEADING_ESCAPE = re.compile(rb'\\[\\"]')
 _OPEN, _CLOSE = b"\x01", b"\xff"  # as signed bytes, the change in depth
 _AS_STEPS = bytes.maketrans(b"[{]}", _OPEN * 2 + _CLOSE * 2)
 _ALL_BUT_BRACKETS = bytes(set(range(256)) - set(b'"[]{}'))
@@ -39,7 +41,8 @@ def _outside_strings(json: bytes, dropped: bytes) -> bytes:
     for start in range(0, len(json), _STEP):
         text, escape = escape + json[start : start + _STEP], b""
         if b"\\" in text:
-            text = text.replace(b"\\\\", b"").replace(b'\\"', b"")
+            if _MISLEADING_ESCAPE.search(text):  # several times quicker than a `replace` that finds nothing
+                text = text.replace(b"\\\\", b"").replace(b'\\"', b"")
             escape = b"\\" if text.endswith(b"\\") else b""
         # Dropping two quotes that touch leaves every other mark on its own side.
         parts = text.translate(_AS_STEPS, dropped).replace(b'""', b"").split(b'"')

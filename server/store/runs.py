@@ -25,10 +25,10 @@ _ADD = f"""
     run AS (
         INSERT INTO runs (submitter_id, repeats, fingerprint, {", ".join(_FIELDS)})
         SELECT sender, repeated, $7, {", ".join(_VALUES)} FROM arrival WHERE earlier IS NULL AND NOT barred
-        RETURNING number
+        RETURNING number, official
     ),
     transcript AS (INSERT INTO transcripts (run, body) SELECT number, $8 FROM run)
-    SELECT * FROM arrival
+    SELECT *, (SELECT official FROM run) FROM arrival
 """
 
 _BY_ID = """
@@ -47,6 +47,7 @@ class Arrival(NamedTuple):
     earlier: str | None
     handle_taken: bool
     repeats: str | None
+    official: bool | None  # None unless it was stored
 
 
 async def add(

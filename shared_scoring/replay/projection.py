@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from shared_scoring.catalog.blinds import BLINDS, STAGES, blind_target
 from shared_scoring.catalog.hands import HANDS
 from shared_scoring.catalog.prices import Pricing
-from shared_scoring.facts import FACE_DOWN, BlindFacts, CardFacts, Facts, Level
+from shared_scoring.facts import FACE_DOWN, BlindFacts, CardFacts, Facts, Level, shared_card
 from shared_scoring.game.run import Run
 from shared_scoring.game.view import reported
 from shared_scoring.phases import SHOP, WITH_BLIND
@@ -74,7 +74,7 @@ def _reader(price: Callable[[_Marks], int]) -> _Reader:
         if card.face_down:
             return FACE_DOWN
         stickers = card.eternal, card.perishable or 0, card.rental
-        return CardFacts(card.key, card.enhancement, card.edition, card.seal, price(card), card.debuffed, *stickers)
+        return shared_card(card.key, card.enhancement, card.edition, card.seal, price(card), card.debuffed, *stickers)
 
     return read
 
