@@ -56,8 +56,9 @@ def check_glimpse(pending: Pending, glimpse: Facts, ledger: Ledger) -> None:
     lowest = before.ante + _lowered(before, glimpse)
     if not lowest <= glimpse.ante <= before.ante + fell:
         raise Impossible("blind_order", "ante", between(lowest, before.ante + fell), glimpse.ante)
-    if not before.round <= glimpse.round <= (round_ := before.round + (tool == "select_blind")):
-        raise Impossible("blind_order", "round", round_, glimpse.round)
+    latest = before.round + (tool == "select_blind")
+    if not before.round <= glimpse.round <= latest:
+        raise Impossible("blind_order", "round", between(before.round, latest), glimpse.round)
     ceilings.check_ceilings(_raised(pending, step), step)
 
 
