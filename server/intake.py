@@ -49,8 +49,9 @@ def unpack(packed: bytes) -> bytes:
 def _run(transcript: Transcript, verdict: Accepted) -> Run:
     """The row is what the public sees, so every text that came from the client is redacted."""
     track, tally, model, difference = verdict.track, verdict.tally, transcript.model, verdict.difference
-    # Keys are known by their case, which the verdict's id has lost.
+    # Keys are known by their case, which the verdict's id and effort have lost.
     model_id = _label(model.model_id.strip() or model.name.strip()).casefold()
+    effort = (model.settings and model.settings.reasoning_effort) or ""
     return Run(
         id=verdict.run_hash[:_ID_DIGITS],
         run_hash=verdict.run_hash,
@@ -59,7 +60,7 @@ def _run(transcript: Transcript, verdict: Accepted) -> Run:
         handle=_label(transcript.submitter) if transcript.submitter else None,
         model_name=_label(model.name).strip() or model_id,
         model_id=model_id,
-        effort=redact(verdict.effort),
+        effort=_label(effort.strip()).casefold(),
         eval_version=_label(transcript.eval_version),
         code_hash=_label(transcript.code_hash),
         game=track.game,

@@ -29,11 +29,15 @@ _IPV4 = re.compile(rf"(?<!\d)(?<!\d\.)(\d{{1,3}}(?:\.\d{{1,3}}){{3}})(?!\.?\d){_
 _IPV6 = re.compile(r"(?<![0-9a-f])(?:[0-9a-f]{0,4}+:){2,8}+[0-9a-f]{0,5}+(?:%\w{1,16})?", re.IGNORECASE | re.ASCII)
 _NAME = re.compile(rf"(?<![\w.-])([\w.-]++)({_TAIL})", re.ASCII)
 _FAILED_HOST = re.compile(r"((?:ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ETIMEDOUT|EHOSTUNREACH) |host=['\"])([\w.:-]*\w)")
+_LABEL = r"(?:api[ _-]?key(?: provided)?|[_-]token|[_-]key|secret|password|authorization)"
+_TOKEN = r"([\w.~+/*=-]{8,}+)"
 _LABELLED = re.compile(
-    r"((?:api[ _-]?key(?: provided)?|[_-]token|[_-]key|secret|password|authorization)\\?[\"']?\s?[:=]\s?\\?[\"']?"
-    r"(?:basic |token )?|\b(?:key|token)=)([\w.~+/*=-]{8,}+)",
-    re.IGNORECASE | re.ASCII,
+    rf"({_LABEL}\\?[\"']?\s?[:=]\s?\\?[\"']?(?:basic |token )?|\b(?:key|token)=){_TOKEN}", re.IGNORECASE | re.ASCII
 )
+_LABEL_ENDING = re.compile(rf"{_LABEL}\Z", re.IGNORECASE | re.ASCII)
+_FIELD_TOKEN = re.compile(rf"\A((?:basic |token )?){_TOKEN}", re.IGNORECASE | re.ASCII)
+# An escape ends in a letter or digit, so the patterns would take what follows it for the middle of a word.
+_AFTER_ESCAPE = re.compile(r"(\\[nrt]|\\u00[0-9a-f]{2}|%[0-9a-f]{2})([\w.*/-]{6,}+)", re.IGNORECASE | re.ASCII)
 _RANDOM_PART = re.compile(r"[A-Za-z0-9]{16}|\*{3}")
 _HOME = re.compile(ANY_HOME)
 _PORT = re.compile(r":\d*$")
@@ -52,12 +56,14 @@ _IPV6_HINT = re.compile(r":(?::|(?:\w{1,4}:){6})")
 # Passes over punctuation and short words, which are most of a transcript, and gives the next other string.
 _JSON_STRING = re.compile(rb'(?:[^"]++|"[\w ]{0,15}+"){0,4096}+("(?:[^"\\]++|\\.)*+")?', re.DOTALL)
 _HOST_FIELD = re.compile(rb'("baseURLHost"\s*+:\s*+)("(?:[^"\\]++|\\.)*+")')
+_LABELLED_FIELD = re.compile(rb'(%s"\s*+:\s*+)("(?:[^"\\]++|\\.)*+")' % _LABEL.encode(), re.IGNORECASE)
+_FIELD_HINTS = (b'apikey"', b' key"', b'_key"', b'-key"', b'token"', b'secret"', b'password"', b'authorization"')
 
 
 def redact(text: str) -> str:
     """The text as the public may see it."""
     if any(hint.search(text) for hint in _KEY_HINTS):
-        text = KEY_SHAPED.sub(_hide_key, text)
+        text = _replace_words(KEY_SHAPED, _hide_key, text)
     lower = text.lower()
     if "bearer " in lower:
         text = BEARER.sub(lambda found: found[1] + HIDDEN, text)
@@ -66,7 +72,7 @@ def redact(text: str) -> str:
     if "%3a%2f" in lower:
         text = _ENCODED_URL.sub(HIDDEN, text)
     if any(hint.search(lower) for hint in _LABEL_HINTS):
-        text = _LABELLED.sub(lambda found: found[1] + HIDDEN if re.search(r"[\d*]", found[2]) else found[0], text)
+        text = _LABELLED.sub(_hide_token, text)
     if _IPV4_HINT.search(text):
         text = _IPV4.sub(_hide_ipv4, text)
     if _IPV6_HINT.search(text):
@@ -75,7 +81,12 @@ def redact(text: str) -> str:
         text = _NAME.sub(_hide_name, text)
     if any(hint.search(text) for hint in _FAILURE_HINTS):
         text = _FAILED_HOST.sub(lambda found: found[1] + _mask(found[2]) if _is_private(found[2]) else found[0], text)
-    return _HOME.sub("~", text) if "home" in text or "Users" in text else text
+    return _replace_words(_HOME, "~", text) if "home" in text or "Users" in text else text
+
+
+def redact_field(name: str, text: str) -> str:
+    """What only its field's name shows to be a key. The text still needs `redact`."""
+    return _FIELD_TOKEN.sub(_hide_token, text) if _LABEL_ENDING.search(name) else text
 
 
 def redact_json(body: bytes) -> bytes:
@@ -91,6 +102,8 @@ def redact_json(body: bytes) -> bytes:
         return found[1] + _quoted(LOCAL)
 
     shown = _HOST_FIELD.sub(hide_host, plain)
+    if _may_hold_labelled_field(shown.lower()):
+        shown = _LABELLED_FIELD.sub(_hide_field, shown)
     # No pattern could tell `gpu-box:8000` from `score:8000`, but the transcript says which is its host.
     own = next((host for host in own_hosts if re.fullmatch(r"[A-Za-z][\w-]{0,62}:\d{2,5}", host)), None)
     shown = _each_string(shown, (lambda text: redact(text).replace(own, _mask(own))) if own else redact)
@@ -124,6 +137,14 @@ def _may_hold_name(lower: str) -> bool:
     return "localhost" in lower or bool(_ENDING_HINT.search(lower))
 
 
+def _may_hold_labelled_field(lower: bytes) -> bool:
+    return any(hint in lower for hint in _FIELD_HINTS)
+
+
+def _replace_words(pattern: re.Pattern[str], shown: str | Callable[[re.Match[str]], str], text: str) -> str:
+    return _AFTER_ESCAPE.sub(lambda found: found[1] + pattern.sub(shown, found[2]), pattern.sub(shown, text))
+
+
 def _is_private(place: str) -> bool:
     """Of a host that may have a port."""
     host = place[1:].partition("]")[0] if place.startswith("[") else place
@@ -134,6 +155,17 @@ def _hide_key(found: re.Match[str]) -> str:
     """Models have names such as `xai-grok-4-fast-reasoning`, which lack a key's long random part."""
     key = found[0]
     return _mask(key) if key.startswith(("sk", "AIza", "eyJ", "glpat")) or _RANDOM_PART.search(key) else key
+
+
+def _hide_token(found: re.Match[str]) -> str:
+    """Without a digit or a provider's asterisks it is likelier a word."""
+    return found[1] + HIDDEN if found[1].lower().endswith("basic ") or re.search(r"[\d*]", found[2]) else found[0]
+
+
+def _hide_field(found: re.Match[bytes]) -> bytes:
+    text = json.loads(found[2])
+    shown = _FIELD_TOKEN.sub(_hide_token, text)
+    return found[0] if shown == text else found[1] + _quoted(shown)
 
 
 def _hide_url(found: re.Match[str]) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from server.redaction import redact
+from server.redaction import redact, redact_field
 from server.store.events import NewEvent
 from shared_scoring.codec import printable
 from shared_scoring.limits import broken_limit
@@ -94,7 +94,10 @@ def for_viewers(event: Event) -> Event:
 
 def _redacted(value: Any) -> Any:
     if isinstance(value, dict):
-        return {_redacted(key): _redacted(item) for key, item in value.items()}
+        return {
+            _redacted(key): _redacted(redact_field(key, item) if isinstance(item, str) else item)
+            for key, item in value.items()
+        }
     if isinstance(value, list):
         return [_redacted(item) for item in value]
     if isinstance(value, str):

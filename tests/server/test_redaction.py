@@ -31,6 +31,9 @@ GOOGLE_KEY = "AIza" + "Wv5" * 12
         (f"Incorrect key {KEY}, {GOOGLE_KEY}", "Incorrect key [hidden], [hidden]"),
         ('{"api-key": "0123456789abcdef"}', '{"api-key": "[hidden]"}'),
         ("Authorization: Bearer abcdef0123456789", "Authorization: Bearer [hidden]"),
+        ("Authorization: Basic dXNlcjpwYXNz", "Authorization: Basic [hidden]"),
+        (f"bad key:\\n{KEY} \\u0022{KEY} key%3D{GOOGLE_KEY}", "bad key:\\n[hidden] \\u0022[hidden] key%3D[hidden]"),
+        ("no file\\n/home/ada/q4.gguf", "no file\\n~/q4.gguf"),
         ("/home/ada/models/q4.gguf", "~/models/q4.gguf"),
     ],
 )
@@ -57,7 +60,7 @@ def test_a_transcript_with_nothing_to_hide_keeps_its_bytes():
 
 def test_hostile_text_comes_to_an_end():
     """Were any pattern quadratic, these would take hours."""
-    for unit in ("a", "eyJ-", "sk-", "1.", "f:", "a://", "a.lan/", "Bearer ", "key=", "/home", "\\/"):
+    for unit in ("a", "eyJ-", "sk-", "1.", "f:", "a://", "a.lan/", "Bearer ", "key=", "/home", "\\/", "%20", "\\nsk-"):
         text = unit * (200_000 // len(unit)) + " :: ... a.lan :// key home"
         assert len(redact(text)) <= len(text)
 
@@ -66,6 +69,8 @@ def test_nothing_published_holds_private_text_and_the_download_verifies(client, 
     leak = f"{KEY} at http://10.1.2.3:8000/v1"
     body = honest_body(model=f"m 10.1.2.3 {GOOGLE_KEY}") | {"submitter": "me@10.1.2.3", leak: leak}
     body["model"]["baseURLHost"] = "gpu-box:8000"
+    body["model"]["settings"] = {"reasoningEffort": GOOGLE_KEY}
+    body["moves"][0]["diagnostic"] = {"headers": {"X-Api-Key": "Zq7" * 9, "authorization": f"Basic {'Zq7' * 9}"}}
     body["runRecord"] |= {"error": f"{leak} gpu-box:8000", "outcome": leak}
     body["moves"][1] |= {"reasoning": f"A pair \0\ud83d. {leak}", "diagnostic": {leak: [leak]}}
     body["moves"].insert(1, body["moves"][1] | {"tool": leak, "args": {leak: 1}, "illegal": "::1"})
@@ -107,7 +112,7 @@ def test_an_opened_run_is_gone_once_hidden_or_purged(client, database):
 
 def test_live_events_are_redacted():
     event = {"type": "decision", "gameId": "10.1.2.3:r0", "model": "m", "seed": "S", "ts": 1, "step": 0}
-    event |= {"state": honest_body()["finalState"], "action": {"tool": "x", "args": {KEY: [KEY]}}}
+    event |= {"state": honest_body()["finalState"], "action": {"tool": "x", "args": {KEY: [KEY], "apiKey": KEY[8:]}}}
     [stored] = read_events(json.dumps(event | {"reasoning": "x " * 7_990 + KEY}).encode())
     assert "Zq7" not in repr(stored)
     assert "10.1.2.3" not in repr(stored)
