@@ -17,7 +17,7 @@ from server.redaction import redact
 from server.senders import ANONYMOUS_ID, Sender
 from server.store import quarantine
 from server.store.database import Database
-from shared_scoring.codec import printable
+from shared_scoring.codec import printable, readable_json
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -75,6 +75,10 @@ def digest_of(body: bytes) -> bytes:
     return hashlib.sha256(body).digest()
 
 
+def fault_of(error: Exception) -> str:
+    return f"judging it failed: {type(error).__name__}: {error}"
+
+
 def why_of(code: str, move: int | None, message: str) -> quarantine.Why:
     return quarantine.Why(_storable(code), move, _storable(message))
 
@@ -110,7 +114,8 @@ def _origin(sender: int | Sender) -> quarantine.Origin:
 def _game_id(body: bytes) -> str | None:
     """By which a purge finds other copies of a game."""
     try:
-        return _storable(redact(msgspec.json.decode(body, type=_Named).run_record.game_id[:_MOST_CHARACTERS]))
+        named = msgspec.json.decode(readable_json(body), type=_Named)
+        return _storable(redact(named.run_record.game_id[:_MOST_CHARACTERS]))
     except (msgspec.DecodeError, UnicodeError, RecursionError):
         return None
 

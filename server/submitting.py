@@ -30,6 +30,9 @@ async def submit_run(request: AnyRequest) -> Response[Stored | Deduped | Failure
     except MalformedTranscript as error:
         await _set_aside(board.database, body, sender, "malformed", None, str(error))
         raise ClientException(str(error)) from None
+    except Exception as error:  # The game may be honest, and not every client sends one twice.
+        await _set_aside(board.database, body, sender, "fault", None, quarantine.fault_of(error))
+        raise
     if isinstance(judged, Refusal):
         await _set_aside(board.database, body, sender, judged.code, judged.move, judged.message)
         return Response(refusal_reply(judged), status_code=422)

@@ -4,9 +4,9 @@ import asyncio
 
 from server import admission, intake
 from server.errors import BadRequest
-from server.quarantine import why_of
+from server.quarantine import fault_of, why_of
 from server.senders import Sender
-from server.store import log, quarantine, releases
+from server.store import log, quarantine
 from server.store.database import Database
 from shared_scoring.codec import MalformedTranscript
 from shared_scoring.verdict import Refusal
@@ -25,9 +25,11 @@ async def retry(database: Database, number: int, reason: str) -> tuple[bool, str
     if refused.blocked:
         return False, f"left here, since its submitter {refused.submitter} is blocked"
     try:
-        judged = await asyncio.to_thread(intake.judge, body, await releases.current(database))
+        judged = await asyncio.to_thread(intake.judge, body, ())  # The store tags it as official.
     except MalformedTranscript as error:
-        return await _still(database, number, why_of(refused.code, None, str(error)))
+        return await _still(database, number, why_of("malformed", None, str(error)))
+    except Exception as error:
+        return await _still(database, number, why_of("fault", None, fault_of(error)))
     if isinstance(judged, Refusal):
         return await _still(database, number, why_of(judged.code, judged.move, judged.message))
     async with log.acting(database) as transaction:

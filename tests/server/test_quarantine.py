@@ -45,6 +45,23 @@ def test_a_wrong_check_is_undone_under_the_original_submitters(client, database,
     assert [name for name, _ in logged(client)] == ["admit", "admit"]
 
 
+def test_a_game_that_breaks_the_verifier_is_kept_and_stops_no_retry(client, database, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(intake, "verify", lambda *_: 1 / 0)
+        assert [client.post("/api/runs", json=honest_body(model=model)).status_code for model in "ab"] == [500, 500]
+        assert act(database, "quarantine", "retry", "--all").count("judging it failed: ZeroDivisionError") == 2
+    assert "2 of 2 passed" in act(database, "quarantine", "retry", "--all")
+    assert counted(client) == {"a": 1, "b": 1}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_purge_finds_a_refused_copy_in_any_encoding(client, database, encoding):
+    run = submit(client, honest_body())["runId"]
+    assert client.post("/api/runs", content=json.dumps(impossible_body()).encode(encoding)).status_code == 422
+    act(database, "purge", run, "--yes")
+    assert not kept(database)
+
+
 def test_it_is_bounded_in_count_size_and_age(database, monkeypatch):
     monkeypatch.setenv("QUARANTINE_BODIES", "3")
     monkeypatch.setenv("QUARANTINE_MIB", "1")
