@@ -99,6 +99,8 @@ def purge(run_id: str, reason: str, yes: bool, data_dir: Path) -> None:
         gone = on_database(url, lambda database: moderation.purge(database, run_id, reason))
     say(f"Purged run {run_id} and its transcript.")
     say(f"Quarantined copies: {gone.quarantined}. Live events: {gone.events}. Repeats freed: {gone.freed}.")
+    for duplicate in gone.hidden:
+        say(f"Run {duplicate} was set aside as the same game, and is now hidden. It may need purging too.")
 
 
 COMMANDS = (

@@ -125,6 +125,8 @@ class _Sweep:
             self.tally["failed"] += 1
             self._lines.append(f"{old['id']}  left as it was, since judging it failed: {new['failure']}")
             return
+        if "handle" in new and old["handle"] is None:
+            new = new | {"handle": None}  # It was another key's when the run arrived.
         if "run_hash" in new and new["run_hash"] != old["run_hash"]:
             new = new | await self._claim(database, number, old["id"], new["run_hash"])
         await self._change(database, number, old, new)
@@ -186,7 +188,7 @@ def _no_hash(run_id: str) -> str:
 
 
 def _duplicate(run_id: str, earlier: str) -> Values:
-    return {"run_hash": _no_hash(run_id), "set_aside": f"the same game as run {earlier}"}
+    return {"run_hash": _no_hash(run_id), "set_aside": store.same_game_as(earlier)}
 
 
 def _describe(old: Values, changes: Values, only: tuple[str, ...] | None = None) -> str:
@@ -196,7 +198,7 @@ def _describe(old: Values, changes: Values, only: tuple[str, ...] | None = None)
             continue
         before, after = (_codes(old[column]), _codes(value)) if column == "flags" else (old[column], value)
         named = column.replace("_", " ")
-        opaque = column in ("run_hash", "difference") or before == after
+        opaque = column in ("run_hash", "difference", "handle") or before == after
         words.append(f"new {named}" if opaque else f"{named} {before} -> {after}")
     return ", ".join(words)
 

@@ -9,6 +9,7 @@ from server.quarantine import digest_of
 from server.senders import ANONYMOUS_ID, folded_handle
 from server.store import events, log
 from server.store.database import Database
+from server.store.reverification import same_game_as
 
 # A pseudonym comes first, since anyone can choose another's as their handle.
 _SUBMITTER = """
@@ -23,6 +24,8 @@ _PROMOTE_REPEAT = """
     UPDATE runs SET repeats = nullif((SELECT id FROM runs WHERE repeats = $1 ORDER BY number LIMIT 1), id)
     WHERE repeats = $1 RETURNING repeats IS NULL
 """
+# With their original gone, the next `server reverify` would publish these.
+_HIDE_DUPLICATES = "UPDATE runs SET hidden = true WHERE set_aside = $1 AND NOT hidden RETURNING id"
 _FORGET_ROW = """
     DELETE FROM row_versions AS row WHERE model_id = $1 AND NOT EXISTS (
         SELECT FROM runs WHERE (runs.game, runs.deck, runs.stake, runs.target_ante, runs.model_id)
@@ -35,6 +38,7 @@ class Purged(NamedTuple):
     quarantined: int
     events: int
     freed: int
+    hidden: list[str]
 
 
 async def describe_run(database: Database, run_id: str) -> str:
@@ -127,18 +131,21 @@ async def purge(database: Database, run_id: str, reason: str) -> Purged:
     digests = await asyncio.to_thread(lambda: [digest_of(intake.unpack(row[0])) for row in stored])
     async with log.acting(database) as transaction:
         await describe_run(transaction, run_id)
-        query = "DELETE FROM runs WHERE id = $1 RETURNING client_game_id, model_id, submitter_id, handle"
-        game_id, model_id, submitter_id, handle = (await transaction.fetch(query, run_id))[0]
+        query = "DELETE FROM runs WHERE id = $1 RETURNING client_game_id, model_id, submitter_id"
+        game_id, model_id, submitter_id = (await transaction.fetch(query, run_id))[0]
         copies = await transaction.fetch(_COPIES, digests, game_id, submitter_id)
         freed = sum(row[0] for row in await transaction.fetch(_PROMOTE_REPEAT, run_id))
-        await _release_handle(transaction, submitter_id, folded_handle(handle))
+        await _release_handles(transaction, submitter_id)
         await transaction.fetch(_FORGET_ROW, model_id)
         await log.add(transaction, "purge", run_id, reason)
-        return Purged(len(copies), await events.purge(transaction, game_id), freed)
+        hidden = [row[0] for row in await transaction.fetch(_HIDE_DUPLICATES, same_game_as(run_id))]
+        for duplicate in hidden:
+            await log.add(transaction, "hide", duplicate, reason, same_game_as(run_id))
+        return Purged(len(copies), await events.purge(transaction, game_id), freed, hidden)
 
 
-async def _release_handle(database: Database, submitter_id: int, folded: str | None) -> None:
+async def _release_handles(database: Database, submitter_id: int) -> None:
     """A handle may be the very thing that was private, so it goes with the last run that bears it."""
     others = await database.fetch("SELECT DISTINCT handle FROM runs WHERE submitter_id = $1", submitter_id)
-    if folded not in {folded_handle(row[0]) for row in others}:
-        await database.fetch("DELETE FROM handles WHERE folded = $1 AND submitter_id = $2", folded, submitter_id)
+    borne = [folded for row in others if (folded := folded_handle(row[0]))]
+    await database.fetch("DELETE FROM handles WHERE submitter_id = $1 AND folded <> ALL($2)", submitter_id, borne)

@@ -14,7 +14,7 @@ from server.store.transactions import transaction_on
 _LOCK = int.from_bytes(b"reverify")
 
 # The columns that a verdict decides, by their field of `Run`. Triggers keep `model_id` and `official` in line.
-_KEPT = ("id", "handle", "submitter", "trusted", "vouched", "repeats", "official")
+_KEPT = ("id", "submitter", "trusted", "vouched", "repeats", "official")
 _DERIVED = {name: name for name in Run.__struct_fields__ if name not in _KEPT} | {"model_id": "own_model_id"}
 _CHOSEN = "number > $1 AND verifier_version <= $2 AND ($3 OR verifier_version < $2 OR set_aside IS NOT NULL)"
 
@@ -33,6 +33,11 @@ class Holder(NamedTuple):
     number: int
     id: str
     set_aside: str | None
+
+
+def same_game_as(run_id: str) -> str:
+    """Why a run that now has this one's hash is set aside."""
+    return f"the same game as run {run_id}"
 
 
 def values_of(run: Run, fingerprint: bytes | None) -> Values:

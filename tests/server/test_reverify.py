@@ -53,6 +53,28 @@ def test_refused_and_colliding_runs_are_set_aside_and_come_back(client, database
     assert rows(database) == right
 
 
+def test_a_handle_is_redacted_again_and_still_goes_with_a_purge(client, database, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(intake, "redact", str)
+        run = submit(client, honest_body() | {"submitter": "ann@10.1.2.3"}, "a")["runId"]
+    assert "new handle" in command(database, "reverify", "--all", "--jobs", "1")
+    assert client.get(f"/api/game?game={run}").json()["run"]["handle"] == "ann@[hidden]"
+    act(database, "purge", run, "--yes")
+    assert not sql(database, "SELECT FROM handles")
+
+
+def test_a_purged_game_does_not_come_back_through_a_copy_that_was_set_aside(client, database, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(intake, "verify", lambda *arguments: replace(verify(*arguments), run_hash="0" * 64))
+        first = submit(client, honest_body())["runId"]
+    copy = submit(client, honest_body())["runId"]
+    command(database, "reverify", "--all", "--jobs", "1")
+    assert copy in act(database, "purge", first, "--yes")
+    command(database, "reverify", "--jobs", "1")
+    assert client.get(f"/api/game?game={copy}").status_code == 404
+    assert ("hide", copy) in logged(client)
+
+
 def test_an_interrupted_pass_resumes(client, database, monkeypatch):
     for variant in range(6):
         submit(client, honest_body(variant=variant))
