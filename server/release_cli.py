@@ -87,11 +87,12 @@ def list_releases(path: Path, data_dir: Path) -> None:
 def revoke(version: str, path: Path, reason: str, data_dir: Path) -> None:
     """Make the runs of VERSION community runs. Its entry stays in the list."""
     with _reported(), _board(data_dir) as url:
-        releases, known = load_releases(path), _entry(_on_board(url), version)
+        known = _entry(_on_board(url), version)
+        releases = listed = () if known and not path.exists() else load_releases(path)
         if known and not _entry(releases, version):
             releases += (known,)
         revoked = revoke_release(releases, version)
-        if revoked == load_releases(path):
+        if revoked == listed:
             click.echo(f"{version} is already revoked in {path}")
         else:
             _save(path, revoked)

@@ -30,6 +30,13 @@ def test_running_replicas_follow_the_list_and_an_older_file_undoes_nothing(datab
         assert [name for name, _ in logged(client)] == ["add release", "revoke release", "add release"]
 
 
+def test_a_release_on_the_board_is_revoked_with_a_file_that_is_not_there_yet(database, tmp_path):
+    act(database, *ADD, "--file", str(tmp_path / "shipped.toml"))
+    own = ("--file", str(tmp_path / "own.toml"))
+    assert "cannot read" in act(database, "release", "revoke", "1.0", *own, ok=False)
+    assert "now has it revoked" in act(database, "release", "revoke", "9.9", *own)
+
+
 def test_no_database_is_made_for_a_release(tmp_path):
     said = act("", *ADD, "--file", str(tmp_path / "known.toml"), "--data-dir", str(tmp_path / "board"))
     assert "No run was retagged" in said
