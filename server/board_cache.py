@@ -40,7 +40,9 @@ class BoardCache:
         kept = self._views.setdefault(view, _Kept())
         self._views.move_to_end(view)
         if len(self._views) > _VIEWS_KEPT:
-            self._views.popitem(last=False)
+            # Anyone can ask for any number of empty tracks, which must not push out a view that is slow to add up.
+            empty = (old for old, its in self._views.items() if not its.versions and old != view)
+            del self._views[next(empty, next(iter(self._views)))]
         async with kept.lock:
             # Read before the sums, so that a run which arrives between the two is only added up once more.
             versions = await totals.versions(self._database, view.track)

@@ -1,5 +1,6 @@
 """A leaderboard that is kept in memory is never stale."""
 
+from server.store import totals
 from shared_scoring.ranking import RANKED_SEEDS
 from tests.boards import board_client, sql
 from tests.games import honest_body
@@ -30,3 +31,12 @@ def test_every_kind_of_change_shows_at_once_on_another_replica(client, database)
         sql(database, change)
         assert kept_and_fresh() == rows, change
     assert "runner submit" in client.get("/").text
+
+
+def test_empty_tracks_do_not_push_out_a_view_with_runs(client, monkeypatch):
+    client.post("/api/runs", json=honest_body()).raise_for_status()
+    board = client.get("/api").json()
+    monkeypatch.delattr(totals, "totals")
+    for ante in range(100, 170):
+        client.get(f"/api?targetAnte={ante}").raise_for_status()
+    assert client.get("/api").json() == board
