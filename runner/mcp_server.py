@@ -12,7 +12,8 @@ from mcp.server import Server, ServerRequestContext
 from mcp.server.stdio import stdio_server
 
 from runner.client.game_client import GameClient
-from runner.faults import Fault, ModelFault
+from runner.faults import Fault, ModelFault, RunnerFault
+from runner.players.llm.values import Scrub
 from shared_scoring.actions import PEEK
 from shared_scoring.catalog.decks import DECKS, STAKES
 from shared_scoring.version import VERSION
@@ -55,8 +56,8 @@ def _tools() -> list[types.Tool]:
 class _Calls:
     """One at a time, though a client may send several at once."""
 
-    def __init__(self, client: GameClient) -> None:
-        self._client, self._lock = client, threading.Lock()
+    def __init__(self, client: GameClient, scrub: Scrub) -> None:
+        self._client, self._scrub, self._lock = client, scrub, threading.Lock()
 
     def answer(self, name: str, arguments: Json) -> types.CallToolResult:
         with self._lock:
@@ -64,8 +65,9 @@ class _Calls:
                 self._make(name, arguments)
                 return _result(msgspec.to_builtins(self._client.get_state()) | self._standing())
             except Fault as fault:
-                error = {"error": str(fault), "code": fault.code, "explanation": fault.explanation}
-                return _result(error | self._standing(), is_error=True)
+                return self._error(fault)
+            except Exception as error:  # the SDK would send its text as it is
+                return self._error(RunnerFault(f"{type(error).__name__}: {error}"))
 
     def close(self) -> None:
         _on_stop(signal.SIG_IGN)  # a client sends SIGTERM soon after closing stdin
@@ -87,6 +89,11 @@ class _Calls:
             self._client.start_run(arguments.get("seed"), deck=deck, stake=stake, resume=resume)
         elif name != PEEK:
             self._client.execute_action({"tool": name, "args": arguments})
+
+    def _error(self, fault: Fault) -> types.CallToolResult:
+        """A fault may name the user's folders, and the reply goes to a model's provider."""
+        error = {"error": self._scrub(str(fault)), "code": fault.code, "explanation": self._scrub(fault.explanation)}
+        return _result(error | self._standing(), is_error=True)
 
     def _standing(self) -> Json:
         """What the state alone does not say. The file's folder is withheld, as a model's provider would read it."""
@@ -114,9 +121,9 @@ def _on_stop(handler: Any) -> None:
         signal.signal(number, handler)
 
 
-async def serve(client: GameClient) -> None:
+async def serve(client: GameClient, scrub: Scrub) -> None:
     """Until stdin closes or a signal comes. The client is closed then, so that a game in play has its transcript."""
-    calls, tools = _Calls(client), _tools()
+    calls, tools = _Calls(client, scrub), _tools()
     _on_stop(calls.close_and_exit)
 
     async def list_tools(ctx: ServerRequestContext[Any], params: object) -> types.ListToolsResult:

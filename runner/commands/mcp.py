@@ -9,6 +9,7 @@ from runner.client.game_client import GameClient
 from runner.games.spec import GameMode
 from runner.mcp_server import serve
 from runner.options import game_option, game_port_option, plain_errors, runs_dir_option
+from runner.privacy import scrubber
 from runner.settings import load_sources
 from runner.settings import runs_dir as configured_runs_dir
 
@@ -21,5 +22,6 @@ from runner.settings import runs_dir as configured_runs_dir
 def command(game: GameMode | None, game_port: int | None, runs_dir: Path | None, name: str) -> None:
     """Serve the game to an MCP client over stdio. Games are journalled in the runs folder, and never sent unasked."""
     with plain_errors():
-        folder = runs_dir or configured_runs_dir(load_sources())
-        asyncio.run(serve(GameClient(game, port=game_port, name=name, runs_dir=folder)))
+        sources = load_sources()
+        client = GameClient(game, port=game_port, name=name, runs_dir=runs_dir or configured_runs_dir(sources))
+        asyncio.run(serve(client, scrubber(sources).text))

@@ -13,7 +13,7 @@ import pytest
 from mcp import Client, MCPError, StdioServerParameters
 
 from shared_scoring.actions import ACTIONS
-from tests.client.agents import verdict_of
+from tests.client.agents import SECRET, verdict_of
 from tests.games import honest_body
 
 COMMAND = ["-m", "runner", "mcp", "--runs-dir", "runs"]
@@ -90,6 +90,19 @@ def test_a_missing_game_is_an_error_of_the_call_and_not_of_the_server():
 
     started, seen = with_client(use, "--game", "spawn")
     assert (started["code"], seen["code"]) == ("GAME_FAULT", "NO_RUN")
+
+
+def test_a_fault_names_neither_the_home_folder_nor_a_secret():
+    Path(".env").write_text(f"BASE_KEY={SECRET}\n")
+    (file := Path.home() / SECRET).parent.mkdir(exist_ok=True)
+    file.touch()
+
+    async def use(client, call):
+        return await call("start_run")
+
+    reply = with_client(use, "--game", "practice", "--runs-dir", str(file / "runs"))
+    assert reply["error"] == reply["explanation"]
+    assert reply["error"].replace("\\", "/").startswith("the runs folder ~/[hidden]/runs cannot be written")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM")
