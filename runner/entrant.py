@@ -1,8 +1,9 @@
 """Who plays: a baseline, a user's function, a preset or the `.env` model."""
 
 import hashlib
+import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from runner.client.actions import AGENT_PREFIX, LONGEST_NAME, agent_model
@@ -12,7 +13,7 @@ from runner.play.entries import Build
 from runner.players.baselines import BASELINES
 from runner.players.player import Player
 from runner.privacy import Scrubber, scrubber
-from runner.settings import Sources, model_spec
+from runner.settings import Setting, Sources, model_spec
 from runner.settings.models import names_a_model
 from shared_scoring.codehash import PROMPTS, code_hash, covered_files
 from shared_scoring.transcript import Transcript
@@ -43,7 +44,8 @@ def find_entrant(
         return Entrant(name, name.lower(), baseline, Build(VERSION, code_hash()), scrubber(sources, None), True)
     if name and is_reference(name) and not names_a_model(sources, name):
         _refuse_prompts(name, prompt_dir)
-        return _function_entrant(load_function(name), scrubber(sources, None))
+        function = load_function(name)
+        return _function_entrant(function, scrubber(_with_new_variables(sources), None))
 
     from runner.players.llm import ModelPlayer
 
@@ -75,6 +77,12 @@ def _function_entrant(function: UserFunction, hide: Scrubber) -> Entrant:
     model = agent_model(name, hashlib.sha256(function.source.replace(b"\r\n", b"\n")).hexdigest()[:6])
     build = Build(VERSION, code_hash(extra={name: function.source}))
     return Entrant(name, model.model_id, lambda: FunctionPlayer(function, model, hide.text), build, hide, False)
+
+
+def _with_new_variables(sources: Sources) -> Sources:
+    """A module may load its own keys into the environment as it is imported."""
+    now = {name: Setting(name, value, "the environment") for name, value in os.environ.items()}
+    return replace(sources, environment={**now, **sources.environment})
 
 
 def _refuse_prompts(name: str, prompt_dir: Path | None) -> None:

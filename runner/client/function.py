@@ -1,11 +1,11 @@
 """A user's function as a player: `module:function`."""
 
-import asyncio
-import importlib
+import importlib.util
 import inspect
 import os
 import re
 import sys
+import sysconfig
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from runner.client.actions import decision_of
+from runner.client.event_loop import awaited
 from runner.faults import RunnerFault
 from runner.players.llm.values import Scrub
 from runner.players.player import Decision, Turn
@@ -20,6 +21,8 @@ from shared_scoring.transcript import Model
 
 _REFERENCE = re.compile(r"(?P<module>.+\.py|\w+(\.\w+)*):(?P<function>\w+(\.\w+)*)")
 _EXTRAS = ("last_error", "notes", "target_ante")  # fields of a turn, given to a function that names them
+_LOADERS = ("<frozen", importlib.__file__, f"{Path(__file__).parent}{os.sep}")
+_LIBRARIES = tuple(f"{sysconfig.get_path(name)}{os.sep}" for name in ("stdlib", "purelib"))
 
 
 @dataclass(frozen=True)
@@ -39,7 +42,7 @@ class FunctionPlayer:
         try:
             action = function.call(turn.state, **{name: getattr(turn, name) for name in function.extras})
             if inspect.iscoroutine(action):
-                action = asyncio.run(action)
+                action = awaited(action)
         except (Exception, SystemExit) as error:
             raise RunnerFault(f"{function.name} raised {_described(error)}") from None
         return decision_of(action, self._scrub)
@@ -55,12 +58,12 @@ def is_reference(text: str) -> bool:
 def load_function(reference: str) -> UserFunction:
     """The module is looked for in the working directory first, or is named by its path."""
     module_name, _, path = reference.rpartition(":")
-    folder = Path.cwd()
+    file = None
     if module_name.endswith(".py"):
         if not (file := Path(module_name).resolve()).is_file():
             raise RunnerFault(f"there is no file {module_name}")
-        folder, module_name = file.parent, file.stem
-    found: Any = _imported(module_name, folder)
+        module_name = file.stem
+    found: Any = _imported(module_name, file)
     origin = getattr(found, "__file__", None)
     for part in path.split("."):
         if not hasattr(found, part):
@@ -71,15 +74,28 @@ def load_function(reference: str) -> UserFunction:
     return UserFunction(name, found, _extras(name, found), source)
 
 
-def _imported(name: str, folder: Path) -> object:
-    if str(folder) not in sys.path:
-        sys.path.insert(0, str(folder))
+def _imported(name: str, file: Path | None) -> object:
+    if (folder := str(file.parent if file else Path.cwd())) not in sys.path:
+        sys.path.insert(0, folder)
     try:
-        return importlib.import_module(name)
+        return _executed(file) if file else importlib.import_module(name)
     except (Exception, SystemExit) as error:
-        if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
+        if not file and isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
             raise RunnerFault(f"there is no preset by that name, and no module {name} here or installed") from None
         raise RunnerFault(f"importing {name} raised {_described(error)}") from None
+
+
+def _executed(file: Path) -> object:
+    """That very file, even if a module such as `random` has its name."""
+    name = file.stem.replace(".", "_")
+    while name in sys.modules:
+        name += "_"
+    spec = importlib.util.spec_from_file_location(name, file)
+    assert spec
+    assert spec.loader
+    module = sys.modules[name] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
 
 
 def _extras(name: str, function: Any) -> tuple[str, ...]:
@@ -95,6 +111,8 @@ def _extras(name: str, function: Any) -> tuple[str, ...]:
 
 
 def _described(error: BaseException) -> str:
-    frames = [frame for frame in traceback.extract_tb(error.__traceback__)[1:] if "importlib" not in frame.filename]
+    """With the last line of the user's own code that led to it, if there is one."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(_LOADERS)]
+    frames = [frame for frame in frames if not frame.filename.startswith(_LIBRARIES)] or frames
     place = f" at {Path(frames[-1].filename).name}, line {frames[-1].lineno}" if frames else ""
     return f"{type(error).__name__}{place}: {error}"

@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -9,12 +10,23 @@ from runner.settings import load_sources
 from tests.client.agents import SECRET, verdict_of
 
 PLAYER = """
+import asyncio, json, sys
+loops = set()
+
 def play(state):
     tool = next(t for t in ("select_blind", "play_hand", "cash_out", "next_round") if t in state.legal_actions)
     return {"tool": tool, "args": {"cards": [0, 1]}}
 
 async def later(state):
+    loops.add(asyncio.get_running_loop())
+    assert len(loops) == 1, "an HTTP client's connections belong to the first loop"
     return play(state)
+
+async def quitter(state):
+    sys.exit(json.loads("0"))
+
+async def misreader(state):
+    json.loads("")
 
 def learner(state, last_error, notes):
     if not notes:
@@ -63,6 +75,19 @@ def test_a_function_plays_the_matrix_once(bench, player):
     assert "2 of 2 games are already played" in bench(player).output
 
 
+@pytest.mark.parametrize("name", ["random.py", "my.agent.py", "my-agent.py"])
+def test_a_file_is_loaded_whatever_its_name(bench, name):
+    Path("mine.py").rename(name)
+    assert bench(f"{name}:play").exit_code == 0
+    assert sys.modules["random"].choice
+
+
+@pytest.mark.parametrize(("function", "error"), [("quitter", "SystemExit"), ("misreader", "JSONDecodeError")])
+def test_an_async_crash_is_placed_in_the_users_file_and_leaves_the_loop_running(bench, function, error):
+    assert f"raised {error} at mine.py, line" in bench(f"mine:{function}").output
+    assert bench("mine:later").exit_code == 0
+
+
 def test_an_edited_module_is_another_player(bench):
     bench("mine:play")
     Path("mine.py").write_text(PLAYER.replace("[0, 1]", "[0]"))
@@ -92,6 +117,13 @@ def test_a_crash_pauses_the_game_and_names_its_line(bench):
     Path("ok").touch()
     assert bench("mine:flaky").exit_code == 0
     assert [(verdict.outcome, verdict.legality) for verdict in verdicts()] == [("lost", 1), ("lost", 1)]
+
+
+def test_a_key_that_the_module_loads_is_hidden(bench, monkeypatch):
+    monkeypatch.setattr(os, "environ", os.environ.copy())
+    loads = 'import os\nos.environ["MY_KEY"] = "loaded0by0the0module"\n'
+    Path("mine.py").write_text(f'{loads}def play(state):\n    raise OSError(os.environ["MY_KEY"])')
+    assert "line 4: [hidden]" in bench("mine:play").output
 
 
 @pytest.mark.parametrize(
