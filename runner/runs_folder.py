@@ -9,6 +9,7 @@ import gzip
 import hashlib
 import os
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -56,6 +57,20 @@ class RunsFolder:
 
     def is_finished(self, name: str) -> bool:
         return self.transcript(name).exists() and not self.journal(name).exists()
+
+    def is_used(self, name: str) -> bool:
+        return self.journal(name).exists() or self.transcript(name).exists()
+
+    def unused_repeat(self, slot: Slot) -> Slot:
+        """Found by halving, since an agent in training may play one seed thousands of times."""
+
+        def is_free(repeat: int) -> bool:
+            return not self.is_used(replace(slot, repeat=repeat).name)
+
+        free = 0
+        while not is_free(free):
+            free = 2 * free + 1
+        return replace(slot, repeat=bisect_left(range(free), True, key=is_free))
 
     def unfinished_repeats(self, slot: Slot) -> list[Slot]:
         """Those of the slot's player, track and seed that have a journal, the last first."""

@@ -104,20 +104,16 @@ class Run:
         folder = self._folder
         if folder is None:
             return Slot(player, track, seed, 0), None
-
-        def is_used(slot: Slot) -> bool:
-            return folder.journal(slot.name).exists() or folder.transcript(slot.name).exists()
-
         first = Slot(player, track, seed, 0)
         for slot in folder.unfinished_repeats(first) if resume else ():
             with ExitStack() as held:
                 if held.enter_context(folder.claim(slot.name)) and (record := read_journal(folder.journal(slot.name))):
                     self._stack.push(held.pop_all())
                     return slot, record
-        slot = first
+        slot = folder.unused_repeat(first)
         while True:
             with ExitStack() as held:
-                if not is_used(slot) and held.enter_context(folder.claim(slot.name)) and not is_used(slot):
+                if held.enter_context(folder.claim(slot.name)) and not folder.is_used(slot.name):
                     self._stack.push(held.pop_all())
                     return slot, None
             slot = replace(slot, repeat=slot.repeat + 1)

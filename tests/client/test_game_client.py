@@ -2,6 +2,7 @@ import gc
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from types import MappingProxyType
 
@@ -12,7 +13,9 @@ from runner import Fault, GameClient, GameFault, ModelFault, RunnerFault
 from runner.entrant import is_for_the_board
 from runner.games import opening
 from runner.games.pace import Pace
+from runner.runs_folder import RunsFolder, Slot
 from shared_scoring.actions import ACTIONS
+from shared_scoring.ranking import MAIN_TRACK
 from tests.boards import board_client
 from tests.client.agents import PLAY, SECRET, SELECT, finish, verdict_of
 from tests.real_game.fake_install import FakeInstall, free_ports
@@ -164,6 +167,16 @@ def test_clients_are_independent_even_on_one_seed_and_folder():
     assert len(set(paths)) == len(files("*.json.gz")) == 16
     assert len({verdict_of(path).run_hash for path in paths}) == 2
     assert not files("*.jsonl")
+
+
+def test_a_seed_played_often_takes_the_next_repeat_without_trying_each(monkeypatch):
+    folder, tried = RunsFolder(Path()), []
+    first = Slot("agent/a", MAIN_TRACK, "A", 0)
+    for count in (0, 1, 2, 3, 4, 1_000):
+        used = {replace(first, repeat=repeat).name for repeat in range(count)}
+        monkeypatch.setattr(folder, "is_used", lambda name, used=used: tried.append(name) or name in used)
+        assert folder.unused_repeat(first).repeat == count
+    assert len(tried) < 60
 
 
 def test_the_tools_are_the_registry_and_each_caller_has_a_copy():
