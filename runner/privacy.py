@@ -78,10 +78,12 @@ class Scrubber:
         return self._value(value, _DEEPEST)
 
     def transcript(self, transcript: Transcript) -> Transcript:
-        """One that another client wrote. Its states are the game's own words, and stay as they are."""
+        """Whoever wrote it. Its states are the game's own words, and stay as they are."""
+        model = transcript.model
+        settings = model.settings and self._fields(model.settings, "reasoning_effort", "tool_choice")
         return replace(
             transcript,
-            model=self._fields(transcript.model, "name", "model_id"),
+            model=replace(self._fields(model, "name", "model_id"), settings=settings),
             run_record=self._fields(transcript.run_record, "game_id", "model", "error"),
             moves=tuple(
                 self._fields(move, "tool", "args", "reasoning", "illegal", "finish_reason", "diagnostic")

@@ -98,7 +98,7 @@ def command(
     output = None if output == Path("-") else output
 
     with plain_errors(), ExitStack() as stack:
-        sources = load_sources()
+        sources, unfinished = load_sources(), 0
         if board is not None:
             place = "on the board"
             if not (selection.models or selection.tracks):
@@ -107,17 +107,22 @@ def command(
         else:
             folder = RunsFolder(runs_dir or configured_runs_dir(sources))
             paths = expand_wildcards(files) if files else folder.transcripts(finished_only=True)
+            unfinished = 0 if files else len(folder.transcripts()) - len(paths)
             _check_apart(output, paths)
             place, source = "in those files" if files else f"in the folder {folder.path}", from_files(paths, selection)
 
-        as_written, hide = board is None and not files, scrubber(sources)
-        chat = _chat(prompt_dir, rebuilt_prompts, as_written, not no_metadata) if form == "chat" else None
+        are_ours, hide = board is None and not files, scrubber(sources)
+        chat = _chat(prompt_dir, rebuilt_prompts, not no_metadata) if form == "chat" else None
 
         def lines_of(transcript: Transcript, verdict: Accepted) -> Iterator[Line]:
-            shown = transcript if as_written else hide.transcript(transcript)
-            return (chat.examples if chat else transitions)(shown, verdict)
+            shown = hide.transcript(transcript)
+            if chat:
+                return chat.examples(shown, verdict, as_written=are_ours and shown.moves == transcript.moves)
+            return transitions(shown, verdict)
 
         export = Export(selection=selection, lines_of=lines_of, on_problem=_report)
+        if unfinished > 0:
+            export.left_out["unfinished (name such files to export them)"] = unfinished
         _write(export, source, output)
     _sum_up(export, chat.left_out if chat else Counter(), place, output)
 
@@ -138,12 +143,11 @@ def _check_apart(output: Path | None, paths: list[Path]) -> None:
         raise click.UsageError(f"{output} is one of the files to read; name another for --output")
 
 
-def _chat(prompt_dir: Path | None, rebuilt_prompts: bool, as_written: bool, with_metadata: bool) -> Chat:
+def _chat(prompt_dir: Path | None, rebuilt_prompts: bool, with_metadata: bool) -> Chat:
     chosen = load_prompt(prompt_dir)
     return Chat(
         prompts={code_hash(): load_prompt(), code_hash(prompt_dir=prompt_dir): chosen},
         stand_in=chosen if rebuilt_prompts else None,
-        as_written=as_written,
         with_metadata=with_metadata,
     )
 

@@ -25,24 +25,24 @@ NOT_RENDERED = "the templates cannot show the state"
 
 _ASKED_IN = (BLIND_SELECT, HAND, ROUND_EVAL, SHOP, PACK)
 # What a board's redaction or our scrubber leaves in a text that it has changed.
-_REDACTED = re.compile(rf"{re.escape(HIDDEN)}|\N{{HORIZONTAL ELLIPSIS}}|://")
+_REDACTED = re.compile(rf"{re.escape(HIDDEN)}|\N{{HORIZONTAL ELLIPSIS}}|://|~[\\/]")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Chat:
     prompts: Mapping[str, Prompt]  # by the code hash of the build that sends each
     stand_in: Prompt | None  # for turns whose prompt is not known; with None they are left out
-    as_written: bool  # whether the transcripts are just as the runner wrote them
     with_metadata: bool = True
     left_out: Counter[str] = field(default_factory=Counter)  # moves, by cause
 
-    def examples(self, transcript: Transcript, verdict: Accepted) -> Iterator[Line]:
-        own, mode, run = self._own_prompt(transcript), transcript.model.mode, about(verdict)
+    def examples(self, transcript: Transcript, verdict: Accepted, *, as_written: bool) -> Iterator[Line]:
+        """`as_written` is whether the transcript is known to be just as the runner wrote it."""
+        own, mode, run = self._own_prompt(transcript), transcript.model.mode, about(transcript, verdict)
         for step, (turn, move) in enumerate(turns(transcript)):
             if cause := _why_no_example(move):
                 self.left_out[cause] += 1
                 continue
-            exact = own if self.as_written or not _may_be_redacted(turn) else None
+            exact = own if as_written or not _may_be_redacted(turn) else None
             if not (prompt := exact or self.stand_in):
                 self.left_out[UNKNOWN_PROMPT] += 1
                 continue

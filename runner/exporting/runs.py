@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from shared_scoring.runhash import row_of
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Accepted
 
@@ -25,12 +26,13 @@ class Problem:
     cause: str
 
 
-def about(run: Accepted) -> Line:
-    """What every line says of its run."""
+def about(transcript: Transcript, run: Accepted) -> Line:
+    """What every line says of its run. The verdict's names for the model are from before it was scrubbed."""
+    model_id, effort = row_of(transcript)
     return {
         "id": run.run_hash[:_ID_DIGITS],
-        "model": run.model_id,
-        "effort": run.effort,
+        "model": model_id,
+        "effort": effort,
         "game": run.track.game,
         "deck": run.track.deck,
         "stake": run.track.stake,

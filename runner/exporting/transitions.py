@@ -15,7 +15,7 @@ from shared_scoring.verdict import SCORED_OUTCOMES, Accepted
 
 
 def transitions(transcript: Transcript, verdict: Accepted) -> Iterator[Line]:
-    states, run = list(transcript.states()), about(verdict)
+    states, run = list(transcript.states()), about(transcript, verdict)
     reached = list(_progress_so_far(facts_of(states), transcript.target_ante))
     before = Fraction(0)
     for step, move in enumerate(transcript.moves):

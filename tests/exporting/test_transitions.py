@@ -1,8 +1,10 @@
+import gzip
 from itertools import pairwise
 from pathlib import Path
 
 import pytest
 
+from runner import GameClient
 from shared_scoring.codec import decode_transcript
 from shared_scoring.facts import facts_of
 from shared_scoring.score import progress
@@ -48,11 +50,26 @@ def test_a_missing_final_state_is_null():
     assert (last["next_state"], last["reward"], last["done"], last["truncated"]) == (None, 0, True, False)
 
 
-def test_another_clients_file_is_scrubbed():
-    Path(".env").write_text("BASE_KEY=planted0secret0value\n")
-    body = honest_body()
-    body["moves"][0]["args"] = {"notes": "planted0secret0value"}
-    assert exported(save(body))[0]["action"]["args"] == {"notes": "[hidden]"}
+@pytest.mark.parametrize("source", [["game.json"], []], ids=["named", "in the runs folder"])
+def test_every_run_is_scrubbed_with_its_models_name(source):
+    secret = "Planted0Secret0Value"
+    Path(".env").write_text(f"BASE_KEY={secret}\n")
+    body = honest_body(model=f"/home/ada/{secret}.gguf")
+    body["model"]["settings"] = {"reasoningEffort": secret}
+    body["moves"][0]["args"] = {"notes": secret}
+    Path("runs").mkdir()
+    Path("runs/game.json.gz").write_bytes(gzip.compress(Path(save(body)).read_bytes()))
+    line = exported(*source)[0]
+    assert line["action"]["args"] == {"notes": "[hidden]"}
+    assert (line["run"]["model"], line["run"]["effort"]) == ("~/[hidden].gguf", "[hidden]")
+
+
+def test_a_game_that_was_left_is_counted_and_exported_only_by_name():
+    with GameClient("practice", runs_dir="runs") as client:
+        client.start_run("A")
+        client.execute_action({"tool": "select_blind"})
+    assert "Left out 1 run: unfinished" in runner("export").stderr
+    assert [line["truncated"] for line in exported("runs/*.json.gz")] == [True]
 
 
 def test_filters():
