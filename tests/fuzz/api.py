@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import tempfile
+from pathlib import Path
 
 import httpx
 
@@ -10,10 +11,21 @@ from tests.boards import running_board
 from tests.games import honest_body
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+# No generated id would name a run, so these routes would only ever answer 404.
+CONFIG = """
+[[operations]]
+include-path = ["/api/moves", "/api/transcript"]
+parameters = {{ game = "{run}" }}
+
+[[operations]]
+include-path = ["/api/games", "/api/games.csv"]
+parameters = {{ model = "test-model" }}
+"""
 
 if __name__ == "__main__":
     with running_board(RATE_LIMIT="off", INGEST_KEY="fuzz") as board, tempfile.TemporaryDirectory() as scratch:
-        httpx.post(f"{board.url}/api/runs", json=honest_body(), trust_env=False, timeout=60).raise_for_status()
+        stored = httpx.post(f"{board.url}/api/runs", json=honest_body(), trust_env=False, timeout=60).json()
+        Path(scratch, "schemathesis.toml").write_text(CONFIG.format(run=stored["runId"]))
         command = [sys.executable, "-m", "schemathesis.cli", "run", f"{board.url}/openapi.json", "--url", board.url]
         command += ["--checks", CHECKS, "--exclude-path-regex", "^/events", "--header", "X-Ingest-Key: fuzz"]
         sys.exit(subprocess.run([*command, *sys.argv[1:]], cwd=scratch, timeout=300).returncode)
