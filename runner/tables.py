@@ -5,6 +5,7 @@ from itertools import groupby
 from statistics import fmean
 
 from rich import box
+from rich.console import JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
@@ -19,23 +20,28 @@ def track_title(track: Track) -> str:
 
 
 def leaderboard_tables(ranked: Iterable[tuple[Standing, Row]]) -> Iterator[Table]:
-    """One for each track."""
+    """One for each track. The runs that do not count are noted under it, which leaves room for names in 80 columns."""
     for track, rows in groupby(ranked, lambda pair: pair[0].row.track):
-        table = _table(track_title(track), "Rank", "Model", "Mean", "95%", "Seeds", "Games", "Wins", "Left out", "Cost")
+        table = _table(track_title(track), "Rank", "Model", "Mean", "95%", "Seeds", "Games", "Wins", "Cost")
+        notes = []
         for standing, row in rows:
             key, costs = standing.row, [run.tally.cost_usd for run in row.counted if run.tally.cost_usd is not None]
+            model = f"{key.model_id} ({key.effort})" if key.effort else key.model_id
             _add(
                 table,
                 _rank(standing),
-                f"{key.model_id} ({key.effort})" if key.effort else key.model_id,
+                model,
                 "-" if standing.mean is None else f"{standing.mean:.1f}",
                 "{:.1f}-{:.1f}".format(*standing.interval) if standing.interval else "-",
                 len(standing.seed_means),
-                f"{len(row.counted)} (+{row.incomplete} unfinished)" if row.incomplete else len(row.counted),
+                len(row.counted),
                 sum(run.outcome == "won" for run in row.counted),
-                row.left_out,
                 dollars(fmean(costs) if costs else None),
             )
+            uncounted = {"unfinished": row.incomplete, "left out": row.left_out}
+            if counts := ", ".join(f"{count} {why}" for why, count in uncounted.items() if count):
+                notes.append(f"Not counted for {model}, {standing.status}: {counts}")
+        table.caption = Text("\n".join(notes))
         yield table
 
 
@@ -53,9 +59,18 @@ def _rank(standing: Standing) -> str:
 
 
 def _table(title: str, *columns: str) -> Table:
-    table = Table(title=Text(title), title_justify="left", box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True)
+    """Only a name is ever folded: a figure or a word in two halves cannot be read."""
+    table = Table(
+        title=Text(title),
+        title_justify="left",
+        caption_justify="left",
+        box=box.SIMPLE_HEAD,
+        pad_edge=False,
+        collapse_padding=True,
+    )
     for place, column in enumerate(columns):
-        table.add_column(column, justify="right" if place > 1 else "left", overflow="fold")
+        justify: JustifyMethod = "right" if place > 1 else "left"
+        table.add_column(column, justify=justify, overflow="fold", no_wrap=column not in ("Model", "Seed"))
     return table
 
 
