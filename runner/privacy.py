@@ -21,7 +21,7 @@ from runner.settings.secrets import Secrets, secrets_of
 from shared_scoring import phases
 from shared_scoring.actions import ACTIONS, PEEK
 from shared_scoring.limits import MAX_DEPTH
-from shared_scoring.private_text import ANY_HOME, BEARER, KEY_SHAPED, SLASH
+from shared_scoring.private_text import ANY_HOME, BEARER, KEY_SHAPED, PATH_START, SLASH
 from shared_scoring.private_text import HIDDEN as HIDDEN
 from shared_scoring.transcript import Transcript
 
@@ -228,5 +228,5 @@ def _home(folder: str) -> str | None:
     parts = [f"(?:{re.escape(part)}|{re.escape(quote(os.fsencode(part)))})" for part in re.findall(r"[^\\/]+", folder)]
     if not parts or folder == "~":
         return None
-    start = (r"(?<![\w.])" if len(parts) == 1 else "") + (SLASH if folder[0] in "\\/" else "")
+    start = (PATH_START if len(parts) == 1 else "") + (SLASH if folder[0] in "\\/" else "")
     return rf"{start}{SLASH.join(parts)}(?![\w-])"

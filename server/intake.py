@@ -9,6 +9,7 @@ from server.redaction import redact
 from shared_scoring.codec import decode_transcript, printable
 from shared_scoring.releases import Release
 from shared_scoring.repeats import fingerprint
+from shared_scoring.runhash import model_label
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Accepted, Difference, Flag, Refusal
 from shared_scoring.verify import verify
@@ -50,7 +51,7 @@ def _run(transcript: Transcript, verdict: Accepted) -> Run:
     """The row is what the public sees, so every text that came from the client is redacted."""
     track, tally, model, difference = verdict.track, verdict.tally, transcript.model, verdict.difference
     # Keys are known by their case, which the verdict's id and effort have lost.
-    model_id = _label(model.model_id.strip() or model.name.strip()).casefold()
+    model_id = _label(model_label(model)).casefold()
     effort = (model.settings and model.settings.reasoning_effort) or ""
     return Run(
         id=verdict.run_hash[:_ID_DIGITS],

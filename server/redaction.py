@@ -36,8 +36,6 @@ _LABELLED = re.compile(
 )
 _LABEL_ENDING = re.compile(rf"{_LABEL}\Z", re.IGNORECASE | re.ASCII)
 _FIELD_TOKEN = re.compile(rf"\A((?:basic |token )?){_TOKEN}", re.IGNORECASE | re.ASCII)
-# An escape ends in a letter or digit, so the patterns would take what follows it for the middle of a word.
-_AFTER_ESCAPE = re.compile(r"(\\[nrt]|\\u00[0-9a-f]{2}|%[0-9a-f]{2})([\w.*/-]{6,}+)", re.IGNORECASE | re.ASCII)
 _RANDOM_PART = re.compile(r"[A-Za-z0-9]{16}|\*{3}")
 _HOME = re.compile(ANY_HOME)
 _PORT = re.compile(r":\d*$")
@@ -63,7 +61,7 @@ _FIELD_HINTS = (b'apikey"', b' key"', b'_key"', b'-key"', b'token"', b'secret"',
 def redact(text: str) -> str:
     """The text as the public may see it."""
     if any(hint.search(text) for hint in _KEY_HINTS):
-        text = _replace_words(KEY_SHAPED, _hide_key, text)
+        text = KEY_SHAPED.sub(_hide_key, text)
     lower = text.lower()
     if "bearer " in lower:
         text = BEARER.sub(lambda found: found[1] + HIDDEN, text)
@@ -81,7 +79,7 @@ def redact(text: str) -> str:
         text = _NAME.sub(_hide_name, text)
     if any(hint.search(text) for hint in _FAILURE_HINTS):
         text = _FAILED_HOST.sub(lambda found: found[1] + _mask(found[2]) if _is_private(found[2]) else found[0], text)
-    return _replace_words(_HOME, "~", text) if "home" in text or "Users" in text else text
+    return _HOME.sub("~", text) if "home" in text or "Users" in text else text
 
 
 def redact_field(name: str, text: str) -> str:
@@ -141,10 +139,6 @@ def _may_hold_labelled_field(lower: bytes) -> bool:
     return any(hint in lower for hint in _FIELD_HINTS)
 
 
-def _replace_words(pattern: re.Pattern[str], shown: str | Callable[[re.Match[str]], str], text: str) -> str:
-    return _AFTER_ESCAPE.sub(lambda found: found[1] + pattern.sub(shown, found[2]), pattern.sub(shown, text))
-
-
 def _is_private(place: str) -> bool:
     """Of a host that may have a port."""
     host = place[1:].partition("]")[0] if place.startswith("[") else place
@@ -154,7 +148,7 @@ def _is_private(place: str) -> bool:
 def _hide_key(found: re.Match[str]) -> str:
     """Models have names such as `xai-grok-4-fast-reasoning`, which lack a key's long random part."""
     key = found[0]
-    return _mask(key) if key.startswith(("sk", "AIza", "eyJ", "glpat")) or _RANDOM_PART.search(key) else key
+    return _mask(key) if key.startswith(("sk", "AIza", "eyJ", "glpat", "tgp_v")) or _RANDOM_PART.search(key) else key
 
 
 def _hide_token(found: re.Match[str]) -> str:

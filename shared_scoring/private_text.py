@@ -11,9 +11,14 @@ PRIVATE_ENDINGS = (
     *(".home.arpa", ".test", ".svc", ".ts.net", ".fritz.box"),
 )
 
+# An escape ends in a letter or digit, yet what follows it begins a word.
+_AFTER_ESCAPE = r"(?<=\\[nrt])|(?<=\\u00[0-9A-Fa-f]{2})|(?<=%[0-9A-Fa-f]{2})"
+PATH_START = rf"(?:(?<![\w.])|{_AFTER_ESCAPE})"
+
 # A token's first part starts only where a word does, or `eyJ-eyJ-...` would be read again from every dash.
 KEY_SHAPED = re.compile(
-    r"(?<![A-Za-z0-9])(?:(?:sk|pk|xai|gsk|hf|pplx|nvapi|csk|fw|r8|gh[pousr]|github_pat|glpat)[-_]"
+    rf"(?:(?<![A-Za-z0-9])|{_AFTER_ESCAPE})"
+    r"(?:(?:sk|pk|xai|gsk|hf|pplx|nvapi|csk|fw|r8|tgp|gh[pousr]|github_pat|glpat)[-_]"
     r"(?:(?=[\w-]{0,200}[0-9A-Z])[\w-]{16,}|[\w-]{0,40}+\*{3,}[\w-]*)"
     r"|AIza[\w-]{30,}|AKIA[A-Z0-9]{16}|(?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*)",
     re.ASCII,
@@ -21,7 +26,7 @@ KEY_SHAPED = re.compile(
 BEARER = re.compile(r"([Bb]earer )(?=[\w.~+/-]{0,200}[0-9])[\w.~+/-]{12,}=*", re.ASCII)
 
 SLASH = r"(?:[\\/]{1,4}|%2F|%5C)"
-ANY_HOME = rf"(?<![\w.])(?:[A-Z](?::|%3A))?{SLASH}(?:home|Users){SLASH}[\w.-]*\w"
+ANY_HOME = rf"{PATH_START}(?:[A-Z](?::|%3A))?{SLASH}(?:home|Users){SLASH}[\w.-]*\w"
 
 
 def is_private_host(host: str) -> bool:

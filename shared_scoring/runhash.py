@@ -9,7 +9,7 @@ import msgspec
 from shared_scoring.actions import BadAction, parse_act
 from shared_scoring.codec import printable
 from shared_scoring.facts import FACE_DOWN, Facts
-from shared_scoring.transcript import Move, Transcript
+from shared_scoring.transcript import Model, Move, Transcript
 from shared_scoring.verdict import SCORED_OUTCOMES, Outcome, Track
 
 _ENCODER = msgspec.json.Encoder(order="deterministic")
@@ -24,7 +24,12 @@ def row_of(transcript: Transcript) -> tuple[str, str]:
     """The model id and reasoning effort that key a leaderboard row."""
     model = transcript.model
     effort = (model.settings and model.settings.reasoning_effort) or ""
-    return printable((model.model_id.strip() or model.name.strip()).casefold()), printable(effort.strip().casefold())
+    return printable(model_label(model).casefold()), printable(effort.strip().casefold())
+
+
+def model_label(model: Model) -> str:
+    """Never blank, since a row's links need something to name."""
+    return model.model_id.strip() or model.name.strip() or "unnamed"
 
 
 def run_hash(transcript: Transcript, states: Sequence[Facts], outcome: Outcome) -> str:

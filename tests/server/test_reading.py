@@ -129,3 +129,11 @@ def test_the_openapi_document_describes_the_real_replies(client):
     }
     for name, reply in replies.items():
         assert set(schemas[name]["required"]) <= reply.keys() <= schemas[name]["properties"].keys(), name
+
+
+def test_a_model_with_neither_id_nor_name_has_a_page(client):
+    body = honest_body()
+    body["model"] |= {"name": " ", "modelId": ""}
+    assert client.post("/api/runs", json=body).status_code == 200
+    assert [row["modelId"] for row in client.get("/api").json()["leaderboard"]] == ["unnamed"]
+    assert client.get("/model/unnamed").status_code == 200

@@ -76,6 +76,14 @@ def test_a_home_folder_becomes_a_tilde(scrub, home):
     assert scrub.text(f"in {home}/runs") == "in ~/runs"
 
 
+@pytest.mark.parametrize("escape", ["", r"\n", r"\u0022", "%20", "%3d"])
+@pytest.mark.parametrize(
+    ("private", "shown"), [("sk-proj-" + "Zq7" * 9, HIDDEN), ("tgp_v1_" + "Zq7" * 9, HIDDEN), ("/home/bo", "~")]
+)
+def test_what_only_its_shape_gives_away_is_hidden_after_an_escape_too(scrub, escape, private, shown):
+    assert scrub.text(f"got {escape}{private}") == f"got {escape}{shown}"
+
+
 def test_what_is_published_or_common_is_kept(scrub):
     text = "acme/big-model-70b at api.acme.example, BENCH01,BENCH02, production, https://board.example **z** risk-free"
     assert scrub.text(text) == text
