@@ -83,3 +83,12 @@ def test_the_plot_holds_any_cost(site, costs):
     across = [point.x for point in sorted(plot.points, key=lambda point: point.row.avg_cost_usd)]
     assert across == sorted(across)
     assert len(set(across)) == len(set(costs) - {None})
+
+
+def test_a_short_name_fits_on_one_line_at_any_width(site, page):
+    page.goto(site.url)
+    name = names(page).first
+    name.evaluate("name => name.textContent = 'baseline/greedy'")
+    for width in (390, 700, 1024, 1200, 1920):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert name.evaluate("name => name.getClientRects().length") == 1, width
