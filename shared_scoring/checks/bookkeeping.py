@@ -3,13 +3,14 @@
 from shared_scoring.catalog.blinds import BOSS_STAGE
 from shared_scoring.catalog.consumables import PLANET
 from shared_scoring.catalog.packs import PACKS
+from shared_scoring.catalog.prices import list_price
 from shared_scoring.catalog.tags import ECONOMY_LIMIT, ORBITAL_LEVELS, SKIP_DOLLARS, TAGS, TOP_UP_JOKERS
 from shared_scoring.checks import income
 from shared_scoring.checks.blinds import likely_blind, next_statuses
 from shared_scoring.checks.hand import ALTER_THE_DECK
 from shared_scoring.checks.shop import shelves_after_purchase
 from shared_scoring.checks.step import IDLE, Ledger, Step, newly_shown
-from shared_scoring.facts import FACE_DOWN, PLAYING_CARD_KEYS
+from shared_scoring.facts import FACE_DOWN, PLAYING_CARD_KEYS, CardFacts
 from shared_scoring.phases import HAND, PACK, ROUND_EVAL, SHOP
 
 _MIXED_DECKS = ("ABANDONED", "CHECKERED", "ERRATIC")
@@ -125,7 +126,7 @@ def _shop(step: Step) -> None:
     if ledger.shop_tags:
         # Any shop tag is spent by a shop that stocks a plain joker. One shop is only sure to spend one tag.
         stocked = (card for card in after.shop_cards if card.key.startswith("j_"))
-        ledger.shop_tag_spent |= any(not card.edition or not card.price for card in stocked)
+        ledger.shop_tag_spent |= any(not card.price or _is_plain(step, card) for card in stocked)
     if step.tool == "next_round":
         ledger.shop_tags -= ledger.shop_tag_spent
         ledger.shop_tag_spent, ledger.rerolls, ledger.stock, ledger.pack_from_shop = False, 0, None, False
@@ -137,3 +138,8 @@ def _shop(step: Step) -> None:
         ledger.pack_tags -= 1
     elif step.picked and ledger.picks_left:
         ledger.picks_left -= 1
+
+
+def _is_plain(step: Step, joker: CardFacts) -> bool:
+    """By its price too, since balatrobot is reported to leave out an edition at times."""
+    return not joker.edition and joker.price == list_price(joker.key, None, step.limits.discount)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.catalog.jokers import JOKERS
-from shared_scoring.catalog.prices import list_price, sell_value
+from shared_scoring.catalog.prices import pricing
 from shared_scoring.catalog.vouchers import REQUIRES, VOUCHERS
 from shared_scoring.checks import causes
 from shared_scoring.checks.causes import Cause
@@ -144,9 +144,8 @@ def _check_alteration(step: Step, old: CardFacts, new: CardFacts) -> None:
         given = any(used and used.key in causes.GIVE_EDITION for used in recent)
         if old.edition is None and (given or (step.ledger.shop_tags and old is step.bought)):
             return
-        # balatrobot is reported to leave out an edition at times. The sell value then still shows it.
-        plain = sell_value(list_price(new.key, None, step.limits.discount))
-        if None in (old.edition, new.edition) and old.price == new.price > plain:
+        offered = old is (step.bought or step.picked)
+        if _may_hide(step, new, old.edition) or _may_hide(step, old, new.edition, offered=offered):
             step.breach(Impossible("jokers_changed", f"the edition of {old.key}", old, new), confirmed=False)
             return
     raise Impossible("jokers_changed", f"{old.key} after {step.tool}", old, new)
@@ -171,4 +170,19 @@ def _check_room(step: Step, name: str, row: Cards, card: CardFacts, slots: int) 
     taken = sum(other.edition != "NEGATIVE" for other in row)
     if taken >= slots and card.edition != "NEGATIVE" and not step.ledger.shop_tags:
         finding = Impossible("no_room", f"{name} held before taking {card.key}", f"under {slots}", taken)
-        step.breach(finding, confirmed=step.ledger.deck == "RED")
+        hidden = sum(_may_hide(step, other, "NEGATIVE") for other in row)
+        last: Cards = getattr(step.after, name)[-1:]
+        fits = taken - hidden < slots or any(
+            new.key == card.key and (new.edition == "NEGATIVE" or _may_hide(step, new, "NEGATIVE")) for new in last
+        )
+        step.breach(finding, confirmed=step.ledger.deck == "RED" and not fits)
+
+
+def _may_hide(step: Step, card: CardFacts, edition: str | None, *, offered: bool = False) -> bool:
+    """balatrobot is reported to leave out an edition at times. The card's price, if it has one, still includes it."""
+    if card.edition or not edition:
+        return False
+    prices = pricing(step.limits.discount, False)
+    if offered:
+        return card.price in (0, prices.to_buy(card.key, edition, card.rental, free=False))
+    return card.price >= prices.to_sell(card.key, edition, card.rental, gained=0)
