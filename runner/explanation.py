@@ -9,13 +9,14 @@ from shared_scoring.codec import printable
 from shared_scoring.replay.explain import played_hand
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Refusal, Verdict
+from shared_scoring.words import counted
 
 
 def explanation(transcript: Transcript, verdict: Verdict) -> Iterator[str]:
     """The move that was refused or differed and, if it played a hand, how the engine scores that hand."""
     fault = verdict if isinstance(verdict, Refusal) else verdict.difference
     if fault is None:
-        yield f"The engine reproduced every state of its {len(transcript.moves)} moves."
+        yield f"The engine reproduced every state of its {counted(len(transcript.moves), 'move')}."
         return
     if fault.move is None:
         return

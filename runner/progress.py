@@ -10,6 +10,7 @@ from runner.match import Played
 from runner.play.record import Record
 from runner.runs_folder import Slot
 from shared_scoring.transcript import Move
+from shared_scoring.words import counted
 
 
 class BenchProgress:
@@ -42,7 +43,7 @@ class BenchProgress:
         self._bars.stop()
 
     def begin(self, slot: Slot, record: Record) -> None:
-        detail = f"resuming after {len(record.moves)} moves" if record.moves else ""
+        detail = f"resuming after {counted(len(record.moves), 'move')}" if record.moves else ""
         label = f"{slot.seed} #{slot.repeat + 1}"
         self._playing[slot] = self._bars.add_task(label, total=record.target_ante, detail=detail)
 

@@ -30,6 +30,7 @@ from runner.viewer import Viewer, open_viewer
 from shared_scoring.codec import printable
 from shared_scoring.transcript import GameKind
 from shared_scoring.verdict import Track
+from shared_scoring.words import counted
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Sitting:
         if played.transcript:
             record = played.transcript.run_record
             cost = dollars(record.cost_usd, partial=record.cost_partial)
-            line += f", score {record.score:.1f}, {record.actions} moves, cost {cost}"
+            line += f", score {record.score:.1f}, {counted(record.actions, 'move')}, cost {cost}"
         details = [ending.reason, played.path and self.match.entrant.scrubber.text(f"saved: {played.path}")]
         details += deliver(played, self.match.folder, self.submit, self.viewer.url if self.viewer else None)
         return [printable(line), *(printable(f"  {detail}") for detail in details if detail)]

@@ -29,6 +29,7 @@ from shared_scoring.codec import printable
 from shared_scoring.codehash import code_hash
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Accepted, Evidence, Track
+from shared_scoring.words import counted
 
 _SCORE = click.FloatRange(0, 100)
 
@@ -174,14 +175,10 @@ def _report(problem: Problem) -> None:
 def _sum_up(export: Export, moves_left_out: Counter[str], place: str, output: Path | None) -> None:
     for noun, causes in (("run", export.left_out), ("move", moves_left_out)):
         for cause, count in causes.items():
-            click.echo(f"Left out {_counted(count, noun)}: {cause}", err=True)
+            click.echo(f"Left out {counted(count, noun)}: {cause}", err=True)
     if not export.line_count:
         raise click.ClickException(f"nothing was written: no run {place} is both wanted and usable")
-    written = f"{_counted(export.line_count, 'line')} from {_counted(len(export.exported), 'run')}"
+    written = f"{counted(export.line_count, 'line')} from {counted(len(export.exported), 'run')}"
     click.echo(f"Wrote {written}{f' to {output}' if output else ''}.", err=True)
     if export.left_out[UNUSABLE]:
         raise click.exceptions.Exit(1)
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

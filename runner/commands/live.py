@@ -16,6 +16,7 @@ from runner.tables import track_title
 from shared_scoring.codec import printable
 from shared_scoring.phases import HAND
 from shared_scoring.transcript import Move
+from shared_scoring.words import counted
 
 
 @click.command("live")
@@ -48,7 +49,9 @@ def command(ctx: click.Context, /, no_viewer: bool, **options: Any) -> None:
 
 
 def _say_begin(slot: Slot, record: Record) -> None:
-    click.echo(f"Resuming {slot.seed} after {len(record.moves)} moves" if record.moves else f"Seed {slot.seed}")
+    click.echo(
+        f"Resuming {slot.seed} after {counted(len(record.moves), 'move')}" if record.moves else f"Seed {slot.seed}"
+    )
 
 
 def _say_move(slot: Slot, record: Record, move: Move) -> None:

@@ -11,6 +11,7 @@ from runner.setup.findings import Finding
 from runner.setup.web import NoReply, Reply, get
 
 _SECONDS = 10
+_NO_LIST = (httpx.codes.NOT_FOUND, httpx.codes.METHOD_NOT_ALLOWED, httpx.codes.NOT_IMPLEMENTED)
 _REFUSED = (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN)
 
 
@@ -32,7 +33,7 @@ def check_model(spec: ModelSpec) -> Finding:
         return Finding("missing", f"no answer from {subject}: {error}", f"Start the model's server. Or: {fix}")
     if reply.status in _REFUSED:
         fix = "Put a valid key in BASE_KEY, or in the variable that the preset's apiKeyEnv names."
-    elif reply.status == httpx.codes.NOT_FOUND:
+    elif reply.status in _NO_LIST:
         fix += " If this provider has no list of models, try `runner live --game practice` instead."
     elif reply.status == httpx.codes.TOO_MANY_REQUESTS or httpx.codes.is_server_error(reply.status):
         fix = "Try again later."

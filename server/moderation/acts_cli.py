@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Literal
 import click
 
 from server.connecting import data_dir_option, database_for_command
-from server.moderation.terminal import counted, name, on_board, on_database, reason_option, safe, say
+from server.moderation.terminal import name, on_board, on_database, reason_option, safe, say
+from shared_scoring.words import counted
 
 if TYPE_CHECKING:
     from server.store.database import Database

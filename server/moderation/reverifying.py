@@ -9,7 +9,7 @@ import msgspec
 
 from server import intake
 from server.judges import Judges
-from server.moderation.terminal import counted, say
+from server.moderation.terminal import say
 from server.quarantine import why_of
 from server.store import log, transcripts
 from server.store import reverification as store
@@ -19,6 +19,7 @@ from server.store.transactions import transaction_on
 from shared_scoring.codec import MalformedTranscript
 from shared_scoring.verdict import Refusal
 from shared_scoring.version import VERIFIER_VERSION
+from shared_scoring.words import counted
 
 BATCH = 32
 

@@ -28,10 +28,6 @@ def say(text: str, *, err: bool = False) -> None:
     click.echo(safe(text), err=err)
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """One line a row and nothing cut, so that it can be searched."""
     lines = [[safe(_cell(value)) for value in row] for row in (headings, *rows)]

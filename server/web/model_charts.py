@@ -7,6 +7,7 @@ from typing import NamedTuple
 from server.store.models import Stretch
 from server.web.rendering import day
 from shared_scoring.catalog.blinds import BLINDS
+from shared_scoring.words import counted
 
 BINS = 20
 _MOST_BARS = 12
@@ -44,7 +45,7 @@ class History(NamedTuple):
 
 
 def count_of(games: int) -> str:
-    return f"{games:,} game{'' if games == 1 else 's'}"
+    return counted(games, "game")
 
 
 def distribution(bins: Mapping[int, int]) -> list[Column]:

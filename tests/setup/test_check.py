@@ -83,6 +83,7 @@ def test_the_port_must_be_free_to_spawn_and_answer_to_attach(setup, site):
         (b'[{"id": "other"}]', 0, "does not list tiny"),
         ((401, f"bad key {KEY}".encode(), {}), 1, "Put a valid key in BASE_KEY"),
         ((404, b"", {}), 1, "Correct BASE_URL"),
+        ((501, b"", {}), 1, "If this provider has no list of models"),
         ((503, b"", {}), 1, "Try again later"),
         (b"<html>\xff", 1, "other than a list of models"),
         ((200, b"", {f"Bad header {KEY}": ""}), 1, "no answer"),
