@@ -14,6 +14,7 @@ from server.moderation import terminal
 from shared_scoring.codehash import code_hash, known_hashes_path, load_releases
 from shared_scoring.releases import Release, ReleaseError, add_release, format_releases, is_live, revoke_release
 from shared_scoring.version import VERSION
+from shared_scoring.words import counted
 
 _file_option = click.option(
     "--file",
@@ -130,7 +131,7 @@ def _retag(url: str | None, data_dir: Path, entry: Release | None, reason: str) 
     if retagged is None:
         click.echo(f"{board} has it {_status(entry)} already, so nothing changed there")
     else:
-        click.echo(f"{board} now has it {_status(entry)}, and has retagged {terminal.counted(retagged, 'run')}")
+        click.echo(f"{board} now has it {_status(entry)}, and has retagged {counted(retagged, 'run')}")
 
 
 def _status(entry: Release) -> str:

@@ -6,6 +6,7 @@ import click
 
 from server.connecting import data_dir_option
 from server.moderation import terminal
+from shared_scoring.words import counted
 
 
 @click.command()
@@ -33,4 +34,4 @@ def reverify(dry_run: bool, everything: bool, jobs: int | None, reason: str, dat
         data_dir, lambda database: reverify(database, everything=everything, dry_run=dry_run, jobs=count, reason=reason)
     )
     if failed:
-        raise click.ClickException(f"{terminal.counted(failed, 'run')} could not be judged")
+        raise click.ClickException(f"{counted(failed, 'run')} could not be judged")
