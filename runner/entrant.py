@@ -6,17 +6,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from runner.client.actions import AGENT_PREFIX, LONGEST_NAME, agent_model
+from runner.client.actions import AGENT_PREFIX, agent_model
 from runner.client.function import FunctionPlayer, UserFunction, is_reference, load_function
 from runner.faults import RunnerFault
 from runner.play.entries import Build
 from runner.players.baselines import BASELINES
 from runner.players.player import Player
 from runner.privacy import Scrubber, scrubber
-from runner.settings import Setting, Sources, model_spec
+from runner.settings import Sources, model_spec
 from runner.settings.models import names_a_model
+from runner.settings.sources import environment_of
 from shared_scoring.codehash import PROMPTS, code_hash, covered_files
-from shared_scoring.transcript import Transcript
+from shared_scoring.transcript import LONGEST_NAME, Transcript
 from shared_scoring.version import VERSION
 
 _BASELINE_IDS = frozenset(f"baseline/{name}" for name in BASELINES)
@@ -81,8 +82,7 @@ def _function_entrant(function: UserFunction, hide: Scrubber) -> Entrant:
 
 def _with_new_variables(sources: Sources) -> Sources:
     """A module may load its own keys into the environment as it is imported."""
-    now = {name: Setting(name, value, "the environment") for name, value in os.environ.items()}
-    return replace(sources, environment={**now, **sources.environment})
+    return replace(sources, environment={**environment_of(os.environ), **sources.environment})
 
 
 def _refuse_prompts(name: str, prompt_dir: Path | None) -> None:

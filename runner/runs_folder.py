@@ -7,7 +7,6 @@ sent/BOARD/DIGEST    an empty mark: that board holds the transcript with that di
 
 import gzip
 import hashlib
-import os
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
@@ -20,6 +19,7 @@ from filelock import FileLock, Timeout
 
 from runner.addresses import runs_url
 from runner.faults import RunnerFault
+from runner.whole_files import write_whole
 from shared_scoring.verdict import Track
 
 _JOURNAL, _TRANSCRIPT = ".journal.jsonl", ".json.gz"
@@ -97,13 +97,9 @@ class RunsFolder:
 
     def save(self, name: str, body: bytes, *, finished: bool) -> Path:
         """The journal goes only once the whole transcript is on the disk."""
-        path, partial = self.transcript(name), self.path / f"{name}.partial"
+        path = self.transcript(name)
         with self._writing():
-            with partial.open("wb") as file:
-                file.write(gzip.compress(body, compresslevel=4, mtime=0))
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
+            write_whole(path, gzip.compress(body, compresslevel=4, mtime=0))
             if finished:
                 self.journal(name).unlink(missing_ok=True)
         return path

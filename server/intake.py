@@ -9,7 +9,7 @@ from server.redaction import redact
 from shared_scoring.codec import decode_transcript, printable
 from shared_scoring.releases import Release
 from shared_scoring.repeats import fingerprint
-from shared_scoring.runhash import model_label
+from shared_scoring.runhash import ID_DIGITS, model_label
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Accepted, Difference, Flag, Refusal
 from shared_scoring.verify import verify
@@ -20,7 +20,6 @@ else:
     from backports import zstd
 
 _ZSTD_LEVEL = 6
-_ID_DIGITS = 24
 _MOST_USAGE = 10**15
 
 Amount = TypeVar("Amount", int, float)
@@ -54,7 +53,7 @@ def _run(transcript: Transcript, verdict: Accepted) -> Run:
     model_id = _label(model_label(model)).casefold()
     effort = (model.settings and model.settings.reasoning_effort) or ""
     return Run(
-        id=verdict.run_hash[:_ID_DIGITS],
+        id=verdict.run_hash[:ID_DIGITS],
         run_hash=verdict.run_hash,
         verifier_version=verdict.verifier_version,
         client_game_id=_label(transcript.run_record.game_id),

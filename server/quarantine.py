@@ -4,7 +4,6 @@ import asyncio
 import hashlib
 import logging
 import os
-import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import timedelta
@@ -18,14 +17,11 @@ from server.senders import ANONYMOUS_ID, Sender
 from server.store import quarantine
 from server.store.database import Database
 from shared_scoring.codec import printable, readable_json
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
+from shared_scoring.packing import pack
 
 SWEEP_SECONDS = 300.0
 
+_ZSTD_LEVEL = 3
 _MOST_SETTING = 100_000
 _MOST_CHARACTERS = 1_000
 
@@ -63,7 +59,7 @@ async def keep(
         digest = await asyncio.to_thread(digest_of, body)
         if not all(bounds) or await quarantine.seen_again(database, digest, why):
             return
-        packed, game_id = await asyncio.to_thread(lambda: (zstd.compress(body), _game_id(body)))
+        packed, game_id = await asyncio.to_thread(lambda: (pack(body, "zstd", _ZSTD_LEVEL), _game_id(body)))
         if len(packed) <= bounds.most_bytes:
             await quarantine.add(database, digest, _origin(sender), game_id, why, len(body), packed)
             await quarantine.prune(database, *bounds)

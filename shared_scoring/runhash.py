@@ -12,6 +12,8 @@ from shared_scoring.facts import FACE_DOWN, Facts
 from shared_scoring.transcript import Model, Move, Transcript
 from shared_scoring.verdict import SCORED_OUTCOMES, Outcome, Track
 
+ID_DIGITS = 24  # of a run's hash, which make its id
+
 _ENCODER = msgspec.json.Encoder(order="deterministic")
 
 

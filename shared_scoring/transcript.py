@@ -12,14 +12,16 @@ from msgspec import Meta, Struct, field
 MAX_MOVES = 5_000
 MAX_CARDS = 500
 MAX_NAMES = 200
+LONGEST_NAME = 120
+LONGEST_ID = 200
 DEFAULT_TARGET_ANTE = 12
 
 T = TypeVar("T")
 
 # Whole numbers that JavaScript, a float and PostgreSQL's bigint all hold exactly.
 Int = Annotated[int, Meta(ge=-(2**53), le=2**53)]
-Name = Annotated[str, Meta(max_length=120)]
-Id = Annotated[str, Meta(max_length=200)]
+Name = Annotated[str, Meta(max_length=LONGEST_NAME)]
+Id = Annotated[str, Meta(max_length=LONGEST_ID)]
 # The game's own words. A model's words have no limit but the body's, since no reply may cost a run.
 Text = Annotated[str, Meta(max_length=10_000)]
 Names = Annotated[tuple[Id, ...], Meta(max_length=MAX_NAMES)]

@@ -6,13 +6,11 @@ from typing import Annotated, Any, NotRequired, TypedDict
 import msgspec
 
 from runner.players.llm.values import Scrub, kept, kept_text
-from runner.players.player import Decision
+from runner.players.player import REASONING_LIMIT, Decision
 from shared_scoring.transcript import Model
 
 AGENT_PREFIX = "agent/"  # of the model id, so that a user's code is never ranked as the model that it may call
-LONGEST_NAME = 120  # a transcript's limit
 
-_REASONING_LIMIT = 32_000
 _SHAPE = 'An action looks like {"tool": "play_hand", "args": {"cards": [0, 1]}}'
 
 
@@ -50,7 +48,7 @@ def decision_of(action: object, scrub: Scrub) -> Decision:
     """What is no action at all becomes an illegal move, as a model's malformed answer does."""
     try:
         given = msgspec.convert(msgspec.to_builtins(action, str_keys=True, enc_hook=_plain), _Given)
-        args = kept(_with_lists(given.args), scrub)
+        args = kept(given.args, scrub)
     except (msgspec.ValidationError, TypeError, RecursionError) as error:
         return Decision(tool="parse_error", args={}, problem=kept_text(f"{error}. {_SHAPE}.", scrub))
     if given.notes and isinstance(args, dict | None):
@@ -58,7 +56,7 @@ def decision_of(action: object, scrub: Scrub) -> Decision:
     return Decision(
         tool=kept_text(given.tool, scrub),
         args=args,
-        reasoning=given.reasoning and kept_text(given.reasoning, scrub, _REASONING_LIMIT),
+        reasoning=given.reasoning and kept_text(given.reasoning, scrub, REASONING_LIMIT),
         tokens_in=given.tokens_in,
         tokens_out=given.tokens_out,
         cost_usd=given.cost_usd,
@@ -74,9 +72,3 @@ def _plain(value: Any) -> Any:
     if hasattr(value, "tolist"):
         return value.tolist()
     raise TypeError(f"A {type(value).__name__} cannot be written as JSON")
-
-
-def _with_lists(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _with_lists(item) for key, item in value.items()}
-    return [_with_lists(item) for item in value] if isinstance(value, list | tuple) else value

@@ -13,7 +13,7 @@ from typing import Any, Self, get_args
 
 import msgspec
 
-from runner.client.actions import LONGEST_NAME, Action, agent_model, decision_of
+from runner.client.actions import Action, agent_model, decision_of
 from runner.client.place import Place
 from runner.client.run import Run
 from runner.faults import ModelFault, RunnerFault
@@ -36,7 +36,7 @@ from runner.settings.play import as_deck, as_seed, as_stake, as_target_ante
 from shared_scoring.actions import ACTIONS
 from shared_scoring.codec import encode_transcript
 from shared_scoring.codehash import code_hash
-from shared_scoring.transcript import Config, State, Transcript
+from shared_scoring.transcript import LONGEST_NAME, Config, State, Transcript
 from shared_scoring.verdict import Outcome
 from shared_scoring.version import VERSION
 

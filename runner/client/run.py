@@ -9,13 +9,13 @@ from runner.faults import RunnerFault
 from runner.games.link import GameLink
 from runner.journal import Journal, read_journal
 from runner.play.entries import JOURNAL_FORMAT, Began, Build, Entry
-from runner.play.loop import Ending
+from runner.play.loop import Ending, due_ending
 from runner.play.record import Record
 from runner.play.session import Diverged, Seat, Session, now_ms
 from runner.players.player import Decision
 from runner.runs_folder import RunsFolder, Slot
 from shared_scoring.codec import encode_transcript
-from shared_scoring.transcript import MAX_MOVES, Config, Model, Move, Transcript
+from shared_scoring.transcript import Config, Model, Move, Transcript
 from shared_scoring.verdict import Track
 
 LEFT = Ending("cap", "its player left it unfinished", finished=False)
@@ -70,11 +70,7 @@ class Run:
         return move
 
     def due_ending(self) -> Ending | None:
-        if over := self.record.ending(self._illegal_limit):
-            return Ending(*over)
-        if len(self.record.moves) >= MAX_MOVES:
-            return Ending("cap", f"a transcript holds at most {MAX_MOVES} moves")
-        return None
+        return due_ending(self.record, self._illegal_limit)
 
     def end(self, ending: Ending) -> None:
         """An unfinished game keeps its journal, unless nothing was ever decided in it."""

@@ -18,15 +18,14 @@ from runner.settings import runs_dir as configured_runs_dir
 from runner.transcript_files import UnreadableFile, read_transcript
 from runner.verdict_lines import difference_lines, figures, flag_line, totals
 from shared_scoring.codec import printable
-
-_LONGEST_ID = 200
+from shared_scoring.transcript import LONGEST_ID
 
 
 def _named_ids(ctx: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
     ids = {}
     for pair in pairs:
         name, _, model_id = map(str.strip, pair.partition("="))
-        if not (name and 0 < len(model_id) <= _LONGEST_ID and model_id.isprintable()):
+        if not (name and 0 < len(model_id) <= LONGEST_ID and model_id.isprintable()):
             raise click.BadParameter(f"expected NAME=ID, as in sonnet=anthropic/claude-sonnet-4; seen {pair[:60]!r}")
         ids[name.casefold()] = model_id
     return ids

@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from shared_scoring.runhash import row_of
+from shared_scoring.runhash import ID_DIGITS, row_of
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Accepted
 
 Line = dict[str, Any]
-
-_ID_DIGITS = 24  # as a board has it
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ def about(transcript: Transcript, run: Accepted) -> Line:
     """What every line says of its run. The verdict's names for the model are from before it was scrubbed."""
     model_id, effort = row_of(transcript)
     return {
-        "id": run.run_hash[:_ID_DIGITS],
+        "id": run.run_hash[:ID_DIGITS],
         "model": model_id,
         "effort": effort,
         "game": run.track.game,

@@ -7,15 +7,14 @@ from dataclasses import dataclass
 import msgspec
 
 from runner.faults import Fault, RunnerFault
+from runner.play.record import Record
 from runner.play.session import Session
-from runner.players.player import Decision, Player
+from runner.players.player import TOOL_LIMIT, Decision, Player
 from runner.privacy import Scrubber
 from shared_scoring.actions import NOTES_LIMIT
 from shared_scoring.outcome import STUCK_ILLEGAL
 from shared_scoring.transcript import MAX_MOVES, Move
 from shared_scoring.verdict import Outcome
-
-_LONGEST_TOOL = 60  # Evalatro's server takes no more
 
 
 @dataclass(frozen=True)
@@ -44,9 +43,7 @@ def play_out(
 ) -> Ending:
     """Faults other than the model's are raised, and leave the record fit to resume."""
     record = session.record
-    while not (over := record.ending(limits.max_consecutive_illegal)):
-        if len(record.moves) >= MAX_MOVES:
-            return Ending("cap", f"a transcript holds at most {MAX_MOVES} moves")
+    while not (ending := due_ending(record, limits.max_consecutive_illegal)):
         if not record.undone:
             if 0 < limits.max_decisions <= len(record.moves):
                 return Ending("cap", f"it reached maxDecisionsPerGame, {limits.max_decisions}", finished=False)
@@ -57,13 +54,22 @@ def play_out(
             session.decide(decision, player.model.settings, round((time.monotonic() - started) * 1000))
             on_decision(decision)
         on_move(session.move())
-    return Ending(*over)
+    return ending
+
+
+def due_ending(record: Record, illegal_limit: int) -> Ending | None:
+    """How the game has ended, if it can take no more moves."""
+    if over := record.ending(illegal_limit):
+        return Ending(*over)
+    if len(record.moves) >= MAX_MOVES:
+        return Ending("cap", f"a transcript holds at most {MAX_MOVES} moves")
+    return None
 
 
 def tidy(decision: Decision, scrubber: Scrubber) -> Decision:
     """As it may be kept: with no secret in it, and with its tool and notes cut to their limits."""
     fields = scrubber.value(msgspec.to_builtins(decision))
-    fields["tool"] = fields["tool"][:_LONGEST_TOOL]
+    fields["tool"] = fields["tool"][:TOOL_LIMIT]
     if isinstance(args := fields.get("args"), dict) and isinstance(args.get("notes"), str):
         args["notes"] = args["notes"][:NOTES_LIMIT]
     return Decision(**fields)

@@ -6,6 +6,9 @@ from msgspec import Struct
 
 from shared_scoring.transcript import Model, State
 
+TOOL_LIMIT = 60  # Evalatro's server takes no more
+REASONING_LIMIT = 32_000
+
 
 class Turn(Struct, frozen=True, kw_only=True):
     """All that a player may know. A model is never shown the state's seed, which would let it look ahead."""

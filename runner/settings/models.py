@@ -8,6 +8,7 @@ from runner.players.spec import ModelSpec
 from runner.settings.presets import Preset, is_variable_name, presets_of
 from runner.settings.setting import Setting, SettingsError
 from runner.settings.sources import CONFIG_FILE, ENV_FILE, Sources
+from shared_scoring.transcript import LONGEST_ID, LONGEST_NAME
 
 # A preset's keys, and the variables that say the same of the `.env` model.
 _VARIABLES = {
@@ -23,7 +24,6 @@ _VARIABLES = {
 }
 _MODES: tuple[Literal["tools", "json"], ...] = ("tools", "json")
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
-_LONGEST_NAME, _LONGEST_ID = 120, 200  # a transcript's limits
 _WHAT_TO_SET = f"set BASE_URL, MODEL and, if the provider needs one, BASE_KEY in {ENV_FILE}"
 
 
@@ -105,15 +105,15 @@ def _spec(
     price_in, price_out = find("pricePerMTokIn"), find("pricePerMTokOut")
     timeout = sources.find("LLM_REQUEST_TIMEOUT_MS")
     return ModelSpec(
-        name=_label(name, _LONGEST_NAME) if name else model.as_text()[:_LONGEST_NAME],
-        model_id=_label(model, _LONGEST_ID),
+        name=_label(name, LONGEST_NAME) if name else model.as_text()[:LONGEST_NAME],
+        model_id=_label(model, LONGEST_ID),
         base_url=_base_url(url),
         api_key=key.as_header().removeprefix("Bearer ").strip() if key else "",
         extra_headers=_headers(headers) if headers else {},
         mode=mode.as_choice(_MODES) if mode else ModelSpec.mode,
         temperature=temperature.as_number(0, 10) if temperature else ModelSpec.temperature,
         max_tokens=max_tokens.as_whole(1) if max_tokens else ModelSpec.max_tokens,
-        reasoning_effort=_label(effort, _LONGEST_NAME).lower() if effort else None,
+        reasoning_effort=_label(effort, LONGEST_NAME).lower() if effort else None,
         price_in=price_in.as_number() if price_in else None,
         price_out=price_out.as_number() if price_out else None,
         timeout=timeout.as_whole(1) / 1_000 if timeout else ModelSpec.timeout,

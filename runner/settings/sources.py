@@ -36,7 +36,7 @@ class Sources:
 
 def load_sources(environ: Mapping[str, str] = os.environ, folder: Path = Path()) -> Sources:
     """Read the files in `folder`. Nothing is copied into the process's environment, where children would see it."""
-    environment = {name: Setting(name, value, "the environment") for name, value in environ.items()}
+    environment = environment_of(environ)
     env_path = folder / ENV_FILE
     # A folder called `.env` is somebody's virtual environment.
     env_file = {} if os.path.isdir(env_path) else parse_env_file(_read(env_path), str(env_path))  # noqa: PTH112
@@ -46,6 +46,10 @@ def load_sources(environ: Mapping[str, str] = os.environ, folder: Path = Path())
         if not os.path.isfile(config_path):  # noqa: PTH113 (nor does this)
             raise moved.error(f"there is no file {config_path}")
     return Sources(environment, env_file, parse_config_file(_read(config_path), str(config_path)))
+
+
+def environment_of(environ: Mapping[str, str]) -> dict[str, Setting]:
+    return {name: Setting(name, value, "the environment") for name, value in environ.items()}
 
 
 def _in_file(settings: Mapping[str, Setting], name: str | None) -> Setting | None:

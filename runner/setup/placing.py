@@ -15,13 +15,14 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
-from runner.games.spawn.files import shown, write_whole
+from runner.games.spawn.files import shown
 from runner.setup.copies import IGNORE_FILE
 from runner.setup.faults import SetupFault
 from runner.setup.parts import PARTS
 from runner.setup.payloads import Payload
 from runner.setup.places import Places
 from runner.setup.record import Entry, Record, digest, folders_of, holdings, is_linked, write_record
+from runner.whole_files import write_whole
 
 DRAFT = ".anteproof-draft"
 

@@ -8,11 +8,12 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from runner.games.spawn.files import shown, write_whole
+from runner.games.spawn.files import shown
 from runner.setup.archives import is_safe_name
 from runner.setup.faults import SetupFault
 from runner.setup.parts import PARTS, Part
 from runner.setup.places import Places
+from runner.whole_files import write_whole
 from shared_scoring.text_encoding import UnreadableText, decode_text
 
 FORMAT = 1

@@ -10,6 +10,7 @@ from runner.setup.parts import LOVELY, Part
 from runner.setup.places import Places
 from runner.setup.placing import alone, own_folders, remove_empty
 from runner.setup.record import Entry, holdings, read_record, write_record
+from shared_scoring.words import counted
 
 _MOST_LISTED = 10
 
@@ -48,8 +49,7 @@ def _plan(part: Part, root: Path, entries: list[Entry], verb: str) -> tuple[list
             return [], [f"{part.name}: you have replaced it with {copy.version}, so {shown(folder)} is left alone"]
         found = {path for path in folder.rglob("*") if not path.is_dir()}
         kept = [folder] if folder.is_symlink() else sorted(found - set(held.intact))
-    count = len(held.intact)
-    lines = [f"{part.name}: {verb} {count} file{'s' * (count != 1)} from {shown(folder)}"]
+    lines = [f"{part.name}: {verb} {counted(len(held.intact), 'file')} from {shown(folder)}"]
     lines += [f"  left alone, as you added or changed it: {shown(path)}" for path in kept[:_MOST_LISTED]]
     if more := kept[_MOST_LISTED:]:
         lines.append(f"  and {len(more)} more")

@@ -1,24 +1,10 @@
 """Care for files that are the user's."""
 
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from runner.faults import GameFault
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """A crash leaves the old content or the new. The caller holds the save folder's lock."""
-    draft = path.with_name(f"{path.name}.draft")
-    try:
-        with draft.open("wb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def shown(path: Path) -> str:

@@ -5,7 +5,8 @@ import zlib
 from pathlib import Path
 
 from runner.faults import GameFault
-from runner.games.spawn.files import shown, write_whole
+from runner.games.spawn.files import shown
+from runner.whole_files import write_whole
 
 _RAW_DEFLATE = -15
 _STRING = rb'"(?:[^"\\]|\\.)*"'

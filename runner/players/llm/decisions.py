@@ -4,11 +4,8 @@ from runner.players.llm.moves import Cause, Found, Missing
 from runner.players.llm.replies import Answer
 from runner.players.llm.usage import Bill
 from runner.players.llm.values import Json, Scrub, as_object, as_text, kept, kept_text
-from runner.players.player import Decision
+from runner.players.player import REASONING_LIMIT, TOOL_LIMIT, Decision
 from shared_scoring.actions import ACTIONS
-
-_TOOL_LIMIT = 60  # Evalatro's server takes no more
-_REASONING_LIMIT = 32_000
 
 _PROBLEMS: dict[Cause, str] = {
     "text_only": "Your answer named no action in the form asked for.",
@@ -27,7 +24,7 @@ def decision_of(answers: list[Answer], move: Found | Missing, bill: Bill, events
     answer, diagnostic, total = answers[-1], dict(events), bill.total
     texts = [text for each in answers for text in (each.reasoning, each.content)]
     if isinstance(move, Found):
-        tool = move.tool if move.tool in ACTIONS else kept_text(move.tool, scrub, _TOOL_LIMIT)
+        tool = move.tool if move.tool in ACTIONS else kept_text(move.tool, scrub, TOOL_LIMIT)
         args, problem = kept(move.args, scrub), None
         if move.reasoning is not None:
             texts[-1] = move.reasoning
@@ -43,9 +40,9 @@ def decision_of(answers: list[Answer], move: Found | Missing, bill: Bill, events
     return Decision(
         tool=tool,
         args=args,
-        reasoning=kept_text("\n\n".join(filter(None, map(str.strip, texts))), scrub, _REASONING_LIMIT) or None,
+        reasoning=kept_text("\n\n".join(filter(None, map(str.strip, texts))), scrub, REASONING_LIMIT) or None,
         problem=problem,
-        finish_reason=answer.finish_reason and kept_text(answer.finish_reason, scrub, _TOOL_LIMIT),
+        finish_reason=answer.finish_reason and kept_text(answer.finish_reason, scrub, TOOL_LIMIT),
         diagnostic={name: kept(value, scrub) for name, value in diagnostic.items() if value} or None,
         tokens_in=total.tokens_in,
         tokens_out=total.tokens_out,

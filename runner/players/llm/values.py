@@ -47,12 +47,12 @@ def kept(value: Any, scrub: Scrub, depth: int = _DEEPEST) -> Any:
     """A value that every JSON reader and PostgreSQL will take. What is left out is far beyond any valid move."""
     if isinstance(value, str):
         return kept_text(value, scrub)
-    if isinstance(value, dict | list) and depth == 0:
+    if isinstance(value, dict | list | tuple) and depth == 0:
         return "…"
     if isinstance(value, dict):
         items = list(value.items())[:_MOST_ITEMS]
         return {kept_text(key, scrub): kept(item, scrub, depth - 1) for key, item in items}
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return [kept(item, scrub, depth - 1) for item in value[:_MOST_ITEMS]]
     if (isinstance(value, int) and abs(value) > 2**53) or (isinstance(value, float) and not math.isfinite(value)):
         return kept_text(str(value), scrub)
