@@ -1,7 +1,5 @@
 """The start of a run, and the way from one blind to the next."""
 
-from collections.abc import Sequence
-
 from shared_scoring.catalog.blinds import BOSS_STAGE, SELECT, SKIPPED, STAGES, UPCOMING
 from shared_scoring.catalog.vouchers import BOSS_REROLL_COST
 from shared_scoring.game import deck, pools, rounds, shop, tags
@@ -9,15 +7,13 @@ from shared_scoring.game.run import Run
 from shared_scoring.phases import BLIND_SELECT, SHOP
 
 
-def start_run(seed: str, deck_key: str, stake: str, hand_order: Sequence[str]) -> Run:
-    run = Run(seed, deck_key, stake, hand_order)
+def start_run(run: Run) -> None:
     run.consumables = [pools.make_consumable(run, key) for key in run.deck.consumables]
     run.ante_voucher = pools.draw_voucher(run, f"Voucher{run.ante}")
     _draw_blinds(run)
     deck.create_deck(run)
     rounds.draw_wanted(run)
     _offer_blind(run, 0)
-    return run
 
 
 def skip_blind(run: Run) -> None:

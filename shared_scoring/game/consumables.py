@@ -74,15 +74,24 @@ def _make_joker(source: str, rarity: int | None) -> Effect:
     return lambda run, targets: inventory.add_joker(run, pools.draw_joker(run, source, rarity))
 
 
+def _spectral_suit(run: Run, stream: str) -> str:
+    return run.rng.pick(stream, SUITS if run.switch("spectral") == "suit_first" else "SHDC")
+
+
+def _spectral_front(run: Run, stream: str, ranks: Sequence[str]) -> str:
+    suit = _spectral_suit(run, stream) if run.switch("spectral") == "suit_first" else None
+    rank = run.rng.pick(stream, ranks) if len(ranks) > 1 else ranks[0]
+    return f"{suit or _spectral_suit(run, stream)}_{rank}"
+
+
 def _trade_for(count: int, stream: str, ranks: Sequence[str]) -> Effect:
     def effect(run: Run, targets: Targets) -> None:
         if run.hand:
             deck.destroy(run, [run.rng.pick_card("random_destroy", run.hand)], by_spectral=True)
         enhancements, cards = [name for name in ENHANCEMENTS if name != "STONE"], []
         for _ in range(count):
-            suit = run.rng.pick(stream, SUITS)
-            rank = run.rng.pick(stream, ranks) if len(ranks) > 1 else ranks[0]
-            cards.append(PlayingCard(run.new_id(), f"{suit}_{rank}", run.rng.pick("spe_card", enhancements)))
+            front = _spectral_front(run, stream, ranks)
+            cards.append(PlayingCard(run.new_id(), front, run.rng.pick("spe_card", enhancements)))
         deck.add_to_hand(run, cards)
 
     return effect
@@ -131,7 +140,7 @@ def _wraith(run: Run, targets: Targets) -> None:
 
 
 def _sigil(run: Run, targets: Targets) -> None:
-    _give_suit(run.rng.pick("sigil", SUITS))(run, run.hand)
+    _give_suit(_spectral_suit(run, "sigil"))(run, run.hand)
 
 
 def _ouija(run: Run, targets: Targets) -> None:

@@ -5,6 +5,7 @@ from typing import Literal, TypeVar
 
 import shared_scoring.game.jokers  # noqa: F401  (importing a joker registers it)
 from shared_scoring.actions import ACTIONS, Act
+from shared_scoring.catalog.builds import PINNED_RULES, Rules
 from shared_scoring.catalog.cards import MAX_SELECTED
 from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.catalog.decks import DECKS, STAKES
@@ -16,8 +17,9 @@ from shared_scoring.game import antes, consumables, packs, rounds, shop, tags
 from shared_scoring.game.cards import Item, PlayingCard
 from shared_scoring.game.joker import Joker
 from shared_scoring.game.play import Play
-from shared_scoring.game.run import OpenPack, Shop
+from shared_scoring.game.run import OpenPack, Run, Shop
 from shared_scoring.phases import BLIND_SELECT, HAND, PACK, SHOP
+from shared_scoring.version import ENGINE_VERSION
 
 T = TypeVar("T")
 
@@ -34,6 +36,7 @@ class Game:
     """One run. It allows whatever the real game allows through balatrobot or by hand.
 
     `hand_order` is the order that a launch of the real game keeps its poker hands in, which the seed does not fix.
+    `rules` are those of a build of Steamodded. An older `version` plays as that version of the engine did.
     With `explain`, `last_play.terms` holds each played hand's arithmetic.
     """
 
@@ -44,6 +47,8 @@ class Game:
         stake: str = "WHITE",
         hand_order: Sequence[str] = (),
         *,
+        rules: Rules = PINNED_RULES,
+        version: int = ENGINE_VERSION,
         explain: bool = False,
     ) -> None:
         if deck not in DECKS:
@@ -52,7 +57,8 @@ class Game:
             raise IllegalMove("BAD_REQUEST", f"unknown stake {stake!r}; expected one of {', '.join(STAKES)}")
         if unknown := [name for name in hand_order if name not in HANDS]:
             raise IllegalMove("BAD_REQUEST", f"{unknown[0]!r} is not a poker hand")
-        self.run = antes.start_run(seed, deck, stake, list(dict.fromkeys([*hand_order, *HANDS])))
+        self.run = Run(seed, deck, stake, list(dict.fromkeys([*hand_order, *HANDS])), rules, version)
+        antes.start_run(self.run)
         self.explain = explain
         self.last_play: Play | None = None
 

@@ -24,13 +24,18 @@ def select_blind(run: Run) -> None:
     if run.on_boss:
         bosses.start_boss(run, blind)
 
+    owned = len(run.cards)
     for joker in list(run.jokers):
         if not joker.doomed and (source := joker.source(run, "on_select")) and not source.doomed:
             source.on_select(run)
     inventory.keep_promises(run)
     inventory.remove_doomed(run)
 
-    run.pile = run.rng.shuffled(f"nr{run.ante}", run.cards)
+    stones = run.cards[owned:]  # Marble Joker's; the newest lies lowest
+    if stones and run.switch("marble") == "after_shuffle":
+        run.pile = stones[::-1] + run.rng.shuffled(f"nr{run.ante}", run.cards[:owned])
+    else:
+        run.pile = run.rng.shuffled(f"nr{run.ante}", run.cards)
     run.round.extra_hand_size = JUGGLE_HAND_SIZE * tags.spend_all(run, "Juggle Tag")
     run.phase = HAND
     deck.draw(run, run.hand_size)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from shared_scoring.catalog import prices
 from shared_scoring.catalog.blinds import BIG_BLIND, BOSS_STAGE, SELECT, SMALL_BLIND, UPCOMING, BlindKind
+from shared_scoring.catalog.builds import Rules
 from shared_scoring.catalog.decks import DECKS, STAKES, limits
 from shared_scoring.catalog.hands import HANDS
 from shared_scoring.game.boss import NO_BOSS, Boss
@@ -64,9 +65,11 @@ class Wanted:
 
 
 class Run:
-    def __init__(self, seed: str, deck: str, stake: str, hand_order: Sequence[str]) -> None:
+    def __init__(self, seed: str, deck: str, stake: str, hand_order: Sequence[str], rules: Rules, version: int) -> None:
         self.seed, self.deck, self.stake = seed, DECKS[deck], STAKES[stake]
         self.rng = Streams(seed)
+        self.rules, self.version = rules, version
+        self.switches_met: set[str] = set()  # those that have had a say so far
         self.hand_order = tuple(hand_order)  # the order that this launch of the game keeps its poker hands in
         self.phase, self.ante, self.round_number, self.money, self.won = BLIND_SELECT, 1, 0, self.deck.money, False
         self.vouchers = tuple(sorted(self.deck.vouchers))
@@ -121,6 +124,12 @@ class Run:
     def new_id(self) -> int:
         self.ids += 1
         return self.ids
+
+    def switch(self, name: str) -> str:
+        """The value of one of `rules`, noting that the game now depends on it."""
+        self.switches_met.add(name)
+        value: str = getattr(self.rules, name)
+        return value
 
     def chance(self, stream: str, odds: int) -> bool:
         """A "1 in `odds`" roll."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import accumulate
 
-from shared_scoring.catalog.cards import RANKS
+from shared_scoring.catalog.cards import FRONTS, RANKS
 from shared_scoring.catalog.consumables import PLANET, SPECTRAL, TAROT
 from shared_scoring.catalog.decks import limits
 from shared_scoring.catalog.jokers import RARE, UNCOMMON
@@ -150,7 +150,10 @@ def _draw_card(run: Run) -> Item:
         return pools.draw_joker(run, "sho", offered_in="shop")
     if set_ != "CARD":
         return pools.draw_consumable(run, set_, "sho")
-    front = f"{run.rng.pick(f'sccsuitsho{run.ante}', 'SHDC')}_{run.rng.pick(f'sccranksho{run.ante}', RANKS)}"
+    if run.switch("shop_card") == "front":
+        front = run.rng.pick(f"frontsho{run.ante}", FRONTS)
+    else:
+        front = f"{run.rng.pick(f'sccsuitsho{run.ante}', 'SHDC')}_{run.rng.pick(f'sccranksho{run.ante}', RANKS)}"
     card = PlayingCard(run.new_id(), front, pools.draw_enhancement(run, "sho") if enhanced else None)
     if illusion and run.rng.roll("illusion") > 0.8:
         card.edition = pools.draw_sure_edition(run, "illusion")
