@@ -1,11 +1,17 @@
 """Recorded balatrobot replies, in the shape that Evalatro's runner would have sent them."""
 
 from shared_scoring.actions import ACTIONS, parse_act
+from shared_scoring.catalog.builds import Rules
 from shared_scoring.game import Game
 from shared_scoring.game.view import game_state
 from tests.games import body_of
 from tests.shared_data import read_lines
 
+RULES = {
+    "llm": Rules("front", "suit_first", "after_shuffle"),
+    "bot": Rules("suit_and_rank", "rank_first", "before_shuffle"),
+    "vanilla": Rules("front", "rank_first", "before_shuffle"),
+}
 TOOLS = {action.method: action.name for action in ACTIONS.values()}
 
 
@@ -58,7 +64,7 @@ def transcript_of(path):
     """An `llm` recording as a transcript. The engine supplies only the states that were not recorded."""
     head, *steps = read_lines(path)
     order = next(list(step["state"]["hands"]) for step in steps if step["state"])
-    game = Game(head["seed"], head["deck"], head["stake"], order)
+    game = Game(head["seed"], head["deck"], head["stake"], order, rules=RULES["llm"])
     state, moves = evalatro_state(game_state(game.run)), []
     for step in steps:
         tool, args = evalatro_move(step)

@@ -2,6 +2,7 @@
 
 from runner.table.methods import METHODS, Kind
 from runner.table.validation import Json
+from shared_scoring.catalog.builds import SWITCHES
 
 BALATROBOT_VERSION = "1.5.2"
 
@@ -34,5 +35,8 @@ def openrpc_document() -> Json:
 
 
 def _schema(kind: Kind) -> Json:
+    if kind == "rules":
+        switches = {name: {"enum": list(values), "default": values[0]} for name, values in SWITCHES.items()}
+        return {"type": "object", "properties": switches, "additionalProperties": False}
     item = kind.removesuffix("s")
     return {"type": kind} if item == kind else {"type": "array", "items": {"type": item}}

@@ -7,7 +7,7 @@ from msgspec import Struct
 from shared_scoring.actions import ACTIONS, Action
 from shared_scoring.phases import BLIND_SELECT, HAND, MENU, RESTING, ROUND_EVAL, SHOP
 
-Kind = Literal["integer", "integers", "string", "strings", "boolean"]
+Kind = Literal["integer", "integers", "string", "strings", "boolean", "rules"]
 
 
 class Param(Struct, frozen=True):
@@ -61,6 +61,10 @@ METHODS = {
             Param("stake", "string", "Such as WHITE.", required=True),
             Param("seed", "string", "Random if absent."),
             Param("hand_order", "strings", "The order that the game keeps poker hands in. Strongest first if absent."),
+            Param(
+                "rules", "rules", "The switches of a Steamodded build. Any that is absent is as on the pinned build."
+            ),
+            Param("engine", "integer", "The version of the engine to play as. The latest if absent."),
         ),
     ),
     **{method: _move(actions) for method, actions in ACTIONS_OF.items()},

@@ -9,18 +9,19 @@ from msgspec import Struct
 
 from runner.rpc import RpcError
 from runner.table.validation import Json
+from shared_scoring.catalog.builds import FIRST_ENGINE_RULES
 
 _SIZE_LIMIT = 16 * 2**20
 
 
 class Save(Struct):
-    format: Literal["anteproof-practice-save-1"]
-    start: Json  # the parameters of `start`, always with the seed
+    format: Literal["anteproof-practice-save-1", "anteproof-practice-save-2"]
+    start: Json  # the parameters of `start`, always with the seed; from format 2, with `rules` and `engine` too
     calls: list[tuple[str, Json]]
 
 
 def new_save(start: Json) -> Save:
-    return Save("anteproof-practice-save-1", start, [])
+    return Save("anteproof-practice-save-2", start, [])
 
 
 def write_save(name: str, save: Save) -> None:
@@ -38,9 +39,12 @@ def write_save(name: str, save: Save) -> None:
 
 def read_save(name: str) -> Save:
     try:
-        return _read(Path(name))
+        save = _read(Path(name))
     except (OSError, ValueError) as error:
         raise _failure("load", name, error) from error
+    if save.format == "anteproof-practice-save-1":
+        save.start |= {"rules": msgspec.structs.asdict(FIRST_ENGINE_RULES), "engine": 1}
+    return save
 
 
 def _replace(path: Path, content: bytes) -> None:

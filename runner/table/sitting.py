@@ -4,6 +4,8 @@ import secrets
 from collections.abc import Callable
 from typing import Self
 
+from msgspec.structs import asdict
+
 from runner.rpc import RpcError
 from runner.table import cheats
 from runner.table.methods import ACTIONS_OF
@@ -12,8 +14,10 @@ from runner.table.saves import Save, new_save
 from runner.table.states import run_state, shelves
 from runner.table.validation import Json, admit
 from shared_scoring.actions import BadAction
+from shared_scoring.catalog.builds import PINNED_RULES, Rules
 from shared_scoring.game import Game, IllegalMove
 from shared_scoring.phases import MENU
+from shared_scoring.version import ENGINE_VERSION
 
 _SEED_CHARACTERS = "123456789ABCDEFGHIJKLMNPQRSTUVWXYZ"  # the game's own seeds have neither 0 nor O
 _SEED_LENGTH = 8
@@ -33,8 +37,10 @@ class Sitting:
     def __init__(self, start: Json) -> None:
         if "seed" not in start:
             start = start | {"seed": "".join(secrets.choice(_SEED_CHARACTERS) for _ in range(_SEED_LENGTH))}
+        start = {"rules": asdict(PINNED_RULES), "engine": ENGINE_VERSION} | start
+        order, rules = start.get("hand_order", ()), Rules(**start["rules"])
         try:
-            self.game = Game(start["seed"], start["deck"], start["stake"], start.get("hand_order", ()))
+            self.game = Game(start["seed"], start["deck"], start["stake"], order, rules=rules, version=start["engine"])
         except IllegalMove as refusal:
             raise RpcError.named(refusal.name, str(refusal)) from None
         self.record = new_save(start)

@@ -2,8 +2,11 @@
 
 from typing import Any
 
+import msgspec
+
 from runner.rpc import RpcError
 from runner.table.methods import METHODS, Kind, Param
+from shared_scoring.catalog.builds import SWITCHES, Rules
 
 Json = dict[str, Any]
 
@@ -39,6 +42,8 @@ def admit(name: str, params: object, phase: str) -> Json:
 
 
 def _read(param: Param, kind: Kind, value: object) -> object:
+    if kind == "rules":
+        return _read_rules(value)
     if kind in _ITEMS and isinstance(value, list | tuple):
         return [_read(param, _ITEMS[kind], item) for item in value]
     if (kind == "string" and isinstance(value, str)) or (kind == "boolean" and isinstance(value, bool)):
@@ -46,6 +51,15 @@ def _read(param: Param, kind: Kind, value: object) -> object:
     if kind == "integer" and (number := whole_number(value)) is not None and abs(number) < _EXACT_BELOW:
         return number
     raise RpcError.named("BAD_REQUEST", f"`{param.name}` must be {_WANTED[param.kind]}")
+
+
+def _read_rules(value: object) -> Json:
+    """With every switch named."""
+    try:
+        return msgspec.structs.asdict(msgspec.convert({} if value == [] else value, Rules))
+    except msgspec.ValidationError as error:
+        choices = "; ".join(f"`{name}` is {' or '.join(values)}" for name, values in SWITCHES.items())
+        raise RpcError.named("BAD_REQUEST", f"`rules` is wrong: {str(error)[:120]}. In it, {choices}") from None
 
 
 def whole_number(value: object) -> int | None:

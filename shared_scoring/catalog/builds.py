@@ -1,6 +1,6 @@
 """The rules that differ between builds of Steamodded. They hold for a whole game, and no state names the build."""
 
-from typing import Literal
+from typing import Literal, get_args, get_type_hints
 
 from msgspec import Struct
 
@@ -14,3 +14,7 @@ class Rules(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 PINNED_RULES = Rules()
+SWITCHES: dict[str, tuple[str, ...]] = {name: get_args(values) for name, values in get_type_hints(Rules).items()}
+
+# Version 1 of the engine had no switches. It played by these, which are no build's.
+FIRST_ENGINE_RULES = Rules("suit_and_rank", "suit_first", "before_shuffle")

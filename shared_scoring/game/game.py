@@ -57,6 +57,8 @@ class Game:
             raise IllegalMove("BAD_REQUEST", f"unknown stake {stake!r}; expected one of {', '.join(STAKES)}")
         if unknown := [name for name in hand_order if name not in HANDS]:
             raise IllegalMove("BAD_REQUEST", f"{unknown[0]!r} is not a poker hand")
+        if not 1 <= version <= ENGINE_VERSION:
+            raise IllegalMove("BAD_REQUEST", f"unknown engine version {version}; expected 1 to {ENGINE_VERSION}")
         self.run = Run(seed, deck, stake, list(dict.fromkeys([*hand_order, *HANDS])), rules, version)
         antes.start_run(self.run)
         self.explain = explain

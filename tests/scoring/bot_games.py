@@ -4,7 +4,7 @@ from shared_scoring.actions import parse_act
 from shared_scoring.game import Game
 from shared_scoring.game.view import game_state
 from tests.games import body_of
-from tests.recordings import evalatro_move, evalatro_state
+from tests.recordings import RULES, evalatro_move, evalatro_state
 from tests.shared_data import read_lines
 
 _AREAS = ("hand", "jokers", "consumables", "shop", "vouchers", "packs", "pack")
@@ -37,7 +37,7 @@ def _state(head, raw, round_, game):
 def bot_transcript(path):
     """The body, to the game's very end, and whether the engine could follow it there."""
     head, *steps = read_lines(path)
-    game = Game(head["seed"])
+    game = Game(head["seed"], rules=RULES["bot"])
     state, moves, round_ = _state(head, head["state"], 0, game), [], 0
     for step in steps:
         tool, args = evalatro_move(step)
