@@ -74,8 +74,7 @@ def _run(transcript: Transcript, verdict: Accepted) -> Run:
         legality=verdict.legality,
         outcome=verdict.outcome,
         evidence=verdict.evidence,
-        difference=difference
-        and Difference(difference.move, *map(redact, (difference.field, difference.recorded, difference.replayed))),
+        difference=difference and _redacted(difference),
         flags=tuple(Flag(flag.code, flag.move, redact(flag.message)) for flag in verdict.flags),
         held_back=verdict.held_back,
         client_score_agrees=verdict.client_score_agrees,
@@ -93,6 +92,12 @@ def _run(transcript: Transcript, verdict: Accepted) -> Run:
         tokens_out=_believable(tally.tokens_out),
         cost_usd=_believable(tally.cost_usd),
     )
+
+
+def _redacted(difference: Difference) -> Difference:
+    """Its message is worked out anew, from the redacted texts."""
+    field, recorded, replayed = map(redact, (difference.field, difference.recorded, difference.replayed))
+    return Difference(difference.move, field, recorded, replayed, difference.cause)
 
 
 def _label(text: str) -> str:

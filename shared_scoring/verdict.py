@@ -3,7 +3,9 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
+from shared_scoring.difference_words import Cause, describe
 from shared_scoring.transcript import GameKind
 
 Outcome = Literal["won", "lost", "stuck", "error", "cap"]
@@ -52,6 +54,11 @@ class Difference(Struct, frozen=True, rename="camel"):
     field: str
     recorded: str
     replayed: str
+    cause: Cause | None = None  # the likely one, where the evidence shows it
+    message: str = ""  # always worked out from the rest, so a stored difference reads in today's words
+
+    def __post_init__(self) -> None:
+        force_setattr(self, "message", describe(self.field, self.recorded, self.replayed, self.cause))
 
 
 class Tally(Struct, frozen=True, kw_only=True, rename="camel"):

@@ -11,6 +11,7 @@ from shared_scoring.flags import HOLDING_FLAGS, MANY_IDLE_MOVES, clock_flags, re
 from shared_scoring.outcome import count_idle, derive_outcome
 from shared_scoring.releases import Release, is_live
 from shared_scoring.replay import replay
+from shared_scoring.replay.causes import with_cause
 from shared_scoring.runhash import row_of, run_hash, track_of
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Accepted, Flag, Outcome, Refusal, Tally, Verdict
@@ -54,7 +55,7 @@ def verify(transcript: Transcript, releases: Sequence[Release] = ()) -> Verdict:
         legality=float(legality),
         outcome=outcome,
         evidence="consistent" if replayed.difference else "replayed",
-        difference=replayed.difference,
+        difference=replayed.difference and with_cause(moves, states, replayed.difference),
         official=agrees and is_live(releases, transcript.eval_version, transcript.code_hash),
         client_score_agrees=agrees,
         flags=flags,

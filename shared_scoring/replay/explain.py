@@ -1,9 +1,16 @@
 """The engine's own account of the move at which a replay differed."""
 
+from shared_scoring.codec import printable
 from shared_scoring.facts import facts_of
 from shared_scoring.game.play import Play
 from shared_scoring.replay.follow import Follower, best_follower
 from shared_scoring.transcript import Transcript
+from shared_scoring.verdict import Difference
+
+
+def in_words(difference: Difference) -> str:
+    """What differed, and the likely cause with what to do about it. `causes.with_cause` finds the cause."""
+    return printable(difference.message)
 
 
 def played_hand(transcript: Transcript, move: int) -> Play | None:
