@@ -12,7 +12,7 @@ from runner.entrant import is_for_the_board
 from runner.match import Played
 from runner.runs_folder import RunsFolder
 from runner.settings import SubmitSettings
-from runner.verdict_lines import flag_lines, refusal_detail, sent_as
+from runner.verdict_lines import receipt_lines, refusal_detail, sent_as
 from shared_scoring.codec import printable
 
 _RETRIES = 2  # a run that is not delivered loses nothing by waiting
@@ -49,4 +49,4 @@ def deliver(played: Played, folder: RunsFolder, settings: SubmitSettings, viewer
             folder.mark_sent(url, played.body)
             yield f"sent: {printable(reply.url or shown(url))}"
             if board is settings:
-                yield from filter(None, [client.key_problem or sent_as(reply), *flag_lines(reply)])
+                yield from filter(None, [client.key_problem or sent_as(reply), *receipt_lines(reply)])

@@ -3,8 +3,11 @@
 from collections import Counter
 from pathlib import Path
 
+import msgspec
+
 from runner.board.replies import Receipt
 from shared_scoring.codec import printable
+from shared_scoring.replay.explain import in_words
 from shared_scoring.verdict import Accepted, Difference
 
 
@@ -47,10 +50,16 @@ def flag_lines(receipt: Receipt) -> list[str]:
 
 
 def difference_lines(difference: Difference | None) -> list[str]:
-    if not difference:
-        return []
-    values = f"recorded {difference.recorded}, replayed {difference.replayed}"
-    return [printable(f"  differs at move {difference.move}: {difference.field}: {values}")]
+    return [f"  differs at move {difference.move}: {in_words(difference)}"] if difference else []
+
+
+def receipt_lines(receipt: Receipt) -> list[str]:
+    """A board's flags and difference. A difference that this release cannot read must not void a receipt."""
+    try:
+        difference = msgspec.convert(receipt.difference, Difference | None)
+    except msgspec.ValidationError:
+        return [*flag_lines(receipt), "  differs from the replay: the game's page says where"]
+    return flag_lines(receipt) + difference_lines(difference)
 
 
 def refusal_detail(code: str | None, message: str) -> str:

@@ -18,13 +18,13 @@ OPENING = "opening "  # before the field, where it was the state before any move
 
 CAUSES: dict[Cause, str] = {
     "locked_profile": "The likely cause is a Balatro profile with jokers, vouchers or tags still locked: "
-    "play on the unlocked profile that `runner setup` makes.",
+    "play on the unlocked profile that 'runner setup' makes.",
     "steamodded_bosses": "The likely cause is a build of Steamodded that changes the bosses: "
-    "use the one that `runner setup` installs.",
-    "other_mod": "The likely cause is another mod, since Balatro has no such thing: "
-    "take the mods that `runner setup check` names out of the Mods folder.",
-    "tag_pack_unopened": "The likely cause is a blind selected before a tag's pack had opened: "
-    "after a skip, wait for the pack, as Anteproof's runner does.",
+    "use the one that 'runner setup' installs.",
+    "other_mod": "The likely cause is another mod, as the game showed something that Balatro lacks: "
+    "take the mods that 'runner setup check' names out of the Mods folder.",
+    "tag_pack_unopened": "The likely cause is a blind selected before a tag's pack opened: "
+    "play with Anteproof's runner, which waits for the pack.",
 }
 _NO_CAUSE = "No cause is known; the mistake may be our engine's."
 
@@ -47,7 +47,7 @@ _FIGURES = {
     "blinds.big": ("the ante's second blind was", "{}"),
     "blinds.boss": ("the boss was", "{}"),
     "vouchers": ("the list of vouchers redeemed was", "{}"),
-} | {hand: ("a poker hand stood at", "{}") for hand in HANDS}
+} | dict.fromkeys(HANDS, ("a poker hand stood at", "{}"))
 
 # A whole area, and one card of it.
 _AREAS = {
@@ -104,12 +104,11 @@ _PLACED = re.compile(r"(\w+)\[(\d{1,9})\]")
 def describe(field: str, recorded: str, replayed: str, cause: Cause | None) -> str:
     """What differed, then the likely cause and what to do about it."""
     if field == "engine":
-        return (
-            f"Our engine could not follow the game: it {_cut(replayed)}. That is our fault, and no sign of a bad game."
-        )
+        why = CAUSES[cause] if cause else "That is our engine's fault, and says nothing against the game."
+        return f"Our engine could not follow the game: it {_cut(replayed)}. {why}"
     if field == "move":
-        allowed, why = _plain(recorded, _MOVES), _plain(replayed.removeprefix("refused: "), _MOVES)
-        what = f"{allowed} by the game, but our engine does not allow it there: {why}"
+        made, why = recorded.removesuffix(" was accepted"), replayed.removeprefix("refused: ")
+        what = f"the game allowed {_plain(made, _MOVES)}, but in the replay it is not possible ({_plain(why, _MOVES)})"
     else:
         subject, form = _subject(field.removeprefix(OPENING))
         theirs, ours = (form.format(_plain(value, _GLOSSARY)).replace("$-", "-$") for value in (recorded, replayed))

@@ -38,13 +38,14 @@ class Deduped(Struct, frozen=True, kw_only=True, rename="camel"):
 
 
 class Failure(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel"):
-    """4xx and 5xx. A 422 has every field; its `move` is null for a fault in the header."""
+    """4xx and 5xx. A 422 has every field but `cause`; its `move` is null for a fault in the header."""
 
     error: str
     code: str | None = None
     move: int | UnsetType | None = UNSET
     expected: str | None = None
     seen: str | None = None
+    cause: str | None = None  # the likely one, where it is known
 
 
 def stored_reply(verdict: Accepted, run_id: str, url: str) -> Stored:
@@ -64,5 +65,10 @@ def stored_reply(verdict: Accepted, run_id: str, url: str) -> Stored:
 
 def refusal_reply(refusal: Refusal) -> Failure:
     return Failure(
-        error=refusal.message, code=refusal.code, move=refusal.move, expected=refusal.expected, seen=refusal.seen
+        error=refusal.message,
+        code=refusal.code,
+        move=refusal.move,
+        expected=refusal.expected,
+        seen=refusal.seen,
+        cause=refusal.cause,
     )

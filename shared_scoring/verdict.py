@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import force_setattr
 
-from shared_scoring.difference_words import Cause, describe
+from shared_scoring.difference_words import CAUSES, Cause, describe
 from shared_scoring.transcript import GameKind
 
 Outcome = Literal["won", "lost", "stuck", "error", "cap"]
@@ -32,11 +32,13 @@ class Refusal(Struct, frozen=True, rename="camel"):
     subject: str
     expected: str
     seen: str
+    cause: Cause | None = None
 
     @property
     def message(self) -> str:
         place = "header" if self.move is None else f"move {self.move}"
-        return f"{place}: {self.subject}: expected {self.expected}, seen {self.seen}"
+        found = f"{place}: {self.subject}: expected {self.expected}, seen {self.seen}"
+        return f"{found}. {CAUSES[self.cause]}" if self.cause else found
 
 
 class Flag(Struct, frozen=True, rename="camel"):

@@ -26,6 +26,7 @@ class Receipt(msgspec.Struct, frozen=True, rename="camel"):
     flag_details: Any = None
     url: str | None = None
     submitter: Any = None
+    difference: Any = None
 
 
 class Rejection(msgspec.Struct, frozen=True):

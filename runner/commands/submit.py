@@ -17,7 +17,7 @@ from runner.runs_folder import RunsFolder
 from runner.settings import SettingsError, SubmitSettings, load_sources, submit_settings
 from runner.settings import runs_dir as configured_runs_dir
 from runner.transcript_files import UnreadableFile, expand_wildcards, read_transcript
-from runner.verdict_lines import figures, file_line, flag_lines, refusal_detail, sent_as, totals
+from runner.verdict_lines import figures, file_line, receipt_lines, refusal_detail, sent_as, totals
 
 
 @click.command("submit")
@@ -117,7 +117,7 @@ def _deliveries(
             else:
                 if folder.path.is_dir():
                     folder.mark_sent(board.url, body)
-                yield path, "already stored" if reply.deduped else "accepted", _detail(reply), flag_lines(reply)
+                yield path, "already stored" if reply.deduped else "accepted", _detail(reply), receipt_lines(reply)
 
 
 def _detail(receipt: Receipt) -> str:

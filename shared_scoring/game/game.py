@@ -37,6 +37,7 @@ class Game:
 
     `hand_order` is the order that a launch of the real game keeps its poker hands in, which the seed does not fix.
     `rules` are those of a build of Steamodded. An older `version` plays as that version of the engine did.
+    `locked` holds the jokers, vouchers and tags that the profile has yet to unlock.
     With `explain`, `last_play.terms` holds each played hand's arithmetic.
     """
 
@@ -49,6 +50,7 @@ class Game:
         *,
         rules: Rules = PINNED_RULES,
         version: int = ENGINE_VERSION,
+        locked: frozenset[str] = frozenset(),
         explain: bool = False,
     ) -> None:
         if deck not in DECKS:
@@ -60,6 +62,7 @@ class Game:
         if not 1 <= version <= ENGINE_VERSION:
             raise IllegalMove("BAD_REQUEST", f"unknown engine version {version}; expected 1 to {ENGINE_VERSION}")
         self.run = Run(seed, deck, stake, list(dict.fromkeys([*hand_order, *HANDS])), rules, version)
+        self.run.locked = locked
         antes.start_run(self.run)
         self.explain = explain
         self.last_play: Play | None = None

@@ -32,12 +32,16 @@ _STICKER_STREAMS = {"shop": ("etperpoll", "ssjr"), "pack": ("packetper", "packss
 
 def _draw(run: Run, stream: str, pool: Sequence[str], available: Callable[[str], bool], last_resort: str) -> str:
     """What is unavailable keeps its place in the pool, and is drawn again on another stream."""
+
+    def allowed(key: str) -> bool:
+        return available(key) and key not in run.locked
+
     key = run.rng.pick(stream, pool)
-    if not available(key):
-        if not any(map(available, pool)):
+    if not allowed(key):
+        if not any(map(allowed, pool)):
             return last_resort
         attempt = 2
-        while not available(key := run.rng.pick(f"{stream}_resample{attempt}", pool)):
+        while not allowed(key := run.rng.pick(f"{stream}_resample{attempt}", pool)):
             attempt += 1
     return key
 

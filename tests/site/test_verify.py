@@ -51,7 +51,7 @@ def test_a_dropped_file_shows_its_difference_and_flags_as_text(site, page):
     )
     page.dispatch_event("#drop", "drop", {"dataTransfer": transfer})
     expect(page.get_by_role("status")).to_have_text(f"{HOSTILE} is accepted, but the replay differs from it.")
-    expect(page.locator("[data-text=recorded]")).to_have_text(judge(body).difference.recorded)
+    expect(page.locator("#difference")).to_contain_text(judge(body).difference.message)
     flag = page.locator("#flags .notice:visible", has_text=FLAGS["record_mismatch"])
     expect(flag).to_contain_text(HOSTILE)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390

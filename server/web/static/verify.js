@@ -67,10 +67,8 @@ function accepted({ verdict: run, finished, rankedSeed }) {
     [!finished ? "unfinished" : onBoard ? "counts" : "leftOut"]: true,
     otherSeed: finished && !rankedSeed,
     difference,
-    differenceMove: difference?.move,
-    field: difference?.field,
-    recorded: difference?.recorded,
-    replayedValue: difference?.replayed,
+    differencePlace: difference?.field.startsWith("opening ") ? "" : `At move ${difference?.move}, counting from 0.`,
+    differenceMessage: difference?.message,
     flagged: flags.length,
     ...Object.fromEntries(flags),
   };
