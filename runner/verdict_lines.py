@@ -9,6 +9,7 @@ from runner.board.replies import Receipt
 from shared_scoring.codec import printable
 from shared_scoring.replay.explain import in_words
 from shared_scoring.verdict import Accepted, Difference
+from shared_scoring.version import ENGINE_VERSION
 
 
 def file_line(path: Path, status: str, detail: str) -> str:
@@ -60,6 +61,12 @@ def receipt_lines(receipt: Receipt) -> list[str]:
     except msgspec.ValidationError:
         return [*flag_lines(receipt), "  differs from the replay: the game's page says where"]
     return flag_lines(receipt) + difference_lines(difference)
+
+
+def rules_lines(run: Accepted) -> list[str]:
+    older = [f"engine version {run.engine}"] if run.engine != ENGINE_VERSION else []
+    parts = ", ".join(filter(None, [str(run.rules), *older]))
+    return [f"  rules: {parts}"] if parts else []
 
 
 def refusal_detail(code: str | None, message: str) -> str:

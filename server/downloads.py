@@ -107,7 +107,7 @@ def _row_cells(row: Row, track: Track) -> list[object]:
 
 def _game_cells(run: Run) -> list[object]:
     difference = run.difference and f"move {run.difference.move}: {run.difference.field}"
-    flat = {"flags": " ".join(flag.code for flag in run.flags), "difference": difference}
+    flat = {"flags": " ".join(flag.code for flag in run.flags), "difference": difference, "rules": str(run.rules)}
     return list((msgspec.structs.asdict(Game.of(run)) | flat).values())
 
 

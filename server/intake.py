@@ -75,6 +75,7 @@ def _run(transcript: Transcript, verdict: Accepted) -> Run:
         outcome=verdict.outcome,
         evidence=verdict.evidence,
         difference=difference and _redacted(difference),
+        rules=verdict.rules,
         flags=tuple(Flag(flag.code, flag.move, redact(flag.message)) for flag in verdict.flags),
         held_back=verdict.held_back,
         client_score_agrees=verdict.client_score_agrees,

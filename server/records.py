@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from shared_scoring.ranking import Cell
 from shared_scoring.transcript import GameKind
-from shared_scoring.verdict import Difference, Evidence, Flag, Outcome, Track
+from shared_scoring.verdict import Difference, Evidence, Flag, Outcome, RulesMet, Track
 
 
 class Run(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -33,6 +33,7 @@ class Run(Struct, frozen=True, kw_only=True, rename="camel"):
     outcome: Outcome
     evidence: Evidence
     difference: Difference | None
+    rules: RulesMet = RulesMet()
     flags: tuple[Flag, ...]
     held_back: bool
     client_score_agrees: bool

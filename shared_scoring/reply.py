@@ -2,7 +2,7 @@
 
 from msgspec import UNSET, Struct, UnsetType
 
-from shared_scoring.verdict import Accepted, Difference, Evidence, Flag, Outcome, Refusal
+from shared_scoring.verdict import Accepted, Difference, Evidence, Flag, Outcome, Refusal, RulesMet
 
 # A submitter's key is a bearer token, or is in this header where a proxy needs `Authorization` for itself.
 KEY_HEADER = "Submitter-Key"
@@ -24,6 +24,7 @@ class Stored(Struct, frozen=True, kw_only=True, rename="camel"):
     url: str | None = None
     flag_details: tuple[Flag, ...] = ()
     difference: Difference | None = None
+    rules: RulesMet | None = None
     submitter: str | None = None  # the sender's pseudonym
 
 
@@ -60,6 +61,7 @@ def stored_reply(verdict: Accepted, run_id: str, url: str) -> Stored:
         url=url,
         flag_details=verdict.flags,
         difference=verdict.difference,
+        rules=verdict.rules,
     )
 
 

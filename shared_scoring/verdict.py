@@ -3,10 +3,11 @@
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import force_setattr
+from msgspec.structs import asdict, force_setattr
 
 from shared_scoring.difference_words import CAUSES, Cause, describe
 from shared_scoring.transcript import GameKind
+from shared_scoring.version import ENGINE_VERSION
 
 Outcome = Literal["won", "lost", "stuck", "error", "cap"]
 Evidence = Literal["replayed", "consistent"]
@@ -63,6 +64,17 @@ class Difference(Struct, frozen=True, rename="camel"):
         force_setattr(self, "message", describe(self.field, self.recorded, self.replayed, self.cause))
 
 
+class RulesMet(Struct, frozen=True, omit_defaults=True):
+    """The switches that had a say in a game, each with a value that fits it. The others are left out."""
+
+    shop_card: str | None = None
+    spectral: str | None = None
+    marble: str | None = None
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name}={value}" for name, value in asdict(self).items() if value)
+
+
 class Tally(Struct, frozen=True, kw_only=True, rename="camel"):
     """A run's figures. Usage is None where it is not fully known."""
 
@@ -94,6 +106,8 @@ class Accepted(Struct, frozen=True, kw_only=True, rename="camel"):
     outcome: Outcome
     evidence: Evidence
     difference: Difference | None
+    rules: RulesMet = RulesMet()  # as far as the replay got
+    engine: int = ENGINE_VERSION  # an older version only if the game needs it
     official: bool
     client_score_agrees: bool  # the half of `official` that no later release can change
     flags: tuple[Flag, ...]

@@ -10,8 +10,8 @@ from shared_scoring.facts import Facts, facts_of
 from shared_scoring.flags import HOLDING_FLAGS, MANY_IDLE_MOVES, clock_flags, record_flags
 from shared_scoring.outcome import count_idle, derive_outcome
 from shared_scoring.releases import Release, is_live
-from shared_scoring.replay import replay
 from shared_scoring.replay.causes import with_cause
+from shared_scoring.replay.search import best_follower
 from shared_scoring.runhash import row_of, run_hash, track_of
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Accepted, Flag, Outcome, Refusal, Tally, Verdict
@@ -33,8 +33,8 @@ def verify(transcript: Transcript, releases: Sequence[Release] = ()) -> Verdict:
     outcome = derive_outcome(moves, states, target_ante, record.outcome)
 
     found = [*checked, *clock_flags(transcript), *record_flags(transcript, outcome, illegal)]
-    replayed = replay(transcript, states)
-    found += replayed.notes
+    follower, difference = best_follower(transcript, states)
+    found += follower.notes
     found += _move_flags(transcript, states, progress, illegal)
     if not agrees:
         figures = f"ours is {score.rounded(ours)} and Evalatro's {score.rounded(evalatros)}"
@@ -54,8 +54,10 @@ def verify(transcript: Transcript, releases: Sequence[Release] = ()) -> Verdict:
         progress=float(progress),
         legality=float(legality),
         outcome=outcome,
-        evidence="consistent" if replayed.difference else "replayed",
-        difference=replayed.difference and with_cause(moves, states, replayed.difference),
+        evidence="consistent" if difference else "replayed",
+        difference=difference and with_cause(moves, states, difference),
+        rules=follower.rules_met(),
+        engine=follower.variant.engine,
         official=agrees and is_live(releases, transcript.eval_version, transcript.code_hash),
         client_score_agrees=agrees,
         flags=flags,

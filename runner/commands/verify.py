@@ -8,7 +8,7 @@ import msgspec
 
 from runner.explanation import explanation
 from runner.transcript_files import UnreadableFile, expand_wildcards, read_transcript
-from runner.verdict_lines import difference_lines, figures, file_line, flag_line, refusal_detail, totals
+from runner.verdict_lines import difference_lines, figures, file_line, flag_line, refusal_detail, rules_lines, totals
 from shared_scoring.codehash import load_releases
 from shared_scoring.releases import ReleaseError
 from shared_scoring.reply import refusal_reply
@@ -57,7 +57,12 @@ def _as_text(path: Path, result: _Result) -> str:
     if isinstance(result, Accepted):
         flags = (flag_line(flag.code, flag.move, flag.message) for flag in result.flags)
         return "\n".join(
-            [file_line(path, _status(result), figures(result)), *flags, *difference_lines(result.difference)]
+            [
+                file_line(path, _status(result), figures(result)),
+                *flags,
+                *rules_lines(result),
+                *difference_lines(result.difference),
+            ]
         )
     detail = refusal_detail(result.code, result.message) if isinstance(result, Refusal) else str(result)
     return file_line(path, _status(result), detail)

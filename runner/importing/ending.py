@@ -14,7 +14,7 @@ from shared_scoring.facts import facts_of
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import observe
 from shared_scoring.phases import GAME_OVER
-from shared_scoring.replay.follow import best_follower
+from shared_scoring.replay.search import best_follower
 from shared_scoring.transcript import Card, Pack, State, Transcript
 
 

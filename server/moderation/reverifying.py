@@ -199,7 +199,7 @@ def _describe(old: Values, changes: Values, only: tuple[str, ...] | None = None)
             continue
         before, after = (_codes(old[column]), _codes(value)) if column == "flags" else (old[column], value)
         named = column.replace("_", " ")
-        opaque = column in ("run_hash", "difference", "handle") or before == after
+        opaque = column in ("run_hash", "difference", "rules", "handle") or before == after
         words.append(f"new {named}" if opaque else f"{named} {before} -> {after}")
     return ", ".join(words)
 

@@ -43,6 +43,7 @@ def same_game_as(run_id: str) -> str:
 def values_of(run: Run, fingerprint: bytes | None) -> Values:
     values = {column: getattr(run, name) for name, column in _DERIVED.items()}
     values["flags"] = msgspec.json.encode(run.flags).decode()
+    values["rules"] = msgspec.json.encode(run.rules).decode()
     values["difference"] = run.difference and msgspec.json.encode(run.difference).decode()
     return values | {"set_aside": None, "fingerprint": fingerprint}
 

@@ -9,7 +9,7 @@ from server.records import Run
 from server.senders import Sender
 from server.store.database import Database
 from shared_scoring.repeats import repeat_flag
-from shared_scoring.verdict import Difference, Flag
+from shared_scoring.verdict import Difference, Flag, RulesMet
 
 COLUMNS = ", ".join(Run.__struct_fields__)
 _FIELDS = [name for name in Run.__struct_fields__ if name not in ("submitter", "trusted", "vouched", "repeats")]
@@ -56,6 +56,7 @@ async def add(
     """Store a run and its compressed bytes, with its submitter and its claim to the folded `handle`, or nothing."""
     values = msgspec.structs.asdict(run)
     values["flags"] = msgspec.json.encode(run.flags).decode()
+    values["rules"] = msgspec.json.encode(run.rules).decode()
     values["difference"] = run.difference and msgspec.json.encode(run.difference).decode()
     who = (sender, None, None) if isinstance(sender, int) else (None, sender.key_hash, sender.pseudonym)
     arguments = (run.id, run.run_hash, *who, handle, fingerprint, packed, *(values[name] for name in _FIELDS))
@@ -93,4 +94,5 @@ def read_run(row: asyncpg.Record) -> Run:
     if row["repeats"]:  # not among the stored flags, which are the verifier's alone
         values["flags"] += (repeat_flag(row["repeats"]),)
     values["difference"] = row["difference"] and msgspec.json.decode(row["difference"], type=Difference)
+    values["rules"] = msgspec.json.decode(row["rules"], type=RulesMet)
     return Run(**values)

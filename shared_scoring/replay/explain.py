@@ -3,7 +3,8 @@
 from shared_scoring.codec import printable
 from shared_scoring.facts import facts_of
 from shared_scoring.game.play import Play
-from shared_scoring.replay.follow import Follower, best_follower
+from shared_scoring.replay.follow import Follower
+from shared_scoring.replay.search import best_follower
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Difference
 
@@ -18,6 +19,7 @@ def played_hand(transcript: Transcript, move: int) -> Play | None:
     if transcript.moves[move].tool != "play_hand":
         return None
     states = facts_of(transcript.states())
-    follower = Follower(transcript, best_follower(transcript, states)[0].changed, explain=True)
+    best = best_follower(transcript, states)[0]
+    follower = Follower(transcript, best.changed, variant=best.variant, explain=True)
     follower.follow(states, until=move + 1)
     return follower.game.last_play if follower.game and follower.last_made == move else None

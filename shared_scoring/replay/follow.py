@@ -5,11 +5,12 @@ payout. Every figure that a state shows is one that the engine reached, so no cl
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from shared_scoring.actions import ACTIONS, PEEK, Act, BadAction, parse_act
+from shared_scoring.catalog.builds import PINNED_RULES, SWITCHES, Rules
 from shared_scoring.codec import printable
 from shared_scoring.facts import Facts
 from shared_scoring.game import Game, IllegalMove
@@ -17,18 +18,36 @@ from shared_scoring.phases import TRANSIENT
 from shared_scoring.replay.compare import Mismatch, agree, differing_fields, mismatches
 from shared_scoring.replay.midway import out_of_bounds
 from shared_scoring.replay.projection import run_facts
-from shared_scoring.transcript import Move, Transcript
-from shared_scoring.verdict import Difference, Flag
+from shared_scoring.transcript import Config, Move
+from shared_scoring.verdict import Difference, Flag, RulesMet
+from shared_scoring.version import ENGINE_VERSION
 
 # An effect can still be on its way after these. Any other move waits for it, or would have met another state.
 _QUICK_MOVES = frozenset({"skip_blind", "select_blind", "rearrange_jokers", "rearrange_consumables"})
-_GUESSES_BACK = 3
-_MOST_RETRIES = 8
 
 
-class Replay(NamedTuple):
-    difference: Difference | None
-    notes: list[Flag]
+class Moves(Protocol):
+    """What is followed: a transcript, or a game that is still in play."""
+
+    @property
+    def config(self) -> Config: ...
+
+    @property
+    def moves(self) -> Sequence[Move]: ...
+
+
+class Variant(NamedTuple):
+    """What a whole game is played under."""
+
+    rules: Rules = PINNED_RULES
+    engine: int = ENGINE_VERSION
+
+    def values(self) -> dict[str, str | int]:
+        """By the names that `Run.switches_met` uses."""
+        return asdict(self.rules) | {"engine": self.engine}
+
+
+PINNED = Variant()
 
 
 class _Payout(NamedTuple):
@@ -38,33 +57,23 @@ class _Payout(NamedTuple):
     last_due: int
 
 
-def replay(transcript: Transcript, states: Sequence[Facts]) -> Replay:
-    follower, difference = best_follower(transcript, states)
-    return Replay(difference, follower.notes)
-
-
-def best_follower(transcript: Transcript, states: Sequence[Facts]) -> tuple["Follower", Difference | None]:
-    """An unsettled state can hide a stale payout or a time-out. On a difference, the latest such guess is changed."""
-    follower = Follower(transcript)
-    difference, untried = follower.follow(states), follower.guesses[-_GUESSES_BACK:]
-    for _ in range(_MOST_RETRIES):
-        if not difference or not untried:
-            break
-        other = Follower(transcript, follower.changed | {untried.pop()})
-        found = other.follow(states)
-        if not found or found.move > difference.move:
-            follower, difference, untried = other, found, other.guesses[-_GUESSES_BACK:]
-    return follower, difference
-
-
 class Follower:
-    def __init__(self, transcript: Transcript, changed: frozenset[int] = frozenset(), *, explain: bool = False) -> None:
-        self.transcript, self.explain = transcript, explain
+    def __init__(
+        self,
+        transcript: Moves,
+        changed: frozenset[int] = frozenset(),
+        *,
+        variant: Variant = PINNED,
+        explain: bool = False,
+    ) -> None:
+        self.transcript, self.variant, self.explain = transcript, variant, explain
         self.guesses: list[int] = []  # moves at which the states left open whether the unusual thing had happened
         self.changed = changed  # those at which it is taken to have
         self.notes: list[Flag] = []
         self.game: Game | None = None
         self.last_made: int | None = None  # the index of the last move that the engine made
+        self._followed = 0  # how many moves have agreed
+        self._difference: Difference | None = None
         self._ours: Facts | None = None
         self._early: list[Facts] = []  # the engine's states just before effects that may not have landed yet
         self._under_way: tuple[str, Facts] | None = None  # the last move and the state before it, until it settles
@@ -72,25 +81,44 @@ class Follower:
         self._unpaid: _Payout | None = None
 
     def follow(self, states: Sequence[Facts], until: int | None = None) -> Difference | None:
-        """The first difference in the moves before `until`. A fault in the engine is reported as one too."""
-        config, moves, index = self.transcript.config, self.transcript.moves, 0
+        """The first difference in the moves before `until`. A fault in the engine is reported as one too.
+
+        Called again, it goes on from where it stopped.
+        """
         try:
-            order = [hand.name for hand in moves[0].state.poker_hands]
-            self.game = game = Game(config.seed, config.deck, config.stake, order, explain=self.explain)
-            game.run.before_late_effect = lambda: self._early.append(run_facts(game.run))
-            self._ours = run_facts(game.run)
-            if found := self._compare(game, states[0]):
-                return Difference(0, f"opening {found.field}", found.recorded, found.replayed)
-            for index, (move, after) in enumerate(zip(moves[:until], [*states[1:], None], strict=False)):
-                if found := self._step(game, index, move, after):
-                    return Difference(index, *found)
+            self._difference = self._difference or self._go_on(states, until)
         except Exception as error:  # our own fault must not cost an honest run
-            return Difference(
-                index, "engine", "a move", printable(f"failed with {type(error).__name__}: {error}")[:200]
-            )
+            failure = printable(f"failed with {type(error).__name__}: {error}")[:200]
+            self._difference = Difference(self._followed, "engine", "a move", failure)
         finally:
             if self.game:
                 self.game.run.before_late_effect = lambda: None  # no cycle is left for the collector
+        return self._difference
+
+    def met(self) -> dict[str, str | int]:
+        """The part of its variant that has had a say so far."""
+        names = self.game.run.switches_met if self.game else ()
+        return {name: value for name, value in self.variant.values().items() if name in names}
+
+    def rules_met(self) -> RulesMet:
+        return RulesMet(**{name: str(value) for name, value in self.met().items() if name in SWITCHES})
+
+    def _go_on(self, states: Sequence[Facts], until: int | None) -> Difference | None:
+        config, moves = self.transcript.config, self.transcript.moves
+        if not (game := self.game):
+            order, (rules, version) = [hand.name for hand in moves[0].state.poker_hands], self.variant
+            self.game = game = Game(
+                config.seed, config.deck, config.stake, order, rules=rules, version=version, explain=self.explain
+            )
+            self._ours = run_facts(game.run)
+            if found := self._compare(game, states[0]):
+                return Difference(0, f"opening {found.field}", found.recorded, found.replayed)
+        run = game.run
+        run.before_late_effect = lambda: self._early.append(run_facts(run))
+        for index in range(len(moves))[self._followed : until]:
+            if found := self._step(game, index, moves[index], states[index + 1] if index + 1 < len(states) else None):
+                return Difference(index, *found)
+            self._followed = index + 1
         return None
 
     def _step(self, game: Game, index: int, move: Move, after: Facts | None) -> Mismatch | None:

@@ -1,0 +1,95 @@
+"""Finding the reading of a game that the engine can follow furthest.
+
+A transcript leaves two things unsaid: which variant of the rules it was played under, and whether an unsettled state
+hides a stale payout or a time-out. The search begins with the usual answers, and stops there if they fit. On a
+difference it starts again from the seed with other answers, and keeps the first that get past it. An attempt that
+fails rules out every other that agrees with it on all that had a say, so a switch that was not met is never tried.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from shared_scoring.catalog.builds import FIRST_ENGINE_RULES, SWITCHES, Rules
+from shared_scoring.facts import Facts
+from shared_scoring.replay.follow import PINNED, Follower, Moves, Variant
+from shared_scoring.transcript import Transcript
+from shared_scoring.verdict import Difference, Flag
+
+FIRST_ENGINE = Variant(FIRST_ENGINE_RULES, 1)
+_VARIANTS = (*(Variant(Rules(*values)) for values in product(*SWITCHES.values())), FIRST_ENGINE)  # type: ignore[arg-type]
+_GUESSES_BACK = 3
+_MOST_CHANGED_GUESSES = 8
+_MOST_ATTEMPTS = 48
+
+
+class Replay(NamedTuple):
+    difference: Difference | None
+    notes: list[Flag]
+
+
+class _Failure(NamedTuple):
+    move: int
+    met: dict[str, str | int]
+    changed: frozenset[int]
+
+    def rules_out(self, variant: Variant, changed: frozenset[int]) -> bool:
+        same_guesses = all(move > self.move for move in changed ^ self.changed)
+        return same_guesses and self.met.items() <= variant.values().items()
+
+
+def replay(transcript: Transcript, states: Sequence[Facts]) -> Replay:
+    follower, difference = best_follower(transcript, states)
+    return Replay(difference, follower.notes)
+
+
+def best_follower(transcript: Transcript, states: Sequence[Facts]) -> tuple[Follower, Difference | None]:
+    search = Search(transcript)
+    difference = search.follow(states)
+    return search.best, difference
+
+
+class Search:
+    """The game's moves and states may grow between calls of `follow`, which goes on from where it stopped."""
+
+    def __init__(self, game: Moves, first: Variant = PINNED) -> None:
+        self.best = Follower(game, variant=first)
+        self._failures: list[_Failure] = []
+        self._guesses_left = _MOST_CHANGED_GUESSES
+
+    def follow(self, states: Sequence[Facts]) -> Difference | None:
+        """The difference that no reading gets past, if there is one."""
+        difference = self._attempt(self.best, states)
+        while difference:
+            for other in self._others(self.best):
+                found = self._attempt(other, states)
+                if not found or found.move > difference.move:
+                    self.best, difference = other, found
+                    break
+            else:
+                break
+        return difference
+
+    def _attempt(self, follower: Follower, states: Sequence[Facts]) -> Difference | None:
+        if difference := follower.follow(states):
+            self._failures.append(_Failure(difference.move, follower.met(), follower.changed))
+        return difference
+
+    def _others(self, best: Follower) -> Iterator[Follower]:
+        """The nearest variants come first, and an older engine last."""
+        held = best.variant.values().items()
+        variants = sorted(_VARIANTS, key=lambda it: (it.engine < best.variant.engine, len(it.values().items() - held)))
+        for changed in self._guesses(best):
+            for variant in variants:
+                if len(self._failures) >= _MOST_ATTEMPTS:
+                    return
+                if not any(failure.rules_out(variant, changed) for failure in self._failures):
+                    yield Follower(best.transcript, changed, variant=variant)
+
+    def _guesses(self, best: Follower) -> Iterator[frozenset[int]]:
+        """Its guesses as they are, and then with each of the latest changed."""
+        yield best.changed
+        for move in reversed(best.guesses[-_GUESSES_BACK:]):
+            if self._guesses_left:
+                self._guesses_left -= 1
+                yield best.changed | {move}
