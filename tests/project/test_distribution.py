@@ -32,15 +32,23 @@ def test_the_trees_own_hash_is_registered():
     )
 
 
-def test_the_pins_are_exact_hold_no_addresses_and_fit_the_project():
+@pytest.mark.parametrize(
+    "system", [{"sys_platform": "win32"}, {"sys_platform": "darwin", "platform_machine": "x86_64"}, {}]
+)
+def test_the_pins_are_exact_hold_no_addresses_and_fit_the_project(system):
+    def applies(requirement):
+        return not requirement.marker or requirement.marker.evaluate(system)
+
     lines = [line for line in (ROOT / "requirements.txt").read_text().splitlines() if not line.startswith("#")]
     pins = {}
     for pin in map(Requirement, lines):
         (specifier,) = pin.specifier
         assert specifier.operator == "==" and pin.url is None
-        pins[canonicalize_name(pin.name)] = specifier.version
+        if applies(pin):
+            pins[canonicalize_name(pin.name)] = specifier.version
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
-    for wanted in map(Requirement, project["project"]["dependencies"] + project["dependency-groups"]["dev"]):
+    needs = map(Requirement, project["project"]["dependencies"] + project["dependency-groups"]["dev"])
+    for wanted in filter(applies, needs):
         pinned = pins.get(canonicalize_name(wanted.name))
         assert pinned and pinned in wanted.specifier, f"{wanted}: run `sh scripts/update-pins.sh`"
 
