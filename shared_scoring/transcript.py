@@ -19,7 +19,8 @@ DEFAULT_TARGET_ANTE = 12
 T = TypeVar("T")
 
 # Whole numbers that JavaScript, a float and PostgreSQL's bigint all hold exactly.
-Int = Annotated[int, Meta(ge=-(2**53), le=2**53)]
+LARGEST_INT = 2**53
+Int = Annotated[int, Meta(ge=-LARGEST_INT, le=LARGEST_INT)]
 Name = Annotated[str, Meta(max_length=LONGEST_NAME)]
 Id = Annotated[str, Meta(max_length=LONGEST_ID)]
 # The game's own words. A model's words have no limit but the body's, since no reply may cost a run.

@@ -10,6 +10,7 @@ from runner.faults import GameFault
 from runner.games.link import Json
 from runner.rpc import ERROR_CODES, RpcError
 from shared_scoring.actions import ACTIONS
+from shared_scoring.transcript import LARGEST_INT
 
 HOST = "127.0.0.1"
 # balatrobot also has `set`, `add` and `load`, which leave no trace in the state.
@@ -37,6 +38,15 @@ class _Reply(msgspec.Struct):
     error: _Error | None = None
 
 
+def _number(text: str) -> int | float:
+    """Lua has one kind of number, and writes a whole one with an exponent from 10^14 on."""
+    number = float(text)
+    return int(number) if number.is_integer() and abs(number) <= LARGEST_INT else number
+
+
+_DECODER = msgspec.json.Decoder(_Reply, float_hook=_number)
+
+
 class Connection:
     def __init__(self, port: int) -> None:
         self.port = port
@@ -52,7 +62,7 @@ class Connection:
         )
         try:
             # Lua cuts text by bytes, so a description need not be valid UTF-8.
-            reply = msgspec.json.decode(body.decode(errors="replace"), type=_Reply)
+            reply = _DECODER.decode(body.decode(errors="replace"))
         except (msgspec.DecodeError, RecursionError) as error:
             raise self._unusable(f"the reply to `{method}` is not JSON-RPC ({error})") from None
         if reply.id not in (id_, None):

@@ -12,11 +12,11 @@ from runner.games.connection import Connection, NoAnswer
 from runner.games.hangs import leaves_a_call_waiting, may_hang
 from runner.games.link import REFUSALS, GameLink, Json, failure
 from runner.games.pace import DEFAULT_PACE, Pace
+from runner.games.schema import validate
 from runner.games.settling import at_rest, essence, has_after_effects, has_landed
 from runner.games.shape import dev_spelling, is_dev, normalise
 from runner.rpc import PRACTICE_ENGINE, RpcError
 from shared_scoring.actions import Act, game_call
-from shared_scoring.observe import observe
 from shared_scoring.phases import BLIND_SELECT, MENU, PACK, RESTING, ROUND_EVAL, SHOP
 
 
@@ -196,9 +196,6 @@ class RemoteLink(GameLink):
 
     def _give(self, state: Json) -> Json:
         phase = state["state"]
-        if phase in RESTING:
-            with _understood():
-                observe(state)
         if phase != PACK:
             self._pack_from_shop = phase == SHOP
         if phase != ROUND_EVAL:
@@ -220,15 +217,5 @@ class RemoteLink(GameLink):
 
 
 def _state_in(result: Json) -> Json:
-    with _understood():
-        state = normalise(result)
-        essence(state)
-        return state
-
-
-@contextmanager
-def _understood() -> Iterator[None]:
-    try:
-        yield
-    except (LookupError, TypeError, AttributeError, ValueError) as error:
-        raise GameFault(f"The game sent a state that cannot be understood ({type(error).__name__}: {error}).") from None
+    validate(result)
+    return normalise(result) if result["state"] in RESTING else result

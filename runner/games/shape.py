@@ -16,11 +16,12 @@ def dev_spelling(field: str, name: str) -> str:
 
 
 def normalise(state: Json) -> Json:
-    """Changes `state` in place. Fields that only `dev` has are left, and so is every key's order."""
+    """Changes a resting `state` in place. Fields that only `dev` has are left, and so is every key's order."""
     _respell(state, "deck", "stake")
-    if state.get("used_vouchers"):
+    if state["used_vouchers"]:
         state["used_vouchers"] = dict.fromkeys(state["used_vouchers"], "")
-    for blind in (state.get("blinds") or {}).values():
+    state["blinds"] = {place: blind for place, blind in state["blinds"].items() if place in ("small", "big", "boss")}
+    for blind in state["blinds"].values():
         tag = blind.pop("tag", None) or {}
         blind.setdefault("tag_name", tag.get("name", ""))
         blind.setdefault("tag_effect", tag.get("effect", ""))
@@ -37,5 +38,5 @@ def cards_in(state: Json, area: str) -> list[Json]:
 
 def _respell(holder: Json, *fields: str) -> None:
     for field in fields:
-        if field in holder:
+        if holder.get(field):
             holder[field] = holder[field].removeprefix(_PREFIXES[field]).upper()
