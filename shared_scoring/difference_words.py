@@ -31,23 +31,23 @@ _NO_CAUSE = "No cause is known; the mistake may be our engine's."
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _LONGEST_VALUE = 400
 
-# What each field is called, and how one of its values is written.
+_IN_DOLLARS = ("money", "reroll_cost")
 _FIGURES = {
-    "phase": ("the game was at", "{}"),
-    "ante": ("the ante was", "{}"),
-    "round": ("the round was", "{}"),
-    "money": ("the money was", "${}"),
-    "chips": ("the round's score was", "{}"),
-    "hands_left": ("the number of hands left was", "{}"),
-    "discards_left": ("the number of discards left was", "{}"),
-    "reroll_cost": ("the price of a reroll was", "${}"),
-    "target": ("the score to beat was", "{}"),
-    "blind": ("the blind was", "{}"),
-    "blinds.small": ("the ante's first blind was", "{}"),
-    "blinds.big": ("the ante's second blind was", "{}"),
-    "blinds.boss": ("the boss was", "{}"),
-    "vouchers": ("the list of vouchers redeemed was", "{}"),
-} | dict.fromkeys(HANDS, ("a poker hand stood at", "{}"))
+    "phase": "the game was at",
+    "ante": "the ante was",
+    "round": "the round was",
+    "money": "the money was",
+    "chips": "the round's score was",
+    "hands_left": "the number of hands left was",
+    "discards_left": "the number of discards left was",
+    "reroll_cost": "the price of a reroll was",
+    "target": "the score to beat was",
+    "blind": "the blind was",
+    "blinds.small": "the ante's first blind was",
+    "blinds.big": "the ante's second blind was",
+    "blinds.boss": "the boss was",
+    "vouchers": "the list of vouchers redeemed was",
+} | dict.fromkeys(HANDS, "a poker hand stood at")
 
 # A whole area, and one card of it.
 _AREAS = {
@@ -77,7 +77,9 @@ _MOVES = {
     "rearrange_consumables": "rearranging the consumables",
 }
 
-_GLOSSARY = {mark: mark.title() for mark in (*ENHANCEMENTS, *EDITIONS, *SEALS)} | {
+_GLOSSARY = {
+    **_MOVES,
+    **{mark: mark.title() for mark in (*ENHANCEMENTS, *EDITIONS, *SEALS)},
     "HOLO": "Holographic",
     FACE_DOWN_KEY: "a face-down card",
     "SELECT": "up next",
@@ -108,23 +110,23 @@ def describe(field: str, recorded: str, replayed: str, cause: Cause | None) -> s
         return f"Our engine could not follow the game: it {_cut(replayed)}. {why}"
     if field == "move":
         made, why = recorded.removesuffix(" was accepted"), replayed.removeprefix("refused: ")
-        what = f"the game allowed {_plain(made, _MOVES)}, but in the replay it is not possible ({_plain(why, _MOVES)})"
+        what = f"the game allowed {_plain(made)}, but in the replay it is not possible ({_plain(why)})"
     else:
-        subject, form = _subject(field.removeprefix(OPENING))
-        theirs, ours = (form.format(_plain(value, _GLOSSARY)).replace("$-", "-$") for value in (recorded, replayed))
+        name = field.removeprefix(OPENING)
+        theirs, ours = (_in_dollars(value) if name in _IN_DOLLARS else _plain(value) for value in (recorded, replayed))
         start, basis = (
             ("at the start, ", "this seed") if field.startswith(OPENING) else ("", "this seed and these moves")
         )
-        what = f"{start}{subject} {theirs}; from {basis} it should be {ours}"
+        what = f"{start}{_subject(name)} {theirs}; from {basis} it should be {ours}"
     return f"{what[:1].upper()}{what[1:]}. {CAUSES[cause] if cause else _NO_CAUSE}"
 
 
-def _subject(field: str) -> tuple[str, str]:
+def _subject(field: str) -> str:
     if field in _AREAS:
-        return f"{_AREAS[field][0]} was", "{}"
+        return f"{_AREAS[field][0]} was"
     if (placed := _PLACED.fullmatch(field)) and placed[1] in _AREAS:
-        return f"{_AREAS[placed[1]][1].format(_ordinal(int(placed[2]) + 1))} was", "{}"
-    return _FIGURES.get(field, (f"{_cut(field)} was", "{}"))
+        return f"{_AREAS[placed[1]][1].format(_ordinal(int(placed[2]) + 1))} was"
+    return _FIGURES.get(field, f"{_cut(field)} was")
 
 
 def _ordinal(number: int) -> str:
@@ -133,8 +135,12 @@ def _ordinal(number: int) -> str:
     return f"{number}{'th' if number % 100 in (11, 12, 13) else {1: 'st', 2: 'nd', 3: 'rd'}.get(number % 10, 'th')}"
 
 
-def _plain(value: str, terms: dict[str, str]) -> str:
-    return _cut(_TERM.sub(lambda term: terms.get(term[0]) or _GLOSSARY.get(term[0]) or name_of(term[0]), value))
+def _in_dollars(value: str) -> str:
+    return re.sub(r"(-?)(\d[\d.e+]*)", r"\1$\2", value)
+
+
+def _plain(value: str) -> str:
+    return _cut(_TERM.sub(lambda term: _GLOSSARY.get(term[0]) or name_of(term[0]), value))
 
 
 def _cut(text: str) -> str:

@@ -18,6 +18,7 @@ from shared_scoring.phases import PACK, PLAIN_PACKS, SHOP, WITH_BLIND
 from shared_scoring.transcript import Blind, Card, PokerHand, State
 
 PLAYING_CARD_KEYS = frozenset({*FRONTS, STONE_KEY})
+SHOWN_AS = " shown as "  # in the key of a card whose suit and rank are another's
 
 
 class CardFacts(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
@@ -104,6 +105,14 @@ def show(things: Iterable[object]) -> str:
     return ", ".join(map(str, things)) or "nothing"
 
 
+def names_in(state: Facts) -> set[str]:
+    """The key or name of every card, modifier, voucher, blind, tag and poker hand that a state shows."""
+    cards = [card for area in AREAS for card in getattr(state, area)]
+    names = [name for card in cards for name in (card.key, card.enhancement, card.edition, card.seal)]
+    names += [name for blind in (state.blind, *state.blinds) if blind for name in (blind.name, blind.tag)]
+    return {*filter(None, names), *state.vouchers, *(level.hand for level in state.levels)}
+
+
 def facts_of(states: Iterable[State]) -> list[Facts]:
     """Neighbouring states mostly repeat each other, so a part that has not changed is read once and shared."""
     found: list[Facts] = []
@@ -171,7 +180,7 @@ def _reader(**own_fields: str) -> Callable[[tuple[Card, ...]], Cards]:
             enhancement = None  # on anything else the field holds the game's internal text
             key = PACK_ARTWORKS[key].key if key in PACK_ARTWORKS else key
         elif key != STONE_KEY and (suit or rank) and key != f"{suit}_{rank}":
-            key = f"{key} shown as {suit}_{rank}"
+            key = f"{key}{SHOWN_AS}{suit}_{rank}"
         price, debuff = own.get("price", 0), bool(own.get("debuff"))
         stickers = bool(eternal), int(perishable or 0), bool(rental)
         return shared_card(key, enhancement or None, edition or None, seal or None, price, debuff, *stickers)

@@ -10,7 +10,6 @@ from shared_scoring.facts import Facts, facts_of
 from shared_scoring.flags import HOLDING_FLAGS, MANY_IDLE_MOVES, clock_flags, record_flags
 from shared_scoring.outcome import count_idle, derive_outcome
 from shared_scoring.releases import Release, is_live
-from shared_scoring.replay.causes import with_cause
 from shared_scoring.replay.search import best_follower
 from shared_scoring.runhash import row_of, run_hash, track_of
 from shared_scoring.transcript import Transcript
@@ -55,7 +54,7 @@ def verify(transcript: Transcript, releases: Sequence[Release] = ()) -> Verdict:
         legality=float(legality),
         outcome=outcome,
         evidence="consistent" if difference else "replayed",
-        difference=difference and with_cause(moves, states, difference),
+        difference=difference,
         rules=follower.rules_met(),
         engine=follower.variant.engine,
         official=agrees and is_live(releases, transcript.eval_version, transcript.code_hash),

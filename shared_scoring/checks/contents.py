@@ -3,7 +3,7 @@
 import math
 from functools import lru_cache
 
-from shared_scoring.catalog.blinds import BIG_BLIND, BOSSES, SMALL_BLIND
+from shared_scoring.catalog.blinds import BIG_BLIND, BLINDS, BOSSES, SMALL_BLIND
 from shared_scoring.catalog.cards import EDITIONS, ENHANCEMENTS, FACE_DOWN_KEY, SEALS, STONE_KEY
 from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.catalog.hands import HANDS
@@ -12,7 +12,7 @@ from shared_scoring.catalog.packs import PACKS
 from shared_scoring.catalog.tags import TAGS
 from shared_scoring.catalog.vouchers import VOUCHERS
 from shared_scoring.checks.findings import Impossible
-from shared_scoring.facts import AREAS, PLAYING_CARD_KEYS, BlindFacts, CardFacts, Facts, Level, show
+from shared_scoring.facts import AREAS, PLAYING_CARD_KEYS, SHOWN_AS, BlindFacts, CardFacts, Facts, Level, names_in, show
 from shared_scoring.phases import RESTING, TRANSIENT
 
 _MERCHANDISE = frozenset({*PLAYING_CARD_KEYS, *JOKERS, *CONSUMABLES})
@@ -27,6 +27,12 @@ _BELONGS = {
 }
 _BLIND_NAMES = {"SMALL": {SMALL_BLIND.name}, "BIG": {BIG_BLIND.name}, "BOSS": set(BOSSES)}
 _OPEN_HANDS = frozenset(name for name, hand in HANDS.items() if not hand.secret)
+_KNOWN = _MERCHANDISE.union({FACE_DOWN_KEY}, VOUCHERS, PACKS, ENHANCEMENTS, EDITIONS, SEALS, BLINDS, TAGS, HANDS)
+
+
+def shows_a_mod(state: Facts) -> bool:
+    """Whether it holds something that the game lacks. A card out of its place, or with another's face, is not that."""
+    return any(name.partition(SHOWN_AS)[0] not in _KNOWN for name in names_in(state))
 
 
 def check_contents(state: Facts, last: Facts | None) -> None:

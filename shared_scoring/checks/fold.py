@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from shared_scoring.actions import PEEK, Act, BadAction, parse_act
 from shared_scoring.checks import blinds, goods, hand, header, money, moves, rounds, shop, stale, unsettled
 from shared_scoring.checks.bookkeeping import anticipate, new_ledger, record
-from shared_scoring.checks.contents import check_contents
+from shared_scoring.checks.contents import check_contents, shows_a_mod
 from shared_scoring.checks.findings import Impossible
 from shared_scoring.checks.opening import check_opening
 from shared_scoring.checks.step import IDLE, Ledger, Step
 from shared_scoring.checks.unsettled import Pending
+from shared_scoring.difference_words import Cause
 from shared_scoring.facts import Facts
 from shared_scoring.phases import BLIND_SELECT, GAME_OVER
 from shared_scoring.transcript import Move, Transcript
@@ -51,7 +52,9 @@ def check_transcript(transcript: Transcript, states: Sequence[Facts]) -> Refusal
                 header.check_same_game(config, seen[index + 1], "the next state's")
             fold.advance(index, move, states[index + 1] if index + 1 < len(states) else None)
     except Impossible as finding:
-        return Refusal(finding.code, index, finding.subject, finding.expected, finding.seen)
+        modded = finding.code == "unknown_item" and index is not None and any(map(shows_a_mod, states[index:][:2]))
+        cause: Cause | None = "other_mod" if modded else None
+        return Refusal(finding.code, index, finding.subject, finding.expected, finding.seen, cause)
     return fold.flags
 
 

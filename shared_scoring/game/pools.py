@@ -43,6 +43,7 @@ def _draw(run: Run, stream: str, pool: Sequence[str], available: Callable[[str],
         attempt = 2
         while not allowed(key := run.rng.pick(f"{stream}_resample{attempt}", pool)):
             attempt += 1
+    run.drawn.add(key)
     return key
 
 

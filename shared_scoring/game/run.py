@@ -107,6 +107,7 @@ class Run:
         self.most_played = "High Card"  # as of the last boss
         self.gros_michel_extinct = self.first_pack_stocked = self.rerolls_from_zero = self.tag_pack_opened = False
         self.locked: frozenset[str] = frozenset()  # what the profile keeps out of the pools
+        self.drawn: set[str] = set()  # what they have given so far
         self.in_use: set[str] = set()  # keys that the pools pass over
         self.ids = 0
 

@@ -10,7 +10,7 @@ from shared_scoring.verdict import Difference
 
 
 def in_words(difference: Difference) -> str:
-    """What differed, and the likely cause with what to do about it. `causes.with_cause` finds the cause."""
+    """What differed, and the likely cause with what to do about it."""
     return printable(difference.message)
 
 

@@ -64,9 +64,10 @@ class Follower:
         changed: frozenset[int] = frozenset(),
         *,
         variant: Variant = PINNED,
+        locked: frozenset[str] = frozenset(),
         explain: bool = False,
     ) -> None:
-        self.transcript, self.variant, self.explain = transcript, variant, explain
+        self.transcript, self.variant, self.locked, self.explain = transcript, variant, locked, explain
         self.guesses: list[int] = []  # moves at which the states left open whether the unusual thing had happened
         self.changed = changed  # those at which it is taken to have
         self.notes: list[Flag] = []
@@ -108,7 +109,14 @@ class Follower:
         if not (game := self.game):
             order, (rules, version) = [hand.name for hand in moves[0].state.poker_hands], self.variant
             self.game = game = Game(
-                config.seed, config.deck, config.stake, order, rules=rules, version=version, explain=self.explain
+                config.seed,
+                config.deck,
+                config.stake,
+                order,
+                rules=rules,
+                version=version,
+                locked=self.locked,
+                explain=self.explain,
             )
             self._ours = run_facts(game.run)
             if found := self._compare(game, states[0]):

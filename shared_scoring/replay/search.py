@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from shared_scoring.catalog.builds import FIRST_ENGINE_RULES, SWITCHES, Rules
 from shared_scoring.facts import Facts
+from shared_scoring.replay.causes import with_cause
 from shared_scoring.replay.follow import PINNED, Follower, Moves, Variant
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Difference, Flag
@@ -58,7 +59,7 @@ class Search:
         self._guesses_left = _MOST_CHANGED_GUESSES
 
     def follow(self, states: Sequence[Facts]) -> Difference | None:
-        """The difference that no reading gets past, if there is one."""
+        """The difference that no reading gets past, if there is one, with its likely cause."""
         difference = self._attempt(self.best, states)
         while difference:
             for other in self._others(self.best):
@@ -68,7 +69,7 @@ class Search:
                     break
             else:
                 break
-        return difference
+        return difference and with_cause(self.best, states, difference)
 
     def _attempt(self, follower: Follower, states: Sequence[Facts]) -> Difference | None:
         if difference := follower.follow(states):
