@@ -59,8 +59,8 @@ def check_command(
 ) -> None:
     """List each piece as present or missing, with the fix.
 
-    A PIECE is game, profile, lovely, steamodded, balatrobot, companion, port, model or board; the default is all.
-    No tokens are spent. Exits with 1 if any is missing.
+    A PIECE is game, profile, lovely, steamodded, balatrobot, companion, mods (any others), port, model or board; the
+    default is all. No tokens are spent. Exits with 1 if any is missing.
     """
     statuses = set()
     with plain_errors(), file_errors("check the set-up"):

@@ -19,6 +19,7 @@ class Pace:
     after_effects: float = 1.0  # the same, after a move whose effects can follow its reply
     tally: float = 3.0  # from a round's end to `cash_out`
     tally_won: float = 10.0  # the same once ante 8 is beaten, when `play` answers before the tally has begun
+    launch_gap: float = 2.0  # between the launches of games that run side by side
     stop: float = 5.0  # for a spawned game to end, before it is killed
     clock: Callable[[], float] = time.monotonic
     sleep: Callable[[float], None] = time.sleep

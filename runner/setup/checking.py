@@ -8,20 +8,22 @@ from runner.faults import Fault, GameFault
 from runner.games.connection import Connection, NoAnswer, NotListening
 from runner.games.pace import DEFAULT_PACE
 from runner.games.spawn.files import file_errors, shown
+from runner.games.spawn.ports import require_free
 from runner.games.spawn.profile import require_usable_slot
-from runner.games.spawn.startup import require_free
+from runner.games.spawn.readiness import build_concern, other_mods
 from runner.games.spawn.steam import find_proton
 from runner.privacy import scrubber
 from runner.rpc import PRACTICE_ENGINE, RpcError
 from runner.settings import SettingsError, model_spec, submit_settings
 from runner.setup.findings import Finding
-from runner.setup.parts import PARTS, Part
+from runner.setup.parts import PARTS, STEAMODDED, Part
 from runner.setup.payloads import download_of, expected_digest
 from runner.setup.places import LAUNCH_ONCE, Places
 from runner.setup.record import read_record
 from runner.setup.request import Request
 from runner.setup.services import check_board, check_model
 from runner.setup.survey import survey
+from shared_scoring.catalog.builds import changes_bosses
 
 _Check = Callable[[Request], Finding]
 
@@ -66,7 +68,23 @@ def _profile(places: Places, request: Request) -> Finding:
 
 def _part(part: Part, places: Places, request: Request) -> Finding:
     standing = survey(part, places, read_record(places), expected_digest(download_of(part, places, request.sources)))
-    return Finding("present" if standing.state == "ready" else "missing", standing.detail, standing.fix)
+    if standing.state != "ready":
+        return Finding("missing", standing.detail, standing.fix)
+    return _build(places, standing.detail) if part is STEAMODDED else Finding("present", standing.detail)
+
+
+def _build(places: Places, detail: str) -> Finding:
+    version = next((mod.version for mod in places.read_mods().loaded(STEAMODDED.name)), None)
+    if (concern := build_concern(version)) is None:
+        return Finding("present", f"{detail}; its games can be replayed")
+    is_useless = version is not None and changes_bosses(version)
+    return Finding("missing" if is_useless else "present", f"{detail}; {concern.cause}", concern.fix)
+
+
+def _other_mods(places: Places, _request: Request) -> Finding:
+    if concern := other_mods(places.read_mods()):
+        return Finding("warning", concern.cause, concern.fix)
+    return Finding("none", "no other mod would load")
 
 
 def _port(request: Request) -> Finding:
@@ -105,6 +123,7 @@ PIECES: dict[str, _Check] = {
     "game": _game,
     "profile": partial(_with_game, _profile),
     **{name: partial(_with_game, partial(_part, part)) for name, part in PARTS.items()},
+    "mods": partial(_with_game, _other_mods),
     "port": _port,
     "model": _model,
     "board": _board,

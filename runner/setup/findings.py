@@ -6,7 +6,7 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Finding:
-    status: Literal["present", "missing", "skipped"]
+    status: Literal["present", "missing", "skipped", "warning", "none"]
     detail: str
     fix: str = ""
 

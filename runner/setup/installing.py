@@ -5,10 +5,11 @@ from contextlib import nullcontext
 
 from runner import addresses
 from runner.games.spawn.files import shown
+from runner.games.spawn.readiness import build_concern, other_mods
 from runner.settings import Sources
 from runner.settings.downloads import Download
 from runner.setup.faults import SetupFault
-from runner.setup.parts import Part
+from runner.setup.parts import STEAMODDED, Part
 from runner.setup.payloads import Payload, download_of, expected_digest, fetch
 from runner.setup.places import LAUNCH_ONCE, Places
 from runner.setup.placing import alone, place
@@ -40,7 +41,15 @@ def install(parts: list[Part], places: Places, sources: Sources, *, dry_run: boo
     for payload in payloads:
         part = payload.part
         yield f"{part.name}: installed as {shown(places.home(part))}{_assurance(payload, downloads[part])}"
+    yield from _warnings(parts, places)
     yield "Next, run `runner setup check`." if payloads else "Nothing was changed."
+
+
+def _warnings(parts: list[Part], places: Places) -> list[str]:
+    mods = places.read_mods()
+    builds = mods.loaded(STEAMODDED.name) if STEAMODDED in parts else []
+    concerns = (*(build_concern(mod.version) for mod in builds), other_mods(mods))
+    return [concern.warning for concern in concerns if concern]
 
 
 def _require_unblocked(standings: dict[Part, Standing]) -> None:

@@ -1,7 +1,10 @@
 """What can be installed, at which version, and which files of an archive belong to it."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
+from runner.games.spawn.mods import MOD_FILES
+from runner.games.spawn.readiness import COMPANION_FOR_NEW_RUN_SCREEN
 from runner.games.spawn.steam import System
 
 
@@ -26,15 +29,15 @@ BALATROBOT = Part(
     version="1.5.2",
     oldest="1.5.0",
     folder="balatrobot",
-    needs=("balatrobot.json", "balatrobot.lua", "src/lua"),
+    needs=MOD_FILES["balatrobot"],
 )
 COMPANION = Part(
     name="companion",
     title="The companion mod",
-    version="1.0.0",
-    oldest="1.0.0",
+    version="1.1.0",
+    oldest=COMPANION_FOR_NEW_RUN_SCREEN,
     folder="anteproof",
-    needs=("anteproof.json", "anteproof.lua"),
+    needs=MOD_FILES["companion"],
 )
 PARTS = {part.name: part for part in (LOVELY, STEAMODDED, BALATROBOT, COMPANION)}
 
@@ -51,6 +54,11 @@ def archive_path(part: Part, system: System, *, arm: bool) -> str:
         STEAMODDED: f"Steamodded/smods/archive/refs/tags/{part.version}.zip",
         BALATROBOT: f"coder/balatrobot/archive/refs/tags/v{part.version}.zip",
     }[part]
+
+
+def manifest_of(folder: Path, part: Part) -> Path:
+    """The file that states a mod's version."""
+    return folder / MOD_FILES[part.name][0]
 
 
 def is_within(name: str, entry: str) -> bool:

@@ -1,11 +1,11 @@
 """Where each part goes on this machine. Nothing here writes."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from runner.games.spawn.install import Install
 from runner.games.spawn.leases import OUR_FOLDER, has_been_played
+from runner.games.spawn.mods import Mods, read_mods
 from runner.games.spawn.profile import has_first_profile
 from runner.setup.parts import LOVELY, Part
 
@@ -30,17 +30,9 @@ class Places:
         """Lovely's file, or a mod's folder."""
         return self.game.lovely if part is LOVELY else self.mods / part.folder
 
+    def read_mods(self) -> Mods:
+        return read_mods(self.mods, self.game.lovely)
+
     def root(self, part: Part) -> Path:
         """The folder that the part's files are named from."""
         return self.home(part).parent
-
-
-def mods_folder(game: Install, lovely_mod_dir: str | None) -> Path:
-    """Lovely reads its variable from the game's folder and, under Proton, as a Windows path."""
-    if not lovely_mod_dir:
-        return game.save_folder / "Mods"
-    if game.library and (found := re.fullmatch(r"([A-Za-z]):[\\/]*(.*)", lovely_mod_dir)):
-        drive, prefix = found[1].lower(), game.library.compat_data / "pfx"
-        known = {"z": Path("/"), "c": prefix / "drive_c"}
-        return known.get(drive, prefix / f"dosdevices/{drive}:") / found[2].replace("\\", "/")
-    return game.folder / lovely_mod_dir

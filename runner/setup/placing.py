@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
 from runner.games.spawn.files import shown
-from runner.setup.copies import IGNORE_FILE
+from runner.games.spawn.mods import IGNORE_FILE
 from runner.setup.faults import SetupFault
 from runner.setup.parts import PARTS
 from runner.setup.payloads import Payload

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from runner.games.spawn.install import find_install
+from runner.games.spawn.mods import mods_folder
 from runner.games.spawn.steam import Machine
 from runner.games.spec import GameMode, GameSpec
 from runner.settings import Sources, game_spec
-from runner.setup.places import Places, mods_folder
+from runner.setup.places import Places
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,11 +5,11 @@ from pathlib import Path
 from typing import Literal
 
 from runner.games.spawn.files import shown
-from runner.setup.copies import IGNORE_FILE, Copy, active_copies, is_disabled, manifest_of
-from runner.setup.parts import DEMANDED_LOVELY, DEMANDING_STEAMODDED, LOVELY, STEAMODDED, Part
+from runner.games.spawn.mods import Mod, Mods, lovely_version
+from runner.setup.parts import DEMANDED_LOVELY, DEMANDING_STEAMODDED, LOVELY, STEAMODDED, Part, manifest_of
 from runner.setup.places import Places
 from runner.setup.record import Entry, Record, holdings
-from runner.setup.versions import is_older
+from shared_scoring.catalog.mod_versions import is_older
 
 _INSTALL = "`runner setup install`"
 
@@ -31,8 +31,10 @@ def survey(part: Part, places: Places, record: Record, sha256: str | None) -> St
     entries = record.of(part, places.root(part))
     held = holdings(entries)
     is_ours = bool(held.intact) and not held.changed
-    copies = active_copies(part, places)
-    paths = sorted({copy.path for copy in copies} | ({home} if is_ours and not is_disabled(home) else set()))
+    mods = places.read_mods()
+    copies = _loaded(part, places, mods)
+    enabling = "" if part is LOVELY else mods.how_to_enable(home)
+    paths = sorted({copy.path for copy in copies} | ({home} if is_ours and not enabling else set()))
     if len(paths) > 1:
         fix = f"Keep one. `runner setup uninstall {part.name}` removes ours." if is_ours else "Keep one."
         return Standing("blocked", f"the game would load {' and '.join(map(shown, paths))} together", fix)
@@ -40,18 +42,28 @@ def survey(part: Part, places: Places, record: Record, sha256: str | None) -> St
         return _ours(part, entries, held.gone, sha256, home)
     if copies:
         copy = copies[0]
-        if manifest_of(copy.path.resolve(), part) in held.intact:  # a release's own files can lag behind its tag
+        if part is not LOVELY and manifest_of(copy.path.resolve(), part) in held.intact:  # it can lag its tag
             copy = replace(copy, version=entries[0].version)
-        return _theirs(copy, _oldest(part, places), is_edited=copy.path == home and bool(held.changed))
-    if is_disabled(home):
-        return Standing("blocked", f"{shown(home)} is disabled", f"Delete {shown(home / IGNORE_FILE)}.")
+        return _theirs(copy, _oldest(part, mods), is_edited=copy.path == home and bool(held.changed))
+    if enabling:
+        return Standing("blocked", f"{shown(home)} is disabled", enabling)
     if held.changed:
         return Standing("blocked", f"{shown(held.changed[0])} was changed, and the rest cannot work", _replace(home))
     if any(home.rglob("*.lua")):
         return Standing(
             "blocked", f"{shown(home)} holds Lua files of yours, but no working {part.name}", _replace(home)
         )
+    if disabled := mods.disabled(part.name):
+        path = disabled[0].path
+        return Standing("wanted", f"{shown(path)} is disabled", f"Run {_INSTALL}. Or: {mods.how_to_enable(path)}")
     return Standing("wanted", f"not in {shown(home.parent)}", f"Run {_INSTALL}.")
+
+
+def _loaded(part: Part, places: Places, mods: Mods) -> list[Mod]:
+    if part is not LOVELY:
+        return mods.loaded(part.name)
+    library = places.game.lovely
+    return [Mod(library, part.name, lovely_version(mods.folder, library))] if library.is_file() else []
 
 
 def _ours(part: Part, entries: list[Entry], gone: list[Path], sha256: str | None, home: Path) -> Standing:
@@ -68,7 +80,7 @@ def _ours(part: Part, entries: list[Entry], gone: list[Path], sha256: str | None
     return Standing("wanted", problem, f"Run {_INSTALL}.")
 
 
-def _theirs(copy: Copy, oldest: str, *, is_edited: bool) -> Standing:
+def _theirs(copy: Mod, oldest: str, *, is_edited: bool) -> Standing:
     label = f"{'the copy that you changed' if is_edited else 'your own copy'} at {shown(copy.path)}"
     if copy.lacks:
         return Standing("blocked", f"{label} lacks {', '.join(copy.lacks)}", _replace(copy.path))
@@ -80,8 +92,8 @@ def _theirs(copy: Copy, oldest: str, *, is_edited: bool) -> Standing:
     return Standing("ready", f"{copy.version}, {label}")
 
 
-def _oldest(part: Part, places: Places) -> str:
-    versions = [copy.version for copy in active_copies(STEAMODDED, places)] if part is LOVELY else []
+def _oldest(part: Part, mods: Mods) -> str:
+    versions = [copy.version for copy in mods.loaded(STEAMODDED.name)] if part is LOVELY else []
     demanding = any(version and not is_older(version, DEMANDING_STEAMODDED) for version in versions)
     return DEMANDED_LOVELY if demanding else part.oldest
 

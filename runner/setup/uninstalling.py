@@ -5,8 +5,8 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from runner.games.spawn.files import shown
-from runner.setup.copies import copy_in, manifest_of
-from runner.setup.parts import LOVELY, Part
+from runner.games.spawn.mods import mod_at
+from runner.setup.parts import LOVELY, Part, manifest_of
 from runner.setup.places import Places
 from runner.setup.placing import alone, own_folders, remove_empty
 from runner.setup.record import Entry, holdings, read_record, write_record
@@ -44,7 +44,7 @@ def _plan(part: Part, root: Path, entries: list[Entry], verb: str) -> tuple[list
     kept = held.changed
     if part is not LOVELY:
         # Most files of another version are the same as ours, and removing those would break it.
-        copy = copy_in(folder, part) if manifest_of(folder, part) in held.changed else None
+        copy = mod_at(folder) if manifest_of(folder, part) in held.changed else None
         if copy and copy.version not in (None, *(entry.version for entry in entries)):
             return [], [f"{part.name}: you have replaced it with {copy.version}, so {shown(folder)} is left alone"]
         found = {path for path in folder.rglob("*") if not path.is_dir()}

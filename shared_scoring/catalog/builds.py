@@ -4,6 +4,8 @@ from typing import Literal, get_args, get_type_hints
 
 from msgspec import Struct
 
+from shared_scoring.catalog.mod_versions import is_older
+
 
 class Rules(Struct, frozen=True, forbid_unknown_fields=True):
     """Three independent switches. The defaults are those of the build that `runner setup` installs."""
@@ -18,3 +20,33 @@ SWITCHES: dict[str, tuple[str, ...]] = {name: get_args(values) for name, values 
 
 # Version 1 of the engine had no switches. It played by these, which are no build's.
 FIRST_ENGINE_RULES = Rules("suit_and_rank", "suit_first", "before_shuffle")
+
+# The builds whose games can be replayed: the first and last of each span, and its rules.
+BUILDS = (
+    ("1.0.0-beta-1221a", "1.0.0-beta-1503a", PINNED_RULES),
+    ("1.0.0-beta-1531zeebee", "1.0.0-beta-1531zeebee", Rules(spectral="rank_first")),
+    ("1.0.0-beta-1606b", "1.0.0-beta-1606b", Rules(shop_card="suit_and_rank", spectral="rank_first")),
+    ("1.0.0-beta-1620a", "1.0.0-beta-1620a", Rules(shop_card="suit_and_rank", spectral="rank_first")),
+    ("1.0.0-beta-1814a", "1.0.0-beta-1814a", Rules(spectral="rank_first", marble="before_shuffle")),
+)
+# From about 18 June 2026 (Steamodded/smods issue 1529). Which build of that September mended it is not known.
+_OTHER_BOSSES = ("1.0.0-beta-1818", "26.829.0")
+# From 20 June 2026 (balatrobot issue 244).
+_NEW_RUN_SCREEN = "1.0.0-beta-1820"
+
+
+def rules_of_build(version: str) -> Rules | None:
+    """None for a build that is not known to replay. The version is as `version_in` gives it."""
+    return next((rules for first, last, rules in BUILDS if _is_within(version, first, last)), None)
+
+
+def changes_bosses(version: str) -> bool:
+    return _is_within(version, *_OTHER_BOSSES)
+
+
+def has_new_run_screen(version: str) -> bool:
+    return not is_older(version, _NEW_RUN_SCREEN)
+
+
+def _is_within(version: str, first: str, last: str) -> bool:
+    return not is_older(version, first) and not is_older(last, version)

@@ -10,9 +10,11 @@ import subprocess
 import sys
 import time
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from runner.table import Table, serving
+from runner.table.server import TableServer
 
 LIFETIME = 60  # so that a failed test leaves nothing running for long
 
@@ -44,10 +46,15 @@ def main(reports, settings, *arguments):
         result = table.call(method, params)
         if method == "select" and behaviour == "hang":
             time.sleep(LIFETIME)
+        if method == "select" and behaviour == "drop":
+            sys.exit()  # ends this call's thread, and so its connection
         return result
 
-    with serving(call, int(os.environ["BALATROBOT_PORT"])):
+    # Like balatrobot: no address reuse, one try, and a game that runs on without its server if that fails.
+    TableServer.allow_reuse_address = False
+    with suppress(OSError), serving(call, int(os.environ["BALATROBOT_PORT"])):
         time.sleep(LIFETIME)
+    time.sleep(LIFETIME)
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import shutil
 import socket
 import sys
 import time
@@ -11,6 +12,8 @@ from pathlib import Path
 import psutil
 
 from runner.games.spawn.steam import Machine
+from runner.setup.payloads import COMPANION_FOLDER
+from tests.setup.downloads import balatrobot, steamodded
 
 SETTINGS = 'return {["SOUND"]={["volume"]=70,["profile"]=9,},["name"]="} [\\"profile\\"]=7 {",["profile"]=1,}'
 PROFILE = 'return {["name"]="P1",["career_stats"]={["c_wins"]=4,},}'
@@ -33,10 +36,15 @@ def write(path, content=b""):
     return path
 
 
+def write_mod(folder, files):
+    for name, content in files.items():
+        write(folder / name, content)
+
+
 class FakeInstall:
     """With HOME set to `home`, the runner finds the one for THIS_SYSTEM by itself."""
 
-    def __init__(self, home, system=THIS_SYSTEM):
+    def __init__(self, home, system=THIS_SYSTEM, with_mods=True):
         self.home = home
         app_data = home / {"linux": ".local/share", "macos": "Library/Application Support", "windows": "Data"}[system]
         self.steam, self.library = app_data / "Steam", home / "Second Disk"
@@ -56,6 +64,11 @@ class FakeInstall:
         self.settings = write(self.saves / "settings.jkr", deflated(SETTINGS))
         for name in ("profile", "meta", "save"):
             write(self.saves / f"1/{name}.jkr", deflated(PROFILE))
+        self.mods = self.saves / "Mods"
+        if with_mods:
+            write_mod(self.mods / "smods", steamodded())
+            write_mod(self.mods / "balatrobot", balatrobot())
+            shutil.copytree(COMPANION_FOLDER, self.mods / "anteproof")
 
         self._reports = home / "reports"
         self.behave("well")
@@ -65,7 +78,7 @@ class FakeInstall:
         write(self.program, f'#!/bin/sh\n{imports} {shlex.join(game)} "$@"\nexit $?\n').chmod(0o755)
 
     def behave(self, behaviour):
-        """`well`, `crash`, `stuck` before the menu, `hang` on `select`, or `stubborn` about SIGTERM."""
+        """`well`, `crash`, `stuck` before the menu, `hang` on or `drop` `select`, or `stubborn` about SIGTERM."""
         write(self._reports / "behaviour", behaviour)
 
     def launches(self):

@@ -68,3 +68,12 @@ def test_a_missing_piece_is_named_before_anything_is_written(tmp_path, missing, 
 def test_a_wrong_path_is_not_passed_over(tmp_path):
     with pytest.raises(GameFault, match=r"not at `balatroPath`.*--game practice"):
         find_install(FakeInstall(tmp_path).machine, tmp_path / "nowhere")
+
+
+@pytest.mark.parametrize("spec", [GameSpec(profile_slot=0), GameSpec(auto_unlock=False)])
+def test_the_users_profile_and_speed_are_respected(tmp_path, monkeypatch, spec):
+    monkeypatch.setenv("EVALATRO_UNLOCK", "1")
+    monkeypatch.setenv("BALATROBOT_GAMESPEED", "2")
+    fake = FakeInstall(tmp_path)
+    environment = launch_command(fake.machine, find_install(fake.machine), spec).environment(1)
+    assert not environment.keys() & {"EVALATRO_UNLOCK", "BALATROBOT_FAST"}

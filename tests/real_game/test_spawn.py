@@ -8,18 +8,21 @@ from dataclasses import replace
 
 import psutil
 import pytest
+from click.testing import CliRunner
 
+from runner.cli import main
 from runner.faults import GameFault, ProviderFault
 from runner.games.opening import open_game, open_games
 from runner.games.pace import Pace
 from runner.games.spawn.games import spawned_games
+from runner.games.spawn.jkr import write_field
 from runner.games.spec import GameSpec
 from shared_scoring.actions import Act
 from tests.real_game.fake_install import SETTINGS, FakeInstall, eventually, free_ports, inflated, is_alive
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the fake executable is a shell script")
 
-QUICK = Pace(poll=0.02).without_pauses()
+QUICK = Pace(poll=0.02, launch_gap=0.2).without_pauses()
 
 RUNNER = """
 import signal, sys, time
@@ -64,7 +67,7 @@ def left_as_found(install):
 def test_plays_on_the_dedicated_slot_without_the_users_keys(tmp_path, spec, system, monkeypatch):
     for name in ("BASE_KEY", "OPENAI_API_KEY", "MY_PROVIDER", "BALATROBOT_TOKEN", "BALATROBOT_HOST"):
         monkeypatch.setenv(name, "planted")
-    monkeypatch.setenv("BALATROBOT_FAST", "1")
+    monkeypatch.setenv("BALATROBOT_HEADLESS", "1")
     install = FakeInstall(tmp_path, system)
     with spawned_games(spec, range(spec.port, spec.port + 1), QUICK, install.machine) as games, games.seat(0) as link:
         assert link.kind == "real"
@@ -75,7 +78,8 @@ def test_plays_on_the_dedicated_slot_without_the_users_keys(tmp_path, spec, syst
     assert launch["settings"] == SETTINGS.replace('["profile"]=1', '["profile"]=2')
     assert "planted" not in environment.values()
     assert environment["ANTEPROOF_PROFILE_SLOT"] == environment["EVALATRO_PROFILE_SLOT"] == "2"
-    assert environment["BALATROBOT_FAST"] == "1"
+    for name in ("BALATROBOT_HEADLESS", "BALATROBOT_FAST", "BALATROBOT_NO_SHADERS", "EVALATRO_UNLOCK"):
+        assert environment[name] == "1"
     if system == "linux":
         assert launch["arguments"] == ["run", str(install.executable)]
         assert environment["STEAM_COMPAT_DATA_PATH"] == str(install.prefix)
@@ -106,6 +110,39 @@ def test_a_game_is_reused_until_it_hangs_faults_or_dies(install, spec):
     assert left_as_found(install)
 
 
+def ports_of(install):
+    return [int(launch["environment"]["BALATROBOT_PORT"]) for launch in install.launches()]
+
+
+def test_benches_get_through_although_a_port_just_used_cannot_be_bound(install, spec, monkeypatch):
+    monkeypatch.setattr(
+        "runner.games.spawn.games.spawned_games",
+        lambda spec, ports, _: spawned_games(replace(spec, startup_wait=20), ports, QUICK),
+    )
+    install.behave("drop")
+    for jobs in (1, 2):
+        options = f"--game-port {spec.port} --seeds A,B,C --runs-per-seed 1 --jobs {jobs} --runs-dir runs{jobs}"
+        result = CliRunner().invoke(main, f"bench naive --game spawn {options}", env={"SUBMIT": "false"})
+        assert result.exit_code == 0, result.output
+    ports = ports_of(install)
+    assert (len(ports), ports[0], ports.count(spec.port)) == (6, spec.port, 1)
+    assert left_as_found(install)
+
+
+def test_a_game_launches_a_moment_after_any_other_and_on_another_port(install, spec, runner):
+    pauses = []
+    pace = replace(QUICK, launch_gap=7, sleep=lambda seconds: pauses.append(seconds) or QUICK.sleep(QUICK.poll))
+    with open_games(spec, 2, pace) as games, games.seat(0), games.seat(1):
+        assert pauses.count(7) == len(set(ports_of(install))) - 1 == 2
+
+
+def test_a_relaunch_never_opens_the_users_profile_for_evalatros_unlock_mod(install, spec):
+    with open_games(spec, 1, QUICK) as games:
+        write_field(install.settings, "profile", "1")
+        with games.seat(0):
+            assert '["profile"]=2' in install.launches()[0]["settings"]
+
+
 def test_leaving_stops_games_whose_seats_are_still_taken(install, spec):
     install.behave("stubborn")
     seated, left, faults = threading.Barrier(3, timeout=30), threading.Event(), []
@@ -129,7 +166,7 @@ def test_leaving_stops_games_whose_seats_are_still_taken(install, spec):
     for thread in threads:
         thread.join()
     assert len(faults) == 2
-    assert {int(launch["environment"]["BALATROBOT_PORT"]) - spec.port for launch in install.launches()} == {0, 1}
+    assert set(ports_of(install)) == {spec.port, spec.port + 1}
     with pytest.raises(GameFault, match="have been stopped"), games.seat(0):
         pass
 

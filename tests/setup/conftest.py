@@ -28,9 +28,9 @@ def system():
 
 @pytest.fixture
 def fake(tmp_path, monkeypatch, system):
-    fake = FakeInstall(tmp_path, system)
+    fake = FakeInstall(tmp_path, system, with_mods=False)
     fake.lovely.unlink()
-    fake.mods, fake.record = fake.saves / "Mods", fake.saves / "anteproof/setup.json"
+    fake.record = fake.saves / "anteproof/setup.json"
     fake.tree = lambda: {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
     monkeypatch.setattr(Machine, "this", lambda: fake.machine)
     return fake

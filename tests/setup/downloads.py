@@ -42,7 +42,7 @@ def steamodded(version="1.0.0~BETA-1221a"):
     return {"version.lua": f'return "{version}-STEAMODDED"', "lovely/core.toml": "", "src/core.lua": "-- core"}
 
 
-def balatrobot(version="1.5.2"):
+def balatrobot(version="1.5.1"):
     manifest = f'{{"id": "balatrobot", "version": "{version}"}}'
     return {"balatrobot.json": manifest, "balatrobot.lua": "-- main", "src/lua/core/server.lua": "-- server"}
 

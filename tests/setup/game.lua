@@ -6,7 +6,7 @@ G = {
   STATE = 11,
   FUNCS = {},
 }
-Game, love = {}, {}
+Game, love, SMODS = {}, {}, { config = {} }
 dismissed, frames = 0, 0
 
 function Game:init_item_prototypes()
@@ -23,6 +23,16 @@ end
 function G.FUNCS.exit_overlay_menu()
   G.OVERLAY_MENU = nil
   dismissed = dismissed + 1
+end
+
+-- As on newer Steamodded, only the vanilla run screen sets viewed_back.
+function G.FUNCS.setup_run()
+  G.GAME = { viewed_back = SMODS.config.vanilla_run_select and { name = "Red Deck" } or nil }
+end
+
+function balatrobot_start()
+  G.FUNCS.setup_run()
+  return G.GAME.viewed_back.name
 end
 
 function love.update(seconds)

@@ -82,3 +82,8 @@ def test_the_games_own_functions_still_work(play):
 
 def test_beside_another_mod_that_does_the_same(play):
     assert play(f"dofile(arg[1]); {WIN}") == f"1 {ITEMS.format(2)}"
+
+
+@pytest.mark.parametrize(("variables", "starts"), [(OURS, "true"), ({"ANTEPROOF_ENDLESS": "1"}, "true"), ({}, "false")])
+def test_a_run_starts_despite_steamoddeds_new_run_screen(play, variables, starts):
+    assert play("print((pcall(balatrobot_start)))", variables) == starts

@@ -9,16 +9,11 @@ import pytest
 from runner.settings import load_sources
 from runner.setup.placing import alone
 from runner.setup.request import Request
-from tests.real_game.fake_install import write
+from tests.real_game.fake_install import write, write_mod
 from tests.setup.downloads import BALATROBOT, STEAMODDED, balatrobot, serving, steamodded, zipped
 
 every_system = pytest.mark.parametrize("system", ["linux", "macos", "windows"])
 PARTS = ("lovely", "steamodded", "balatrobot", "companion")
-
-
-def write_mod(folder, files):
-    for name, content in files.items():
-        write(folder / name, content)
 
 
 @every_system
@@ -248,7 +243,7 @@ def test_the_users_own_copies_are_used_and_never_touched(fake, setup, site):
     [
         ({"Steamodded": steamodded("1.0.0~ALPHA-1304a")}, "too old: it is 1.0.0-alpha-1304a"),
         ({"smods": steamodded("1.0.0~BETA-0827c")}, "must be 1.0.0-beta-1221a or later"),
-        ({"balatrobot": balatrobot("1.4.1")}, "too old: it is 1.4.1"),
+        ({"balatrobot": balatrobot("1.4.0")}, "too old: it is 1.4.0"),
         ({"balatrobot": {"balatrobot.json": "{}"}}, "lacks balatrobot.lua, src/lua"),
         ({"balatrobot": balatrobot() | {".lovelyignore": ""}}, "is disabled"),
         ({"balatrobot/balatrobot-1.5.2": balatrobot()}, "no working balatrobot"),

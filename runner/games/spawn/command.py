@@ -10,6 +10,8 @@ from runner.games.spawn.install import Install
 from runner.games.spawn.steam import Machine, find_proton
 from runner.games.spec import GameSpec
 
+_OVERRIDDEN_BY_FAST = {"BALATROBOT_GAMESPEED", "BALATROBOT_FPS_CAP", "BALATROBOT_ANIMATION_FPS"}
+
 
 @dataclass(frozen=True)
 class Command:
@@ -17,7 +19,11 @@ class Command:
     variables: dict[str, str]
 
     def environment(self, port: int) -> dict[str, str]:
-        return harmless_environment() | self.variables | {"BALATROBOT_HOST": HOST, "BALATROBOT_PORT": str(port)}
+        users = harmless_environment()
+        defaults = {"BALATROBOT_NO_SHADERS": "1"}  # Evalatro launches with `--fast --no-shaders`
+        if not users.keys() & _OVERRIDDEN_BY_FAST:
+            defaults["BALATROBOT_FAST"] = "1"
+        return defaults | users | self.variables | {"BALATROBOT_HOST": HOST, "BALATROBOT_PORT": str(port)}
 
 
 def launch_command(machine: Machine, install: Install, spec: GameSpec) -> Command:
@@ -45,5 +51,6 @@ def _for_companion_mods(spec: GameSpec) -> dict[str, str]:
     """Ours or Evalatro's. Without a slot they unlock nothing, which keeps them off the user's own profile."""
     if not spec.profile_slot:
         return {"ANTEPROOF_ENDLESS": "1"}  # on a dedicated slot, ours dismisses the victory screen unasked
-    values = {"PROFILE_SLOT": str(spec.profile_slot), "AUTO_UNLOCK": str(int(spec.auto_unlock))}
-    return {f"{project}_{name}": value for project in ("ANTEPROOF", "EVALATRO") for name, value in values.items()}
+    slot, unlock = str(spec.profile_slot), str(int(spec.auto_unlock))
+    variables = {"ANTEPROOF_PROFILE_SLOT": slot, "EVALATRO_PROFILE_SLOT": slot, "ANTEPROOF_AUTO_UNLOCK": unlock}
+    return variables | ({"EVALATRO_UNLOCK": "1"} if spec.auto_unlock else {})

@@ -1,7 +1,9 @@
 """A game of its own for each job, launched when first needed and kept while it behaves."""
 
+import os
 import secrets
 import subprocess
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,8 +21,11 @@ from runner.games.spawn.command import Command, launch_command
 from runner.games.spawn.files import file_errors, shown
 from runner.games.spawn.install import Install, find_install
 from runner.games.spawn.leases import OUR_FOLDER, Lease, has_been_played
+from runner.games.spawn.mods import mods_folder, read_mods
+from runner.games.spawn.ports import require_free, usable_port
 from runner.games.spawn.processes import LAUNCH_VARIABLE, Launch, stop_launch
-from runner.games.spawn.startup import await_menu, require_free
+from runner.games.spawn.readiness import ranking_concerns, require_working
+from runner.games.spawn.startup import await_menu
 from runner.games.spawn.steam import Machine
 from runner.games.spawn.watchdog import watched
 from runner.games.spec import GameSpec
@@ -30,21 +35,26 @@ from runner.games.spec import GameSpec
 class _Running:
     launch: Launch
     process: subprocess.Popen[bytes]
+    port: int
+    log: Path
 
 
 class SpawnedGames:
-    def __init__(self, install: Install, command: Command, lease: Lease, ports: range, wait: float, pace: Pace) -> None:
+    def __init__(
+        self, install: Install, command: Command, lease: Lease, ports: range, spec: GameSpec, pace: Pace
+    ) -> None:
         self._install, self._command, self._lease = install, command, lease
-        self._ports, self._wait, self._pace = ports, wait, pace
-        self._running: dict[int, _Running] = {}  # by port
+        self._ports, self._spec, self._pace = ports, spec, pace
+        self._running: dict[int, _Running] = {}  # by job
+        self._launched: set[int] = set()  # the jobs that have had a game
         self._closed = False
         self._lock = threading.Lock()
 
     @contextmanager
     def seat(self, job: int) -> Iterator[GameLink]:
-        port, reusable = self._ports[job], False
+        reusable = False
         try:
-            link = RemoteLink(self._ready(port), self._pace)
+            link = RemoteLink(self._ready(job), self._pace)
             try:
                 reusable = True
                 yield link
@@ -55,7 +65,7 @@ class SpawnedGames:
                 reusable = reusable and not link.needs_restart
         finally:
             if not reusable:
-                self._stop(port)
+                self._stop(job)
 
     def close(self) -> None:
         with self._lock:
@@ -65,43 +75,60 @@ class SpawnedGames:
         for game in list(self._running.values()):
             game.process.poll()
 
-    def _ready(self, port: int) -> int:
-        game = self._running.get(port)
+    def _ready(self, job: int) -> int:
+        game = self._running.get(job)
         if game is None or self._closed or game.process.poll() is not None:
-            self._stop(port)
-            log = self._install.save_folder / OUR_FOLDER / f"game-{port}.log"
-            await_menu(self._launch(port, log), port, log, self._wait, self._pace)
-        return port
+            self._stop(job)
+            game = self._launch_in_turn(job)
+            await_menu(game.process, game.port, game.log, self._spec.startup_wait, self._pace)
+        return game.port
 
-    def _launch(self, port: int, log: Path) -> subprocess.Popen[bytes]:
-        with self._lock, file_errors("launch Balatro"):
-            if self._closed:
-                raise GameFault("The games have been stopped.")
-            require_free(port)
-            launch = Launch(secrets.token_hex(16), self._install.executable.name)
-            launches = [*(game.launch for game in self._running.values()), launch]
-            self._lease.record(launches)  # first, in case this is the moment that the runner is killed
-            environment = self._command.environment(port) | {LAUNCH_VARIABLE: launch.token}
-            with log.open("wb") as output:
-                process = start_apart(self._command.words, self._install.folder, environment, output=output)
-            self._running[port] = _Running(launch, process)
-            launch.pid = process.pid
-            with suppress(psutil.Error):
-                launch.created = psutil.Process(process.pid).create_time()
-            self._lease.record(launches)
-            return process
+    def _launch_in_turn(self, job: int) -> _Running:
+        """Each Lovely deletes `Mods/lovely/dump` as it starts, and aborts if another is writing there."""
+        with file_errors("launch Balatro"), self._lease.launch_lock():
+            others = self._lease.launches_of_others()
+            if (others or self._running) and not self._closed:
+                self._pace.sleep(self._pace.launch_gap)
+            with self._lock:
+                if self._closed:
+                    raise GameFault("The games have been stopped.")
+                return self._launch(job, self._port_for(job, others))
 
-    def _stop(self, port: int) -> None:
-        if game := self._running.get(port):
+    def _port_for(self, job: int, others: list[Launch]) -> int:
+        wanted = self._ports[job]
+        promised = {launch.port for launch in others} | {game.port for game in self._running.values()}
+        if job not in self._launched and wanted not in promised:
+            require_free(wanted)  # what listens there may be a Balatro that the user is playing
+        return usable_port(wanted, promised | (set(self._ports) - {wanted}))
+
+    def _launch(self, job: int, port: int) -> _Running:
+        self._lease.keep_on_slot(self._spec.profile_slot)
+        launch = Launch(secrets.token_hex(16), self._install.executable.name, port=port)
+        launches = [*(game.launch for game in self._running.values()), launch]
+        self._lease.record(launches)  # first, in case this is the moment that the runner is killed
+        environment = self._command.environment(port) | {LAUNCH_VARIABLE: launch.token}
+        log = self._install.save_folder / OUR_FOLDER / f"game-{port}.log"
+        with log.open("wb") as output:
+            process = start_apart(self._command.words, self._install.folder, environment, output=output)
+        game = self._running[job] = _Running(launch, process, port, log)
+        self._launched.add(job)
+        launch.pid = process.pid
+        with suppress(psutil.Error):
+            launch.created = psutil.Process(process.pid).create_time()
+        self._lease.record(launches)
+        return game
+
+    def _stop(self, job: int) -> None:
+        if game := self._running.get(job):
             stop_launch(game.launch, self._pace.stop)
             game.process.poll()
             with self._lock:
-                del self._running[port]
+                del self._running[job]
 
 
 @contextmanager
 def spawned_games(spec: GameSpec, ports: range, pace: Pace, machine: Machine | None = None) -> Iterator[SpawnedGames]:
-    """Nothing is written until the game, Lovely and the user's settings have all been found."""
+    """Nothing is written until the game, its mods and the user's settings have all been found."""
     machine = machine or Machine.this()
     with file_errors("look for Balatro"):
         install = find_install(machine, spec.balatro_path, spec.lovely_path)
@@ -110,8 +137,12 @@ def spawned_games(spec: GameSpec, ports: range, pace: Pace, machine: Machine | N
                 f"Balatro has no settings in {shown(install.save_folder)}. Launch it once, close it, and try again."
             )
         command = launch_command(machine, install, spec)
+        mods = read_mods(mods_folder(install, os.environ.get("LOVELY_MOD_DIR")), install.lovely)
+        require_working(mods)
+    for concern in ranking_concerns(mods, spec):
+        sys.stderr.write(f"{concern.warning}\n")
     lease = Lease(install.save_folder, pace.stop)
-    games = SpawnedGames(install, command, lease, ports, spec.startup_wait, pace)
+    games = SpawnedGames(install, command, lease, ports, spec, pace)
     with watched(lease):
         try:
             with file_errors("prepare the game's profile"):

@@ -52,6 +52,20 @@ class Lease:
             if slot:
                 write_field(settings, "profile", str(slot))
 
+    def keep_on_slot(self, slot: int) -> None:
+        """A running game can switch profile, and Evalatro's unlock mod unlocks whichever the next launch opens."""
+        settings = self.save_folder / _SETTINGS
+        if slot and read_field(settings, "profile") != str(slot):
+            write_field(settings, "profile", str(slot))
+
+    def launch_lock(self) -> BaseFileLock:
+        """Held by one job at a time, among all the runners on this save folder."""
+        return FileLock(self.save_folder / OUR_FOLDER / "launch.lock")
+
+    def launches_of_others(self) -> list[Launch]:
+        names = {file.stem for file in (self.save_folder / OUR_FOLDER).glob("lease-*.json")} - {self.name}
+        return [launch for name in names for launch in Lease(self.save_folder, self.grace, name)._launches()]
+
     def record(self, launches: list[Launch]) -> None:
         write_whole(self._record, msgspec.json.encode(launches))
 

@@ -20,6 +20,7 @@ class Launch(Struct):
     program: str  # the game's file name
     pid: int | None = None
     created: float | None = None
+    port: int | None = None
 
 
 def stop_launch(launch: Launch, grace: float) -> None:

@@ -2,6 +2,7 @@
 --   ANTEPROOF_PROFILE_SLOT  2 or 3: the benchmark's slot, on which the victory screen is dismissed
 --   ANTEPROOF_AUTO_UNLOCK   1: also unlock and discover everything on that slot
 --   ANTEPROOF_ENDLESS       1: dismiss the victory screen on any slot
+-- The first and the last also turn off Steamodded's own run screen.
 
 local function variable(name)
   -- cmd.exe keeps the space in `set NAME=1 && ...`.
@@ -44,6 +45,13 @@ local function dismiss_victory()
   end
 end
 
+-- Steamodded's own run screen does not set G.GAME.viewed_back, which balatrobot's `start` needs (its issue 244).
+local function use_vanilla_run_screen()
+  if SMODS and SMODS.config then
+    SMODS.config.vanilla_run_select = true
+  end
+end
+
 local function follow(owner, name, action)
   local original = owner[name]
   local function finish(...)
@@ -68,6 +76,9 @@ if slot and auto_unlock then
 end
 
 if slot or endless then
+  use_vanilla_run_screen()
+  follow(love, "update", use_vanilla_run_screen) -- in case the configuration is loaded again
+
   -- Not an event: the victory screen pauses the game's event queue.
   follow(love, "update", dismiss_victory)
 end

@@ -1,8 +1,8 @@
-"""Comparing versions as the mods write them: `0.9.0`, `1.0.0-beta-1221a`, `1.0.0~BETA-1221a-STEAMODDED`."""
+"""Comparing versions as the mods write them: `26.829.0`, `1.0.0-beta-1221a`, `1.0.0~BETA-1221a-STEAMODDED`."""
 
 import re
 
-_VERSION = re.compile(r"(\d{1,9})\.(\d{1,9})\.(\d{1,9})(?:[-~](alpha|beta)(?:-(\d{1,9})([a-z]?))?)?", re.IGNORECASE)
+_VERSION = re.compile(r"(\d{1,9})\.(\d{1,9})\.(\d{1,9})(?:[-~](alpha|beta)(?:-(\d{1,9})([a-z]*))?)?", re.IGNORECASE)
 _STAGES = ("alpha", "beta", "")
 
 

@@ -1,0 +1,155 @@
+"""Reading the Mods folder as Lovely does, whoever installed each mod and whatever it is called. Nothing here writes."""
+
+import re
+import zipfile
+import zlib
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from runner.faults import GameFault
+from runner.games.spawn.files import shown
+from runner.games.spawn.install import Install
+from shared_scoring.catalog.mod_versions import is_older, version_in
+from shared_scoring.text_encoding import UnreadableText, decode_text, encoding_of
+
+IGNORE_FILE = ".lovelyignore"
+# For each mod that we know, the file that states its version, then whatever else it cannot work without.
+MOD_FILES = {
+    "steamodded": ("version.lua",),
+    "balatrobot": ("balatrobot.json", "balatrobot.lua", "src/lua"),
+    "companion": ("anteproof.json", "anteproof.lua"),
+}
+
+_BLACKLIST = "lovely/blacklist.txt"
+_LOVELY_WITH_ZIPS = "0.9.0"  # and with the blacklist
+_HEAD_BYTES = 2**16
+_STEAMODDED_FOLDER = re.compile(r"(smods|steamodded)([-_ ](main|master|v?\d.*))?(\.zip)?", re.IGNORECASE)
+_EVALATRO_UNLOCK = re.compile(r"evalatro.?unlock.*", re.IGNORECASE)
+# balatrobot's manifest states the release before its own.
+_BALATROBOT_RELEASES = {"1.4.1": "1.5.0", "1.5.0": "1.5.1", "1.5.1": "1.5.2"}
+_UNREADABLE = (OSError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+
+_Entry = Path | zipfile.Path
+
+
+@dataclass(frozen=True)
+class Mod:
+    path: Path  # a folder, a zip or a lone Lua file
+    kind: str  # a key of MOD_FILES, "evalatro" for Evalatro's unlock mod, or "other"
+    version: str | None = None
+    lacks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Mods:
+    folder: Path
+    found: tuple[Mod, ...]  # the disabled ones too
+    blacklist: frozenset[str]
+
+    def loaded(self, kind: str) -> list[Mod]:
+        return [mod for mod in self.found if mod.kind == kind and not self.how_to_enable(mod.path)]
+
+    def disabled(self, kind: str) -> list[Mod]:
+        return [mod for mod in self.found if mod.kind == kind and self.how_to_enable(mod.path)]
+
+    def how_to_enable(self, path: Path) -> str:
+        """Empty unless it is disabled."""
+        steps = [f"Delete {shown(path / IGNORE_FILE)}."] if _has(path, IGNORE_FILE) else []
+        if path.name in self.blacklist:
+            steps.append(f"Remove the line `{path.name}` from {shown(self.folder / _BLACKLIST)}.")
+        return " ".join(steps)
+
+
+def mods_folder(game: Install, lovely_mod_dir: str | None) -> Path:
+    """Lovely reads its variable from the game's folder and, under Proton, as a Windows path."""
+    if not lovely_mod_dir:
+        return game.save_folder / "Mods"
+    if game.library and (found := re.fullmatch(r"([A-Za-z]):[\\/]*(.*)", lovely_mod_dir)):
+        drive, prefix = found[1].lower(), game.library.compat_data / "pfx"
+        known = {"z": Path("/"), "c": prefix / "drive_c"}
+        return known.get(drive, prefix / f"dosdevices/{drive}:") / found[2].replace("\\", "/")
+    return game.folder / lovely_mod_dir
+
+
+def read_mods(folder: Path, lovely: Path) -> Mods:
+    paths = sorted(path for path in folder.iterdir() if path.name.lower() != "lovely") if folder.is_dir() else []
+    if is_older(lovely_version(folder, lovely) or _LOVELY_WITH_ZIPS, _LOVELY_WITH_ZIPS):
+        paths, blacklist = [path for path in paths if not _is_zip(path)], frozenset[str]()
+    else:
+        blacklist = _blacklist(folder / _BLACKLIST)
+    return Mods(folder, tuple(filter(None, map(mod_at, paths))), blacklist)
+
+
+def mod_at(path: Path) -> Mod | None:
+    """None where there is nothing that the game would load."""
+    if _is_zip(path):
+        with suppress(*_UNREADABLE), zipfile.ZipFile(path) as archive:
+            root = zipfile.Path(archive)
+            tops = [top for top in root.iterdir() if top.name != "__MACOSX"]
+            return _identified(path, tops[0] if len(tops) == 1 and tops[0].is_dir() else root)
+        return Mod(path, "other")
+    if not path.is_dir():
+        return Mod(path, "other") if path.suffix.lower() == ".lua" else None
+    holds_code = any(any(path.rglob(pattern)) for pattern in ("*.lua", "*.toml", "*.json"))
+    return _identified(path, path) if holds_code else None
+
+
+def lovely_version(folder: Path, lovely: Path) -> str | None:
+    """The library does not state its version, but each launch logs it. An older log may be another library's."""
+    logs = [(log.stat().st_mtime, log) for log in folder.glob("lovely/log/*") if log.is_file()]
+    if not logs or not lovely.is_file() or max(logs)[0] < lovely.stat().st_mtime:
+        return None
+    found = re.search(r"\bLovely v?(\d\S*)", _head(max(logs)[1]))
+    return version_in(found[1]) if found else None
+
+
+def _identified(path: Path, root: _Entry) -> Mod:
+    stated = _head(root / MOD_FILES["steamodded"][0])
+    has_patches = _has(root, "lovely") or _has(root, "lovely.toml")
+    is_named = any(map(_STEAMODDED_FOLDER.fullmatch, (path.name, root.name, _field(root / "manifest.json", "name"))))
+    if "-STEAMODDED" in stated or (is_named and (stated or has_patches)):
+        return Mod(path, "steamodded", version_in(stated), () if has_patches else ("lovely",))
+    for kind in ("balatrobot", "companion"):
+        manifest, *needs = MOD_FILES[kind]
+        if _has(root, manifest):
+            version = version_in(_field(root / manifest, "version"))
+            if version and kind == "balatrobot":
+                version = _BALATROBOT_RELEASES.get(version, version)
+            return Mod(path, kind, version, tuple(name for name in needs if not _has(root, name)))
+    names = (path.name, *(file.name for file in root.iterdir()))
+    return Mod(path, "evalatro" if any(map(_EVALATRO_UNLOCK.fullmatch, names)) else "other")
+
+
+def _blacklist(file: Path) -> frozenset[str]:
+    try:
+        lines = map(str.strip, decode_text(file.read_bytes()).splitlines())
+    except (FileNotFoundError, NotADirectoryError):
+        return frozenset()
+    except UnreadableText as error:
+        raise GameFault(f"Cannot read {shown(file)}: {error}.") from None
+    return frozenset(line for line in lines if not line.startswith("#"))
+
+
+def _is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and path.is_file()
+
+
+def _has(root: _Entry, name: str) -> bool:
+    with suppress(OSError):
+        return (root / name).exists()
+    return False
+
+
+def _field(manifest: _Entry, name: str) -> str:
+    found = re.search(rf'"{name}"\s*:\s*"([^"]*)"', _head(manifest))
+    return found[1] if found else ""
+
+
+def _head(file: _Entry) -> str:
+    try:
+        with file.open("rb") as stream:
+            head = stream.read(_HEAD_BYTES)
+    except OSError:
+        return ""
+    return head.decode(encoding_of(head), "replace")
