@@ -61,9 +61,7 @@ METHODS = {
             Param("stake", "string", "Such as WHITE.", required=True),
             Param("seed", "string", "Random if absent."),
             Param("hand_order", "strings", "The order that the game keeps poker hands in. Strongest first if absent."),
-            Param(
-                "rules", "rules", "The switches of a Steamodded build. Any that is absent is as on the pinned build."
-            ),
+            Param("rules", "rules", "The switches of a Steamodded build. The pinned build's where absent."),
             Param("engine", "integer", "The version of the engine to play as. The latest if absent."),
         ),
     ),

@@ -46,8 +46,10 @@ class Pricing(NamedTuple):
             return 0
         return RENTAL_PRICE if rental else list_price(key, edition, self.discount)
 
-    def to_sell(self, key: str, edition: str | None, rental: bool, gained: int) -> int:
-        """A tag that makes a card free leaves its sell value alone."""
+    def to_sell(self, key: str, edition: str | None, rental: bool, gained: int, as_new: bool = False) -> int:
+        """A tag that makes a card free leaves its sell value alone. `as_new` leaves out the sticker and the gain."""
+        if as_new:
+            rental, gained = False, 0
         return sell_value(self.to_buy(key, edition, rental, free=False)) + gained
 
 

@@ -5,11 +5,11 @@ from shared_scoring.catalog.consumables import PLANET
 from shared_scoring.catalog.packs import PACKS
 from shared_scoring.catalog.prices import list_price
 from shared_scoring.catalog.tags import ECONOMY_LIMIT, ORBITAL_LEVELS, SKIP_DOLLARS, TAGS, TOP_UP_JOKERS
-from shared_scoring.checks import income
+from shared_scoring.checks import causes, goods, income
 from shared_scoring.checks.blinds import likely_blind, next_statuses
 from shared_scoring.checks.hand import ALTER_THE_DECK
 from shared_scoring.checks.shop import shelves_after_purchase
-from shared_scoring.checks.step import IDLE, Ledger, Step, newly_shown
+from shared_scoring.checks.step import IDLE, UNSEEN, Ledger, Step, newly_shown
 from shared_scoring.facts import FACE_DOWN, PLAYING_CARD_KEYS, CardFacts
 from shared_scoring.phases import HAND, PACK, ROUND_EVAL, SHOP
 
@@ -52,6 +52,8 @@ def record(step: Step) -> None:
         _shop(step)
     if after.phase == HAND and ledger.plain_deck:
         ledger.dealt.update([card.key for card in after.hand])
+    if step.act is UNSEEN or causes.copies_a_joker(step):
+        ledger.kept_slots = goods.slots_kept_after_copy(step)
     if after.jokers is not step.before.jokers or step.tool == "select_blind":
         ledger.reroll_bent |= any(joker.key == "j_chaos" for joker in step.jokers + after.jokers)
         hidden = FACE_DOWN in after.jokers

@@ -51,11 +51,15 @@ _EXPIRE_WITH_ROUND = ("j_gros_michel", "j_cavendish", "j_popcorn", "j_turtle_bea
 GIVE_EDITION = ("c_wheel_of_fortune", "c_ectoplasm", "c_hex")
 
 
+def copies_a_joker(step: Step) -> bool:
+    return bool((used := step.used) and used.key == "c_ankh") or step.may_have_sold("j_invisible")
+
+
 def jokers_made(step: Step) -> Iterator[Cause]:
     key = used.key if (used := step.used) else None
     if key in _MAKES_JOKER:
         yield _MAKES_JOKER[key]
-    if key == "c_ankh" or step.may_have_sold("j_invisible"):
+    if copies_a_joker(step):
         yield Cause(1, _one_of(step.jokers))
     if step.tool == "select_blind":
         yield Cause(2 * step.acting("j_riff_raff"), _rarity(COMMON))

@@ -24,7 +24,8 @@ def check_jokers(step: Step) -> None:
         return
     wanted = _own_doing(step, before, "rearrange_jokers", step.act.joker)
     if (taken := step.bought or step.picked) and taken.key in JOKERS:
-        _check_room(step, "jokers", before, taken, step.limits.joker_slots)
+        kept = sum(slots for key, slots in step.ledger.kept_slots.items() if step.held(key))
+        _check_room(step, "jokers", before, taken, step.limits.joker_slots + kept)
         wanted.append(taken)
     gone, new = _compare(wanted, after)
     _explain(step, "jokers_changed", "gone", gone, _recent(step, causes.jokers_destroyed))
@@ -84,6 +85,14 @@ def check_levels(step: Step) -> None:
             raise Impossible("level_changed", subject, between(wanted - lowered, wanted + spare), level.level)
         spare -= max(0, level.level - wanted)
         lowered -= max(0, wanted - level.level)
+
+
+def slots_kept_after_copy(step: Step) -> dict[str, int]:
+    """Any joker in play may be the one copied. A copy keeps a Negative edition's slot, and those kept before."""
+    kept, hidden = step.ledger.kept_slots, FACE_DOWN in step.jokers
+    jokers = [joker for joker in step.jokers if joker is not FACE_DOWN]
+    negative = {j.key for j in jokers if hidden or j.edition == "NEGATIVE" or _may_hide(step, j, "NEGATIVE")}
+    return {joker.key: 2 * kept.get(joker.key, 0) + (joker.key in negative) for joker in jokers}
 
 
 def _own_doing(step: Step, row: Cards, rearrange: str, removed: int | None) -> list[CardFacts]:

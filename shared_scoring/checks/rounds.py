@@ -59,7 +59,8 @@ def check_round_end(step: Step) -> None:
             raise Impossible("early_loss", "chips in a lost game", f"under {before.target:.14g}", after.chips)
         if after.hands_left and not _out_of_cards(step):
             raise Impossible("early_loss", "hands left in a lost game", 0, after.hands_left)
-        rescuer = any(joker.key == "j_mr_bones" and not joker.debuff for joker in step.jokers)
+        # In his last round he perishes before he can act.
+        rescuer = any(joker.key == "j_mr_bones" and not joker.debuff and joker.perishable != 1 for joker in step.jokers)
         if rescuer and after.chips >= before.target * _MR_BONES_SHARE and not step.against("Crimson Heart"):
             step.breach(Impossible("early_loss", "the phase with Mr. Bones", ROUND_EVAL, GAME_OVER), confirmed=False)
     elif after.chips >= before.target:

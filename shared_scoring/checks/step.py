@@ -1,7 +1,7 @@
 """One (state, move, next state), with what the checks remember of the game before it."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from shared_scoring.actions import Act
@@ -15,6 +15,8 @@ from shared_scoring.phases import GAME_OVER, HAND, ROUND_EVAL
 
 # A move that was refused, or that only looked. The effects of earlier moves can still land during it.
 IDLE = Act("idle")
+# A purchase, use or pick from a state that was never seen, so it may have been of any card.
+UNSEEN = Act("unseen")
 # A sale from a state that was never seen, so it may have been of any joker.
 UNSEEN_SALE = Act("unseen sale")
 COPIERS = ("j_blueprint", "j_brainstorm")
@@ -52,6 +54,7 @@ class Ledger:
 
     jokers: Cards = ()  # as last seen face up
     value_gained: int = 0
+    kept_slots: Mapping[str, int] = field(default_factory=dict)  # by key, what copies kept of a Negative edition
     plain_deck: bool = True  # nothing has yet added or altered a playing card
     dealt: set[str] = field(default_factory=set)  # this round
 

@@ -17,11 +17,10 @@ from shared_scoring.checks.ceilings import Ceilings
 from shared_scoring.checks.findings import Impossible, between
 from shared_scoring.checks.hand import ALTER_THE_DECK
 from shared_scoring.checks.moves import CAN_END_ROUND, LEADS_TO, check_move, check_move_phase
-from shared_scoring.checks.step import UNSEEN_SALE, Ledger, Step, newly_shown
+from shared_scoring.checks.step import UNSEEN, UNSEEN_SALE, Ledger, Step, newly_shown
 from shared_scoring.facts import Facts
 from shared_scoring.phases import BLIND_SELECT, GAME_OVER, HAND, PACK, ROUND_EVAL, SHOP, TRANSIENT
 
-_UNSEEN = Act("unseen")
 _NAME_NO_CARD = (*LEADS_TO, "skip_blind", "shop_reroll")
 _MAY_ALTER_THE_DECK = ("shop_buy", "pack_pick", "use_consumable")
 
@@ -88,7 +87,7 @@ def settle(pending: Pending, glimpse: Facts, act: Act, after: Facts | None, ledg
 
 def unseen(before: Facts, act: Act, ledger: Ledger) -> Pending:
     """A move that met a later state than the one recorded before it."""
-    return Pending(before, act, ceilings.starting_from(Step(before, _UNSEEN, before, ledger)))
+    return Pending(before, act, ceilings.starting_from(Step(before, UNSEEN, before, ledger)))
 
 
 def check_blind_step(pending: Pending, after: Facts, ledger: Ledger) -> None:
@@ -123,7 +122,7 @@ def _step_of(pending: Pending, after: Facts, ledger: Ledger) -> Step:
     if pending.most and act.tool == "shop_sell":
         act = UNSEEN_SALE
     elif pending.most:
-        act = Act(act.tool) if act.tool in (*_NAME_NO_CARD, "discard") else _UNSEEN
+        act = Act(act.tool) if act.tool in (*_NAME_NO_CARD, "discard") else UNSEEN
     return Step(pending.before, act, after, ledger)
 
 

@@ -23,6 +23,13 @@ def skip_blind(run: Run) -> None:
     _offer_blind(run, run.stage + 1)
 
 
+def can_reroll_boss(run: Run) -> bool:
+    """A Boss Tag's reroll counts as Director's Cut's one."""
+    if "v_retcon" in run.vouchers:
+        return True
+    return "v_directors_cut" in run.vouchers and not run.boss_rerolled and (not run.boss_tag_used or run.old_rule())
+
+
 def reroll_boss(run: Run) -> None:
     run.money -= BOSS_REROLL_COST
     run.boss_rerolled = True
@@ -51,7 +58,8 @@ def leave_shop(run: Run) -> None:
 def _draw_blinds(run: Run) -> None:
     run.statuses = [UPCOMING] * len(STAGES)
     run.blind_tags = [pools.draw_tag(run), pools.draw_tag(run)]
-    run.blinds[BOSS_STAGE], run.boss_rerolled = pools.draw_boss(run), False
+    run.blinds[BOSS_STAGE] = pools.draw_boss(run)
+    run.boss_rerolled = run.boss_tag_used = False
 
 
 def _offer_blind(run: Run, stage: int) -> None:

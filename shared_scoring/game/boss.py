@@ -29,6 +29,10 @@ class Boss:
         """Whether a card is drawn face down."""
         return False
 
+    def after_deal(self, run: Run, dealt: list[PlayingCard]) -> None:
+        """The round's first cards were `dealt`, and Certificate may have added to them."""
+        self.after_draw(run, new_hand=True)
+
     def after_draw(self, run: Run, new_hand: bool) -> None:
         """`new_hand` is true of the first deal and of the draw that follows a play."""
 

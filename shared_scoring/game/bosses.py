@@ -194,9 +194,16 @@ class CrimsonHeart(Boss):
 
 
 class CeruleanBell(Boss):
+    def after_deal(self, run: Run, dealt: list[PlayingCard]) -> None:
+        """Certificate's card arrives too late to be picked."""
+        self._force(run, run.hand if len(run.hand) > len(dealt) and run.old_rule() else dealt)
+
     def after_draw(self, run: Run, new_hand: bool) -> None:
-        if run.hand and run.round.forced_card not in run.hand:
-            run.round.forced_card = run.rng.pick_card("cerulean_bell", run.hand)
+        self._force(run, run.hand)
+
+    def _force(self, run: Run, cards: list[PlayingCard]) -> None:
+        if cards and run.round.forced_card not in cards:
+            run.round.forced_card = run.rng.pick_card("cerulean_bell", cards)
 
 
 BOSS_CLASSES: dict[str, type[Boss]] = {

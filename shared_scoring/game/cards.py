@@ -20,6 +20,7 @@ class Item:
     perishable: int | None = None  # rounds left
     free = False  # a tag has paid for it
     value_gained = 0
+    priced_as_new = False  # a copy, whose price lacks its rental sticker and gained value until it is next set
 
     def __init__(self, id: int, key: str) -> None:
         self.id, self.key = id, key

@@ -127,7 +127,7 @@ def _plain_jokers(run: Run) -> list[Joker]:
 def _wheel_of_fortune(run: Run, targets: Targets) -> None:
     if run.chance("wheel_of_fortune", 4) and (plain := _plain_jokers(run)):
         joker = run.rng.pick_card("wheel_of_fortune", plain)
-        joker.edition = pools.draw_sure_edition(run, "wheel_of_fortune")
+        inventory.give_edition(joker, pools.draw_sure_edition(run, "wheel_of_fortune"))
 
 
 def _aura(run: Run, targets: Targets) -> None:
@@ -152,7 +152,7 @@ def _ouija(run: Run, targets: Targets) -> None:
 
 def _ectoplasm(run: Run, targets: Targets) -> None:
     if plain := _plain_jokers(run):
-        run.rng.pick_card("ectoplasm", plain).edition = "NEGATIVE"
+        inventory.give_edition(run.rng.pick_card("ectoplasm", plain), "NEGATIVE")
         run.ectoplasms += 1
         run.hand_size_lost += run.ectoplasms
 
@@ -177,7 +177,7 @@ def _ankh(run: Run, targets: Targets) -> None:
 def _hex(run: Run, targets: Targets) -> None:
     if plain := _plain_jokers(run):
         chosen = run.rng.pick_card("hex", plain)
-        chosen.edition = "POLYCHROME"
+        inventory.give_edition(chosen, "POLYCHROME")
         _destroy_other_jokers(run, chosen)
 
 

@@ -89,8 +89,9 @@ class Game:
         """balatrobot lacks this move."""
         run = self.run
         self._require_phase("reroll_boss", BLIND_SELECT)
-        if "v_retcon" not in run.vouchers and ("v_directors_cut" not in run.vouchers or run.boss_rerolled):
-            raise IllegalMove("NOT_ALLOWED", "rerolling the boss takes Retcon, or Director's Cut once an ante")
+        if not antes.can_reroll_boss(run):
+            needs = "Retcon, or Director's Cut once an ante, which a Boss Tag uses up"
+            raise IllegalMove("NOT_ALLOWED", f"rerolling the boss takes {needs}")
         self._require_money(BOSS_REROLL_COST, "NOT_ALLOWED")
         antes.reroll_boss(run)
 

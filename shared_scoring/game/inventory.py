@@ -1,6 +1,6 @@
 """Gaining and losing jokers and consumables, and what follows from it at once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from shared_scoring.game import deck, pools
@@ -43,12 +43,25 @@ def set_debuffed(run: Run, joker: Joker, debuffed: bool) -> None:
 
 
 def copy_joker(run: Run, original: Joker) -> Joker:
-    """With its stickers and stored values, but without Negative."""
+    """With its stickers and stored values, but without Negative, of which it keeps only the slot."""
     joker = pools.make_joker(run, original.key)
     vars(joker).update(vars(original), id=joker.id, face_down=False)
     if joker.edition == "NEGATIVE":
         joker.edition = None
+        joker.slots += not run.old_rule()
+    joker.priced_as_new = bool(joker.rental or joker.value_gained) and not run.old_rule()
     return joker
+
+
+def set_prices(items: Iterable[Item]) -> None:
+    """The game does this when a card gains value or an edition, and to every card when a discount comes or goes."""
+    for item in items:
+        item.priced_as_new = False
+
+
+def give_edition(joker: Joker, edition: str) -> None:
+    joker.edition = edition
+    set_prices([joker])
 
 
 def jokers_changed(run: Run) -> None:
@@ -71,12 +84,12 @@ def _stop(run: Run, joker: Joker) -> None:
 
 @contextmanager
 def drawing_into_new_room(run: Run) -> Iterator[None]:
-    """If the hand size grows in mid-round, the gain is drawn at once. If it shrinks, nothing is discarded."""
+    """If the hand size grows in mid-round, the hand is filled at once. If it shrinks, nothing is discarded."""
     size = run.hand_size if run.phase == HAND and run.hand else None
     yield
-    if size is not None and (gain := min(run.hand_size - size, run.hand_size - len(run.hand))) > 0:
+    if size is not None and (gain := run.hand_size - size) > 0 and (room := run.hand_size - len(run.hand)) > 0:
         run.before_late_effect()
-        deck.draw(run, gain)
+        deck.draw(run, gain if gain < room and run.old_rule() else room)
 
 
 def remove_consumable(run: Run, card: Item) -> None:

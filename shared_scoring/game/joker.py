@@ -39,6 +39,7 @@ class Joker(Item):
     hands = 0
     discards = 0
 
+    slots = 0  # what a copy keeps of its source's Negative edition, working or not
     doomed = False  # to be destroyed when the current pass is over
 
     def __init_subclass__(cls, key: str | None = None) -> None:

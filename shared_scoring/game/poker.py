@@ -1,6 +1,6 @@
 """Which poker hand some cards make."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from shared_scoring.catalog.cards import SUITS
@@ -9,6 +9,7 @@ from shared_scoring.game.cards import PlayingCard
 
 _OF_A_KIND = {2: "Pair", 3: "Three of a Kind", 4: "Four of a Kind", 5: "Five of a Kind"}
 _WITH_FLUSH = {"Straight": "Straight Flush", "Full House": "Flush House", "Five of a Kind": "Flush Five"}
+_FLUSH_SUITS = "DCHS"  # where two suits both make a flush, the first scores
 _ACE, _LOW_ACE = 14, 1
 
 
@@ -18,8 +19,10 @@ class PokerHand(NamedTuple):
     scoring: list[PlayingCard]  # in the order played
 
 
-def identify(cards: Sequence[PlayingCard], jokers: Collection[str] = ()) -> PokerHand:
-    """`jokers` are the keys of those that are working."""
+def identify(
+    cards: Sequence[PlayingCard], jokers: Collection[str] = (), old_rule: Callable[[], bool] = lambda: False
+) -> PokerHand:
+    """`jokers` are the keys of those that are working, and `old_rule` is the run's."""
     by_value: dict[int, list[PlayingCard]] = {}
     for card in cards:
         if card.value:
@@ -39,7 +42,10 @@ def identify(cards: Sequence[PlayingCard], jokers: Collection[str] = ()) -> Poke
     needed = 4 if "j_four_fingers" in jokers else 5
     if len(by_value) >= needed and (straight := _straight(by_value, needed, step=2 if "j_shortcut" in jokers else 1)):
         found["Straight"] = straight
-    if len(cards) >= needed and (flush := _flush(cards, needed, smeared="j_smeared" in jokers)):
+    smeared = "j_smeared" in jokers
+    if len(cards) >= needed and (flush := _flush(cards, needed, _FLUSH_SUITS, smeared=smeared)):
+        if len(cards) > needed and (other := _flush(cards, needed, SUITS, smeared=smeared)) != flush and old_rule():
+            flush = other
         found["Flush"] = flush
         found |= {both: found[name] + flush for name, both in _WITH_FLUSH.items() if name in found}
 
@@ -48,8 +54,8 @@ def identify(cards: Sequence[PlayingCard], jokers: Collection[str] = ()) -> Poke
     return PokerHand(name, found, [card for card in cards if splash or not card.value or card in making])
 
 
-def _flush(cards: Sequence[PlayingCard], needed: int, *, smeared: bool) -> list[PlayingCard]:
-    for suit in SUITS:
+def _flush(cards: Sequence[PlayingCard], needed: int, suits: Sequence[str], *, smeared: bool) -> list[PlayingCard]:
+    for suit in suits:
         same = [card for card in cards if card.shows_suit(suit, smeared, wild=not card.debuffed)]
         if len(same) >= needed:
             return same

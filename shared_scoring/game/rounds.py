@@ -8,6 +8,7 @@ from shared_scoring.catalog.prices import RENT
 from shared_scoring.catalog.tags import INVESTMENT_DOLLARS, JUGGLE_HAND_SIZE
 from shared_scoring.game import bosses, deck, discards, inventory, pools, scoring, tags
 from shared_scoring.game.cards import PlayingCard
+from shared_scoring.game.joker import Joker
 from shared_scoring.game.play import Play
 from shared_scoring.game.rerolls import update_reroll_cost
 from shared_scoring.game.run import Round, Run
@@ -39,9 +40,10 @@ def select_blind(run: Run) -> None:
     run.round.extra_hand_size = JUGGLE_HAND_SIZE * tags.spend_all(run, "Juggle Tag")
     run.phase = HAND
     deck.draw(run, run.hand_size)
+    dealt = list(run.hand)
     for joker in run.acting("on_first_deal"):
         joker.on_first_deal(run)
-    run.boss.after_draw(run, new_hand=True)
+    run.boss.after_deal(run, dealt)
     settle(run)
 
 
@@ -86,19 +88,18 @@ def settle(run: Run) -> None:
 def _end_round(run: Run) -> None:
     run.phase = ROUND_EVAL
     for joker in list(run.jokers):
-        if joker.source(run, "on_round_end") is joker:
-            joker.on_round_end(run)
-        if joker.rental:
-            run.money -= RENT
-        if joker.perishable:
-            joker.perishable -= 1
-            inventory.set_debuffed(run, joker, joker.debuffed)
+        _age(run, joker)
+    rent = RENT * sum([joker.rental for joker in run.jokers])
     # The game sets this before it looks at who won.
     run.won |= run.on_boss and run.ante == FINAL_ANTE
     if run.round.chips < run.target and not run.round.saved:
         run.phase = GAME_OVER
+        if rent:
+            run.before_late_effect()
+            run.money -= rent
         return
 
+    run.money -= rent
     run.unused_discards += run.round.discards_left
     _held_cards(run)
     inventory.remove_doomed(run)
@@ -117,6 +118,15 @@ def _end_round(run: Run) -> None:
             tags.gain_tag(run, "Double Tag")
         run.before_late_effect()
         bosses.lift_boss(run)
+
+
+def _age(run: Run, joker: Joker) -> None:
+    """A joker perishes before it would act, so it does not act in its last round. A debuffed one does neither."""
+    if joker.source(run, "on_round_end") is joker and (joker.perishable != 1 or run.old_rule()):
+        joker.on_round_end(run)
+    if joker.perishable and (not joker.debuffed or run.old_rule()):
+        joker.perishable -= 1
+        inventory.set_debuffed(run, joker, joker.debuffed)
 
 
 def _held_cards(run: Run) -> None:

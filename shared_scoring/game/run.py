@@ -93,7 +93,7 @@ class Run:
         self.blind_tags: list[str] = []
         self.boss: Boss = NO_BOSS  # the boss whose effect is in force
         self.target = 0.0
-        self.boss_rerolled = False
+        self.boss_rerolled = self.boss_tag_used = False  # this ante
         self.bosses_drawn: dict[str, int] = {}
         self.ante_voucher: str | None = None
         self.orbital_hands: dict[int, list[str]] = {}
@@ -133,6 +133,11 @@ class Run:
         value: str = getattr(self.rules, name)
         return value
 
+    def old_rule(self) -> bool:
+        """Whether to play as version 1 did. Ask only where that changes the game, which then depends on "engine"."""
+        self.switches_met.add("engine")
+        return self.version == 1
+
     def chance(self, stream: str, odds: int) -> bool:
         """A "1 in `odds`" roll."""
         return self.rng.roll(stream) < self.luck / odds
@@ -164,7 +169,7 @@ class Run:
 
     @property
     def joker_slots(self) -> int:
-        return self.limits.joker_slots + sum([joker.edition == "NEGATIVE" for joker in self.jokers])
+        return self.limits.joker_slots + sum([(joker.edition == "NEGATIVE") + joker.slots for joker in self.jokers])
 
     @property
     def consumable_slots(self) -> int:
@@ -203,4 +208,4 @@ class Run:
         return self.pricing.to_buy(item.key, item.edition, item.rental, item.free)
 
     def sell_value(self, item: Item) -> int:
-        return self.pricing.to_sell(item.key, item.edition, item.rental, item.value_gained)
+        return self.pricing.to_sell(item.key, item.edition, item.rental, item.value_gained, item.priced_as_new)

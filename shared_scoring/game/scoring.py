@@ -16,7 +16,7 @@ def score_hand(run: Run, cards: list[PlayingCard], *, explain: bool) -> Play:
     for joker in run.acting("on_press"):
         joker.on_press(run)
     run.boss.on_press(run, cards)
-    play = Play(cards, identify(cards, run.working), explain=explain)
+    play = Play(cards, identify(cards, run.working, run.old_rule), explain=explain)
     run.last_hand = play.name
     run.plays[play.name] += 1
     run.round.plays[play.name] = run.round.plays.get(play.name, 0) + 1

@@ -84,6 +84,8 @@ def redeem(run: Run, shop: Shop, key: str) -> None:
     round_.hands_left = max(0, round_.hands_left + voucher.hands)
     round_.discards_left = max(0, round_.discards_left + voucher.discards)
     round_.reroll_cost = max(0, round_.reroll_cost + voucher.reroll_cost)
+    if voucher.discount:
+        inventory.set_prices(run.jokers)
     if voucher.shop_slots:
         _grant(run, _fill_cards(run, shop))
 

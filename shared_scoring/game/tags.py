@@ -74,4 +74,4 @@ def act_at_blind_choice(run: Run) -> None:
             run.tag_pack_opened = True
             packs.open_pack(run, PACKS[pack])
         else:
-            run.blinds[BOSS_STAGE] = pools.draw_boss(run)
+            run.blinds[BOSS_STAGE], run.boss_tag_used = pools.draw_boss(run), True

@@ -123,7 +123,7 @@ def _card(run: Run, item: Item, pricing: Pricing, in_pile: bool) -> Json:
         "modifier": dict(compress(zip(_MARKS, marks, strict=True), marks)) if any(marks) else [],
         "state": dict.fromkeys(compress(("debuff", "hidden", "highlight"), flags), True) or [],
         "cost": {
-            "buy": pricing.to_buy(item.key, item.edition, item.rental, item.free),
-            "sell": pricing.to_sell(item.key, item.edition, item.rental, item.value_gained),
+            "buy": pricing.to_buy(item.key, item.edition, item.rental and not item.priced_as_new, item.free),
+            "sell": pricing.to_sell(item.key, item.edition, item.rental, item.value_gained, item.priced_as_new),
         },
     }

@@ -28,6 +28,7 @@ class _Marks(NamedTuple):
     rental: bool
     free: bool
     value_gained: int
+    priced_as_new: bool
 
 
 _Reader = Callable[[tuple[Any, ...]], CardFacts]
@@ -85,7 +86,9 @@ _unpriced = _reader(lambda card: 0)
 @cache
 def _priced(pricing: Pricing) -> tuple[_Reader, _Reader]:
     return (
-        _reader(lambda card: pricing.to_sell(card.key, card.edition, card.rental, card.value_gained)),
+        _reader(
+            lambda card: pricing.to_sell(card.key, card.edition, card.rental, card.value_gained, card.priced_as_new)
+        ),
         _reader(lambda card: pricing.to_buy(card.key, card.edition, card.rental, card.free)),
     )
 

@@ -66,7 +66,9 @@ class Table:
     """Starts at the blind choice. A move that needs a round selects the blind first, and puts its target far off."""
 
     def __init__(self, jokers="", *, deck="RED", stake="WHITE", boss=None, seed=SEED, hand_order=(), **rolls):
-        self.game = Game(seed, deck, stake, hand_order)
+        """`rolls` may also hold the engine's `rules` and `version`."""
+        engine = {name: rolls.pop(name) for name in ("rules", "version") if name in rolls}
+        self.game = Game(seed, deck, stake, hand_order, **engine)
         self.run = self.game.run
         self.run.rng = LoadedStreams(seed, rolls)
         if boss:

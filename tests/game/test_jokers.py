@@ -262,7 +262,7 @@ def test_a_joker_follows_its_rule_and_makes_the_difference(key, scenario, expect
         ("raised_fist", score(held="H3 C3 H9", boss="The Club")),
         ("baron", score(held="CK", boss="The Club")),
         ("hanging_chad", score(PAIR, boss="The Goad")),
-        ("seeing_double", score("C2+wild")),
+        ("seeing_double", score("C2")),
         ("flower_pot", score("S2 S2 C2 D2")),
         ("vampire", score("S2+bonus", boss="The Goad")),
         ("madness", score(boss="The Wall")),

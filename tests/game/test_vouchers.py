@@ -70,11 +70,11 @@ CASES = {
     "money_tree": (interest, 20, {}),
     "blank": (offers_antimatter, True, {"voucher": 23.5 / 32}),
     "antimatter": (lambda t: t.run.joker_slots, 6, {}),
-    "magic_trick": (stock, "DA", {"cdt1": 28.1 / 32, "sccsuitsho1": 0.5, "sccranksho1": LAST}),
+    "magic_trick": (stock, "DA", {"cdt1": 28.1 / 32, "frontsho1": 21.5 / 52}),
     "illusion": (
         stock,
         "S2+bonus+holo",
-        {"cdt1": LAST, "sccsuitsho1": 0, "sccranksho1": 0, "Enhancedsho1": 0, "illusion": [0.61, 0.81, 0.51, 0, 0]},
+        {"cdt1": LAST, "frontsho1": 0.75, "Enhancedsho1": 0, "illusion": [0.61, 0.81, 0.51, 0, 0]},
     ),
     "hieroglyph": (next_round, (150, 3, 4, 8), {}),
     "petroglyph": (next_round, (150, 3, 3, 8), {}),

@@ -57,3 +57,41 @@ def test_a_save_can_hold_only_legal_moves(table, call):
     Path("run.json").write_text(json.dumps(save))
     assert refusal(table, "load", FILE).name == "INTERNAL_ERROR"
     assert not Path("other.json").exists()
+
+
+def test_a_save_keeps_its_rules_and_engine(table):
+    table.call("start", START | {"rules": {"marble": "before_shuffle"}, "engine": 1})
+    table.call("save", FILE)
+    rules = {"shop_card": "front", "spectral": "suit_first", "marble": "before_shuffle"}
+    assert json.loads(Path("run.json").read_text())["start"] == START | {"rules": rules, "engine": 1}
+
+
+@pytest.mark.parametrize(("format_", "grim", "slots"), [(1, "suit_first", 6), (2, "rank_first", 7)])
+def test_a_save_of_the_first_format_is_played_by_the_first_engine(table, format_, grim, slots):
+    calls = [("select", {}), ("add", {"key": "j_joker", "edition": "NEGATIVE"})]
+    for key in ("c_ankh", "c_grim", "c_grim"):
+        calls += [("add", {"key": key}), ("use", {"consumable": 0})]
+    start = START | ({"rules": {"spectral": grim}} if format_ == 2 else {})
+    save = {"format": f"anteproof-practice-save-{format_}", "start": start, "calls": calls}
+    Path("run.json").write_text(json.dumps(save))
+    for method in ("load", "save", "load"):
+        table.call(method, FILE)
+    other = Table()
+    other.call("start", START | {"rules": {"spectral": grim}, "engine": format_})
+    assert table.call("gamestate") == [other.call(*call) for call in calls][-1]
+    assert table.call("gamestate")["jokers"]["limit"] == slots
+
+
+@pytest.mark.parametrize(
+    ("wrong", "named"),
+    [
+        ({"rules": {"marbel": "after_shuffle"}}, "marbel"),
+        ({"rules": {"marble": "never"}}, "never"),
+        ({"rules": "front"}, "`shop_card` is front or suit_and_rank"),
+        ({"engine": 0}, "engine version 0"),
+        ({"engine": 99}, "engine version 99"),
+    ],
+)
+def test_unknown_rules_and_engines_are_named(table, wrong, named):
+    error = refusal(table, "start", START | wrong)
+    assert (error.name, named in error.message) == ("BAD_REQUEST", True)

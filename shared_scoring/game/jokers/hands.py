@@ -1,5 +1,6 @@
 """Jokers that act once on a played hand, by what it is or when it comes."""
 
+from shared_scoring.catalog.cards import SUITS
 from shared_scoring.catalog.jokers import UNCOMMON
 from shared_scoring.game.cards import PlayingCard
 from shared_scoring.game.joker import Joker
@@ -191,10 +192,11 @@ class SeeingDouble(Joker, key="j_seeing_double"):
     text = "x2 mult if a Club scores along with a card of another suit"
 
     def main(self, run: Run, play: Play) -> None:
-        tame = [card for card in play.scoring if card.enhancement != "WILD"]
-        missing = [suit for suit in "CDSH" if not any(run.is_suit(card, suit) for card in tame)]
-        del missing[: sum(card.enhancement == "WILD" and not card.debuffed for card in play.scoring)]
-        if "C" not in missing and len(missing) < 3:
+        suited = [card for card in play.scoring if card.rank and not card.debuffed]
+        if len(suited) == 1 and suited[0].enhancement == "WILD" and run.old_rule():
+            return
+        shown = [suit for suit in SUITS if any(run.is_suit(card, suit) for card in suited)]
+        if "C" in shown and len(shown) > 1:
             play.times(self, 2)
 
 

@@ -1,7 +1,7 @@
 """Jokers that earn."""
 
 from shared_scoring.catalog.cards import RANK_NAMES
-from shared_scoring.game import deck
+from shared_scoring.game import deck, inventory
 from shared_scoring.game.cards import PlayingCard
 from shared_scoring.game.joker import Joker, own
 from shared_scoring.game.play import Play
@@ -140,6 +140,7 @@ class Egg(Joker, key="j_egg"):
 
     def on_round_end(self, run: Run) -> None:
         self.value_gained += 3
+        inventory.set_prices([self])
 
 
 class Gift(Joker, key="j_gift"):
@@ -148,3 +149,4 @@ class Gift(Joker, key="j_gift"):
     def on_round_end(self, run: Run) -> None:
         for item in (*run.jokers, *run.consumables):
             item.value_gained += 1
+        inventory.set_prices(run.jokers)

@@ -1,7 +1,7 @@
 """Jokers that change the rules while they work. Where one has no hook, the rule that it bends looks for it by key."""
 
 from shared_scoring.catalog.prices import CREDIT
-from shared_scoring.game import bosses, rerolls
+from shared_scoring.game import bosses, inventory, rerolls
 from shared_scoring.game.joker import Joker
 from shared_scoring.game.run import Run
 
@@ -46,6 +46,12 @@ class Astronomer(Joker, key="j_astronomer"):
     """See `Run.price`."""
 
     text = "Planets and Celestial Packs cost nothing"
+
+    def gained(self, run: Run) -> None:
+        inventory.set_prices(run.jokers)
+
+    def lost(self, run: Run) -> None:
+        inventory.set_prices(run.jokers)
 
 
 class Oops(Joker, key="j_oops"):
