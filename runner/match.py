@@ -11,6 +11,7 @@ from runner import events
 from runner.budget import Budget
 from runner.entrant import Entrant
 from runner.faults import Fault, GameFault, ProviderFault
+from runner.following import Lookout, variant_to_resume
 from runner.games.link import GameLink
 from runner.journal import Journal, read_journal
 from runner.play.entries import JOURNAL_FORMAT, Began
@@ -44,6 +45,7 @@ class Match:
     send_event: Callable[[events.Event], None] = lambda event: None
     on_begin: Callable[[Slot, Record], None] = lambda slot, record: None
     on_move: Callable[[Slot, Record, Move], None] = lambda slot, record, move: None
+    on_warning: Callable[[Slot, str], None] = lambda slot, warning: None
 
     def play(self, slot: Slot, link: GameLink, interrupted: Callable[[], bool] = lambda: False) -> Played:
         """The caller has claimed the slot. A fault is returned, not raised, once there is a game to keep."""
@@ -55,7 +57,7 @@ class Match:
         config = Config(
             deck=track.deck, stake=track.stake, seed=slot.seed, target_ante=track.target_ante, game=track.game
         )
-        seat = Seat(link, config)
+        seat = Seat(link, config, variant_to_resume(record))
         with (
             closing(self.entrant.make_player()) as player,
             closing(Journal(path, durable=not self.entrant.is_baseline)) as journal,
@@ -93,12 +95,15 @@ class Match:
 
     def _play_out(self, slot: Slot, session: Session, player: Player, interrupted: Callable[[], bool]) -> Ending:
         record = session.record
+        lookout = Lookout(record, lambda warning: self.on_warning(slot, self.entrant.scrubber.text(warning)))
 
         def on_move(move: Move) -> None:
             self.send_event(events.decision_event(record, move))
             self.send_event(events.state_event(record))
             self.on_move(slot, record, move)
+            lookout.look()
 
+        lookout.look()
         self.send_event(events.state_event(record))
         return play_out(
             session,

@@ -1,6 +1,6 @@
 """Tables for the terminal. A model's name is a stranger's text, so no cell is read as markup."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from statistics import fmean
 
@@ -13,6 +13,7 @@ from runner.budget import dollars
 from runner.local_board import Row
 from shared_scoring.ranking import Standing
 from shared_scoring.verdict import Accepted, Track
+from shared_scoring.words import counted
 
 
 def track_title(track: Track) -> str:
@@ -45,12 +46,15 @@ def leaderboard_tables(ranked: Iterable[tuple[Standing, Row]]) -> Iterator[Table
         yield table
 
 
-def games_table(title: str, runs: Iterable[Accepted]) -> Table:
+def games_table(title: str, runs: Sequence[Accepted]) -> Table:
     table = _table(title, "Seed", "Outcome", "Score", "Antes", "Moves", "Illegal", "Cost", "Evidence")
     for run in runs:
         tally = run.tally
         figures = f"{run.score:.1f}", tally.max_ante, tally.actions, tally.illegal_actions, dollars(tally.cost_usd)
         _add(table, run.seed, run.outcome, *figures, run.evidence)
+    replayed = sum(run.evidence == "replayed" for run in runs)
+    others = "" if replayed == len(runs) else "; the rest do not rank"
+    table.caption = Text(f"{replayed} of {counted(len(runs), 'game')} replayed{others}.")
     return table
 
 

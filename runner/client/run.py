@@ -1,11 +1,13 @@
 """One game whose moves come from outside, with its journal and transcript if it is kept."""
 
+import logging
 import time
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from runner.faults import RunnerFault
+from runner.following import Lookout, variant_to_resume
 from runner.games.link import GameLink
 from runner.journal import Journal, read_journal
 from runner.play.entries import JOURNAL_FORMAT, Began, Build, Entry
@@ -19,6 +21,8 @@ from shared_scoring.transcript import Config, Model, Move, Transcript
 from shared_scoring.verdict import Track
 
 LEFT = Ending("cap", "its player left it unfinished", finished=False)
+
+_log = logging.getLogger("runner")
 
 
 class Run:
@@ -38,7 +42,7 @@ class Run:
         assert config.target_ante
         track = Track(game=link.kind, deck=config.deck, stake=config.stake, target_ante=config.target_ante)
         slot, record = self._claim(model.model_id, track, config.seed, resume)
-        seat = Seat(link, config)
+        seat = Seat(link, config, variant_to_resume(record))
         if self._folder:
             self._name = slot.name
             self._journal = self._stack.enter_context(closing(Journal(self._folder.journal(slot.name), durable=True)))
@@ -58,6 +62,7 @@ class Run:
         )
         self._write(began)
         self._session = Session(seat, Record(began), self._write)
+        self._lookout = self._new_lookout()
 
     @property
     def record(self) -> Record:
@@ -66,6 +71,7 @@ class Run:
     def play(self, decision: Decision) -> Move:
         self._session.decide(decision, elapsed_ms=round((time.monotonic() - self._since) * 1000))
         move = self._session.move()
+        self._lookout.look()
         self._since = time.monotonic()
         return move
 
@@ -90,6 +96,10 @@ class Run:
             raise RunnerFault("a transcript needs at least one move")
         ending = self.ending or LEFT
         return self.record.transcript(ending.outcome, ending.reason, now_ms())
+
+    def _new_lookout(self) -> Lookout:
+        seed = self.record.began.config.seed
+        return Lookout(self.record, lambda warning: _log.warning("%s: %s", seed, warning))
 
     def _write(self, entry: Entry) -> None:
         if self._journal:
@@ -126,3 +136,5 @@ class Run:
             raise Diverged(f"The game cannot be resumed: {fault}. Its files are in {place}.") from None
         if session.record.undone:
             session.move()
+        self._lookout = self._new_lookout()
+        self._lookout.look()

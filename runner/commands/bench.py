@@ -36,6 +36,9 @@ def command(ctx: click.Context, /, watch: bool, jobs: int, **options: Any) -> No
     def say_wait(cause: str, seconds: float) -> None:
         say(f"{cause}; trying again in {seconds:.0f} s")
 
+    def say_warning(slot: Slot, warning: str) -> None:
+        say(f"Warning: {slot.seed} #{slot.repeat + 1}: {warning}")
+
     with plain_errors(RESUMABLE), open_sitting(Choices(**options), jobs=jobs, watch=watch, on_wait=say_wait) as sitting:
         match, folder = sitting.match, sitting.match.folder
         # Seed by seed within each repeat, so that a bench that is cut short still covers the most seeds.
@@ -47,7 +50,7 @@ def command(ctx: click.Context, /, watch: bool, jobs: int, **options: Any) -> No
             say(f"Watch at {sitting.viewer.url}/live")
 
         with BenchProgress(console, len(matrix), len(matrix) - len(missing), match.budget) as progress:
-            match = replace(match, on_begin=progress.begin, on_move=progress.move)
+            match = replace(match, on_begin=progress.begin, on_move=progress.move, on_warning=say_warning)
             for played in play_slots(match, missing, sitting.seat, jobs):
                 progress.end(played)
                 for line in sitting.report(played):

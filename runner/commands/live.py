@@ -33,7 +33,7 @@ def command(ctx: click.Context, /, no_viewer: bool, **options: Any) -> None:
         plain_errors(RESUMABLE),
         open_sitting(Choices(**options), jobs=1, watch=not no_viewer, on_wait=_say_wait) as sitting,
     ):
-        match = replace(sitting.match, on_begin=_say_begin, on_move=_say_move)
+        match = replace(sitting.match, on_begin=_say_begin, on_move=_say_move, on_warning=_say_warning)
         click.echo(printable(f"{match.entrant.name}: {track_title(sitting.track)}"))
         if sitting.viewer:
             click.echo(f"Watch at {sitting.viewer.url}/live")
@@ -61,6 +61,10 @@ def _say_move(slot: Slot, record: Record, move: Move) -> None:
     chips = f"  {state.score.chips:,.0f} of {move.state.score.target:,.0f}" if move.state.state == HAND else ""
     result = f"illegal: {move.illegal}" if move.illegal else f"${state.money}{chips}"
     click.echo(printable(f"{len(record.moves):>4}  ante {move.state.ante:<2} {request:<48} {result}"))
+
+
+def _say_warning(slot: Slot, warning: str) -> None:
+    click.echo(f"Warning: {warning}", err=True)
 
 
 def _say_wait(cause: str, seconds: float) -> None:

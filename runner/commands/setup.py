@@ -8,7 +8,7 @@ import click
 
 from runner.games.spawn.files import file_errors
 from runner.games.spec import GameMode
-from runner.options import plain_errors
+from runner.options import game_option, game_port_option, plain_errors
 from runner.settings import load_sources
 from runner.setup.checking import PIECES, check
 from runner.setup.findings import lines_of
@@ -16,6 +16,7 @@ from runner.setup.installing import install
 from runner.setup.parts import PARTS
 from runner.setup.request import Request
 from runner.setup.uninstalling import uninstall
+from runner.setup.verifying import verify_setup
 
 _parts = click.argument("names", nargs=-1, type=click.Choice(list(PARTS), case_sensitive=False))
 _dry_run = click.option("--dry-run", is_flag=True, help="Say what would be done; download and change nothing.")
@@ -71,6 +72,20 @@ def check_command(
             click.echo(lines_of(piece, finding))
     if "missing" in statuses:
         raise click.exceptions.Exit(1)
+
+
+@command.command("verify")
+@game_option
+@game_port_option
+@click.option("--seed", help="The seed to play, if not the first of your seeds.")
+def verify_command(game: GameMode | None, game_port: int | None, seed: str | None) -> None:
+    """Play one free baseline game on the real game, and say whether it replays.
+
+    Nothing is kept or submitted. Exits with 1 unless it replays.
+    """
+    with plain_errors(), file_errors("verify the set-up"):
+        if not verify_setup(Request(sources=load_sources(), mode=game, port=game_port), seed, click.echo):
+            raise click.exceptions.Exit(1)
 
 
 @command.command("uninstall")

@@ -3,9 +3,12 @@
 from abc import ABC, abstractmethod
 from typing import Any, Literal
 
+from msgspec.structs import asdict
+
 from runner.faults import Fault, GameFault, ModelFault
 from runner.rpc import RpcError
 from shared_scoring.actions import Act
+from shared_scoring.replay.follow import Variant
 
 Json = dict[str, Any]
 GameKind = Literal["practice", "real"]
@@ -25,6 +28,10 @@ class GameLink(ABC):
     def start(self, seed: str, deck: str, stake: str) -> Json:
         """Abandon any run in progress, and begin one."""
 
+    def start_as(self, seed: str, deck: str, stake: str, variant: Variant) -> Json:
+        """As `start`, under the given rules and engine. Only a practice table has the choice."""
+        return self.start(seed, deck, stake)
+
     @abstractmethod
     def act(self, act: Act) -> Json:
         """Send a move, once. ModelFault means that the game refused it and that nothing changed."""
@@ -32,6 +39,11 @@ class GameLink(ABC):
     @abstractmethod
     def state(self) -> Json:
         """Read the state afresh."""
+
+
+def variant_params(variant: Variant) -> Json:
+    """What a table's `start` takes beyond balatrobot's."""
+    return {"rules": asdict(variant.rules), "engine": variant.engine}
 
 
 def fault_of_move(method: str, error: RpcError) -> Fault:

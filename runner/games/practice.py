@@ -1,9 +1,10 @@
 """A link to a practice table in this process, whose every answer is already settled."""
 
-from runner.games.link import GameLink, Json, failure, fault_of_move
+from runner.games.link import GameLink, Json, failure, fault_of_move, variant_params
 from runner.rpc import RpcError
 from runner.table import Table
 from shared_scoring.actions import Act, game_call
+from shared_scoring.replay.follow import PINNED, Variant
 
 
 class PracticeLink(GameLink):
@@ -13,8 +14,11 @@ class PracticeLink(GameLink):
         self._table = table or Table()
 
     def start(self, seed: str, deck: str, stake: str) -> Json:
+        return self.start_as(seed, deck, stake, PINNED)
+
+    def start_as(self, seed: str, deck: str, stake: str, variant: Variant) -> Json:
         self._call("menu", {})
-        return self._call("start", {"deck": deck, "stake": stake, "seed": seed})
+        return self._call("start", {"deck": deck, "stake": stake, "seed": seed} | variant_params(variant))
 
     def act(self, act: Act) -> Json:
         method, params = game_call(act)

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from runner.faults import GameFault, ModelFault
 from runner.games.connection import Connection, NoAnswer
 from runner.games.hangs import leaves_a_call_waiting, may_hang
-from runner.games.link import REFUSALS, GameLink, Json, failure
+from runner.games.link import REFUSALS, GameLink, Json, failure, variant_params
 from runner.games.pace import DEFAULT_PACE, Pace
 from runner.games.schema import validate
 from runner.games.settling import at_rest, essence, has_after_effects, has_landed
@@ -18,6 +18,7 @@ from runner.games.shape import dev_spelling, is_dev, normalise
 from runner.rpc import PRACTICE_ENGINE, RpcError
 from shared_scoring.actions import Act, game_call
 from shared_scoring.phases import BLIND_SELECT, MENU, PACK, RESTING, ROUND_EVAL, SHOP
+from shared_scoring.replay.follow import Variant
 
 
 class RemoteLink(GameLink):
@@ -35,6 +36,12 @@ class RemoteLink(GameLink):
             self._pace = pace.without_pauses()
 
     def start(self, seed: str, deck: str, stake: str) -> Json:
+        return self._start(seed, deck, stake, {})
+
+    def start_as(self, seed: str, deck: str, stake: str, variant: Variant) -> Json:
+        return self._start(seed, deck, stake, variant_params(variant) if self.kind == "practice" else {})
+
+    def _start(self, seed: str, deck: str, stake: str, extras: Json) -> Json:
         with self._watched():
             state = self._read()
             if state["state"] != MENU:
@@ -42,7 +49,8 @@ class RemoteLink(GameLink):
                 state = self._settle("after `menu`", lambda state: state["state"] == MENU)
             released = {"deck": deck, "stake": stake, "seed": seed}
             dev = released | {field: dev_spelling(field, released[field]) for field in ("deck", "stake")}
-            self._command("start", *((dev, released) if is_dev(state) else (released, dev)))
+            first, second = (dev, released) if is_dev(state) else (released, dev)
+            self._command("start", first | extras, second | extras)
             state = self._settle("after `start`", lambda state: state["state"] == BLIND_SELECT, linger=True)
             for field, wanted in released.items():
                 if str(state[field]).upper() != wanted.upper():

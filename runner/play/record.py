@@ -87,8 +87,8 @@ class Record:
     def transcript(self, outcome: Outcome, error: str | None, now_ms: int) -> Transcript:
         """There must be at least one move."""
         began, config = self.began, self.began.config
-        moves = tuple(replace(move, state=self._in_last_order(move.state)) for move in self.moves)
-        final = self._in_last_order(self.state)
+        moves = tuple(replace(move, state=self.in_last_order(move.state)) for move in self.moves)
+        final = self.in_last_order(self.state)
         states = facts_of([*(move.state for move in moves), final])
         illegal = sum(move.refused for move in moves)
         points = score.points(score.progress(states, self.target_ante), score.legality(illegal, len(moves)))
@@ -136,7 +136,7 @@ class Record:
         hashes = sorted({build.code_hash for build in self._builds})
         return hashes[0] if len(hashes) == 1 else f"sha256:{hashlib.sha256(' '.join(hashes).encode()).hexdigest()}"
 
-    def _in_last_order(self, state: State) -> State:
+    def in_last_order(self, state: State) -> State:
         """The last launch made every move, so its order of poker hands is the one that the replay needs."""
         if not self._hand_order:
             return state

@@ -15,6 +15,7 @@ from shared_scoring.facts import facts_of
 from shared_scoring.observe import deck_of, observe
 from shared_scoring.phases import GAME_OVER, HAND
 from shared_scoring.replay.compare import differing_fields, mismatches
+from shared_scoring.replay.follow import Variant
 from shared_scoring.transcript import Config, ModelSettings, Move, State
 
 
@@ -29,11 +30,12 @@ def now_ms() -> int:
 class Seat:
     """A player's view of a game that has just been started, and the only way by which a move reaches it."""
 
-    def __init__(self, link: GameLink, config: Config) -> None:
+    def __init__(self, link: GameLink, config: Config, variant: Variant | None = None) -> None:
         self._link = link
         self._last_consumable: str | None = None
         self._in_round = False
-        self._see(link.start(config.seed, config.deck, config.stake))
+        game = config.seed, config.deck, config.stake
+        self._see(link.start_as(*game, variant) if variant else link.start(*game))
 
     def move(self, tool: str, args: object) -> None:
         """Raises ModelFault, having changed nothing, or GameFault."""

@@ -15,7 +15,7 @@ from shared_scoring.game import Game, antes, pools
 from shared_scoring.game.run import Run
 from shared_scoring.replay import follow
 from shared_scoring.replay.search import best_follower
-from tests.games import body_of, honest_body, judge, play
+from tests.games import body_of, honest_body, judge, move_of, play, seen
 from tests.player import random_moves
 
 BUILDS = {
@@ -89,34 +89,25 @@ def test_a_switch_that_changes_half_way_is_a_difference(forced, attempts, switch
     assert len(attempts) <= 9
 
 
-def test_a_switch_and_a_hidden_stale_payout_that_show_in_the_same_state(forced):
-    rules = Rules(shop_card="suit_and_rank")
+def hidden_stale_payout(seed):
+    """A game whose second cash-out answers early and pays the first round's due, if its shop alone has a card."""
+    game, early, moves, dues = Game(seed, rules=Rules(shop_card="suit_and_rank")), [], [], []
+    game.run.before_late_effect = lambda: early.append(seen(game))
+    a_round = [Act("select_blind"), Act("play_hand", cards=(0,)), Act("cash_out")]
+    for act in [*a_round, Act("next_round"), *a_round]:
+        moves.append(move_of(seen(game), act))
+        met_before = "shop_card" in game.run.switches_met
+        game.apply(act)
+        dues += [game.run.round.payout] * (act.tool == "cash_out")
+    if met_before or "shop_card" not in game.run.switches_met:
+        return None
+    game.run.money += dues[0] - dues[1]
+    return body_of([*moves, {"state": early[-1], "tool": PEEK, "args": {}}], seen(game))
 
-    def second_shop(seed):
-        """Its cash-out pays the first round's due, and answers before the money or the shop has come."""
-        game, dues = Game(seed, rules=rules), []
 
-        def choose(run):
-            if run.phase == "SHOP":
-                dues.append((run.round.payout, "shop_card" in run.switches_met))
-            if len(dues) < 2:
-                return (
-                    map(Act, ("cash_out", "select_blind", "next_round"))
-                    if not run.hand
-                    else [Act("play_hand", cards=(0,))]
-                )
-            return []
-
-        moves, _ = play(game, choose)
-        (first, met_first), (second, met_second) = dues
-        if met_first or not met_second or first == second:
-            return None
-        game.run.money += first - second
-        shop = play(game, lambda run: [])[1]
-        early = shop | {"money": moves[-1]["state"]["money"], "shop": {"cards": [], "vouchers": [], "packs": []}}
-        return body_of([*moves, {"state": early, "tool": PEEK, "args": {}}], shop)
-
-    follower, difference = followed(next(filter(None, (second_shop(f"BOTH{number}") for number in count()))))
+def test_a_switch_and_a_hidden_stale_payout_that_show_in_the_same_state(forced, monkeypatch):
+    monkeypatch.setattr(Run, "tag_pack_opened", property(lambda run: True, lambda run, opened: None), raising=False)
+    follower, difference = followed(next(filter(None, map(hidden_stale_payout, map("BOTH{}".format, count())))))
     assert (difference, follower.rules_met().shop_card) == (None, "suit_and_rank")
     assert [note.code for note in follower.notes] == ["stale_payout"]
 

@@ -1,0 +1,66 @@
+"""Following a game in play on the engine: to warn that it will not rank, and to restart it under its own rules."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+
+from runner.play.record import Record
+from shared_scoring.codec import printable
+from shared_scoring.facts import Facts, facts_of
+from shared_scoring.replay.causes import with_cause
+from shared_scoring.replay.explain import in_words
+from shared_scoring.replay.follow import PINNED, Variant
+from shared_scoring.replay.search import FIRST_ENGINE, Search
+from shared_scoring.transcript import Move
+from shared_scoring.verdict import Difference
+
+_FIRST_ENGINE_RELEASE = "0.5.0"
+
+
+class LiveReplay:
+    """The replay of a record that grows. Resuming can reorder its poker hands, so that needs a new one."""
+
+    def __init__(self, record: Record, first: Variant = PINNED) -> None:
+        self._record, self.config = record, record.began.config
+        self.moves: list[Move] = []
+        self._states: list[Facts] = []
+        self.search = Search(self, first)
+
+    def follow(self) -> Difference | None:
+        """Take in the moves that are new."""
+        record, known = self._record, len(self.moves)
+        if new := record.moves[known:]:
+            self.moves += [replace(move, state=record.in_last_order(move.state)) for move in new]
+            self._states[known:] = facts_of([*(move.state for move in new), record.state])
+        difference = self.search.follow(self._states) if self.moves else None
+        return difference and with_cause(self.moves, self._states, difference)
+
+
+class Lookout:
+    """Warns once, when a real game first differs from its replay."""
+
+    def __init__(self, record: Record, warn: Callable[[str], None]) -> None:
+        self._replay = LiveReplay(record) if record.began.config.game == "real" else None
+        self._warn = warn
+
+    def look(self) -> None:
+        if not self._replay:
+            return
+        try:
+            if not (difference := self._replay.follow()):
+                return
+            warning = f"this game will not rank. It differs from its replay at move {difference.move}: "
+            warning += in_words(difference)
+        except Exception as error:  # our own fault must not cost a game
+            warning = f"this game goes on without being compared with its replay: {type(error).__name__}: {error}"
+        self._replay = None
+        self._warn(printable(warning))
+
+
+def variant_to_resume(record: Record | None) -> Variant | None:
+    """What a practice game's journal shows it was played under. Where it shows nothing, what its release played by."""
+    if not record or record.began.config.game != "practice":
+        return None
+    replay = LiveReplay(record, FIRST_ENGINE if record.began.build.eval_version == _FIRST_ENGINE_RELEASE else PINNED)
+    replay.follow()
+    return replay.search.best.variant
