@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from runner.play.record import Record
 from shared_scoring.codec import printable
 from shared_scoring.facts import Facts, facts_of
-from shared_scoring.replay.causes import with_cause
 from shared_scoring.replay.explain import in_words
 from shared_scoring.replay.follow import PINNED, Variant
 from shared_scoring.replay.search import FIRST_ENGINE, Search
@@ -32,8 +31,7 @@ class LiveReplay:
         if new := record.moves[known:]:
             self.moves += [replace(move, state=record.in_last_order(move.state)) for move in new]
             self._states[known:] = facts_of([*(move.state for move in new), record.state])
-        difference = self.search.follow(self._states) if self.moves else None
-        return difference and with_cause(self.moves, self._states, difference)
+        return self.search.follow(self._states) if self.moves else None
 
 
 class Lookout:

@@ -5,6 +5,7 @@ import lzma
 from contextlib import ExitStack, nullcontext
 from pathlib import Path
 
+import httpx
 import pytest
 from msgspec.structs import asdict
 
@@ -15,8 +16,10 @@ from runner.journal import read_journal
 from runner.players.baselines import BASELINES
 from runner.table import Table, serving
 from shared_scoring.catalog.builds import FIRST_ENGINE_RULES
+from shared_scoring.codec import encode_transcript
 from shared_scoring.game import Game
 from shared_scoring.verify import verify
+from tests.boards import running_board
 
 # Written by release 0.5.0's GameClient on its practice table, and left just after each met its switch.
 JOURNALS = Path(__file__).parent / "journals"
@@ -92,6 +95,15 @@ def test_live_resumes_a_journal_of_the_first_release(runner):
     assert json.loads(runner("verify", "--json", transcript).stdout)["rules"] == {"marble": "before_shuffle"}
 
 
+def test_a_board_reports_the_switches_that_a_game_met():
+    body = encode_transcript(read_journal(old_journal("OLD276")).transcript("cap", None, 1_800_000_000_000))
+    with running_board() as board:
+        reply = httpx.post(f"{board.url}/api/runs", content=body).json()
+        [stored] = httpx.get(f"{board.url}/api/games", params={"model": "agent/python-client"}).json()["games"]
+        assert reply["rules"] == stored["rules"] == {"marble": "before_shuffle"}
+        assert "marble=before_shuffle" in httpx.get(reply["url"]).text
+
+
 def test_another_builds_game_earns_no_warning_and_each_move_is_followed_once(real_game, caplog, monkeypatch):
     moves = read_journal(old_journal("OLD276")).moves
     applied, apply = [], Game.apply
@@ -121,19 +133,20 @@ def test_a_client_is_warned_at_once_and_again_on_resuming(real_game, caplog):
 
 @pytest.mark.parametrize(("odd", "total"), [(False, "1 of 1 game replayed."), (True, "0 of 1 game replayed;")])
 def test_a_bench_warns_once_and_counts_what_replayed(runner, real_game, odd, total):
-    result = runner("bench", "naive", *attach(real_game(odd=odd)), "--seeds", "BENCH01", "--runs-per-seed", 1)
+    matrix = ("--seeds", "BENCH01", "--runs-per-seed", 1, "--runs-dir", "runs")
+    result = runner("bench", "naive", *attach(real_game(odd=odd)), *matrix)
     assert (result.exit_code, result.output.count(WARNING), total in result.output) == (0, odd, True), result.output
 
 
 def test_a_fault_in_following_costs_no_game(runner, real_game, monkeypatch):
     monkeypatch.setattr(LiveReplay, "follow", lambda replay: 1 / 0)
-    result = runner("live", "naive", "--no-viewer", *attach(real_game()))
+    result = runner("live", "naive", "--no-viewer", "--runs-dir", "runs", *attach(real_game()))
     assert (result.exit_code, result.stderr.count("ZeroDivisionError")) == (0, 1)
 
 
 @pytest.mark.parametrize(("odd", "words"), [(False, "The game replayed"), (True, "differs at move")])
 def test_setup_verify_says_whether_a_game_replays(runner, real_game, odd, words):
-    result = runner("setup", "verify", *attach(real_game(odd=odd)), TARGET_ANTE="1")
+    result = runner("setup", "verify", *attach(real_game(odd=odd)), TARGET_ANTE="1", RUNS_DIR="runs")
     assert (result.exit_code, words in result.output) == (odd, True), result.output
     assert not list(Path().rglob("*.json.gz"))
 
