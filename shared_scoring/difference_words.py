@@ -88,7 +88,7 @@ _GLOSSARY = {
     "DEFEATED": "beaten",
     "SKIPPED": "skipped",
     phases.MENU: "the main menu",
-    phases.BLIND_SELECT: "the choice of blind",
+    phases.BLIND_SELECT: "the blind selection screen",
     phases.HAND: "a round in play",
     phases.ROUND_EVAL: "the cash-out",
     phases.SHOP: "the shop",

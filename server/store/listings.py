@@ -23,8 +23,9 @@ _KINDS = {
     ),
     "unreplayed": (
         "evidence <> 'replayed'",
-        """format('after move %s, %s: recorded %s, replayed %s',
-            difference->>'move', difference->>'field', difference->>'recorded', difference->>'replayed')""",
+        """format('after move %s, %s: recorded %s, replayed %s%s',
+            difference->>'move', difference->>'field', difference->>'recorded', difference->>'replayed',
+            ' (likely ' || (difference->>'cause') || ')')""",
     ),
     "hidden": (
         "hidden OR set_aside IS NOT NULL",

@@ -39,6 +39,21 @@ def test_flags_are_explained_where_the_board_explains_them(runner, scripted_boar
     assert runner("submit", game).stdout.splitlines()[1:] == ["  flag clock at move 0: time runs backwards"]
 
 
+@pytest.mark.parametrize(
+    ("more", "ending"),
+    [
+        ({"cause": "locked_profile"}, "the unlocked profile that 'runner setup' makes."),
+        ({}, "it should be Blueprint. No cause is known; the mistake may be our engine's."),
+        ({"cause": "from_a_later_release"}, "the game's page says where"),
+    ],
+)
+def test_a_difference_is_put_into_words(runner, scripted_board, game, more, ending):
+    difference = {"move": 5, "field": "shop_cards[0]", "recorded": "j_joker", "replayed": "j_blueprint"} | more
+    scripted_board.replies = [(200, {"ok": True, "runId": "r", "difference": difference}, {})]
+    result = runner("submit", game)
+    assert (result.exit_code, result.stdout.endswith(f"{ending}\n")) == (0, True)
+
+
 def test_passing_failures_are_retried_with_growing_waits(runner, scripted_board, game, waits):
     scripted_board.replies = [(500, b"", {}), (None, b"", {}), (503, b"", {"Retry-After": "soon"}), (408, b"", {})]
     assert runner("submit", game).exit_code == 0

@@ -30,6 +30,7 @@ def test_a_real_game_is_accepted_with_evalatros_score(path):
     assert {flag.code for flag in verdict.flags} <= {"stale_payout", "unsettled_state"}
     # This one selects a blind before its tag's pack has opened, and cannot be followed from there.
     assert verdict.evidence == ("consistent" if transcript.config.seed == "1244479556" else "replayed")
+    assert not verdict.difference or verdict.difference.cause == "tag_pack_unopened"
 
 
 @each("evalatro-bodies")
@@ -57,3 +58,4 @@ def test_a_bots_game_is_accepted_to_its_end_even_where_the_engine_cannot_follow(
     verdict = judge(body)
     assert isinstance(verdict, Accepted), verdict.message
     assert verdict.evidence == ("replayed" if followed else "consistent")
+    assert followed or verdict.difference.cause == "tag_pack_unopened"

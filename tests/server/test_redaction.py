@@ -1,12 +1,15 @@
 import json
 
+import msgspec
 import pytest
 
+from server import intake
 from server.intake import unpack
 from server.live.ingest import read_events
 from server.redaction import redact, redact_json
+from shared_scoring.verdict import Difference
 from tests.boards import sql
-from tests.games import honest_body, long_body
+from tests.games import honest_body, judge, long_body
 
 KEY = "sk-proj-" + "Zq7" * 9
 GOOGLE_KEY = "AIza" + "Wv5" * 12
@@ -116,3 +119,12 @@ def test_live_events_are_redacted():
     [stored] = read_events(json.dumps(event | {"reasoning": "x " * 7_990 + KEY}).encode())
     assert "Zq7" not in repr(stored)
     assert "10.1.2.3" not in repr(stored)
+
+
+def test_a_differences_words_are_redacted_and_its_cause_is_kept(monkeypatch):
+    body = honest_body()
+    difference = Difference(0, "jokers[0]", "http://192.168.1.7:8080/v1", "j_blueprint", "locked_profile")
+    monkeypatch.setattr(intake, "verify", lambda *_: msgspec.structs.replace(judge(body), difference=difference))
+    stored = intake.judge(msgspec.json.encode(body), ()).run.difference
+    assert (stored.cause, "Blueprint" in stored.message) == ("locked_profile", True)
+    assert b"192.168" not in msgspec.json.encode(stored)

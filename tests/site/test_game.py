@@ -74,6 +74,7 @@ def test_the_first_difference_is_linked_and_a_failed_load_can_be_retried(page, s
     game = visit(page, site, "differing")
     page.click("#retry")
     expect(page.locator("#failure")).to_be_hidden()
+    expect(page.locator("#difference")).to_contain_text(game["run"]["difference"]["message"])
     page.locator("#difference a").first.click()
     expect(page.locator("#place")).to_contain_text(f"Move {game['run']['difference']['move']} ")
 
