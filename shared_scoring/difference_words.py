@@ -18,9 +18,9 @@ OPENING = "opening "  # before the field, where it was the state before any move
 
 CAUSES: dict[Cause, str] = {
     "locked_profile": "The likely cause is a Balatro profile with jokers, vouchers or tags still locked: "
-    "play on the unlocked profile that 'runner setup install' makes.",
+    "play with '--game spawn', which uses a fully unlocked one.",
     "steamodded_bosses": "The likely cause is a build of Steamodded that changes the bosses: "
-    "use the one from 'runner setup install'.",
+    "remove it, then run 'runner setup install'.",
     "other_mod": "The likely cause is another mod, as the game showed something that Balatro lacks: "
     "take the mods that 'runner setup check' names out of the Mods folder.",
     "tag_pack_unopened": "The likely cause is a blind selected before a tag's pack opened: "

@@ -42,7 +42,7 @@ def test_flags_are_explained_where_the_board_explains_them(runner, scripted_boar
 @pytest.mark.parametrize(
     ("more", "ending"),
     [
-        ({"cause": "locked_profile"}, "the unlocked profile that 'runner setup install' makes."),
+        ({"cause": "locked_profile"}, "which uses a fully unlocked one."),
         ({}, "it should be Blueprint. No cause is known; the mistake may be our engine's."),
         ({"cause": "from_a_later_release"}, "the game's page says where"),
     ],
