@@ -37,7 +37,7 @@ class Sitting:
     def __init__(self, start: Json) -> None:
         if "seed" not in start:
             start = start | {"seed": "".join(secrets.choice(_SEED_CHARACTERS) for _ in range(_SEED_LENGTH))}
-        start = {"rules": asdict(PINNED_RULES), "engine": ENGINE_VERSION} | start
+        start = {"rules": asdict(PINNED_RULES), "engine": ENGINE_VERSION, **start}
         order, rules = start.get("hand_order", ()), Rules(**start["rules"])
         try:
             self.game = Game(start["seed"], start["deck"], start["stake"], order, rules=rules, version=start["engine"])
