@@ -74,9 +74,17 @@ def test_each_builds_switches_are_found(forced, build):
         assert (difference, asdict(follower.rules_met())) == (None, asdict(BUILDS[build]))
 
 
-def test_the_first_engines_games_are_followed(forced):
+def test_the_first_engine_is_tried_where_the_version_has_a_say(forced, monkeypatch):
+    start_run = antes.start_run
+
+    def start(run):
+        start_run(run)
+        run.switches_met.add("engine")
+        run.money += run.version
+
+    monkeypatch.setattr(antes, "start_run", start)
     follower, difference = followed(random_game("BUILD0", FIRST_ENGINE_RULES, version=1))
-    assert (difference, follower.variant.rules) == (None, FIRST_ENGINE_RULES)
+    assert (difference, follower.variant) == (None, (FIRST_ENGINE_RULES, 1))
 
 
 @pytest.mark.parametrize("switch", SWITCHES)
