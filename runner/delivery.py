@@ -5,14 +5,14 @@ from contextlib import closing
 
 import httpx
 
-from runner.addresses import runs_url, shown
 from runner.board.client import BoardClient, NotDelivered
 from runner.board.replies import Receipt, Rejection
 from runner.entrant import is_for_the_board
 from runner.match import Played
 from runner.runs_folder import RunsFolder
 from runner.settings import SubmitSettings
-from runner.verdict_lines import receipt_lines, refusal_detail, sent_as
+from runner.support.addresses import runs_url, shown
+from runner.terminal.verdict_lines import receipt_lines, refusal_detail, sent_as
 from shared_scoring.codec import printable
 
 _RETRIES = 2  # a run that is not delivered loses nothing by waiting

@@ -11,8 +11,8 @@ import httpx
 import msgspec
 
 from runner.board.client import HEADERS
-from runner.connections import client_for
 from runner.settings import SubmitSettings
+from runner.support.connections import client_for
 
 QUEUE_LENGTH = 1_000
 

@@ -13,11 +13,11 @@ import httpx
 import msgspec
 from msgspec.structs import replace
 
-from runner.addresses import is_loopback
 from runner.players.llm.hosts import LOCAL, public_host
 from runner.players.spec import ModelSpec
 from runner.settings import Sources
 from runner.settings.secrets import Secrets, secrets_of
+from runner.support.addresses import is_loopback
 from shared_scoring import phases
 from shared_scoring.actions import ACTIONS, PEEK
 from shared_scoring.limits import MAX_DEPTH

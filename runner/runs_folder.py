@@ -17,9 +17,9 @@ from pathlib import Path
 import httpx
 from filelock import FileLock, Timeout
 
-from runner.addresses import runs_url
 from runner.faults import RunnerFault
-from runner.whole_files import write_whole
+from runner.support.addresses import runs_url
+from runner.support.atomic_write import write_whole
 from shared_scoring.verdict import Track
 
 _JOURNAL, _TRANSCRIPT = ".journal.jsonl", ".json.gz"

@@ -14,7 +14,6 @@ from runner.games.opening import open_games
 from runner.jobs import Seats
 from runner.live_events import LiveEvents
 from runner.match import Match, Played
-from runner.options import Choices
 from runner.play.loop import Limits
 from runner.runs_folder import RunsFolder, Slot
 from runner.settings import (
@@ -26,6 +25,7 @@ from runner.settings import (
     play_settings,
     submit_settings,
 )
+from runner.terminal.options import Choices
 from runner.viewer import Viewer, open_viewer
 from shared_scoring.codec import printable
 from shared_scoring.transcript import GameKind

@@ -8,14 +8,14 @@ from typing import TypeVar
 
 import httpx
 
-from runner.addresses import is_loopback, is_same_board, runs_url, shown
 from runner.board.backoff import backoff, retry_after
 from runner.board.keys import NoKey, key_for, key_header
 from runner.board.packing import WORTH_ASKING, offered_packing
 from runner.board.replies import Receipt, Rejection, explanation, read_reply, status_line
-from runner.connections import client_for
 from runner.faults import RunnerFault
 from runner.settings import SubmitSettings
+from runner.support.addresses import is_loopback, is_same_board, runs_url, shown
+from runner.support.connections import client_for
 from shared_scoring.codec import printable
 from shared_scoring.packing import Packing, pack
 from shared_scoring.version import VERSION

@@ -11,7 +11,7 @@ import httpx
 from filelock import FileLock
 from platformdirs import user_data_path
 
-from runner.addresses import runs_url
+from runner.support.addresses import runs_url
 from shared_scoring.reply import KEY_HEADER, KEY_PATTERN
 
 _LOCK_SECONDS = 10

@@ -8,11 +8,11 @@ from rich.console import Console
 
 from runner.jobs import play_slots
 from runner.local_board import judge_files, rank
-from runner.options import RESUMABLE, Choices, plain_errors, play_options
 from runner.progress import BenchProgress
 from runner.runs_folder import Slot
 from runner.sitting import Sitting, open_sitting
-from runner.tables import games_table, leaderboard_tables, track_title
+from runner.terminal.options import RESUMABLE, Choices, plain_errors, play_options
+from runner.terminal.tables import games_table, leaderboard_tables, track_title
 from shared_scoring.codec import printable
 from shared_scoring.verdict import Accepted
 

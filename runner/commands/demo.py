@@ -18,13 +18,13 @@ from runner.games.spec import GameSpec
 from runner.jobs import play_slots
 from runner.local_board import judge_files, rank
 from runner.match import Match, Played
-from runner.options import plain_errors
 from runner.players.baselines import BASELINES
 from runner.runs_folder import RunsFolder, Slot
 from runner.settings import Sources, SubmitSettings
 from runner.sitting import wait_at
-from runner.tables import leaderboard_tables
-from runner.verdict_lines import figures, refusal_detail
+from runner.terminal.options import plain_errors
+from runner.terminal.tables import leaderboard_tables
+from runner.terminal.verdict_lines import figures, refusal_detail
 from runner.viewer import open_viewer
 from shared_scoring.ranking import MAIN_TRACK, RANKED_SEEDS
 from shared_scoring.verdict import Accepted

@@ -6,11 +6,11 @@ import click
 from rich.console import Console
 
 from runner.local_board import judge_files, rank
-from runner.options import plain_errors, runs_dir_option
 from runner.runs_folder import RunsFolder
 from runner.settings import load_sources
 from runner.settings import runs_dir as configured_runs_dir
-from runner.tables import leaderboard_tables
+from runner.terminal.options import plain_errors, runs_dir_option
+from runner.terminal.tables import leaderboard_tables
 from shared_scoring.codec import printable
 from shared_scoring.verdict import Accepted
 

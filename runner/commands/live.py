@@ -8,11 +8,11 @@ import click
 import msgspec
 
 from runner.jobs import play_slots
-from runner.options import RESUMABLE, Choices, plain_errors, play_options
 from runner.play.record import Record
 from runner.runs_folder import Slot
 from runner.sitting import open_sitting
-from runner.tables import track_title
+from runner.terminal.options import RESUMABLE, Choices, plain_errors, play_options
+from runner.terminal.tables import track_title
 from shared_scoring.codec import printable
 from shared_scoring.phases import HAND
 from shared_scoring.transcript import Move

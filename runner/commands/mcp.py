@@ -8,10 +8,10 @@ import click
 from runner.client.game_client import GameClient
 from runner.games.spec import GameMode
 from runner.mcp_server import serve
-from runner.options import game_option, game_port_option, plain_errors, runs_dir_option
 from runner.privacy import scrubber
 from runner.settings import load_sources
 from runner.settings import runs_dir as configured_runs_dir
+from runner.terminal.options import game_option, game_port_option, plain_errors, runs_dir_option
 
 
 @click.command("mcp")

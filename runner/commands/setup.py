@@ -8,7 +8,6 @@ import click
 
 from runner.games.spawn.files import file_errors
 from runner.games.spec import GameMode
-from runner.options import game_option, game_port_option, plain_errors
 from runner.settings import load_sources
 from runner.setup.checking import PIECES, check
 from runner.setup.findings import lines_of
@@ -17,6 +16,7 @@ from runner.setup.parts import PARTS
 from runner.setup.request import Request
 from runner.setup.uninstalling import uninstall
 from runner.setup.verifying import verify_setup
+from runner.terminal.options import game_option, game_port_option, plain_errors
 
 _parts = click.argument("names", nargs=-1, type=click.Choice(list(PARTS), case_sensitive=False))
 _dry_run = click.option("--dry-run", is_flag=True, help="Say what would be done; download and change nothing.")

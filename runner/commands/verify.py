@@ -6,9 +6,17 @@ from pathlib import Path
 import click
 import msgspec
 
-from runner.explanation import explanation
+from runner.terminal.explanation import explanation
+from runner.terminal.verdict_lines import (
+    difference_lines,
+    figures,
+    file_line,
+    flag_line,
+    refusal_detail,
+    rules_lines,
+    totals,
+)
 from runner.transcript_files import UnreadableFile, expand_wildcards, read_transcript
-from runner.verdict_lines import difference_lines, figures, file_line, flag_line, refusal_detail, rules_lines, totals
 from shared_scoring.codehash import load_releases
 from shared_scoring.releases import ReleaseError
 from shared_scoring.reply import refusal_reply

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from runner.exporting.runs import Found, Line, Problem
 from runner.exporting.selection import Selection
-from runner.verdict_lines import refusal_detail
+from runner.terminal.verdict_lines import refusal_detail
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Accepted, Refusal
 from shared_scoring.verify import verify

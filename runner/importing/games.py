@@ -12,7 +12,7 @@ from runner.importing.labels import IMPORTED_WITH_DERIVED_END
 from runner.importing.rows import transcript_of, with_summary
 from runner.importing.store import Row, Skipped, StoredGame
 from runner.privacy import Scrubber
-from runner.verdict_lines import refusal_detail
+from runner.terminal.verdict_lines import refusal_detail
 from shared_scoring.codec import MAX_BODY_BYTES, MalformedTranscript, decode_transcript, encode_transcript
 from shared_scoring.transcript import Model, Transcript
 from shared_scoring.verdict import Accepted, Refusal

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import nullcontext
 
-from runner import addresses
 from runner.games.spawn.files import shown
 from runner.games.spawn.readiness import build_concern, other_mods
 from runner.settings import Sources
@@ -15,6 +14,7 @@ from runner.setup.places import LAUNCH_ONCE, Places
 from runner.setup.placing import alone, place
 from runner.setup.record import read_record
 from runner.setup.survey import Standing, survey
+from runner.support import addresses
 
 
 def install(parts: list[Part], places: Places, sources: Sources, *, dry_run: bool = False) -> Iterator[str]:

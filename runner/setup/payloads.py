@@ -6,7 +6,6 @@ from pathlib import Path
 
 import httpx
 
-from runner.addresses import shown
 from runner.games.spawn.install import LOVELY_FILES
 from runner.settings import Sources
 from runner.settings.downloads import Download, download_settings
@@ -16,6 +15,7 @@ from runner.setup.parts import COMPANION, LOVELY, Part, archive_path, is_wanted,
 from runner.setup.places import Places
 from runner.setup.record import digest
 from runner.setup.web import NoReply, get
+from runner.support.addresses import shown
 
 COMPANION_FOLDER = Path(__file__).with_name("companion")
 

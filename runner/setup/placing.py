@@ -22,7 +22,7 @@ from runner.setup.parts import PARTS
 from runner.setup.payloads import Payload
 from runner.setup.places import Places
 from runner.setup.record import Entry, Record, digest, folders_of, holdings, is_linked, write_record
-from runner.whole_files import write_whole
+from runner.support.atomic_write import write_whole
 
 DRAFT = ".anteproof-draft"
 

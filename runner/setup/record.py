@@ -13,7 +13,7 @@ from runner.setup.archives import is_safe_name
 from runner.setup.faults import SetupFault
 from runner.setup.parts import PARTS, Part
 from runner.setup.places import Places
-from runner.whole_files import write_whole
+from runner.support.atomic_write import write_whole
 from shared_scoring.text_encoding import UnreadableText, decode_text
 
 FORMAT = 1

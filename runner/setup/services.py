@@ -3,12 +3,12 @@
 import httpx
 import msgspec
 
-from runner.addresses import is_loopback, runs_url, shown
 from runner.players.llm.endpoint import completions_url, request_headers
 from runner.players.spec import ModelSpec
 from runner.settings import SubmitSettings
 from runner.setup.findings import Finding
 from runner.setup.web import NoReply, Reply, get
+from runner.support.addresses import is_loopback, runs_url, shown
 
 _SECONDS = 10
 _NO_LIST = (httpx.codes.NOT_FOUND, httpx.codes.METHOD_NOT_ALLOWED, httpx.codes.NOT_IMPLEMENTED)

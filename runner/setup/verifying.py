@@ -12,8 +12,8 @@ from runner.play.record import Record
 from runner.runs_folder import RunsFolder, Slot
 from runner.settings import parse_seeds, play_settings
 from runner.setup.request import Request
-from runner.tables import track_title
-from runner.verdict_lines import difference_lines, rules_lines
+from runner.terminal.tables import track_title
+from runner.terminal.verdict_lines import difference_lines, rules_lines
 from shared_scoring.codec import printable
 from shared_scoring.transcript import Move
 from shared_scoring.verdict import Refusal, Track, Verdict

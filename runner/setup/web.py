@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import httpx
 
-from runner.addresses import is_same_board
-from runner.connections import client_for
 from runner.faults import RunnerFault
+from runner.support.addresses import is_same_board
+from runner.support.connections import client_for
 from shared_scoring.codec import printable
 from shared_scoring.version import VERSION
 

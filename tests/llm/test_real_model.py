@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 
-from runner.addresses import is_loopback
+from runner.support.addresses import is_loopback
 
 
 def runner(*arguments, **settings):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from runner.faults import GameFault
 from runner.games.spawn.files import shown
-from runner.whole_files import write_whole
+from runner.support.atomic_write import write_whole
 
 _RAW_DEFLATE = -15
 _STRING = rb'"(?:[^"\\]|\\.)*"'

@@ -11,11 +11,11 @@ from typing import Any, cast
 import httpx
 import msgspec
 
-from runner.connections import client_for
 from runner.faults import RunnerFault
 from runner.players.llm.replies import Failure
 from runner.players.llm.values import Json
 from runner.players.spec import ModelSpec
+from runner.support.connections import client_for
 from shared_scoring.version import VERSION
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)

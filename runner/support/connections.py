@@ -4,8 +4,8 @@ from typing import Any
 
 import httpx
 
-from runner.addresses import is_loopback
 from runner.faults import RunnerFault
+from runner.support.addresses import is_loopback
 
 
 def client_for(

@@ -1,0 +1,1 @@
+"""Plumbing that the whole runner shares, one of each kind."""
