@@ -22,7 +22,7 @@ import msgspec
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 
-from runner.transcript_files import read_transcript
+from runner.runs.transcript_files import read_transcript
 from server.intake import judge
 from tests.boards import fresh_database, running_board, sql
 from tests.games import honest_body, long_body

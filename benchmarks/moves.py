@@ -23,7 +23,7 @@ from runner.games.spec import GameSpec
 from runner.match import Match
 from runner.players.llm import render
 from runner.players.player import Decision, Turn
-from runner.runs_folder import RunsFolder, Slot
+from runner.runs.folder import RunsFolder, Slot
 from runner.settings import Sources
 from shared_scoring.ranking import RANKED_SEEDS
 from shared_scoring.transcript import Transcript

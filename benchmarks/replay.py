@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from runner.transcript_files import read_transcript
+from runner.runs.transcript_files import read_transcript
 from shared_scoring.checks import check_transcript
 from shared_scoring.codec import decode_transcript
 from shared_scoring.facts import facts_of

@@ -9,7 +9,7 @@ from runner.board.client import BoardClient, NotDelivered
 from runner.board.replies import Receipt, Rejection
 from runner.entrant import is_for_the_board
 from runner.match import Played
-from runner.runs_folder import RunsFolder
+from runner.runs.folder import RunsFolder
 from runner.settings import SubmitSettings
 from runner.support.addresses import runs_url, shown
 from runner.terminal.verdict_lines import receipt_lines, refusal_detail, sent_as

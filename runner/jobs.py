@@ -9,7 +9,7 @@ from runner.faults import Fault, GameFault
 from runner.games.link import GameLink
 from runner.match import Match, Played
 from runner.play.loop import Ending
-from runner.runs_folder import Slot
+from runner.runs.folder import Slot
 
 _GAME_FAULTS_IN_A_ROW = 2  # then the job's game is taken to be gone
 _POLL_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits

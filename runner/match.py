@@ -7,19 +7,19 @@ from pathlib import Path
 
 import msgspec
 
-from runner import events
+from runner.board import events
 from runner.budget import Budget
 from runner.entrant import Entrant
 from runner.faults import Fault, GameFault, ProviderFault
-from runner.following import Lookout, variant_to_resume
 from runner.games.link import GameLink
-from runner.journal import Journal, read_journal
 from runner.play.entries import JOURNAL_FORMAT, Began
 from runner.play.loop import Ending, Limits, play_out
 from runner.play.record import Record
 from runner.play.session import Diverged, Seat, Session, now_ms
 from runner.players.player import Player
-from runner.runs_folder import RunsFolder, Slot
+from runner.runs.folder import RunsFolder, Slot
+from runner.runs.following import Lookout, variant_to_resume
+from runner.runs.journal import Journal, read_journal
 from shared_scoring.codec import encode_transcript
 from shared_scoring.transcript import Config, Model, Move, Transcript
 

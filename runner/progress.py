@@ -8,7 +8,7 @@ from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedCo
 from runner.budget import Budget
 from runner.match import Played
 from runner.play.record import Record
-from runner.runs_folder import Slot
+from runner.runs.folder import Slot
 from shared_scoring.transcript import Move
 from shared_scoring.words import counted
 

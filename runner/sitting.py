@@ -7,15 +7,16 @@ from dataclasses import dataclass, replace
 
 import click
 
+from runner.board.live import LiveEvents
+from runner.board.viewer import Viewer, open_viewer
 from runner.budget import Budget, dollars
 from runner.delivery import deliver
 from runner.entrant import find_entrant
 from runner.games.opening import open_games
 from runner.jobs import Seats
-from runner.live_events import LiveEvents
 from runner.match import Match, Played
 from runner.play.loop import Limits
-from runner.runs_folder import RunsFolder, Slot
+from runner.runs.folder import RunsFolder, Slot
 from runner.settings import (
     PlaySettings,
     SubmitSettings,
@@ -26,7 +27,6 @@ from runner.settings import (
     submit_settings,
 )
 from runner.terminal.options import Choices
-from runner.viewer import Viewer, open_viewer
 from shared_scoring.codec import printable
 from shared_scoring.transcript import GameKind
 from shared_scoring.verdict import Track

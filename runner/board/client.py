@@ -9,8 +9,8 @@ from typing import TypeVar
 import httpx
 
 from runner.board.backoff import backoff, retry_after
+from runner.board.compression import WORTH_ASKING, offered_packing
 from runner.board.keys import NoKey, key_for, key_header
-from runner.board.packing import WORTH_ASKING, offered_packing
 from runner.board.replies import Receipt, Rejection, explanation, read_reply, status_line
 from runner.faults import RunnerFault
 from runner.settings import SubmitSettings

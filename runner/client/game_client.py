@@ -23,7 +23,7 @@ from runner.play.loop import tidy
 from runner.players.llm.tools import tools_for
 from runner.players.player import Turn
 from runner.privacy import scrubber
-from runner.runs_folder import RunsFolder
+from runner.runs.folder import RunsFolder
 from runner.settings import (
     Setting,
     SettingsError,

@@ -7,15 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from runner.faults import RunnerFault
-from runner.following import Lookout, variant_to_resume
 from runner.games.link import GameLink
-from runner.journal import Journal, read_journal
 from runner.play.entries import JOURNAL_FORMAT, Began, Build, Entry
 from runner.play.loop import Ending, due_ending
 from runner.play.record import Record
 from runner.play.session import Diverged, Seat, Session, now_ms
 from runner.players.player import Decision
-from runner.runs_folder import RunsFolder, Slot
+from runner.runs.folder import RunsFolder, Slot
+from runner.runs.following import Lookout, variant_to_resume
+from runner.runs.journal import Journal, read_journal
 from shared_scoring.codec import encode_transcript
 from shared_scoring.transcript import Config, Model, Move, Transcript
 from shared_scoring.verdict import Track

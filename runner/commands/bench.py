@@ -7,9 +7,9 @@ import click
 from rich.console import Console
 
 from runner.jobs import play_slots
-from runner.local_board import judge_files, rank
 from runner.progress import BenchProgress
-from runner.runs_folder import Slot
+from runner.runs.folder import Slot
+from runner.runs.ranking import judge_files, rank
 from runner.sitting import Sitting, open_sitting
 from runner.terminal.options import RESUMABLE, Choices, plain_errors, play_options
 from runner.terminal.tables import games_table, leaderboard_tables, track_title

@@ -10,22 +10,22 @@ from rich.console import Console
 
 from runner.board.client import NotDelivered
 from runner.board.replies import Receipt, Rejection
+from runner.board.viewer import open_viewer
 from runner.delivery import send
 from runner.entrant import find_entrant
 from runner.faults import RunnerFault
 from runner.games.opening import open_games
 from runner.games.spec import GameSpec
 from runner.jobs import play_slots
-from runner.local_board import judge_files, rank
 from runner.match import Match, Played
 from runner.players.baselines import BASELINES
-from runner.runs_folder import RunsFolder, Slot
+from runner.runs.folder import RunsFolder, Slot
+from runner.runs.ranking import judge_files, rank
 from runner.settings import Sources, SubmitSettings
 from runner.sitting import wait_at
 from runner.terminal.options import plain_errors
 from runner.terminal.tables import leaderboard_tables
 from runner.terminal.verdict_lines import figures, refusal_detail
-from runner.viewer import open_viewer
 from shared_scoring.ranking import MAIN_TRACK, RANKED_SEEDS
 from shared_scoring.verdict import Accepted
 

@@ -20,11 +20,11 @@ from runner.exporting.sources import USUAL_TRACKS, from_board, from_files
 from runner.exporting.transitions import transitions
 from runner.players.llm.prompt import load_prompt
 from runner.privacy import scrubber
-from runner.runs_folder import RunsFolder
+from runner.runs.folder import RunsFolder
+from runner.runs.transcript_files import expand_wildcards
 from runner.settings import Setting, SubmitSettings, load_sources
 from runner.settings import runs_dir as configured_runs_dir
 from runner.terminal.options import INTERRUPTED, plain_errors, runs_dir_option
-from runner.transcript_files import expand_wildcards
 from shared_scoring.codec import printable
 from shared_scoring.codehash import code_hash
 from shared_scoring.transcript import Transcript

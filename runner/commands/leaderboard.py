@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 from rich.console import Console
 
-from runner.local_board import judge_files, rank
-from runner.runs_folder import RunsFolder
+from runner.runs.folder import RunsFolder
+from runner.runs.ranking import judge_files, rank
 from runner.settings import load_sources
 from runner.settings import runs_dir as configured_runs_dir
 from runner.terminal.options import plain_errors, runs_dir_option

@@ -9,7 +9,7 @@ import msgspec
 
 from runner.jobs import play_slots
 from runner.play.record import Record
-from runner.runs_folder import Slot
+from runner.runs.folder import Slot
 from runner.sitting import open_sitting
 from runner.terminal.options import RESUMABLE, Choices, plain_errors, play_options
 from runner.terminal.tables import track_title

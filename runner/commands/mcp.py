@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from runner.client.game_client import GameClient
+from runner.client.mcp import serve
 from runner.games.spec import GameMode
-from runner.mcp_server import serve
 from runner.privacy import scrubber
 from runner.settings import load_sources
 from runner.settings import runs_dir as configured_runs_dir

@@ -11,13 +11,13 @@ from runner.board.client import HEADERS, RETRIES, BoardClient, BoardUnavailable,
 from runner.board.keys import key_header
 from runner.board.replies import Receipt, Rejection
 from runner.entrant import is_for_the_board
-from runner.runs_folder import RunsFolder
+from runner.runs.folder import RunsFolder
+from runner.runs.transcript_files import UnreadableFile, expand_wildcards, read_transcript
 from runner.settings import SettingsError, SubmitSettings, load_sources, submit_settings
 from runner.settings import runs_dir as configured_runs_dir
 from runner.support.addresses import runs_url, shown
 from runner.terminal.options import runs_dir_option
 from runner.terminal.verdict_lines import figures, file_line, receipt_lines, refusal_detail, sent_as, totals
-from runner.transcript_files import UnreadableFile, expand_wildcards, read_transcript
 
 
 @click.command("submit")

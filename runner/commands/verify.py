@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 import msgspec
 
+from runner.runs.transcript_files import UnreadableFile, expand_wildcards, read_transcript
 from runner.terminal.explanation import explanation
 from runner.terminal.verdict_lines import (
     difference_lines,
@@ -16,7 +17,6 @@ from runner.terminal.verdict_lines import (
     rules_lines,
     totals,
 )
-from runner.transcript_files import UnreadableFile, expand_wildcards, read_transcript
 from shared_scoring.codehash import load_releases
 from shared_scoring.releases import ReleaseError
 from shared_scoring.reply import refusal_reply

@@ -12,7 +12,7 @@ from runner.board.client import BoardClient, BoardUnavailable, NotDelivered
 from runner.board.replies import explanation
 from runner.exporting.runs import Found, Problem
 from runner.exporting.selection import Selection
-from runner.transcript_files import UnreadableFile, read_transcript
+from runner.runs.transcript_files import UnreadableFile, read_transcript
 from shared_scoring.codec import MalformedTranscript, decode_transcript
 from shared_scoring.ranking import MAIN_TRACK
 from shared_scoring.transcript import GameKind

@@ -9,7 +9,7 @@ from runner.faults import GameFault
 from runner.games.opening import open_game
 from runner.match import Match
 from runner.play.record import Record
-from runner.runs_folder import RunsFolder, Slot
+from runner.runs.folder import RunsFolder, Slot
 from runner.settings import parse_seeds, play_settings
 from runner.setup.request import Request
 from runner.terminal.tables import track_title

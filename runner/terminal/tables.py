@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from runner.budget import dollars
-from runner.local_board import Row
+from runner.runs.ranking import Row
 from shared_scoring.ranking import Standing
 from shared_scoring.verdict import Accepted, Track
 from shared_scoring.words import counted

@@ -13,7 +13,7 @@ from runner import Fault, GameClient, GameFault, ModelFault, RunnerFault
 from runner.entrant import is_for_the_board
 from runner.games import opening
 from runner.games.pace import Pace
-from runner.runs_folder import RunsFolder, Slot
+from runner.runs.folder import RunsFolder, Slot
 from shared_scoring.actions import ACTIONS
 from shared_scoring.ranking import MAIN_TRACK
 from tests.boards import board_client

@@ -10,10 +10,10 @@ import pytest
 from msgspec.structs import asdict
 
 from runner import GameClient
-from runner.following import LiveReplay
 from runner.games.remote import RemoteLink
-from runner.journal import read_journal
 from runner.players.baselines import BASELINES
+from runner.runs.following import LiveReplay
+from runner.runs.journal import read_journal
 from runner.table import Table, serving
 from shared_scoring.catalog.builds import FIRST_ENGINE_RULES
 from shared_scoring.codec import encode_transcript

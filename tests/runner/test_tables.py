@@ -1,7 +1,7 @@
 import pytest
 from rich.console import Console
 
-from runner.local_board import Row
+from runner.runs.ranking import Row
 from runner.terminal.tables import leaderboard_tables
 from shared_scoring.ranking import MAIN_TRACK, Cell, standings
 

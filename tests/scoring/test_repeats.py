@@ -3,7 +3,7 @@ import copy
 import msgspec
 import pytest
 
-from runner.local_board import judge_files, rank
+from runner.runs.ranking import judge_files, rank
 from shared_scoring.codec import decode_transcript
 from shared_scoring.repeats import fingerprint
 from tests.games import honest_body, long_body

@@ -10,8 +10,8 @@ from litestar.datastructures import Headers, State
 from litestar.exceptions import HTTPException
 
 from runner.board.client import BoardClient
+from runner.runs.transcript_files import UnreadableFile, read_transcript
 from runner.settings import SubmitSettings
-from runner.transcript_files import UnreadableFile, read_transcript
 from server import bodies, slow_headers
 from shared_scoring import limits
 from shared_scoring.packing import pack, zstd

@@ -5,8 +5,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import httpx
 
-from runner import live_events
-from runner.live_events import QUEUE_LENGTH, LiveEvents
+from runner.board import live
+from runner.board.live import QUEUE_LENGTH, LiveEvents
 from runner.settings import SubmitSettings
 from shared_scoring.transcript import Chips
 from tests.boards import wait_until
@@ -61,8 +61,8 @@ def test_each_board_gets_every_event_once_and_in_order():
 
 
 def test_leaving_sends_what_waits(monkeypatch):
-    monkeypatch.setattr(live_events, "_GATHER_SECONDS", 60)
-    monkeypatch.setattr(live_events, "_FLUSH_SECONDS", 60)
+    monkeypatch.setattr(live, "_GATHER_SECONDS", 60)
+    monkeypatch.setattr(live, "_FLUSH_SECONDS", 60)
     with listener() as (url, posts):
         with LiveEvents([(url, None)], ON) as events:
             events.send({"type": "result"})
@@ -93,7 +93,7 @@ def test_a_redirect_is_not_followed_and_nothing_is_printed(capfd):
 def test_another_machine_hears_only_while_submission_is_on(monkeypatch):
     hosts = []
     mock = httpx.MockTransport(lambda request: hosts.append(request.url.host) or httpx.Response(200))
-    monkeypatch.setattr(live_events, "client_for", lambda url, **options: httpx.Client(transport=mock))
+    monkeypatch.setattr(live, "client_for", lambda url, **options: httpx.Client(transport=mock))
     for settings, url in ((OFF, "https://off.example"), (ON, "https://on.example")):
         with LiveEvents([(url, None)], settings) as events:
             events.send({})

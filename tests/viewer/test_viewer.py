@@ -12,8 +12,8 @@ import psutil
 import pytest
 from filelock import FileLock
 
+from runner.board.viewer import Viewer, open_viewer
 from runner.faults import RunnerFault
-from runner.viewer import Viewer, open_viewer
 from tests.boards import ROOT, is_healthy, wait_until
 
 
@@ -60,7 +60,7 @@ def test_a_viewer_is_started_shared_and_stopped(data_dir, taken_port, monkeypatc
 
 def test_it_does_not_outlive_a_killed_runner(data_dir):
     script = (
-        "import pathlib, sys; from runner.viewer import open_viewer\n"
+        "import pathlib, sys; from runner.board.viewer import open_viewer\n"
         "with open_viewer(0, data_dir=pathlib.Path(sys.argv[1])) as viewer: print('up', flush=True); viewer.wait()"
     )
     with subprocess.Popen([sys.executable, "-c", script, data_dir], cwd=ROOT, stdout=subprocess.PIPE) as runner:

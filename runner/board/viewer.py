@@ -99,7 +99,9 @@ def _start(port: int, folder: Path, stack: ExitStack) -> Viewer:
             server = _python(command, variables, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
             stack.callback(server.poll)
             stack.callback(_stop, psutil.Process(server.pid))
-            minder = _python(["runner.viewer", str(server.pid)], {}, stdin=subprocess.PIPE, stdout=log, stderr=log)
+            minder = _python(
+                ["runner.board.viewer", str(server.pid)], {}, stdin=subprocess.PIPE, stdout=log, stderr=log
+            )
             stack.enter_context(minder)
     except (OSError, psutil.Error) as error:
         raise RunnerFault(f"the viewer cannot be started in {folder}: {error}") from None
@@ -123,7 +125,7 @@ def _python(module: list[str], variables: dict[str, str], **streams: Any) -> "su
         inherited["KNOWN_HASHES"] = str(Path(hashes).absolute())
     return subprocess.Popen(
         [sys.executable, "-m", *module],
-        cwd=Path(__file__).resolve().parents[1],  # The user's own folder may hold a `server.py`.
+        cwd=Path(__file__).resolve().parents[2],  # The user's own folder may hold a `server.py`.
         env=inherited | variables | {"PYTHONIOENCODING": "utf-8"},
         start_new_session=True,
         creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),

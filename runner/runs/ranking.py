@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from runner.transcript_files import UnreadableFile, read_transcript
+from runner.runs.transcript_files import UnreadableFile, read_transcript
 from shared_scoring.codec import printable
 from shared_scoring.codehash import load_releases
 from shared_scoring.ranking import Cell, RowKey, Standing, standings

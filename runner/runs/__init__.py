@@ -1,0 +1,1 @@
+"""A user's games on disk: the runs folder, journals, transcripts and their local ranking."""
