@@ -17,10 +17,10 @@ from typing import Any
 
 import msgspec
 
-from runner.entrant import find_entrant
+from runner.bench.entrant import find_entrant
+from runner.bench.match import Match
 from runner.games.opening import open_game
 from runner.games.spec import GameSpec
-from runner.match import Match
 from runner.players.llm import render
 from runner.players.player import Decision, Turn
 from runner.runs.folder import RunsFolder, Slot

@@ -6,11 +6,11 @@ from typing import Any
 import click
 from rich.console import Console
 
-from runner.jobs import play_slots
-from runner.progress import BenchProgress
+from runner.bench.jobs import play_slots
+from runner.bench.progress import BenchProgress
+from runner.bench.sitting import Sitting, open_sitting
 from runner.runs.folder import Slot
 from runner.runs.ranking import judge_files, rank
-from runner.sitting import Sitting, open_sitting
 from runner.terminal.options import RESUMABLE, Choices, plain_errors, play_options
 from runner.terminal.tables import games_table, leaderboard_tables, track_title
 from shared_scoring.codec import printable

@@ -8,21 +8,21 @@ import httpx
 import msgspec
 from rich.console import Console
 
+from runner.bench.delivery import send
+from runner.bench.entrant import find_entrant
+from runner.bench.jobs import play_slots
+from runner.bench.match import Match, Played
+from runner.bench.sitting import wait_at
 from runner.board.client import NotDelivered
 from runner.board.replies import Receipt, Rejection
 from runner.board.viewer import open_viewer
-from runner.delivery import send
-from runner.entrant import find_entrant
 from runner.faults import RunnerFault
 from runner.games.opening import open_games
 from runner.games.spec import GameSpec
-from runner.jobs import play_slots
-from runner.match import Match, Played
 from runner.players.baselines import BASELINES
 from runner.runs.folder import RunsFolder, Slot
 from runner.runs.ranking import judge_files, rank
 from runner.settings import Sources, SubmitSettings
-from runner.sitting import wait_at
 from runner.terminal.options import plain_errors
 from runner.terminal.tables import leaderboard_tables
 from runner.terminal.verdict_lines import figures, refusal_detail

@@ -7,10 +7,10 @@ from typing import Any
 import click
 import msgspec
 
-from runner.jobs import play_slots
+from runner.bench.jobs import play_slots
+from runner.bench.sitting import open_sitting
 from runner.play.record import Record
 from runner.runs.folder import Slot
-from runner.sitting import open_sitting
 from runner.terminal.options import RESUMABLE, Choices, plain_errors, play_options
 from runner.terminal.tables import track_title
 from shared_scoring.codec import printable

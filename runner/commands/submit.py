@@ -7,10 +7,10 @@ from pathlib import Path
 
 import click
 
+from runner.bench.entrant import is_for_the_board
 from runner.board.client import HEADERS, RETRIES, BoardClient, BoardUnavailable, NotDelivered
 from runner.board.keys import key_header
 from runner.board.replies import Receipt, Rejection
-from runner.entrant import is_for_the_board
 from runner.runs.folder import RunsFolder
 from runner.runs.transcript_files import UnreadableFile, expand_wildcards, read_transcript
 from runner.settings import SettingsError, SubmitSettings, load_sources, submit_settings

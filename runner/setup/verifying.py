@@ -4,10 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from runner.entrant import find_entrant
+from runner.bench.entrant import find_entrant
+from runner.bench.match import Match
 from runner.faults import GameFault
 from runner.games.opening import open_game
-from runner.match import Match
 from runner.play.record import Record
 from runner.runs.folder import RunsFolder, Slot
 from runner.settings import parse_seeds, play_settings

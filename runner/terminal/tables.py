@@ -9,7 +9,7 @@ from rich.console import JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
-from runner.budget import dollars
+from runner.bench.budget import dollars
 from runner.runs.ranking import Row
 from shared_scoring.ranking import Standing
 from shared_scoring.verdict import Accepted, Track

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from runner.entrant import find_entrant
+from runner.bench.entrant import find_entrant
 from runner.settings import load_sources
 from tests.client.agents import SECRET, verdict_of
 

@@ -10,7 +10,7 @@ import numpy
 import pytest
 
 from runner import Fault, GameClient, GameFault, ModelFault, RunnerFault
-from runner.entrant import is_for_the_board
+from runner.bench.entrant import is_for_the_board
 from runner.games import opening
 from runner.games.pace import Pace
 from runner.runs.folder import RunsFolder, Slot

@@ -5,10 +5,10 @@ from contextlib import closing
 
 import httpx
 
+from runner.bench.entrant import is_for_the_board
+from runner.bench.match import Played
 from runner.board.client import BoardClient, NotDelivered
 from runner.board.replies import Receipt, Rejection
-from runner.entrant import is_for_the_board
-from runner.match import Played
 from runner.runs.folder import RunsFolder
 from runner.settings import SubmitSettings
 from runner.support.addresses import runs_url, shown

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from queue import Empty, SimpleQueue
 
+from runner.bench.match import Match, Played
 from runner.faults import Fault, GameFault
 from runner.games.link import GameLink
-from runner.match import Match, Played
 from runner.play.loop import Ending
 from runner.runs.folder import Slot
 

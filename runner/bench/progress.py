@@ -5,8 +5,8 @@ from typing import Self
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 
-from runner.budget import Budget
-from runner.match import Played
+from runner.bench.budget import Budget
+from runner.bench.match import Played
 from runner.play.record import Record
 from runner.runs.folder import Slot
 from shared_scoring.transcript import Move

@@ -7,14 +7,14 @@ from dataclasses import dataclass, replace
 
 import click
 
+from runner.bench.budget import Budget, dollars
+from runner.bench.delivery import deliver
+from runner.bench.entrant import find_entrant
+from runner.bench.jobs import Seats
+from runner.bench.match import Match, Played
 from runner.board.live import LiveEvents
 from runner.board.viewer import Viewer, open_viewer
-from runner.budget import Budget, dollars
-from runner.delivery import deliver
-from runner.entrant import find_entrant
 from runner.games.opening import open_games
-from runner.jobs import Seats
-from runner.match import Match, Played
 from runner.play.loop import Limits
 from runner.runs.folder import RunsFolder, Slot
 from runner.settings import (

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
+from runner.bench.budget import Budget
+from runner.bench.entrant import Entrant
 from runner.board import events
-from runner.budget import Budget
-from runner.entrant import Entrant
 from runner.faults import Fault, GameFault, ProviderFault
 from runner.games.link import GameLink
 from runner.play.entries import JOURNAL_FORMAT, Began

@@ -1,0 +1,1 @@
+"""Playing many games for `runner bench` and `runner live`."""
