@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
-from server.backup_cli import backup, restore
-from server.connecting import data_dir_option, external_url
+from server.commands import listing, moderate, quarantine, reverify
+from server.commands.backup import backup, restore
+from server.commands.connecting import data_dir_option, external_url
+from server.commands.release import release
 from server.errors import StartupError
 from server.live.settings import DEFAULT_MAX_STREAMS, LiveSettings
-from server.moderation import acts_cli, list_cli, quarantine_cli, reverify_cli
-from server.release_cli import release
 from shared_scoring.version import VERSION
 
 
@@ -44,7 +44,7 @@ def main() -> None:
 )
 def serve(host: str, port: int, workers: int, data_dir: Path, max_streams: int) -> None:
     """Serve the board, on the PostgreSQL at DATABASE_URL if that is set and otherwise on an embedded one."""
-    from server.serve import serve
+    from server.process.serve import serve
 
     try:
         serve(
@@ -64,5 +64,5 @@ def serve(host: str, port: int, workers: int, data_dir: Path, max_streams: int) 
 main.add_command(backup)
 main.add_command(restore)
 main.add_command(release)
-for command in (*acts_cli.COMMANDS, list_cli.list_command, quarantine_cli.quarantine, reverify_cli.reverify):
+for command in (*moderate.COMMANDS, listing.list_command, quarantine.quarantine, reverify.reverify):
     main.add_command(command)

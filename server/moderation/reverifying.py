@@ -8,8 +8,8 @@ from contextlib import AsyncExitStack, closing
 import msgspec
 
 from server import intake
+from server.commands.terminal import say
 from server.judges import Judges
-from server.moderation.terminal import say
 from server.quarantine import why_of
 from server.store import log, transcripts
 from server.store import reverification as store

@@ -1,7 +1,7 @@
 import pytest
 from click.testing import CliRunner
 
-from server.release_cli import release
+from server.commands.release import release
 from shared_scoring.codehash import code_hash, load_releases
 from shared_scoring.releases import is_live
 from shared_scoring.version import VERSION

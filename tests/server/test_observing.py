@@ -5,7 +5,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from server.errors import StartupError
-from server.logs import JsonLines, start_logging
+from server.process.logs import JsonLines, start_logging
 from tests.games import honest_body, impossible_body
 
 

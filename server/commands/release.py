@@ -9,8 +9,8 @@ from pathlib import Path
 
 import click
 
-from server.connecting import data_dir_option, database_for_command, external_url
-from server.moderation import terminal
+from server.commands import terminal
+from server.commands.connecting import data_dir_option, database_for_command, external_url
 from shared_scoring.codehash import code_hash, known_hashes_path, load_releases
 from shared_scoring.releases import Release, ReleaseError, add_release, format_releases, is_live, revoke_release
 from shared_scoring.version import VERSION

@@ -13,11 +13,11 @@ from server.embedded.postgres import embedded_postgres
 from server.errors import StartupError
 from server.judges import default_judges
 from server.live.settings import LiveSettings
-from server.logs import start_logging
+from server.process.logs import start_logging
+from server.process.supervisor import supervise
+from server.process.worker import exit_on_signals, work
 from server.rate_limits import RateLimits
 from server.store.database import prepare_database
-from server.worker import exit_on_signals, work
-from server.workers import supervise
 from shared_scoring.codehash import load_releases
 from shared_scoring.releases import ReleaseError
 

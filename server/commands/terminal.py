@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import click
 
-from server.connecting import database_for_command
+from server.commands.connecting import database_for_command
 from server.errors import BadRequest
 
 if TYPE_CHECKING:

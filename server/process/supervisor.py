@@ -14,9 +14,9 @@ from multiprocessing.process import BaseProcess
 from prometheus_client.multiprocess import mark_process_dead
 
 from server.board import Settings
-from server.logs import start_logging
 from server.metrics import FOLDER_VARIABLE
-from server.worker import DRAIN_SECONDS, exit_on_signals, work
+from server.process.logs import start_logging
+from server.process.worker import DRAIN_SECONDS, exit_on_signals, work
 
 _PAUSE_SECONDS = 1  # so that workers which cannot start do not spin
 _EXIT_SECONDS = 5

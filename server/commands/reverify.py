@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from server.connecting import data_dir_option
-from server.moderation import terminal
+from server.commands import terminal
+from server.commands.connecting import data_dir_option
 from shared_scoring.words import counted
 
 

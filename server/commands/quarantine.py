@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from server.connecting import data_dir_option
+from server.commands.connecting import data_dir_option
+from server.commands.terminal import on_board, reason_option, say
 from server.errors import BadRequest
-from server.moderation.terminal import on_board, reason_option, say
 
 if TYPE_CHECKING:
     from server.store.database import Database

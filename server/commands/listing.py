@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from server.connecting import data_dir_option
-from server.moderation.terminal import on_board, say, table
+from server.commands.connecting import data_dir_option
+from server.commands.terminal import on_board, say, table
 
 if TYPE_CHECKING:
     from server.store.database import Database

@@ -12,7 +12,7 @@ from litestar import Litestar
 from server.app import create_app
 from server.board import Settings
 from server.live.routes import STREAM_PATHS
-from server.slow_headers import TimedProtocol
+from server.process.slow_headers import TimedProtocol
 
 DRAIN_SECONDS = 10
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from server.connecting import data_dir_option, database_for_command
+from server.commands.connecting import data_dir_option, database_for_command
 from server.errors import StartupError
 
 _file_argument = click.argument("file", type=click.Path(dir_okay=False, path_type=Path))

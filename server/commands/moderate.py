@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from server.connecting import data_dir_option, database_for_command
-from server.moderation.terminal import name, on_board, on_database, reason_option, safe, say
+from server.commands.connecting import data_dir_option, database_for_command
+from server.commands.terminal import name, on_board, on_database, reason_option, safe, say
 from shared_scoring.words import counted
 
 if TYPE_CHECKING:

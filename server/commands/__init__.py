@@ -1,0 +1,1 @@
+"""The `server` command's subcommands. Nothing else prints."""

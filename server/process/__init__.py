@@ -1,0 +1,1 @@
+"""The processes that serve a board, and their log."""
