@@ -23,7 +23,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 
 from runner.runs.transcript_files import read_transcript
-from server.intake import judge
+from server.judging.intake import judge
 from tests.boards import fresh_database, running_board, sql
 from tests.games import honest_body, long_body
 

@@ -6,19 +6,19 @@ from dataclasses import dataclass, field
 
 from litestar.exceptions import NotFoundException
 
-from server import intake, quarantine
 from server.board_cache import BoardCache
-from server.judges import Judges
+from server.judging import intake, quarantine
+from server.judging.pool import Judges
+from server.judging.redaction import redact
+from server.judging.transcript_cache import Opened, OpenedTranscripts
 from server.live.feed import Feed, open_feed
 from server.live.settings import LiveSettings
 from server.metrics import VERIFICATION_SECONDS
-from server.opened import Opened, OpenedTranscripts
 from server.rate_limits import Limiter, RateLimits
-from server.records import Run, View
-from server.redaction import redact
 from server.replies import Leaderboard, Row
 from server.store import releases, runs, transcripts
 from server.store.database import Database, open_database
+from server.store.records import Run, View
 from shared_scoring.codec import printable
 from shared_scoring.releases import Release
 from shared_scoring.transcript import Transcript

@@ -8,9 +8,9 @@ from collections import OrderedDict, defaultdict
 from dataclasses import dataclass, field
 
 from server.leaderboard import Entry, Ranking, entries, ranking
-from server.records import View
 from server.store import totals
 from server.store.database import Database
+from server.store.records import View
 from server.store.track_sizes import TrackSizes
 from shared_scoring.ranking import MAIN_TRACK
 

@@ -9,10 +9,10 @@ from litestar import MediaType, Response, get
 from litestar.response import Stream
 
 from server.context import AnyRequest, board_of, query_of
-from server.records import Run
 from server.replies import Game, Leaderboard, LeftOut, Row
 from server.spreadsheet import BOM, csv_lines
 from server.store import exports
+from server.store.records import Run
 from server.store.runs import model_ids
 from shared_scoring.ranking import RANKED_SEEDS
 from shared_scoring.verdict import Track

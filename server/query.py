@@ -4,7 +4,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from litestar.exceptions import ClientException
 
-from server.records import View
+from server.store.records import View
 from shared_scoring.codec import printable
 from shared_scoring.ranking import MAIN_TRACK
 from shared_scoring.transcript import GameKind

@@ -14,9 +14,9 @@ from litestar.exceptions import TooManyRequestsException
 
 from server.client_address import Network, counted_address
 from server.errors import StartupError
-from server.senders import sender_of
 from server.store import senders
 from server.store.database import Database
+from server.store.submitter_keys import sender_of
 
 _PER_KEY = 300
 _KEYS_AN_ADDRESS = 4

@@ -2,7 +2,7 @@
 
 from msgspec import Struct, structs
 
-from server.records import Run
+from server.store.records import Run
 from shared_scoring.ranking import Status
 from shared_scoring.transcript import Move, State
 from shared_scoring.verdict import Track

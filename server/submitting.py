@@ -4,14 +4,14 @@ from litestar import Response, post
 from litestar.exceptions import ClientException, PermissionDeniedException
 from msgspec.structs import replace
 
-from server import quarantine
-from server.admission import receive
 from server.bodies import read_body
 from server.context import AnyRequest, board_of, run_url, throttle
-from server.senders import ANONYMOUS_ID, Sender, sender_of
+from server.judging import quarantine
+from server.judging.admission import receive
 from server.store import senders
 from server.store.database import Database
 from server.store.runs import Arrival
+from server.store.submitter_keys import ANONYMOUS_ID, Sender, sender_of
 from shared_scoring.codec import MalformedTranscript
 from shared_scoring.repeats import repeat_flag
 from shared_scoring.reply import Deduped, Failure, Stored, refusal_reply, stored_reply

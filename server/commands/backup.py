@@ -17,7 +17,7 @@ def backup(file: Path, data_dir: Path) -> None:
     """Write the whole board to FILE. It may go on serving."""
     import asyncio
 
-    from server import backups
+    from server.store import backups
 
     # Not migrated, so that a backup taken before an upgrade is one that the old release can restore.
     with database_for_command(data_dir, migrate=False) as url:
@@ -32,7 +32,7 @@ def restore(file: Path, data_dir: Path) -> None:
     """Load the backup FILE into a board that has no runs, all or nothing."""
     import asyncio
 
-    from server import backups
+    from server.store import backups
 
     try:
         with backups.open_backup(file) as opened, database_for_command(data_dir, create=True, migrate=False) as url:

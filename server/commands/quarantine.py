@@ -26,7 +26,7 @@ def quarantine() -> None:
 @data_dir_option
 def show(number: int, data_dir: Path) -> None:
     """Show why a body was refused, and how it begins."""
-    from server.moderation.retrying import open_one
+    from server.judging.retry import open_one
 
     refused, body = on_board(data_dir, lambda database: open_one(database, number))
     facts = {
@@ -51,7 +51,7 @@ def show(number: int, data_dir: Path) -> None:
 @data_dir_option
 def export(number: int, file: Path, data_dir: Path) -> None:
     """Write a body to a new FILE, which `runner verify` can read."""
-    from server.moderation.retrying import open_one
+    from server.judging.retry import open_one
 
     _, body = on_board(data_dir, lambda database: open_one(database, number))
     try:
@@ -71,7 +71,7 @@ def retry(number: int | None, everything: bool, reason: str, data_dir: Path) -> 
     """Judge a body again, and admit it under its submitter if it passes."""
     if everything == (number is not None):
         raise click.UsageError("give either a NUMBER or --all")
-    from server.moderation import retrying
+    from server.judging import retry
     from server.store.quarantine import find
 
     async def work(database: "Database") -> None:
@@ -79,7 +79,7 @@ def retry(number: int | None, everything: bool, reason: str, data_dir: Path) -> 
         passed = 0
         for each in numbers:
             try:
-                stored, words = await retrying.retry(database, each, reason)
+                stored, words = await retry.retry(database, each, reason)
             except BadRequest:
                 if number:
                     raise

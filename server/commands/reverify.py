@@ -26,8 +26,8 @@ def reverify(dry_run: bool, everything: bool, jobs: int | None, reason: str, dat
 
     It takes the runs of an older verifier and those set aside. If it is interrupted, run it again to resume.
     """
-    from server.judges import default_judges
-    from server.moderation.reverifying import reverify
+    from server.judging.pool import default_judges
+    from server.judging.reverify import reverify
 
     count = jobs or default_judges(1)
     failed = terminal.on_board(

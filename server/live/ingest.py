@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from server.redaction import redact, redact_field
+from server.judging.redaction import redact, redact_field
 from server.store.events import NewEvent
 from shared_scoring.codec import printable
 from shared_scoring.limits import broken_limit

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 
-from server import quarantine
 from server.board import Settings
 from server.embedded.postgres import embedded_postgres
 from server.errors import StartupError
-from server.judges import default_judges
+from server.judging import quarantine
+from server.judging.pool import default_judges
 from server.live.settings import LiveSettings
 from server.process.logs import start_logging
 from server.process.supervisor import supervise

@@ -3,8 +3,8 @@
 from collections.abc import AsyncIterator
 from math import inf
 
-from server.records import Run
 from server.store.database import Database
+from server.store.records import Run
 from server.store.runs import COLUMNS, read_run
 
 PAGE = 500

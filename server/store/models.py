@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import asyncpg
 from msgspec import Struct, structs
 
-from server.records import Run, View
 from server.store.database import Database
+from server.store.records import Run, View
 from server.store.runs import COLUMNS, model_ids, read_run
 from shared_scoring.ranking import RANKED_SEEDS
 from shared_scoring.verdict import SCORED_OUTCOMES, Track

@@ -3,13 +3,13 @@
 import asyncio
 from typing import Literal, NamedTuple
 
-from server import intake
 from server.errors import BadRequest
-from server.quarantine import digest_of
-from server.senders import ANONYMOUS_ID, folded_handle
+from server.judging import intake
+from server.judging.quarantine import digest_of
 from server.store import events, log
 from server.store.database import Database
 from server.store.reverification import same_game_as
+from server.store.submitter_keys import ANONYMOUS_ID, folded_handle
 
 # A pseudonym comes first, since anyone can choose another's as their handle.
 _SUBMITTER = """

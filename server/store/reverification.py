@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import msgspec
 
 from server.errors import BadRequest
-from server.records import Run
 from server.store.database import Database
+from server.store.records import Run
 from server.store.transactions import transaction_on
 
 _LOCK = int.from_bytes(b"reverify")

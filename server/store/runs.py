@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import asyncpg
 import msgspec
 
-from server.records import Run
-from server.senders import Sender
 from server.store.database import Database
+from server.store.records import Run
+from server.store.submitter_keys import Sender
 from shared_scoring.repeats import repeat_flag
 from shared_scoring.verdict import Difference, Flag, RulesMet
 

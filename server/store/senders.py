@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from server.senders import ANONYMOUS_ID, Sender
 from server.store.database import Database
+from server.store.submitter_keys import ANONYMOUS_ID, Sender
 
 
 class Known(NamedTuple):

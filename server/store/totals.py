@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import msgspec
 
-from server.records import Totals, View
 from server.store.database import Database
+from server.store.records import Totals, View
 from shared_scoring.verdict import SCORED_OUTCOMES, Track
 
 _TOTALS = """

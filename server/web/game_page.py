@@ -7,7 +7,7 @@ import msgspec
 from litestar import MediaType, Response, get
 
 from server.context import AnyRequest, board_of, query_of
-from server.records import View
+from server.store.records import View
 from server.web import game_words
 from server.web.chips_chart import BOTTOM, amount, chips_chart
 from server.web.rendering import page

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from server.records import Run
+from server.store.records import Run
 from shared_scoring.score import BLINDS_PER_ANTE
 
 

@@ -11,8 +11,8 @@ import msgspec
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from server.records import View
 from server.replies import Row
+from server.store.records import View
 from server.web.cost_plot import CostPlot
 from server.web.rendering import TEMPLATES
 from server.web.score_axis import Axis

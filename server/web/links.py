@@ -6,7 +6,7 @@ from urllib.parse import quote, urlencode
 from msgspec.structs import replace
 
 from server.query import view_query
-from server.records import View
+from server.store.records import View
 
 
 def board(view: View, **changes: object) -> str:

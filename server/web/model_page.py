@@ -13,11 +13,11 @@ from msgspec.structs import replace
 
 from server.context import AnyRequest, board_of, query_of
 from server.query import MAX_OFFSET
-from server.records import Totals
 from server.replies import Row
 from server.store import models, totals
 from server.store.database import Database
 from server.store.models import Place, Scope
+from server.store.records import Totals
 from server.web import links, model_charts
 from server.web.rendering import page
 from shared_scoring.codec import printable

@@ -11,8 +11,8 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["shared_scoring", "server"]):
-    from server.intake import Admitted, judge
-    from server.redaction import redact_json
+    from server.judging.intake import Admitted, judge
+    from server.judging.redaction import redact_json
     from shared_scoring.codec import MalformedTranscript, decode_transcript
     from shared_scoring.packing import BadPacking, pack, packing_of, unpack
     from shared_scoring.verify import verify

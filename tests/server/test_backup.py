@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from server import migrations
 from server.cli import main
 from server.embedded.postgres import embedded_postgres
-from server.intake import unpack
+from server.judging.intake import unpack
 from server.store import snapshots
 from tests.boards import board_client, fresh_database, sql
 from tests.games import honest_body, impossible_body

@@ -3,7 +3,7 @@ import os
 import signal
 from contextlib import closing
 
-from server.judges import Judges
+from server.judging.pool import Judges
 from tests.boards import run_async
 
 

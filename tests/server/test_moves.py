@@ -4,8 +4,8 @@ from urllib.parse import quote
 import msgspec
 import pytest
 
-from server import intake
-from server.opened import OpenedTranscripts
+from server.judging import intake
+from server.judging.transcript_cache import OpenedTranscripts
 from server.web.chips_chart import BOTTOM, TOP, chips_chart
 from server.web.timeline import Round
 from tests.boards import board_client

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from server import intake, quarantine
 from server.errors import StartupError
+from server.judging import intake, quarantine
 from shared_scoring.verdict import Refusal
 from tests.boards import board_client, run_async, sql, wait_until
 from tests.games import honest_body, impossible_body

@@ -1,8 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from server import intake
-from server.moderation import reverifying
+from server.judging import intake, reverify
 from server.store import reverification
 from shared_scoring.verdict import Refusal
 from shared_scoring.verify import verify
@@ -79,7 +78,7 @@ def test_an_interrupted_pass_resumes(client, database, monkeypatch):
     for variant in range(6):
         submit(client, honest_body(variant=variant))
     sql(database, "UPDATE runs SET score = 77")
-    monkeypatch.setattr(reverifying, "BATCH", 4)
+    monkeypatch.setattr(reverify, "BATCH", 4)
     remember = reverification.remember
 
     async def die_in_the_second_batch(transaction, place):

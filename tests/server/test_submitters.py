@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 import pytest
 
-from server import intake
-from server.admission import admit
-from server.senders import sender_of
+from server.judging import intake
+from server.judging.admission import admit
 from server.store.database import open_database
+from server.store.submitter_keys import sender_of
 from tests.boards import board_client, run_async, sql
 from tests.games import honest_body, impossible_body, long_body
 
@@ -66,7 +66,7 @@ def test_a_blocked_submitter_is_turned_away_and_every_refused_body_is_kept(clien
     async def keep(database, body, sender, code, move, message):
         kept.append((sender, code))
 
-    monkeypatch.setattr("server.quarantine.keep", keep)
+    monkeypatch.setattr("server.judging.quarantine.keep", keep)
     ann = send(client, honest_body(), ANN).json()["submitter"]
     code = send(client, impossible_body(), ANN).json()["code"]
     send(client, b"{", BOB)

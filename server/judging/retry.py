@@ -2,12 +2,12 @@
 
 import asyncio
 
-from server import admission, intake
 from server.errors import BadRequest
-from server.quarantine import fault_of, why_of
-from server.senders import Sender
+from server.judging import admission, intake
+from server.judging.quarantine import fault_of, why_of
 from server.store import log, quarantine
 from server.store.database import Database
+from server.store.submitter_keys import Sender
 from shared_scoring.codec import MalformedTranscript
 from shared_scoring.verdict import Refusal
 

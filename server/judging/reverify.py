@@ -7,10 +7,10 @@ from contextlib import AsyncExitStack, closing
 
 import msgspec
 
-from server import intake
 from server.commands.terminal import say
-from server.judges import Judges
-from server.quarantine import why_of
+from server.judging import intake
+from server.judging.pool import Judges
+from server.judging.quarantine import why_of
 from server.store import log, transcripts
 from server.store import reverification as store
 from server.store.database import Database

@@ -5,9 +5,9 @@ from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
-from server import intake
-from server.judges import Judges
-from server.redaction import redact_json
+from server.judging import intake
+from server.judging.pool import Judges
+from server.judging.redaction import redact_json
 from shared_scoring.codec import MAX_BODY_BYTES, parse_transcript
 from shared_scoring.transcript import Transcript
 

@@ -1,9 +1,9 @@
 """Putting a verified run on the board, under its submitter."""
 
-from server.intake import Admitted
-from server.senders import Sender, folded_handle
+from server.judging.intake import Admitted
 from server.store import runs
 from server.store.database import Database
+from server.store.submitter_keys import Sender, folded_handle
 
 
 async def receive(database: Database, admitted: Admitted, sender: Sender | int) -> runs.Arrival:

@@ -4,8 +4,8 @@ import sys
 from collections.abc import Sequence
 from typing import NamedTuple, TypeVar
 
-from server.records import Run
-from server.redaction import redact
+from server.judging.redaction import redact
+from server.store.records import Run
 from shared_scoring.codec import decode_transcript, printable
 from shared_scoring.releases import Release
 from shared_scoring.repeats import fingerprint

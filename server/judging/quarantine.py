@@ -12,10 +12,10 @@ from typing import NamedTuple
 import msgspec
 
 from server.errors import StartupError
-from server.redaction import redact
-from server.senders import ANONYMOUS_ID, Sender
+from server.judging.redaction import redact
 from server.store import quarantine
 from server.store.database import Database
+from server.store.submitter_keys import ANONYMOUS_ID, Sender
 from shared_scoring.codec import printable, readable_json
 from shared_scoring.packing import pack
 

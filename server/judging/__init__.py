@@ -1,0 +1,1 @@
+"""From submitted bytes to a stored run, and from a stored run to what is published."""

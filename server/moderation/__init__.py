@@ -1,1 +1,0 @@
-"""What maintainers do from the `server` command. The `*_cli` modules import the rest only when a command runs."""
