@@ -8,13 +8,13 @@ from typing import Any
 from litestar import Litestar, Response
 from litestar.exceptions import HTTPException
 
-from server import api
+from server.api import reading
 from server.board import Settings, open_board
-from server.bodies import ACCEPT_ENCODING
-from server.context import AnyRequest
 from server.errors import DatabaseAway
-from server.metrics import read_metrics
-from server.observing import observed, route_of
+from server.http.bodies import ACCEPT_ENCODING
+from server.http.context import AnyRequest
+from server.http.metrics import read_metrics
+from server.http.request_log import observed, route_of
 from server.web import routes
 from server.web.rendering import error_page
 from shared_scoring.reply import Failure
@@ -34,7 +34,7 @@ def create_app(settings: Settings) -> Litestar:
             yield
 
     app = Litestar(
-        route_handlers=[*api.ROUTES, *routes.ROUTES, read_metrics],
+        route_handlers=[*reading.ROUTES, *routes.ROUTES, read_metrics],
         lifespan=[lifespan],
         exception_handlers={HTTPException: _refused, DatabaseAway: _away, Exception: _broken},
         response_headers={"X-Content-Type-Options": "nosniff", **ACCEPT_ENCODING},

@@ -15,8 +15,8 @@ from litestar.response import Stream
 from litestar.types import ASGIApp, Receive, Scope, Send
 
 from server.board import Board
-from server.bodies import read_body
-from server.context import AnyRequest, board_of
+from server.http.bodies import read_body
+from server.http.context import AnyRequest, board_of
 from server.live.demo import demo_stream
 from server.live.ingest import MAX_BODY_BYTES, BadEvents, Ingested, read_events
 from server.store import events

@@ -10,13 +10,13 @@ from pathlib import Path
 from server.board import Settings
 from server.embedded.postgres import embedded_postgres
 from server.errors import StartupError
+from server.http.rate_limits import RateLimits
 from server.judging import quarantine
 from server.judging.pool import default_judges
 from server.live.settings import LiveSettings
 from server.process.logs import start_logging
 from server.process.supervisor import supervise
 from server.process.worker import exit_on_signals, work
-from server.rate_limits import RateLimits
 from server.store.database import prepare_database
 from shared_scoring.codehash import load_releases
 from shared_scoring.releases import ReleaseError

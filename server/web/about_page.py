@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from litestar import Response, get
 
-from server.context import AnyRequest, run_url
+from server.http.context import AnyRequest, run_url
 from server.web.outcomes import OUTCOMES
 from server.web.rendering import page
 from shared_scoring.flags import FLAGS, HOLDING_FLAGS

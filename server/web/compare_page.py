@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from litestar import Response, get
 
-from server.context import AnyRequest, board_of
+from server.http.context import AnyRequest, board_of
 from server.web import links
 from server.web.gap_wording import Finding, finding, signed
 from server.web.rendering import page

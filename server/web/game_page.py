@@ -6,7 +6,7 @@ from urllib.parse import unquote_to_bytes
 import msgspec
 from litestar import MediaType, Response, get
 
-from server.context import AnyRequest, board_of, query_of
+from server.http.context import AnyRequest, board_of, query_of
 from server.store.records import View
 from server.web import game_words
 from server.web.chips_chart import BOTTOM, amount, chips_chart

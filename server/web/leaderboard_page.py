@@ -4,10 +4,10 @@ import asyncio
 
 from litestar import Response, get
 
-from server import downloads
-from server.context import AnyRequest, board_of, query_of
-from server.query import view_query
-from server.replies import Row
+from server.api import downloads
+from server.api.replies import Row
+from server.http.context import AnyRequest, board_of, query_of
+from server.http.query import view_query
 from server.web import links
 from server.web.cost_plot import cost_plot
 from server.web.leaderboard_pieces import plot_marks, table_rows

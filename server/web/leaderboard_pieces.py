@@ -11,7 +11,7 @@ import msgspec
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from server.replies import Row
+from server.api.replies import Row
 from server.store.records import View
 from server.web.cost_plot import CostPlot
 from server.web.rendering import TEMPLATES

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from litestar.exceptions import ClientException
 
-from server.replies import Row
+from server.api.replies import Row
 
 
 class Column(NamedTuple):

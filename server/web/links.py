@@ -5,7 +5,7 @@ from urllib.parse import quote, urlencode
 
 from msgspec.structs import replace
 
-from server.query import view_query
+from server.http.query import view_query
 from server.store.records import View
 
 

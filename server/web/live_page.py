@@ -2,7 +2,7 @@
 
 from litestar import Response, get
 
-from server.context import AnyRequest, board_of, query_of
+from server.http.context import AnyRequest, board_of, query_of
 from server.live import routes
 from server.web.rendering import page
 

@@ -3,7 +3,7 @@
 from litestar import Response, get
 from msgspec import Struct, structs
 
-from server.context import AnyRequest, board_of, query_of
+from server.http.context import AnyRequest, board_of, query_of
 from server.judging.redaction import redact
 from server.store import log
 from server.web.rendering import page

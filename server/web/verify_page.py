@@ -4,8 +4,8 @@ from litestar import Response, get, post
 from litestar.exceptions import ClientException
 from msgspec import Struct
 
-from server.bodies import read_body
-from server.context import AnyRequest, board_of, throttle
+from server.http.bodies import read_body
+from server.http.context import AnyRequest, board_of, throttle
 from server.web.outcomes import OUTCOMES
 from server.web.rendering import page
 from shared_scoring.codec import MAX_BODY_BYTES, MalformedTranscript

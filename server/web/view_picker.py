@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from server.context import AnyRequest, board_of, query_of
+from server.http.context import AnyRequest, board_of, query_of
 from server.store.records import View
 from shared_scoring.ranking import MAIN_TRACK
 from shared_scoring.verdict import Track

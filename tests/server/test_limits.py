@@ -12,7 +12,7 @@ from litestar.exceptions import HTTPException
 from runner.board.client import BoardClient
 from runner.runs.transcript_files import UnreadableFile, read_transcript
 from runner.settings import SubmitSettings
-from server import bodies
+from server.http import bodies
 from server.process import slow_headers
 from shared_scoring import limits
 from shared_scoring.packing import pack, zstd

@@ -9,9 +9,9 @@ from litestar.testing import TestClient
 
 from server.app import create_app
 from server.board import Settings
-from server.client_address import counted_address
 from server.errors import StartupError
-from server.rate_limits import RateLimits
+from server.http.client_address import counted_address
+from server.http.rate_limits import RateLimits
 from server.store.database import prepare_database
 from tests.boards import run_async, running_board, sql
 

@@ -6,7 +6,7 @@ import httpx
 import msgspec
 import pytest
 
-from server.spreadsheet import csv_lines
+from server.api.spreadsheet import csv_lines
 from tests.site.filling import AWKWARD, FORMULA, HOSTILE, STRONG
 
 

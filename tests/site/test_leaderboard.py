@@ -5,7 +5,7 @@ import msgspec
 import pytest
 from playwright.sync_api import expect
 
-from server.replies import Row
+from server.api.replies import Row
 from server.web.cost_plot import HEIGHT, cost_plot
 from tests.site.filling import AWKWARD, HOSTILE, STRONG, THRIFTY, WEAK
 

@@ -7,9 +7,9 @@ from functools import cache
 
 import msgspec
 
+from server.api.replies import Games, GameWithMoves, Health, Leaderboard
+from server.http.query import MAX_GAMES, MAX_OFFSET, MAX_TARGET_ANTE
 from server.live.ingest import MAX_EVENTS, DecisionEvent, Ingested, ResultEvent, StateEvent
-from server.query import MAX_GAMES, MAX_OFFSET, MAX_TARGET_ANTE
-from server.replies import Games, GameWithMoves, Health, Leaderboard
 from server.web.game_page import MAX_WINDOW, WINDOW, Moves
 from server.web.log_page import MAX_ENTRIES, NEWEST, PAGE, Log
 from server.web.verify_page import Verified

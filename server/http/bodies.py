@@ -4,7 +4,7 @@ import asyncio
 
 from litestar.exceptions import ClientException, HTTPException, ServiceUnavailableException
 
-from server.context import AnyRequest
+from server.http.context import AnyRequest
 from shared_scoring.limits import MAX_BODY_BYTES
 from shared_scoring.packing import PACKINGS, BadPacking, PastLimit, other_archive, packing_of, unpack
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from server.replies import Leaderboard, LeftOut, Row
+from server.api.replies import Leaderboard, LeftOut, Row
 from server.store.records import Totals
 from shared_scoring.ranking import RANKED_SEEDS, RowKey, Standing, in_order, standing_alone
 from shared_scoring.verdict import Track

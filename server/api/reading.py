@@ -5,12 +5,12 @@ import asyncio
 import msgspec
 from litestar import MediaType, Response, get
 
-from server.context import AnyRequest, board_of, query_of
-from server.openapi import openapi_document
-from server.query import MAX_GAMES, MAX_OFFSET
-from server.replies import Game, Games, GameWithMoves, Health, Leaderboard
+from server.api.openapi import openapi_document
+from server.api.replies import Game, Games, GameWithMoves, Health, Leaderboard
+from server.api.submitting import submit_run
+from server.http.context import AnyRequest, board_of, query_of
+from server.http.query import MAX_GAMES, MAX_OFFSET
 from server.store import runs
-from server.submitting import submit_run
 from shared_scoring.version import VERSION
 
 

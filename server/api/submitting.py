@@ -4,8 +4,8 @@ from litestar import Response, post
 from litestar.exceptions import ClientException, PermissionDeniedException
 from msgspec.structs import replace
 
-from server.bodies import read_body
-from server.context import AnyRequest, board_of, run_url, throttle
+from server.http.bodies import read_body
+from server.http.context import AnyRequest, board_of, run_url, throttle
 from server.judging import quarantine
 from server.judging.admission import receive
 from server.store import senders

@@ -8,9 +8,9 @@ import msgspec
 from litestar import MediaType, Response, get
 from litestar.response import Stream
 
-from server.context import AnyRequest, board_of, query_of
-from server.replies import Game, Leaderboard, LeftOut, Row
-from server.spreadsheet import BOM, csv_lines
+from server.api.replies import Game, Leaderboard, LeftOut, Row
+from server.api.spreadsheet import BOM, csv_lines
+from server.http.context import AnyRequest, board_of, query_of
 from server.store import exports
 from server.store.records import Run
 from server.store.runs import model_ids

@@ -12,8 +12,8 @@ from typing import Any
 from litestar.connection import ASGIConnection
 from litestar.exceptions import TooManyRequestsException
 
-from server.client_address import Network, counted_address
 from server.errors import StartupError
+from server.http.client_address import Network, counted_address
 from server.store import senders
 from server.store.database import Database
 from server.store.submitter_keys import sender_of

@@ -7,7 +7,7 @@ import asyncio
 from collections import OrderedDict, defaultdict
 from dataclasses import dataclass, field
 
-from server.leaderboard import Entry, Ranking, entries, ranking
+from server.leaderboard.rows import Entry, Ranking, entries, ranking
 from server.store import totals
 from server.store.database import Database
 from server.store.records import View

@@ -6,7 +6,7 @@ from typing import Any
 from litestar import Request
 
 from server.board import Board
-from server.query import Query
+from server.http.query import Query
 
 AnyRequest = Request[Any, Any, Any]
 

@@ -6,7 +6,7 @@ from http import HTTPMethod
 
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
-from server import metrics
+from server.http import metrics
 from server.live.routes import STREAM_PATHS
 
 _UNANSWERED = 499  # as nginx logs a client that left

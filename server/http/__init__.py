@@ -1,0 +1,1 @@
+"""What every route shares: its request, limits, log and metrics."""

@@ -1,0 +1,1 @@
+"""The ranking's rows, and their cache."""
