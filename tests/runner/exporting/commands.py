@@ -1,0 +1,23 @@
+import json
+from pathlib import Path
+
+from tests.runner.importing.stores import runner
+
+
+def save(body, name="game.json"):
+    Path(name).write_text(json.dumps(body))
+    return name
+
+
+def lines_of(result):
+    return [json.loads(line) for line in result.stdout_bytes.splitlines()]
+
+
+def exported(*arguments):
+    result = runner("export", *arguments)
+    assert result.exit_code == 0, result.stderr
+    return lines_of(result)
+
+
+def seeds(lines):
+    return sorted(line["run"]["seed"] for line in lines if line["done"])

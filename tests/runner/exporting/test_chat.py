@@ -1,0 +1,108 @@
+"""Chat examples, against what a model on loopback was really sent."""
+
+import gzip
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from runner.players.llm.prompt import BUILT_IN
+from tests.games import honest_body, long_body
+from tests.providers import Raw, in_turn, json_reply, scripted_provider, text_reply, tool_reply
+from tests.runner.exporting.commands import exported, save
+from tests.runner.importing.stores import runner
+
+CHAT = ("--format", "chat")
+BENCH = ("bench", "--game", "practice", "--runs-per-seed", 1, "--no-submit")
+
+
+def play(mode, replies, *options, seed="BENCH01", commands=1):
+    """The requests that the model got."""
+    with scripted_provider(in_turn(*replies)) as provider:
+        settings = f"BASE_URL={provider.base_url}\nMODEL=acme/one\nMODEL_MODE={mode}\nTARGET_ANTE=2\n"
+        Path(".env").write_text(settings)
+        results = [runner(*BENCH, "--seeds", seed, *options) for _ in range(commands)]
+    assert results[-1].exit_code == 0, results[-1].output
+    return provider.requests
+
+
+def short_game(notes=""):
+    return [tool_reply(move["tool"], move["args"] | {"notes": notes}) for move in honest_body()["moves"]]
+
+
+def asked(example_or_request, count=2):
+    return example_or_request["messages"][:count], example_or_request.get("tools")
+
+
+def marks(lines):
+    return [line["metadata"]["prompt"] for line in lines]
+
+
+@pytest.mark.parametrize(("mode", "reply"), [("tools", tool_reply), ("json", json_reply)])
+def test_the_messages_are_those_that_were_sent(mode, reply):
+    moves = [(move["tool"], move["args"]) for move in long_body("LONG7", target_ante=2)["moves"]]
+    notes = {1: "plan ♠ one", 3: "", 5: "long " * 400, 8: "key sk-abcdefgh12345678ABCDEFGH"}
+    moves = [(tool, args | ({"notes": notes[n]} if n in notes else {})) for n, (tool, args) in enumerate(moves)]
+    replies = [reply(tool, args, reasoning=f"thought {n}") for n, (tool, args) in enumerate(moves)]
+    # In tools mode the model is asked again after plain text; in JSON mode that is an illegal move.
+    replies[10:10] = [text_reply("Let me think.")]
+    replies[7:7] = [Raw(401, {"error": "the game pauses here, and is resumed"})]
+    replies[2:2] = [reply("play_hand", {"cards": [99], "notes": "written with a refused move"})]
+    requests = play(mode, replies, seed="LONG7", commands=2)
+
+    lines = exported(*CHAT)
+    answered = [request for n, request in enumerate(requests) if n not in (2, 8, 12)]
+    assert [asked(line) for line in lines] == [asked(request, None) for request in answered]
+    assert marks(lines) == ["exact"] * len(moves)
+    assert "BAD_INDEX" in lines[2]["messages"][1]["content"]
+    assert len({json.dumps(line["tools"]) for line in lines}) >= 4 if mode == "tools" else "tools" not in lines[0]
+
+    answer, (tool, args) = lines[1]["messages"][2], moves[1]
+    if mode == "tools":
+        [call] = answer["tool_calls"]
+        assert (call["function"]["name"], json.loads(call["function"]["arguments"])) == (tool, args)
+        assert answer["content"] == "thought 1"
+    else:
+        written = {"reasoning": "thought 1", "tool": tool, "args": {"cards": args["cards"]}, "notes": args["notes"]}
+        assert json.loads(answer["content"]) == written
+
+
+def test_a_run_with_its_own_prompts_needs_that_very_folder():
+    shutil.copytree(BUILT_IN, "mine")
+    Path("mine/system.j2").write_text("Mine. {{ state.score }} {{ state.blinds }} {{ state.poker_hands }}")
+    requests = play("tools", short_game(), "--prompt-dir", "mine")
+    assert [asked(line) for line in exported(*CHAT, "--prompt-dir", "mine")] == list(map(asked, requests))
+
+    Path("mine/system.j2").write_text("Edited.")
+    for options in ([], ["--prompt-dir", "mine"]):
+        result = runner("export", *CHAT, *options)
+        assert (result.exit_code, result.stdout) == (1, "")
+        assert "5 moves: prompt not known" in result.stderr
+
+
+def test_a_baseline_and_evalatros_runner_never_saw_our_prompt():
+    runner(*BENCH, "naive", "--seeds", "BENCH01")
+    for source in ([], [save(honest_body())]):
+        assert runner("export", *CHAT, *source).stdout == ""
+        assert set(marks(exported(*CHAT, *source, "--rebuilt-prompts"))) == {"rebuilt"}
+
+
+def test_another_builds_prompt_is_not_known_nor_one_whose_notes_a_board_may_have_redacted():
+    play("tools", short_game(notes="see https://example.com/…"))
+    [path] = Path("runs").glob("*.gz")
+    body = json.loads(gzip.decompress(path.read_bytes()))
+    assert marks(exported(*CHAT)) == ["exact"] * 5
+    assert marks(exported(*CHAT, save(body), "--rebuilt-prompts")) == ["exact"] + ["rebuilt"] * 4
+    other_build = save(body | {"codeHash": "sha256:" + "1" * 64}, "other.json")
+    assert marks(exported(*CHAT, other_build, "--rebuilt-prompts")) == ["rebuilt"] * 5
+    assert marks(exported(*CHAT, other_build, "game.json")) == ["exact"]
+    assert {tuple(line) for line in exported(*CHAT, "--no-metadata")} == {("messages", "tools")}
+
+
+def test_a_move_that_was_not_on_offer_is_no_example():
+    body = honest_body()
+    body["moves"].insert(1, body["moves"][1] | {"tool": "get_game_state", "args": {}})
+    result = runner("export", *CHAT, save(body), "--rebuilt-prompts")
+    assert "1 move: not among the actions on offer" in result.stderr
+    assert "Wrote 5 lines" in result.stderr

@@ -1,0 +1,56 @@
+import gzip
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from runner.exporting import sources
+from runner.exporting.export import Export
+from runner.exporting.selection import Selection
+from runner.exporting.transitions import transitions
+from tests.boards import ROOT
+from tests.games import honest_body, long_body
+from tests.runner.exporting.commands import save
+from tests.runner.importing.stores import runner
+
+
+@pytest.mark.parametrize(("name", "unpack"), [("out.jsonl", bytes), ("out.jsonl.gz", gzip.decompress)])
+def test_a_file_gets_what_stdout_would(name, unpack):
+    Path(name).write_text("old")
+    result = runner("export", save(honest_body()), "-o", name)
+    assert (result.stdout, result.stderr) == ("", f"Wrote 5 lines from 1 run to {name}.\n")
+    assert unpack(Path(name).read_bytes()) == runner("export", "game.json").stdout_bytes
+
+
+def test_an_export_that_is_empty_or_interrupted_leaves_the_old_file(monkeypatch):
+    Path("out.jsonl").write_text("old")
+    assert runner("export", save(honest_body()), "-o", "out.jsonl", "--min-score", 99).exit_code == 1
+
+    def read_until_ctrl_c(path, read=sources.read_transcript):
+        if path.name == "second.json":
+            raise KeyboardInterrupt
+        return read(path)
+
+    monkeypatch.setattr(sources, "read_transcript", read_until_ctrl_c)
+    assert runner("export", "game.json", "second.json", "-o", "out.jsonl").exit_code == 130
+    assert Path("out.jsonl").read_text() == "old"
+    assert sorted(path.name for path in Path().iterdir()) == ["game.json", "out.jsonl"]
+
+
+def test_a_run_is_read_only_when_the_one_before_is_written():
+    source = sources.from_files([Path(save(honest_body("A"))), Path("later.json")], Selection())
+    lines = Export(selection=Selection(), lines_of=transitions, on_problem=pytest.fail).lines(source)
+    assert [next(lines)["run"]["seed"] for _ in range(5)] == ["A"] * 5
+    save(honest_body("B"), "later.json")
+    assert [line["run"]["seed"] for line in lines] == ["B"] * 5
+
+
+def test_a_closed_pipe_is_quiet():
+    command = [sys.executable, "-m", "runner", "export", save(long_body("LONG7"))]
+    env = os.environ | {"PYTHONPATH": str(ROOT)}
+    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+        assert child.stdout.readline().startswith(b'{"run"')
+        child.stdout.close()
+        assert (child.stderr.read(), child.wait()) == (b"", 0)

@@ -1,0 +1,28 @@
+"""Imported runs in the other commands."""
+
+import json
+
+from tests.boards import running_board
+from tests.games import honest_body
+from tests.runner.importing.stores import make_store, runner
+
+
+def test_they_are_ranked_and_exported_with_the_derived_state_marked():
+    runner("import", make_store([honest_body("BENCH01"), honest_body("BENCH02")]))
+    assert "test-model" in runner("leaderboard").stdout
+    lines = [json.loads(line) for line in runner("export").stdout.splitlines()]
+    assert len(lines) == 10
+    assert all(line["next_state_derived"] == line["done"] for line in lines)
+    assert "prompt not known" in runner("export", "--format", "chat").stderr
+
+
+def test_a_board_knows_the_game_that_evalatro_sent(tmp_path, monkeypatch):
+    sent = tmp_path / "sent.json"
+    sent.write_text(json.dumps(honest_body("BENCH01")))
+    runner("import", make_store([honest_body("BENCH01"), honest_body("BENCH02")]))
+    with running_board() as board:
+        monkeypatch.setenv("SUBMIT_URL", board.url)
+        runner("submit", sent)
+        result = runner("submit")
+    assert "1 already stored, 1 accepted" in result.stdout
+    assert "community" in result.stdout

@@ -1,0 +1,48 @@
+"""A real browser, and a board filled with played games."""
+
+import os
+import shutil
+
+import httpx
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.boards import running_board
+from tests.server.web.filling import INGEST_KEY, fill
+
+_QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+
+
+@pytest.fixture(scope="session")
+def site():
+    """`.url`, and `.runs`: the replies to its submissions, by name. Tests must not add to it."""
+    with running_board(INGEST_KEY=INGEST_KEY) as board, httpx.Client(base_url=board.url, timeout=60) as client:
+        yield fill(client)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
+    if not path:
+        pytest.skip("no browser: install Chromium, or name one in CHROMIUM")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=_QUIET)
+
+
+@pytest.fixture
+def page(browser):
+    """Fails the test on a console error, a script from a hostile name, or a request to another host.
+
+    A test that provokes an error on purpose takes it out of `page.problems`.
+    """
+    context = browser.new_context(viewport={"width": 1280, "height": 900})
+    page = context.new_page()
+    page.problems = problems = []
+    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+    page.on("pageerror", lambda error: problems.append(str(error)))
+    page.on("dialog", lambda dialog: problems.append(f"a dialog: {dialog.message}") or dialog.dismiss())
+    page.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "blob:")) or problems.append(sent.url))
+    yield page
+    injected = page.locator("[data-hostile]").count()
+    context.close()
+    assert (problems, injected) == ([], 0)

@@ -1,0 +1,92 @@
+"""The Verify page and its route."""
+
+import gzip
+import lzma
+
+import httpx
+import msgspec
+from playwright.sync_api import expect
+
+from shared_scoring.codec import MAX_BODY_BYTES
+from shared_scoring.flags import FLAGS
+from tests.games import honest_body, impossible_body, judge
+from tests.server.web.filling import HOSTILE
+
+encode = msgspec.json.encode
+
+
+def choose(page, content, name="run.json"):
+    page.set_input_files("#file", {"name": name, "mimeType": "application/octet-stream", "buffer": content})
+
+
+def forgive(page, status):
+    """The browser logs every 4xx reply."""
+    page.problems[:] = [problem for problem in page.problems if f"status of {status}" not in problem]
+
+
+def test_a_gzip_file_is_judged_and_not_stored(site, page):
+    body = honest_body(model="never-stored")
+    page.goto(f"{site.url}/verify")
+    with page.expect_file_chooser() as chooser:
+        page.get_by_label("Transcript file").press("Space")
+    chooser.value.set_files(
+        {"name": "a.json.gz", "mimeType": "application/gzip", "buffer": gzip.compress(encode(body))}
+    )
+    expect(page.get_by_role("status")).to_contain_text("a.json.gz is accepted: the replay reproduced")
+    expect(page.locator("[data-text=score]")).to_have_text(f"{judge(body).score:.1f}")
+    expect(page.locator("#verdict .badge:visible")).to_have_text(["lost", "replayed", "community"])
+    expect(page.get_by_text("It would count toward")).to_be_visible()
+    assert httpx.get(f"{site.url}/api/games?model=never-stored").json()["games"] == []
+
+
+def test_a_dropped_file_shows_its_difference_and_flags_as_text(site, page):
+    body = honest_body(model=HOSTILE)
+    body["finalState"]["score"]["chips"] += 1
+    body["runRecord"]["outcome"] = HOSTILE
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.goto(f"{site.url}/verify")
+    transfer = page.evaluate_handle(
+        "([text, name]) => { const sent = new DataTransfer(); sent.items.add(new File([text], name)); return sent }",
+        [encode(body).decode(), HOSTILE],
+    )
+    page.dispatch_event("#drop", "drop", {"dataTransfer": transfer})
+    expect(page.get_by_role("status")).to_have_text(f"{HOSTILE} is accepted, but the replay differs from it.")
+    expect(page.locator("#difference")).to_contain_text(judge(body).difference.message)
+    flag = page.locator("#flags .notice:visible", has_text=FLAGS["record_mismatch"])
+    expect(flag).to_contain_text(HOSTILE)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_a_refusal_names_its_check_and_move(site, page):
+    refusal = judge(impossible_body())
+    page.goto(f"{site.url}/verify")
+    choose(page, encode(impossible_body()))
+    expect(page.locator("[data-text=code]")).to_have_text(refusal.code)
+    expect(page.locator("[data-text=place]")).to_contain_text(f"Move {refusal.move},")
+    expect(page.locator("[data-if=accepted]")).to_be_hidden()
+    forgive(page, 422)
+
+
+def test_an_unreadable_file_says_why(site, page):
+    page.goto(f"{site.url}/verify")
+    for content, reason in [
+        (b"", "it is empty"),
+        (b"{}", "not a transcript"),
+        (lzma.compress(b"{}"), "xz -dk FILE"),
+        (b"PK\x03\x04...", "a zip file"),
+        (gzip.compress(b"{}")[:-5], "a damaged gzip file"),
+        (gzip.compress(bytes(MAX_BODY_BYTES + 1), 1), "once unpacked"),
+    ]:
+        choose(page, content)
+        expect(page.get_by_role("status")).to_contain_text(reason)
+        expect(page.locator("#verdict")).to_be_hidden()
+    forgive(page, 400)
+
+
+def test_the_route_gives_the_verifiers_own_verdict(site):
+    body = honest_body("OTHER")
+    reply = httpx.post(f"{site.url}/api/verify", json=body).json()
+    verdict = msgspec.json.decode(encode(judge(body)))
+    assert reply == {"ok": True, "verdict": verdict, "finished": True, "rankedSeed": False}
+    packed = httpx.post(f"{site.url}/api/verify", content=gzip.compress(encode(body)))
+    assert packed.json() == reply
