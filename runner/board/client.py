@@ -9,7 +9,7 @@ from typing import TypeVar
 import httpx
 
 from runner.board.backoff import backoff, retry_after
-from runner.board.compression import WORTH_ASKING, offered_packing
+from runner.board.compression import WORTH_ASKING, offered_compression
 from runner.board.keys import NoKey, key_for, key_header
 from runner.board.replies import Receipt, Rejection, explanation, read_reply, status_line
 from runner.faults import RunnerFault
@@ -17,7 +17,7 @@ from runner.settings import SubmitSettings
 from runner.support.addresses import is_loopback, is_same_board, runs_url, shown
 from runner.support.connections import client_for
 from shared_scoring.codec import printable
-from shared_scoring.packing import Packing, pack
+from shared_scoring.compression import Compression, compress
 from shared_scoring.version import VERSION
 
 HEADERS = {"Content-Type": "application/json", "Accept": "application/json", "User-Agent": f"anteproof/{VERSION}"}
@@ -57,8 +57,8 @@ class BoardClient:
         self._on_wait = on_wait
         self._wants_key = settings.keyed
         self.key_problem: str | None = None  # why runs go anonymously
-        self._packing: Packing | None = None
-        self._knows_packing = False
+        self._compression: Compression | None = None
+        self._knows_compression = False
         try:
             self._http = client_for(self.url, transport, may_turn_https=True, headers=HEADERS, timeout=_TIMEOUT)
         except RunnerFault as fault:
@@ -116,23 +116,23 @@ class BoardClient:
 
     def _deliver(self, body: bytes) -> httpx.Response:
         """Compressed once the board has said that it may be. If something on the way objects, plain from then on."""
-        if not self._knows_packing and len(body) >= WORTH_ASKING:
+        if not self._knows_compression and len(body) >= WORTH_ASKING:
             with suppress(httpx.RequestError):
-                self._learn_packing(self._send("OPTIONS", b"", {}))
-        if self._packing:
-            response = self._send("POST", pack(body, self._packing), {"Content-Encoding": self._packing})
+                self._learn_compression(self._send("OPTIONS", b"", {}))
+        if self._compression:
+            response = self._send("POST", compress(body, self._compression), {"Content-Encoding": self._compression})
             if response.status_code != httpx.codes.UNSUPPORTED_MEDIA_TYPE and (
-                response.status_code != httpx.codes.BAD_REQUEST or offered_packing(response)
+                response.status_code != httpx.codes.BAD_REQUEST or offered_compression(response)
             ):
                 return response
-            self._packing = None
+            self._compression = None
         response = self._send("POST", body, {})
-        self._learn_packing(response)
+        self._learn_compression(response)
         return response
 
-    def _learn_packing(self, response: httpx.Response) -> None:
-        if not self._knows_packing and response.status_code not in _BUSY:
-            self._packing, self._knows_packing = offered_packing(response), True
+    def _learn_compression(self, response: httpx.Response) -> None:
+        if not self._knows_compression and response.status_code not in _BUSY:
+            self._compression, self._knows_compression = offered_compression(response), True
 
     def _send(
         self, method: str, body: bytes, headers: dict[str, str], start: httpx.URL | None = None

@@ -2,16 +2,16 @@
 
 import httpx
 
-from shared_scoring.packing import PACKINGS, Packing
+from shared_scoring.compression import COMPRESSIONS, Compression
 
 # Below this, asking the board first would cost more than it saves.
 WORTH_ASKING = 256 * 2**10
 
 
-def offered_packing(response: httpx.Response) -> Packing | None:
+def offered_compression(response: httpx.Response) -> Compression | None:
     offered = set()
     for item in response.headers.get_list("accept-encoding", split_commas=True):
         name, _, weight = item.lower().replace(" ", "").partition(";q=")
         if not weight or weight.strip("0."):
             offered.add(name)
-    return next((packing for packing in PACKINGS if packing in offered), None)
+    return next((compression for compression in COMPRESSIONS if compression in offered), None)

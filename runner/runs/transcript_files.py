@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shared_scoring.codec import MAX_BODY_BYTES, MalformedTranscript, decode_transcript
-from shared_scoring.packing import BadPacking, PastLimit, other_archive, packing_of, unpack
+from shared_scoring.compression import BadCompression, PastLimit, compression_of, decompress, other_archive
 from shared_scoring.transcript import Transcript
 
 
@@ -51,17 +51,17 @@ def _read(path: Path) -> bytes:
 
 
 def _unpacked(data: bytes) -> bytes:
-    packing, archive = packing_of(data), other_archive(data)
+    compression, archive = compression_of(data), other_archive(data)
     if archive not in (None, "xz"):
         raise UnreadableFile(f"it is a {archive} file; unpack it, or use gzip, zstd or xz")
     try:
         if archive:
             with lzma.LZMAFile(io.BytesIO(data)) as file:
                 return _bounded(file)
-        return unpack(data, packing, MAX_BODY_BYTES) if packing else data
+        return decompress(data, compression, MAX_BODY_BYTES) if compression else data
     except PastLimit as error:
         raise UnreadableFile(str(error)) from None
-    except BadPacking as error:
+    except BadCompression as error:
         raise UnreadableFile(str(error).replace(":", " file:", 1)) from None
     except (EOFError, lzma.LZMAError) as error:
         raise UnreadableFile(f"damaged xz file: {error}") from None

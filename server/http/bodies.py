@@ -5,10 +5,17 @@ import asyncio
 from litestar.exceptions import ClientException, HTTPException, ServiceUnavailableException
 
 from server.http.context import AnyRequest
+from shared_scoring.compression import (
+    COMPRESSIONS,
+    BadCompression,
+    PastLimit,
+    compression_of,
+    decompress,
+    other_archive,
+)
 from shared_scoring.limits import MAX_BODY_BYTES
-from shared_scoring.packing import PACKINGS, BadPacking, PastLimit, other_archive, packing_of, unpack
 
-ACCEPT_ENCODING = {"Accept-Encoding": ", ".join(PACKINGS)}
+ACCEPT_ENCODING = {"Accept-Encoding": ", ".join(COMPRESSIONS)}
 
 STALL_SECONDS = 30.0
 MIN_BYTES_A_SECOND = 8 * 2**10
@@ -50,7 +57,7 @@ class _Share:
 
 async def read_body(request: AnyRequest, most: int = MAX_BODY_BYTES) -> bytes:
     """The body, unpacked, or an HTTPException that names the limit. `most` holds both before and after unpacking."""
-    declared = _declared_packing(request)
+    declared = _declared_compression(request)
     length = request.headers.get("content-length", "")
     if length.isdecimal() and (len(length) > 20 or int(length) > most):
         raise _too_large(most)
@@ -61,8 +68,8 @@ async def read_body(request: AnyRequest, most: int = MAX_BODY_BYTES) -> bytes:
     body = await _receive(request, most, share)
 
     # The bytes decide: a proxy may unpack a body and leave its header, and `curl -T` sends a file with none.
-    packing = packing_of(body)
-    if packing is None:
+    compression = compression_of(body)
+    if compression is None:
         if archive := other_archive(body):
             raise _unsupported(f"the body is compressed with {archive}")
         if declared and not body[:64].lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith((b"{", b"[")):
@@ -70,8 +77,8 @@ async def read_body(request: AnyRequest, most: int = MAX_BODY_BYTES) -> bytes:
         return body
     try:
         async with uploads.unpackers:
-            body = await asyncio.to_thread(unpack, body, packing, most)
-    except BadPacking as error:
+            body = await asyncio.to_thread(decompress, body, compression, most)
+    except BadCompression as error:
         status = 413 if isinstance(error, PastLimit) else 400
         raise HTTPException(f"the body is {error}", status_code=status) from None
     share.resize(len(body))
@@ -99,10 +106,10 @@ async def _receive(request: AnyRequest, most: int, share: _Share) -> bytes:
             return bytes(body)
 
 
-def _declared_packing(request: AnyRequest) -> str | None:
+def _declared_compression(request: AnyRequest) -> str | None:
     sent = ",".join(request.headers.getall("content-encoding", []))
     names = [name for part in sent.lower().split(",") if (name := part.strip()) not in ("", "identity")]
-    if len(names) > 1 or (names and names[0] not in (*PACKINGS, "x-gzip")):
+    if len(names) > 1 or (names and names[0] not in (*COMPRESSIONS, "x-gzip")):
         raise _unsupported(f"the body's Content-Encoding is {sent[:40]!r}")
     return names[0] if names else None
 

@@ -17,7 +17,7 @@ from server.store import quarantine
 from server.store.database import Database
 from server.store.submitter_keys import ANONYMOUS_ID, Sender
 from shared_scoring.codec import printable, readable_json
-from shared_scoring.packing import pack
+from shared_scoring.compression import compress
 
 SWEEP_SECONDS = 300.0
 
@@ -59,7 +59,7 @@ async def keep(
         digest = await asyncio.to_thread(digest_of, body)
         if not all(bounds) or await quarantine.seen_again(database, digest, why):
             return
-        packed, game_id = await asyncio.to_thread(lambda: (pack(body, "zstd", _ZSTD_LEVEL), _game_id(body)))
+        packed, game_id = await asyncio.to_thread(lambda: (compress(body, "zstd", _ZSTD_LEVEL), _game_id(body)))
         if len(packed) <= bounds.most_bytes:
             await quarantine.add(database, digest, _origin(sender), game_id, why, len(body), packed)
             await quarantine.prune(database, *bounds)

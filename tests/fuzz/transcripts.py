@@ -14,7 +14,7 @@ with atheris.instrument_imports(include=["shared_scoring", "server"]):
     from server.judging.intake import Admitted, judge
     from server.judging.redaction import redact_json
     from shared_scoring.codec import MalformedTranscript, decode_transcript
-    from shared_scoring.packing import BadPacking, pack, packing_of, unpack
+    from shared_scoring.compression import BadCompression, compress, compression_of, decompress
     from shared_scoring.verify import verify
     from tests.games import honest_body, long_body
 
@@ -54,12 +54,12 @@ def check(body):
 def fuzz_bytes(data):
     """The input as a body, then spliced into a sound one, plain and packed."""
     source = atheris.FuzzedDataProvider(data)
-    base = source.PickValueInList([b"", SMALL, SMALL, SMALL, pack(SMALL, "gzip"), pack(SMALL, "zstd")])
+    base = source.PickValueInList([b"", SMALL, SMALL, SMALL, compress(SMALL, "gzip"), compress(SMALL, "zstd")])
     place = len(base) - source.ConsumeIntInRange(0, source.PickValueInList([min(30, len(base)), len(base)]))
     splice = source.PickValueInList([b"", *SNIPPETS]) + source.ConsumeBytes(source.ConsumeIntInRange(0, 200))
     body = base[:place] + splice + base[place + source.ConsumeIntInRange(0, 4) :]
-    with contextlib.suppress(BadPacking):
-        check(unpack(body, packing) if (packing := packing_of(body)) else body)
+    with contextlib.suppress(BadCompression):
+        check(decompress(body, compression) if (compression := compression_of(body)) else body)
 
 
 def fuzz_structure(data):

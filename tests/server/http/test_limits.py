@@ -15,7 +15,7 @@ from runner.settings import SubmitSettings
 from server.http import bodies
 from server.process import slow_headers
 from shared_scoring import limits
-from shared_scoring.packing import pack, zstd
+from shared_scoring.compression import compress, zstd
 from tests.boards import board_client, run_async
 from tests.games import honest_body
 
@@ -47,8 +47,8 @@ def wide_window():
 SOUND = {
     "gzip": (gzip.compress(GAME), "gzip"),
     "gzip by magic": (gzip.compress(GAME), "identity"),
-    "zstd": (pack(GAME, "zstd"), "ZSTD"),
-    "zstd in frames": (b"\x50\x2a\x4d\x18\0\0\0\0" + pack(GAME[:99], "zstd") + pack(GAME[99:], "zstd"), ""),
+    "zstd": (compress(GAME, "zstd"), "ZSTD"),
+    "zstd in frames": (b"\x50\x2a\x4d\x18\0\0\0\0" + compress(GAME[:99], "zstd") + compress(GAME[99:], "zstd"), ""),
     "a mark, packed": (gzip.compress(b"\xef\xbb\xbf" + GAME), "x-gzip"),
     "unpacked by a proxy": (GAME, "gzip"),
     "as deep as may be": (with_extra(b"[" * 199 + b"]" * 199), ""),
@@ -67,11 +67,11 @@ def test_a_sound_body_is_accepted_by_the_board_and_the_runner(board, tmp_path, c
 
 
 PAST = {
-    "64 MiB once unpacked": (413, lambda: pack(bytes(2**20), "zstd") * 5_000),
-    "over 64 MiB": (413, lambda: pack(bytes(2**20), "gzip") * 5_000),
+    "64 MiB once unpacked": (413, lambda: compress(bytes(2**20), "zstd") * 5_000),
+    "over 64 MiB": (413, lambda: compress(bytes(2**20), "gzip") * 5_000),
     "window is over 64 MiB": (413, wide_window),
     "10,000 gzip frames": (413, lambda: gzip.compress(b"") * 10_001),
-    "cut short": (400, lambda: pack(GAME, "zstd")[:-1]),
+    "cut short": (400, lambda: compress(GAME, "zstd")[:-1]),
     "over 200 levels": (400, lambda: with_extra(b"[" * 200 + b"]" * 200)),
     "nested too deeply: over": (400, lambda: with_extra(b"[" * 200 + b"]" * 200).decode().encode("utf-16")),
     "1,000,000 objects": (400, lambda: with_extra(b"[%s0]" % (b"{}," * 10**6))),

@@ -11,24 +11,24 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-Packing = Literal["zstd", "gzip"]
+Compression = Literal["zstd", "gzip"]
 
-PACKINGS: tuple[Packing, ...] = ("zstd", "gzip")  # the better first
+COMPRESSIONS: tuple[Compression, ...] = ("zstd", "gzip")  # the better first
 
 _GZIP_BITS = 16 + zlib.MAX_WBITS
 _STEP = 2**16  # fed at a time, since what follows the end of a frame is copied
 _OTHER_ARCHIVES = {b"PK\x03\x04": "zip", b"BZh": "bzip2", b"7z\xbc\xaf": "7z", b"\xfd7zXZ\x00": "xz"}
 
 
-class BadPacking(ValueError):
+class BadCompression(ValueError):
     """The bytes cannot be unpacked. The message names the cause."""
 
 
-class PastLimit(BadPacking):
+class PastLimit(BadCompression):
     """They may be sound, but unpacking them would pass a limit."""
 
 
-def packing_of(data: bytes) -> Packing | None:
+def compression_of(data: bytes) -> Compression | None:
     """By the first bytes, which no JSON text begins with. zstd may begin with a frame that is to be skipped."""
     if data.startswith(b"\x1f\x8b"):
         return "gzip"
@@ -38,15 +38,15 @@ def packing_of(data: bytes) -> Packing | None:
 
 
 def other_archive(data: bytes) -> str | None:
-    """The name of a well-known format that `unpack` does not read."""
+    """The name of a well-known format that `decompress` does not read."""
     return next((name for magic, name in _OTHER_ARCHIVES.items() if data.startswith(magic)), None)
 
 
-def pack(data: bytes, packing: Packing, level: int = 6) -> bytes:
-    return zstd.compress(data, level) if packing == "zstd" else zlib.compress(data, level, _GZIP_BITS)
+def compress(data: bytes, compression: Compression, level: int = 6) -> bytes:
+    return zstd.compress(data, level) if compression == "zstd" else zlib.compress(data, level, _GZIP_BITS)
 
 
-def unpack(data: bytes, packing: Packing, most: int = MAX_BODY_BYTES) -> bytes:
+def decompress(data: bytes, compression: Compression, most: int = MAX_BODY_BYTES) -> bytes:
     """Every frame in turn, stopping at the first byte too many."""
     pieces: list[bytes] = []
     room, place = most, 0
@@ -54,12 +54,12 @@ def unpack(data: bytes, packing: Packing, most: int = MAX_BODY_BYTES) -> bytes:
         for _ in range(MAX_FRAMES):
             frame = (
                 zlib.decompressobj(_GZIP_BITS)
-                if packing == "gzip"
+                if compression == "gzip"
                 else zstd.ZstdDecompressor(options={zstd.DecompressionParameter.window_log_max: MAX_WINDOW_LOG})
             )
             while not frame.eof:
                 if not (step := data[place : place + _STEP]):
-                    raise BadPacking(f"damaged {packing}: it is cut short")
+                    raise BadCompression(f"damaged {compression}: it is cut short")
                 pieces.append(frame.decompress(step, room + 1))
                 place += len(step) - len(frame.unused_data)
                 if (room := room - len(pieces[-1])) < 0:
@@ -69,5 +69,5 @@ def unpack(data: bytes, packing: Packing, most: int = MAX_BODY_BYTES) -> bytes:
     except (zlib.error, zstd.ZstdError) as error:
         if "too much memory" in str(error):
             raise PastLimit(f"too large: its zstd window is over {2**MAX_WINDOW_LOG // 2**20} MiB") from None
-        raise BadPacking(f"damaged {packing}: {error}") from None
-    raise PastLimit(f"too large: over {MAX_FRAMES:,} {packing} frames")
+        raise BadCompression(f"damaged {compression}: {error}") from None
+    raise PastLimit(f"too large: over {MAX_FRAMES:,} {compression} frames")
