@@ -14,13 +14,13 @@ from shared_scoring.catalog.packs import PACK_ARTWORKS
 from shared_scoring.catalog.vouchers import VOUCHERS
 from shared_scoring.game import deck, inventory, pools, shop
 from shared_scoring.game.cards import Booster, Item, PlayingCard
-from shared_scoring.game.run import Run, Shop
+from shared_scoring.game.position import Position, Stock
 from shared_scoring.phases import HAND, SHOP
 
 _PACK_SHELF = 2
 
 
-def set_values(run: Run, params: Json) -> None:
+def set_values(run: Position, params: Json) -> None:
     if not params:
         names = ", ".join(f"`{param.name}`" for param in METHODS["set"].params)
         raise RpcError.named("BAD_REQUEST", f"set needs at least one of {names}")
@@ -42,7 +42,7 @@ def set_values(run: Run, params: Json) -> None:
         shop.open_shop(run)
 
 
-def add_card(run: Run, params: Json) -> None:
+def add_card(run: Position, params: Json) -> None:
     key = params["key"]
     family = next((family for family in _FAMILIES if key in family.keys), None)
     if family is None:
@@ -60,30 +60,30 @@ def add_card(run: Run, params: Json) -> None:
     family.add(run, key, marks)
 
 
-def _add_joker(run: Run, key: str, marks: Json) -> None:
+def _add_joker(run: Position, key: str, marks: Json) -> None:
     joker = pools.make_joker(run, key)
     joker.edition, joker.perishable = marks.get("edition"), marks.get("perishable")
     joker.eternal, joker.rental = "eternal" in marks, "rental" in marks
     inventory.add_joker(run, joker)
 
 
-def _add_consumable(run: Run, key: str, marks: Json) -> None:
+def _add_consumable(run: Position, key: str, marks: Json) -> None:
     card = pools.make_consumable(run, key)
     card.edition = marks.get("edition")
     run.consumables.append(card)
 
 
-def _add_playing_card(run: Run, key: str, marks: Json) -> None:
+def _add_playing_card(run: Position, key: str, marks: Json) -> None:
     card = PlayingCard(run.new_id(), key, marks.get("enhancement"))
     card.edition, card.seal = marks.get("edition"), marks.get("seal")
     deck.add_to_hand(run, [card])
 
 
-def _add_voucher(run: Run, key: str, marks: Json) -> None:
+def _add_voucher(run: Position, key: str, marks: Json) -> None:
     _shop(run).vouchers.append(Item(run.new_id(), key))
 
 
-def _add_pack(run: Run, key: str, marks: Json) -> None:
+def _add_pack(run: Position, key: str, marks: Json) -> None:
     shelf = _shop(run).packs
     if len(shelf) >= _PACK_SHELF:
         raise RpcError.named("NOT_ALLOWED", f"the shop already has {_PACK_SHELF} packs; buy one first")
@@ -92,7 +92,7 @@ def _add_pack(run: Run, key: str, marks: Json) -> None:
     shelf.append(pack)
 
 
-def _shop(run: Run) -> Shop:
+def _shop(run: Position) -> Stock:
     assert run.shop
     return run.shop
 
@@ -100,7 +100,7 @@ def _shop(run: Run) -> Shop:
 class _Family(Struct, frozen=True):
     name: str
     keys: Collection[str]
-    add: Callable[[Run, str, Json], None]
+    add: Callable[[Position, str, Json], None]
     marks: dict[str, Collection[str]]  # the modifiers that it can have, with their values where those are names
     phase: str | None = None  # the only one that it can be added in
 

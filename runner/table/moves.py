@@ -9,7 +9,7 @@ from shared_scoring.actions import Act, parse_act
 from shared_scoring.game import Game
 from shared_scoring.game.cards import Item
 from shared_scoring.game.joker import Joker
-from shared_scoring.game.run import Run
+from shared_scoring.game.position import Position
 
 
 def make_move(game: Game, method: str, params: Json) -> None:
@@ -29,7 +29,7 @@ def _act(method: str, params: Json) -> Act:
     return parse_act(actions[0].name, arguments)
 
 
-def _refuse_as_balatrobot(run: Run, act: Act) -> None:
+def _refuse_as_balatrobot(run: Position, act: Act) -> None:
     """A client that practises here should meet the refusals that it will meet on the real game.
 
     balatrobot also refuses to buy a Negative joker with a full row, but games recorded without it do just that.

@@ -2,7 +2,7 @@
 
 from runner.table.validation import Json
 from shared_scoring.game import Game
-from shared_scoring.game.run import Run
+from shared_scoring.game.position import Position
 from shared_scoring.game.view import game_state
 from shared_scoring.phases import MENU
 
@@ -10,13 +10,13 @@ _ONLY_IN_A_RUN = ("seed", "deck", "stake", "jokers", "consumables", "hand", "car
 _SHELVES = ("shop", "vouchers", "packs")
 
 
-def shelves(run: Run) -> Json:
+def shelves(run: Position) -> Json:
     """The areas of the open shop."""
     state = game_state(run)
     return {name: state[name] for name in _SHELVES}
 
 
-def run_state(run: Run, last_shelves: Json) -> Json:
+def run_state(run: Position, last_shelves: Json) -> Json:
     """balatrobot goes on reporting a shop that has been left: with no cards, but with the `count` that it had."""
     state = game_state(run)
     for name, area in last_shelves.items():

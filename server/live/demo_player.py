@@ -6,7 +6,7 @@ from itertools import combinations
 from shared_scoring.actions import Act
 from shared_scoring.catalog.hands import HANDS
 from shared_scoring.game.poker import identify
-from shared_scoring.game.run import Run
+from shared_scoring.game.position import Position
 from shared_scoring.phases import HAND, PACK, ROUND_EVAL, SHOP
 from shared_scoring.transcript import State
 
@@ -16,7 +16,7 @@ _GOOD_HAND = 200
 _HAND_SIZE = 5
 
 
-def choices(run: Run, state: State) -> Choices:
+def choices(run: Position, state: State) -> Choices:
     """Moves and their reasons, in order of preference. The engine refuses those that cannot be made."""
     for index, card in enumerate(state.consumables):
         yield Act("use_consumable", consumable=index), f"{card.label} does nothing while I hold it."
@@ -34,7 +34,7 @@ def choices(run: Run, state: State) -> Choices:
         yield Act("select_blind"), "Skipping would cost me a payout and a shop, so I play it."
 
 
-def _in_round(run: Run, state: State) -> Choices:
+def _in_round(run: Position, state: State) -> Choices:
     def worth(indices: tuple[int, ...]) -> tuple[float, str]:
         hand = identify([run.hand[index] for index in indices], run.working)
         chips, mult = HANDS[hand.name].at_level(run.levels[hand.name])

@@ -97,7 +97,7 @@ STAKES = {
 }
 
 
-class Limits(Struct, frozen=True):
+class Allowances(Struct, frozen=True):
     """A run's numbers before any joker, boss, tag or Spectral card bends them."""
 
     hands: int
@@ -112,9 +112,9 @@ class Limits(Struct, frozen=True):
 
 
 @lru_cache(maxsize=1024)
-def limits(deck: str, stake: str, vouchers: tuple[str, ...]) -> Limits:
+def limits(deck: str, stake: str, vouchers: tuple[str, ...]) -> Allowances:
     base, owned = DECKS[deck], [VOUCHERS[key] for key in vouchers]
-    return Limits(
+    return Allowances(
         hands=base.hands + sum(voucher.hands for voucher in owned),
         discards=base.discards + STAKES[stake].discards + sum(voucher.discards for voucher in owned),
         hand_size=base.hand_size + sum(voucher.hand_size for voucher in owned),

@@ -8,7 +8,7 @@ from shared_scoring.actions import Act
 from shared_scoring.catalog.blinds import BOSS_STAGE, SELECT, UPCOMING
 from shared_scoring.catalog.cards import FACE_DOWN_KEY
 from shared_scoring.catalog.consumables import CONSUMABLES, ConsumableKind
-from shared_scoring.catalog.decks import Limits, limits
+from shared_scoring.catalog.decks import Allowances, limits
 from shared_scoring.checks.findings import Impossible
 from shared_scoring.facts import FACE_DOWN, CardFacts, Cards, Facts
 from shared_scoring.phases import GAME_OVER, HAND, ROUND_EVAL
@@ -118,7 +118,7 @@ class Step:
         self.ledger.doubts.append(finding)
 
     @property
-    def limits(self) -> Limits:
+    def limits(self) -> Allowances:
         return limits(self.ledger.deck, self.ledger.stake, self.after.vouchers)
 
     @property

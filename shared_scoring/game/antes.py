@@ -3,11 +3,11 @@
 from shared_scoring.catalog.blinds import BOSS_STAGE, SELECT, SKIPPED, STAGES, UPCOMING
 from shared_scoring.catalog.vouchers import BOSS_REROLL_COST
 from shared_scoring.game import deck, pools, rounds, shop, tags
-from shared_scoring.game.run import Run
+from shared_scoring.game.position import Position
 from shared_scoring.phases import BLIND_SELECT, SHOP
 
 
-def start_run(run: Run) -> None:
+def start_run(run: Position) -> None:
     run.consumables = [pools.make_consumable(run, key) for key in run.deck.consumables]
     run.ante_voucher = pools.draw_voucher(run, f"Voucher{run.ante}")
     _draw_blinds(run)
@@ -16,27 +16,27 @@ def start_run(run: Run) -> None:
     _offer_blind(run, 0)
 
 
-def skip_blind(run: Run) -> None:
+def skip_blind(run: Position) -> None:
     run.skips += 1
     run.statuses[run.stage] = SKIPPED
     tags.gain_tag(run, run.blind_tags[run.stage])
     _offer_blind(run, run.stage + 1)
 
 
-def can_reroll_boss(run: Run) -> bool:
+def can_reroll_boss(run: Position) -> bool:
     """A Boss Tag's reroll counts as Director's Cut's one."""
     if "v_retcon" in run.vouchers:
         return True
     return "v_directors_cut" in run.vouchers and not run.boss_rerolled and (not run.boss_tag_used or run.old_rule())
 
 
-def reroll_boss(run: Run) -> None:
+def reroll_boss(run: Position) -> None:
     run.money -= BOSS_REROLL_COST
     run.boss_rerolled = True
     run.blinds[BOSS_STAGE] = pools.draw_boss(run)
 
 
-def cash_out(run: Run) -> None:
+def cash_out(run: Position) -> None:
     run.pile = run.rng.shuffled(f"cashout{run.ante}", run.cards)
     run.round.hands_left, run.round.discards_left = max(1, run.usual_hands), max(0, run.usual_discards)
     run.phase = SHOP
@@ -50,19 +50,19 @@ def cash_out(run: Run) -> None:
     shop.open_shop(run)
 
 
-def leave_shop(run: Run) -> None:
+def leave_shop(run: Position) -> None:
     shop.close_shop(run)
     _offer_blind(run, (run.stage + 1) % len(STAGES))
 
 
-def _draw_blinds(run: Run) -> None:
+def _draw_blinds(run: Position) -> None:
     run.statuses = [UPCOMING] * len(STAGES)
     run.blind_tags = [pools.draw_tag(run), pools.draw_tag(run)]
     run.blinds[BOSS_STAGE] = pools.draw_boss(run)
     run.boss_rerolled = run.boss_tag_used = False
 
 
-def _offer_blind(run: Run, stage: int) -> None:
+def _offer_blind(run: Position, stage: int) -> None:
     run.phase, run.stage, run.statuses[stage] = BLIND_SELECT, stage, SELECT
     if run.ante not in run.orbital_hands:  # drawn for every blind, whatever the tags are
         run.orbital_hands[run.ante] = [run.rng.pick("orbital", run.known_hands) for _ in STAGES]

@@ -5,24 +5,24 @@ from shared_scoring.catalog.cards import MAX_SELECTED
 from shared_scoring.game import deck, discards, inventory
 from shared_scoring.game.boss import NO_BOSS, Boss
 from shared_scoring.game.cards import PlayingCard
-from shared_scoring.game.play import Play
-from shared_scoring.game.run import Run
+from shared_scoring.game.play import PlayedHand
+from shared_scoring.game.position import Position
 
 
-def start_boss(run: Run, blind: BlindKind) -> None:
+def start_boss(run: Position, blind: BlindKind) -> None:
     run.boss = BOSS_CLASSES[blind.name]()
     run.boss.set_up(run)
     deck.update_debuffs(run, run.cards)
 
 
-def disable_boss(run: Run) -> None:
+def disable_boss(run: Position) -> None:
     boss = run.boss
     with inventory.drawing_into_new_room(run):
         lift_boss(run)
     boss.undo(run)
 
 
-def lift_boss(run: Run) -> None:
+def lift_boss(run: Position) -> None:
     """Its effect stops, and all that it debuffed or hid is restored."""
     if run.boss is NO_BOSS:
         return
@@ -37,7 +37,7 @@ def lift_boss(run: Run) -> None:
 class _AgainstSuit(Boss):
     suit: str
 
-    def debuffs(self, run: Run, card: PlayingCard) -> bool:
+    def debuffs(self, run: Position, card: PlayingCard) -> bool:
         return card.shows_suit(self.suit, "j_smeared" in run.working)
 
 
@@ -58,44 +58,44 @@ class Window(_AgainstSuit):
 
 
 class Plant(Boss):
-    def debuffs(self, run: Run, card: PlayingCard) -> bool:
+    def debuffs(self, run: Position, card: PlayingCard) -> bool:
         return card.shows_face("j_pareidolia" in run.working)
 
 
 class Pillar(Boss):
-    def debuffs(self, run: Run, card: PlayingCard) -> bool:
+    def debuffs(self, run: Position, card: PlayingCard) -> bool:
         return card.played_this_ante
 
 
 class VerdantLeaf(Boss):
-    def debuffs(self, run: Run, card: PlayingCard) -> bool:
+    def debuffs(self, run: Position, card: PlayingCard) -> bool:
         return True
 
-    def on_joker_sold(self, run: Run) -> None:
+    def on_joker_sold(self, run: Position) -> None:
         disable_boss(run)
 
 
 class Wall(Boss):
     """Violet Vessel too: only the target is larger."""
 
-    def undo(self, run: Run) -> None:
+    def undo(self, run: Position) -> None:
         run.target /= run.blinds[run.stage].mult / PLAIN_BOSS_MULT
 
 
 class Water(Boss):
-    def set_up(self, run: Run) -> None:
+    def set_up(self, run: Position) -> None:
         self.taken, run.round.discards_left = run.round.discards_left, 0
 
-    def undo(self, run: Run) -> None:
+    def undo(self, run: Position) -> None:
         run.round.discards_left += self.taken
 
 
 class Needle(Boss):
-    def set_up(self, run: Run) -> None:
+    def set_up(self, run: Position) -> None:
         self.taken = max(0, run.usual_hands - 1)
         run.round.hands_left -= self.taken
 
-    def undo(self, run: Run) -> None:
+    def undo(self, run: Position) -> None:
         run.round.hands_left += self.taken
 
 
@@ -108,7 +108,7 @@ class Serpent(Boss):
 
 
 class Hook(Boss):
-    def on_press(self, run: Run, cards: list[PlayingCard]) -> None:
+    def on_press(self, run: Position, cards: list[PlayingCard]) -> None:
         hooked: list[PlayingCard] = []
         for _ in range(min(2, len(run.hand))):
             hooked.append(run.rng.pick_card("hook", [card for card in run.hand if card not in hooked]))
@@ -116,66 +116,66 @@ class Hook(Boss):
 
 
 class Tooth(Boss):
-    def on_press(self, run: Run, cards: list[PlayingCard]) -> None:
+    def on_press(self, run: Position, cards: list[PlayingCard]) -> None:
         run.money -= len(cards)
 
 
 class Ox(Boss):
-    def on_hand(self, run: Run, play: Play) -> None:
+    def on_hand(self, run: Position, play: PlayedHand) -> None:
         if play.name == run.most_played:
             run.money, play.boss_acted = 0, True
 
 
 class Arm(Boss):
-    def on_hand(self, run: Run, play: Play) -> None:
+    def on_hand(self, run: Position, play: PlayedHand) -> None:
         if run.levels[play.name] > 1:
             run.levels[play.name] -= 1
             play.boss_acted = True
 
 
 class Flint(Boss):
-    def on_base(self, run: Run, play: Play) -> None:
+    def on_base(self, run: Position, play: PlayedHand) -> None:
         play.chips, play.mult, play.boss_acted = (play.chips + 1) // 2, max(1.0, (play.mult + 1) // 2), True
         play.note("The Flint", "halves both")
 
 
 class Psychic(Boss):
-    def blocks(self, run: Run, play: Play) -> bool:
+    def blocks(self, run: Position, play: PlayedHand) -> bool:
         return len(play.cards) < MAX_SELECTED
 
 
 class Eye(Boss):
-    def blocks(self, run: Run, play: Play) -> bool:
+    def blocks(self, run: Position, play: PlayedHand) -> bool:
         return run.round.plays[play.name] > 1
 
 
 class Mouth(Boss):
-    def blocks(self, run: Run, play: Play) -> bool:
+    def blocks(self, run: Position, play: PlayedHand) -> bool:
         return play.name != next(iter(run.round.plays))
 
 
 class House(Boss):
-    def hides(self, run: Run, card: PlayingCard, after_play: bool) -> bool:
+    def hides(self, run: Position, card: PlayingCard, after_play: bool) -> bool:
         return not (run.round.hands_played or run.round.discards_used)
 
 
 class Mark(Boss):
-    def hides(self, run: Run, card: PlayingCard, after_play: bool) -> bool:
+    def hides(self, run: Position, card: PlayingCard, after_play: bool) -> bool:
         return card.shows_face("j_pareidolia" in run.working)
 
 
 class Fish(Boss):
-    def hides(self, run: Run, card: PlayingCard, after_play: bool) -> bool:
+    def hides(self, run: Position, card: PlayingCard, after_play: bool) -> bool:
         return after_play
 
 
 class Wheel(Boss):
-    def hides(self, run: Run, card: PlayingCard, after_play: bool) -> bool:
+    def hides(self, run: Position, card: PlayingCard, after_play: bool) -> bool:
         return run.chance("wheel", 7)
 
 
 class AmberAcorn(Boss):
-    def set_up(self, run: Run) -> None:
+    def set_up(self, run: Position) -> None:
         for joker in run.jokers:
             joker.face_down = True
         if len(run.jokers) > 1:
@@ -185,7 +185,7 @@ class AmberAcorn(Boss):
 
 
 class CrimsonHeart(Boss):
-    def after_draw(self, run: Run, new_hand: bool) -> None:
+    def after_draw(self, run: Position, new_hand: bool) -> None:
         if new_hand and run.jokers:
             others = [joker for joker in run.jokers if not joker.debuffed] or run.jokers
             chosen = run.rng.pick_card("crimson_heart", others)
@@ -194,14 +194,14 @@ class CrimsonHeart(Boss):
 
 
 class CeruleanBell(Boss):
-    def after_deal(self, run: Run, dealt: list[PlayingCard]) -> None:
+    def after_deal(self, run: Position, dealt: list[PlayingCard]) -> None:
         """Certificate's card arrives too late to be picked."""
         self._force(run, run.hand if len(run.hand) > len(dealt) and run.old_rule() else dealt)
 
-    def after_draw(self, run: Run, new_hand: bool) -> None:
+    def after_draw(self, run: Position, new_hand: bool) -> None:
         self._force(run, run.hand)
 
-    def _force(self, run: Run, cards: list[PlayingCard]) -> None:
+    def _force(self, run: Position, cards: list[PlayingCard]) -> None:
         if cards and run.round.forced_card not in cards:
             run.round.forced_card = run.rng.pick_card("cerulean_bell", cards)
 

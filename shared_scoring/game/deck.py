@@ -6,13 +6,13 @@ from operator import attrgetter
 from shared_scoring.catalog.cards import FACE_RANKS, FRONTS
 from shared_scoring.game.boss import NO_BOSS
 from shared_scoring.game.cards import PlayingCard
-from shared_scoring.game.run import Run
+from shared_scoring.game.position import Position
 
 _CHECKERED_SUITS = {"C": "S", "D": "H"}
 _by_place = attrgetter("place")
 
 
-def create_deck(run: Run) -> None:
+def create_deck(run: Position) -> None:
     fronts: Iterable[str] = FRONTS
     if run.deck.key == "ERRATIC":
         fronts = sorted(run.rng.pick("erratic", FRONTS) for _ in FRONTS)
@@ -26,7 +26,7 @@ def create_deck(run: Run) -> None:
     run.pile = run.rng.shuffled("shuffle", run.cards)
 
 
-def draw(run: Run, count: int, *, after_play: bool = False) -> None:
+def draw(run: Position, count: int, *, after_play: bool = False) -> None:
     """The hand is sorted whenever a card is drawn, and at no other time."""
     drawn = [run.pile.pop() for _ in range(min(count, len(run.pile)))]
     if run.boss is not NO_BOSS:
@@ -37,52 +37,52 @@ def draw(run: Run, count: int, *, after_play: bool = False) -> None:
         sort_hand(run)
 
 
-def sort_hand(run: Run) -> None:
+def sort_hand(run: Position) -> None:
     run.hand.sort(key=_by_place)
 
 
-def copy_card(run: Run, original: PlayingCard) -> PlayingCard:
+def copy_card(run: Position, original: PlayingCard) -> PlayingCard:
     card = PlayingCard(run.new_id(), original.key)
     card.first_suit = None
     card.become(original)
     return card
 
 
-def add_to_hand(run: Run, cards: list[PlayingCard]) -> None:
+def add_to_hand(run: Position, cards: list[PlayingCard]) -> None:
     run.hand += cards
     _join_deck(run, cards)
 
 
-def add_to_pile(run: Run, card: PlayingCard) -> None:
+def add_to_pile(run: Position, card: PlayingCard) -> None:
     run.pile.insert(0, card)
     _join_deck(run, [card])
 
 
-def _join_deck(run: Run, cards: list[PlayingCard]) -> None:
+def _join_deck(run: Position, cards: list[PlayingCard]) -> None:
     run.cards += cards
     update_debuffs(run, cards)
     for joker in run.acting("on_cards_added"):
         joker.on_cards_added(len(cards))
 
 
-def change_card(run: Run, card: PlayingCard, *, suit: str | None = None, rank: str | None = None) -> None:
+def change_card(run: Position, card: PlayingCard, *, suit: str | None = None, rank: str | None = None) -> None:
     card.change(suit or card.suit, rank or card.printed_rank, card.enhancement)
     update_debuffs(run, [card])
 
 
-def enhance(run: Run, card: PlayingCard, enhancement: str | None) -> None:
+def enhance(run: Position, card: PlayingCard, enhancement: str | None) -> None:
     card.change(card.suit, card.printed_rank, enhancement)
     update_debuffs(run, [card])
 
 
-def destroy(run: Run, cards: list[PlayingCard], *, by_spectral: bool = False) -> None:
+def destroy(run: Position, cards: list[PlayingCard], *, by_spectral: bool = False) -> None:
     run.hand = [card for card in run.hand if card not in cards]
     run.cards = [card for card in run.cards if card not in cards]
     for joker in run.acting("on_cards_destroyed"):
         joker.on_cards_destroyed(run, cards, by_spectral)
 
 
-def update_debuffs(run: Run, cards: Iterable[PlayingCard]) -> None:
+def update_debuffs(run: Position, cards: Iterable[PlayingCard]) -> None:
     debuffs = run.boss.debuffs
     for card in cards:
         card.debuffed = debuffs(run, card)

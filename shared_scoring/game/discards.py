@@ -3,10 +3,10 @@
 from shared_scoring.catalog.consumables import TAROT
 from shared_scoring.game import inventory
 from shared_scoring.game.cards import PlayingCard
-from shared_scoring.game.run import Run
+from shared_scoring.game.position import Position
 
 
-def throw_away(run: Run, cards: list[PlayingCard]) -> None:
+def throw_away(run: Position, cards: list[PlayingCard]) -> None:
     """`cards` are in hand order."""
     for card in cards:
         if card.seal == "PURPLE" and not card.debuffed:

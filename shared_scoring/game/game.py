@@ -16,8 +16,8 @@ from shared_scoring.catalog.vouchers import BOSS_REROLL_COST
 from shared_scoring.game import antes, consumables, packs, rounds, shop, tags
 from shared_scoring.game.cards import Item, PlayingCard
 from shared_scoring.game.joker import Joker
-from shared_scoring.game.play import Play
-from shared_scoring.game.run import OpenPack, Run, Shop
+from shared_scoring.game.play import PlayedHand
+from shared_scoring.game.position import OpenPack, Position, Stock
 from shared_scoring.phases import BLIND_SELECT, HAND, PACK, SHOP
 from shared_scoring.version import ENGINE_VERSION
 
@@ -61,11 +61,11 @@ class Game:
             raise IllegalMove("BAD_REQUEST", f"{unknown[0]!r} is not a poker hand")
         if not 1 <= version <= ENGINE_VERSION:
             raise IllegalMove("BAD_REQUEST", f"unknown engine version {version}; expected 1 to {ENGINE_VERSION}")
-        self.run = Run(seed, deck, stake, list(dict.fromkeys([*hand_order, *HANDS])), rules, version)
+        self.run = Position(seed, deck, stake, list(dict.fromkeys([*hand_order, *HANDS])), rules, version)
         self.run.locked = locked
         antes.start_run(self.run)
         self.explain = explain
-        self.last_play: Play | None = None
+        self.last_play: PlayedHand | None = None
 
     def apply(self, act: Act) -> None:
         """Make one of the registry's actions."""
@@ -184,7 +184,7 @@ class Game:
         self.run.consumables = _reordered(self.run.consumables, act.order)
 
     @property
-    def _shop(self) -> Shop:
+    def _shop(self) -> Stock:
         assert self.run.shop
         return self.run.shop
 

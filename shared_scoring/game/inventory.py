@@ -7,11 +7,11 @@ from shared_scoring.game import deck, pools
 from shared_scoring.game.boss import NO_BOSS
 from shared_scoring.game.cards import Item
 from shared_scoring.game.joker import Joker
-from shared_scoring.game.run import Run
+from shared_scoring.game.position import Position
 from shared_scoring.phases import HAND
 
 
-def add_joker(run: Run, joker: Joker) -> None:
+def add_joker(run: Position, joker: Joker) -> None:
     with drawing_into_new_room(run):
         run.jokers.append(joker)
         jokers_changed(run)
@@ -19,7 +19,7 @@ def add_joker(run: Run, joker: Joker) -> None:
             _start(run, joker)
 
 
-def remove_joker(run: Run, joker: Joker) -> None:
+def remove_joker(run: Position, joker: Joker) -> None:
     with drawing_into_new_room(run):
         run.jokers.remove(joker)
         pools.release(run, joker)
@@ -28,12 +28,12 @@ def remove_joker(run: Run, joker: Joker) -> None:
             _stop(run, joker)
 
 
-def remove_doomed(run: Run) -> None:
+def remove_doomed(run: Position) -> None:
     for joker in [joker for joker in run.jokers if joker.doomed]:
         remove_joker(run, joker)
 
 
-def set_debuffed(run: Run, joker: Joker, debuffed: bool) -> None:
+def set_debuffed(run: Position, joker: Joker, debuffed: bool) -> None:
     """A joker that has perished stays debuffed."""
     if joker.debuffed != (debuffed or joker.perishable == 0):
         with drawing_into_new_room(run):
@@ -42,7 +42,7 @@ def set_debuffed(run: Run, joker: Joker, debuffed: bool) -> None:
             (_stop if joker.debuffed else _start)(run, joker)
 
 
-def copy_joker(run: Run, original: Joker) -> Joker:
+def copy_joker(run: Position, original: Joker) -> Joker:
     """With its stickers and stored values, but without Negative, of which it keeps only the slot."""
     joker = pools.make_joker(run, original.key)
     vars(joker).update(vars(original), id=joker.id, face_down=False)
@@ -64,7 +64,7 @@ def give_edition(joker: Joker, edition: str) -> None:
     set_prices([joker])
 
 
-def jokers_changed(run: Run) -> None:
+def jokers_changed(run: Position) -> None:
     run.acting_by_hook = {}
     run.working = frozenset([joker.key for joker in run.jokers if not joker.debuffed])
     run.luck = 2 ** run.count_working("j_oops")
@@ -72,18 +72,18 @@ def jokers_changed(run: Run) -> None:
         deck.update_debuffs(run, run.cards)
 
 
-def _start(run: Run, joker: Joker) -> None:
+def _start(run: Position, joker: Joker) -> None:
     run.round.discards_left += joker.discards
     joker.gained(run)
 
 
-def _stop(run: Run, joker: Joker) -> None:
+def _stop(run: Position, joker: Joker) -> None:
     run.round.discards_left = max(0, run.round.discards_left - joker.discards)
     joker.lost(run)
 
 
 @contextmanager
-def drawing_into_new_room(run: Run) -> Iterator[None]:
+def drawing_into_new_room(run: Position) -> Iterator[None]:
     """If the hand size grows in mid-round, the hand is filled at once. If it shrinks, nothing is discarded."""
     size = run.hand_size if run.phase == HAND and run.hand else None
     yield
@@ -92,25 +92,25 @@ def drawing_into_new_room(run: Run) -> Iterator[None]:
         deck.draw(run, gain if gain < room and run.old_rule() else room)
 
 
-def remove_consumable(run: Run, card: Item) -> None:
+def remove_consumable(run: Position, card: Item) -> None:
     run.consumables.remove(card)
     pools.release(run, card)
 
 
-def promise_consumable(run: Run, set_: str, source: str) -> None:
+def promise_consumable(run: Position, set_: str, source: str) -> None:
     """With no free slot nothing is made, and no stream is used."""
     if run.consumable_room > 0:
         run.promised_consumables += 1
         run.promised.append(lambda: run.consumables.append(pools.draw_consumable(run, set_, source)))
 
 
-def promise_joker(run: Run, source: str, rarity: int) -> None:
+def promise_joker(run: Position, source: str, rarity: int) -> None:
     if run.joker_room > 0:
         run.promised_jokers += 1
         run.promised.append(lambda: add_joker(run, pools.draw_joker(run, source, rarity)))
 
 
-def keep_promises(run: Run) -> None:
+def keep_promises(run: Position) -> None:
     promised, run.promised = run.promised, []
     run.promised_jokers = run.promised_consumables = 0
     for make in promised:

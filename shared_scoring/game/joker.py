@@ -9,8 +9,8 @@ from shared_scoring.catalog.jokers import JOKERS, JokerKind
 from shared_scoring.game.cards import Item, PlayingCard
 
 if TYPE_CHECKING:
-    from shared_scoring.game.play import Play
-    from shared_scoring.game.run import Run
+    from shared_scoring.game.play import PlayedHand
+    from shared_scoring.game.position import Position
 
 Hook = TypeVar("Hook", bound=Callable[..., object])
 
@@ -50,90 +50,90 @@ class Joker(Item):
             cls.copied_hooks = frozenset(copied)
             JOKER_CLASSES[key] = cls
 
-    def describe(self, run: Run) -> str:
+    def describe(self, run: Position) -> str:
         return self.text.format(j=self, run=run)
 
-    def source(self, run: Run, hook: str) -> Joker | None:
+    def source(self, run: Position, hook: str) -> Joker | None:
         """The joker that acts on a hook from this one's place, if any."""
         return self if hook in self.hooks and not self.debuffed else None
 
     # Coming and going. These three are called on the joker itself, and never copied.
 
-    def created(self, run: Run) -> None:
+    def created(self, run: Position) -> None:
         """It exists, though it may never be bought."""
 
-    def gained(self, run: Run) -> None:
+    def gained(self, run: Position) -> None:
         """It has begun to work: it was taken, or its debuff was lifted."""
 
-    def lost(self, run: Run) -> None:
+    def lost(self, run: Position) -> None:
         """It has ceased to work."""
 
     # A round, in order.
 
-    def on_select(self, run: Run) -> None: ...
+    def on_select(self, run: Position) -> None: ...
 
-    def on_first_deal(self, run: Run) -> None: ...
+    def on_first_deal(self, run: Position) -> None: ...
 
-    def before_discard(self, run: Run, cards: list[PlayingCard]) -> None:
+    def before_discard(self, run: Position, cards: list[PlayingCard]) -> None:
         """Only when the player discards, not The Hook."""
 
-    def on_discard(self, run: Run, card: PlayingCard, cards: list[PlayingCard]) -> None:
+    def on_discard(self, run: Position, card: PlayingCard, cards: list[PlayingCard]) -> None:
         """Once for each of the cards."""
 
-    def on_press(self, run: Run) -> None:
+    def on_press(self, run: Position) -> None:
         """Cards have been played, and nothing has changed them yet."""
 
-    def on_blocked(self, run: Run, play: Play) -> None: ...
+    def on_blocked(self, run: Position, play: PlayedHand) -> None: ...
 
-    def before(self, run: Run, play: Play) -> None: ...
+    def before(self, run: Position, play: PlayedHand) -> None: ...
 
-    def retriggers(self, run: Run, play: Play, card: PlayingCard) -> int:
+    def retriggers(self, run: Position, play: PlayedHand, card: PlayingCard) -> int:
         return 0
 
-    def on_card(self, run: Run, play: Play, card: PlayingCard) -> None:
+    def on_card(self, run: Position, play: PlayedHand, card: PlayingCard) -> None:
         """Each trigger of a scoring card."""
 
     def held_retriggers(self) -> int:
         return 0
 
-    def on_held(self, run: Run, play: Play, card: PlayingCard) -> bool:
+    def on_held(self, run: Position, play: PlayedHand, card: PlayingCard) -> bool:
         """Returns whether it did anything, since only then is the card triggered again."""
         return False
 
-    def main(self, run: Run, play: Play) -> None: ...
+    def main(self, run: Position, play: PlayedHand) -> None: ...
 
-    def after_joker(self, play: Play, joker: Joker) -> None: ...
+    def after_joker(self, play: PlayedHand, joker: Joker) -> None: ...
 
-    def destroys(self, run: Run, play: Play, card: PlayingCard) -> bool:
+    def destroys(self, run: Position, play: PlayedHand, card: PlayingCard) -> bool:
         return False
 
-    def after(self, run: Run, play: Play) -> None: ...
+    def after(self, run: Position, play: PlayedHand) -> None: ...
 
-    def on_round_end(self, run: Run) -> None: ...
+    def on_round_end(self, run: Position) -> None: ...
 
-    def payout(self, run: Run, interest: int) -> int:
+    def payout(self, run: Position, interest: int) -> int:
         return 0
 
     # Other events.
 
-    def on_sold(self, run: Run) -> None:
+    def on_sold(self, run: Position) -> None:
         """It is itself being sold."""
 
     def on_other_sold(self) -> None: ...
 
     def on_reroll(self) -> None: ...
 
-    def on_pack_opened(self, run: Run) -> None: ...
+    def on_pack_opened(self, run: Position) -> None: ...
 
     def on_pack_skipped(self) -> None: ...
 
-    def on_shop_left(self, run: Run) -> None: ...
+    def on_shop_left(self, run: Position) -> None: ...
 
     def on_planet_used(self) -> None: ...
 
     def on_cards_added(self, count: int) -> None: ...
 
-    def on_cards_destroyed(self, run: Run, cards: list[PlayingCard], by_spectral: bool) -> None: ...
+    def on_cards_destroyed(self, run: Position, cards: list[PlayingCard], by_spectral: bool) -> None: ...
 
 
 _HOOKS = [name for name, value in vars(Joker).items() if callable(value) and not name.startswith("_")]

@@ -7,7 +7,7 @@ from shared_scoring.catalog.consumables import PLANET, PLANET_OF, SPECTRAL, TARO
 from shared_scoring.catalog.packs import PackKind
 from shared_scoring.game import deck, inventory, pools
 from shared_scoring.game.cards import Item, PlayingCard
-from shared_scoring.game.run import OpenPack, Run
+from shared_scoring.game.position import OpenPack, Position
 from shared_scoring.phases import PACK
 
 # What a card of each set can turn out to be instead. Where both rolls succeed, the later prevails.
@@ -15,7 +15,7 @@ _RARITIES = {TAROT: ("c_soul",), PLANET: ("c_black_hole",), SPECTRAL: ("c_soul",
 _DEALS_A_HAND = ("Arcana", "Spectral")
 
 
-def open_pack(run: Run, kind: PackKind) -> None:
+def open_pack(run: Position, kind: PackKind) -> None:
     cards = [_FILLERS[kind.family](run, place) for place in range(kind.size)]
     run.pack, run.phase = OpenPack(cards, kind.picks, returns_to=run.phase), PACK
     if kind.family in _DEALS_A_HAND:
@@ -27,7 +27,7 @@ def open_pack(run: Run, kind: PackKind) -> None:
         inventory.keep_promises(run)
 
 
-def close_pack(run: Run, pack: OpenPack) -> None:
+def close_pack(run: Position, pack: OpenPack) -> None:
     """The hand goes back under the pile, with no shuffle."""
     for card in pack.cards:
         pools.release(run, card)
@@ -35,25 +35,25 @@ def close_pack(run: Run, pack: OpenPack) -> None:
     run.hand, run.pack, run.phase = [], None, pack.returns_to
 
 
-def _consumable(run: Run, set_: str, source: str) -> Item:
+def _consumable(run: Position, set_: str, source: str) -> Item:
     stream = f"soul_{set_.title()}{run.ante}"
     found = [key for key in _RARITIES[set_] if pools.is_unused(run, key) and run.rng.roll(stream) > 0.997]
     return pools.make_consumable(run, found[-1]) if found else pools.draw_consumable(run, set_, source)
 
 
-def _arcana(run: Run, place: int) -> Item:
+def _arcana(run: Position, place: int) -> Item:
     if "v_omen_globe" in run.vouchers and run.rng.roll("omen_globe") > 0.8:
         return _consumable(run, SPECTRAL, "ar2")
     return _consumable(run, TAROT, "ar1")
 
 
-def _celestial(run: Run, place: int) -> Item:
+def _celestial(run: Position, place: int) -> Item:
     if place == 0 and "v_telescope" in run.vouchers and run.hands_played:
         return pools.make_consumable(run, PLANET_OF[max(run.plays, key=run.plays.__getitem__)])
     return _consumable(run, PLANET, "pl1")
 
 
-def _standard(run: Run, place: int) -> Item:
+def _standard(run: Position, place: int) -> Item:
     rng, ante = run.rng, run.ante
     enhancement = pools.draw_enhancement(run, "sta") if rng.roll(f"stdset{ante}") > 0.6 else None
     card = PlayingCard(run.new_id(), rng.pick(f"frontsta{ante}", FRONTS), enhancement)
@@ -63,7 +63,7 @@ def _standard(run: Run, place: int) -> Item:
     return card
 
 
-_FILLERS: dict[str, Callable[[Run, int], Item]] = {
+_FILLERS: dict[str, Callable[[Position, int], Item]] = {
     "Arcana": _arcana,
     "Celestial": _celestial,
     "Standard": _standard,

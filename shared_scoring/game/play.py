@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from shared_scoring.game.cards import Item, PlayingCard
-from shared_scoring.game.poker import PokerHand
+from shared_scoring.game.poker import HandMade
 
 
 class Term(NamedTuple):
@@ -15,8 +15,8 @@ class Term(NamedTuple):
     mult: float
 
 
-class Play:
-    def __init__(self, cards: list[PlayingCard], hand: PokerHand, *, explain: bool) -> None:
+class PlayedHand:
+    def __init__(self, cards: list[PlayingCard], hand: HandMade, *, explain: bool) -> None:
         self.cards = cards
         self.name, self.contains, self.scoring = hand
         self.chips = self.mult = self.total = 0.0

@@ -13,7 +13,7 @@ _FLUSH_SUITS = "DCHS"  # where two suits both make a flush, the first scores
 _ACE, _LOW_ACE = 14, 1
 
 
-class PokerHand(NamedTuple):
+class HandMade(NamedTuple):
     name: str  # the strongest that it contains
     contains: Collection[str]
     scoring: list[PlayingCard]  # in the order played
@@ -21,7 +21,7 @@ class PokerHand(NamedTuple):
 
 def identify(
     cards: Sequence[PlayingCard], jokers: Collection[str] = (), old_rule: Callable[[], bool] = lambda: False
-) -> PokerHand:
+) -> HandMade:
     """`jokers` are the keys of those that are working, and `old_rule` is the run's."""
     by_value: dict[int, list[PlayingCard]] = {}
     for card in cards:
@@ -51,7 +51,7 @@ def identify(
 
     name = next(name for name in HANDS if name in found)
     making, splash = found[name], "j_splash" in jokers
-    return PokerHand(name, found, [card for card in cards if splash or not card.value or card in making])
+    return HandMade(name, found, [card for card in cards if splash or not card.value or card in making])
 
 
 def _flush(cards: Sequence[PlayingCard], needed: int, suits: Sequence[str], *, smeared: bool) -> list[PlayingCard]:

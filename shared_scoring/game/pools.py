@@ -14,7 +14,7 @@ from shared_scoring.catalog.tags import TAGS
 from shared_scoring.catalog.vouchers import REQUIRES, VOUCHERS
 from shared_scoring.game.cards import Item
 from shared_scoring.game.joker import JOKER_CLASSES, Joker
-from shared_scoring.game.run import Run
+from shared_scoring.game.position import Position
 
 PERISHES_AFTER = 5
 
@@ -30,7 +30,7 @@ _ONLY_IN_PACKS = ("c_soul", "c_black_hole")
 _STICKER_STREAMS = {"shop": ("etperpoll", "ssjr"), "pack": ("packetper", "packssjr")}
 
 
-def _draw(run: Run, stream: str, pool: Sequence[str], available: Callable[[str], bool], last_resort: str) -> str:
+def _draw(run: Position, stream: str, pool: Sequence[str], available: Callable[[str], bool], last_resort: str) -> str:
     """What is unavailable keeps its place in the pool, and is drawn again on another stream."""
 
     def allowed(key: str) -> bool:
@@ -47,30 +47,30 @@ def _draw(run: Run, stream: str, pool: Sequence[str], available: Callable[[str],
     return key
 
 
-def is_unused(run: Run, key: str) -> bool:
+def is_unused(run: Position, key: str) -> bool:
     return key not in run.in_use or "j_ring_master" in run.working
 
 
-def release(run: Run, item: Item) -> None:
+def release(run: Position, item: Item) -> None:
     """A card is gone. Its key can be drawn again, unless the player holds another."""
     key = item.key
     if key in run.in_use and key not in [other.key for other in (*run.jokers, *run.consumables)]:
         run.in_use.remove(key)
 
 
-def make_consumable(run: Run, key: str) -> Item:
+def make_consumable(run: Position, key: str) -> Item:
     run.in_use.add(key)
     return Item(run.new_id(), key)
 
 
-def make_joker(run: Run, key: str) -> Joker:
+def make_joker(run: Position, key: str) -> Joker:
     run.in_use.add(key)
     joker = JOKER_CLASSES[key](run.new_id(), key)
     joker.created(run)
     return joker
 
 
-def draw_consumable(run: Run, set_: str, source: str) -> Item:
+def draw_consumable(run: Position, set_: str, source: str) -> Item:
     def available(key: str) -> bool:
         hand = CONSUMABLES[key].hand
         return (
@@ -83,7 +83,7 @@ def draw_consumable(run: Run, set_: str, source: str) -> Item:
     return make_consumable(run, _draw(run, stream, _CONSUMABLE_POOLS[set_], available, _LAST_RESORT[set_]))
 
 
-def draw_joker(run: Run, source: str, rarity: int | None = None, offered_in: str | None = None) -> Joker:
+def draw_joker(run: Position, source: str, rarity: int | None = None, offered_in: str | None = None) -> Joker:
     """Only a joker that is offered in a `shop` or `pack` can get stickers."""
 
     def available(key: str) -> bool:
@@ -103,7 +103,7 @@ def draw_joker(run: Run, source: str, rarity: int | None = None, offered_in: str
     return joker
 
 
-def _add_stickers(run: Run, joker: Joker, lifetime_stream: str, rental_stream: str) -> None:
+def _add_stickers(run: Position, joker: Joker, lifetime_stream: str, rental_stream: str) -> None:
     roll = run.rng.roll(f"{lifetime_stream}{run.ante}")
     joker.eternal = roll > 0.7 and joker.kind.can_be_eternal
     if run.stake.perishable and 0.4 < roll <= 0.7 and joker.kind.can_perish:
@@ -111,7 +111,7 @@ def _add_stickers(run: Run, joker: Joker, lifetime_stream: str, rental_stream: s
     joker.rental = run.stake.rental and run.rng.roll(f"{rental_stream}{run.ante}") > 0.7
 
 
-def draw_edition(run: Run, stream: str, *, playing_card: bool = False) -> str | None:
+def draw_edition(run: Position, stream: str, *, playing_card: bool = False) -> str | None:
     roll = run.rng.roll(stream)
     rate = (4 if "v_glow_up" in run.vouchers else 2 if "v_hone" in run.vouchers else 1) * (2 if playing_card else 1)
     if roll > 1 - 0.003 and not playing_card:
@@ -122,21 +122,21 @@ def draw_edition(run: Run, stream: str, *, playing_card: bool = False) -> str | 
     return None
 
 
-def draw_sure_edition(run: Run, stream: str) -> str:
+def draw_sure_edition(run: Position, stream: str) -> str:
     roll = run.rng.roll(stream)
     return "POLYCHROME" if roll > 0.85 else "HOLO" if roll > 0.5 else "FOIL"
 
 
-def draw_seal(run: Run, stream: str) -> str:
+def draw_seal(run: Position, stream: str) -> str:
     roll = run.rng.roll(stream)
     return "RED" if roll > 0.75 else "BLUE" if roll > 0.5 else "GOLD" if roll > 0.25 else "PURPLE"
 
 
-def draw_enhancement(run: Run, source: str) -> str:
+def draw_enhancement(run: Position, source: str) -> str:
     return run.rng.pick(f"Enhanced{source}{run.ante}", tuple(ENHANCEMENTS))
 
 
-def draw_voucher(run: Run, stream: str) -> str:
+def draw_voucher(run: Position, stream: str) -> str:
     taken = {*run.vouchers, *(voucher.key for voucher in (run.shop.vouchers if run.shop else ()))}
 
     def available(key: str) -> bool:
@@ -145,7 +145,7 @@ def draw_voucher(run: Run, stream: str) -> str:
     return _draw(run, stream, tuple(VOUCHERS), available, "v_blank")
 
 
-def draw_tag(run: Run) -> str:
+def draw_tag(run: Position) -> str:
     def available(name: str) -> bool:
         earliest = TAGS[name].min_ante
         return earliest is None or earliest <= run.ante
@@ -153,7 +153,7 @@ def draw_tag(run: Run) -> str:
     return _draw(run, f"Tag{run.ante}", tuple(TAGS), available, "Handy Tag")
 
 
-def draw_boss(run: Run) -> BlindKind:
+def draw_boss(run: Position) -> BlindKind:
     """One of those drawn least often so far."""
     eligible = [boss for boss in BOSSES.values() if boss.can_be_boss_of(run.ante)]
     fewest = min(run.bosses_drawn.get(boss.key, 0) for boss in eligible)
@@ -162,5 +162,5 @@ def draw_boss(run: Run) -> BlindKind:
     return boss
 
 
-def owns_every_joker(run: Run, rarity: int) -> bool:
+def owns_every_joker(run: Position, rarity: int) -> bool:
     return {joker.key for joker in run.jokers}.issuperset(_JOKER_POOLS[rarity])

@@ -9,18 +9,18 @@ from shared_scoring.catalog.tags import INVESTMENT_DOLLARS, JUGGLE_HAND_SIZE
 from shared_scoring.game import bosses, deck, discards, inventory, pools, scoring, tags
 from shared_scoring.game.cards import PlayingCard
 from shared_scoring.game.joker import Joker
-from shared_scoring.game.play import Play
+from shared_scoring.game.play import PlayedHand
+from shared_scoring.game.position import Position, RoundCounters
 from shared_scoring.game.rerolls import update_reroll_cost
-from shared_scoring.game.run import Round, Run
 from shared_scoring.phases import GAME_OVER, HAND, ROUND_EVAL
 
 
-def select_blind(run: Run) -> None:
+def select_blind(run: Position) -> None:
     blind = run.blinds[run.stage]
     run.round_number += 1
     run.statuses[run.stage] = CURRENT
     run.target = blind_target(blind, run.ante, run.deck.key, run.stake.key)
-    run.round = Round(max(1, run.usual_hands), max(0, run.usual_discards), 0, run.count_working("j_chaos"))
+    run.round = RoundCounters(max(1, run.usual_hands), max(0, run.usual_discards), 0, run.count_working("j_chaos"))
     update_reroll_cost(run)
     if run.on_boss:
         bosses.start_boss(run, blind)
@@ -47,7 +47,7 @@ def select_blind(run: Run) -> None:
     settle(run)
 
 
-def play_cards(run: Run, cards: list[PlayingCard], *, explain: bool) -> Play:
+def play_cards(run: Position, cards: list[PlayingCard], *, explain: bool) -> PlayedHand:
     run.round.hands_left -= 1
     run.hand = [card for card in run.hand if card not in cards]
     for card in cards:
@@ -61,7 +61,7 @@ def play_cards(run: Run, cards: list[PlayingCard], *, explain: bool) -> Play:
     return play
 
 
-def discard_cards(run: Run, cards: list[PlayingCard]) -> None:
+def discard_cards(run: Position, cards: list[PlayingCard]) -> None:
     for joker in run.acting("before_discard"):
         joker.before_discard(run, cards)
     discards.throw_away(run, cards)
@@ -71,12 +71,12 @@ def discard_cards(run: Run, cards: list[PlayingCard]) -> None:
     settle(run)
 
 
-def _refill(run: Run, *, after_play: bool) -> None:
+def _refill(run: Position, *, after_play: bool) -> None:
     deck.draw(run, run.boss.draws or run.hand_size - len(run.hand), after_play=after_play)
     run.boss.after_draw(run, new_hand=after_play)
 
 
-def settle(run: Run) -> None:
+def settle(run: Position) -> None:
     """End the round if it is over. A hand that a consumable has emptied is drawn again first."""
     over = run.round.chips >= run.target or run.round.hands_left <= 0
     if not over and not run.hand:
@@ -85,7 +85,7 @@ def settle(run: Run) -> None:
         _end_round(run)
 
 
-def _end_round(run: Run) -> None:
+def _end_round(run: Position) -> None:
     run.phase = ROUND_EVAL
     for joker in list(run.jokers):
         _age(run, joker)
@@ -120,7 +120,7 @@ def _end_round(run: Run) -> None:
         bosses.lift_boss(run)
 
 
-def _age(run: Run, joker: Joker) -> None:
+def _age(run: Position, joker: Joker) -> None:
     """A joker perishes before it would act, so it does not act in its last round. A debuffed one does neither."""
     if joker.source(run, "on_round_end") is joker and (joker.perishable != 1 or run.old_rule()):
         joker.on_round_end(run)
@@ -129,7 +129,7 @@ def _age(run: Run, joker: Joker) -> None:
         inventory.set_debuffed(run, joker, joker.debuffed)
 
 
-def _held_cards(run: Run) -> None:
+def _held_cards(run: Position) -> None:
     for card in run.hand:
         if card.debuffed or not (card.enhancement or card.seal):
             continue
@@ -140,7 +140,7 @@ def _held_cards(run: Run) -> None:
                 run.consumables.append(pools.make_consumable(run, PLANET_OF[run.last_hand]))
 
 
-def _finish_ante(run: Run) -> None:
+def _finish_ante(run: Position) -> None:
     run.most_played = max(reversed(run.hand_order), key=run.plays.__getitem__)
     run.ante += 1
     run.ante_voucher = pools.draw_voucher(run, f"Voucher{run.ante}")
@@ -148,7 +148,7 @@ def _finish_ante(run: Run) -> None:
         card.played_this_ante = False
 
 
-def draw_wanted(run: Run) -> None:
+def draw_wanted(run: Position) -> None:
     wanted, rng = run.wanted, run.rng
     if cards := [card for card in run.cards if card.rank]:
         idol = rng.pick_card(f"idol{run.ante}", cards)
@@ -158,7 +158,7 @@ def draw_wanted(run: Run) -> None:
     wanted.ancient_suit = rng.pick(f"anc{run.ante}", [suit for suit in SUITS if suit != wanted.ancient_suit])
 
 
-def _payout(run: Run) -> int:
+def _payout(run: Position) -> int:
     rewarded = not run.round.saved and (run.stage > 0 or run.stake.small_blind_pays)
     interest = min(max(0, run.money) // INTEREST_STEP, run.limits.interest_cap)
     return (

@@ -6,17 +6,17 @@ from shared_scoring.catalog.consumables import PLANET_OF
 from shared_scoring.catalog.hands import HANDS
 from shared_scoring.game import deck, inventory
 from shared_scoring.game.cards import Item, PlayingCard
-from shared_scoring.game.play import Play
+from shared_scoring.game.play import PlayedHand
 from shared_scoring.game.poker import identify
-from shared_scoring.game.run import Run
+from shared_scoring.game.position import Position
 
 
-def score_hand(run: Run, cards: list[PlayingCard], *, explain: bool) -> Play:
+def score_hand(run: Position, cards: list[PlayingCard], *, explain: bool) -> PlayedHand:
     """`cards` have left the hand, and are in hand order."""
     for joker in run.acting("on_press"):
         joker.on_press(run)
     run.boss.on_press(run, cards)
-    play = Play(cards, identify(cards, run.working, run.old_rule), explain=explain)
+    play = PlayedHand(cards, identify(cards, run.working, run.old_rule), explain=explain)
     run.last_hand = play.name
     run.plays[play.name] += 1
     run.round.plays[play.name] = run.round.plays.get(play.name, 0) + 1
@@ -43,14 +43,14 @@ def score_hand(run: Run, cards: list[PlayingCard], *, explain: bool) -> Play:
     return play
 
 
-def _base(run: Run, play: Play) -> None:
+def _base(run: Position, play: PlayedHand) -> None:
     level = run.levels[play.name]
     play.chips, play.mult = map(float, HANDS[play.name].at_level(level))
     play.note(play.name, f"level {level}")
     run.boss.on_base(run, play)
 
 
-def _scoring_cards(run: Run, play: Play) -> None:
+def _scoring_cards(run: Position, play: PlayedHand) -> None:
     retriggering, reacting = run.acting("retriggers"), run.acting("on_card")
     for card in play.scoring:
         if card.debuffed:
@@ -69,7 +69,7 @@ def _scoring_cards(run: Run, play: Play) -> None:
                 joker.on_card(run, play, card)
 
 
-def _modifiers(run: Run, play: Play, card: PlayingCard) -> None:
+def _modifiers(run: Position, play: PlayedHand, card: PlayingCard) -> None:
     if card.enhancement == "MULT":
         play.add_mult(card, 4)
     elif card.enhancement == "LUCKY":
@@ -87,23 +87,23 @@ def _modifiers(run: Run, play: Play, card: PlayingCard) -> None:
     _multiplying_edition(play, card)
 
 
-def _adding_edition(play: Play, item: Item) -> None:
+def _adding_edition(play: PlayedHand, item: Item) -> None:
     if item.edition == "FOIL":
         play.add_chips(item, 50)
     elif item.edition == "HOLO":
         play.add_mult(item, 10)
 
 
-def _multiplying_edition(play: Play, item: Item) -> None:
+def _multiplying_edition(play: PlayedHand, item: Item) -> None:
     if item.edition == "POLYCHROME":
         play.times(item, 1.5)
 
 
-def held_triggers(run: Run, card: PlayingCard) -> int:
+def held_triggers(run: Position, card: PlayingCard) -> int:
     return 1 + (card.seal == "RED") + sum([joker.held_retriggers() for joker in run.acting("held_retriggers")])
 
 
-def _held_cards(run: Run, play: Play) -> None:
+def _held_cards(run: Position, play: PlayedHand) -> None:
     reacting = run.acting("on_held")
 
     def trigger(card: PlayingCard) -> bool:
@@ -120,7 +120,7 @@ def _held_cards(run: Run, play: Play) -> None:
                 trigger(card)
 
 
-def _jokers(run: Run, play: Play) -> None:
+def _jokers(run: Position, play: PlayedHand) -> None:
     watching = run.acting("after_joker")
     for joker in run.jokers:
         has_edition = joker.edition and not joker.debuffed
@@ -134,7 +134,7 @@ def _jokers(run: Run, play: Play) -> None:
             _multiplying_edition(play, joker)
 
 
-def _total(run: Run, play: Play) -> None:
+def _total(run: Position, play: PlayedHand) -> None:
     if "v_observatory" in run.vouchers:
         for card in run.consumables:
             if card.key == PLANET_OF[play.name]:
@@ -150,7 +150,7 @@ def _floor(amount: float) -> float:
     return amount // 1 if amount < MOST_CHIPS else MOST_CHIPS
 
 
-def _destroy_cards(run: Run, play: Play) -> None:
+def _destroy_cards(run: Position, play: PlayedHand) -> None:
     destroyers, destroyed = run.acting("destroys"), []
     for card in play.scoring if destroyers else [card for card in play.scoring if card.enhancement == "GLASS"]:
         taken = any(joker.destroys(run, play, card) for joker in destroyers)

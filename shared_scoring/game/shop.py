@@ -14,7 +14,7 @@ from shared_scoring.catalog.vouchers import VOUCHERS
 from shared_scoring.game import deck, inventory, pools, rerolls, tags
 from shared_scoring.game.cards import Booster, Item, PlayingCard
 from shared_scoring.game.joker import Joker
-from shared_scoring.game.run import Run, Shop
+from shared_scoring.game.position import Position, Stock
 
 _PACKS_ON_SALE = 2
 _FIRST_PACK = "p_buffoon_normal_1"
@@ -32,8 +32,8 @@ _EDITION_TAGS = {
 Favours = list[Callable[[], None]]
 
 
-def open_shop(run: Run) -> None:
-    run.shop = shop = Shop()
+def open_shop(run: Position) -> None:
+    run.shop = shop = Stock()
     favours: Favours = []
     if tags.spend(run, ["D6 Tag"]):
         favours.append(partial(_reroll_from_zero, run))
@@ -47,7 +47,7 @@ def open_shop(run: Run) -> None:
     _grant(run, favours)
 
 
-def reroll(run: Run, shop: Shop) -> None:
+def reroll(run: Position, shop: Stock) -> None:
     rerolls.pay_for_reroll(run)
     _clear_cards(run, shop)
     _grant(run, _fill_cards(run, shop))
@@ -55,7 +55,7 @@ def reroll(run: Run, shop: Shop) -> None:
         joker.on_reroll()
 
 
-def close_shop(run: Run) -> None:
+def close_shop(run: Position) -> None:
     for joker in run.acting("on_shop_left"):
         joker.on_shop_left(run)
     if run.shop:
@@ -63,7 +63,7 @@ def close_shop(run: Run) -> None:
     run.shop = None
 
 
-def take(run: Run, item: Item) -> None:
+def take(run: Position, item: Item) -> None:
     """A card that was bought or picked goes to the end of its row, or into the pile."""
     item.free = False
     if isinstance(item, Joker):
@@ -74,7 +74,7 @@ def take(run: Run, item: Item) -> None:
         run.consumables.append(item)
 
 
-def redeem(run: Run, shop: Shop, key: str) -> None:
+def redeem(run: Position, shop: Stock, key: str) -> None:
     voucher, round_ = VOUCHERS[key], run.round
     run.vouchers = tuple(sorted({*run.vouchers, key}))
     run.limits = limits(run.deck.key, run.stake.key, run.vouchers)
@@ -90,7 +90,7 @@ def redeem(run: Run, shop: Shop, key: str) -> None:
         _grant(run, _fill_cards(run, shop))
 
 
-def sell(run: Run, item: Item) -> None:
+def sell(run: Position, item: Item) -> None:
     run.money += run.sell_value(item)
     if isinstance(item, Joker):
         # balatrobot replies as soon as the money is paid and the joker has left its row.
@@ -108,13 +108,13 @@ def sell(run: Run, item: Item) -> None:
         joker.on_other_sold()
 
 
-def _clear_cards(run: Run, shop: Shop) -> None:
+def _clear_cards(run: Position, shop: Stock) -> None:
     for card in shop.cards:
         pools.release(run, card)
     shop.cards = []
 
 
-def _fill_cards(run: Run, shop: Shop) -> Favours:
+def _fill_cards(run: Position, shop: Stock) -> Favours:
     favours: Favours = []
     while len(shop.cards) < run.limits.shop_slots:
         card: Item | None = _joker_from_tag(run) if run.tags else None
@@ -127,7 +127,7 @@ def _fill_cards(run: Run, shop: Shop) -> Favours:
     return favours
 
 
-def _joker_from_tag(run: Run) -> Joker | None:
+def _joker_from_tag(run: Position) -> Joker | None:
     while tag := tags.spend(run, _RARITY_TAGS):
         rarity, source = _RARITY_TAGS[tag]
         if not pools.owns_every_joker(run, rarity):
@@ -135,7 +135,7 @@ def _joker_from_tag(run: Run) -> Joker | None:
     return None
 
 
-def _draw_card(run: Run) -> Item:
+def _draw_card(run: Position) -> Item:
     owned = run.vouchers
     weights = {
         "JOKER": 20,
@@ -162,7 +162,7 @@ def _draw_card(run: Run) -> Item:
     return card
 
 
-def _draw_pack(run: Run) -> Booster:
+def _draw_pack(run: Position) -> Booster:
     key = _FIRST_PACK
     if run.first_pack_stocked:
         key = _PACK_KEYS[bisect_left(_PACK_WEIGHTS, run.rng.roll(f"shop_pack{run.ante}") * _PACK_WEIGHTS[-1])]
@@ -172,18 +172,18 @@ def _draw_pack(run: Run) -> Booster:
     return pack
 
 
-def _grant(run: Run, favours: Favours) -> None:
+def _grant(run: Position, favours: Favours) -> None:
     for favour in favours:
         run.before_late_effect()
         favour()
 
 
-def _reroll_from_zero(run: Run) -> None:
+def _reroll_from_zero(run: Position) -> None:
     run.rerolls_from_zero = True
     rerolls.update_reroll_cost(run)
 
 
-def _add_voucher(run: Run, shop: Shop) -> None:
+def _add_voucher(run: Position, shop: Stock) -> None:
     shop.vouchers.append(Item(run.new_id(), pools.draw_voucher(run, "Voucher_fromtag")))
 
 

@@ -10,16 +10,16 @@ from shared_scoring.catalog.jokers import COMMON
 from shared_scoring.catalog.packs import PACKS
 from shared_scoring.catalog.tags import ECONOMY_LIMIT, ORBITAL_LEVELS, SKIP_DOLLARS, TAGS, TOP_UP_JOKERS
 from shared_scoring.game import inventory, packs, pools
-from shared_scoring.game.run import Run
+from shared_scoring.game.position import Position
 from shared_scoring.phases import BLIND_SELECT
 
 
-def gain_tag(run: Run, name: str) -> None:
+def gain_tag(run: Position, name: str) -> None:
     copies = 0 if name == "Double Tag" else spend_all(run, "Double Tag")
     run.tags += [name] * (1 + copies)
 
 
-def spend(run: Run, names: Container[str]) -> str | None:
+def spend(run: Position, names: Container[str]) -> str | None:
     """Give up the oldest tag among these, if one is held."""
     for name in run.tags:
         if name in names:
@@ -28,31 +28,31 @@ def spend(run: Run, names: Container[str]) -> str | None:
     return None
 
 
-def spend_all(run: Run, name: str) -> int:
+def spend_all(run: Position, name: str) -> int:
     held = run.tags.count(name)
     if held:
         run.tags = [other for other in run.tags if other != name]
     return held
 
 
-def _pay(dollars: Callable[[Run], int]) -> Callable[[Run], None]:
-    def act(run: Run) -> None:
+def _pay(dollars: Callable[[Position], int]) -> Callable[[Position], None]:
+    def act(run: Position) -> None:
         run.money += dollars(run)
 
     return act
 
 
-def _top_up(run: Run) -> None:
+def _top_up(run: Position) -> None:
     for _ in range(TOP_UP_JOKERS):
         if run.joker_room > 0:
             inventory.add_joker(run, pools.draw_joker(run, "top", COMMON))
 
 
-def _orbital(run: Run) -> None:
+def _orbital(run: Position) -> None:
     run.levels[run.orbital_hands[run.ante][run.stage - 1]] += ORBITAL_LEVELS  # it acts as soon as its blind is skipped
 
 
-_IMMEDIATE: dict[str, Callable[[Run], None]] = {
+_IMMEDIATE: dict[str, Callable[[Position], None]] = {
     "Handy Tag": _pay(lambda run: run.hands_played),
     "Garbage Tag": _pay(lambda run: run.unused_discards),
     "Skip Tag": _pay(lambda run: run.skips * SKIP_DOLLARS),
@@ -63,7 +63,7 @@ _IMMEDIATE: dict[str, Callable[[Run], None]] = {
 _AT_BLIND_CHOICE = {"Boss Tag", *(name for name, tag in TAGS.items() if tag.pack)}
 
 
-def act_at_blind_choice(run: Run) -> None:
+def act_at_blind_choice(run: Position) -> None:
     """Stops at a tag that opens a pack: the rest wait for it to close."""
     while name := spend(run, _IMMEDIATE):
         run.before_late_effect()

@@ -11,16 +11,16 @@ from shared_scoring.catalog.tags import TAGS
 from shared_scoring.catalog.vouchers import VOUCHERS
 from shared_scoring.game.cards import Item, PlayingCard
 from shared_scoring.game.joker import Joker
-from shared_scoring.game.run import Run
+from shared_scoring.game.position import Position
 
-_CURRENT_VALUES: dict[str, Callable[[Run], str]] = {
+_CURRENT_VALUES: dict[str, Callable[[Position], str]] = {
     "c_fool": lambda run: CONSUMABLES[run.last_consumable].name if run.last_consumable else "none",
     "c_temperance": lambda run: f"${min(sum(map(run.sell_value, run.jokers)), TEMPERANCE_LIMIT)}",
     "c_ectoplasm": lambda run: f"by {run.ectoplasms + 1}",
 }
 
 
-def describe(run: Run, item: Item) -> tuple[str, str, str]:
+def describe(run: Position, item: Item) -> tuple[str, str, str]:
     """Its set, label and effect."""
     if isinstance(item, PlayingCard):
         set_, label, effect = _playing_card(item.chips, item.enhancement, item.seal, run.luck)
@@ -36,11 +36,11 @@ def describe(run: Run, item: Item) -> tuple[str, str, str]:
     return set_, label, f"{effect}; {EDITIONS[item.edition]}" if item.edition else effect
 
 
-def blind_text(run: Run, blind: BlindKind) -> str:
+def blind_text(run: Position, blind: BlindKind) -> str:
     return f"{blind.text}: {run.most_played}" if blind.name == "The Ox" else _odds(blind.text, run.luck)
 
 
-def tag_text(run: Run, stage: int) -> str:
+def tag_text(run: Position, stage: int) -> str:
     tag = TAGS[run.blind_tags[stage]]
     if tag.name == "Orbital Tag" and run.ante in run.orbital_hands:
         return f"{tag.text}: {run.orbital_hands[run.ante][stage]}"

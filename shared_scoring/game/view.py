@@ -10,7 +10,7 @@ from shared_scoring.catalog.cards import MAX_SELECTED
 from shared_scoring.catalog.hands import HANDS
 from shared_scoring.catalog.prices import Pricing
 from shared_scoring.game.cards import Booster, Item, PlayingCard
-from shared_scoring.game.run import Run
+from shared_scoring.game.position import Position
 from shared_scoring.game.texts import blind_text, describe, tag_text
 
 Json = dict[str, Any]
@@ -39,7 +39,7 @@ def reported(number: float) -> float:
     return int(number) if number < 1e14 else float(f"{number:.14g}")
 
 
-def game_state(run: Run) -> Json:
+def game_state(run: Position) -> Json:
     round_ = run.round
     state = {
         "state": run.phase,
@@ -75,7 +75,7 @@ def game_state(run: Run) -> Json:
     return state
 
 
-def _poker_hand(run: Run, name: str) -> Json:
+def _poker_hand(run: Position, name: str) -> Json:
     chips, mult = HANDS[name].at_level(run.levels[name])
     return {
         "order": list(HANDS).index(name) + 1,
@@ -88,7 +88,7 @@ def _poker_hand(run: Run, name: str) -> Json:
     }
 
 
-def _blind(run: Run, stage: int) -> Json:
+def _blind(run: Position, stage: int) -> Json:
     """The target is worked out from the ante as it now is, whatever the live one may be."""
     blind, tag = run.blinds[stage], run.blind_tags[stage] if stage < BOSS_STAGE else ""
     return {
@@ -102,13 +102,13 @@ def _blind(run: Run, stage: int) -> Json:
     }
 
 
-def _area(run: Run, cards: Sequence[Item], limit: int, selectable: int = 1, *, in_pile: bool = False) -> Json:
+def _area(run: Position, cards: Sequence[Item], limit: int, selectable: int = 1, *, in_pile: bool = False) -> Json:
     pricing = run.pricing
     shown = [_card(run, card, pricing, in_pile) for card in cards]
     return {"count": len(shown), "limit": limit, "highlighted_limit": selectable, "cards": shown}
 
 
-def _card(run: Run, item: Item, pricing: Pricing, in_pile: bool) -> Json:
+def _card(run: Position, item: Item, pricing: Pricing, in_pile: bool) -> Json:
     set_, label, effect = describe(run, item)
     value = {"effect": effect}
     if isinstance(item, PlayingCard):

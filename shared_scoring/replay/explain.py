@@ -2,7 +2,7 @@
 
 from shared_scoring.codec import printable
 from shared_scoring.facts import facts_of
-from shared_scoring.game.play import Play
+from shared_scoring.game.play import PlayedHand
 from shared_scoring.replay.follow import Follower
 from shared_scoring.replay.search import best_follower
 from shared_scoring.transcript import Transcript
@@ -14,7 +14,7 @@ def in_words(difference: Difference) -> str:
     return printable(difference.message)
 
 
-def played_hand(transcript: Transcript, move: int) -> Play | None:
+def played_hand(transcript: Transcript, move: int) -> PlayedHand | None:
     """The hand that the engine scored for a move, with its arithmetic, if the replay gets that far and it was one."""
     if transcript.moves[move].tool != "play_hand":
         return None

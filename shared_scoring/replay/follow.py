@@ -26,7 +26,7 @@ from shared_scoring.version import ENGINE_VERSION
 _QUICK_MOVES = frozenset({"skip_blind", "select_blind", "rearrange_jokers", "rearrange_consumables"})
 
 
-class Moves(Protocol):
+class Followed(Protocol):
     """What is followed: a transcript, or a game that is still in play."""
 
     @property
@@ -43,7 +43,7 @@ class Variant(NamedTuple):
     engine: int = ENGINE_VERSION
 
     def values(self) -> dict[str, str | int]:
-        """By the names that `Run.switches_met` uses."""
+        """By the names that `Position.switches_met` uses."""
         return asdict(self.rules) | {"engine": self.engine}
 
 
@@ -60,7 +60,7 @@ class _Payout(NamedTuple):
 class Follower:
     def __init__(
         self,
-        transcript: Moves,
+        transcript: Followed,
         changed: frozenset[int] = frozenset(),
         *,
         variant: Variant = PINNED,

@@ -9,7 +9,7 @@ from shared_scoring.catalog.blinds import BLINDS, STAGES, blind_target
 from shared_scoring.catalog.hands import HANDS
 from shared_scoring.catalog.prices import Pricing
 from shared_scoring.facts import FACE_DOWN, BlindFacts, CardFacts, Facts, Level, shared_card
-from shared_scoring.game.run import Run
+from shared_scoring.game.position import Position
 from shared_scoring.game.view import reported
 from shared_scoring.phases import SHOP, WITH_BLIND
 
@@ -35,7 +35,7 @@ _Reader = Callable[[tuple[Any, ...]], CardFacts]
 _marks = attrgetter(*_Marks._fields)
 
 
-def run_facts(run: Run) -> Facts:
+def run_facts(run: Position) -> Facts:
     round_, shop = run.round, run.shop if run.phase == SHOP else None
     blinds: tuple[BlindFacts, ...] = ()
     if run.phase in WITH_BLIND:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from shared_scoring.catalog.builds import FIRST_ENGINE_RULES, SWITCHES, Rules
 from shared_scoring.facts import Facts
 from shared_scoring.replay.causes import with_cause
-from shared_scoring.replay.follow import PINNED, Follower, Moves, Variant
+from shared_scoring.replay.follow import PINNED, Followed, Follower, Variant
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Difference, Flag
 
@@ -29,7 +29,7 @@ class Replay(NamedTuple):
     notes: list[Flag]
 
 
-class _Failure(NamedTuple):
+class _DeadEnd(NamedTuple):
     move: int
     met: dict[str, str | int]
     changed: frozenset[int]
@@ -53,9 +53,9 @@ def best_follower(transcript: Transcript, states: Sequence[Facts]) -> tuple[Foll
 class Search:
     """The game's moves and states may grow between calls of `follow`, which goes on from where it stopped."""
 
-    def __init__(self, game: Moves, first: Variant = PINNED) -> None:
+    def __init__(self, game: Followed, first: Variant = PINNED) -> None:
         self.best = Follower(game, variant=first)
-        self._failures: list[_Failure] = []
+        self._failures: list[_DeadEnd] = []
         self._guesses_left = _MOST_CHANGED_GUESSES
 
     def follow(self, states: Sequence[Facts]) -> Difference | None:
@@ -73,7 +73,7 @@ class Search:
 
     def _attempt(self, follower: Follower, states: Sequence[Facts]) -> Difference | None:
         if difference := follower.follow(states):
-            self._failures.append(_Failure(difference.move, follower.met(), follower.changed))
+            self._failures.append(_DeadEnd(difference.move, follower.met(), follower.changed))
         return difference
 
     def _others(self, best: Follower) -> Iterator[Follower]:

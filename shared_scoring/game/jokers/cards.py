@@ -4,17 +4,17 @@ from shared_scoring.catalog.cards import RANK_NAMES, SUIT_NAMES
 from shared_scoring.game import deck
 from shared_scoring.game.cards import PlayingCard
 from shared_scoring.game.joker import Joker
-from shared_scoring.game.play import Play
-from shared_scoring.game.run import Run
+from shared_scoring.game.play import PlayedHand
+from shared_scoring.game.position import Position
 
 
 class _SuitMult(Joker):
     suit: str
 
-    def describe(self, run: Run) -> str:
+    def describe(self, run: Position) -> str:
         return f"+3 mult for each scoring card of {SUIT_NAMES[self.suit]}"
 
-    def on_card(self, run: Run, play: Play, card: PlayingCard) -> None:
+    def on_card(self, run: Position, play: PlayedHand, card: PlayingCard) -> None:
         if run.is_suit(card, self.suit):
             play.add_mult(self, 3)
 
@@ -38,7 +38,7 @@ class Gluttonous(_SuitMult, key="j_gluttenous_joker"):
 class Arrowhead(Joker, key="j_arrowhead"):
     text = "+50 chips for each scoring Spade"
 
-    def on_card(self, run: Run, play: Play, card: PlayingCard) -> None:
+    def on_card(self, run: Position, play: PlayedHand, card: PlayingCard) -> None:
         if run.is_suit(card, "S"):
             play.add_chips(self, 50)
 
@@ -46,7 +46,7 @@ class Arrowhead(Joker, key="j_arrowhead"):
 class OnyxAgate(Joker, key="j_onyx_agate"):
     text = "+7 mult for each scoring Club"
 
-    def on_card(self, run: Run, play: Play, card: PlayingCard) -> None:
+    def on_card(self, run: Position, play: PlayedHand, card: PlayingCard) -> None:
         if run.is_suit(card, "C"):
             play.add_mult(self, 7)
 
@@ -54,26 +54,26 @@ class OnyxAgate(Joker, key="j_onyx_agate"):
 class Bloodstone(Joker, key="j_bloodstone"):
     text = "Each scoring Heart: {run.luck} in 2 for x1.5 mult"
 
-    def on_card(self, run: Run, play: Play, card: PlayingCard) -> None:
+    def on_card(self, run: Position, play: PlayedHand, card: PlayingCard) -> None:
         if run.is_suit(card, "H") and run.chance("bloodstone", 2):
             play.times(self, 1.5)
 
 
 class Ancient(Joker, key="j_ancient"):
-    def describe(self, run: Run) -> str:
+    def describe(self, run: Position) -> str:
         return f"x1.5 mult for each scoring card of {SUIT_NAMES[run.wanted.ancient_suit]}; another suit each round"
 
-    def on_card(self, run: Run, play: Play, card: PlayingCard) -> None:
+    def on_card(self, run: Position, play: PlayedHand, card: PlayingCard) -> None:
         if run.is_suit(card, run.wanted.ancient_suit):
             play.times(self, 1.5)
 
 
 class Idol(Joker, key="j_idol"):
-    def describe(self, run: Run) -> str:
+    def describe(self, run: Position) -> str:
         card = f"{RANK_NAMES[run.wanted.idol_rank]} of {SUIT_NAMES[run.wanted.idol_suit]}"
         return f"x2 mult for each scoring {card}; another card each round"
 
-    def on_card(self, run: Run, play: Play, card: PlayingCard) -> None:
+    def on_card(self, run: Position, play: PlayedHand, card: PlayingCard) -> None:
         if card.rank == run.wanted.idol_rank and run.is_suit(card, run.wanted.idol_suit):
             play.times(self, 2)
 
@@ -83,7 +83,7 @@ class _RankBonus(Joker):
     chips = 0
     mult = 0
 
-    def on_card(self, run: Run, play: Play, card: PlayingCard) -> None:
+    def on_card(self, run: Position, play: PlayedHand, card: PlayingCard) -> None:
         if card.rank in self.ranks:
             play.add_chips(self, self.chips)
             play.add_mult(self, self.mult)
@@ -117,7 +117,7 @@ class WalkieTalkie(_RankBonus, key="j_walkie_talkie"):
 class Triboulet(Joker, key="j_triboulet"):
     text = "x2 mult for each scoring King or Queen"
 
-    def on_card(self, run: Run, play: Play, card: PlayingCard) -> None:
+    def on_card(self, run: Position, play: PlayedHand, card: PlayingCard) -> None:
         if card.rank in ("K", "Q"):
             play.times(self, 2)
 
@@ -125,7 +125,7 @@ class Triboulet(Joker, key="j_triboulet"):
 class ScaryFace(Joker, key="j_scary_face"):
     text = "+30 chips for each scoring face card"
 
-    def on_card(self, run: Run, play: Play, card: PlayingCard) -> None:
+    def on_card(self, run: Position, play: PlayedHand, card: PlayingCard) -> None:
         if run.is_face(card):
             play.add_chips(self, 30)
 
@@ -133,7 +133,7 @@ class ScaryFace(Joker, key="j_scary_face"):
 class Smiley(Joker, key="j_smiley"):
     text = "+5 mult for each scoring face card"
 
-    def on_card(self, run: Run, play: Play, card: PlayingCard) -> None:
+    def on_card(self, run: Position, play: PlayedHand, card: PlayingCard) -> None:
         if run.is_face(card):
             play.add_mult(self, 5)
 
@@ -141,7 +141,7 @@ class Smiley(Joker, key="j_smiley"):
 class Photograph(Joker, key="j_photograph"):
     text = "x2 mult each time the leftmost scoring face card scores"
 
-    def on_card(self, run: Run, play: Play, card: PlayingCard) -> None:
+    def on_card(self, run: Position, play: PlayedHand, card: PlayingCard) -> None:
         if card is next(filter(run.is_face, play.scoring), None):
             play.times(self, 2)
 
@@ -149,14 +149,14 @@ class Photograph(Joker, key="j_photograph"):
 class Hiker(Joker, key="j_hiker"):
     text = "Each time a card scores, it is worth 5 more chips from then on"
 
-    def on_card(self, run: Run, play: Play, card: PlayingCard) -> None:
+    def on_card(self, run: Position, play: PlayedHand, card: PlayingCard) -> None:
         card.extra_chips += 5
 
 
 class MidasMask(Joker, key="j_midas_mask"):
     text = "Scoring face cards turn into Gold cards"
 
-    def before(self, run: Run, play: Play) -> None:
+    def before(self, run: Position, play: PlayedHand) -> None:
         for card in list(filter(run.is_face, play.scoring)):
             deck.enhance(run, card, "GOLD")
 
@@ -164,26 +164,26 @@ class MidasMask(Joker, key="j_midas_mask"):
 class Dusk(Joker, key="j_dusk"):
     text = "In a round's last hand, every scoring card scores once more"
 
-    def retriggers(self, run: Run, play: Play, card: PlayingCard) -> int:
+    def retriggers(self, run: Position, play: PlayedHand, card: PlayingCard) -> int:
         return run.round.hands_left == 0
 
 
 class Hack(Joker, key="j_hack"):
     text = "Each scoring 2, 3, 4 or 5 scores once more"
 
-    def retriggers(self, run: Run, play: Play, card: PlayingCard) -> int:
+    def retriggers(self, run: Position, play: PlayedHand, card: PlayingCard) -> int:
         return card.rank in ("2", "3", "4", "5")
 
 
 class SockAndBuskin(Joker, key="j_sock_and_buskin"):
     text = "Each scoring face card scores once more"
 
-    def retriggers(self, run: Run, play: Play, card: PlayingCard) -> int:
+    def retriggers(self, run: Position, play: PlayedHand, card: PlayingCard) -> int:
         return run.is_face(card)
 
 
 class HangingChad(Joker, key="j_hanging_chad"):
     text = "The leftmost scoring card scores twice more"
 
-    def retriggers(self, run: Run, play: Play, card: PlayingCard) -> int:
+    def retriggers(self, run: Position, play: PlayedHand, card: PlayingCard) -> int:
         return 2 if card is play.scoring[0] else 0

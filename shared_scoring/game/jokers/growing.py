@@ -4,110 +4,110 @@ from shared_scoring.catalog.cards import SUIT_NAMES
 from shared_scoring.game import deck
 from shared_scoring.game.cards import PlayingCard
 from shared_scoring.game.joker import Joker, own
-from shared_scoring.game.play import Play
-from shared_scoring.game.run import Run
+from shared_scoring.game.play import PlayedHand
+from shared_scoring.game.position import Position
 
 
-class _Chips(Joker):
+class _GrowingChips(Joker):
     chips = 0
 
-    def describe(self, run: Run) -> str:
+    def describe(self, run: Position) -> str:
         return f"{self.text} (now +{self.chips})"
 
-    def main(self, run: Run, play: Play) -> None:
+    def main(self, run: Position, play: PlayedHand) -> None:
         play.add_chips(self, self.chips)
 
 
-class _Mult(Joker):
+class _GrowingMult(Joker):
     mult = 0
 
-    def describe(self, run: Run) -> str:
+    def describe(self, run: Position) -> str:
         return f"{self.text} (now +{self.mult})"
 
-    def main(self, run: Run, play: Play) -> None:
+    def main(self, run: Position, play: PlayedHand) -> None:
         play.add_mult(self, self.mult)
 
 
-class _Factor(Joker):
+class _GrowingFactor(Joker):
     factor = 1.0
 
-    def describe(self, run: Run) -> str:
+    def describe(self, run: Position) -> str:
         return f"Multiplies mult by a factor that {self.text} (now x{self.factor:g})"
 
-    def main(self, run: Run, play: Play) -> None:
+    def main(self, run: Position, play: PlayedHand) -> None:
         play.times(self, self.factor)
 
 
-class Runner(_Chips, key="j_runner"):
+class Runner(_GrowingChips, key="j_runner"):
     text = "Builds up 15 chips for each play with a Straight in it"
 
     @own
-    def before(self, run: Run, play: Play) -> None:
+    def before(self, run: Position, play: PlayedHand) -> None:
         if "Straight" in play.contains:
             self.chips += 15
 
 
-class Square(_Chips, key="j_square"):
+class Square(_GrowingChips, key="j_square"):
     text = "Builds up 4 chips for each play of exactly 4 cards"
 
     @own
-    def before(self, run: Run, play: Play) -> None:
+    def before(self, run: Position, play: PlayedHand) -> None:
         if len(play.cards) == 4:
             self.chips += 4
 
 
-class Wee(_Chips, key="j_wee"):
+class Wee(_GrowingChips, key="j_wee"):
     text = "Builds up 8 chips each time a 2 scores"
 
     @own
-    def on_card(self, run: Run, play: Play, card: PlayingCard) -> None:
+    def on_card(self, run: Position, play: PlayedHand, card: PlayingCard) -> None:
         if card.rank == "2":
             self.chips += 8
 
 
-class Castle(_Chips, key="j_castle"):
+class Castle(_GrowingChips, key="j_castle"):
     text = "Builds up 3 chips for each card of this round's suit that you discard"
 
-    def describe(self, run: Run) -> str:
+    def describe(self, run: Position) -> str:
         return f"{super().describe(run)}; the suit is {SUIT_NAMES[run.wanted.castle_suit]}"
 
     @own
-    def on_discard(self, run: Run, card: PlayingCard, cards: list[PlayingCard]) -> None:
+    def on_discard(self, run: Position, card: PlayingCard, cards: list[PlayingCard]) -> None:
         if run.is_suit(card, run.wanted.castle_suit):
             self.chips += 3
 
 
-class RideTheBus(_Mult, key="j_ride_the_bus"):
+class RideTheBus(_GrowingMult, key="j_ride_the_bus"):
     text = "Builds up 1 mult a hand, and loses it all when a face card scores"
 
     @own
-    def before(self, run: Run, play: Play) -> None:
+    def before(self, run: Position, play: PlayedHand) -> None:
         self.mult = 0 if any(map(run.is_face, play.scoring)) else self.mult + 1
 
 
-class Green(_Mult, key="j_green_joker"):
+class Green(_GrowingMult, key="j_green_joker"):
     text = "Builds up 1 mult a hand, and loses 1 each time you discard"
 
     @own
-    def before(self, run: Run, play: Play) -> None:
+    def before(self, run: Position, play: PlayedHand) -> None:
         self.mult += 1
 
     @own
-    def on_discard(self, run: Run, card: PlayingCard, cards: list[PlayingCard]) -> None:
+    def on_discard(self, run: Position, card: PlayingCard, cards: list[PlayingCard]) -> None:
         if card is cards[-1]:
             self.mult = max(0, self.mult - 1)
 
 
-class Trousers(_Mult, key="j_trousers"):
+class Trousers(_GrowingMult, key="j_trousers"):
     text = "Builds up 2 mult for each play with Two Pair in it"
 
     @own
-    def before(self, run: Run, play: Play) -> None:
+    def before(self, run: Position, play: PlayedHand) -> None:
         if "Two Pair" in play.contains:
             self.mult += 2
 
 
-class RedCard(_Mult, key="j_red_card"):
+class RedCard(_GrowingMult, key="j_red_card"):
     text = "Builds up 3 mult for each pack you skip"
 
     @own
@@ -115,7 +115,7 @@ class RedCard(_Mult, key="j_red_card"):
         self.mult += 3
 
 
-class Flash(_Mult, key="j_flash"):
+class Flash(_GrowingMult, key="j_flash"):
     text = "Builds up 2 mult for each shop reroll"
 
     @own
@@ -123,11 +123,11 @@ class Flash(_Mult, key="j_flash"):
         self.mult += 2
 
 
-class Ceremonial(_Mult, key="j_ceremonial"):
+class Ceremonial(_GrowingMult, key="j_ceremonial"):
     text = "As a round starts, destroys the joker on its right and builds up twice its sell value in mult"
 
     @own
-    def on_select(self, run: Run) -> None:
+    def on_select(self, run: Position) -> None:
         for victim in run.jokers[run.jokers.index(self) + 1 :][:1]:
             if not victim.eternal and not victim.doomed:
                 victim.doomed = True
@@ -135,11 +135,11 @@ class Ceremonial(_Mult, key="j_ceremonial"):
                 self.mult += 2 * run.sell_value(victim)
 
 
-class Madness(_Factor, key="j_madness"):
+class Madness(_GrowingFactor, key="j_madness"):
     text = "rises by 0.5 as each Small or Big Blind starts, when it also destroys another joker at random"
 
     @own
-    def on_select(self, run: Run) -> None:
+    def on_select(self, run: Position) -> None:
         if run.on_boss:
             return
         self.factor += 0.5
@@ -147,7 +147,7 @@ class Madness(_Factor, key="j_madness"):
             run.rng.pick_card("madness", victims).doomed = True
 
 
-class Constellation(_Factor, key="j_constellation"):
+class Constellation(_GrowingFactor, key="j_constellation"):
     text = "rises by 0.1 for each Planet you use"
 
     @own
@@ -155,18 +155,18 @@ class Constellation(_Factor, key="j_constellation"):
         self.factor += 0.1
 
 
-class Vampire(_Factor, key="j_vampire"):
+class Vampire(_GrowingFactor, key="j_vampire"):
     text = "rises by 0.1 for each enhancement that it strips from a scoring card"
 
     @own
-    def before(self, run: Run, play: Play) -> None:
+    def before(self, run: Position, play: PlayedHand) -> None:
         bitten = [card for card in play.scoring if card.enhancement and not card.debuffed]
         for card in bitten:
             deck.enhance(run, card, None)
         self.factor += 0.1 * len(bitten)
 
 
-class Hologram(_Factor, key="j_hologram"):
+class Hologram(_GrowingFactor, key="j_hologram"):
     text = "rises by 0.25 for each playing card you gain"
 
     @own
@@ -174,25 +174,25 @@ class Hologram(_Factor, key="j_hologram"):
         self.factor += count * 0.25
 
 
-class Obelisk(_Factor, key="j_obelisk"):
+class Obelisk(_GrowingFactor, key="j_obelisk"):
     text = "rises by 0.2 a hand, and resets when you play your most played poker hand"
 
     @own
-    def before(self, run: Run, play: Play) -> None:
+    def before(self, run: Position, play: PlayedHand) -> None:
         rivalled = any(plays >= run.plays[play.name] for name, plays in run.plays.items() if name != play.name)
         self.factor = self.factor + 0.2 if rivalled else 1.0
 
 
-class LuckyCat(_Factor, key="j_lucky_cat"):
+class LuckyCat(_GrowingFactor, key="j_lucky_cat"):
     text = "rises by 0.25 each time a Lucky card pays off"
 
     @own
-    def on_card(self, run: Run, play: Play, card: PlayingCard) -> None:
+    def on_card(self, run: Position, play: PlayedHand, card: PlayingCard) -> None:
         if play.lucky:
             self.factor += 0.25
 
 
-class Campfire(_Factor, key="j_campfire"):
+class Campfire(_GrowingFactor, key="j_campfire"):
     text = "rises by 0.25 for each thing you sell, and resets after a boss"
 
     @own
@@ -200,50 +200,50 @@ class Campfire(_Factor, key="j_campfire"):
         self.factor += 0.25
 
     @own
-    def on_round_end(self, run: Run) -> None:
+    def on_round_end(self, run: Position) -> None:
         if run.on_boss:
             self.factor = 1.0
 
 
-class Glass(_Factor, key="j_glass"):
+class Glass(_GrowingFactor, key="j_glass"):
     text = "rises by 0.75 for each Glass card destroyed, except by a Spectral card"
 
     @own
-    def on_cards_destroyed(self, run: Run, cards: list[PlayingCard], by_spectral: bool) -> None:
+    def on_cards_destroyed(self, run: Position, cards: list[PlayingCard], by_spectral: bool) -> None:
         if not by_spectral:
             self.factor += 0.75 * sum(card.enhancement == "GLASS" for card in cards)
 
 
-class HitTheRoad(_Factor, key="j_hit_the_road"):
+class HitTheRoad(_GrowingFactor, key="j_hit_the_road"):
     text = "rises by 0.5 for each Jack you discard, and resets each round"
 
     @own
-    def on_discard(self, run: Run, card: PlayingCard, cards: list[PlayingCard]) -> None:
+    def on_discard(self, run: Position, card: PlayingCard, cards: list[PlayingCard]) -> None:
         if card.rank == "J" and not card.debuffed:
             self.factor += 0.5
 
     @own
-    def on_round_end(self, run: Run) -> None:
+    def on_round_end(self, run: Position) -> None:
         self.factor = 1.0
 
 
-class Caino(_Factor, key="j_caino"):
+class Caino(_GrowingFactor, key="j_caino"):
     text = "rises by 1 for each face card destroyed"
 
     @own
-    def on_cards_destroyed(self, run: Run, cards: list[PlayingCard], by_spectral: bool) -> None:
+    def on_cards_destroyed(self, run: Position, cards: list[PlayingCard], by_spectral: bool) -> None:
         self.factor += sum(map(run.is_face, cards))
 
 
-class Yorick(_Factor, key="j_yorick"):
+class Yorick(_GrowingFactor, key="j_yorick"):
     text = "rises by 1 for every 23 cards you discard"
     discarded = 0
 
-    def describe(self, run: Run) -> str:
+    def describe(self, run: Position) -> str:
         return f"{super().describe(run)}; {23 - self.discarded % 23} cards to go"
 
     @own
-    def on_discard(self, run: Run, card: PlayingCard, cards: list[PlayingCard]) -> None:
+    def on_discard(self, run: Position, card: PlayingCard, cards: list[PlayingCard]) -> None:
         self.discarded += 1
         if self.discarded % 23 == 0:
             self.factor += 1

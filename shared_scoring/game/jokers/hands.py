@@ -4,22 +4,22 @@ from shared_scoring.catalog.cards import SUITS
 from shared_scoring.catalog.jokers import UNCOMMON
 from shared_scoring.game.cards import PlayingCard
 from shared_scoring.game.joker import Joker
-from shared_scoring.game.play import Play
+from shared_scoring.game.play import PlayedHand
 from shared_scoring.game.poker import identify
-from shared_scoring.game.run import Run
+from shared_scoring.game.position import Position
 
 
 class Plain(Joker, key="j_joker"):
     text = "+4 mult on every hand"
 
-    def main(self, run: Run, play: Play) -> None:
+    def main(self, run: Position, play: PlayedHand) -> None:
         play.add_mult(self, 4)
 
 
 class Misprint(Joker, key="j_misprint"):
     text = "+0 to +23 mult, at random"
 
-    def main(self, run: Run, play: Play) -> None:
+    def main(self, run: Position, play: PlayedHand) -> None:
         play.add_mult(self, int(run.rng.roll("misprint") * 24))
 
 
@@ -27,7 +27,7 @@ class Stuntman(Joker, key="j_stuntman"):
     text = "+250 chips on every hand; hold 2 cards fewer"
     hand_size = -2
 
-    def main(self, run: Run, play: Play) -> None:
+    def main(self, run: Position, play: PlayedHand) -> None:
         play.add_chips(self, 250)
 
 
@@ -36,7 +36,7 @@ class _HandMult(Joker):
     hand: str
     mult: int
 
-    def main(self, run: Run, play: Play) -> None:
+    def main(self, run: Position, play: PlayedHand) -> None:
         if self.hand in play.contains:
             play.add_mult(self, self.mult)
 
@@ -66,7 +66,7 @@ class _HandChips(Joker):
     hand: str
     chips: int
 
-    def main(self, run: Run, play: Play) -> None:
+    def main(self, run: Position, play: PlayedHand) -> None:
         if self.hand in play.contains:
             play.add_chips(self, self.chips)
 
@@ -96,7 +96,7 @@ class _HandFactor(Joker):
     hand: str
     factor: int
 
-    def main(self, run: Run, play: Play) -> None:
+    def main(self, run: Position, play: PlayedHand) -> None:
         if self.hand in play.contains:
             play.times(self, self.factor)
 
@@ -124,7 +124,7 @@ class Tribe(_HandFactor, key="j_tribe"):
 class Half(Joker, key="j_half"):
     text = "+20 mult on a play of at most 3 cards"
 
-    def main(self, run: Run, play: Play) -> None:
+    def main(self, run: Position, play: PlayedHand) -> None:
         if len(play.cards) <= 3:
             play.add_mult(self, 20)
 
@@ -132,7 +132,7 @@ class Half(Joker, key="j_half"):
 class MysticSummit(Joker, key="j_mystic_summit"):
     text = "+15 mult once you are out of discards"
 
-    def main(self, run: Run, play: Play) -> None:
+    def main(self, run: Position, play: PlayedHand) -> None:
         if run.round.discards_left == 0:
             play.add_mult(self, 15)
 
@@ -140,7 +140,7 @@ class MysticSummit(Joker, key="j_mystic_summit"):
 class Acrobat(Joker, key="j_acrobat"):
     text = "x3 mult in a round's last hand"
 
-    def main(self, run: Run, play: Play) -> None:
+    def main(self, run: Position, play: PlayedHand) -> None:
         if run.round.hands_left == 0:
             play.times(self, 3)
 
@@ -148,7 +148,7 @@ class Acrobat(Joker, key="j_acrobat"):
 class CardSharp(Joker, key="j_card_sharp"):
     text = "x3 mult on repeating a poker hand within a round"
 
-    def main(self, run: Run, play: Play) -> None:
+    def main(self, run: Position, play: PlayedHand) -> None:
         if run.round.plays[play.name] > 1:
             play.times(self, 3)
 
@@ -156,21 +156,21 @@ class CardSharp(Joker, key="j_card_sharp"):
 class Supernova(Joker, key="j_supernova"):
     text = "+1 mult for each time this run that you have played the same poker hand"
 
-    def main(self, run: Run, play: Play) -> None:
+    def main(self, run: Position, play: PlayedHand) -> None:
         play.add_mult(self, run.plays[play.name])
 
 
 class LoyaltyCard(Joker, key="j_loyalty_card"):
-    def describe(self, run: Run) -> str:
+    def describe(self, run: Position) -> str:
         return f"x4 mult on every sixth hand (hands to play before the next: {self.hands_to_wait(run)})"
 
-    def created(self, run: Run) -> None:
+    def created(self, run: Position) -> None:
         self.hands_before = run.hands_played
 
-    def hands_to_wait(self, run: Run) -> int:
+    def hands_to_wait(self, run: Position) -> int:
         return 5 - (run.hands_played - self.hands_before) % 6
 
-    def main(self, run: Run, play: Play) -> None:
+    def main(self, run: Position, play: PlayedHand) -> None:
         if not self.hands_to_wait(run):
             play.times(self, 4)
 
@@ -178,7 +178,7 @@ class LoyaltyCard(Joker, key="j_loyalty_card"):
 class FlowerPot(Joker, key="j_flower_pot"):
     text = "x3 mult if four scoring cards cover the four suits"
 
-    def main(self, run: Run, play: Play) -> None:
+    def main(self, run: Position, play: PlayedHand) -> None:
         missing, smeared = list("HDSC"), "j_smeared" in run.working
         for card in sorted(play.scoring, key=lambda card: card.enhancement == "WILD"):
             counts = not (card.enhancement == "WILD" and card.debuffed)
@@ -191,7 +191,7 @@ class FlowerPot(Joker, key="j_flower_pot"):
 class SeeingDouble(Joker, key="j_seeing_double"):
     text = "x2 mult if a Club scores along with a card of another suit"
 
-    def main(self, run: Run, play: Play) -> None:
+    def main(self, run: Position, play: PlayedHand) -> None:
         suited = [card for card in play.scoring if card.rank and not card.debuffed]
         if len(suited) == 1 and suited[0].enhancement == "WILD" and run.old_rule():
             return
@@ -203,7 +203,7 @@ class SeeingDouble(Joker, key="j_seeing_double"):
 class Baseball(Joker, key="j_baseball"):
     text = "x1.5 mult after each uncommon joker"
 
-    def after_joker(self, play: Play, joker: Joker) -> None:
+    def after_joker(self, play: PlayedHand, joker: Joker) -> None:
         if joker.kind.rarity == UNCOMMON:
             play.times(self, 1.5)
 
@@ -211,7 +211,7 @@ class Baseball(Joker, key="j_baseball"):
 class Space(Joker, key="j_space"):
     text = "Each play: {run.luck} in 4 that its poker hand gains a level before it scores"
 
-    def before(self, run: Run, play: Play) -> None:
+    def before(self, run: Position, play: PlayedHand) -> None:
         if run.chance("space", 4):
             run.levels[play.name] += 1
 
@@ -219,6 +219,6 @@ class Space(Joker, key="j_space"):
 class Burnt(Joker, key="j_burnt"):
     text = "The poker hand that a round's first discard makes gains a level"
 
-    def before_discard(self, run: Run, cards: list[PlayingCard]) -> None:
+    def before_discard(self, run: Position, cards: list[PlayingCard]) -> None:
         if not run.round.discards_used:
             run.levels[identify(cards, run.working).name] += 1

@@ -3,7 +3,7 @@
 from shared_scoring.catalog.prices import CREDIT
 from shared_scoring.game import bosses, inventory, rerolls
 from shared_scoring.game.joker import Joker
-from shared_scoring.game.run import Run
+from shared_scoring.game.position import Position
 
 
 class FourFingers(Joker, key="j_four_fingers"):
@@ -25,37 +25,37 @@ class Splash(Joker, key="j_splash"):
 
 
 class Smeared(Joker, key="j_smeared"):
-    """See `Run.is_suit`."""
+    """See `Position.is_suit`."""
 
     text = "The red suits are one suit, and so are the black suits"
 
 
 class Pareidolia(Joker, key="j_pareidolia"):
-    """See `Run.is_face`."""
+    """See `Position.is_face`."""
 
     text = "Every card is a face card"
 
 
 class CreditCard(Joker, key="j_credit_card"):
-    """See `Run.can_afford`."""
+    """See `Position.can_afford`."""
 
     text = f"You can spend until you owe ${CREDIT}"
 
 
 class Astronomer(Joker, key="j_astronomer"):
-    """See `Run.price`."""
+    """See `Position.price`."""
 
     text = "Planets and Celestial Packs cost nothing"
 
-    def gained(self, run: Run) -> None:
+    def gained(self, run: Position) -> None:
         inventory.set_prices(run.jokers)
 
-    def lost(self, run: Run) -> None:
+    def lost(self, run: Position) -> None:
         inventory.set_prices(run.jokers)
 
 
 class Oops(Joker, key="j_oops"):
-    """See `Run.chance`."""
+    """See `Position.chance`."""
 
     text = 'Every "1 in n" chance is twice as likely'
 
@@ -89,7 +89,7 @@ class MerryAndy(Joker, key="j_merry_andy"):
 class Burglar(Joker, key="j_burglar"):
     text = "Each round starts with 3 more hands and no discards"
 
-    def on_select(self, run: Run) -> None:
+    def on_select(self, run: Position) -> None:
         run.round.hands_left += 3
         run.round.discards_left = 0
 
@@ -97,25 +97,25 @@ class Burglar(Joker, key="j_burglar"):
 class Chaos(Joker, key="j_chaos"):
     text = "One reroll in each shop costs nothing"
 
-    def gained(self, run: Run) -> None:
+    def gained(self, run: Position) -> None:
         rerolls.change_free_rerolls(run, 1)
 
-    def lost(self, run: Run) -> None:
+    def lost(self, run: Position) -> None:
         rerolls.change_free_rerolls(run, -1)
 
 
 class Luchador(Joker, key="j_luchador"):
     text = "Selling it while you play a boss turns the boss's effect off"
 
-    def on_sold(self, run: Run) -> None:
+    def on_sold(self, run: Position) -> None:
         bosses.disable_boss(run)
 
 
 class Chicot(Joker, key="j_chicot"):
     text = "Bosses have no effect"
 
-    def on_select(self, run: Run) -> None:
+    def on_select(self, run: Position) -> None:
         bosses.disable_boss(run)
 
-    def gained(self, run: Run) -> None:
+    def gained(self, run: Position) -> None:
         bosses.disable_boss(run)

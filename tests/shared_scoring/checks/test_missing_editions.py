@@ -8,7 +8,7 @@ import msgspec
 import pytest
 
 from shared_scoring.game import Game, pools
-from shared_scoring.game.run import Run
+from shared_scoring.game.position import Position
 from shared_scoring.verdict import Accepted
 from tests.edits import states_of
 from tests.games import body_of, judge, play
@@ -44,7 +44,11 @@ def test_a_sixth_plain_joker_is_refused():
     def choose(run):
         return None if len(run.jokers) > 5 else sensible_moves(run, Random(0))
 
-    with generous_engine(), patch.object(Run, "joker_slots", 6), patch.object(pools, "draw_edition", return_value=None):
+    with (
+        generous_engine(),
+        patch.object(Position, "joker_slots", 6),
+        patch.object(pools, "draw_edition", return_value=None),
+    ):
         games = (play(Game(f"ROOM{number}"), choose) for number in count())
         body = body_of(*next(game for game in games if len(game[1]["jokers"]) > 5))
     refusal = judge(body)

@@ -12,7 +12,7 @@ from shared_scoring.catalog.builds import FIRST_ENGINE_RULES, PINNED_RULES, SWIT
 from shared_scoring.codec import decode_transcript
 from shared_scoring.facts import facts_of
 from shared_scoring.game import Game, antes, pools
-from shared_scoring.game.run import Run
+from shared_scoring.game.position import Position
 from shared_scoring.replay import follow
 from shared_scoring.replay.search import best_follower
 from tests.games import body_of, honest_body, judge, move_of, play, seen
@@ -40,7 +40,7 @@ def forced(monkeypatch):
         run.consumables = [pools.make_consumable(run, key) for key in Random(run.seed).sample(SPECTRALS, 4)]
 
     monkeypatch.setattr(antes, "start_run", start)
-    monkeypatch.setattr(Run, "target", property(lambda run: 1, lambda run, target: None), raising=False)
+    monkeypatch.setattr(Position, "target", property(lambda run: 1, lambda run, target: None), raising=False)
 
 
 @pytest.fixture
@@ -114,7 +114,9 @@ def hidden_stale_payout(seed):
 
 
 def test_a_switch_and_a_hidden_stale_payout_that_show_in_the_same_state(forced, monkeypatch):
-    monkeypatch.setattr(Run, "tag_pack_opened", property(lambda run: True, lambda run, opened: None), raising=False)
+    monkeypatch.setattr(
+        Position, "tag_pack_opened", property(lambda run: True, lambda run, opened: None), raising=False
+    )
     follower, difference = followed(next(filter(None, map(hidden_stale_payout, map("BOTH{}".format, count())))))
     assert (difference, follower.rules_met().shop_card) == (None, "suit_and_rank")
     assert [note.code for note in follower.notes] == ["stale_payout"]

@@ -1,4 +1,4 @@
-"""Everything about a run at one moment, and the questions that can be asked of it. The rules live elsewhere."""
+"""Everything about a game at one moment, and the questions that can be asked of it. The rules live elsewhere."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(slots=True)
-class Round:
+class RoundCounters:
     """Counters that start afresh when a blind is selected."""
 
     hands_left: int
@@ -40,7 +40,7 @@ class Round:
 
 
 @dataclass(slots=True)
-class Shop:
+class Stock:
     cards: list[Item] = field(default_factory=list)
     vouchers: list[Item] = field(default_factory=list)
     packs: list[Booster] = field(default_factory=list)
@@ -64,7 +64,7 @@ class Wanted:
     ancient_suit: str = ""
 
 
-class Run:
+class Position:
     def __init__(self, seed: str, deck: str, stake: str, hand_order: Sequence[str], rules: Rules, version: int) -> None:
         self.seed, self.deck, self.stake = seed, DECKS[deck], STAKES[stake]
         self.rng = Streams(seed)
@@ -74,7 +74,7 @@ class Run:
         self.phase, self.ante, self.round_number, self.money, self.won = BLIND_SELECT, 1, 0, self.deck.money, False
         self.vouchers = tuple(sorted(self.deck.vouchers))
         self.limits = limits(deck, stake, self.vouchers)
-        self.round = Round(self.limits.hands, self.limits.discards, self.limits.reroll_cost)
+        self.round = RoundCounters(self.limits.hands, self.limits.discards, self.limits.reroll_cost)
         self.levels = dict.fromkeys(HANDS, 1)
         self.plays = dict.fromkeys(HANDS, 0)
 
@@ -84,7 +84,7 @@ class Run:
         self.jokers: list[Joker] = []
         self.consumables: list[Item] = []
         self.tags: list[str] = []
-        self.shop: Shop | None = None
+        self.shop: Stock | None = None
         self.pack: OpenPack | None = None
 
         self.stage = 0
