@@ -5,7 +5,7 @@ import sys
 import time
 
 from runner.players.baselines import BASELINES
-from runner.players.player import Player, Turn
+from runner.players.player import Player
 from shared_scoring import score
 from shared_scoring.actions import parse_act
 from shared_scoring.facts import facts_of
@@ -13,6 +13,7 @@ from shared_scoring.game import Game
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import deck_of, observe
 from shared_scoring.phases import GAME_OVER, HAND, PACK
+from shared_scoring.referee.turn import Turn
 from shared_scoring.transcript import DEFAULT_TARGET_ANTE, State
 
 

@@ -22,10 +22,10 @@ from runner.bench.match import Match
 from runner.games.opening import open_game
 from runner.games.spec import GameSpec
 from runner.players.llm import render
-from runner.players.player import Decision, Turn
 from runner.runs.folder import RunsFolder, Slot
 from runner.settings import Sources
 from shared_scoring.ranking import RANKED_SEEDS
+from shared_scoring.referee.turn import Decision, Turn
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Track
 

@@ -1,31 +1,8 @@
 """Whose fault it was. Only the model's costs points; the others stop a game, which can then be resumed."""
 
+from shared_scoring.referee.faults import Fault, GameFault, ModelFault
 
-class Fault(Exception):
-    """Its message is fit to show to the user."""
-
-    code = "FAULT"
-
-    @property
-    def explanation(self) -> str:
-        return str(self.args[-1]) if self.args else ""
-
-
-class ModelFault(Fault):
-    """A move that cannot be made. It changed nothing, and it counts as illegal."""
-
-    def __init__(self, code: str, explanation: str) -> None:
-        super().__init__(code, explanation)
-        self.code = code
-
-    @classmethod
-    def parse(cls, text: str) -> "ModelFault":
-        """From the form in which a transcript holds it."""
-        code, _, explanation = text.partition(" - ")
-        return cls(code, explanation)
-
-    def __str__(self) -> str:
-        return f"{self.code} - {self.explanation}"
+__all__ = ["Fault", "GameFault", "ModelFault", "ProviderFault", "RunnerFault"]
 
 
 class ProviderFault(Fault):
@@ -33,12 +10,6 @@ class ProviderFault(Fault):
 
     code = "PROVIDER_FAULT"
     cost_usd: float | None = None  # what the failed requests cost all the same, where that is known
-
-
-class GameFault(Fault):
-    """The game could not be started, stopped answering, or did something that cannot be followed."""
-
-    code = "GAME_FAULT"
 
 
 class RunnerFault(Fault):

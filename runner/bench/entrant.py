@@ -9,7 +9,6 @@ from pathlib import Path
 from runner.client.actions import AGENT_PREFIX, agent_model
 from runner.client.function import FunctionPlayer, UserFunction, is_reference, load_function
 from runner.faults import RunnerFault
-from runner.play.entries import Build
 from runner.players.baselines import BASELINES
 from runner.players.player import Player
 from runner.privacy import Scrubber, scrubber
@@ -17,6 +16,7 @@ from runner.settings import Sources, model_spec
 from runner.settings.models import names_a_model
 from runner.settings.sources import environment_of
 from shared_scoring.codehash import PROMPTS, code_hash, covered_files
+from shared_scoring.referee.entries import Build
 from shared_scoring.transcript import LONGEST_NAME, Transcript
 from shared_scoring.version import VERSION
 

@@ -1,5 +1,6 @@
 """Playing one slot's game: begin or resume it, play it out, and keep its transcript whatever happens."""
 
+import platform
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -12,15 +13,16 @@ from runner.bench.entrant import Entrant
 from runner.board import events
 from runner.faults import Fault, GameFault, ProviderFault
 from runner.games.link import GameLink
-from runner.play.entries import JOURNAL_FORMAT, Began
 from runner.play.loop import Ending, Limits, play_out
-from runner.play.record import Record
-from runner.play.session import Diverged, Seat, Session, now_ms
+from runner.play.session import Diverged, Session, now_ms, seat_at
 from runner.players.player import Player
 from runner.runs.folder import RunsFolder, Slot
 from runner.runs.following import Lookout, variant_to_resume
 from runner.runs.journal import Journal, read_journal
 from shared_scoring.codec import encode_transcript
+from shared_scoring.referee.entries import JOURNAL_FORMAT, Began
+from shared_scoring.referee.record import GameRecord
+from shared_scoring.referee.seat import Seat
 from shared_scoring.transcript import Config, Model, Move, Transcript
 
 
@@ -43,8 +45,8 @@ class Match:
     budget: Budget = field(default_factory=lambda: Budget(None))
     submitter: str | None = None
     send_event: Callable[[events.Event], None] = lambda event: None
-    on_begin: Callable[[Slot, Record], None] = lambda slot, record: None
-    on_move: Callable[[Slot, Record, Move], None] = lambda slot, record, move: None
+    on_begin: Callable[[Slot, GameRecord], None] = lambda slot, record: None
+    on_move: Callable[[Slot, GameRecord, Move], None] = lambda slot, record, move: None
     on_warning: Callable[[Slot, str], None] = lambda slot, warning: None
 
     def play(self, slot: Slot, link: GameLink, interrupted: Callable[[], bool] = lambda: False) -> Played:
@@ -57,7 +59,7 @@ class Match:
         config = Config(
             deck=track.deck, stake=track.stake, seed=slot.seed, target_ante=track.target_ante, game=track.game
         )
-        seat = Seat(link, config, variant_to_resume(record))
+        seat = seat_at(link, config, variant_to_resume(record))
         with (
             closing(self.entrant.make_player()) as player,
             closing(Journal(path, durable=not self.entrant.is_baseline)) as journal,
@@ -66,7 +68,7 @@ class Match:
             if record is None:
                 began = self._began(slot, player, config, seat)
                 journal.write(began)
-                record = Record(began)
+                record = GameRecord(began)
             session = Session(seat, record, journal.write)
             try:
                 self.on_begin(slot, record)
@@ -115,10 +117,10 @@ class Match:
             on_move=on_move,
         )
 
-    def _keep(self, slot: Slot, record: Record, ending: Ending) -> Played:
+    def _keep(self, slot: Slot, record: GameRecord, ending: Ending) -> Played:
         played = Played(slot, ending)
         if record.moves:
-            transcript = record.transcript(ending.outcome, ending.reason, now_ms())
+            transcript = record.transcript(ending.outcome, ending.reason, now_ms(), platform.system())
             body = encode_transcript(transcript)
             played = Played(slot, ending, transcript, body, self.folder.save(slot.name, body, finished=ending.finished))
         if isinstance(ending.fault, Diverged):

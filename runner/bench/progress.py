@@ -7,8 +7,8 @@ from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedCo
 
 from runner.bench.budget import Budget
 from runner.bench.match import Played
-from runner.play.record import Record
 from runner.runs.folder import Slot
+from shared_scoring.referee.record import GameRecord
 from shared_scoring.transcript import Move
 from shared_scoring.words import counted
 
@@ -42,12 +42,12 @@ class BenchProgress:
     def __exit__(self, *_: object) -> None:
         self._bars.stop()
 
-    def begin(self, slot: Slot, record: Record) -> None:
+    def begin(self, slot: Slot, record: GameRecord) -> None:
         detail = f"resuming after {counted(len(record.moves), 'move')}" if record.moves else ""
         label = f"{slot.seed} #{slot.repeat + 1}"
         self._playing[slot] = self._bars.add_task(label, total=record.target_ante, detail=detail)
 
-    def move(self, slot: Slot, record: Record, move: Move) -> None:
+    def move(self, slot: Slot, record: GameRecord, move: Move) -> None:
         ante = record.state.ante
         self._bars.update(
             self._playing[slot], completed=max(0, ante - 1), detail=f"ante {ante}, move {len(record.moves)}"

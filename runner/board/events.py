@@ -2,19 +2,19 @@
 
 from typing import Any
 
-from runner.play.record import Record
 from runner.play.session import now_ms
+from shared_scoring.referee.record import GameRecord
 from shared_scoring.transcript import Move
 from shared_scoring.verdict import Outcome
 
 Event = dict[str, Any]
 
 
-def state_event(record: Record) -> Event:
+def state_event(record: GameRecord) -> Event:
     return _event("state", record) | {"state": record.state}
 
 
-def decision_event(record: Record, move: Move) -> Event:
+def decision_event(record: GameRecord, move: Move) -> Event:
     usage = {"tokensIn": move.tokens_in, "tokensOut": move.tokens_out, "costUsd": move.cost_usd}
     return _event("decision", record) | {
         "step": move.step,
@@ -27,13 +27,13 @@ def decision_event(record: Record, move: Move) -> Event:
     }
 
 
-def result_event(record: Record, outcome: Outcome) -> Event:
+def result_event(record: GameRecord, outcome: Outcome) -> Event:
     state = record.state
     figures = {"finalAnte": state.ante, "finalRound": state.round, "dollars": state.money}
     return _event("result", record) | {"outcome": outcome, "won": outcome == "won"} | figures
 
 
-def _event(type_: str, record: Record) -> Event:
+def _event(type_: str, record: GameRecord) -> Event:
     began = record.began
     return {
         "type": type_,

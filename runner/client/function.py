@@ -16,7 +16,7 @@ from runner.client.actions import decision_of
 from runner.client.event_loop import awaited
 from runner.faults import RunnerFault
 from runner.players.llm.values import Scrub
-from runner.players.player import Decision, Turn
+from shared_scoring.referee.turn import Decision, Turn
 from shared_scoring.transcript import Model
 
 _REFERENCE = re.compile(r"(?P<module>.+\.py|\w+(\.\w+)*):(?P<function>\w+(\.\w+)*)")

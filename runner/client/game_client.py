@@ -18,10 +18,8 @@ from runner.client.place import Place
 from runner.client.run import Run
 from runner.faults import ModelFault, RunnerFault
 from runner.games.spec import GameMode
-from runner.play.entries import Build
 from runner.play.loop import tidy
 from runner.players.llm.tools import tools_for
-from runner.players.player import Turn
 from runner.privacy import scrubber
 from runner.runs.folder import RunsFolder
 from runner.settings import (
@@ -36,6 +34,8 @@ from runner.settings.play import as_deck, as_seed, as_stake, as_target_ante
 from shared_scoring.actions import ACTIONS
 from shared_scoring.codec import encode_transcript
 from shared_scoring.codehash import code_hash
+from shared_scoring.referee.entries import Build
+from shared_scoring.referee.turn import Turn
 from shared_scoring.transcript import LONGEST_NAME, Config, State, Transcript
 from shared_scoring.verdict import Outcome
 from shared_scoring.version import VERSION

@@ -1,6 +1,7 @@
 """One game whose moves come from outside, with its journal and transcript if it is kept."""
 
 import logging
+import platform
 import time
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
@@ -8,15 +9,15 @@ from pathlib import Path
 
 from runner.faults import RunnerFault
 from runner.games.link import GameLink
-from runner.play.entries import JOURNAL_FORMAT, Began, Build, Entry
 from runner.play.loop import Ending, due_ending
-from runner.play.record import Record
-from runner.play.session import Diverged, Seat, Session, now_ms
-from runner.players.player import Decision
+from runner.play.session import Diverged, Session, now_ms, seat_at
 from runner.runs.folder import RunsFolder, Slot
 from runner.runs.following import Lookout, variant_to_resume
 from runner.runs.journal import Journal, read_journal
 from shared_scoring.codec import encode_transcript
+from shared_scoring.referee.entries import JOURNAL_FORMAT, Began, Build, JournalEntry
+from shared_scoring.referee.record import GameRecord
+from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript import Config, Model, Move, Transcript
 from shared_scoring.verdict import Track
 
@@ -42,7 +43,7 @@ class Run:
         assert config.target_ante
         track = Track(game=link.kind, deck=config.deck, stake=config.stake, target_ante=config.target_ante)
         slot, record = self._claim(model.model_id, track, config.seed, resume)
-        seat = Seat(link, config, variant_to_resume(record))
+        seat = seat_at(link, config, variant_to_resume(record))
         if self._folder:
             self._name = slot.name
             self._journal = self._stack.enter_context(closing(Journal(self._folder.journal(slot.name), durable=True)))
@@ -61,11 +62,11 @@ class Run:
             state=seat.state,
         )
         self._write(began)
-        self._session = Session(seat, Record(began), self._write)
+        self._session = Session(seat, GameRecord(began), self._write)
         self._lookout = self._new_lookout()
 
     @property
-    def record(self) -> Record:
+    def record(self) -> GameRecord:
         return self._session.record
 
     def play(self, decision: Decision) -> Move:
@@ -95,17 +96,17 @@ class Run:
         if not self.record.moves:
             raise RunnerFault("a transcript needs at least one move")
         ending = self.ending or LEFT
-        return self.record.transcript(ending.outcome, ending.reason, now_ms())
+        return self.record.transcript(ending.outcome, ending.reason, now_ms(), platform.system())
 
     def _new_lookout(self) -> Lookout:
         seed = self.record.began.config.seed
         return Lookout(self.record, lambda warning: _log.warning("%s: %s", seed, warning))
 
-    def _write(self, entry: Entry) -> None:
+    def _write(self, entry: JournalEntry) -> None:
         if self._journal:
             self._journal.write(entry)
 
-    def _claim(self, player: str, track: Track, seed: str, resume: bool) -> tuple[Slot, Record | None]:
+    def _claim(self, player: str, track: Track, seed: str, resume: bool) -> tuple[Slot, GameRecord | None]:
         """The latest unfinished game that nobody is playing, if one is wanted; or else a slot never used."""
         folder = self._folder
         if folder is None:

@@ -9,12 +9,12 @@ import msgspec
 
 from runner.bench.jobs import play_slots
 from runner.bench.sitting import open_sitting
-from runner.play.record import Record
 from runner.runs.folder import Slot
 from runner.terminal.options import RESUMABLE, Choices, plain_errors, play_options
 from runner.terminal.tables import track_title
 from shared_scoring.codec import printable
 from shared_scoring.phases import HAND
+from shared_scoring.referee.record import GameRecord
 from shared_scoring.transcript import Move
 from shared_scoring.words import counted
 
@@ -48,13 +48,13 @@ def command(ctx: click.Context, /, no_viewer: bool, **options: Any) -> None:
     ctx.exit(0 if finished else 1)
 
 
-def _say_begin(slot: Slot, record: Record) -> None:
+def _say_begin(slot: Slot, record: GameRecord) -> None:
     click.echo(
         f"Resuming {slot.seed} after {counted(len(record.moves), 'move')}" if record.moves else f"Seed {slot.seed}"
     )
 
 
-def _say_move(slot: Slot, record: Record, move: Move) -> None:
+def _say_move(slot: Slot, record: GameRecord, move: Move) -> None:
     state = record.state
     args = {name: value for name, value in move.args.items() if name != "notes"} if isinstance(move.args, dict) else {}
     request = f"{move.tool} {msgspec.json.encode(args).decode() if args else ''}"[:48]

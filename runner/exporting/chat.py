@@ -11,10 +11,10 @@ from runner.exporting.turns import turns
 from runner.faults import RunnerFault
 from runner.players.llm import tools_for
 from runner.players.llm.prompt import Prompt
-from runner.players.player import Turn
 from shared_scoring.actions import ACTIONS
 from shared_scoring.phases import BLIND_SELECT, HAND, PACK, ROUND_EVAL, SHOP
 from shared_scoring.private_text import HIDDEN
+from shared_scoring.referee.turn import Turn
 from shared_scoring.transcript import Move, Transcript
 from shared_scoring.verdict import Accepted
 

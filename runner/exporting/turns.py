@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from runner.play.entries import JOURNAL_FORMAT, Began, Build, Decided, Moved
-from runner.play.record import Record
-from runner.players.player import Decision, Turn
+from shared_scoring.referee.entries import JOURNAL_FORMAT, Began, Build, Decided, Moved
+from shared_scoring.referee.record import GameRecord
+from shared_scoring.referee.turn import Decision, Turn
 from shared_scoring.transcript import Blind, Blinds, Chips, Move, State, Transcript
 
 _WRITTEN_IN_FULL = 1e14  # the game writes larger numbers with an exponent
@@ -14,7 +14,7 @@ _WRITTEN_IN_FULL = 1e14  # the game writes larger numbers with an exponent
 
 def turns(transcript: Transcript) -> Iterator[tuple[Turn, Move]]:
     """The play loop's own record is filled again, so notes and errors carry over exactly as they did."""
-    record = Record(
+    record = GameRecord(
         Began(
             format=JOURNAL_FORMAT,
             game_id=transcript.run_record.game_id,

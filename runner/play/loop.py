@@ -7,12 +7,13 @@ from dataclasses import dataclass
 import msgspec
 
 from runner.faults import Fault, RunnerFault
-from runner.play.record import Record
 from runner.play.session import Session
-from runner.players.player import TOOL_LIMIT, Decision, Player
+from runner.players.player import TOOL_LIMIT, Player
 from runner.privacy import Scrubber
 from shared_scoring.actions import NOTES_LIMIT
 from shared_scoring.outcome import STUCK_ILLEGAL
+from shared_scoring.referee.record import GameRecord
+from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript import MAX_MOVES, Move
 from shared_scoring.verdict import Outcome
 
@@ -57,7 +58,7 @@ def play_out(
     return ending
 
 
-def due_ending(record: Record, illegal_limit: int) -> Ending | None:
+def due_ending(record: GameRecord, illegal_limit: int) -> Ending | None:
     """How the game has ended, if it can take no more moves."""
     if over := record.ending(illegal_limit):
         return Ending(*over)

@@ -1,37 +1,12 @@
-"""What every player is given, and what it gives back."""
+"""What every player can do, and how much of its answer is kept."""
 
-from typing import Any, Protocol
+from typing import Protocol
 
-from msgspec import Struct
-
-from shared_scoring.transcript import Model, State
+from shared_scoring.referee.turn import Decision, Turn
+from shared_scoring.transcript import Model
 
 TOOL_LIMIT = 60  # Evalatro's server takes no more
 REASONING_LIMIT = 32_000
-
-
-class Turn(Struct, frozen=True, kw_only=True):
-    """All that a player may know. A model is never shown the state's seed, which would let it look ahead."""
-
-    state: State
-    target_ante: int
-    notes: str = ""  # the last that it wrote
-    last_error: str | None = None  # why its last move was refused
-
-
-class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """A player's answer, good or bad. Usage that the provider did not report is None, never zero."""
-
-    tool: str
-    args: Any = None  # as given, `notes` included
-    reasoning: str | None = None
-    # Why the answer holds no action, in words for the model. `tool` is then `no_tool_call` or `parse_error`.
-    problem: str | None = None
-    finish_reason: str | None = None
-    diagnostic: dict[str, Any] | None = None
-    tokens_in: int | None = None
-    tokens_out: int | None = None
-    cost_usd: float | None = None
 
 
 class Player(Protocol):

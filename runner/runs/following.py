@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from runner.play.record import Record
 from shared_scoring.codec import printable
 from shared_scoring.facts import Facts, facts_of
+from shared_scoring.referee.record import GameRecord
 from shared_scoring.replay.explain import in_words
 from shared_scoring.replay.follow import PINNED, Variant
 from shared_scoring.replay.search import FIRST_ENGINE, Search
@@ -19,7 +19,7 @@ _FIRST_ENGINE_RELEASE = "0.5.0"
 class LiveReplay:
     """The replay of a record that grows. Resuming can reorder its poker hands, so that needs a new one."""
 
-    def __init__(self, record: Record, first: Variant = PINNED) -> None:
+    def __init__(self, record: GameRecord, first: Variant = PINNED) -> None:
         self._record, self.config = record, record.began.config
         self.moves: list[Move] = []
         self._states: list[Facts] = []
@@ -37,7 +37,7 @@ class LiveReplay:
 class Lookout:
     """Warns once, when a real game first differs from its replay."""
 
-    def __init__(self, record: Record, warn: Callable[[str], None]) -> None:
+    def __init__(self, record: GameRecord, warn: Callable[[str], None]) -> None:
         self._replay = LiveReplay(record) if record.began.config.game == "real" else None
         self._warn = warn
 
@@ -55,7 +55,7 @@ class Lookout:
         self._warn(printable(warning))
 
 
-def variant_to_resume(record: Record | None) -> Variant | None:
+def variant_to_resume(record: GameRecord | None) -> Variant | None:
     """What a practice game's journal shows it was played under. Where it shows nothing, what its release played by."""
     if not record or record.began.config.game != "practice":
         return None

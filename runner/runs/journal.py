@@ -7,10 +7,10 @@ from pathlib import Path
 import msgspec
 
 from runner.faults import RunnerFault
-from runner.play.entries import JOURNAL_FORMAT, Began, Decided, Entry
-from runner.play.record import Record
+from shared_scoring.referee.entries import JOURNAL_FORMAT, Began, Decided, JournalEntry
+from shared_scoring.referee.record import GameRecord
 
-_DECODER = msgspec.json.Decoder(Entry)
+_DECODER = msgspec.json.Decoder(JournalEntry)
 _ENCODER = msgspec.json.Encoder()
 
 
@@ -18,7 +18,7 @@ class _Stamp(msgspec.Struct):
     format: int
 
 
-def read_journal(path: Path) -> Record | None:
+def read_journal(path: Path) -> GameRecord | None:
     """None if nothing was written whole. A last line that a crash cut short is ignored."""
     try:
         lines = path.read_bytes().split(b"\n")[:-1]
@@ -34,7 +34,7 @@ def read_journal(path: Path) -> Record | None:
             elif (found := msgspec.json.decode(line, type=_Stamp).format) > JOURNAL_FORMAT:
                 raise RunnerFault(f"{path} is in journal format {found}; resuming it needs a newer runner")
             else:
-                record = Record(msgspec.json.decode(line, type=Began))
+                record = GameRecord(msgspec.json.decode(line, type=Began))
         except (msgspec.DecodeError, ValueError) as error:
             advice = "Delete that line and those after it to resume from there, or move the file away to start afresh"
             raise RunnerFault(f"{path}, line {number}, is damaged: {error}. {advice}.") from None
@@ -53,7 +53,7 @@ class Journal:
         except OSError as error:
             raise self._fault(error) from None
 
-    def write(self, entry: Entry) -> None:
+    def write(self, entry: JournalEntry) -> None:
         try:
             self._file.write(_ENCODER.encode(entry) + b"\n")
             self._file.flush()

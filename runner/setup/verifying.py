@@ -8,13 +8,13 @@ from runner.bench.entrant import find_entrant
 from runner.bench.match import Match
 from runner.faults import GameFault
 from runner.games.opening import open_game
-from runner.play.record import Record
 from runner.runs.folder import RunsFolder, Slot
 from runner.settings import parse_seeds, play_settings
 from runner.setup.request import Request
 from runner.terminal.tables import track_title
 from runner.terminal.verdict_lines import difference_lines, rules_lines
 from shared_scoring.codec import printable
+from shared_scoring.referee.record import GameRecord
 from shared_scoring.transcript import Move
 from shared_scoring.verdict import Refusal, Track, Verdict
 from shared_scoring.verify import verify
@@ -44,7 +44,7 @@ def _play(request: Request, seed: str | None, say: Callable[[str], None]) -> Ver
     seed = (settings.seeds if seed is None else parse_seeds(seed))[0]
     warnings: list[str] = []
 
-    def on_move(slot: Slot, record: Record, move: Move) -> None:
+    def on_move(slot: Slot, record: GameRecord, move: Move) -> None:
         if record.state.ante != move.state.ante:
             say(f"  ante {record.state.ante}, after {counted(len(record.moves), 'move')}")
 

@@ -6,10 +6,10 @@ from urllib.parse import quote
 import msgspec
 import pytest
 
-from runner.players.player import Decision
 from runner.privacy import HIDDEN, scrubber
 from runner.settings import load_sources, model_spec
 from shared_scoring.actions import ACTIONS
+from shared_scoring.referee.turn import Decision
 from tests.games import long_body
 
 KEY = "zq-ab91Xc/77+Lm0PqRs55TuVwxyz"

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from runner.players.player import Decision, Turn
+from shared_scoring.referee.turn import Decision, Turn
 from shared_scoring.transcript import Model, State
 
 

@@ -5,7 +5,7 @@ from runner.players.baselines.consumables import targets_for
 from runner.players.baselines.hands import play_or_discard
 from runner.players.baselines.joker_effects import multiplies
 from runner.players.baselines.shopping import pick, shop
-from runner.players.player import Decision
+from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript import State
 
 

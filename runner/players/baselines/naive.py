@@ -2,8 +2,8 @@
 
 from runner.players.baselines.baseline import move
 from runner.players.baselines.plays import Play, plays, value_of
-from runner.players.player import Decision
 from shared_scoring.catalog.hands import HANDS
+from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript import State
 
 _STRONGEST_FIRST = list(HANDS)

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from runner.players.baselines.baseline import move
 from runner.players.baselines.consumables import consumable_room, joker_room, liking, targets_for
 from runner.players.baselines.estimate import worth
-from runner.players.player import Decision
 from shared_scoring.catalog.consumables import CONSUMABLES
+from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript import Card, Shop, State
 
 _WORTH_BUYING = 1.12  # times the typical hand's score

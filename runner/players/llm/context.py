@@ -5,13 +5,13 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from runner.players.player import Turn
 from shared_scoring.actions import ACTIONS, NOTES_LIMIT
 from shared_scoring.catalog.cards import EDITIONS, ENHANCEMENTS, RANKS, SEALS, SUIT_NAMES
 from shared_scoring.catalog.decks import DECKS, STAKES
 from shared_scoring.catalog.hands import HANDS
 from shared_scoring.catalog.vouchers import VOUCHERS
 from shared_scoring.phases import WITH_BLIND
+from shared_scoring.referee.turn import Turn
 from shared_scoring.transcript import Chips, PokerHand, State
 
 _RULES = {"enhancements": ENHANCEMENTS, "editions": EDITIONS, "seals": SEALS, "notes_limit": NOTES_LIMIT}

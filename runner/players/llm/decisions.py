@@ -4,8 +4,9 @@ from runner.players.llm.moves import Cause, Found, Missing
 from runner.players.llm.replies import Answer
 from runner.players.llm.usage import Bill
 from runner.players.llm.values import Json, Scrub, as_object, as_text, kept, kept_text
-from runner.players.player import REASONING_LIMIT, TOOL_LIMIT, Decision
+from runner.players.player import REASONING_LIMIT, TOOL_LIMIT
 from shared_scoring.actions import ACTIONS
+from shared_scoring.referee.turn import Decision
 
 _PROBLEMS: dict[Cause, str] = {
     "text_only": "Your answer named no action in the form asked for.",

@@ -17,8 +17,8 @@ from runner.players.llm.replies import Answer, Failure, read_reply
 from runner.players.llm.tools import tools_for
 from runner.players.llm.usage import Bill, Usage, read_usage
 from runner.players.llm.values import Json, Scrub, kept_text
-from runner.players.player import Decision, Turn
 from runner.players.spec import ModelSpec
+from shared_scoring.referee.turn import Decision, Turn
 from shared_scoring.transcript import Model
 
 _NAME_LIMIT, _ID_LIMIT = 120, 200  # Evalatro's server takes no more

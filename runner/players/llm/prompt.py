@@ -10,8 +10,8 @@ from jinja2.sandbox import SandboxedEnvironment
 from runner.faults import RunnerFault
 from runner.players.llm.context import context_of
 from runner.players.llm.samples import sample_turns
-from runner.players.player import Turn
 from shared_scoring.phases import BLIND_SELECT, HAND, PACK, ROUND_EVAL, SHOP
+from shared_scoring.referee.turn import Turn
 from shared_scoring.text_encoding import UnreadableText, decode_text
 
 Messages = list[dict[str, str]]

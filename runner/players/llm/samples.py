@@ -4,12 +4,12 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from runner.players.player import Turn
 from shared_scoring.actions import offered
 from shared_scoring.game import Game
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import deck_of, observe
 from shared_scoring.phases import PACK, SHOP
+from shared_scoring.referee.turn import Turn
 from shared_scoring.transcript import Card, Pack, Shop
 
 _PLAIN = Card(key="S_A", label="Base Card", set="DEFAULT", suit="S", rank="A", sell_cost=1, buy_cost=1)

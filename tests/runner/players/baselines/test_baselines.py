@@ -5,13 +5,13 @@ from msgspec.structs import replace
 
 from runner.players.baselines import BASELINES
 from runner.players.baselines.estimate import plain_card
-from runner.players.player import Turn
 from shared_scoring.actions import Act, parse_act
 from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.catalog.decks import DECKS
 from shared_scoring.game import Game
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import deck_of, observe
+from shared_scoring.referee.turn import Turn
 from shared_scoring.transcript import Card, Pack, Shop
 
 

@@ -5,12 +5,12 @@ from functools import cache
 from random import Random
 
 from runner.players.llm import ModelPlayer
-from runner.players.player import Turn
 from runner.players.spec import ModelSpec
 from shared_scoring.game import Game
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import deck_of, observe
 from shared_scoring.phases import GAME_OVER, HAND, ROUND_EVAL
+from shared_scoring.referee.turn import Turn
 from tests.games import make_first_legal
 from tests.player import sensible_moves
 from tests.providers import in_turn, scripted_provider, tool_reply

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from runner.players.player import Decision
+from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript import Config, Model, ModelSettings, State
 
 JOURNAL_FORMAT = 1
@@ -54,4 +54,4 @@ class Resumed(_Entry, frozen=True, kw_only=True):
     hand_order: tuple[str, ...]
 
 
-Entry = Began | Decided | Moved | Resumed
+JournalEntry = Began | Decided | Moved | Resumed

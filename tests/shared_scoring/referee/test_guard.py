@@ -3,13 +3,13 @@
 import pytest
 
 from runner.faults import ModelFault
-from runner.play.guard import admit
 from shared_scoring.actions import Act
 from shared_scoring.catalog.blinds import BOSSES
 from shared_scoring.catalog.packs import PACKS
 from shared_scoring.game import Game, inventory, packs, pools
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import observe
+from shared_scoring.referee.guard import admit
 
 
 def table(phase="SELECTING_HAND", jokers=(), consumables=(), boss=None):

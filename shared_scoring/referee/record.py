@@ -1,25 +1,24 @@
 """A game so far, gathered from its journal's entries, and the transcript that it makes."""
 
 import hashlib
-import platform
 from collections.abc import Iterable
 from math import fsum
 
 from msgspec.structs import replace
 
-from runner.play.entries import Began, Decided, Entry, Moved, Resumed
-from runner.players.player import Turn
 from shared_scoring import score
 from shared_scoring.facts import facts_of
 from shared_scoring.outcome import STUCK_UNCHANGED
 from shared_scoring.phases import GAME_OVER
+from shared_scoring.referee.entries import Began, Decided, JournalEntry, Moved, Resumed
+from shared_scoring.referee.turn import Turn
 from shared_scoring.transcript import DEFAULT_TARGET_ANTE, ClientMeta, Move, RunRecord, State, Transcript
 from shared_scoring.verdict import Outcome
 from shared_scoring.version import VERSION
 
 
-class Record:
-    def __init__(self, began: Began, later: Iterable[Entry] = ()) -> None:
+class GameRecord:
+    def __init__(self, began: Began, later: Iterable[JournalEntry] = ()) -> None:
         self.began, self.state, self.model = began, began.state, began.model
         self.target_ante = began.config.target_ante or DEFAULT_TARGET_ANTE
         self.moves: list[Move] = []
@@ -31,7 +30,7 @@ class Record:
         for entry in later:
             self.add(entry)
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: JournalEntry) -> None:
         if isinstance(entry, Decided):
             self.undone, self.model = entry, replace(self.model, settings=entry.settings)
         elif isinstance(entry, Moved) and self.undone:
@@ -84,7 +83,7 @@ class Record:
             return "stuck", f"{self._idle_streak} moves in a row did not advance the game"
         return None
 
-    def transcript(self, outcome: Outcome, error: str | None, now_ms: int) -> Transcript:
+    def transcript(self, outcome: Outcome, error: str | None, now_ms: int, os: str) -> Transcript:
         """There must be at least one move."""
         began, config = self.began, self.began.config
         moves = tuple(replace(move, state=self.in_last_order(move.state)) for move in self.moves)
@@ -128,7 +127,7 @@ class Record:
             run_record=record,
             final_state=final,
             moves=moves,
-            client_meta=ClientMeta(os=platform.system(), runner_version=VERSION, started_at=began.ts, ended_at=now_ms),
+            client_meta=ClientMeta(os=os, runner_version=VERSION, started_at=began.ts, ended_at=now_ms),
         )
 
     def _code_hash(self) -> str:

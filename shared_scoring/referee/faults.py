@@ -1,0 +1,34 @@
+"""What can go wrong with a move: the player's answer, or the game."""
+
+
+class Fault(Exception):
+    """Its message is fit to show to the user."""
+
+    code = "FAULT"
+
+    @property
+    def explanation(self) -> str:
+        return str(self.args[-1]) if self.args else ""
+
+
+class ModelFault(Fault):
+    """A move that cannot be made. It changed nothing, and it counts as illegal."""
+
+    def __init__(self, code: str, explanation: str) -> None:
+        super().__init__(code, explanation)
+        self.code = code
+
+    @classmethod
+    def parse(cls, text: str) -> "ModelFault":
+        """From the form in which a transcript holds it."""
+        code, _, explanation = text.partition(" - ")
+        return cls(code, explanation)
+
+    def __str__(self) -> str:
+        return f"{self.code} - {self.explanation}"
+
+
+class GameFault(Fault):
+    """The game could not be started, stopped answering, or did something that cannot be followed."""
+
+    code = "GAME_FAULT"
