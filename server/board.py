@@ -18,7 +18,7 @@ from server.live.feed import Feed, open_feed
 from server.live.settings import LiveSettings
 from server.store import releases, runs, transcripts
 from server.store.database import Database, open_database
-from server.store.records import Run, View
+from server.store.records import Admitted, StoredRun, View
 from shared_scoring.codec import printable
 from shared_scoring.releases import Release
 from shared_scoring.transcript import Transcript
@@ -45,7 +45,7 @@ class Board:
     opened: OpenedTranscripts = field(default_factory=OpenedTranscripts, kw_only=True)
     limiter: Limiter = field(default_factory=Limiter, kw_only=True)
 
-    async def judge(self, body: bytes, *, to_store: bool = False) -> intake.Admitted | Refusal:
+    async def judge(self, body: bytes, *, to_store: bool = False) -> Admitted | Refusal:
         """The store tags a run as official when it arrives, so one that is to be stored needs no list of releases."""
         listed = () if to_store else await releases.current(self.database)
         with VERIFICATION_SECONDS.time():
@@ -58,11 +58,11 @@ class Board:
         """`leaderboard` gives a model once, and so can hide a row whose runs were all left out."""
         return (await self.rankings.read(view)).rows
 
-    async def game(self, game_id: str) -> tuple[Run, Transcript]:
+    async def game(self, game_id: str) -> tuple[StoredRun, Transcript]:
         run, opened = await self.stored_game(game_id)
         return run, opened.transcript
 
-    async def stored_game(self, game_id: str) -> tuple[Run, Opened]:
+    async def stored_game(self, game_id: str) -> tuple[StoredRun, Opened]:
         """The only way to a stored transcript. The run is looked up every time, whatever is cached."""
         game_id = printable(game_id[:1_000])
         missing = NotFoundException(f"no game has the id {game_id[:200]!r}")

@@ -12,7 +12,7 @@ from server.api.replies import Game, Leaderboard, LeftOut, Row
 from server.api.spreadsheet import BOM, csv_lines
 from server.http.context import AnyRequest, board_of, query_of
 from server.store import exports
-from server.store.records import Run
+from server.store.records import StoredRun
 from server.store.runs import model_ids
 from shared_scoring.ranking import RANKED_SEEDS
 from shared_scoring.verdict import Track
@@ -83,7 +83,7 @@ def _slug(name: str, flags: re.RegexFlag) -> str:
     return "-".join(re.findall(r"\w+", name, flags))[:_MAX_NAME]
 
 
-async def _runs(request: AnyRequest) -> tuple[str, AsyncIterator[list[Run]]]:
+async def _runs(request: AnyRequest) -> tuple[str, AsyncIterator[list[StoredRun]]]:
     """The model is looked up before the reply starts, while a fault can still set its status."""
     model, database = query_of(request).text("model"), board_of(request).database
     return model, exports.pages(database, await model_ids(database, model))
@@ -105,7 +105,7 @@ def _row_cells(row: Row, track: Track) -> list[object]:
     ]
 
 
-def _game_cells(run: Run) -> list[object]:
+def _game_cells(run: StoredRun) -> list[object]:
     difference = run.difference and f"move {run.difference.move}: {run.difference.field}"
     flat = {"flags": " ".join(flag.code for flag in run.flags), "difference": difference, "rules": str(run.rules)}
     return list((msgspec.structs.asdict(Game.of(run)) | flat).values())

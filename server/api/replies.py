@@ -2,7 +2,7 @@
 
 from msgspec import Struct, structs
 
-from server.store.records import Run
+from server.store.records import StoredRun
 from shared_scoring.ranking import Status
 from shared_scoring.transcript import Move, State
 from shared_scoring.verdict import Track
@@ -68,7 +68,7 @@ class Leaderboard(_Reply, frozen=True, kw_only=True):
     unranked: list[Row]
 
 
-class Game(Run, frozen=True, kw_only=True):
+class Game(StoredRun, frozen=True, kw_only=True):
     """A run. `gameId` is the board's own id for it; usage is null where it is not fully known."""
 
     game_id: str
@@ -76,7 +76,7 @@ class Game(Run, frozen=True, kw_only=True):
     won: bool
 
     @classmethod
-    def of(cls, run: Run) -> "Game":
+    def of(cls, run: StoredRun) -> "Game":
         return cls(**structs.asdict(run), game_id=run.id, model=run.model_name, won=run.outcome == "won")
 
 

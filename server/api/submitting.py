@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from server.http.bodies import read_body
 from server.http.context import AnyRequest, board_of, run_url, throttle
+from server.http.submitter_key import submitter_of
 from server.judging import quarantine
-from server.judging.admission import receive
-from server.store import senders
+from server.store import runs, submitters
 from server.store.database import Database
 from server.store.runs import Arrival
-from server.store.submitter_keys import ANONYMOUS_ID, Sender, sender_of
+from server.store.submitters import ANONYMOUS_ID, Submitter
 from shared_scoring.codec import MalformedTranscript
 from shared_scoring.repeats import repeat_flag
 from shared_scoring.reply import Deduped, Failure, Stored, refusal_reply, stored_reply
@@ -22,24 +22,24 @@ _HANDLE_TAKEN = Flag("handle_taken", None, "the handle belongs to another key, s
 
 @post("/api/runs", status_code=200, request_max_body_size=None)  # `read_body` has the limits
 async def submit_run(request: AnyRequest) -> Response[Stored | Deduped | Failure]:
-    board, sender = board_of(request), sender_of(request.headers)
+    board, submitter = board_of(request), submitter_of(request.headers)
     await throttle(request)
     body = await read_body(request)
     try:
         judged = await board.judge(body, to_store=True)
     except MalformedTranscript as error:
-        await _set_aside(board.database, body, sender, "malformed", None, str(error))
+        await _set_aside(board.database, body, submitter, "malformed", None, str(error))
         raise ClientException(str(error)) from None
     except Exception as error:  # The game may be honest, and not every client sends one twice.
-        await _set_aside(board.database, body, sender, "fault", None, quarantine.fault_of(error))
+        await _set_aside(board.database, body, submitter, "fault", None, quarantine.fault_of(error))
         raise
     if isinstance(judged, Refusal):
-        await _set_aside(board.database, body, sender, judged.code, judged.move, judged.message)
+        await _set_aside(board.database, body, submitter, judged.code, judged.move, judged.message)
         return Response(refusal_reply(judged), status_code=422)
 
-    arrival = await receive(board.database, judged, sender)
+    arrival = await runs.add(board.database, judged, submitter)
     if arrival.blocked:
-        raise await _turn_away(board.database, body, sender, arrival.submitter_id or ANONYMOUS_ID)
+        raise await _turn_away(board.database, body, submitter, arrival.submitter_id or ANONYMOUS_ID)
     if arrival.earlier:
         url = run_url(request, arrival.earlier)
         return Response(Deduped(run_id=arrival.earlier, url=url, submitter=arrival.pseudonym))
@@ -54,16 +54,18 @@ def _flags(arrival: Arrival) -> tuple[Flag, ...]:
 
 
 async def _set_aside(
-    database: Database, body: bytes, sender: Sender, code: str, move: int | None, message: str
+    database: Database, body: bytes, submitter: Submitter, code: str, move: int | None, message: str
 ) -> None:
-    """Keep a refused body. If its sender is blocked, that is the answer instead."""
-    known = await senders.find(database, sender)
+    """Keep a refused body. If its submitter is blocked, that is the answer instead."""
+    known = await submitters.find(database, submitter)
     if known and known.blocked:
-        raise await _turn_away(database, body, sender, known.id)
-    await quarantine.keep(database, body, known.id if known else sender, code, move, message)
+        raise await _turn_away(database, body, submitter, known.id)
+    await quarantine.keep(database, body, known.id if known else submitter, code, move, message)
 
 
-async def _turn_away(database: Database, body: bytes, sender: Sender, submitter_id: int) -> PermissionDeniedException:
-    message = f"this board's maintainers have blocked the submitter {sender.pseudonym}"
+async def _turn_away(
+    database: Database, body: bytes, submitter: Submitter, submitter_id: int
+) -> PermissionDeniedException:
+    message = f"this board's maintainers have blocked the submitter {submitter.pseudonym}"
     await quarantine.keep(database, body, submitter_id, "blocked", None, message)
     return PermissionDeniedException(message)

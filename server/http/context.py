@@ -23,7 +23,7 @@ def query_of(request: AnyRequest) -> Query:
 
 
 async def throttle(request: AnyRequest) -> None:
-    """Raise a 429 if the sender is past a rate limit. Call it before the body is read."""
+    """Raise a 429 if the submitter is past a rate limit. Call it before the body is read."""
     board = board_of(request)
     if limits := board.settings.rate_limits:
         await board.limiter.check(board.database, limits, request)

@@ -14,9 +14,9 @@ from litestar.exceptions import TooManyRequestsException
 
 from server.errors import StartupError
 from server.http.client_address import Network, counted_address
-from server.store import senders
+from server.http.submitter_key import submitter_of
+from server.store import rate_limits as buckets
 from server.store.database import Database
-from server.store.submitter_keys import sender_of
 
 _PER_KEY = 300
 _KEYS_AN_ADDRESS = 4
@@ -65,8 +65,8 @@ class Limiter:
 
     async def check(self, database: Database, limits: RateLimits, request: ASGIConnection[Any, Any, Any, Any]) -> None:
         """Count the request, or raise a 429. The address is hashed here, so the database never sees it."""
-        key_hash = sender_of(request.headers).key_hash
-        self._secret = self._secret or await senders.address_secret(database)
+        key_hash = submitter_of(request.headers).key_hash
+        self._secret = self._secret or await buckets.address_secret(database)
         peer, forwarded = request.client.host if request.client else "", request.headers.getall("x-forwarded-for", [])
         address = counted_address(peer, forwarded, limits.proxies)
         hourly = {hmac.digest(self._secret + limits.secret, address, "sha256"): limits.per_address}
@@ -74,7 +74,7 @@ class Limiter:
             hourly[key_hash] = limits.per_key
         if sweep := time.monotonic() - self._swept_at > _SWEEP_SECONDS:
             self._swept_at = time.monotonic()
-        if wait := ceil(await senders.take_turn(database, hourly, sweep)):
+        if wait := ceil(await buckets.count_request(database, hourly, sweep)):
             raise TooManyRequestsException(
                 f"too many requests: the limit is {limits.per_key} an hour for a key and {limits.per_address} for "
                 f"an address; try again in {wait} s",

@@ -1,11 +1,11 @@
-"""From submitted bytes to what is stored, and back. This work is slow, so it stays off the event loop."""
+"""From submitted bytes to what is stored. This work is slow, so it stays off the event loop."""
 
-import sys
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from server.judging.redaction import redact
-from server.store.records import Run
+from server.store.records import Admitted, StoredRun
+from server.store.transcripts import pack
 from shared_scoring.codec import decode_transcript, printable
 from shared_scoring.releases import Release
 from shared_scoring.repeats import fingerprint
@@ -14,22 +14,9 @@ from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Accepted, Difference, Flag, Refusal
 from shared_scoring.verify import verify
 
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
-_ZSTD_LEVEL = 6
 _MOST_USAGE = 10**15
 
 Amount = TypeVar("Amount", int, float)
-
-
-class Admitted(NamedTuple):
-    verdict: Accepted
-    run: Run
-    packed: bytes
-    fingerprint: bytes | None = None
 
 
 def judge(body: bytes, releases: Sequence[Release]) -> Admitted | Refusal:
@@ -38,21 +25,16 @@ def judge(body: bytes, releases: Sequence[Release]) -> Admitted | Refusal:
     verdict = verify(transcript, releases)
     if isinstance(verdict, Refusal):
         return verdict
-    return Admitted(verdict, _run(transcript, verdict), zstd.compress(body, _ZSTD_LEVEL), fingerprint(transcript))
+    return Admitted(verdict, _run(transcript, verdict), pack(body), fingerprint(transcript))
 
 
-def unpack(packed: bytes) -> bytes:
-    """The bytes that were submitted."""
-    return zstd.decompress(packed)
-
-
-def _run(transcript: Transcript, verdict: Accepted) -> Run:
+def _run(transcript: Transcript, verdict: Accepted) -> StoredRun:
     """The row is what the public sees, so every text that came from the client is redacted."""
     track, tally, model, difference = verdict.track, verdict.tally, transcript.model, verdict.difference
     # Keys are known by their case, which the verdict's id and effort have lost.
     model_id = _label(model_label(model)).casefold()
     effort = (model.settings and model.settings.reasoning_effort) or ""
-    return Run(
+    return StoredRun(
         id=verdict.run_hash[:ID_DIGITS],
         run_hash=verdict.run_hash,
         verifier_version=verdict.verifier_version,

@@ -1,7 +1,6 @@
 """Refused bodies, kept for a while so that a wrong check can be undone. No route reads them."""
 
 import asyncio
-import hashlib
 import logging
 import os
 from collections.abc import AsyncIterator
@@ -15,7 +14,7 @@ from server.errors import StartupError
 from server.judging.redaction import redact
 from server.store import quarantine
 from server.store.database import Database
-from server.store.submitter_keys import ANONYMOUS_ID, Sender
+from server.store.submitters import ANONYMOUS_ID, Submitter
 from shared_scoring.codec import printable, readable_json
 from shared_scoring.compression import compress
 
@@ -34,12 +33,12 @@ class Bounds(NamedTuple):
     longest: timedelta
 
 
-class _Record(msgspec.Struct, rename="camel"):
+class _GameId(msgspec.Struct, rename="camel"):
     game_id: str
 
 
 class _Named(msgspec.Struct, rename="camel"):
-    run_record: _Record
+    run_record: _GameId
 
 
 def from_environment() -> Bounds:
@@ -51,24 +50,20 @@ def from_environment() -> Bounds:
 
 
 async def keep(
-    database: Database, body: bytes, sender: int | Sender, code: str, move: int | None, message: str
+    database: Database, body: bytes, submitter: int | Submitter, code: str, move: int | None, message: str
 ) -> None:
-    """Never raises: the client is owed its refusal. `sender` is a submitter's id, if the key has one yet."""
+    """Never raises: the client is owed its refusal. `submitter` is a submitter's id, if the key has one yet."""
     try:
         bounds, why = from_environment(), why_of(code, move, message)
-        digest = await asyncio.to_thread(digest_of, body)
+        digest = await asyncio.to_thread(quarantine.digest_of, body)
         if not all(bounds) or await quarantine.seen_again(database, digest, why):
             return
         packed, game_id = await asyncio.to_thread(lambda: (compress(body, "zstd", _ZSTD_LEVEL), _game_id(body)))
         if len(packed) <= bounds.most_bytes:
-            await quarantine.add(database, digest, _origin(sender), game_id, why, len(body), packed)
+            await quarantine.add(database, digest, _origin(submitter), game_id, why, len(body), packed)
             await quarantine.prune(database, *bounds)
     except Exception as error:
         logger.warning("a refused body was not kept: %s", type(error).__name__)
-
-
-def digest_of(body: bytes) -> bytes:
-    return hashlib.sha256(body).digest()
 
 
 def fault_of(error: Exception) -> str:
@@ -101,10 +96,10 @@ async def sweeping(database: Database) -> AsyncIterator[None]:
         await asyncio.wait([task], timeout=1)
 
 
-def _origin(sender: int | Sender) -> quarantine.Origin:
-    if isinstance(sender, int):
-        return quarantine.Origin(sender)
-    return quarantine.Origin(ANONYMOUS_ID, sender.key_hash, sender.pseudonym)
+def _origin(submitter: int | Submitter) -> quarantine.Origin:
+    if isinstance(submitter, int):
+        return quarantine.Origin(submitter)
+    return quarantine.Origin(ANONYMOUS_ID, submitter.key_hash, submitter.pseudonym)
 
 
 def _game_id(body: bytes) -> str | None:

@@ -3,11 +3,11 @@
 import asyncio
 
 from server.errors import BadRequest
-from server.judging import admission, intake
+from server.judging import intake
 from server.judging.quarantine import fault_of, why_of
-from server.store import log, quarantine
+from server.store import log, quarantine, runs, transcripts
 from server.store.database import Database
-from server.store.submitter_keys import Sender
+from server.store.submitters import Submitter
 from shared_scoring.codec import MalformedTranscript
 from shared_scoring.verdict import Refusal
 
@@ -16,7 +16,7 @@ async def open_one(database: Database, number: int) -> tuple[quarantine.Refused,
     found, packed = await quarantine.find(database, number), await quarantine.packed(database, number)
     if not found or packed is None:
         raise BadRequest(f"the quarantine has no number {number}; see `server list refused`")
-    return found[0], intake.unpack(packed)
+    return found[0], transcripts.unpack(packed)
 
 
 async def retry(database: Database, number: int, reason: str) -> tuple[bool, str]:
@@ -35,11 +35,8 @@ async def retry(database: Database, number: int, reason: str) -> tuple[bool, str
     async with log.acting(database) as transaction:
         if not await quarantine.remove(transaction, number):
             return False, "no longer in the quarantine"
-        if refused.submitter_id is None:
-            earlier = (await admission.receive(transaction, judged, Sender(refused.new_key_hash))).earlier
-        else:
-            earlier = await admission.admit(transaction, judged, refused.submitter_id)
-        if earlier:
+        submitter = Submitter(refused.new_key_hash) if refused.submitter_id is None else refused.submitter_id
+        if earlier := (await runs.add(transaction, judged, submitter)).earlier:
             return True, f"stored already as run {earlier}"
         await log.add(transaction, "admit", judged.run.id, reason, "from the quarantine")
         return True, f"admitted as run {judged.run.id}"

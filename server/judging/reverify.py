@@ -15,7 +15,6 @@ from server.store import log, transcripts
 from server.store import reverification as store
 from server.store.database import Database
 from server.store.reverification import Holder, Pass, Values
-from server.store.transactions import transaction_on
 from shared_scoring.codec import MalformedTranscript
 from shared_scoring.verdict import Refusal
 from shared_scoring.version import VERIFIER_VERSION
@@ -32,7 +31,7 @@ _KINDS = ("unchanged", "changed", "set aside", "still set aside", "brought back"
 def judge_again(packed: bytes) -> Values:
     """The run's new columns. A transcript that breaks the verifier must not stop the pass."""
     try:
-        judged = intake.judge(intake.unpack(packed), ())
+        judged = intake.judge(transcripts.unpack(packed), ())
     except MalformedTranscript as error:
         return _refused("malformed", str(error))
     except Exception as error:
@@ -99,7 +98,7 @@ class _Sweep:
         while numbers := await store.following(self._database, place, self._batch):
             verdicts = await asyncio.gather(*map(self._judge, numbers))
             place = place._replace(after=numbers[-1])
-            async with (transaction_on if self._dry_run else log.acting)(self._database) as transaction:
+            async with self._database.transaction() if self._dry_run else log.acting(self._database) as transaction:
                 for number, verdict in zip(numbers, verdicts, strict=True):
                     await self._settle(transaction, number, verdict)
                 if not self._dry_run:

@@ -5,9 +5,9 @@ from collections import OrderedDict
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
-from server.judging import intake
 from server.judging.pool import Judges
 from server.judging.redaction import redact_json
+from server.store.transcripts import unpack
 from shared_scoring.codec import MAX_BODY_BYTES, parse_transcript
 from shared_scoring.transcript import Transcript
 
@@ -48,7 +48,7 @@ class OpenedTranscripts:
     async def _open(self, key: str, fetch_packed: Fetch, judges: Judges | None) -> Opened:
         try:
             async with self._openers:
-                body = await asyncio.to_thread(intake.unpack, await fetch_packed())
+                body = await asyncio.to_thread(unpack, await fetch_packed())
                 if judges and len(body) > _THREAD_BYTES:
                     body = await judges.run(redact_json, body)
                 else:

@@ -7,7 +7,7 @@ import asyncio
 from collections import OrderedDict, defaultdict
 from dataclasses import dataclass, field
 
-from server.leaderboard.rows import Entry, Ranking, entries, ranking
+from server.leaderboard.rows import Ranking, SummedRow, ranking, summed_rows
 from server.store import totals
 from server.store.database import Database
 from server.store.records import View
@@ -20,7 +20,7 @@ _VIEWS_KEPT = 64
 @dataclass
 class _Kept:
     versions: dict[str, str] = field(default_factory=dict)
-    entries: dict[str, list[Entry]] = field(default_factory=dict)  # by model id
+    rows: dict[str, list[SummedRow]] = field(default_factory=dict)  # by model id
     ranking: Ranking | None = None
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -52,10 +52,10 @@ class BoardCache:
 
     async def _renew(self, kept: _Kept, view: View, versions: dict[str, str]) -> Ranking:
         changed = [model for model, version in versions.items() if kept.versions.get(model) != version]
-        fresh: defaultdict[str, list[Entry]] = defaultdict(list)
+        fresh: defaultdict[str, list[SummedRow]] = defaultdict(list)
         cells = await totals.totals(self._database, view, changed) if changed else []
-        for entry in await asyncio.to_thread(entries, cells):
-            fresh[entry.standing.row.model_id].append(entry)
-        kept.entries = {model: fresh[model] if model in changed else kept.entries[model] for model in versions}
+        for row in await asyncio.to_thread(summed_rows, cells):
+            fresh[row.standing.row.model_id].append(row)
+        kept.rows = {model: fresh[model] if model in changed else kept.rows[model] for model in versions}
         kept.versions = versions
-        return ranking(view.track, [entry for own in kept.entries.values() for entry in own])
+        return ranking(view.track, [row for own in kept.rows.values() for row in own])

@@ -13,7 +13,7 @@ from shared_scoring.ranking import RANKED_SEEDS, RowKey, Standing, in_order, sta
 from shared_scoring.verdict import Track
 
 
-class Entry(NamedTuple):
+class SummedRow(NamedTuple):
     """A row before it is ranked."""
 
     standing: Standing
@@ -29,16 +29,16 @@ class Ranking(NamedTuple):
     pages: dict[object, str]  # rendered from these rows, and dropped with them
 
 
-def entries(totals: list[Totals]) -> list[Entry]:
+def summed_rows(totals: list[Totals]) -> list[SummedRow]:
     cells: defaultdict[RowKey, list[Totals]] = defaultdict(list)
     for cell in totals:
         cells[cell.row].append(cell)
-    return [Entry(row, _row(row, cells[row.row])) for row in starmap(standing_alone, cells.items())]
+    return [SummedRow(row, _row(row, cells[row.row])) for row in starmap(standing_alone, cells.items())]
 
 
-def ranking(track: Track, entries: list[Entry]) -> Ranking:
-    unranked = {entry.standing.row: entry.row for entry in entries}
-    standings = in_order(entry.standing for entry in entries)
+def ranking(track: Track, summed: list[SummedRow]) -> Ranking:
+    unranked = {one.standing.row: one.row for one in summed}
+    standings = in_order(one.standing for one in summed)
     rows = [replace(unranked[place.row], rank=place.rank, rank_range=place.rank_range) for place in standings]
     return Ranking(standings, rows, _reply(track, rows), pages={})
 

@@ -14,9 +14,9 @@ import msgspec
 
 from server.errors import StartupError
 from server.migrations import migrations
-from server.store import snapshots
+from server.store import backup_tables
+from server.store.backup_tables import Connection, Contents
 from server.store.database import connect
-from server.store.snapshots import Connection, Contents
 from shared_scoring.version import VERSION
 
 _FORMAT = 1
@@ -44,7 +44,7 @@ async def back_up(url: str, path: Path) -> Contents:
     try:
         async with _connected(url) as connection:
             with _replacing(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-                contents = await snapshots.read(
+                contents = await backup_tables.read(
                     connection, lambda table: archive.open(_entry(table), "w", force_zip64=True)
                 )
                 archive.writestr(_MANIFEST, msgspec.json.encode(_Manifest(_FORMAT, VERSION, contents)))
@@ -73,7 +73,7 @@ def open_backup(path: Path) -> Iterator[Backup]:
 
 async def restore(url: str, backup: Backup) -> None:
     async with _connected(url) as connection:
-        await snapshots.write(connection, backup.contents, lambda table: backup.archive.open(_entry(table)))
+        await backup_tables.write(connection, backup.contents, lambda table: backup.archive.open(_entry(table)))
 
 
 def _checked(archive: ZipFile, path: Path) -> Contents:

@@ -123,6 +123,12 @@ class Database:
             raise DatabaseAway("the database is not available; try again shortly") from error
 
     @asynccontextmanager
+    async def transaction(self) -> AsyncIterator["Database"]:
+        """A database whose queries are all one transaction."""
+        async with self.connection() as connection, connection.transaction():
+            yield _Transaction(connection)
+
+    @asynccontextmanager
     async def _watched(self) -> AsyncIterator[None]:
         """A plain deadline could not tell a hung database from a long query, so slowness only prompts a probe."""
         loop = asyncio.get_running_loop()
@@ -148,6 +154,15 @@ class Database:
         if self._probe is None or self._probe.done():
             self._probe = asyncio.create_task(_answers(self._url))
         return await asyncio.shield(self._probe)
+
+
+class _Transaction(Database):
+    def __init__(self, connection: "asyncpg.pool.PoolConnectionProxy[asyncpg.Record]") -> None:
+        self._connection = connection
+
+    @asynccontextmanager
+    async def connection(self) -> AsyncIterator["asyncpg.pool.PoolConnectionProxy[asyncpg.Record]"]:
+        yield self._connection
 
 
 async def _answers(url: str) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from math import inf
 
 from server.store.database import Database
-from server.store.records import Run
+from server.store.records import StoredRun
 from server.store.runs import COLUMNS, read_run
 
 PAGE = 500
@@ -16,7 +16,7 @@ _AFTER = f"""
 """
 
 
-async def pages(database: Database, ids: list[str]) -> AsyncIterator[list[Run]]:
+async def pages(database: Database, ids: list[str]) -> AsyncIterator[list[StoredRun]]:
     """Newest first. A page starts after the last run seen, so runs that arrive meanwhile cause no repeat."""
     last = (inf, "")
     while found := await database.fetch(_AFTER, ids, *last, PAGE):

@@ -7,10 +7,9 @@ from datetime import datetime
 from msgspec import Struct
 
 from server.store.database import Database
-from server.store.transactions import transaction_on
 
 
-class Entry(Struct, frozen=True):
+class LoggedAct(Struct, frozen=True):
     id: int
     at: datetime
     act: str
@@ -22,7 +21,7 @@ class Entry(Struct, frozen=True):
 @asynccontextmanager
 async def acting(database: Database) -> AsyncIterator[Database]:
     """The transaction for an act and its entry. Readers go on; submissions wait, so none slips past the act."""
-    async with transaction_on(database) as transaction:
+    async with database.transaction() as transaction:
         await transaction.fetch("LOCK TABLE runs IN SHARE ROW EXCLUSIVE MODE")
         yield transaction
 
@@ -32,7 +31,7 @@ async def add(database: Database, act: str, subject: str, reason: str, detail: s
     await database.fetch(query, act, subject, detail, reason)
 
 
-async def before(database: Database, entry_id: int, limit: int) -> list[Entry]:
+async def before(database: Database, entry_id: int, limit: int) -> list[LoggedAct]:
     """Newest first."""
     query = "SELECT id, at, act, subject, detail, reason FROM log WHERE id < $1 ORDER BY id DESC LIMIT $2"
-    return [Entry(*row) for row in await database.fetch(query, entry_id, limit)]
+    return [LoggedAct(*row) for row in await database.fetch(query, entry_id, limit)]

@@ -6,7 +6,7 @@ import asyncpg
 from msgspec import Struct, structs
 
 from server.store.database import Database
-from server.store.records import Run, View
+from server.store.records import StoredRun, View
 from server.store.runs import COLUMNS, model_ids, read_run
 from shared_scoring.ranking import RANKED_SEEDS
 from shared_scoring.verdict import SCORED_OUTCOMES, Track
@@ -38,7 +38,7 @@ class Scope(Struct, frozen=True):
     trusted_alone: bool = False  # trusted submitters cover every seed, so only their runs count
 
 
-class Place(Struct, frozen=True):
+class PlayedTrack(Struct, frozen=True):
     """A track and an effort at which a model has played."""
 
     model_id: str
@@ -66,10 +66,10 @@ class SeedGame(Struct, frozen=True):
     games: int  # on its seed in all
 
 
-async def places(database: Database, model: str) -> list[Place]:
+async def places(database: Database, model: str) -> list[PlayedTrack]:
     """Most played first. `model` is an id, or else a name: that of the first model sent under it."""
     return [
-        Place(
+        PlayedTrack(
             row["model_id"],
             row["effort"],
             Track(row["game"], row["deck"], row["stake"], row["target_ante"]),
@@ -139,7 +139,7 @@ async def seed_games(database: Database, scope: Scope, seeds: Sequence[str], mos
     return [SeedGame(**row) for row in await _fetch(database, scope, query, seeds, most)]
 
 
-async def games(database: Database, scope: Scope, limit: int, offset: int) -> list[tuple[Run, bool]]:
+async def games(database: Database, scope: Scope, limit: int, offset: int) -> list[tuple[StoredRun, bool]]:
     """Runs, newest first, and whether each counts."""
     query = f"SELECT id, counted FROM {_SHOWN} ORDER BY ts DESC, number DESC LIMIT $14 OFFSET $15"
     counted = {row["id"]: row["counted"] for row in await _fetch(database, scope, query, limit, offset)}

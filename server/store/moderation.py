@@ -4,12 +4,12 @@ import asyncio
 from typing import Literal, NamedTuple
 
 from server.errors import BadRequest
-from server.judging import intake
-from server.judging.quarantine import digest_of
 from server.store import events, log
 from server.store.database import Database
+from server.store.quarantine import digest_of
 from server.store.reverification import same_game_as
-from server.store.submitter_keys import ANONYMOUS_ID, folded_handle
+from server.store.submitters import ANONYMOUS_ID, folded_handle
+from server.store.transcripts import unpack
 
 # A pseudonym comes first, since anyone can choose another's as their handle.
 _SUBMITTER = """
@@ -128,7 +128,7 @@ async def _realign(database: Database, alias: str, under: str) -> int:
 
 async def purge(database: Database, run_id: str, reason: str) -> Purged:
     stored = await database.fetch("SELECT body FROM transcripts JOIN runs ON run = number WHERE id = $1", run_id)
-    digests = await asyncio.to_thread(lambda: [digest_of(intake.unpack(row[0])) for row in stored])
+    digests = await asyncio.to_thread(lambda: [digest_of(unpack(row[0])) for row in stored])
     async with log.acting(database) as transaction:
         await describe_run(transaction, run_id)
         query = "DELETE FROM runs WHERE id = $1 RETURNING client_game_id, model_id, submitter_id"

@@ -1,5 +1,6 @@
 """Refused bodies in PostgreSQL."""
 
+import hashlib
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
@@ -60,6 +61,10 @@ class Refused(NamedTuple):
     message: str
     size: int
     times: int
+
+
+def digest_of(body: bytes) -> bytes:
+    return hashlib.sha256(body).digest()
 
 
 async def seen_again(database: Database, digest: bytes, why: Why) -> bool:

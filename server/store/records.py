@@ -1,13 +1,15 @@
 """What goes into the store and what comes out."""
 
+from typing import NamedTuple
+
 from msgspec import Struct
 
 from shared_scoring.ranking import Cell
 from shared_scoring.transcript import GameKind
-from shared_scoring.verdict import Difference, Evidence, Flag, Outcome, RulesMet, Track
+from shared_scoring.verdict import Accepted, Difference, Evidence, Flag, Outcome, RulesMet, Track
 
 
-class Run(Struct, frozen=True, kw_only=True, rename="camel"):
+class StoredRun(Struct, frozen=True, kw_only=True, rename="camel"):
     """A stored run, less its transcript. Usage is null where it is not fully known."""
 
     # Each field is a column of `shown_runs`.
@@ -55,6 +57,13 @@ class Run(Struct, frozen=True, kw_only=True, rename="camel"):
     trusted: bool = False
     vouched: bool = False
     repeats: str | None = None
+
+
+class Admitted(NamedTuple):
+    verdict: Accepted
+    run: StoredRun
+    packed: bytes
+    fingerprint: bytes | None = None
 
 
 class View(Struct, frozen=True):

@@ -8,14 +8,13 @@ import msgspec
 
 from server.errors import BadRequest
 from server.store.database import Database
-from server.store.records import Run
-from server.store.transactions import transaction_on
+from server.store.records import StoredRun
 
 _LOCK = int.from_bytes(b"reverify")
 
-# The columns that a verdict decides, by their field of `Run`. Triggers keep `model_id` and `official` in line.
+# The columns that a verdict decides, by their field of `StoredRun`. Triggers keep `model_id` and `official` in line.
 _KEPT = ("id", "submitter", "trusted", "vouched", "repeats", "official")
-_DERIVED = {name: name for name in Run.__struct_fields__ if name not in _KEPT} | {"model_id": "own_model_id"}
+_DERIVED = {name: name for name in StoredRun.__struct_fields__ if name not in _KEPT} | {"model_id": "own_model_id"}
 _CHOSEN = "number > $1 AND verifier_version <= $2 AND ($3 OR verifier_version < $2 OR set_aside IS NOT NULL)"
 
 Values = dict[str, Any]
@@ -40,7 +39,7 @@ def same_game_as(run_id: str) -> str:
     return f"the same game as run {run_id}"
 
 
-def values_of(run: Run, fingerprint: bytes | None) -> Values:
+def values_of(run: StoredRun, fingerprint: bytes | None) -> Values:
     values = {column: getattr(run, name) for name, column in _DERIVED.items()}
     values["flags"] = msgspec.json.encode(run.flags).decode()
     values["rules"] = msgspec.json.encode(run.rules).decode()
@@ -51,7 +50,7 @@ def values_of(run: Run, fingerprint: bytes | None) -> Values:
 @asynccontextmanager
 async def alone(database: Database) -> AsyncIterator[None]:
     """The lock goes with the connection, so a killed command holds up no other."""
-    async with transaction_on(database) as transaction:
+    async with database.transaction() as transaction:
         if not (await transaction.fetch("SELECT pg_try_advisory_xact_lock($1)", _LOCK))[0][0]:
             raise BadRequest("another `server reverify` is at work on this board")
         yield

@@ -6,13 +6,13 @@ import asyncpg
 import msgspec
 
 from server.store.database import Database
-from server.store.records import Run
-from server.store.submitter_keys import Sender
+from server.store.records import Admitted, StoredRun
+from server.store.submitters import Submitter, folded_handle
 from shared_scoring.repeats import repeat_flag
 from shared_scoring.verdict import Difference, Flag, RulesMet
 
-COLUMNS = ", ".join(Run.__struct_fields__)
-_FIELDS = [name for name in Run.__struct_fields__ if name not in ("submitter", "trusted", "vouched", "repeats")]
+COLUMNS = ", ".join(StoredRun.__struct_fields__)
+_FIELDS = [name for name in StoredRun.__struct_fields__ if name not in ("submitter", "trusted", "vouched", "repeats")]
 
 _VALUES = [
     f"CASE WHEN NOT handle_taken THEN ${place}::text END" if name == "handle" else f"${place}"
@@ -50,20 +50,20 @@ class Arrival(NamedTuple):
     official: bool | None  # None unless it was stored
 
 
-async def add(
-    database: Database, run: Run, packed: bytes, sender: Sender | int, handle: str | None, fingerprint: bytes | None
-) -> Arrival:
-    """Store a run and its compressed bytes, with its submitter and its claim to the folded `handle`, or nothing."""
+async def add(database: Database, admitted: Admitted, submitter: Submitter | int) -> Arrival:
+    """Store a run with its bytes, its submitter and its handle, or nothing. One given by id may even be blocked."""
+    _, run, packed, fingerprint = admitted
+    handle = folded_handle(run.handle)
     values = msgspec.structs.asdict(run)
     values["flags"] = msgspec.json.encode(run.flags).decode()
     values["rules"] = msgspec.json.encode(run.rules).decode()
     values["difference"] = run.difference and msgspec.json.encode(run.difference).decode()
-    who = (sender, None, None) if isinstance(sender, int) else (None, sender.key_hash, sender.pseudonym)
+    who = (submitter, None, None) if isinstance(submitter, int) else (None, submitter.key_hash, submitter.pseudonym)
     arguments = (run.id, run.run_hash, *who, handle, fingerprint, packed, *(values[name] for name in _FIELDS))
     return Arrival(*(await database.fetch(_ADD, *arguments))[0])
 
 
-async def find(database: Database, game_id: str) -> Run | None:
+async def find(database: Database, game_id: str) -> StoredRun | None:
     """The run with this id, or else the earliest that its client called so: no later client can shadow it."""
     found = await database.fetch(f"SELECT {COLUMNS} FROM shown_runs WHERE id = $1", game_id) or await database.fetch(
         f"SELECT {COLUMNS} FROM shown_runs WHERE client_game_id = $1 ORDER BY number LIMIT 1", game_id
@@ -77,7 +77,7 @@ async def model_ids(database: Database, model: str) -> list[str]:
     return [row["model_id"] for row in found]
 
 
-async def runs_of(database: Database, model: str, limit: int, offset: int) -> list[Run]:
+async def runs_of(database: Database, model: str, limit: int, offset: int) -> list[StoredRun]:
     """A model's runs, newest first."""
     found = await database.fetch(
         f"SELECT {COLUMNS} FROM shown_runs WHERE model_id = ANY($1) ORDER BY ts DESC, number DESC LIMIT $2 OFFSET $3",
@@ -88,11 +88,11 @@ async def runs_of(database: Database, model: str, limit: int, offset: int) -> li
     return [read_run(row) for row in found]
 
 
-def read_run(row: asyncpg.Record) -> Run:
+def read_run(row: asyncpg.Record) -> StoredRun:
     values: dict[str, Any] = dict(row)
     values["flags"] = msgspec.json.decode(row["flags"], type=tuple[Flag, ...])
     if row["repeats"]:  # not among the stored flags, which are the verifier's alone
         values["flags"] += (repeat_flag(row["repeats"]),)
     values["difference"] = row["difference"] and msgspec.json.decode(row["difference"], type=Difference)
     values["rules"] = msgspec.json.decode(row["rules"], type=RulesMet)
-    return Run(**values)
+    return StoredRun(**values)

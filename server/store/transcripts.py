@@ -1,6 +1,22 @@
 """A run's stored bytes. A run that is purged and sent again has its old id but a new number."""
 
+import sys
+
 from server.store.database import Database
+
+if sys.version_info >= (3, 14):
+    from compression import zstd
+else:
+    from backports import zstd
+
+
+def pack(body: bytes) -> bytes:
+    return zstd.compress(body, level=6)
+
+
+def unpack(packed: bytes) -> bytes:
+    """The bytes that were submitted."""
+    return zstd.decompress(packed)
 
 
 async def number_of(database: Database, run_id: str) -> int | None:

@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from server.store.records import Run
+from server.store.records import StoredRun
 from shared_scoring.score import BLINDS_PER_ANTE
 
 
@@ -13,14 +13,14 @@ class Arithmetic(NamedTuple):
     blinds: int
 
 
-def arithmetic(run: Run) -> Arithmetic:
+def arithmetic(run: StoredRun) -> Arithmetic:
     """The terms of the stored progress. A share is at most 0.99, so they can be told apart again."""
     blinds = run.target_ante * BLINDS_PER_ANTE
     position = round(run.progress * blinds, 6)
     return Arithmetic(math.floor(position), position % 1, blinds)
 
 
-def ending(run: Run) -> str:
+def ending(run: StoredRun) -> str:
     return {
         "won": f"Won: it passed ante {run.target_ante}.",
         "lost": f"Lost to {run.ended_by or 'a blind'}.",

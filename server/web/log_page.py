@@ -16,7 +16,7 @@ NEWEST = 2**63 - 1
 class Log(Struct, frozen=True):
     """The maintainers' acts, newest first. `next` is the `before` of the following page, or null on the last."""
 
-    entries: list[log.Entry]
+    entries: list[log.LoggedAct]
     next: int | None
 
 

@@ -16,7 +16,7 @@ from server.http.context import AnyRequest, board_of, query_of
 from server.http.query import MAX_OFFSET
 from server.store import models, totals
 from server.store.database import Database
-from server.store.models import Place, Scope
+from server.store.models import PlayedTrack, Scope
 from server.store.records import Totals
 from server.web import links, model_charts
 from server.web.rendering import page
@@ -85,7 +85,7 @@ def _name(request: AnyRequest) -> str:
     return printable(unquote_to_bytes(raw).decode(errors="replace")) or query_of(request).text("name")
 
 
-def _scope(request: AnyRequest, places: Sequence[Place]) -> Scope:
+def _scope(request: AnyRequest, places: Sequence[PlayedTrack]) -> Scope:
     """What the address leaves open is chosen so that there are games to show."""
     view, effort = query_of(request).view(), printable(request.query_params.get("effort", ""))
     fitting = [place for place in places if place.effort == effort] or places

@@ -7,7 +7,7 @@ from statistics import fmean
 import httpx
 import pytest
 
-from server.judging.intake import unpack
+from server.store.transcripts import unpack
 from shared_scoring.codec import MAX_BODY_BYTES
 from shared_scoring.releases import Release, revoke_release
 from shared_scoring.version import VERIFIER_VERSION

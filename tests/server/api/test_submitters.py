@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 import pytest
 
+from server.http.submitter_key import submitter_of
 from server.judging import intake
-from server.judging.admission import admit
+from server.store import runs
 from server.store.database import open_database
-from server.store.submitter_keys import sender_of
 from tests.boards import board_client, run_async, sql
 from tests.games import honest_body, impossible_body, long_body
 
@@ -63,8 +63,8 @@ def test_a_handle_belongs_to_the_first_key_and_pages_show_it(client, database):
 def test_a_blocked_submitter_is_turned_away_and_every_refused_body_is_kept(client, database, monkeypatch):
     kept = []
 
-    async def keep(database, body, sender, code, move, message):
-        kept.append((sender, code))
+    async def keep(database, body, submitter, code, move, message):
+        kept.append((submitter, code))
 
     monkeypatch.setattr("server.judging.quarantine.keep", keep)
     ann = send(client, honest_body(), ANN).json()["submitter"]
@@ -76,14 +76,14 @@ def test_a_blocked_submitter_is_turned_away_and_every_refused_body_is_kept(clien
         assert (refused.status_code, f"blocked the submitter {ann}" in refused.text) == (403, True)
     assert kept == [
         (number, code),
-        (sender_of({"authorization": f"Bearer {BOB}"}), "malformed"),
+        (submitter_of({"authorization": f"Bearer {BOB}"}), "malformed"),
         *[(number, "blocked")] * 3,
     ]
     assert len(sql(database, "SELECT FROM runs")) == 1
 
     async def admit_twice(admitted):
         async with open_database(database) as pool:
-            return [await admit(pool, admitted, number) for _ in range(2)]
+            return [(await runs.add(pool, admitted, number)).earlier for _ in range(2)]
 
     admitted = intake.judge(msgspec.json.encode(honest_body(variant=1)), ())
     assert run_async(admit_twice(admitted)) == [None, admitted.run.id]

@@ -10,8 +10,8 @@ from click.testing import CliRunner
 from server import migrations
 from server.cli import main
 from server.embedded.postgres import embedded_postgres
-from server.judging.intake import unpack
-from server.store import snapshots
+from server.store import backup_tables
+from server.store.transcripts import unpack
 from tests.boards import board_client, fresh_database, sql
 from tests.games import honest_body, impossible_body
 
@@ -78,14 +78,14 @@ def test_a_stopped_board_is_backed_up_and_a_missing_one_is_named(saved):
 
 def test_a_backup_is_of_one_moment_and_a_failed_one_keeps_the_last(database, client, monkeypatch):
     client.post("/api/runs", json=honest_body())
-    columns = snapshots._columns
+    columns = backup_tables._columns
 
     async def interrupted(connection, table):
         if table == "transcripts":
             sql(database, "DELETE FROM runs")
         return await columns(connection, table)
 
-    monkeypatch.setattr(snapshots, "_columns", interrupted)
+    monkeypatch.setattr(backup_tables, "_columns", interrupted)
     server("backup", "file", url=database)
     with ZipFile("file") as archive:
         tables = json.loads(archive.read(MANIFEST))["contents"]["tables"]
@@ -129,7 +129,7 @@ def test_a_later_release_migrates_what_it_restores(saved, database, monkeypatch)
 
 
 def test_a_store_written_by_the_first_release_is_served(database):
-    server("restore", Path(__file__).parents[1] / "stores" / "first_release.backup", url=database)
+    server("restore", Path(__file__).parents[1] / "store" / "first_release.backup", url=database)
     with board_client(database) as client:
         for model, count in (("alpha", 2), ("beta", 1)):
             assert f'"{model}"' in client.get("/api").text

@@ -4,9 +4,9 @@ import msgspec
 import pytest
 
 from server.judging import intake
-from server.judging.intake import unpack
 from server.judging.redaction import redact, redact_json
 from server.live.ingest import read_events
+from server.store.transcripts import unpack
 from shared_scoring.verdict import Difference
 from tests.boards import sql
 from tests.games import honest_body, judge, long_body

@@ -1,4 +1,4 @@
-"""Reading all of a board out of PostgreSQL at one moment, and putting it back."""
+"""A backup's tables: reading all of a board out of PostgreSQL at one moment, and putting it back."""
 
 import re
 from collections.abc import Callable
@@ -41,14 +41,14 @@ _FOREIGN_KEYS = """
 _ADVANCE = "SELECT setval($1::text::regclass, greatest($2, pg_sequence_last_value($1::text::regclass)))"
 
 
-class Table(Struct):
+class SavedTable(Struct):
     columns: list[str]
     rows: int
 
 
 class Contents(Struct):
     migration: int
-    tables: dict[str, Table]
+    tables: dict[str, SavedTable]
     sequences: dict[str, int | None]
 
 
@@ -68,7 +68,7 @@ async def read(connection: Connection, opener: Opener) -> Contents:
                 done = await connection.copy_from_table(
                     name, columns=columns, output=cast(BinaryIO, file), format="binary"
                 )
-            contents.tables[name] = Table(columns, int(done.split()[-1]))
+            contents.tables[name] = SavedTable(columns, int(done.split()[-1]))
         for name in await _relations(connection, "S"):
             contents.sequences[name] = await connection.fetchval(
                 "SELECT pg_sequence_last_value($1::text::regclass)", name
