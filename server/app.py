@@ -8,17 +8,17 @@ from typing import Any
 from litestar import Litestar, Response
 from litestar.exceptions import HTTPException
 
-from server.api import reading
+from server.api import downloads, games, live, log, reading, submitting
 from server.board import Settings, open_board
 from server.errors import DatabaseAway
 from server.http.bodies import ACCEPT_ENCODING
 from server.http.context import AnyRequest
-from server.http.metrics import read_metrics
 from server.http.request_log import observed, route_of
-from server.web import routes
+from server.web import assets, pages
 from server.web.rendering import error_page
 from shared_scoring.reply import Failure
 
+_API = (*reading.ROUTES, *games.ROUTES, *downloads.ROUTES, *submitting.ROUTES, *live.ROUTES, log.read_log)
 _LONGEST_QUERY_SECONDS = 60
 
 logger = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ def create_app(settings: Settings) -> Litestar:
             yield
 
     app = Litestar(
-        route_handlers=[*reading.ROUTES, *routes.ROUTES, read_metrics],
+        route_handlers=[*_API, *pages.ROUTES, assets.static_file],
         lifespan=[lifespan],
         exception_handlers={HTTPException: _refused, DatabaseAway: _away, Exception: _broken},
         response_headers={"X-Content-Type-Options": "nosniff", **ACCEPT_ENCODING},

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from litestar.exceptions import NotFoundException
 
 from server.api.replies import Leaderboard, Row
-from server.http.metrics import VERIFICATION_SECONDS
 from server.http.rate_limits import Limiter, RateLimits
 from server.judging import intake, quarantine
 from server.judging.pool import Judges
@@ -16,6 +15,7 @@ from server.judging.transcript_cache import Opened, OpenedTranscripts
 from server.leaderboard.cache import BoardCache
 from server.live.feed import Feed, open_feed
 from server.live.settings import LiveSettings
+from server.metrics import VERIFICATION_SECONDS
 from server.store import releases, runs, transcripts
 from server.store.database import Database, open_database
 from server.store.records import Admitted, StoredRun, View

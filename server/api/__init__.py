@@ -1,1 +1,1 @@
-"""Every JSON route and download."""
+"""Every JSON route and download. `openapi.py` describes them."""

@@ -1,23 +1,23 @@
-"""The JSON replies of the reading routes: Evalatro's fields, then ours."""
+"""The JSON replies: Evalatro's fields, then ours."""
 
-from msgspec import Struct, structs
+from msgspec import Struct, field, structs
 
 from server.store.records import StoredRun
 from shared_scoring.ranking import Status
 from shared_scoring.transcript import Move, State
-from shared_scoring.verdict import Track
+from shared_scoring.verdict import Accepted, Track
 
 
-class _Reply(Struct, frozen=True, kw_only=True, rename="camel"):
+class _CamelReply(Struct, frozen=True, kw_only=True, rename="camel"):
     pass
 
 
-class Health(_Reply, frozen=True, kw_only=True):
+class Health(_CamelReply, frozen=True, kw_only=True):
     status: str
     version: str
 
 
-class LeftOut(_Reply, frozen=True, kw_only=True):
+class LeftOut(_CamelReply, frozen=True, kw_only=True):
     """Why completed runs do not count. Each run is under the first reason that fits it."""
 
     not_replayed: int
@@ -25,7 +25,7 @@ class LeftOut(_Reply, frozen=True, kw_only=True):
     untrusted: int  # trusted submitters cover every seed, so only their runs count
 
 
-class Row(_Reply, frozen=True, kw_only=True):
+class Row(_CamelReply, frozen=True, kw_only=True):
     """A model's figures over its counted runs. Rates are in percent; what cannot be known is null."""
 
     model: str
@@ -58,7 +58,7 @@ class Row(_Reply, frozen=True, kw_only=True):
     seed_means: dict[str, float]
 
 
-class Leaderboard(_Reply, frozen=True, kw_only=True):
+class Leaderboard(_CamelReply, frozen=True, kw_only=True):
     """`leaderboard` has one row a model, at its best standing. `unranked` has every row of the other seeds."""
 
     status: str
@@ -80,12 +80,31 @@ class Game(StoredRun, frozen=True, kw_only=True):
         return cls(**structs.asdict(run), game_id=run.id, model=run.model_name, won=run.outcome == "won")
 
 
-class Games(_Reply, frozen=True, kw_only=True):
+class Games(_CamelReply, frozen=True, kw_only=True):
     model: str
     games: list[Game]
 
 
-class GameWithMoves(_Reply, frozen=True, kw_only=True):
+class GameWithMoves(_CamelReply, frozen=True, kw_only=True):
     run: Game
     moves: tuple[Move, ...]
     final_state: State | None
+
+
+class Moves(_CamelReply, frozen=True, kw_only=True):
+    """Some of a game's `total` moves. `nextState` follows the last of them; it is null if the client kept none."""
+
+    game_id: str
+    start: int = field(name="from")
+    total: int
+    moves: tuple[Move, ...]
+    next_state: State | None
+
+
+class Verified(_CamelReply, frozen=True, kw_only=True):
+    """200: the board would accept this run. `finished` says that its outcome counts toward a mean."""
+
+    ok: bool = True
+    verdict: Accepted
+    finished: bool
+    ranked_seed: bool

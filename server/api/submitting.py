@@ -1,9 +1,10 @@
-"""`POST /api/runs`."""
+"""The routes that judge a transcript: `/api/runs` stores it, and `/api/verify` does not."""
 
 from litestar import Response, post
 from litestar.exceptions import ClientException, PermissionDeniedException
 from msgspec.structs import replace
 
+from server.api.replies import Verified
 from server.http.bodies import read_body
 from server.http.context import AnyRequest, board_of, run_url, throttle
 from server.http.submitter_key import submitter_of
@@ -13,9 +14,10 @@ from server.store.database import Database
 from server.store.runs import Arrival
 from server.store.submitters import ANONYMOUS_ID, Submitter
 from shared_scoring.codec import MalformedTranscript
+from shared_scoring.ranking import RANKED_SEEDS
 from shared_scoring.repeats import repeat_flag
 from shared_scoring.reply import Deduped, Failure, Stored, refusal_reply, stored_reply
-from shared_scoring.verdict import Flag, Refusal
+from shared_scoring.verdict import SCORED_OUTCOMES, Flag, Refusal
 
 _HANDLE_TAKEN = Flag("handle_taken", None, "the handle belongs to another key, so the run is stored without it")
 
@@ -48,6 +50,21 @@ async def submit_run(request: AnyRequest) -> Response[Stored | Deduped | Failure
     return Response(replace(reply, submitter=arrival.pseudonym))
 
 
+@post("/api/verify", status_code=200)
+async def verify_run(request: AnyRequest) -> Response[Verified | Failure]:
+    await throttle(request)
+    try:
+        judged = await board_of(request).judge(await read_body(request))
+    except MalformedTranscript as error:
+        raise ClientException(str(error)) from None
+    if isinstance(judged, Refusal):
+        return Response(refusal_reply(judged), status_code=422)
+    run = judged.verdict
+    return Response(
+        Verified(verdict=run, finished=run.outcome in SCORED_OUTCOMES, ranked_seed=run.seed in RANKED_SEEDS)
+    )
+
+
 def _flags(arrival: Arrival) -> tuple[Flag, ...]:
     repeated = (repeat_flag(arrival.repeats),) if arrival.repeats else ()
     return (*repeated, _HANDLE_TAKEN) if arrival.handle_taken else repeated
@@ -69,3 +86,6 @@ async def _turn_away(
     message = f"this board's maintainers have blocked the submitter {submitter.pseudonym}"
     await quarantine.keep(database, body, submitter_id, "blocked", None, message)
     return PermissionDeniedException(message)
+
+
+ROUTES = (submit_run, verify_run)

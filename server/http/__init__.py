@@ -1,1 +1,1 @@
-"""What every route shares: its request, limits, log and metrics."""
+"""What every route shares: its request, limits and log."""

@@ -10,6 +10,8 @@ from server.http.query import Query
 
 AnyRequest = Request[Any, Any, Any]
 
+STREAM_PATHS = "/events", "/events/demo"
+
 _HOST = re.compile(r"[\w.\-:\[\]]{1,260}", re.ASCII)
 
 

@@ -14,7 +14,7 @@ from multiprocessing.process import BaseProcess
 from prometheus_client.multiprocess import mark_process_dead
 
 from server.board import Settings
-from server.http.metrics import FOLDER_VARIABLE
+from server.metrics import FOLDER_VARIABLE
 from server.process.logs import start_logging
 from server.process.worker import DRAIN_SECONDS, exit_on_signals, work
 

@@ -11,7 +11,7 @@ from litestar import Litestar
 
 from server.app import create_app
 from server.board import Settings
-from server.live.routes import STREAM_PATHS
+from server.http.context import STREAM_PATHS
 from server.process.slow_headers import TimedProtocol
 
 DRAIN_SECONDS = 10

@@ -29,6 +29,3 @@ async def static_file(request: AnyRequest) -> Response[bytes]:
     pinned = request.query_params.get("v") == _DIGESTS[name]
     headers = {"Cache-Control": "public, max-age=31536000, immutable" if pinned else "no-cache"}
     return Response(_FILES[name], media_type=_TYPES[name.rpartition(".")[2]], headers=headers)
-
-
-ROUTES = (static_file,)

@@ -6,8 +6,8 @@ import pytest
 
 from server.judging import intake
 from server.judging.transcript_cache import OpenedTranscripts
-from server.web.chips_chart import BOTTOM, TOP, chips_chart
-from server.web.timeline import Round
+from server.web.charts.chips import BOTTOM, TOP, chips_chart
+from server.web.parts.timeline import PlayedRound
 from tests.boards import board_client
 from tests.games import honest_body
 
@@ -43,7 +43,7 @@ def test_ids_windows_the_download_and_bad_parameters():
 
 @pytest.mark.parametrize("figures", [[(0, 0)], [(-5, 1e-300)], [(1.7e308, 300), (0, -1e308)], [(300, 300)] * 500])
 def test_the_chart_holds_absurd_numbers(figures):
-    chart = chips_chart([Round(0, 0, ante, "", *pair) for ante, pair in enumerate(figures)])
+    chart = chips_chart([PlayedRound(0, 0, ante, "", *pair) for ante, pair in enumerate(figures)])
     assert all(TOP <= y <= BOTTOM for column in chart.columns for y in (column.chips_y, column.target_y))
     assert len(chart.lines) <= 7
     assert sum(bool(column.label) for column in chart.columns) <= 14

@@ -4,7 +4,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from server.web.gap_wording import finding, signed
+from server.web.wording.gap import finding, signed
 from shared_scoring.ranking import Comparison
 from tests.server.web.filling import AWKWARD, FORMULA, HOSTILE, STRONG, WEAK
 

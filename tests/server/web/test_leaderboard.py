@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from server.api.replies import Row
-from server.web.cost_plot import HEIGHT, cost_plot
+from server.web.charts.cost import HEIGHT, cost_plot
 from tests.server.web.filling import AWKWARD, HOSTILE, STRONG, THRIFTY, WEAK
 
 

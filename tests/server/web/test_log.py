@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from server.web.log_page import PAGE
+from server.api.log import PAGE
 from tests.boards import fresh_database, running_board, sql
 from tests.maintaining import command
 

@@ -7,8 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from server.store.models import Stretch
-from server.web import links, model_charts
-from server.web.model_page import PAGE_SIZE
+from server.web import links
+from server.web.charts import model as model_charts
+from server.web.pages.model import PAGE_SIZE
 from tests.boards import fresh_database, running_board, sql
 from tests.games import honest_body
 from tests.server.web.filling import AWKWARD, HOSTILE, STRONG, WEAK

@@ -7,7 +7,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from server.web.timeline import Round
+from server.web.parts.timeline import PlayedRound
 
 TOP, BOTTOM = 18, 190
 _LEFT = 7.0
@@ -16,8 +16,8 @@ _MOST_LABELS = 14
 _POWERS = ("1", "10", "100", "1K", "10K", "100K", "1M", "10M", "100M", "1B", "10B", "100B")
 
 
-class Column(NamedTuple):
-    round: Round
+class RoundColumn(NamedTuple):
+    round: PlayedRound
     left: float
     middle: float
     right: float
@@ -27,7 +27,7 @@ class Column(NamedTuple):
 
 
 class Chart(NamedTuple):
-    columns: list[Column]
+    columns: list[RoundColumn]
     lines: list[tuple[float, str]]
 
 
@@ -36,7 +36,7 @@ def amount(chips: float) -> str:
     return f"{chips:,.0f}" if abs(chips) < 1e11 else f"{chips:.2e}"
 
 
-def chips_chart(rounds: Sequence[Round]) -> Chart | None:
+def chips_chart(rounds: Sequence[PlayedRound]) -> Chart | None:
     if not rounds:
         return None
     powers = [math.log10(value) for each in rounds for value in (each.chips, each.target) if value >= 1] or [0]
@@ -53,6 +53,6 @@ def chips_chart(rounds: Sequence[Round]) -> Chart | None:
     for place, each in enumerate(rounds):
         left, middle, right = (round(_LEFT + (place + part) * width, 3) for part in (0, 0.5, 1))
         chips_y, target_y = (height(math.log10(max(value, 1))) for value in (each.chips, each.target))
-        columns.append(Column(each, left, middle, right, chips_y, target_y, str(each.ante) * (place in labelled)))
+        columns.append(RoundColumn(each, left, middle, right, chips_y, target_y, str(each.ante) * (place in labelled)))
     lines = range(low, high + 1, math.ceil((high - low) / _MOST_LINES))
     return Chart(columns, [(height(at), _POWERS[at] if at < len(_POWERS) else f"1e{at}") for at in lines])

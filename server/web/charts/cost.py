@@ -7,7 +7,7 @@ from typing import NamedTuple
 from unicodedata import east_asian_width
 
 from server.api.replies import Row
-from server.web.score_axis import score_axis
+from server.web.charts.axis import score_axis
 
 HEIGHT = 260
 # A log scale has no zero, so free models get a lane of their own, left of where it starts.
@@ -21,7 +21,7 @@ _LAYOUTS = {"wide": (640, 30), "narrow": (290, 18)}
 _LETTER, _LINE, _GAP, _RADIUS = 7, 14, 10, 6
 
 
-class Point(NamedTuple):
+class CostPoint(NamedTuple):
     row: Row
     x: float
     y: float
@@ -36,7 +36,7 @@ class Label(NamedTuple):
 
 
 class CostPlot(NamedTuple):
-    points: list[Point]
+    points: list[CostPoint]
     labels: dict[str, list[Label]]
     cost_ticks: list[tuple[float, str]]
     score_ticks: list[tuple[float, int]]
@@ -66,7 +66,7 @@ def cost_plot(rows: Sequence[Row]) -> CostPlot | None:
         return round(HEIGHT * (1 - min(1, axis.share(score))), 1)
 
     points = [
-        Point(
+        CostPoint(
             row,
             across(_power(cost)) if cost > 0 else _FREE,
             down(score),
@@ -91,7 +91,7 @@ def _power(cost: float) -> float:
     return min(max(log10(cost), _LIMITS[0]), _LIMITS[1])
 
 
-def _labels(points: list[Point], width: int, letters: int) -> list[Label]:
+def _labels(points: list[CostPoint], width: int, letters: int) -> list[Label]:
     """Each beside its point, clear of the other points and labels. A point with no room keeps only its tooltip."""
     labels: list[Label] = []
     taken = sorted((point.y, point.x * width / 100 - _RADIUS, point.x * width / 100 + _RADIUS) for point in points)

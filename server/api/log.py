@@ -1,12 +1,11 @@
-"""The public log of what maintainers have done, as a page and as JSON."""
+"""The public log of what maintainers have done."""
 
-from litestar import Response, get
+from litestar import get
 from msgspec import Struct, structs
 
 from server.http.context import AnyRequest, board_of, query_of
 from server.judging.redaction import redact
 from server.store import log
-from server.web.rendering import page
 
 PAGE = 50
 MAX_ENTRIES = 500
@@ -20,7 +19,7 @@ class Log(Struct, frozen=True):
     next: int | None
 
 
-async def _read(request: AnyRequest) -> Log:
+async def log_of(request: AnyRequest) -> Log:
     query = query_of(request)
     limit, before = query.number("limit", PAGE, 1, MAX_ENTRIES), query.number("before", NEWEST, 1, NEWEST)
     found = await log.before(board_of(request).database, before, limit + 1)
@@ -33,13 +32,4 @@ async def _read(request: AnyRequest) -> Log:
 
 @get("/api/log")
 async def read_log(request: AnyRequest) -> Log:
-    return await _read(request)
-
-
-@get("/log")
-async def log_page(request: AnyRequest) -> Response[str]:
-    first = query_of(request).number("before", NEWEST, 1, NEWEST) == NEWEST
-    return await page("log.html", log=await _read(request), first=first)
-
-
-ROUTES = (read_log, log_page)
+    return await log_of(request)

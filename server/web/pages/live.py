@@ -3,7 +3,6 @@
 from litestar import Response, get
 
 from server.http.context import AnyRequest, board_of, query_of
-from server.live import routes
 from server.web.rendering import page
 
 
@@ -11,6 +10,3 @@ from server.web.rendering import page
 async def live_page(request: AnyRequest) -> Response[str]:
     takes_events = bool(board_of(request).settings.live.ingest_key)
     return await page("live.html", demo=query_of(request).switch("demo"), takes_events=takes_events)
-
-
-ROUTES = (live_page, *routes.ROUTES)

@@ -4,17 +4,16 @@ import asyncio
 
 from litestar import Response, get
 
-from server.api import downloads
 from server.api.replies import Row
 from server.http.context import AnyRequest, board_of, query_of
 from server.http.query import view_query
 from server.web import links
-from server.web.cost_plot import cost_plot
-from server.web.leaderboard_pieces import plot_marks, table_rows
-from server.web.leaderboard_sorting import COLUMNS, Sort, read_sort
+from server.web.charts.axis import score_axis
+from server.web.charts.cost import cost_plot
+from server.web.parts.leaderboard_rows import plot_marks, table_rows
+from server.web.parts.sorting import COLUMNS, Sort, read_sort
+from server.web.parts.view_picker import Picker, picker_of
 from server.web.rendering import TEMPLATES, html_page
-from server.web.score_axis import score_axis
-from server.web.view_picker import Picker, picker_of
 from shared_scoring.ranking import RANKED_SEEDS, STATUSES
 
 _PAGES_KEPT = 4
@@ -54,6 +53,3 @@ def _render(rows: list[Row], picker: Picker, sort: Sort) -> str:
         plot=plot,
         marks=plot and plot_marks(plot, picker.view),
     )
-
-
-ROUTES = (leaderboard_page, *downloads.ROUTES)

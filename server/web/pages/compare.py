@@ -6,10 +6,10 @@ from litestar import Response, get
 
 from server.http.context import AnyRequest, board_of
 from server.web import links
-from server.web.gap_wording import Finding, finding, signed
+from server.web.charts.axis import Axis, difference_axis, score_axis
+from server.web.parts.view_picker import picker_of
 from server.web.rendering import page
-from server.web.score_axis import Axis, difference_axis, score_axis
-from server.web.view_picker import picker_of
+from server.web.wording.gap import GapFinding, finding, signed
 from shared_scoring.codec import printable
 from shared_scoring.ranking import Comparison, Standing, compare
 
@@ -20,7 +20,7 @@ class Pair(NamedTuple):
     first: Standing
     second: Standing
     comparison: Comparison
-    finding: Finding
+    finding: GapFinding
     seeds: list[str]
     score_axis: Axis
     gap_axis: Axis
@@ -70,6 +70,3 @@ def _pair(firsts: list[Standing], seconds: list[Standing]) -> Pair:
         score_axis=score_axis([*first.seed_means.values(), *second.seed_means.values()]),
         gap_axis=difference_axis([*comparison.differences.values(), *(comparison.interval or ())]),
     )
-
-
-ROUTES = (compare_page,)

@@ -5,8 +5,8 @@ from fractions import Fraction
 from litestar import Response, get
 
 from server.http.context import AnyRequest, run_url
-from server.web.outcomes import OUTCOMES
 from server.web.rendering import page
+from server.web.wording.outcomes import OUTCOMES
 from shared_scoring.flags import FLAGS, HOLDING_FLAGS
 from shared_scoring.ranking import MAIN_TRACK, RANKED_SEEDS
 from shared_scoring.score import BLINDS_PER_ANTE, legality, points, rounded
@@ -31,6 +31,3 @@ async def about_page(request: AnyRequest) -> Response[str]:
         flags=FLAGS,
         holding_flags=HOLDING_FLAGS,
     )
-
-
-ROUTES = (about_page,)

@@ -16,12 +16,12 @@ from litestar.types import ASGIApp, Receive, Scope, Send
 
 from server.board import Board
 from server.http.bodies import read_body
-from server.http.context import AnyRequest, board_of
+from server.http.context import STREAM_PATHS, AnyRequest, board_of
 from server.live.demo import demo_stream
 from server.live.ingest import MAX_BODY_BYTES, BadEvents, Ingested, read_events
 from server.store import events
 
-STREAM_PATHS = _EVENTS, _DEMO = "/events", "/events/demo"
+_EVENTS, _DEMO = STREAM_PATHS
 
 _RETRY_AFTER = "5"
 

@@ -13,7 +13,7 @@ Result = Literal["beaten", "lost", "unfinished"]
 _ENDINGS: dict[str, Result] = {ROUND_EVAL: "beaten", SHOP: "beaten", BLIND_SELECT: "beaten", GAME_OVER: "lost"}
 
 
-class Round(Struct):
+class PlayedRound(Struct):
     """One blind that was played, from the place `first` to the place `last`, which shows its result."""
 
     first: int
@@ -35,7 +35,7 @@ class Timeline(NamedTuple):
     last: int
     antes: list[AnteStart]
     illegal: list[int]
-    rounds: list[Round]
+    rounds: list[PlayedRound]
 
 
 def timeline_of(transcript: Transcript) -> Timeline:
@@ -54,15 +54,15 @@ def _antes(states: Sequence[State]) -> list[AnteStart]:
     return starts
 
 
-def _rounds(states: Sequence[State]) -> list[Round]:
+def _rounds(states: Sequence[State]) -> list[PlayedRound]:
     """The blind and its target are read in mid-round, since afterwards a state names the boss."""
-    rounds: list[Round] = []
-    playing: Round | None = None
+    rounds: list[PlayedRound] = []
+    playing: PlayedRound | None = None
     for place, state in enumerate(states):
         if state.state == HAND:
             if playing is None:
                 name = state.blind.name if state.blind else "A blind"
-                rounds.append(playing := Round(place, place, state.ante, name, 0, 0))
+                rounds.append(playing := PlayedRound(place, place, state.ante, name, 0, 0))
             playing.target = state.score.target
         if playing:
             playing.last, playing.chips = place, max(playing.chips, state.score.chips)

@@ -13,9 +13,9 @@ from msgspec.structs import replace
 
 from server.api.replies import Row
 from server.store.records import View
-from server.web.cost_plot import CostPlot
+from server.web.charts.axis import Axis
+from server.web.charts.cost import CostPlot
 from server.web.rendering import TEMPLATES
-from server.web.score_axis import Axis
 from shared_scoring.ranking import RANKED_SEEDS
 
 _KEPT = 8_192

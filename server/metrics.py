@@ -1,8 +1,7 @@
-"""What the board counts, and `/metrics`. Workers count in files of one folder, so any of them can give the totals."""
+"""What the board counts. Workers count in files of one folder, so any of them can give the totals."""
 
 import os
 
-from litestar import Response, get
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector
 
@@ -19,12 +18,9 @@ VERIFICATION_SECONDS = Histogram(
 OPEN_STREAMS = Gauge("anteproof_open_streams", "Open streams of events.", registry=_OWN, multiprocess_mode="livesum")
 
 
-@get("/metrics", sync_to_thread=True)
-def read_metrics() -> Response[bytes]:
+def totals() -> bytes:
     registry = _OWN
     if os.environ.get(FOLDER_VARIABLE):
         registry = CollectorRegistry()
         MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
-    return Response(
-        generate_latest(registry), media_type="text/plain; version=0.0.4", headers={"Cache-Control": "no-store"}
-    )
+    return generate_latest(registry)

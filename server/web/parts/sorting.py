@@ -8,22 +8,22 @@ from litestar.exceptions import ClientException
 from server.api.replies import Row
 
 
-class Column(NamedTuple):
+class SortColumn(NamedTuple):
     label: str
     value: Callable[[Row], Any]
     descending: bool  # at the first click
 
 
 COLUMNS = {
-    "rank": Column("Rank", lambda row: row.rank, descending=False),
-    "model": Column("Model", lambda row: (row.model_id, row.effort), descending=False),
-    "score": Column("Mean score", lambda row: row.avg_score, descending=True),
-    "seeds": Column("Seeds", lambda row: row.seeds, descending=True),
-    "games": Column("Games", lambda row: row.scored, descending=True),
-    "wins": Column("Wins", lambda row: row.won, descending=True),
-    "illegal": Column("Illegal", lambda row: row.illegal_rate, descending=False),
-    "cost": Column("Cost / game", lambda row: row.avg_cost_usd, descending=False),
-    "leftOut": Column("Left out", lambda row: row.left_out, descending=True),
+    "rank": SortColumn("Rank", lambda row: row.rank, descending=False),
+    "model": SortColumn("Model", lambda row: (row.model_id, row.effort), descending=False),
+    "score": SortColumn("Mean score", lambda row: row.avg_score, descending=True),
+    "seeds": SortColumn("Seeds", lambda row: row.seeds, descending=True),
+    "games": SortColumn("Games", lambda row: row.scored, descending=True),
+    "wins": SortColumn("Wins", lambda row: row.won, descending=True),
+    "illegal": SortColumn("Illegal", lambda row: row.illegal_rate, descending=False),
+    "cost": SortColumn("Cost / game", lambda row: row.avg_cost_usd, descending=False),
+    "leftOut": SortColumn("Left out", lambda row: row.left_out, descending=True),
 }
 _ORDERS = {"asc": False, "desc": True}
 

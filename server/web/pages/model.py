@@ -18,7 +18,8 @@ from server.store import models, totals
 from server.store.database import Database
 from server.store.models import PlayedTrack, Scope
 from server.store.records import Totals
-from server.web import links, model_charts
+from server.web import links
+from server.web.charts import model as model_charts
 from server.web.rendering import page
 from shared_scoring.codec import printable
 from shared_scoring.ranking import MAIN_TRACK, RANKED_SEEDS, Standing, standings
@@ -141,6 +142,3 @@ async def _figures(database: Database, scope: Scope, row: Row, number: int) -> d
         "endings": model_charts.endings(await models.losses(database, scope)),
         "games": await models.games(database, scope, PAGE_SIZE, (number - 1) * PAGE_SIZE),
     }
-
-
-ROUTES = (model_page,)

@@ -13,7 +13,7 @@ BINS = 20
 _MOST_BARS = 12
 
 
-class Column(NamedTuple):
+class ScoreColumn(NamedTuple):
     x: float
     width: float
     height: float
@@ -28,7 +28,7 @@ class Bar(NamedTuple):
     note: str = ""
 
 
-class Point(NamedTuple):
+class HistoryPoint(NamedTuple):
     x: float
     y: float
     y_low: float
@@ -39,7 +39,7 @@ class Point(NamedTuple):
 
 class History(NamedTuple):
     top: int
-    points: list[Point]
+    points: list[HistoryPoint]
     first_day: str
     last_day: str
 
@@ -48,10 +48,10 @@ def count_of(games: int) -> str:
     return counted(games, "game")
 
 
-def distribution(bins: Mapping[int, int]) -> list[Column]:
+def distribution(bins: Mapping[int, int]) -> list[ScoreColumn]:
     width, tallest = 100 / BINS, max(bins.values(), default=1)
     return [
-        Column(
+        ScoreColumn(
             x=part * width,
             width=width,
             height=round(100 * games / tallest, 2),
@@ -72,7 +72,7 @@ def history(stretches: Sequence[Stretch]) -> History | None:
         return round(100 - 100 * score / top, 2)
 
     points = [
-        Point(
+        HistoryPoint(
             x=round(100 * (place + 0.5) / len(stretches), 2),
             y=y(stretch.mean),
             y_low=y(stretch.low),

@@ -1,0 +1,14 @@
+"""One module a page."""
+
+from server.web.pages import about, compare, game, leaderboard, live, log, model, verify
+
+ROUTES = (
+    about.about_page,
+    compare.compare_page,
+    game.game_page,
+    leaderboard.leaderboard_page,
+    live.live_page,
+    log.log_page,
+    model.model_page,
+    verify.verify_page,
+)

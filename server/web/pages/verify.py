@@ -1,0 +1,15 @@
+"""The page that asks for a verdict on a transcript."""
+
+from litestar import Response, get
+
+from server.web.rendering import page
+from server.web.wording.outcomes import OUTCOMES
+from shared_scoring.codec import MAX_BODY_BYTES
+from shared_scoring.flags import FLAGS, HOLDING_FLAGS
+
+
+@get("/verify")
+async def verify_page() -> Response[str]:
+    return await page(
+        "verify.html", most_bytes=MAX_BODY_BYTES, outcomes=OUTCOMES, flags=FLAGS, holding_flags=HOLDING_FLAGS
+    )
