@@ -1,12 +1,12 @@
 """Bytes to transcripts and back."""
 
+import json
 import re
 
 import msgspec
 
 from shared_scoring.limits import MAX_BODY_BYTES as MAX_BODY_BYTES
 from shared_scoring.limits import broken_limit
-from shared_scoring.text_encoding import encoding_of
 from shared_scoring.transcript import Transcript
 
 _DECODER = msgspec.json.Decoder(Transcript)
@@ -25,7 +25,7 @@ def readable_json(body: bytes) -> bytes:
 
     Models emit such halves, and JavaScript makes them when it cuts a string, so they must not cost a run.
     """
-    body = body.decode(encoding_of(body), "replace").encode()
+    body = body.decode(json.detect_encoding(body), "replace").encode()
     if b"\\ud" not in body and b"\\uD" not in body:
         return body
     # Neither byte can be in UTF-8. With escaped backslashes out of the way, no match needs a call back.
@@ -35,7 +35,7 @@ def readable_json(body: bytes) -> bytes:
 
 def decode_transcript(body: bytes) -> Transcript:
     """Parse a submission that keeps to the limits, or raise MalformedTranscript."""
-    if not encoding_of(body).startswith("utf-8"):
+    if not json.detect_encoding(body).startswith("utf-8"):
         body = readable_json(body)
     if limit := broken_limit(body):
         raise MalformedTranscript(f"not a transcript: {limit}")

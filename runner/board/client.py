@@ -8,7 +8,6 @@ from typing import TypeVar
 
 import httpx
 
-from runner.board.backoff import backoff, retry_after
 from runner.board.compression import WORTH_ASKING, offered_compression
 from runner.board.keys import NoKey, key_for, key_header
 from runner.board.replies import Receipt, Rejection, explanation, read_reply, status_line
@@ -16,14 +15,15 @@ from runner.faults import RunnerFault
 from runner.settings import SubmitSettings
 from runner.support.addresses import is_loopback, is_same_board, runs_url, shown
 from runner.support.connections import client_for
+from runner.support.retries import LONGEST_WAIT, retry_wait
 from shared_scoring.codec import printable
 from shared_scoring.compression import Compression, compress
 from shared_scoring.version import VERSION
 
 HEADERS = {"Content-Type": "application/json", "Accept": "application/json", "User-Agent": f"anteproof/{VERSION}"}
 RETRIES = 4
-LONGEST_WAIT = 300
 
+_FIRST_WAIT = 0.5
 _TIMEOUT = httpx.Timeout(60, connect=10)
 _MAX_REDIRECTS = 5
 _REDIRECTS = (301, 302, 307, 308)
@@ -87,8 +87,8 @@ class BoardClient:
         wanted: str,
     ) -> Reply:
         failure: NotDelivered
-        for attempt in itertools.count(1):
-            asked = 0.0
+        for retries in itertools.count():
+            headers = httpx.Headers()
             try:
                 response = request()
             except httpx.RequestError as error:
@@ -96,12 +96,11 @@ class BoardClient:
             else:
                 if (reply := read(response)) is not None:
                     return reply
-                failure, asked = self._passing_failure(url, response, wanted), retry_after(response)
-            if asked > LONGEST_WAIT:
-                raise BoardUnavailable(f"{failure}; it asks for a wait of {asked:.0f} s")
-            if attempt > self._retries:
+                failure, headers = self._passing_failure(url, response, wanted), response.headers
+            if (wait := retry_wait(retries, headers, _FIRST_WAIT)) > LONGEST_WAIT:
+                raise BoardUnavailable(f"{failure}; it asks for a wait of {wait:.0f} s")
+            if retries >= self._retries:
                 break
-            wait = max(asked, min(backoff(attempt), LONGEST_WAIT))
             self._on_wait(str(failure), wait)
             time.sleep(wait)
         raise failure

@@ -1,10 +1,8 @@
 """The keys by which boards know this user. Each board has its own, so none can pose as the user to another."""
 
 import hashlib
-import os
 import re
 import secrets
-import tempfile
 from pathlib import Path
 
 import httpx
@@ -12,6 +10,7 @@ from filelock import FileLock
 from platformdirs import user_data_path
 
 from runner.support.addresses import runs_url
+from runner.support.atomic_write import atomic_write
 from shared_scoring.reply import KEY_HEADER, KEY_PATTERN
 
 _LOCK_SECONDS = 10
@@ -55,14 +54,5 @@ def _create(path: Path) -> None:
     """The file appears whole, and of runners that race, all use the first one's."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(path.parent / ".lock", timeout=_LOCK_SECONDS):
-        if path.exists():
-            return
-        descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".")  # for its owner alone
-        try:
-            with os.fdopen(descriptor, "w", encoding="ascii") as file:
-                file.write(f"{secrets.token_urlsafe(32)}\n")
-                file.flush()
-                os.fsync(descriptor)
-            Path(draft).replace(path)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+        if not path.exists():
+            atomic_write(path, f"{secrets.token_urlsafe(32)}\n".encode(), mode=0o600)

@@ -24,6 +24,7 @@ import psutil
 from platformdirs import user_data_path
 
 from runner.faults import RunnerFault
+from runner.support.processes import stop_processes
 
 LOG_FILE = "viewer.log"
 
@@ -135,16 +136,8 @@ def _python(module: list[str], variables: dict[str, str], **streams: Any) -> "su
 
 def _stop(server: psutil.Process) -> None:
     """The server stops its own database, except on Windows, where it is given no chance to."""
-    family = [server]
     with suppress(psutil.Error):
-        family += server.children(recursive=True)
-        server.terminate()
-        deadline = time.monotonic() + _STOP_SECONDS
-        while server.status() != psutil.STATUS_ZOMBIE and time.monotonic() < deadline:
-            time.sleep(0.02)
-    for process in family:
-        with suppress(psutil.Error):
-            process.kill()
+        stop_processes([server], _STOP_SECONDS, others=server.children(recursive=True))
 
 
 def _is_free(port: int) -> bool:

@@ -4,16 +4,16 @@ import errno
 import gzip
 import itertools
 import os
-import secrets
-import shutil
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
 from runner.exporting.runs import Line
 from runner.faults import RunnerFault
+from runner.support.atomic_write import atomic_file
 
 # Windows reports a closed pipe as an invalid argument.
 _CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
@@ -42,32 +42,21 @@ def write_to_file(lines: Iterable[Line], path: Path) -> None:
             with path.open("wb") as stream:
                 stream.writelines(_encoded(lines))
         else:
-            _replace(Path(os.path.realpath(path)), _encoded(lines), packed=path.suffix.lower() == ".gz")
+            _replace(Path(os.path.realpath(path)), _encoded(lines), compressed=path.suffix.lower() == ".gz")
     except BrokenPipeError:
         raise ReaderLeft from None
     except OSError as error:
         raise RunnerFault(f"{path} cannot be written: {error.strerror}") from None
 
 
-def _replace(path: Path, chunks: Iterator[bytes], *, packed: bool) -> None:
-    draft = path.with_name(f".export-{secrets.token_hex(4)}.partial")
-    try:
-        with draft.open("xb") as file:
-            if path.exists():
-                shutil.copymode(path, draft)
-            if (first := next(chunks, None)) is None:
-                return
-            chunks = itertools.chain([first], chunks)
-            if packed:
-                with gzip.GzipFile("", "wb", compresslevel=4, fileobj=file, mtime=0) as packer:
-                    packer.writelines(chunks)
-            else:
-                file.writelines(chunks)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def _replace(path: Path, chunks: Iterator[bytes], *, compressed: bool) -> None:
+    with suppress(StopIteration), atomic_file(path) as file:
+        chunks = itertools.chain([next(chunks)], chunks)
+        if compressed:
+            with gzip.GzipFile("", "wb", compresslevel=4, fileobj=file, mtime=0) as compressor:
+                compressor.writelines(chunks)
+        else:
+            file.writelines(chunks)
 
 
 def _encoded(lines: Iterable[Line]) -> Iterator[bytes]:

@@ -19,7 +19,7 @@ from filelock import FileLock, Timeout
 
 from runner.faults import RunnerFault
 from runner.support.addresses import runs_url
-from runner.support.atomic_write import write_whole
+from runner.support.atomic_write import atomic_write
 from shared_scoring.verdict import Track
 
 _JOURNAL, _TRANSCRIPT = ".journal.jsonl", ".json.gz"
@@ -99,7 +99,7 @@ class RunsFolder:
         """The journal goes only once the whole transcript is on the disk."""
         path = self.transcript(name)
         with self._writing():
-            write_whole(path, gzip.compress(body, compresslevel=4, mtime=0))
+            atomic_write(path, gzip.compress(body, compresslevel=4, mtime=0))
             if finished:
                 self.journal(name).unlink(missing_ok=True)
         return path

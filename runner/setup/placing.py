@@ -22,7 +22,7 @@ from runner.setup.parts import PARTS
 from runner.setup.payloads import Payload
 from runner.setup.places import Places
 from runner.setup.record import Entry, Record, digest, folders_of, holdings, is_linked, write_record
-from runner.support.atomic_write import write_whole
+from runner.support.atomic_write import atomic_write
 
 DRAFT = ".anteproof-draft"
 
@@ -102,7 +102,7 @@ def _draft(payload: Payload, root: Path) -> None:
     for name, content in payload.files.items():
         path = root / DRAFT / "new" / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_whole(path, content)
+        atomic_write(path, content)
 
 
 def _swap(entry: Entry, old: list[Entry], undo: ExitStack) -> None:

@@ -13,7 +13,7 @@ from runner.setup.archives import is_safe_name
 from runner.setup.faults import SetupFault
 from runner.setup.parts import PARTS, Part
 from runner.setup.places import Places
-from runner.support.atomic_write import write_whole
+from runner.support.atomic_write import atomic_write
 from shared_scoring.text_encoding import UnreadableText, decode_text
 
 FORMAT = 1
@@ -80,7 +80,7 @@ def read_record(places: Places) -> Record:
 def write_record(path: Path, record: Record) -> None:
     """A record of nothing is no file."""
     if record.entries:
-        write_whole(path, msgspec.json.format(msgspec.json.encode(record)) + b"\n")
+        atomic_write(path, msgspec.json.format(msgspec.json.encode(record)) + b"\n")
     else:
         path.unlink(missing_ok=True)
 

@@ -11,7 +11,7 @@ Call = Callable[[str, Json], Json]
 Id = str | int | None
 
 
-class Endpoint:
+class RpcEndpoint:
     """Turns a request's body into a reply's."""
 
     def __init__(self, call: Call) -> None:

@@ -1,6 +1,5 @@
 """Saved runs. A save is a seed and the calls made since, so loading one can do nothing that a client could not."""
 
-import tempfile
 from pathlib import Path
 from typing import Literal
 
@@ -8,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from runner.rpc import RpcError
+from runner.support.atomic_write import atomic_write
 from runner.table.validation import Json
 from shared_scoring.catalog.builds import FIRST_ENGINE_RULES
 
@@ -28,11 +28,11 @@ def write_save(name: str, save: Save) -> None:
     """Any local program can ask for this, so the only file that it ever replaces is another save."""
     path, content = Path(name), msgspec.json.encode(save)
     try:
-        if path.is_symlink() or path.exists():
-            _replace(path, content)
-        else:
-            with path.open("xb") as file:
-                file.write(content)
+        if path.is_symlink():
+            raise ValueError("it is a symbolic link")
+        if path.exists():
+            _read(path)
+        atomic_write(path, content)
     except (OSError, ValueError) as error:
         raise _failure("write", name, error) from error
 
@@ -45,17 +45,6 @@ def read_save(name: str) -> Save:
     if save.format == "anteproof-practice-save-1":
         save.start |= {"rules": msgspec.structs.asdict(FIRST_ENGINE_RULES), "engine": 1}
     return save
-
-
-def _replace(path: Path, content: bytes) -> None:
-    if path.is_symlink():
-        raise ValueError("it is a symbolic link")
-    _read(path)
-    # A write that fails must leave the earlier save whole.
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder, path.name)
-        draft.write_bytes(content)
-        draft.replace(path)
 
 
 def _read(path: Path) -> Save:

@@ -1,4 +1,4 @@
-"""Serving a `call` function on loopback."""
+"""Serving a `call` function on loopback as balatrobot would: one POST to `/`, one reply, and the connection closes."""
 
 import socket
 import socketserver
@@ -7,11 +7,13 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler
 
-from runner.table.envelope import Call, Endpoint
-from runner.table.wire import BODY_LIMIT, HttpRefusal, read_body, response
+from runner.table.envelope import Call, RpcEndpoint
 
 HOST = "127.0.0.1"
+_BODY_LIMIT = 65_536
+_HEAD_LIMIT = 16_384
 _SILENCE_SECONDS = 10
 _STOP_POLL_SECONDS = 0.02
 
@@ -24,23 +26,61 @@ class TableServer(socketserver.ThreadingTCPServer):
     allow_reuse_address = sys.platform != "win32"  # there, it would let two servers share a port
 
     def __init__(self, call: Call, port: int = 0) -> None:
-        super().__init__((HOST, port), socketserver.BaseRequestHandler)
+        super().__init__((HOST, port), _TableHandler)
         self.port: int = self.server_address[1]
-        self._endpoint = Endpoint(call)
+        self.endpoint = RpcEndpoint(call)
 
-    def finish_request(self, request: object, client_address: object) -> None:
-        assert isinstance(request, socket.socket)
+
+class _TableHandler(BaseHTTPRequestHandler):
+    server: TableServer
+    timeout = _SILENCE_SECONDS
+    disable_nagle_algorithm = True
+
+    def handle(self) -> None:
         with suppress(OSError):  # the client left, or fell silent
-            request.settimeout(_SILENCE_SECONDS)
-            request.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            try:
-                request.sendall(response(HTTPStatus.OK, self._endpoint.answer(read_body(request))))
-            except HttpRefusal as refusal:
-                request.sendall(response(refusal.status, self._endpoint.refuse(str(refusal))))
-                # Closing with input unread resets the connection, and the client could lose the reply.
-                request.shutdown(socket.SHUT_WR)
-                while request.recv(BODY_LIMIT):
-                    pass
+            self.handle_one_request()
+
+    def do_POST(self) -> None:
+        length = self.headers.get("Content-Length", "").strip()
+        if self.path != "/":
+            self._refuse("the only path is /", HTTPStatus.NOT_FOUND)
+        elif sum(len(name) + len(str(value)) for name, value in self.headers.items()) > _HEAD_LIMIT:
+            self._refuse(f"the headers are longer than {_HEAD_LIMIT} bytes")
+        elif "Origin" in self.headers:
+            # Loopback does not keep out a web page, which could otherwise end a run or write files with `save`.
+            self._refuse("requests from web pages are refused, and this one has an Origin header")
+        elif not length.isdecimal() or "Transfer-Encoding" in self.headers:
+            self._refuse("Content-Length is required, as a whole number; chunked bodies are not supported")
+        elif len(length) > 20 or int(length) > _BODY_LIMIT:
+            self._refuse(f"the body is longer than {_BODY_LIMIT} bytes")
+        elif len(body := self.rfile.read(int(length))) < int(length):
+            self._refuse("the request ended early")
+        else:
+            self._reply(HTTPStatus.OK, self.server.endpoint.answer(body))
+
+    def send_error(self, code: int, message: str | None = None, explain: str | None = None) -> None:
+        if code == HTTPStatus.NOT_IMPLEMENTED:
+            self._refuse("only POST is allowed", HTTPStatus.METHOD_NOT_ALLOWED)
+        else:
+            self._refuse(f"the request cannot be read as HTTP/1.x: {message or HTTPStatus(code).phrase}")
+
+    def log_message(self, format: str, *args: object) -> None:
+        """The table keeps no log."""
+
+    def _refuse(self, message: str, status: HTTPStatus = HTTPStatus.BAD_REQUEST) -> None:
+        self._reply(status, self.server.endpoint.refuse(message))
+        # Closing with input unread resets the connection, and the client could lose the reply.
+        self.connection.shutdown(socket.SHUT_WR)
+        while self.connection.recv(_BODY_LIMIT):
+            pass
+
+    def _reply(self, status: HTTPStatus, body: bytes) -> None:
+        allow = "Allow: POST\r\n" if status is HTTPStatus.METHOD_NOT_ALLOWED else ""
+        head = (
+            f"HTTP/1.1 {status.value} {status.phrase}\r\nContent-Type: application/json\r\n"
+            f"Content-Length: {len(body)}\r\n{allow}Connection: close\r\n\r\n"
+        )
+        self.wfile.write(head.encode() + body)  # in one piece, for a client that reads once
 
 
 @contextmanager

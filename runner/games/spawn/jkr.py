@@ -6,7 +6,7 @@ from pathlib import Path
 
 from runner.faults import GameFault
 from runner.games.spawn.files import shown
-from runner.support.atomic_write import write_whole
+from runner.support.atomic_write import atomic_write
 
 _RAW_DEFLATE = -15
 _STRING = rb'"(?:[^"\\]|\\.)*"'
@@ -26,7 +26,7 @@ def write_field(path: Path, key: str, value: str) -> None:
         table = table[: found.start("value")] + value.encode() + table[found.end("value") :]
     else:
         table = table.replace(b"{", f'{{["{key}"]={value},'.encode(), 1)
-    write_whole(path, zlib.compress(table, wbits=_RAW_DEFLATE))
+    atomic_write(path, zlib.compress(table, wbits=_RAW_DEFLATE))
 
 
 def _table(path: Path) -> bytes:

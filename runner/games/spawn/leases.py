@@ -15,7 +15,7 @@ from runner.faults import GameFault
 from runner.games.spawn.jkr import read_field, write_field
 from runner.games.spawn.processes import Launch, stop_launch
 from runner.games.spawn.profile import prepare_slot
-from runner.support.atomic_write import write_whole
+from runner.support.atomic_write import atomic_write
 
 OUR_FOLDER = "anteproof"
 
@@ -48,7 +48,7 @@ class Lease:
                 return
             if slot:
                 prepare_slot(self.save_folder, slot, unlock=unlock)
-            write_whole(self.save_folder / OUR_FOLDER / _BACKUP.format(slot=slot), settings.read_bytes())
+            atomic_write(self.save_folder / OUR_FOLDER / _BACKUP.format(slot=slot), settings.read_bytes())
             if slot:
                 write_field(settings, "profile", str(slot))
 
@@ -67,7 +67,7 @@ class Lease:
         return [launch for name in names for launch in Lease(self.save_folder, self.grace, name)._launches()]
 
     def record(self, launches: list[Launch]) -> None:
-        write_whole(self._record, msgspec.json.encode(launches))
+        atomic_write(self._record, msgspec.json.encode(launches))
 
     def give_back(self) -> None:
         """Stop whatever is on record, and restore the settings unless another runner still needs them."""

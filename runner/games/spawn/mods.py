@@ -1,5 +1,6 @@
 """Reading the Mods folder as Lovely does, whoever installed each mod and whatever it is called. Nothing here writes."""
 
+import json
 import re
 import zipfile
 import zlib
@@ -11,7 +12,7 @@ from runner.faults import GameFault
 from runner.games.spawn.files import shown
 from runner.games.spawn.install import Install
 from shared_scoring.catalog.mod_versions import is_older, version_in
-from shared_scoring.text_encoding import UnreadableText, decode_text, encoding_of
+from shared_scoring.text_encoding import UnreadableText, decode_text
 
 IGNORE_FILE = ".lovelyignore"
 # For each mod that we know, the file that states its version, then whatever else it cannot work without.
@@ -152,4 +153,4 @@ def _head(file: _Entry) -> str:
             head = stream.read(_HEAD_BYTES)
     except OSError:
         return ""
-    return head.decode(encoding_of(head), "replace")
+    return head.decode(json.detect_encoding(head), "replace")

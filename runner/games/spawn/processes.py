@@ -2,15 +2,14 @@
 
 import os
 import sys
-import time
 from contextlib import suppress
 
 import psutil
 from msgspec import Struct
 
-LAUNCH_VARIABLE = "ANTEPROOF_LAUNCH"
+from runner.support.processes import stop_processes
 
-_POLL_SECONDS = 0.02
+LAUNCH_VARIABLE = "ANTEPROOF_LAUNCH"
 
 
 class Launch(Struct):
@@ -24,16 +23,8 @@ class Launch(Struct):
 
 
 def stop_launch(launch: Launch, grace: float) -> None:
-    for end in (psutil.Process.terminate, psutil.Process.kill):
-        processes = _members(launch)
-        for process in processes:
-            with suppress(psutil.Error):
-                end(process)
-        if survivors := _outlasting(processes, grace):
-            for process in survivors:  # their parent may be gone, so that they would not be found again
-                with suppress(psutil.Error):
-                    process.kill()
-            _outlasting(survivors, grace)
+    stop_processes(_members(launch), grace)
+    stop_processes([], grace, others=_members(launch))  # any that were started meanwhile
 
 
 def _members(launch: Launch) -> set[psutil.Process]:
@@ -53,21 +44,3 @@ def _belongs(process: psutil.Process, launch: Launch) -> bool:
     in_session = sys.platform != "win32" and os.getsid(process.pid) == launch.pid
     suspect = in_session or process.name() == launch.program
     return suspect and process.environ().get(LAUNCH_VARIABLE) == launch.token
-
-
-def _outlasting(processes: set[psutil.Process], seconds: float) -> set[psutil.Process]:
-    """psutil's `wait_procs` would count a zombie as alive, and take the exit status from its owner."""
-    deadline = time.monotonic() + seconds
-    while (processes := set(filter(_is_alive, processes))) and time.monotonic() < deadline:
-        time.sleep(_POLL_SECONDS)
-    return processes
-
-
-def _is_alive(process: psutil.Process) -> bool:
-    try:
-        if not process.is_running():
-            return False
-        # The main thread can be a zombie while others, and so the port, live on.
-        return process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1
-    except psutil.Error:
-        return False

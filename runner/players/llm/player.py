@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from runner.faults import ProviderFault
-from runner.players.llm.backoff import LONGEST_WAIT, RETRIES, pause
 from runner.players.llm.decisions import decision_of
 from runner.players.llm.endpoint import Endpoint
 from runner.players.llm.hosts import public_host
@@ -18,10 +17,12 @@ from runner.players.llm.tools import tools_for
 from runner.players.llm.usage import Bill, Usage, read_usage
 from runner.players.llm.values import Json, Scrub, kept_text
 from runner.players.spec import ModelSpec
+from runner.support.retries import LONGEST_WAIT, retry_wait
 from shared_scoring.referee.turn import Decision, Turn
 from shared_scoring.transcript import Model
 
 _NAME_LIMIT, _ID_LIMIT = 120, 200  # Evalatro's server takes no more
+_RETRIES = 6
 _CAUSE_LIMIT = 500
 
 _NO_TOOL_PARSER = (
@@ -130,11 +131,11 @@ class ModelPlayer:
                 record.events.setdefault("refusedParameters", []).append(changed)
                 continue
             cause = " ".join(kept_text(outcome.text, self._scrub, _CAUSE_LIMIT).split())
-            seconds = pause(retries, headers)
+            seconds = retry_wait(retries, headers)
             if not outcome.passing:
                 advice = _ADVICE.get(outcome.status or 0)
                 raise self._fault(f"{cause} ({advice})" if advice else cause, record) from None
-            if retries == RETRIES:
+            if retries == _RETRIES:
                 raise self._fault(f"{cause} (tried {retries + 1} times)", record) from None
             if seconds > LONGEST_WAIT:
                 raise self._fault(f"{cause} (it asks for a wait of {seconds:.0f} s)", record) from None

@@ -1,0 +1,58 @@
+import errno
+import os
+import stat
+import sys
+
+import pytest
+
+from runner.faults import RunnerFault
+from runner.runs.folder import RunsFolder
+from runner.support.atomic_write import atomic_file, atomic_write
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has neither modes nor a folder's fsync")
+
+
+def test_a_write_that_fails_changes_nothing(tmp_path):
+    atomic_write(path := tmp_path / "file", b"old")
+    before = set(tmp_path.iterdir())
+    with pytest.raises(ZeroDivisionError), atomic_file(path) as file:
+        file.writelines(b"new" * (1 // n) for n in (1, 0))
+    assert (path.read_bytes(), set(tmp_path.iterdir())) == (b"old", before)
+
+
+@posix
+def test_a_private_file_stays_private(tmp_path):
+    atomic_write(path := tmp_path / "file", b"old", mode=0o600)
+    atomic_write(path, b"new")
+    assert (path.read_bytes(), stat.S_IMODE(path.stat().st_mode)) == (b"new", 0o600)
+
+
+@posix
+def test_a_journal_outlasts_the_sync_of_its_transcript_and_folder(tmp_path, monkeypatch):
+    folder, synced = RunsFolder(tmp_path), []
+    journal, transcript = folder.journal("game"), folder.transcript("game")
+    journal.touch()
+    monkeypatch.setattr(os, "fsync", lambda it: synced.append((is_folder(it), transcript.exists(), journal.exists())))
+    folder.save("game", b"{}", finished=True)
+    assert (synced, journal.exists()) == ([(False, False, True), (True, True, True)], False)
+
+
+@posix
+def test_a_journal_is_kept_if_the_disk_fails_but_not_if_it_cannot_sync_folders(tmp_path, monkeypatch):
+    def fsync(descriptor):
+        if is_folder(descriptor):
+            raise OSError(code, os.strerror(code))
+
+    folder, code = RunsFolder(tmp_path), errno.EIO
+    folder.journal("game").touch()
+    monkeypatch.setattr(os, "fsync", fsync)
+    with pytest.raises(RunnerFault, match=os.strerror(code)):
+        folder.save("game", b"{}", finished=True)
+    assert folder.journal("game").exists()
+    code = errno.EINVAL
+    folder.save("game", b"{}", finished=True)
+    assert folder.is_finished("game")
+
+
+def is_folder(descriptor):
+    return stat.S_ISDIR(os.fstat(descriptor).st_mode)
