@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from runner.faults import Fault, GameFault, ModelFault
 from runner.rpc import RpcError
 from shared_scoring.actions import Act
-from shared_scoring.replay.follow import Variant
+from shared_scoring.catalog.builds import Variant
 
 Json = dict[str, Any]
 GameKind = Literal["practice", "real"]

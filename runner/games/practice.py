@@ -4,7 +4,7 @@ from runner.games.link import GameLink, Json, failure, fault_of_move, variant_pa
 from runner.rpc import RpcError
 from runner.table import Table
 from shared_scoring.actions import Act, game_call
-from shared_scoring.replay.follow import PINNED, Variant
+from shared_scoring.catalog.builds import PINNED, Variant
 
 
 class PracticeLink(GameLink):

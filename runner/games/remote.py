@@ -17,8 +17,8 @@ from runner.games.settling import at_rest, essence, has_after_effects, has_lande
 from runner.games.shape import dev_spelling, is_dev, normalise
 from runner.rpc import PRACTICE_ENGINE, RpcError
 from shared_scoring.actions import Act, game_call
+from shared_scoring.catalog.builds import Variant
 from shared_scoring.phases import BLIND_SELECT, MENU, PACK, RESTING, ROUND_EVAL, SHOP
-from shared_scoring.replay.follow import Variant
 
 
 class RemoteLink(GameLink):

@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 from runner.faults import GameFault, ModelFault
 from runner.games.link import GameLink
+from shared_scoring.catalog.builds import Variant
 from shared_scoring.facts import facts_of
 from shared_scoring.referee.entries import Build, Decided, JournalEntry, Moved, Resumed
 from shared_scoring.referee.record import GameRecord
 from shared_scoring.referee.seat import Seat
 from shared_scoring.referee.turn import Decision
 from shared_scoring.replay.compare import differing_fields, mismatches
-from shared_scoring.replay.follow import Variant
 from shared_scoring.transcript import Config, ModelSettings, Move, State
 
 

@@ -4,12 +4,12 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from shared_scoring.catalog.builds import FIRST_ENGINE, PINNED, Variant
 from shared_scoring.codec import printable
 from shared_scoring.facts import Facts, facts_of
 from shared_scoring.referee.record import GameRecord
 from shared_scoring.replay.explain import in_words
-from shared_scoring.replay.follow import PINNED, Variant
-from shared_scoring.replay.search import FIRST_ENGINE, Search
+from shared_scoring.replay.search import Search
 from shared_scoring.transcript import Move
 from shared_scoring.verdict import Difference
 

@@ -1,10 +1,12 @@
 """The rules that differ between builds of Steamodded. They hold for a whole game, and no state names the build."""
 
-from typing import Literal, get_args, get_type_hints
+from typing import Literal, NamedTuple, get_args, get_type_hints
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from shared_scoring.catalog.mod_versions import is_older
+from shared_scoring.version import ENGINE_VERSION
 
 
 class Rules(Struct, frozen=True, forbid_unknown_fields=True):
@@ -33,6 +35,20 @@ BUILDS = (
 _OTHER_BOSSES = ("1.0.0-beta-1818", "26.829.0")
 # From 20 June 2026 (balatrobot issue 244).
 _NEW_RUN_SCREEN = "1.0.0-beta-1820"
+
+
+class Variant(NamedTuple):
+    """What a whole game is played under."""
+
+    rules: Rules = PINNED_RULES
+    engine: int = ENGINE_VERSION
+
+    def values(self) -> dict[str, str | int]:
+        """By the names that `Position.switches_met` uses."""
+        return asdict(self.rules) | {"engine": self.engine}
+
+
+PINNED, FIRST_ENGINE = Variant(), Variant(FIRST_ENGINE_RULES, 1)
 
 
 def rules_of_build(version: str) -> Rules | None:

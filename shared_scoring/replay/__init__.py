@@ -1,6 +1,10 @@
-"""Rebuilding a game from its seed and moves, and comparing it with its transcript."""
+"""Rebuilding a game from its seed and moves, and comparing it with its transcript.
+
+`strict` is the plain fold. `follow` adds the tolerance for the real game's timing, and says why that is sound.
+"""
 
 from shared_scoring.replay.follow import Follower
 from shared_scoring.replay.search import Replay, replay
+from shared_scoring.replay.strict import StrictFollower
 
-__all__ = ["Follower", "Replay", "replay"]
+__all__ = ["Follower", "Replay", "StrictFollower", "replay"]

@@ -20,6 +20,11 @@ class Mismatch(NamedTuple):
     replayed: str
 
 
+def first_mismatch(recorded: Facts, ours: Facts) -> Mismatch | None:
+    fields = differing_fields(recorded, ours) if recorded != ours else []
+    return next(mismatches(fields[0], recorded, ours)) if fields else None
+
+
 def differing_fields(recorded: Facts, ours: Facts) -> list[str]:
     return [field for field in FIELDS if not agree(field, recorded, ours)]
 

@@ -10,14 +10,14 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from shared_scoring.catalog.builds import FIRST_ENGINE_RULES, SWITCHES, Rules
+from shared_scoring.catalog.builds import FIRST_ENGINE, PINNED, SWITCHES, Rules, Variant
 from shared_scoring.facts import Facts
 from shared_scoring.replay.causes import with_cause
-from shared_scoring.replay.follow import PINNED, Followed, Follower, Variant
+from shared_scoring.replay.follow import Follower
+from shared_scoring.replay.strict import Followed
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Difference, Flag
 
-FIRST_ENGINE = Variant(FIRST_ENGINE_RULES, 1)
 _VARIANTS = (*(Variant(Rules(*values)) for values in product(*SWITCHES.values())), FIRST_ENGINE)  # type: ignore[arg-type]
 _GUESSES_BACK = 3
 _MOST_CHANGED_GUESSES = 8

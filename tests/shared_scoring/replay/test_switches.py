@@ -13,7 +13,7 @@ from shared_scoring.codec import decode_transcript
 from shared_scoring.facts import facts_of
 from shared_scoring.game import Game, antes, pools
 from shared_scoring.game.position import Position
-from shared_scoring.replay import follow
+from shared_scoring.replay import strict
 from shared_scoring.replay.search import best_follower
 from tests.games import body_of, honest_body, judge, move_of, play, seen
 from tests.player import random_moves
@@ -46,7 +46,7 @@ def forced(monkeypatch):
 @pytest.fixture
 def attempts(monkeypatch):
     games = []
-    monkeypatch.setattr(follow, "Game", lambda *args, **options: games.append(options) or Game(*args, **options))
+    monkeypatch.setattr(strict, "Game", lambda *args, **options: games.append(options) or Game(*args, **options))
     return games
 
 

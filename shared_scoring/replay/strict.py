@@ -1,0 +1,89 @@
+"""The strict replay: start the engine from the seed, make each move, and compare each state.
+
+It allows nothing for timing, so it suits a game whose every state had settled, as on the engine itself.
+"""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Protocol
+
+from shared_scoring.actions import PEEK, Act, BadAction, parse_act
+from shared_scoring.catalog.builds import PINNED, SWITCHES, Variant
+from shared_scoring.codec import printable
+from shared_scoring.facts import Facts
+from shared_scoring.game import Game, IllegalMove
+from shared_scoring.replay.compare import Mismatch, first_mismatch
+from shared_scoring.replay.projection import run_facts
+from shared_scoring.transcript import Config, Move
+from shared_scoring.verdict import Difference, RulesMet
+
+
+class Followed(Protocol):
+    """A transcript, or a game that is still in play."""
+
+    @property
+    def config(self) -> Config: ...
+
+    @property
+    def moves(self) -> Sequence[Move]: ...
+
+
+@dataclass(eq=False)
+class StrictFollower:
+    transcript: Followed
+    _: KW_ONLY
+    variant: Variant = PINNED
+    locked: frozenset[str] = frozenset()
+    explain: bool = False
+    game: Game | None = field(default=None, init=False)
+    last_made: int | None = field(default=None, init=False)  # the index of the last move that the engine made
+    _ours: Facts = field(init=False, repr=False)  # the engine's state
+    _followed: int = field(default=0, init=False)  # how many moves have agreed
+    _difference: Difference | None = field(default=None, init=False)
+
+    def follow(self, states: Sequence[Facts], until: int | None = None) -> Difference | None:
+        """The first difference in the moves before `until`. Called again, it goes on from where it stopped."""
+        try:
+            self._difference = self._difference or self._fold(states, until)
+        except Exception as error:  # a fault in our engine must not cost an honest run
+            failure = printable(f"failed with {type(error).__name__}: {error}")[:200]
+            self._difference = Difference(self._followed, "engine", "a move", failure)
+        return self._difference
+
+    def met(self) -> dict[str, str | int]:
+        """The part of its variant that has had a say so far."""
+        names = self.game.run.switches_met if self.game else ()
+        return {name: value for name, value in self.variant.values().items() if name in names}
+
+    def rules_met(self) -> RulesMet:
+        return RulesMet(**{name: str(value) for name, value in self.met().items() if name in SWITCHES})
+
+    def _fold(self, states: Sequence[Facts], until: int | None) -> Difference | None:
+        config, moves = self.transcript.config, self.transcript.moves
+        if not (game := self.game):
+            start = config.seed, config.deck, config.stake, [hand.name for hand in moves[0].state.poker_hands]
+            rules, version = self.variant
+            self.game = game = Game(*start, rules=rules, version=version, locked=self.locked, explain=self.explain)
+            self._ours = run_facts(game.run)
+            if found := self._compare(game, states[0]):
+                return Difference(0, f"opening {found.field}", found.recorded, found.replayed)
+        for index in range(len(moves))[self._followed : until]:
+            if found := self._step(game, index, moves[index], states[index + 1] if index + 1 < len(states) else None):
+                return Difference(index, *found)
+            self._followed = index + 1
+        return None
+
+    def _step(self, game: Game, index: int, move: Move, after: Facts | None) -> Mismatch | None:
+        if not move.refused and move.tool != PEEK:
+            try:
+                self._make(game, index, parse_act(move.tool, move.args))
+            except (IllegalMove, BadAction) as error:
+                return Mismatch("move", f"{printable(move.tool[:60])} was accepted", f"refused: {error}")
+        return self._compare(game, after) if after else None
+
+    def _make(self, game: Game, index: int, act: Act) -> None:
+        game.apply(act)
+        self.last_made, self._ours = index, run_facts(game.run)
+
+    def _compare(self, game: Game, recorded: Facts) -> Mismatch | None:
+        return first_mismatch(recorded, self._ours)
