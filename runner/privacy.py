@@ -13,7 +13,7 @@ import httpx
 import msgspec
 from msgspec.structs import replace
 
-from runner.players.llm.hosts import LOCAL, public_host
+from runner.players.llm.endpoint import public_host
 from runner.players.spec import ModelSpec
 from runner.settings import Sources
 from runner.settings.secrets import Secrets, secrets_of
@@ -21,7 +21,7 @@ from runner.support.addresses import is_loopback
 from shared_scoring import phases
 from shared_scoring.actions import ACTIONS, PEEK
 from shared_scoring.limits import MAX_DEPTH
-from shared_scoring.private_text import ANY_HOME, BEARER, KEY_SHAPED, PATH_START, SLASH
+from shared_scoring.private_text import ANY_HOME, BEARER, KEY_SHAPED, LOCAL, PATH_START, SLASH
 from shared_scoring.private_text import HIDDEN as HIDDEN
 from shared_scoring.transcript import Transcript
 

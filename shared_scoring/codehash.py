@@ -17,14 +17,23 @@ _KNOWN_HASHES = "known_hashes.toml"
 
 PROMPTS = "runner/prompts"
 
-# How a run is scored, and what a model sees. Named by path, because this package may not import the runner.
-COVERED = ("shared_scoring", "runner/play", "runner/players", PROMPTS)
+# What plays, as folders and files. Named by path, because this package may not import the runner.
+COVERED = (
+    *("runner/play", "shared_scoring/referee"),
+    *("runner/players/llm", "runner/players/player.py", "runner/players/spec.py", PROMPTS),
+    *("runner/games", "runner/setup/companion"),
+    *("runner/privacy.py", "shared_scoring/private_text.py"),
+    *("shared_scoring/actions.py", "shared_scoring/phases.py", "shared_scoring/catalog"),
+    *("shared_scoring/observe.py", "shared_scoring/transcript.py"),
+    *("shared_scoring/score.py", "shared_scoring/outcome.py", "shared_scoring/facts.py"),
+    "shared_scoring/codehash.py",
+)
 
 # Lower-case names of files and folders that Python, editors, merges and file managers leave behind.
 _DROPPINGS = (
     *("__pycache__", "*.py[cod]"),
     *(".*", "#*#", "*~", "*.sw[nop]", "*.bak", "*.tmp", "*.orig", "*.rej"),
-    *("thumbs.db", "desktop.ini"),
+    *("thumbs.db", "desktop.ini", _KNOWN_HASHES),
 )
 
 
@@ -47,26 +56,24 @@ def covered_files(
     `root` holds the packages: a checkout or site-packages, by default the one this code runs from.
     `prompt_dir` stands in for the built-in prompts. `extra` is any other source in use, such as a user's player.
     """
-    folders = {name: (root or _PACKAGE.parent) / name for name in COVERED}
+    places = {name: (root or _PACKAGE.parent) / name for name in COVERED}
     if prompt_dir is not None:
         if not prompt_dir.is_dir():
             raise NotADirectoryError(f"{prompt_dir} is not a folder of prompts")
-        folders[PROMPTS] = prompt_dir
+        places[PROMPTS] = prompt_dir
     files = {f"extra/{name}": content for name, content in (extra or {}).items()}
-    for name, folder in folders.items():
-        if folder.is_dir():
-            files |= {f"{name}/{path.relative_to(folder).as_posix()}": path.read_bytes() for path in _sources(folder)}
+    for name, place in places.items():
+        files |= {(name / path.relative_to(place)).as_posix(): path.read_bytes() for path in _sources(place)}
     return dict(sorted(files.items()))
 
 
-def _sources(folder: Path) -> Iterator[Path]:
-    for path in folder.iterdir():
-        if path.name == _KNOWN_HASHES or any(fnmatchcase(path.name.lower(), pattern) for pattern in _DROPPINGS):
-            continue
-        if path.is_dir():
-            yield from _sources(path)
-        elif path.is_file():
-            yield path
+def _sources(place: Path) -> Iterator[Path]:
+    if place.is_file():
+        yield place
+    elif place.is_dir():
+        for path in place.iterdir():
+            if not any(fnmatchcase(path.name.lower(), pattern) for pattern in _DROPPINGS):
+                yield from _sources(path)
 
 
 def known_hashes_path() -> Path:

@@ -16,6 +16,13 @@ LONGEST_NAME = 120
 LONGEST_ID = 200
 DEFAULT_TARGET_ANTE = 12
 
+# Release 0.5.0 recorded no prompt hash. This is its built-in prompt's, by its code hash.
+_PROMPTS = {
+    "sha256:8d90f96058583ed5ff60272db5a2ae623d8acd0b5b986470b09c9e30be0475ea": (
+        "sha256:079c15fcbc252c9c3899146b4c7b9cd693ee72917dc3b0217991d6c0019d8179"
+    ),
+}
+
 T = TypeVar("T")
 
 # Whole numbers that JavaScript, a float and PostgreSQL's bigint all hold exactly.
@@ -178,6 +185,11 @@ class Model(_Sent, frozen=True, kw_only=True):
     model_id: Id
     mode: Literal["tools", "json"]
     settings: ModelSettings | None = None
+    prompt_hash: Id | None = None  # ours: of the prompt templates and tool schemas
+
+    def known_prompt(self, code_hash: str) -> str | None:
+        """The hash of the prompt that it read, if that build played it. Only our model player has a token limit."""
+        return self.prompt_hash or (_PROMPTS.get(code_hash) if self.settings and self.settings.max_tokens else None)
 
 
 class Config(_Sent, frozen=True, kw_only=True):
@@ -187,6 +199,7 @@ class Config(_Sent, frozen=True, kw_only=True):
     target_ante: TargetAnte | None = None
     # Ours. Evalatro's runner knows only the real game.
     game: GameKind = "real"
+    engine_version: Int | None = None  # of a practice game
 
 
 class RunRecord(_Sent, frozen=True, kw_only=True):

@@ -13,10 +13,9 @@ import click
 from runner.board.client import BoardClient, NotDelivered
 from runner.exporting.chat import Chat
 from runner.exporting.export import UNUSABLE, Export
-from runner.exporting.output import ReaderLeft, write_to_file, write_to_stdout
-from runner.exporting.runs import Found, Line, Problem
+from runner.exporting.output import Line, ReaderLeft, write_to_file, write_to_stdout
 from runner.exporting.selection import Selection, parse_track
-from runner.exporting.sources import USUAL_TRACKS, from_board, from_files
+from runner.exporting.sources import USUAL_TRACKS, FoundRun, Problem, from_board, from_files
 from runner.exporting.transitions import transitions
 from runner.players.llm.prompt import load_prompt
 from runner.privacy import scrubber
@@ -26,7 +25,6 @@ from runner.settings import Setting, SubmitSettings, load_sources
 from runner.settings import runs_dir as configured_runs_dir
 from runner.terminal.options import INTERRUPTED, plain_errors, runs_dir_option
 from shared_scoring.codec import printable
-from shared_scoring.codehash import code_hash
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Accepted, Evidence, Track
 from shared_scoring.words import counted
@@ -144,16 +142,12 @@ def _check_apart(output: Path | None, paths: list[Path]) -> None:
         raise click.UsageError(f"{output} is one of the files to read; name another for --output")
 
 
-def _chat(prompt_dir: Path | None, rebuilt_prompts: bool, with_metadata: bool) -> Chat:
+def _chat(prompt_dir: Path | None, rebuilt: bool, with_metadata: bool) -> Chat:
     chosen = load_prompt(prompt_dir)
-    return Chat(
-        prompts={code_hash(): load_prompt(), code_hash(prompt_dir=prompt_dir): chosen},
-        stand_in=chosen if rebuilt_prompts else None,
-        with_metadata=with_metadata,
-    )
+    return Chat(prompts=(load_prompt(), chosen), stand_in=chosen if rebuilt else None, with_metadata=with_metadata)
 
 
-def _write(export: Export, source: Iterator[Found | Problem], output: Path | None) -> None:
+def _write(export: Export, source: Iterator[FoundRun | Problem], output: Path | None) -> None:
     try:
         if output:
             write_to_file(export.lines(source), output)

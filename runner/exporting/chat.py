@@ -3,10 +3,11 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from runner.exporting.runs import Line, about
+from runner.exporting.export import about
+from runner.exporting.output import Line
 from runner.exporting.turns import turns
 from runner.faults import RunnerFault
 from runner.players.llm import tools_for
@@ -30,14 +31,15 @@ _REDACTED = re.compile(rf"{re.escape(HIDDEN)}|\N{{HORIZONTAL ELLIPSIS}}|://|~[\\
 
 @dataclass(frozen=True, kw_only=True)
 class Chat:
-    prompts: Mapping[str, Prompt]  # by the code hash of the build that sends each
+    prompts: Sequence[Prompt]
     stand_in: Prompt | None  # for turns whose prompt is not known; with None they are left out
     with_metadata: bool = True
     left_out: Counter[str] = field(default_factory=Counter)  # moves, by cause
 
     def examples(self, transcript: Transcript, verdict: Accepted, *, as_written: bool) -> Iterator[Line]:
         """`as_written` is whether the transcript is known to be just as the runner wrote it."""
-        own, mode, run = self._own_prompt(transcript), transcript.model.mode, about(transcript, verdict)
+        read, mode = transcript.model.known_prompt(transcript.code_hash), transcript.model.mode
+        own, run = next((each for each in self.prompts if each.hash == read), None), about(transcript, verdict)
         for step, (turn, move) in enumerate(turns(transcript)):
             if cause := _why_no_example(move):
                 self.left_out[cause] += 1
@@ -57,11 +59,6 @@ class Chat:
             if self.with_metadata:
                 line["metadata"] = {"run": run, "step": step, "prompt": "exact" if exact else "rebuilt"}
             yield line
-
-    def _own_prompt(self, transcript: Transcript) -> Prompt | None:
-        """Only the runner's model player records a token limit. Baselines, scripts and MCP clients read no prompt."""
-        settings = transcript.model.settings
-        return self.prompts.get(transcript.code_hash) if settings and settings.max_tokens else None
 
 
 def _why_no_example(move: Move) -> str | None:

@@ -4,9 +4,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
-from runner.exporting.runs import Found, Line, Problem
+from runner.exporting.output import Line
 from runner.exporting.selection import Selection
+from runner.exporting.sources import FoundRun, Problem
 from runner.terminal.verdict_lines import refusal_detail
+from shared_scoring.runhash import ID_DIGITS, row_of
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Accepted, Refusal
 from shared_scoring.verify import verify
@@ -25,7 +27,7 @@ class Export:
     exported: set[str] = field(default_factory=set)  # run hashes
     left_out: Counter[str] = field(default_factory=Counter)  # runs, by cause
 
-    def lines(self, source: Iterable[Found | Problem]) -> Iterator[Line]:
+    def lines(self, source: Iterable[FoundRun | Problem]) -> Iterator[Line]:
         for found in source:
             if isinstance(found, Problem):
                 self._report(found)
@@ -44,3 +46,21 @@ class Export:
     def _report(self, problem: Problem) -> None:
         self.left_out[UNUSABLE] += 1
         self.on_problem(problem)
+
+
+def about(transcript: Transcript, run: Accepted) -> Line:
+    """What every line says of its run. The verdict's names for the model are from before it was scrubbed."""
+    model_id, effort = row_of(transcript)
+    return {
+        "id": run.run_hash[:ID_DIGITS],
+        "model": model_id,
+        "effort": effort,
+        "game": run.track.game,
+        "deck": run.track.deck,
+        "stake": run.track.stake,
+        "target_ante": run.track.target_ante,
+        "seed": run.seed,
+        "score": run.score,
+        "outcome": run.outcome,
+        "evidence": run.evidence,
+    }

@@ -8,12 +8,14 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
-from runner.exporting.runs import Line
 from runner.faults import RunnerFault
 from runner.support.atomic_write import atomic_file
+
+Line = dict[str, Any]
 
 # Windows reports a closed pipe as an invalid argument.
 _CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)

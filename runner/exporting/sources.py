@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,12 +11,11 @@ from msgspec.structs import replace
 
 from runner.board.client import BoardClient, BoardUnavailable, NotDelivered
 from runner.board.replies import explanation
-from runner.exporting.runs import Found, Problem
 from runner.exporting.selection import Selection
 from runner.runs.transcript_files import UnreadableFile, read_transcript
 from shared_scoring.codec import MalformedTranscript, decode_transcript
 from shared_scoring.ranking import MAIN_TRACK
-from shared_scoring.transcript import GameKind
+from shared_scoring.transcript import GameKind, Transcript
 from shared_scoring.verdict import Track
 
 # A board lists its models track by track, and has no list of tracks.
@@ -24,6 +24,20 @@ USUAL_TRACKS = (MAIN_TRACK, replace(MAIN_TRACK, game="practice"))
 _PAGE = 200
 
 Reply = TypeVar("Reply")
+
+
+@dataclass(frozen=True)
+class FoundRun:
+    place: str  # for messages
+    transcript: Transcript
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A run that was asked for and cannot be used."""
+
+    place: str
+    cause: str
 
 
 class _Row(msgspec.Struct, rename="camel"):
@@ -49,7 +63,7 @@ class _Games(msgspec.Struct):
     games: list[_Game]
 
 
-def from_files(paths: Iterable[Path], selection: Selection) -> Iterator[Found | Problem]:
+def from_files(paths: Iterable[Path], selection: Selection) -> Iterator[FoundRun | Problem]:
     for path in paths:
         try:
             transcript = read_transcript(path).transcript
@@ -57,10 +71,10 @@ def from_files(paths: Iterable[Path], selection: Selection) -> Iterator[Found | 
             yield Problem(str(path), f"unreadable: {error}")
         else:
             if selection.wants_model(transcript.model):
-                yield Found(str(path), transcript)
+                yield FoundRun(str(path), transcript)
 
 
-def from_board(board: BoardClient, selection: Selection) -> Iterator[Found | Problem]:
+def from_board(board: BoardClient, selection: Selection) -> Iterator[FoundRun | Problem]:
     """Only wanted runs are downloaded. Raises NotDelivered if the board cannot be read on."""
     seen: set[str] = set()
     for model in selection.models or _models(board, selection.tracks):
@@ -89,13 +103,13 @@ def _games(board: BoardClient, model: str) -> Iterator[_Game]:
         previous = page
 
 
-def _download(board: BoardClient, game_id: str) -> Found | Problem:
+def _download(board: BoardClient, game_id: str) -> FoundRun | Problem:
     place = f"run {game_id}"
     try:
         response = board.read("/transcript", game=game_id)
         if not response.is_success:
             return Problem(place, f"not downloaded: {explanation(response)}")
-        return Found(place, decode_transcript(response.content))
+        return FoundRun(place, decode_transcript(response.content))
     except BoardUnavailable:
         raise
     except NotDelivered as error:

@@ -5,7 +5,8 @@ from fractions import Fraction
 
 import msgspec
 
-from runner.exporting.runs import Line, about
+from runner.exporting.export import about
+from runner.exporting.output import Line
 from runner.importing.labels import has_derived_end
 from shared_scoring.facts import Facts, facts_of
 from shared_scoring.phases import HAND

@@ -1,1 +1,1 @@
-"""Whatever chooses moves. The code hash covers this package."""
+"""Whatever chooses moves."""

@@ -13,7 +13,7 @@ from runner.players.baselines.joker_effects import (
     multiplies,
     steady_effect,
 )
-from runner.players.baselines.plays import Play, play_of
+from runner.players.baselines.plays import PossiblePlay, play_of
 from shared_scoring.catalog.cards import RANK_CHIPS
 from shared_scoring.catalog.hands import HANDS
 from shared_scoring.transcript import Card, State
@@ -50,7 +50,7 @@ class Estimate:
             for joker in working
         ]
 
-    def score(self, play: Play) -> float:
+    def score(self, play: PossiblePlay) -> float:
         effects: list[Effect] = []
         chips, mult = self._levels.get(play.name) or HANDS[play.name].at_level(1)
         for card in play.scoring:

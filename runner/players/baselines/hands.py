@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from runner.players.baselines.baseline import move
 from runner.players.baselines.estimate import Estimate, plain_card
-from runner.players.baselines.plays import Play, has_suit, play_of, plays, runs, value_of
+from runner.players.baselines.plays import PossiblePlay, has_suit, play_of, plays, runs, value_of
 from shared_scoring.catalog.cards import FRONTS, MAX_SELECTED, RANK_VALUES, SUITS
 from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript import Card, State
@@ -39,7 +39,7 @@ def play_or_discard(state: State) -> Decision:
     return move("play_hand", f"{best.name} should score about {score:.0f}.", cards=_padded(best, hand, keep))
 
 
-def _padded(play: Play, hand: Sequence[Card], keep: Sequence[Card]) -> list[int]:
+def _padded(play: PossiblePlay, hand: Sequence[Card], keep: Sequence[Card]) -> list[int]:
     """Spare cards go along for nothing, and The Psychic wants five."""
     cards = (*play.cards, *_least_useful(hand, keep), *reversed(keep))
     return sorted(list(dict.fromkeys(card.index for card in cards))[:MAX_SELECTED])

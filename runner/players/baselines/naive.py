@@ -1,7 +1,7 @@
 """The floor of the board: it plays its best plain poker hand, and never discards, skips or shops."""
 
 from runner.players.baselines.baseline import move
-from runner.players.baselines.plays import Play, plays, value_of
+from runner.players.baselines.plays import PossiblePlay, plays, value_of
 from shared_scoring.catalog.hands import HANDS
 from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript import State
@@ -16,5 +16,5 @@ def choose(state: State) -> Decision | None:
     return move("play_hand", f"The best hand here is {best.name}.", cards=best.indices)
 
 
-def _strength(play: Play) -> tuple[int, int]:
+def _strength(play: PossiblePlay) -> tuple[int, int]:
     return -_STRONGEST_FIRST.index(play.name), sum(map(value_of, play.scoring))

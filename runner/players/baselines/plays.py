@@ -10,7 +10,7 @@ from shared_scoring.game.poker import identify
 from shared_scoring.transcript import Card
 
 
-class Play(NamedTuple):
+class PossiblePlay(NamedTuple):
     cards: tuple[Card, ...]
     name: str
     contains: Collection[str]
@@ -30,15 +30,17 @@ def has_suit(card: Card, suit: str) -> bool:
     return card.suit == suit or (card.enhancement == "WILD" and not card.debuff)
 
 
-def play_of(cards: Sequence[Card], jokers: Collection[str] = ()) -> Play:
+def play_of(cards: Sequence[Card], jokers: Collection[str] = ()) -> PossiblePlay:
     """A face-down card is taken to add nothing."""
     cards = sorted(cards, key=lambda card: card.index)
     faces = [(card, _playing_card(card)) for card in cards if not card.hidden]
     hand = identify([face for _, face in faces], jokers)
-    return Play(tuple(cards), hand.name, hand.contains, tuple([card for card, face in faces if face in hand.scoring]))
+    return PossiblePlay(
+        tuple(cards), hand.name, hand.contains, tuple([card for card, face in faces if face in hand.scoring])
+    )
 
 
-def plays(hand: Sequence[Card], jokers: Collection[str] = ()) -> list[Play]:
+def plays(hand: Sequence[Card], jokers: Collection[str] = ()) -> list[PossiblePlay]:
     """The likely best of each kind, which is far fewer than every choice of five. Each holds any forced card."""
     forced = [card for card in hand if card.forced]
     ranked = sorted(hand, key=lambda card: (bool(card.debuff), not card.enhancement, -value_of(card)))

@@ -1,6 +1,6 @@
 """From an answer to the record of it. All of a model's text is scrubbed here."""
 
-from runner.players.llm.moves import Cause, Found, Missing
+from runner.players.llm.moves import Cause, FoundMove, NoMove
 from runner.players.llm.replies import Answer
 from runner.players.llm.usage import Bill
 from runner.players.llm.values import Json, Scrub, as_object, as_text, kept, kept_text
@@ -20,11 +20,11 @@ _PROBLEMS: dict[Cause, str] = {
 _MALFORMED = ("ambiguous", "bad_arguments", "rejected")
 
 
-def decision_of(answers: list[Answer], move: Found | Missing, bill: Bill, events: Json, scrub: Scrub) -> Decision:
+def decision_of(answers: list[Answer], move: FoundMove | NoMove, bill: Bill, events: Json, scrub: Scrub) -> Decision:
     """`move` is from the last of `answers`, and `events` is what else the turn's diagnostic should say."""
     answer, diagnostic, total = answers[-1], dict(events), bill.total
     texts = [text for each in answers for text in (each.reasoning, each.content)]
-    if isinstance(move, Found):
+    if isinstance(move, FoundMove):
         tool = move.tool if move.tool in ACTIONS else kept_text(move.tool, scrub, TOOL_LIMIT)
         args, problem = kept(move.args, scrub), None
         if move.reasoning is not None:

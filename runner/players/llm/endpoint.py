@@ -12,10 +12,11 @@ import httpx
 import msgspec
 
 from runner.faults import RunnerFault
-from runner.players.llm.replies import Failure
+from runner.players.llm.replies import ProviderFailure
 from runner.players.llm.values import Json
 from runner.players.spec import ModelSpec
 from runner.support.connections import client_for
+from shared_scoring.private_text import LOCAL, is_private_host
 from shared_scoring.version import VERSION
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -24,7 +25,7 @@ _HEADER_VALUE = re.compile(r"[\t -~]*")
 _LOGGERS = ("openai", "httpx", "httpcore")
 
 
-class Endpoint:
+class ProviderEndpoint:
     def __init__(self, spec: ModelSpec) -> None:
         self.url = completions_url(spec.base_url)
         self._address = str(self.url.copy_with(userinfo=b"", query=None))
@@ -35,12 +36,12 @@ class Endpoint:
     def close(self) -> None:
         self._sdk.close()
 
-    def post(self, body: Json) -> httpx.Response | Failure:
+    def post(self, body: Json) -> httpx.Response | ProviderFailure:
         """Every byte that drips in resets a read time-out, so the request has a thread that can be left behind.
 
         https://github.com/jundot/omlx/issues/3580
         """
-        result: Future[httpx.Response | Failure] = Future()
+        result: Future[httpx.Response | ProviderFailure] = Future()
 
         def send() -> None:
             try:
@@ -56,7 +57,7 @@ class Endpoint:
             self._connect()
             return self._too_slow()
 
-    def _send(self, body: Json) -> httpx.Response | Failure:
+    def _send(self, body: Json) -> httpx.Response | ProviderFailure:
         import openai
 
         content = msgspec.json.encode(body)  # several times faster than the SDK's encoder
@@ -73,10 +74,10 @@ class Endpoint:
             causes = _causes(error)
             untrusted = any(isinstance(cause, ssl.SSLCertVerificationError) for cause in causes)
             detail = next(filter(None, map(str, reversed(causes))), type(error).__name__)
-            return Failure(f"the connection failed: {detail}", passing=not untrusted)
+            return ProviderFailure(f"the connection failed: {detail}", passing=not untrusted)
 
-    def _too_slow(self) -> Failure:
-        return Failure(f"no whole reply within {self._timeout:g} s (LLM_REQUEST_TIMEOUT_MS)", passing=True)
+    def _too_slow(self) -> ProviderFailure:
+        return ProviderFailure(f"no whole reply within {self._timeout:g} s (LLM_REQUEST_TIMEOUT_MS)", passing=True)
 
     def _connect(self) -> None:
         import openai
@@ -109,6 +110,12 @@ def completions_url(base_url: str) -> httpx.URL:
         raise RunnerFault("the model's base URL is not an http:// or https:// address")
     path, mark, query = url.raw_path.partition(b"?")
     return url.copy_with(raw_path=path.rstrip(b"/") + b"/chat/completions" + mark + query, fragment=None)
+
+
+def public_host(url: httpx.URL) -> str:
+    """The host, or `local` for a private address or name. No name is looked up."""
+    host = url.host.lower().rstrip(".")
+    return LOCAL if is_private_host(host) else host
 
 
 def request_headers(spec: ModelSpec, url: httpx.URL) -> httpx.Headers:

@@ -23,19 +23,19 @@ _MOST_STARTS = 1_000  # each failed start may scan the rest of the text
 _DECODER = json.JSONDecoder(strict=False)
 
 
-class Found(Struct, frozen=True):
+class FoundMove(Struct, frozen=True):
     tool: str
     args: Any
     repairs: tuple[str, ...] = ()
     reasoning: str | None = None  # given where the content is nothing but the move
 
 
-class Missing(Struct, frozen=True):
+class NoMove(Struct, frozen=True):
     cause: Cause
     raw: str = ""  # the call that could not be read
 
 
-def find_move(answer: Answer, offered: Collection[str], mode: str) -> Found | Missing:
+def find_move(answer: Answer, offered: Collection[str], mode: str) -> FoundMove | NoMove:
     """`finish_reason` never decides whether there is a call: https://github.com/vllm-project/vllm/issues/53255"""
     cut_off = answer.finish_reason == "length"
     if answer.calls:
@@ -43,12 +43,12 @@ def find_move(answer: Answer, offered: Collection[str], mode: str) -> Found | Mi
         move = _move(as_text(call.get("name")), call.get("arguments"))
     else:
         move = _written_move(answer.content, offered, mode, cut_off)
-    if isinstance(move, Missing) and (cut_off or answer.rejected):
-        return Missing("cut_off" if cut_off else "rejected", move.raw)
+    if isinstance(move, NoMove) and (cut_off or answer.rejected):
+        return NoMove("cut_off" if cut_off else "rejected", move.raw)
     return move
 
 
-def _written_move(content: str, offered: Collection[str], mode: str, cut_off: bool) -> Found | Missing:
+def _written_move(content: str, offered: Collection[str], mode: str, cut_off: bool) -> FoundMove | NoMove:
     """A call written as text, never a draft from the thinking before it.
 
     https://github.com/ollama/ollama/issues/12174, https://github.com/dgtlmoon/changedetection.io/pull/4349
@@ -59,20 +59,22 @@ def _written_move(content: str, offered: Collection[str], mode: str, cut_off: bo
     else:
         *thoughts, content = _CLOSING.split(content)
         if _OPENING.search(content):
-            return Missing("unclosed_thinking")
+            return NoMove("unclosed_thinking")
         # Where the chat template holds the opening tag, thinking that was cut off has no tag at all.
         objects = [] if cut_off and not thoughts else list(_objects(content))
     named = [call for found in objects for call in _calls(found)]
     calls = [call for call in named if call[0] in offered] or (named if mode == "json" else [])
     if not calls:
-        return Missing("text_only" if content.strip() else "empty")
+        return NoMove("text_only" if content.strip() else "empty")
     if any(call != calls[0] for call in calls):
-        return Missing("ambiguous")
+        return NoMove("ambiguous")
     move = _move(*calls[0])
-    if isinstance(move, Missing):
+    if isinstance(move, NoMove):
         return move
     repairs = move.repairs if mode == "json" else ("call_in_content", *move.repairs)
-    return Found(move.tool, move.args, repairs, as_text(whole.get("reasoning")) if isinstance(whole, dict) else None)
+    return FoundMove(
+        move.tool, move.args, repairs, as_text(whole.get("reasoning")) if isinstance(whole, dict) else None
+    )
 
 
 def _objects(text: str) -> Iterator[Json]:
@@ -100,7 +102,7 @@ def _calls(found: Json) -> Iterator[tuple[str, Any]]:
         yield call[name_key], arguments
 
 
-def _move(tool: str, arguments: Any) -> Found | Missing:
+def _move(tool: str, arguments: Any) -> FoundMove | NoMove:
     """Arguments come as an object, as JSON, as JSON twice over, or as nothing.
 
     https://github.com/ggml-org/llama.cpp/issues/20198, https://github.com/FoundationAgents/OpenManus/pull/989,
@@ -115,11 +117,11 @@ def _move(tool: str, arguments: Any) -> Found | Missing:
             args = inner
             repairs.append("double_encoded")
     if args is None or not tool.strip():
-        return Missing("bad_arguments", f"{tool}({arguments})")
+        return NoMove("bad_arguments", f"{tool}({arguments})")
     if isinstance(args, dict) and tool in ACTIONS:
         # Lists arrive as strings too: https://github.com/MoonshotAI/kimi-cli/pull/2513
         for name in (argument.name for argument in ACTIONS[tool].arguments if argument.kind == "indices"):
             if isinstance(args.get(name), str) and isinstance(items := decoded(args[name]), list):
                 args = args | {name: items}
                 repairs.append(f"list_in_string:{name}")
-    return Found(tool, args, tuple(repairs))
+    return FoundMove(tool, args, tuple(repairs))

@@ -7,21 +7,19 @@ from pathlib import Path
 
 from runner.faults import ProviderFault
 from runner.players.llm.decisions import decision_of
-from runner.players.llm.endpoint import Endpoint
-from runner.players.llm.hosts import public_host
-from runner.players.llm.moves import Found, Missing, find_move
+from runner.players.llm.endpoint import ProviderEndpoint, public_host
+from runner.players.llm.moves import FoundMove, NoMove, find_move
 from runner.players.llm.parameters import Parameters
 from runner.players.llm.prompt import load_prompt
-from runner.players.llm.replies import Answer, Failure, read_reply
+from runner.players.llm.replies import Answer, ProviderFailure, read_reply
 from runner.players.llm.tools import tools_for
 from runner.players.llm.usage import Bill, Usage, read_usage
 from runner.players.llm.values import Json, Scrub, kept_text
 from runner.players.spec import ModelSpec
 from runner.support.retries import LONGEST_WAIT, retry_wait
 from shared_scoring.referee.turn import Decision, Turn
-from shared_scoring.transcript import Model
+from shared_scoring.transcript import LONGEST_ID, LONGEST_NAME, Model
 
-_NAME_LIMIT, _ID_LIMIT = 120, 200  # Evalatro's server takes no more
 _RETRIES = 6
 _CAUSE_LIMIT = 500
 
@@ -47,7 +45,7 @@ class UnansweredTurn(ProviderFault):
 
 
 @dataclass
-class _Record:
+class _Requests:
     """What a turn's requests have come to so far."""
 
     bill: Bill = field(default_factory=Bill)
@@ -69,91 +67,96 @@ class ModelPlayer:
         self._spec, self._scrub, self._on_wait, self._sleep = spec, scrub, on_wait, sleep
         self._prompt = load_prompt(prompt_dir)
         self._parameters = Parameters(spec)
-        self._endpoint = Endpoint(spec)
+        self._endpoint = ProviderEndpoint(spec)
         self._host = public_host(self._endpoint.url)
         self._calls_arrive = False
 
     @property
     def model(self) -> Model:
         return Model(
-            name=self._spec.name[:_NAME_LIMIT],
-            base_url_host=self._host[:_ID_LIMIT],
-            model_id=self._spec.model_id[:_ID_LIMIT],
+            name=self._spec.name[:LONGEST_NAME],
+            base_url_host=self._host[:LONGEST_ID],
+            model_id=self._spec.model_id[:LONGEST_ID],
             mode=self._spec.mode,
             settings=self._parameters.settings,
+            prompt_hash=self._prompt.hash,
         )
 
     def close(self) -> None:
         self._endpoint.close()
 
     def decide(self, turn: Turn) -> Decision:
-        record = _Record()
-        answer, move = self._ask_for_move(turn, record, again=False)
+        requests = _Requests()
+        answer, move = self._ask_for_move(turn, requests, again=False)
         answers = [answer]
-        if self._spec.mode == "tools" and isinstance(move, Missing) and move.cause in ("text_only", "empty"):
-            record.events["askedAgain"] = True
-            answer, move = self._ask_for_move(turn, record, again=True)
+        if self._spec.mode == "tools" and isinstance(move, NoMove) and move.cause in ("text_only", "empty"):
+            requests.events["askedAgain"] = True
+            answer, move = self._ask_for_move(turn, requests, again=True)
             answers.append(answer)
-            if isinstance(move, Missing) and answer.finish_reason == "tool_calls" and not self._calls_arrive:
-                self._preflight(record)
-        return decision_of(answers, move, record.bill, record.events, self._scrub)
+            if isinstance(move, NoMove) and answer.finish_reason == "tool_calls" and not self._calls_arrive:
+                self._preflight(requests)
+        return decision_of(answers, move, requests.bill, requests.events, self._scrub)
 
-    def _ask_for_move(self, turn: Turn, record: _Record, *, again: bool) -> tuple[Answer, Found | Missing]:
+    def _ask_for_move(self, turn: Turn, requests: _Requests, *, again: bool) -> tuple[Answer, FoundMove | NoMove]:
         # The first answer is not sent back: some providers then demand its reasoning too.
         mode, offered = self._spec.mode, turn.state.legal_actions
         request: Json = {"messages": self._prompt.messages(turn, mode, again=again)}
         if mode == "tools":
             request["tools"] = tools_for(offered)
-        answer = self._ask(request, offered, record, call_required=again)
+        answer = self._ask(request, offered, requests, call_required=again)
         return answer, find_move(answer, offered, mode)
 
-    def _preflight(self, record: _Record) -> None:
+    def _preflight(self, requests: _Requests) -> None:
         """A server announced a call and sent none. Before a move is charged, see whether it can send one at all.
 
         https://github.com/vllm-project/vllm/issues/53255
         """
-        record.events["preflight"] = True
-        answer = self._ask(_PREFLIGHT, ("select_blind",), record, call_required=True)
+        requests.events["preflight"] = True
+        answer = self._ask(_PREFLIGHT, ("select_blind",), requests, call_required=True)
         if not answer.calls and not answer.rejected and answer.finish_reason != "length":
-            raise self._fault(_NO_TOOL_PARSER, record) from None
+            raise self._fault(_NO_TOOL_PARSER, requests) from None
 
-    def _ask(self, request: Json, offered: tuple[str, ...], record: _Record, *, call_required: bool) -> Answer:
+    def _ask(self, request: Json, offered: tuple[str, ...], requests: _Requests, *, call_required: bool) -> Answer:
         retries = 0
         while True:
             body = self._parameters.for_request(call_required=call_required) | request
-            outcome, headers = self._exchange(body, offered, record.bill)
+            outcome, headers = self._exchange(body, offered, requests.bill)
             if isinstance(outcome, Answer):
                 self._calls_arrive |= bool(outcome.calls)
                 return outcome
             if "--tool-call-parser" in outcome.text or "--enable-auto-tool-choice" in outcome.text:
-                raise self._fault(_NO_TOOL_PARSER, record) from None
+                raise self._fault(_NO_TOOL_PARSER, requests) from None
             if changed := self._parameters.adapt(outcome):
-                record.events.setdefault("refusedParameters", []).append(changed)
+                requests.events.setdefault("refusedParameters", []).append(changed)
                 continue
             cause = " ".join(kept_text(outcome.text, self._scrub, _CAUSE_LIMIT).split())
             seconds = retry_wait(retries, headers)
             if not outcome.passing:
                 advice = _ADVICE.get(outcome.status or 0)
-                raise self._fault(f"{cause} ({advice})" if advice else cause, record) from None
+                raise self._fault(f"{cause} ({advice})" if advice else cause, requests) from None
             if retries == _RETRIES:
-                raise self._fault(f"{cause} (tried {retries + 1} times)", record) from None
+                raise self._fault(f"{cause} (tried {retries + 1} times)", requests) from None
             if seconds > LONGEST_WAIT:
-                raise self._fault(f"{cause} (it asks for a wait of {seconds:.0f} s)", record) from None
+                raise self._fault(f"{cause} (it asks for a wait of {seconds:.0f} s)", requests) from None
             retries += 1
-            record.events["providerRetries"] = record.events.get("providerRetries", 0) + 1
+            requests.events["providerRetries"] = requests.events.get("providerRetries", 0) + 1
             self._on_wait(cause, seconds)
             self._sleep(seconds)
 
-    def _exchange(self, body: Json, offered: tuple[str, ...], bill: Bill) -> tuple[Answer | Failure, Mapping[str, str]]:
+    def _exchange(
+        self, body: Json, offered: tuple[str, ...], bill: Bill
+    ) -> tuple[Answer | ProviderFailure, Mapping[str, str]]:
         response = self._endpoint.post(body)
-        if isinstance(response, Failure):
+        if isinstance(response, ProviderFailure):
             return response, {}
         outcome, usage = read_reply(response.status_code, response.content)
         if isinstance(outcome, Answer) and outcome.unfinished:
             move = find_move(outcome, offered, self._spec.mode)
-            outcome = outcome if isinstance(move, Found) else Failure("the answer was broken off", passing=True)
+            outcome = (
+                outcome if isinstance(move, FoundMove) else ProviderFailure("the answer was broken off", passing=True)
+            )
         bill.add(read_usage(usage, self._spec), answered=isinstance(outcome, Answer))
         return outcome, response.headers
 
-    def _fault(self, cause: str, record: _Record) -> UnansweredTurn:
-        return UnansweredTurn(f"no answer from {self.model.name}: {cause}", record.bill.known)
+    def _fault(self, cause: str, requests: _Requests) -> UnansweredTurn:
+        return UnansweredTurn(f"no answer from {self.model.name}: {cause}", requests.bill.known)

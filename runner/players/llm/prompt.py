@@ -1,5 +1,8 @@
 """The messages that a model is sent, from a folder of Jinja templates."""
 
+import hashlib
+import json
+import re
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,6 +13,8 @@ from jinja2.sandbox import SandboxedEnvironment
 from runner.faults import RunnerFault
 from runner.players.llm.context import context_of
 from runner.players.llm.samples import sample_turns
+from runner.players.llm.tools import tools_for
+from shared_scoring.actions import ACTIONS
 from shared_scoring.phases import BLIND_SELECT, HAND, PACK, ROUND_EVAL, SHOP
 from shared_scoring.referee.turn import Turn
 from shared_scoring.text_encoding import UnreadableText, decode_text
@@ -31,6 +36,8 @@ class Prompt:
     """Templates by name, all tried on every phase at once. They may be a stranger's, hence the sandbox."""
 
     def __init__(self, sources: dict[str, str]) -> None:
+        templates = sorted((name, re.sub(r"\r\n?", "\n", source)) for name, source in sources.items())
+        self.hash = f"sha256:{hashlib.sha256(json.dumps([templates, tools_for(ACTIONS)]).encode()).hexdigest()}"
         self._jinja = SandboxedEnvironment(
             loader=DictLoader(sources), undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
         )

@@ -9,7 +9,7 @@ import pytest
 
 from runner.faults import ProviderFault, RunnerFault
 from runner.players.llm import ModelPlayer
-from runner.players.llm.hosts import public_host
+from runner.players.llm.endpoint import public_host
 from tests.providers import Raw, in_turn, scripted_provider, text_reply, tool_reply
 from tests.runner.players.llm.turns import PLAY, decide, spec_for, turn_in
 
