@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable
+from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -56,13 +57,12 @@ def find_entrant(
     def make_player() -> Player:
         return ModelPlayer(spec, prompt_dir=prompt_dir, scrub=hide.text, on_wait=on_wait)
 
-    make_player().close()  # a broken prompt is found now, before a game is started
+    with closing(make_player()) as player:  # a broken prompt is found now, before a game is started
+        build = Build(VERSION, code_hash(prompt_dir=prompt_dir), player.model.prompt_hash)
     key = " ".join(
         filter(None, [hide.text(spec.model_id).casefold(), spec.reasoning_effort, _prompt_digest(prompt_dir)])
     )
-    return Entrant(
-        hide.text(spec.name), key, make_player, Build(VERSION, code_hash(prompt_dir=prompt_dir)), hide, False
-    )
+    return Entrant(hide.text(spec.name), key, make_player, build, hide, False)
 
 
 def is_for_the_board(transcript: Transcript) -> bool:

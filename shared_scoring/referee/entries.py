@@ -12,9 +12,10 @@ class _Entry(Struct, frozen=True, omit_defaults=True, rename="camel", tag_field=
     pass
 
 
-class Build(Struct, frozen=True, rename="camel"):
+class Build(Struct, frozen=True, omit_defaults=True, rename="camel"):
     eval_version: str
     code_hash: str
+    prompt_hash: str | None = None
 
 
 class Began(_Entry, frozen=True, kw_only=True):

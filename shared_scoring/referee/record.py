@@ -119,10 +119,10 @@ class GameRecord:
         return Transcript(
             schema_version=1,
             eval_version=self._builds[-1].eval_version,
-            code_hash=self._code_hash(),
+            code_hash=_joint(build.code_hash for build in self._builds),
             submitted_at=now_ms,
             submitter=began.submitter,
-            model=self.model,
+            model=replace(self.model, prompt_hash=self._prompt_hash()),
             config=config,
             run_record=record,
             final_state=final,
@@ -130,10 +130,10 @@ class GameRecord:
             client_meta=ClientMeta(os=os, runner_version=VERSION, started_at=began.ts, ended_at=now_ms),
         )
 
-    def _code_hash(self) -> str:
-        """A game that two builds had a hand in is neither's."""
-        hashes = sorted({build.code_hash for build in self._builds})
-        return hashes[0] if len(hashes) == 1 else f"sha256:{hashlib.sha256(' '.join(hashes).encode()).hexdigest()}"
+    def _prompt_hash(self) -> str | None:
+        first, *later = self._builds
+        prompts = [replace(self.model, prompt_hash=build.prompt_hash).known_prompt(build.code_hash) for build in later]
+        return _joint(prompt or "" for prompt in [self.model.known_prompt(first.code_hash), *prompts]) or None
 
     def in_last_order(self, state: State) -> State:
         """The last launch made every move, so its order of poker hands is the one that the replay needs."""
@@ -141,3 +141,9 @@ class GameRecord:
             return state
         hands = {hand.name: hand for hand in state.poker_hands}
         return replace(state, poker_hands=tuple(hands[name] for name in self._hand_order))
+
+
+def _joint(hashes: Iterable[str]) -> str:
+    """A game that two builds, or two prompts, had a hand in is neither's."""
+    each = sorted(set(hashes))
+    return each[0] if len(each) == 1 else f"sha256:{hashlib.sha256(' '.join(each).encode()).hexdigest()}"

@@ -5,7 +5,7 @@ import pytest
 from shared_scoring.codehash import code_hash, covered_files, known_hashes_path, load_releases
 from shared_scoring.releases import ReleaseError
 
-COVERED = ["shared_scoring/checks/a.py", "runner/play/loop.py", "runner/players/a.py", "runner/prompts/shop.md"]
+COVERED = ["shared_scoring/catalog/a.py", "runner/play/loop.py", "runner/players/llm/a.py", "runner/prompts/shop.md"]
 
 
 def write(root, name, content=b"one\ntwo\n"):
@@ -46,7 +46,7 @@ def test_line_endings_do_not_count(tree, ending):
 def test_droppings_and_other_code_do_not_count(tree):
     before = code_hash(tree)
     for name in ["__pycache__/a.pyc", ".a.py.swp", "a.py~", "#a.py#", "a.py.orig", "Thumbs.db", "known_hashes.toml"]:
-        write(tree, f"shared_scoring/{name}")
+        write(tree, f"shared_scoring/catalog/{name}")
     write(tree, "runner/cli.py")
     write(tree, "server/app.py")
     assert code_hash(tree) == before

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from runner.players.llm.prompt import BUILT_IN
+from runner.players.llm import tools_for
+from runner.players.llm.prompt import BUILT_IN, Prompt, load_prompt
+from shared_scoring.codehash import load_releases
 from tests.games import honest_body, long_body
 from tests.providers import Raw, in_turn, json_reply, scripted_provider, text_reply, tool_reply
 from tests.runner.exporting.commands import exported, save
@@ -88,16 +90,39 @@ def test_a_baseline_and_evalatros_runner_never_saw_our_prompt():
         assert set(marks(exported(*CHAT, *source, "--rebuilt-prompts"))) == {"rebuilt"}
 
 
-def test_another_builds_prompt_is_not_known_nor_one_whose_notes_a_board_may_have_redacted():
+def test_another_prompt_is_not_known_nor_one_whose_notes_a_board_may_have_redacted():
     play("tools", short_game(notes="see https://example.com/…"))
     [path] = Path("runs").glob("*.gz")
     body = json.loads(gzip.decompress(path.read_bytes()))
     assert marks(exported(*CHAT)) == ["exact"] * 5
     assert marks(exported(*CHAT, save(body), "--rebuilt-prompts")) == ["exact"] + ["rebuilt"] * 4
-    other_build = save(body | {"codeHash": "sha256:" + "1" * 64}, "other.json")
-    assert marks(exported(*CHAT, other_build, "--rebuilt-prompts")) == ["rebuilt"] * 5
-    assert marks(exported(*CHAT, other_build, "game.json")) == ["exact"]
+    other_prompt = save(body | {"model": body["model"] | {"promptHash": "sha256:" + "1" * 64}}, "other.json")
+    assert marks(exported(*CHAT, other_prompt, "--rebuilt-prompts")) == ["rebuilt"] * 5
+    assert marks(exported(*CHAT, other_prompt, "game.json")) == ["exact"]
     assert {tuple(line) for line in exported(*CHAT, "--no-metadata")} == {("messages", "tools")}
+
+
+def test_the_export_goes_by_the_prompt_hash_and_knows_that_of_the_release_which_recorded_none():
+    requests = play("tools", short_game())
+    [path] = Path("runs").glob("*.gz")
+    body = json.loads(gzip.decompress(path.read_bytes())) | {"codeHash": "sha256:" + "1" * 64}
+    assert [asked(line) for line in exported(*CHAT, save(body))] == list(map(asked, requests))
+    assert body["model"].pop("promptHash") == load_prompt().hash
+    assert marks(exported(*CHAT, save(body), "--rebuilt-prompts")) == ["rebuilt"] * 5
+
+    body["codeHash"] = load_releases()[0].hash
+    assert marks(exported(*CHAT, save(body))) == ["exact"] * 5
+    del body["model"]["settings"]  # as a baseline's
+    assert marks(exported(*CHAT, save(body), "--rebuilt-prompts")) == ["rebuilt"] * 5
+
+
+def test_the_prompt_hash_is_of_the_templates_and_tools_whatever_the_line_endings(monkeypatch):
+    sources = {path.relative_to(BUILT_IN).as_posix(): path.read_text("utf-8") for path in BUILT_IN.rglob("*.j2")}
+    ours = load_prompt().hash
+    assert Prompt({name: text.replace("\n", "\r\n") for name, text in reversed(sources.items())}).hash == ours
+    assert Prompt(sources | {"retry.j2": "Call a tool."}).hash != ours
+    monkeypatch.setitem(tools_for(["discard"])[0]["function"], "description", "Throw cards away.")
+    assert Prompt(sources).hash != ours
 
 
 def test_a_move_that_was_not_on_offer_is_no_example():

@@ -1,8 +1,10 @@
 """No game is lost, and no answer is paid for twice."""
 
 import json
+import shutil
 import signal
 import threading
+from datetime import date
 from pathlib import Path
 from random import Random
 
@@ -10,10 +12,15 @@ import pytest
 
 from runner.rpc import RpcError
 from runner.table import Table, serving
+from shared_scoring import codehash
+from shared_scoring.codehash import code_hash
+from shared_scoring.releases import Release, format_releases
+from shared_scoring.version import VERSION
 from tests.providers import HANG_UP, Raw, tool_reply
 from tests.runner.play.conftest import script
 from tests.runner.play.test_whole_games import LIVE, transcripts, verdicts
 
+NO_CACHES = shutil.ignore_patterns("__pycache__")
 OUTAGE = Raw(402, {"error": {"message": "out of credit"}})
 
 
@@ -147,6 +154,29 @@ def test_a_game_resumed_by_another_build_belongs_to_neither(runner, model):
     journal().write_bytes(journal().read_bytes().replace(ours.encode(), b"sha256:" + b"1" * 64))
     runner(*LIVE)
     assert transcripts()[0]["codeHash"] not in (ours, "sha256:" + "1" * 64)
+
+
+def test_a_game_resumed_with_another_prompt_was_played_with_neither(runner, model):
+    pause_at(runner, model, 7)
+    ours = transcripts()[0]["model"]["promptHash"]
+    journal().write_bytes(journal().read_bytes().replace(ours.encode(), b"sha256:" + b"1" * 64))
+    runner(*LIVE)
+    assert transcripts()[0]["model"]["promptHash"] not in (ours, "sha256:" + "1" * 64)
+
+
+def test_a_paused_game_stays_official_across_a_change_to_the_checks(runner, model, tmp_path, monkeypatch):
+    monkeypatch.setenv("KNOWN_HASHES", str(tmp_path / "known.toml"))
+    Path(tmp_path, "known.toml").write_text(format_releases([Release(VERSION, code_hash(), date(2026, 1, 1))]))
+    pause_at(runner, model, 7)
+    upgraded = tmp_path / "upgraded"
+    for package in ("runner", "shared_scoring"):
+        shutil.copytree(Path(codehash.__file__).parents[1] / package, upgraded / package, ignore=NO_CACHES)
+    with (upgraded / "shared_scoring/checks/money.py").open("a") as check:
+        check.write("# A comment.\n")
+    monkeypatch.setattr(codehash, "_PACKAGE", upgraded / "shared_scoring")
+    runner(*LIVE)
+    [verdict] = verdicts(runner)
+    assert verdict["official"] and verdict["outcome"] != "error"
 
 
 def test_a_relaunched_games_order_of_hands_is_the_one_recorded(runner, model):

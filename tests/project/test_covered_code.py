@@ -1,0 +1,60 @@
+"""The code hash covers what plays, and nothing that only judges."""
+
+import shutil
+from datetime import date
+from pathlib import Path
+
+import pytest
+
+from shared_scoring.codehash import COVERED, code_hash, load_releases
+from shared_scoring.releases import Release
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture(scope="module")
+def copy(tmp_path_factory):
+    root = tmp_path_factory.mktemp("copy")
+    for package in ("runner", "shared_scoring"):
+        shutil.copytree(ROOT / package, root / package, ignore=shutil.ignore_patterns("__pycache__"))
+    return root
+
+
+def a_comment_counts(root, name):
+    before = code_hash(root)
+    (root / name).write_bytes((root / name).read_bytes() + b"# A comment.\n")
+    return code_hash(root) != before
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("runner/play/loop.py", "shared_scoring/referee/guard.py", "runner/players/llm/player.py"),
+        *("runner/prompts/system.j2", "runner/games/remote.py", "runner/privacy.py", "shared_scoring/private_text.py"),
+        *("runner/setup/companion/anteproof.lua", "shared_scoring/actions.py", "shared_scoring/observe.py"),
+        *("shared_scoring/catalog/jokers.py", "shared_scoring/score.py"),
+    ],
+)
+def test_a_comment_in_what_plays_changes_the_hash(copy, name):
+    assert a_comment_counts(copy, name)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("shared_scoring/checks/money.py", "shared_scoring/replay/compare.py", "shared_scoring/ranking.py"),
+        *("shared_scoring/verify.py", "shared_scoring/version.py", "shared_scoring/game/shop.py"),
+        "runner/players/baselines/greedy.py",
+    ],
+)
+def test_a_comment_elsewhere_does_not(copy, name):
+    assert not a_comment_counts(copy, name)
+
+
+def test_no_covered_name_is_left_behind_by_a_move():
+    assert [name for name in COVERED if not (ROOT / name).exists()] == []
+
+
+def test_the_entry_of_the_first_release_stays():
+    released = "sha256:8d90f96058583ed5ff60272db5a2ae623d8acd0b5b986470b09c9e30be0475ea"
+    assert Release("0.5.0", released, date(2026, 12, 25)) in load_releases(ROOT / "known_hashes.toml")
