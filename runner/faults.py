@@ -16,3 +16,7 @@ class RunnerFault(Fault):
     """Our own: a journal that cannot be written, a prompt that cannot be rendered, a player that crashed."""
 
     code = "RUNNER_FAULT"
+
+
+class SetupFault(Fault):
+    """Something cannot be installed or removed. The message names the cause and, where there is one, the fix."""

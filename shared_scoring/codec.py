@@ -14,6 +14,8 @@ _ENCODER = msgspec.json.Encoder()
 
 _HIGH, _LOW = rb"[89abAB][0-9a-fA-F]{2}", rb"[c-fC-F][0-9a-fA-F]{2}"
 _LONE_HALF = re.compile(rb"\\u[dD](?:%s(?!\\u[dD]%s)|(?<!\\u[dD]%s\\u[dD])%s)" % (_HIGH, _LOW, _HIGH, _LOW))
+# How release 0.5.0 wrote `finalStateDerived`.
+_DERIVED_IN_0_5_0 = "imported from Evalatro, final state derived"
 
 
 class MalformedTranscript(ValueError):
@@ -46,17 +48,20 @@ def parse_transcript(body: bytes) -> Transcript:
     """Without the limits on shape, for bytes that were accepted once."""
     try:
         try:
-            return _DECODER.decode(body)
+            transcript = _DECODER.decode(body)
         except msgspec.ValidationError:
             raise
         except (msgspec.DecodeError, UnicodeError):
-            return _DECODER.decode(readable_json(body))
+            transcript = _DECODER.decode(readable_json(body))
     except msgspec.ValidationError as error:
         raise MalformedTranscript(f"not a transcript: {printable(str(error))[:300]}") from None
     except msgspec.DecodeError as error:
         raise MalformedTranscript(f"not JSON: {error}" if body.strip() else "not JSON: it is empty") from None
     except RecursionError:
         raise MalformedTranscript("not a transcript: its JSON is nested too deeply") from None
+    if transcript.eval_version == _DERIVED_IN_0_5_0:
+        return msgspec.structs.replace(transcript, final_state_derived=True)
+    return transcript
 
 
 def encode_transcript(transcript: Transcript) -> bytes:

@@ -249,6 +249,7 @@ class Transcript(_Sent, frozen=True, kw_only=True):
     config: Config
     run_record: RunRecord
     final_state: State | None = None
+    final_state_derived: bool = False  # worked out by `runner import`, and seen by nobody
     moves: Annotated[tuple[Move, ...], Meta(min_length=1, max_length=MAX_MOVES)]
     client_meta: ClientMeta
 

@@ -8,9 +8,8 @@ from typing import TypeVar
 
 import httpx
 
-from runner.board.compression import WORTH_ASKING, offered_compression
 from runner.board.keys import NoKey, key_for, key_header
-from runner.board.replies import Receipt, Rejection, explanation, read_reply, status_line
+from runner.board.replies import Receipt, Rejection, explanation, offered_compression, read_reply, status_line
 from runner.faults import RunnerFault
 from runner.settings import SubmitSettings
 from runner.support.addresses import is_loopback, is_same_board, runs_url, shown
@@ -25,6 +24,7 @@ RETRIES = 4
 
 _FIRST_WAIT = 0.5
 _TIMEOUT = httpx.Timeout(60, connect=10)
+_WORTH_ASKING = 256 * 2**10  # below this, asking whether to compress would cost more than it saves
 _MAX_REDIRECTS = 5
 _REDIRECTS = (301, 302, 307, 308)
 _BUSY = (429, 502, 503, 504)
@@ -115,7 +115,7 @@ class BoardClient:
 
     def _deliver(self, body: bytes) -> httpx.Response:
         """Compressed once the board has said that it may be. If something on the way objects, plain from then on."""
-        if not self._knows_compression and len(body) >= WORTH_ASKING:
+        if not self._knows_compression and len(body) >= _WORTH_ASKING:
             with suppress(httpx.RequestError):
                 self._learn_compression(self._send("OPTIONS", b"", {}))
         if self._compression:

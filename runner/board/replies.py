@@ -6,6 +6,7 @@ import httpx
 import msgspec
 
 from shared_scoring.codec import printable, readable_json
+from shared_scoring.compression import COMPRESSIONS, Compression
 
 # The board has judged the body itself, so the same bytes would fail again.
 _REFUSALS = (400, 413, 422)
@@ -37,7 +38,7 @@ class Rejection(msgspec.Struct, frozen=True):
     code: str | None
 
 
-class _Failure(msgspec.Struct):
+class _ErrorBody(msgspec.Struct):
     error: str = ""
     code: str | int | None = None
 
@@ -65,8 +66,18 @@ def status_line(response: httpx.Response) -> str:
     return f"HTTP {response.status_code} {httpx.codes.get_reason_phrase(response.status_code)}".strip()
 
 
-def _failure(response: httpx.Response) -> _Failure:
+def _failure(response: httpx.Response) -> _ErrorBody:
     try:
-        return msgspec.json.decode(readable_json(response.content), type=_Failure)
+        return msgspec.json.decode(readable_json(response.content), type=_ErrorBody)
     except (msgspec.DecodeError, RecursionError):
-        return _Failure()
+        return _ErrorBody()
+
+
+def offered_compression(response: httpx.Response) -> Compression | None:
+    """A board that decompresses says so in `Accept-Encoding` (RFC 7694). Evalatro's does not."""
+    offered = set()
+    for item in response.headers.get_list("accept-encoding", split_commas=True):
+        name, _, weight = item.lower().replace(" ", "").partition(";q=")
+        if not weight or weight.strip("0."):
+            offered.add(name)
+    return next((compression for compression in COMPRESSIONS if compression in offered), None)

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from runner.client.run import LEFT, Run
 from runner.games.link import GameLink
 from runner.games.opening import open_games
-from runner.games.seats import Games
+from runner.games.seats import GameSource
 from runner.games.spec import GameSpec
 from runner.play.loop import Ending
 from runner.players.llm.values import Scrub
@@ -15,7 +15,7 @@ from runner.players.llm.values import Scrub
 class Place:
     def __init__(self, spec: GameSpec, scrub: Scrub) -> None:
         self._spec, self._scrub = spec, scrub
-        self._games: Games | None = None
+        self._games: GameSource | None = None
         self._for_the_games, self._for_the_run = ExitStack(), ExitStack()
         self.run: Run | None = None
 

@@ -8,13 +8,13 @@ import click
 
 from runner.faults import RunnerFault
 from runner.importing.games import Imported, import_game
-from runner.importing.model_ids import configured_ids
 from runner.importing.store import Skipped, Store, open_store
 from runner.privacy import Scrubber, scrubber
 from runner.runs.folder import RunsFolder
 from runner.runs.transcript_files import UnreadableFile, read_transcript
 from runner.settings import load_sources
 from runner.settings import runs_dir as configured_runs_dir
+from runner.settings.presets import configured_ids
 from runner.terminal.options import plain_errors, runs_dir_option
 from runner.terminal.verdict_lines import difference_lines, figures, flag_line, totals
 from shared_scoring.codec import printable

@@ -7,7 +7,6 @@ import msgspec
 
 from runner.exporting.export import about
 from runner.exporting.output import Line
-from runner.importing.labels import has_derived_end
 from shared_scoring.facts import Facts, facts_of
 from shared_scoring.phases import HAND
 from shared_scoring.score import progress
@@ -30,7 +29,7 @@ def transitions(transcript: Transcript, verdict: Accepted) -> Iterator[Line]:
             "illegal": move.illegal or None,
             "reward": float(after - before),
             "next_state": _plain(states[step + 1]) if has_next else None,
-            "next_state_derived": done and has_derived_end(transcript),
+            "next_state_derived": done and transcript.final_state_derived,
             "done": done,
             "truncated": done and verdict.outcome not in SCORED_OUTCOMES,
         }

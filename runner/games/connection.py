@@ -32,7 +32,7 @@ class _Error(msgspec.Struct):
     message: str = ""
 
 
-class _Reply(msgspec.Struct):
+class _RpcReply(msgspec.Struct):
     id: int | str | None = None
     result: Json | None = None
     error: _Error | None = None
@@ -44,7 +44,7 @@ def _number(text: str) -> int | float:
     return int(number) if number.is_integer() and abs(number) <= LARGEST_INT else number
 
 
-_DECODER = msgspec.json.Decoder(_Reply, float_hook=_number)
+_DECODER = msgspec.json.Decoder(_RpcReply, float_hook=_number)
 
 
 class Connection:

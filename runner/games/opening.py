@@ -6,14 +6,14 @@ from contextlib import contextmanager
 from runner.faults import GameFault
 from runner.games.link import GameLink
 from runner.games.pace import DEFAULT_PACE, Pace
-from runner.games.seats import AttachedGames, Games, PracticeGames
+from runner.games.seats import AttachedGames, GameSource, PracticeGames
 from runner.games.spec import GameSpec
 
 _LAST_PORT = 65_535
 
 
 @contextmanager
-def open_games(spec: GameSpec, jobs: int = 1, pace: Pace = DEFAULT_PACE) -> Iterator[Games]:
+def open_games(spec: GameSpec, jobs: int = 1, pace: Pace = DEFAULT_PACE) -> Iterator[GameSource]:
     """For a whole command. Leaving stops every game that was spawned, even one whose seat is still taken."""
     if spec.mode == "practice":
         yield PracticeGames()

@@ -12,7 +12,7 @@ from runner.games.practice import PracticeLink
 from runner.games.remote import RemoteLink
 
 
-class Games(Protocol):
+class GameSource(Protocol):
     def seat(self, job: int) -> AbstractContextManager[GameLink]:
         """A link for one game. Jobs count from 0, and each has one seat at a time."""
 

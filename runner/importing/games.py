@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from msgspec.structs import replace
 
 from runner.importing.ending import UnknownEnd, final_state
-from runner.importing.labels import IMPORTED_WITH_DERIVED_END
 from runner.importing.rows import transcript_of, with_summary
 from runner.importing.store import Row, Skipped, StoredGame
 from runner.privacy import Scrubber
@@ -44,7 +43,7 @@ def import_game(game: StoredGame, model_ids: Mapping[str, str], scrubber: Scrubb
 
 def _ended(transcript: Transcript, run: Row) -> tuple[Transcript, Accepted]:
     """A state of our own making must never cost a game its place."""
-    ended = replace(transcript, final_state=final_state(transcript, run), eval_version=IMPORTED_WITH_DERIVED_END)
+    ended = replace(transcript, final_state=final_state(transcript, run), final_state_derived=True)
     try:
         verdict = _judge(ended)
     except Skipped:

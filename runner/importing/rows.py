@@ -6,7 +6,6 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from runner.importing.labels import IMPORTED, UNKNOWN_CODE
 from runner.importing.store import Row, Skipped, StoredGame
 from shared_scoring.codec import readable_json
 from shared_scoring.transcript import MAX_MOVES, Move, Transcript
@@ -27,8 +26,8 @@ def transcript_of(game: StoredGame, model_ids: Mapping[str, str]) -> Transcript:
     name = record["model"]
     document = {
         "schemaVersion": 1,
-        "evalVersion": IMPORTED,
-        "codeHash": UNKNOWN_CODE,
+        "evalVersion": "imported from Evalatro",  # no release has a space in its version, so it is never official
+        "codeHash": f"sha256:{'0' * 64}",
         "submittedAt": record["ts"],
         "model": {
             "name": name,

@@ -55,3 +55,10 @@ def presets_of(sources: Sources) -> list[Preset]:
 def is_variable_name(text: str) -> bool:
     """People paste the key itself into `apiKeyEnv`, and that must never be shown."""
     return bool(_VARIABLE.fullmatch(text))
+
+
+def configured_ids(sources: Sources) -> dict[str, str]:
+    """Models' ids by case-folded name. A board ranks by id, but Evalatro's store keeps only the name."""
+    pairs = [(preset.find("name"), preset.find("model")) for preset in presets_of(sources)]
+    pairs.append((sources.find("MODEL_NAME"), sources.find("MODEL")))
+    return {name.as_text().casefold(): model.as_text() for name, model in pairs if name and model}

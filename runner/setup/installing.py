@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from contextlib import nullcontext
 
+from runner.faults import SetupFault
 from runner.games.spawn.files import shown
 from runner.games.spawn.readiness import build_concern, other_mods
 from runner.settings import Sources
 from runner.settings.downloads import Download
-from runner.setup.faults import SetupFault
 from runner.setup.parts import STEAMODDED, Part
 from runner.setup.payloads import Payload, download_of, expected_digest, fetch
 from runner.setup.places import LAUNCH_ONCE, Places
 from runner.setup.placing import alone, place
 from runner.setup.record import read_record
-from runner.setup.survey import Standing, survey
+from runner.setup.survey import PartState, survey
 from runner.support import addresses
 
 
@@ -52,7 +52,7 @@ def _warnings(parts: list[Part], places: Places) -> list[str]:
     return [concern.warning for concern in concerns if concern]
 
 
-def _require_unblocked(standings: dict[Part, Standing]) -> None:
+def _require_unblocked(standings: dict[Part, PartState]) -> None:
     lines = [f"  {part.name}: {it.detail}. {it.fix}" for part, it in standings.items() if it.state == "blocked"]
     if lines:
         raise SetupFault("\n".join(["Nothing was changed. Mend this, or name only the other parts:", *lines]))

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import httpx
 
+from runner.faults import SetupFault
 from runner.games.spawn.install import LOVELY_FILES
 from runner.settings import Sources
 from runner.settings.downloads import Download, download_settings
 from runner.setup.archives import BadArchive, unpack
-from runner.setup.faults import SetupFault
 from runner.setup.parts import COMPANION, LOVELY, Part, archive_path, is_wanted, is_within
 from runner.setup.places import Places
 from runner.setup.record import digest

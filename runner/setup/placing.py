@@ -15,13 +15,13 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from msgspec.structs import replace
 
+from runner.faults import SetupFault
 from runner.games.spawn.files import shown
 from runner.games.spawn.mods import IGNORE_FILE
-from runner.setup.faults import SetupFault
 from runner.setup.parts import PARTS
 from runner.setup.payloads import Payload
 from runner.setup.places import Places
-from runner.setup.record import Entry, Record, digest, folders_of, holdings, is_linked, write_record
+from runner.setup.record import InstalledPart, SetupRecord, digest, folders_of, holdings, is_linked, write_record
 from runner.support.atomic_write import atomic_write
 
 DRAFT = ".anteproof-draft"
@@ -39,7 +39,7 @@ def alone(places: Places) -> Iterator[None]:
         raise SetupFault("Another `runner setup` is changing this game. Wait for it to finish.") from None
 
 
-def place(payloads: list[Payload], places: Places, record: Record) -> None:
+def place(payloads: list[Payload], places: Places, record: SetupRecord) -> None:
     roots = [places.root(payload.part) for payload in payloads]
     olds = [record.of(payload.part, root) for payload, root in zip(payloads, roots, strict=True)]
     entries = list(map(_entry, payloads, roots, olds))
@@ -61,7 +61,7 @@ def place(payloads: list[Payload], places: Places, record: Record) -> None:
     remove_empty(own_folders(replaced))
 
 
-def own_folders(entries: Iterable[Entry]) -> list[Path]:
+def own_folders(entries: Iterable[InstalledPart]) -> list[Path]:
     names = [(Path(entry.root), name) for entry in entries for name in entry.folders]
     return [root / name for root, name in names if not is_linked(root, name)]
 
@@ -72,14 +72,14 @@ def remove_empty(folders: Iterable[Path]) -> None:
             folder.rmdir()
 
 
-def _entry(payload: Payload, root: Path, old: list[Entry]) -> Entry:
+def _entry(payload: Payload, root: Path, old: list[InstalledPart]) -> InstalledPart:
     root, folders, ours = root.resolve(), folders_of(payload.files), set(holdings(old).intact)
     for name in sorted({*folders, *payload.files}):
         path = root / name
         if is_linked(root, name) or (path.exists() and not (path.is_dir() if name in folders else path in ours)):
             raise SetupFault(f"{shown(path)} is in the way of {payload.part.name}, and is not ours. Move it elsewhere.")
     made_before = {name for entry in old for name in entry.folders}
-    return Entry(
+    return InstalledPart(
         part=payload.part.name,
         version=payload.part.version,
         sha256=payload.sha256,
@@ -105,7 +105,7 @@ def _draft(payload: Payload, root: Path) -> None:
         atomic_write(path, content)
 
 
-def _swap(entry: Entry, old: list[Entry], undo: ExitStack) -> None:
+def _swap(entry: InstalledPart, old: list[InstalledPart], undo: ExitStack) -> None:
     root = Path(entry.root)
     for number, path in enumerate(holdings(old).intact):
         _move(path, root / DRAFT / "old" / f"{entry.part}-{number}", undo)

@@ -8,9 +8,9 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from runner.faults import SetupFault
 from runner.games.spawn.files import shown
 from runner.setup.archives import is_safe_name
-from runner.setup.faults import SetupFault
 from runner.setup.parts import PARTS, Part
 from runner.setup.places import Places
 from runner.support.atomic_write import atomic_write
@@ -19,7 +19,7 @@ from shared_scoring.text_encoding import UnreadableText, decode_text
 FORMAT = 1
 
 
-class Entry(Struct, frozen=True, kw_only=True):
+class InstalledPart(Struct, frozen=True, kw_only=True):
     part: str
     version: str
     sha256: str  # of the archive
@@ -34,17 +34,17 @@ class Entry(Struct, frozen=True, kw_only=True):
             raise ValueError("a name that leads outside its folder")
 
 
-class Record(Struct, frozen=True, kw_only=True):
+class SetupRecord(Struct, frozen=True, kw_only=True):
     """A part has two entries with one root only while one version replaces another."""
 
     format: int
-    entries: tuple[Entry, ...]
+    entries: tuple[InstalledPart, ...]
     folders: tuple[str, ...]  # those made for several parts to share, such as Mods
 
-    def of(self, part: Part, root: Path) -> list[Entry]:
+    def of(self, part: Part, root: Path) -> list[InstalledPart]:
         return [entry for entry in self.entries if entry.part == part.name and Path(entry.root) == root.resolve()]
 
-    def without(self, entries: list[Entry]) -> "Record":
+    def without(self, entries: list[InstalledPart]) -> "SetupRecord":
         return replace(self, entries=tuple(entry for entry in self.entries if entry not in entries))
 
 
@@ -60,15 +60,15 @@ class Holdings(Struct, frozen=True):
     gone: list[Path]
 
 
-def read_record(places: Places) -> Record:
+def read_record(places: Places) -> SetupRecord:
     path = places.record
     try:
         text = decode_text(path.read_bytes())
         if (found := msgspec.json.decode(text, type=_AnyFormat).format) != FORMAT:
             raise SetupFault(f"{shown(path)} has format {found}, and this runner reads {FORMAT}. Update the runner.")
-        record = msgspec.json.decode(text, type=Record)
+        record = msgspec.json.decode(text, type=SetupRecord)
     except FileNotFoundError:
-        return Record(format=FORMAT, entries=(), folders=())
+        return SetupRecord(format=FORMAT, entries=(), folders=())
     except (msgspec.DecodeError, UnreadableText, RecursionError) as error:
         raise SetupFault(
             f"The record of what was installed, {shown(path)}, is damaged ({error}). "
@@ -77,7 +77,7 @@ def read_record(places: Places) -> Record:
     return replace(record, entries=tuple(_followed(entry, places) for entry in record.entries))
 
 
-def write_record(path: Path, record: Record) -> None:
+def write_record(path: Path, record: SetupRecord) -> None:
     """A record of nothing is no file."""
     if record.entries:
         atomic_write(path, msgspec.json.format(msgspec.json.encode(record)) + b"\n")
@@ -89,7 +89,7 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
-def holdings(entries: Iterable[Entry]) -> Holdings:
+def holdings(entries: Iterable[InstalledPart]) -> Holdings:
     digests: dict[tuple[Path, str], set[str]] = {}
     for entry in entries:
         for name, sha256 in entry.files.items():
@@ -118,7 +118,7 @@ def folders_of(names: Iterable[str]) -> set[str]:
     return {str(folder) for name in names for folder in PurePosixPath(name).parents[:-1]}
 
 
-def _followed(entry: Entry, places: Places) -> Entry:
+def _followed(entry: InstalledPart, places: Places) -> InstalledPart:
     """Steam can move a game, and its saves, to another library."""
     root = Path(entry.root) if Path(entry.root).is_dir() else places.root(PARTS[entry.part])
     return replace(entry, root=str(root.resolve()))

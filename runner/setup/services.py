@@ -6,7 +6,7 @@ import msgspec
 from runner.players.llm.endpoint import completions_url, request_headers
 from runner.players.spec import ModelSpec
 from runner.settings import SubmitSettings
-from runner.setup.findings import Finding
+from runner.setup.findings import SetupFinding
 from runner.setup.web import NoReply, Reply, get
 from runner.support.addresses import is_loopback, runs_url, shown
 
@@ -23,14 +23,14 @@ class _Models(msgspec.Struct):
     data: list[_Model] | None
 
 
-def check_model(spec: ModelSpec) -> Finding:
+def check_model(spec: ModelSpec) -> SetupFinding:
     """Asks for the list of models, which costs no tokens. The endpoint's address is private, so it is not named."""
     url, subject = completions_url(spec.base_url), f"the endpoint of {spec.name}"
     fix = "Correct BASE_URL, or the preset's baseURL. It usually ends in /v1."
     try:
         reply = get(_beside(url, "/chat/completions", "/models", userinfo=b""), _SECONDS, request_headers(spec, url))
     except NoReply as error:
-        return Finding("missing", f"no answer from {subject}: {error}", f"Start the model's server. Or: {fix}")
+        return SetupFinding("missing", f"no answer from {subject}: {error}", f"Start the model's server. Or: {fix}")
     if reply.status in _REFUSED:
         fix = "Put a valid key in BASE_KEY, or in the variable that the preset's apiKeyEnv names."
     elif reply.status in _NO_LIST:
@@ -38,18 +38,20 @@ def check_model(spec: ModelSpec) -> Finding:
     elif reply.status == httpx.codes.TOO_MANY_REQUESTS or httpx.codes.is_server_error(reply.status):
         fix = "Try again later."
     if reply.status != httpx.codes.OK:
-        return Finding("missing", f"{subject} answered {reply.status_line} when asked for its models", fix)
+        return SetupFinding("missing", f"{subject} answered {reply.status_line} when asked for its models", fix)
     if (listed := _listed(reply)) is None:
-        return Finding("missing", f"{subject} answered with something other than a list of models", fix)
+        return SetupFinding("missing", f"{subject} answered with something other than a list of models", fix)
     if spec.model_id in listed:
-        return Finding("present", f"{subject} answers, and lists {spec.model_id}")
+        return SetupFinding("present", f"{subject} answers, and lists {spec.model_id}")
     # Aliases and routing suffixes are not listed, and some local servers take any name.
-    return Finding("present", f"{subject} answers, but does not list {spec.model_id}: see that it is spelled right")
+    return SetupFinding(
+        "present", f"{subject} answers, but does not list {spec.model_id}: see that it is spelled right"
+    )
 
 
-def check_board(settings: SubmitSettings) -> Finding:
+def check_board(settings: SubmitSettings) -> SetupFinding:
     if not settings.enabled:
-        return Finding("skipped", f"submission is turned off by {settings.turned_off_by}")
+        return SetupFinding("skipped", f"submission is turned off by {settings.turned_off_by}")
     url = runs_url(settings.url)
     board = shown(_beside(url, "/api/runs", "/", userinfo=b"")).replace("/?", "?").rstrip("/")
     fix = "Correct SUBMIT_URL, or set SUBMIT=false."
@@ -57,12 +59,12 @@ def check_board(settings: SubmitSettings) -> Finding:
         reply = get(_beside(url, "/api/runs", "/api", url.userinfo), _SECONDS)  # Evalatro's has no /healthz
     except NoReply as error:
         start = "Start it with `server serve`." if is_loopback(url) else "Try again later."
-        return Finding("missing", f"no answer from {board}: {error}", f"{start} Or: {fix}")
+        return SetupFinding("missing", f"no answer from {board}: {error}", f"{start} Or: {fix}")
     if reply.status != httpx.codes.OK:
-        return Finding("missing", f"{board} answered {reply.status_line}", fix)
+        return SetupFinding("missing", f"{board} answered {reply.status_line}", fix)
     if not (isinstance(document := _json(reply), dict) and "leaderboard" in document):
-        return Finding("missing", f"{board} answers, but not as a board", fix)
-    return Finding("present", f"{board} answers")
+        return SetupFinding("missing", f"{board} answers, but not as a board", fix)
+    return SetupFinding("present", f"{board} answers")
 
 
 def _beside(url: httpx.URL, ending: str, other: str, userinfo: bytes) -> httpx.URL:

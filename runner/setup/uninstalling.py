@@ -9,7 +9,7 @@ from runner.games.spawn.mods import mod_at
 from runner.setup.parts import LOVELY, Part, manifest_of
 from runner.setup.places import Places
 from runner.setup.placing import alone, own_folders, remove_empty
-from runner.setup.record import Entry, holdings, read_record, write_record
+from runner.setup.record import InstalledPart, holdings, read_record, write_record
 from shared_scoring.words import counted
 
 _MOST_LISTED = 10
@@ -39,7 +39,7 @@ def uninstall(parts: list[Part], places: Places, *, dry_run: bool = False) -> It
             remove_empty(map(Path, record.folders))
 
 
-def _plan(part: Part, root: Path, entries: list[Entry], verb: str) -> tuple[list[Path], list[str]]:
+def _plan(part: Part, root: Path, entries: list[InstalledPart], verb: str) -> tuple[list[Path], list[str]]:
     held, folder = holdings(entries), root / part.folder
     kept = held.changed
     if part is not LOVELY:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from runner.rpc import PRACTICE_ENGINE, RpcError
 from runner.table.discovery import openrpc_document
+from runner.table.game import CHANGES, TableGame
 from runner.table.saves import read_save, write_save
-from runner.table.sitting import CHANGES, Sitting
 from runner.table.states import menu_state
 from runner.table.validation import Json, admit
 from shared_scoring.phases import MENU
@@ -17,14 +17,14 @@ class Table:
     """Holds one run at a time, and starts at the menu. Tables share nothing, and each takes one call at a time."""
 
     def __init__(self) -> None:
-        self._sitting: Sitting | None = None
+        self._playing: TableGame | None = None
         self._lock = threading.Lock()
 
     def call(self, method: str, params: object = None) -> Json:
         """The result, which is the caller's to keep. A call that raises RpcError has changed nothing."""
         with self._lock:
             try:
-                given = admit(method, params, self._sitting.game.run.phase if self._sitting else MENU)
+                given = admit(method, params, self._playing.game.run.phase if self._playing else MENU)
                 return self._change(method, given) if method in CHANGES else _ANSWERS[method](self, given)
             except RpcError:
                 raise
@@ -32,42 +32,42 @@ class Table:
                 raise RpcError.internal(error) from error
 
     def _change(self, method: str, params: Json) -> Json:
-        assert self._sitting
-        record = self._sitting.record
+        assert self._playing
+        record = self._playing.record
         made = len(record.calls)
         try:
-            self._sitting.change(method, params)
-            return self._sitting.state()
+            self._playing.change(method, params)
+            return self._playing.state()
         except RpcError:
             raise
         except Exception:
             # The engine stopped in mid-move, so the run is rebuilt from the calls that succeeded.
             del record.calls[made:]
-            self._sitting = None
-            self._sitting = Sitting.restored(record)
+            self._playing = None
+            self._playing = TableGame.restored(record)
             raise
 
     def _state(self, params: Json) -> Json:
-        return self._sitting.state() if self._sitting else menu_state()
+        return self._playing.state() if self._playing else menu_state()
 
     def _menu(self, params: Json) -> Json:
-        self._sitting = None
+        self._playing = None
         return menu_state()
 
     def _start(self, params: Json) -> Json:
-        self._sitting = Sitting(params)
-        return self._sitting.state()
+        self._playing = TableGame(params)
+        return self._playing.state()
 
     def _save(self, params: Json) -> Json:
-        assert self._sitting
-        write_save(params["path"], self._sitting.record)
+        assert self._playing
+        write_save(params["path"], self._playing.record)
         return {"success": True, "path": params["path"]}
 
     def _load(self, params: Json) -> Json:
         path = params["path"]
         save = read_save(path)
         try:
-            self._sitting = Sitting.restored(save)
+            self._playing = TableGame.restored(save)
         except RpcError as error:
             raise RpcError.named("INTERNAL_ERROR", f"cannot load {path!r}: a call in it fails: {error}") from error
         return {"success": True, "path": path}

@@ -42,7 +42,7 @@ def arrange(game, link, phase, *calls):
 
 def stock_pack(game, link, key):
     arrange(game, link, "shop", ("buy", {"pack": 0}), ("pack", {"skip": True}), ("add", {"key": key}))
-    return game.table._sitting.game.run
+    return game.table._playing.game.run
 
 
 def made_once(game, link, act):
@@ -64,7 +64,7 @@ def test_closing_a_tags_pack_never_answers(game, link):
 
 def test_selling_a_charged_invisible_joker_never_answers(game, link):
     arrange(game, link, "shop", ("add", {"key": "j_invisible"}), ("add", {"key": "j_joker"}))
-    game.table._sitting.game.run.jokers[0].rounds = 2
+    game.table._playing.game.run.jokers[0].rounds = 2
     game.hang("sell")
     state = made_once(game, link, Act("shop_sell", joker=0))
     assert [card["key"] for card in state["jokers"]["cards"]] == ["j_joker", "j_joker"]

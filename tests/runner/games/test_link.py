@@ -51,7 +51,7 @@ def test_a_whole_game_through_attach(practice, moves):
         assert link.kind == ("practice" if practice else "real")
         state = link.start("WHOLE1", "RED", "WHITE")
         while state["state"] != "GAME_OVER":
-            for act in moves(game.table._sitting.game.run, chance):
+            for act in moves(game.table._playing.game.run, chance):
                 sent.append(game_call(act))
                 try:
                     state = link.act(act)

@@ -16,6 +16,13 @@ def test_they_are_ranked_and_exported_with_the_derived_state_marked():
     assert "prompt not known" in runner("export", "--format", "chat").stderr
 
 
+def test_what_release_0_5_0_imported_is_marked_too(tmp_path):
+    old = tmp_path / "old.json"
+    old.write_text(json.dumps(honest_body() | {"evalVersion": "imported from Evalatro, final state derived"}))
+    lines = [json.loads(line) for line in runner("export", old).stdout.splitlines()]
+    assert [line["next_state_derived"] for line in lines] == [False] * 4 + [True]
+
+
 def test_a_board_knows_the_game_that_evalatro_sent(tmp_path, monkeypatch):
     sent = tmp_path / "sent.json"
     sent.write_text(json.dumps(honest_body("BENCH01")))

@@ -48,7 +48,7 @@ def test_a_game_gets_the_verdict_and_hash_of_its_submission(outcome):
     transcript, verdict, _ = imported(body)
     assert verdict == judge(body)
     assert (verdict.outcome, verdict.evidence, verdict.flags) == (outcome, "replayed", ())
-    assert transcript.eval_version == "imported from Evalatro, final state derived"
+    assert (transcript.eval_version, transcript.final_state_derived) == ("imported from Evalatro", True)
 
 
 def test_it_is_community_whatever_the_store_says():
@@ -67,6 +67,7 @@ def test_it_is_community_whatever_the_store_says():
 def test_a_final_state_that_the_store_contradicts_is_left_out(change, cause):
     transcript, verdict, output = imported(honest_body(), then=f"UPDATE runs SET {change}")
     assert (transcript.last_state, transcript.eval_version) == (None, "imported from Evalatro")
+    assert not transcript.final_state_derived
     assert verdict.outcome != "won"
     assert cause in output
 

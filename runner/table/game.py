@@ -1,4 +1,4 @@
-"""One run at the table, with the record of calls that can rebuild it."""
+"""One game at the table, with the record of calls that can rebuild it."""
 
 import secrets
 from collections.abc import Callable
@@ -33,7 +33,7 @@ _BEYOND_THE_REGISTRY: dict[str, Callable[[Game, Json], None]] = {
 CHANGES = frozenset({*ACTIONS_OF, *_BEYOND_THE_REGISTRY})
 
 
-class Sitting:
+class TableGame:
     def __init__(self, start: Json) -> None:
         if "seed" not in start:
             start = start | {"seed": "".join(secrets.choice(_SEED_CHARACTERS) for _ in range(_SEED_LENGTH))}
@@ -48,12 +48,12 @@ class Sitting:
 
     @classmethod
     def restored(cls, save: Save) -> Self:
-        sitting = cls(admit("start", save.start, MENU))
+        playing = cls(admit("start", save.start, MENU))
         for method, params in save.calls:
             if method not in CHANGES:
                 raise RpcError.named("BAD_REQUEST", f"{method[:60]!r} is not a move")
-            sitting.change(method, admit(method, params, sitting.game.run.phase))
-        return sitting
+            playing.change(method, admit(method, params, playing.game.run.phase))
+        return playing
 
     def state(self) -> Json:
         return run_state(self.game.run, self._last_shelves)
