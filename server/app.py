@@ -9,11 +9,14 @@ from litestar import Litestar, Response
 from litestar.exceptions import HTTPException
 
 from server.api import downloads, games, live, log, reading, submitting
-from server.board import Settings, open_board
+from server.board import open_board
 from server.errors import DatabaseAway
 from server.http.bodies import ACCEPT_ENCODING
 from server.http.context import AnyRequest
-from server.http.request_log import observed, route_of
+from server.http.rate_limits import Limiter
+from server.http.request_log import logged, route_of
+from server.settings import Settings
+from server.support import retry
 from server.web import assets, pages
 from server.web.rendering import error_page
 from shared_scoring.reply import Failure
@@ -41,7 +44,8 @@ def create_app(settings: Settings) -> Litestar:
         openapi_config=None,
         logging_config=None,
     )
-    app.asgi_handler = observed(app.asgi_handler)  # As middleware it would miss what matches no route.
+    app.state.limiter = Limiter()
+    app.asgi_handler = logged(app.asgi_handler)  # As middleware it would miss what matches no route.
     return app
 
 
@@ -58,7 +62,7 @@ def _refused(request: AnyRequest, error: HTTPException) -> Response[Any]:
 
 def _away(request: AnyRequest, error: DatabaseAway) -> Response[Any]:
     logger.warning("the database is away: %s", type(error.__cause__).__name__)
-    return _failure(request, 503, str(error), {"Retry-After": "1"})
+    return _failure(request, 503, str(error), {"Retry-After": str(retry.AFTER_LOSS)})
 
 
 def _broken(request: AnyRequest, error: Exception) -> Response[Any]:

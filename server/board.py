@@ -1,38 +1,26 @@
 """One running board: what the API and the pages both ask of it."""
 
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from dataclasses import dataclass, field
 
 from litestar.exceptions import NotFoundException
 
 from server.api.replies import Leaderboard, Row
-from server.http.rate_limits import Limiter, RateLimits
 from server.judging import intake, quarantine
 from server.judging.pool import Judges
 from server.judging.redaction import redact
 from server.judging.transcript_cache import Opened, OpenedTranscripts
 from server.leaderboard.cache import BoardCache
 from server.live.feed import Feed, open_feed
-from server.live.settings import LiveSettings
 from server.metrics import VERIFICATION_SECONDS
+from server.settings import Settings
 from server.store import releases, runs, transcripts
 from server.store.database import Database, open_database
 from server.store.records import Admitted, StoredRun, View
 from shared_scoring.codec import printable
-from shared_scoring.releases import Release
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Refusal
-
-
-@dataclass(frozen=True)
-class Settings:
-    database_url: str
-    releases: Sequence[Release]
-    public_url: str | None = None
-    live: LiveSettings = field(default_factory=LiveSettings)
-    judges: int = 0  # processes that verify; 0 uses a thread
-    rate_limits: RateLimits | None = None
 
 
 @dataclass(frozen=True)
@@ -43,7 +31,6 @@ class Board:
     rankings: BoardCache
     feed: Feed
     opened: OpenedTranscripts = field(default_factory=OpenedTranscripts, kw_only=True)
-    limiter: Limiter = field(default_factory=Limiter, kw_only=True)
 
     async def judge(self, body: bytes, *, to_store: bool = False) -> Admitted | Refusal:
         """The store tags a run as official when it arrives, so one that is to be stored needs no list of releases."""
@@ -85,5 +72,8 @@ async def open_board(settings: Settings) -> AsyncIterator[Board]:
             await releases.adopt(database, settings.releases)
             rankings = BoardCache(database)
             await rankings.warm()
-            async with open_feed(database, settings.database_url) as feed, quarantine.sweeping(database):
+            async with (
+                open_feed(database, settings.database_url) as feed,
+                quarantine.sweeping(database, settings.quarantine),
+            ):
                 yield Board(settings, database, judges, rankings, feed)

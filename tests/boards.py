@@ -12,6 +12,7 @@ import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,9 +21,8 @@ import httpx
 from litestar.testing import TestClient
 
 from server.app import create_app
-from server.board import Settings
 from server.embedded.postgres import embedded_postgres
-from server.live.settings import LiveSettings
+from server.settings import read_settings
 from server.store.database import prepare_database
 from shared_scoring.codehash import load_releases
 
@@ -60,13 +60,17 @@ def fresh_database(options=""):
     return _postgres().replace("/postgres?", f"/{name}?")
 
 
+def board_settings(database_url, rate_limits=None, **changes):
+    return replace(read_settings(), database_url=database_url, rate_limits=rate_limits, **changes)
+
+
 @contextmanager
 def board_client(database_url=None, releases=None, public_url=None, ingest_key=None):
     """A client of a board that runs in this process."""
     database_url = database_url or fresh_database()
     run_async(prepare_database(database_url))
     releases = load_releases() if releases is None else releases
-    settings = Settings(database_url, releases, public_url, LiveSettings(ingest_key))
+    settings = board_settings(database_url, releases=releases, public_url=public_url, ingest_key=ingest_key)
     with TestClient(create_app(settings)) as client:
         yield client
 

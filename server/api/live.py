@@ -20,16 +20,15 @@ from server.http.context import STREAM_PATHS, AnyRequest, board_of
 from server.live.demo import demo_stream
 from server.live.ingest import MAX_BODY_BYTES, BadEvents, Ingested, read_events
 from server.store import events
+from server.support import retry
 
 _EVENTS, _DEMO = STREAM_PATHS
-
-_RETRY_AFTER = "5"
 
 
 @post("/ingest", status_code=200)
 async def ingest(request: AnyRequest) -> Ingested:
     board = board_of(request)
-    if not (key := board.settings.live.ingest_key):
+    if not (key := board.settings.ingest_key):
         raise PermissionDeniedException("this board takes no live events: it was started without INGEST_KEY")
     sent = request.headers.get("x-ingest-key", "").encode("latin-1")
     if not compare_digest(sent, key.encode(errors="surrogateescape")):
@@ -47,9 +46,9 @@ def _capped(app: ASGIApp) -> ASGIApp:
 
     async def counted(scope: Scope, receive: Receive, send: Send) -> None:
         board: Board = Litestar.from_scope(scope).state.board
-        if board.feed.open_streams >= board.settings.live.max_streams:
+        if board.feed.open_streams >= board.settings.max_streams:
             message = "this server has all the viewers it can take; try again shortly"
-            raise ServiceUnavailableException(message, headers={"Retry-After": _RETRY_AFTER})
+            raise ServiceUnavailableException(message, headers={"Retry-After": str(retry.AFTER_REFUSAL)})
         board.feed.open_streams += 1
         try:
             await app(scope, receive, send)

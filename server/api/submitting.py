@@ -5,12 +5,14 @@ from litestar.exceptions import ClientException, PermissionDeniedException
 from msgspec.structs import replace
 
 from server.api.replies import Verified
+from server.board import Board
 from server.http.bodies import read_body
-from server.http.context import AnyRequest, board_of, run_url, throttle
+from server.http.context import AnyRequest, board_of, run_url
+from server.http.rate_limits import throttle
+from server.http.request_log import note_duplicate
 from server.http.submitter_key import submitter_of
 from server.judging import quarantine
 from server.store import runs, submitters
-from server.store.database import Database
 from server.store.runs import Arrival
 from server.store.submitters import ANONYMOUS_ID, Submitter
 from shared_scoring.codec import MalformedTranscript
@@ -30,19 +32,20 @@ async def submit_run(request: AnyRequest) -> Response[Stored | Deduped | Failure
     try:
         judged = await board.judge(body, to_store=True)
     except MalformedTranscript as error:
-        await _set_aside(board.database, body, submitter, "malformed", None, str(error))
+        await _set_aside(board, body, submitter, "malformed", None, str(error))
         raise ClientException(str(error)) from None
     except Exception as error:  # The game may be honest, and not every client sends one twice.
-        await _set_aside(board.database, body, submitter, "fault", None, quarantine.fault_of(error))
+        await _set_aside(board, body, submitter, "fault", None, quarantine.fault_of(error))
         raise
     if isinstance(judged, Refusal):
-        await _set_aside(board.database, body, submitter, judged.code, judged.move, judged.message)
+        await _set_aside(board, body, submitter, judged.code, judged.move, judged.message)
         return Response(refusal_reply(judged), status_code=422)
 
     arrival = await runs.add(board.database, judged, submitter)
     if arrival.blocked:
-        raise await _turn_away(board.database, body, submitter, arrival.submitter_id or ANONYMOUS_ID)
+        raise await _turn_away(board, body, submitter, arrival.submitter_id or ANONYMOUS_ID)
     if arrival.earlier:
+        note_duplicate(request.scope)
         url = run_url(request, arrival.earlier)
         return Response(Deduped(run_id=arrival.earlier, url=url, submitter=arrival.pseudonym))
     verdict = replace(judged.verdict, official=bool(arrival.official), flags=judged.verdict.flags + _flags(arrival))
@@ -71,20 +74,20 @@ def _flags(arrival: Arrival) -> tuple[Flag, ...]:
 
 
 async def _set_aside(
-    database: Database, body: bytes, submitter: Submitter, code: str, move: int | None, message: str
+    board: Board, body: bytes, submitter: Submitter, code: str, move: int | None, message: str
 ) -> None:
     """Keep a refused body. If its submitter is blocked, that is the answer instead."""
-    known = await submitters.find(database, submitter)
+    known = await submitters.find(board.database, submitter)
     if known and known.blocked:
-        raise await _turn_away(database, body, submitter, known.id)
-    await quarantine.keep(database, body, known.id if known else submitter, code, move, message)
+        raise await _turn_away(board, body, submitter, known.id)
+    await quarantine.keep(
+        board.database, board.settings.quarantine, body, known.id if known else submitter, code, move, message
+    )
 
 
-async def _turn_away(
-    database: Database, body: bytes, submitter: Submitter, submitter_id: int
-) -> PermissionDeniedException:
+async def _turn_away(board: Board, body: bytes, submitter: Submitter, submitter_id: int) -> PermissionDeniedException:
     message = f"this board's maintainers have blocked the submitter {submitter.pseudonym}"
-    await quarantine.keep(database, body, submitter_id, "blocked", None, message)
+    await quarantine.keep(board.database, board.settings.quarantine, body, submitter_id, "blocked", None, message)
     return PermissionDeniedException(message)
 
 

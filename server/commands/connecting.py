@@ -1,6 +1,5 @@
 """How a command finds the board's database."""
 
-import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -9,6 +8,7 @@ import click
 from platformdirs import user_data_path
 
 from server.errors import DatabaseAway, StartupError
+from server.settings import external_url
 
 data_dir_option = click.option(
     "--data-dir",
@@ -17,10 +17,6 @@ data_dir_option = click.option(
     show_default=True,
     help="Where the embedded database is kept, unless DATABASE_URL is set.",
 )
-
-
-def external_url() -> str | None:
-    return os.environ.get("DATABASE_URL", "").strip() or None
 
 
 @contextmanager

@@ -1,8 +1,6 @@
 """`server release`: keep the list of builds whose runs are official."""
 
 import datetime
-import os
-import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
@@ -10,7 +8,9 @@ from pathlib import Path
 import click
 
 from server.commands import terminal
-from server.commands.connecting import data_dir_option, database_for_command, external_url
+from server.commands.connecting import data_dir_option, database_for_command
+from server.settings import external_url
+from server.support.atomic_write import atomic_write
 from shared_scoring.codehash import code_hash, known_hashes_path, load_releases
 from shared_scoring.releases import Release, ReleaseError, add_release, format_releases, is_live, revoke_release
 from shared_scoring.version import VERSION
@@ -147,15 +147,8 @@ def _reported() -> Iterator[None]:
 
 
 def _save(path: Path, releases: tuple[Release, ...]) -> None:
-    """Replace the file in one step, so that a running board never reads half of it."""
-    target = path.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
     try:
-        draft.write_text(format_releases(releases), encoding="utf-8", newline="\n")
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
+        with atomic_write(path) as file:
+            file.write(format_releases(releases).encode())
     except OSError as error:
-        if draft.exists():
-            draft.unlink()
         raise ReleaseError(f"{path}: cannot write the list of releases: {error.strerror}") from None

@@ -3,11 +3,12 @@
 import hashlib
 import signal
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
+
+from server.support.processes import is_alive, stop_tree
 
 
 def cluster_name(data_dir: Path) -> str:
@@ -30,21 +31,8 @@ def processes_of(name: str) -> list[psutil.Process]:
 
 def end_processes(name: str) -> None:
     """End the cluster's processes: by a fast shutdown, else an immediate one, else by force. No commit is lost."""
-    if sys.platform == "win32":
-        steps = [(signal.SIGTERM, 10)]
-    else:
-        steps = [(signal.SIGINT, 10), (signal.SIGQUIT, 3), (signal.SIGKILL, 3)]
-    for how, seconds in steps:
-        processes = processes_of(name)
-        pids = {process.pid for process in processes}
-        for process in processes:
-            with suppress(psutil.Error):
-                # A living postmaster stops its own children, in the right order.
-                if how != signal.SIGINT or process.ppid() not in pids:
-                    process.send_signal(how)
-        deadline = time.monotonic() + seconds
-        while any(map(_alive, processes)) and time.monotonic() < deadline:
-            time.sleep(0.01)
+    requests = [] if sys.platform == "win32" else [(signal.SIGINT, 10), (signal.SIGQUIT, 3)]
+    stop_tree(lambda: processes_of(name), *requests)
 
 
 def remove_stale_lock(cluster: Path) -> None:
@@ -53,13 +41,6 @@ def remove_stale_lock(cluster: Path) -> None:
     with suppress(OSError, ValueError, psutil.Error):
         pid, _, started, *_ = lock.read_bytes().splitlines()
         owner = psutil.Process(int(pid))
-        if _alive(owner) and owner.name().startswith("postgres") and abs(owner.create_time() - int(started)) < 5:
+        if is_alive(owner) and owner.name().startswith("postgres") and abs(owner.create_time() - int(started)) < 5:
             return  # Someone started it by hand. Ours will refuse to start, and say so.
     lock.unlink(missing_ok=True)
-
-
-def _alive(process: psutil.Process) -> bool:
-    try:
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False

@@ -21,6 +21,8 @@ from filelock import FileLock, Timeout
 from server.embedded.leftovers import cluster_name, end_processes, processes_of, remove_stale_lock
 from server.embedded.programs import Account, Programs, account_for
 from server.errors import StartupError
+from server.support import retry
+from server.support.atomic_write import atomic_write
 
 _USER = "anteproof"
 _START_SECONDS = 300  # Recovery after a crash may have much of the log to replay.
@@ -48,8 +50,8 @@ def embedded_postgres(data_dir: Path) -> Iterator[str]:
             cluster = _Cluster(data_dir, stack)
             stack.enter_context(_kept_running(cluster))
             stack.callback(address.unlink, missing_ok=True)
-            address.touch(mode=0o600)
-            address.write_text(f"{cluster.url}\n")
+            with atomic_write(address, private=True) as file:
+                file.write(f"{cluster.url}\n".encode())
         except Timeout:
             raise FolderInUse(f"another server is using {data_dir}: stop it, or choose another --data-dir") from None
         except OSError as error:
@@ -81,12 +83,11 @@ def shared_postgres(data_dir: Path, *, create: bool) -> Iterator[str]:
 
 def _published_url(data_dir: Path) -> str | None:
     try:
-        line = (data_dir / _ADDRESS).read_text()
+        return (data_dir / _ADDRESS).read_text().strip() or None
     except FileNotFoundError:
         return None
     except OSError as error:
         raise StartupError(f"cannot read {data_dir / _ADDRESS}: {error.strerror}; run as the board's user") from None
-    return line.strip() if line.endswith("\n") else None
 
 
 @contextmanager
@@ -106,7 +107,7 @@ def _kept_running(cluster: "_Cluster") -> Iterator[None]:
                         cluster.start(stopping)
                     except (StartupError, OSError) as error:
                         logger.error("%s", error)
-                        stopping.wait(5)
+                        stopping.wait(retry.AFTER_REFUSAL)
         except Exception as error:
             if started.done():
                 raise
@@ -147,7 +148,8 @@ class _Cluster:
             # No private sockets here, so loopback and a password.
             password = data_dir / "postgres.password"
             if not password.exists():
-                password.write_text(secrets.token_hex(24))
+                with atomic_write(password, private=True) as file:
+                    file.write(secrets.token_hex(24).encode())
             with socket.create_server(("127.0.0.1", 0)) as probe:
                 port = probe.getsockname()[1]
             self._access = ["--auth=scram-sha-256", f"--pwfile={password}"]

@@ -5,6 +5,7 @@ import asyncio
 from litestar.exceptions import ClientException, HTTPException, ServiceUnavailableException
 
 from server.http.context import AnyRequest
+from server.support import retry
 from shared_scoring.compression import (
     COMPRESSIONS,
     BadCompression,
@@ -27,7 +28,6 @@ RESERVED_BYTES = 64 * 2**20
 USUAL_BYTES = 4 * 2**20
 
 _UNPACKERS = 2
-_RETRY_AFTER = "5"
 
 
 class _Uploads:
@@ -51,7 +51,7 @@ class _Share:
         held = self._uploads.held + size - self._bytes
         if size > self._bytes and held > MAX_HELD_BYTES - (RESERVED_BYTES if size > USUAL_BYTES else 0):
             message = f"this server holds all the uploads it can, {MAX_HELD_BYTES // 2**20} MiB; try again shortly"
-            raise ServiceUnavailableException(message, headers={"Retry-After": _RETRY_AFTER})
+            raise ServiceUnavailableException(message, headers={"Retry-After": str(retry.AFTER_REFUSAL)})
         self._uploads.held, self._bytes = held, size
 
 

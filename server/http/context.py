@@ -24,13 +24,6 @@ def query_of(request: AnyRequest) -> Query:
     return Query(request.scope["query_string"])
 
 
-async def throttle(request: AnyRequest) -> None:
-    """Raise a 429 if the submitter is past a rate limit. Call it before the body is read."""
-    board = board_of(request)
-    if limits := board.settings.rate_limits:
-        await board.limiter.check(board.database, limits, request)
-
-
 def run_url(request: AnyRequest, run_id: str) -> str:
     """The run's page, at the board's public address or else the one that this client used."""
     host = request.headers.get("host", "")

@@ -19,23 +19,23 @@ def route_of(scope: Scope) -> str:
     return scope.get("path_template") or "unmatched"
 
 
-def observed(app: ASGIApp) -> ASGIApp:
-    async def observing(scope: Scope, receive: Receive, send: Send) -> None:
+def note_duplicate(scope: Scope) -> None:
+    """Count this submission as one that the board had already."""
+    scope["state"]["result"] = "deduped"
+
+
+def logged(app: ASGIApp) -> ASGIApp:
+    async def logging_app(scope: Scope, receive: Receive, send: Send) -> None:
         method = str(scope.get("method"))
         method = method if method in HTTPMethod.__members__ else "OTHER"
-        began, status, streaming, deduped = time.perf_counter(), _UNANSWERED, False, False
-
-        def is_submission() -> bool:
-            return method == "POST" and route_of(scope) == "/api/runs"
+        began, status, streaming = time.perf_counter(), _UNANSWERED, False
 
         async def sending(message: Message) -> None:
-            nonlocal status, streaming, deduped
+            nonlocal status, streaming
             if message["type"] == "http.response.start":
                 status = message["status"]
                 if streaming := status == 200 and route_of(scope) in STREAM_PATHS:
                     metrics.OPEN_STREAMS.inc()
-            elif message["type"] == "http.response.body" and is_submission():
-                deduped |= b'"deduped":true' in message["body"]  # Inside a string its quotes would be escaped.
             await send(message)
 
         try:
@@ -48,10 +48,10 @@ def observed(app: ASGIApp) -> ASGIApp:
                 metrics.OPEN_STREAMS.dec()
             else:
                 metrics.REQUEST_SECONDS.labels(route).observe(seconds)
-            if is_submission():
-                accepted = "deduped" if deduped else "stored"
+            if (method, route) == ("POST", "/api/runs"):
+                accepted = scope.get("state", {}).get("result", "stored")
                 fields["result"] = accepted if status == 200 else _RESULTS.get(status, "malformed")
                 metrics.SUBMISSIONS.labels(fields["result"]).inc()
             logger.info("request", extra={"fields": fields})
 
-    return observing
+    return logging_app

@@ -5,10 +5,11 @@ import gc
 import multiprocessing
 import os
 import signal
-import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
+
+from server.support.processes import exit_with_parent
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -57,10 +58,4 @@ def _prepare() -> None:
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    threading.Thread(target=_follow_parent, daemon=True).start()
-
-
-def _follow_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(0)
+    exit_with_parent()

@@ -2,16 +2,13 @@
 
 import asyncio
 import logging
-import os
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from datetime import timedelta
-from typing import NamedTuple
 
 import msgspec
 
-from server.errors import StartupError
 from server.judging.redaction import redact
+from server.settings import QuarantineBounds
 from server.store import quarantine
 from server.store.database import Database
 from server.store.submitters import ANONYMOUS_ID, Submitter
@@ -21,16 +18,9 @@ from shared_scoring.compression import compress
 SWEEP_SECONDS = 300.0
 
 _ZSTD_LEVEL = 3
-_MOST_SETTING = 100_000
 _MOST_CHARACTERS = 1_000
 
 logger = logging.getLogger(__name__)
-
-
-class Bounds(NamedTuple):
-    most_bytes: int  # compressed
-    most_bodies: int
-    longest: timedelta
 
 
 class _GameId(msgspec.Struct, rename="camel"):
@@ -41,20 +31,18 @@ class _Named(msgspec.Struct, rename="camel"):
     run_record: _GameId
 
 
-def from_environment() -> Bounds:
-    return Bounds(
-        _setting("QUARANTINE_MIB", 256) * 2**20,
-        _setting("QUARANTINE_BODIES", 2_000),
-        timedelta(days=_setting("QUARANTINE_DAYS", 30)),
-    )
-
-
 async def keep(
-    database: Database, body: bytes, submitter: int | Submitter, code: str, move: int | None, message: str
+    database: Database,
+    bounds: QuarantineBounds,
+    body: bytes,
+    submitter: int | Submitter,
+    code: str,
+    move: int | None,
+    message: str,
 ) -> None:
     """Never raises: the client is owed its refusal. `submitter` is a submitter's id, if the key has one yet."""
     try:
-        bounds, why = from_environment(), why_of(code, move, message)
+        why = why_of(code, move, message)
         digest = await asyncio.to_thread(quarantine.digest_of, body)
         if not all(bounds) or await quarantine.seen_again(database, digest, why):
             return
@@ -75,9 +63,8 @@ def why_of(code: str, move: int | None, message: str) -> quarantine.Why:
 
 
 @asynccontextmanager
-async def sweeping(database: Database) -> AsyncIterator[None]:
+async def sweeping(database: Database, bounds: QuarantineBounds) -> AsyncIterator[None]:
     """Let old bodies go, also while no new one arrives."""
-    bounds = from_environment()
 
     async def sweep() -> None:
         while True:
@@ -113,10 +100,3 @@ def _game_id(body: bytes) -> str | None:
 
 def _storable(text: str) -> str:
     return printable(text[:_MOST_CHARACTERS].encode(errors="backslashreplace").decode())
-
-
-def _setting(name: str, default: int) -> int:
-    value = os.environ.get(name, "").strip() or str(default)
-    if not (value.isdecimal() and len(value) < 10 and int(value) <= _MOST_SETTING):
-        raise StartupError(f"{name}: expected a whole number from 0 to {_MOST_SETTING}, seen {value[:40]!r}")
-    return int(value)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from server.store import events
 from server.store.database import Database
+from server.support import retry
 
 HEARTBEAT_SECONDS = 15.0
 HEARTBEAT = b": heartbeat\n\n"
@@ -22,7 +23,6 @@ _RECENT_OF_A_GAME = 3  # its last decision, the state after it, and its result
 _MAX_BYTES = 32 * 2**20
 _PAGE = 100
 _CHECK_SECONDS = 10
-_RETRY_SECONDS = 1
 
 logger = logging.getLogger(__name__)
 
@@ -120,7 +120,7 @@ async def open_feed(database: Database, url: str) -> AsyncIterator[Feed]:
     finally:
         feed.close()
         following.cancel()
-        await asyncio.wait([following], timeout=_RETRY_SECONDS)
+        await asyncio.wait([following], timeout=retry.AFTER_LOSS)
 
 
 async def _follow(feed: Feed, database: Database, url: str) -> None:
@@ -141,4 +141,4 @@ async def _follow(feed: Feed, database: Database, url: str) -> None:
             if not failing:
                 logger.warning("live events are waiting for the database: %s", type(error).__name__)
             failing = True
-            await asyncio.sleep(_RETRY_SECONDS)
+            await asyncio.sleep(retry.AFTER_LOSS)

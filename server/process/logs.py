@@ -2,12 +2,7 @@
 
 import json
 import logging
-import os
 from datetime import UTC, datetime
-
-from server.errors import StartupError
-
-_LEVELS = ("debug", "info", "warning", "error")
 
 
 class JsonLines(logging.Formatter):
@@ -27,11 +22,8 @@ class JsonLines(logging.Formatter):
         return json.dumps(line, default=str)
 
 
-def start_logging() -> None:
-    """LOG_LEVEL is for the board's own lines. Libraries' chatter, which can name a client, stays off."""
-    level = os.environ.get("LOG_LEVEL", "").strip().lower() or "info"
-    if level not in _LEVELS:
-        raise StartupError(f"LOG_LEVEL must be one of {', '.join(_LEVELS)}, not {level!r}")
+def start_logging(level: str) -> None:
+    """The level is for the board's own lines. Libraries' chatter, which can name a client, stays off."""
     handler = logging.StreamHandler()
     handler.setFormatter(JsonLines())
     logging.basicConfig(handlers=[handler], level=logging.ERROR if level == "error" else logging.WARNING, force=True)

@@ -4,70 +4,58 @@ import logging
 import multiprocessing
 import os
 import shutil
+import signal
 import socket
 import tempfile
-import threading
 import time
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 
+import psutil
 from prometheus_client.multiprocess import mark_process_dead
 
-from server.board import Settings
 from server.metrics import FOLDER_VARIABLE
 from server.process.logs import start_logging
 from server.process.worker import DRAIN_SECONDS, exit_on_signals, work
+from server.settings import Settings
+from server.support import retry
+from server.support.processes import exit_with_parent, stop_tree
 
-_PAUSE_SECONDS = 1  # so that workers which cannot start do not spin
 _EXIT_SECONDS = 5
+_SPAWN = multiprocessing.get_context("spawn")
 
 logger = logging.getLogger(__name__)
 
 
-def supervise(count: int, settings: Settings, listener: socket.socket) -> None:
-    """Keep `count` workers running until a signal's SystemExit, then let them drain."""
+def supervise(settings: Settings, listener: socket.socket) -> None:
+    """Keep the workers running until a signal's SystemExit, then let them drain."""
     workers: list[BaseProcess] = []
     with tempfile.TemporaryDirectory(prefix="anteproof-metrics-", ignore_cleanup_errors=True) as folder:
         os.environ[FOLDER_VARIABLE] = folder  # The library reads it on import, so it has to be inherited.
         try:
             while True:
-                while len(workers) < count:
-                    worker = multiprocessing.get_context("spawn").Process(target=_child, args=(settings, listener))
+                while len(workers) < settings.workers:
+                    worker = _SPAWN.Process(target=_child, args=(settings, listener, folder))
                     worker.start()
                     workers.append(worker)
-                wait([worker.sentinel for worker in workers], timeout=_PAUSE_SECONDS)
+                wait([worker.sentinel for worker in workers], timeout=retry.AFTER_LOSS)
                 if dead := [worker for worker in workers if not worker.is_alive()]:
                     for gone in dead:
                         workers.remove(gone)
                         mark_process_dead(gone.pid, folder)  # type: ignore[no-untyped-call]
-                    time.sleep(_PAUSE_SECONDS)
+                    time.sleep(retry.AFTER_LOSS)  # so that workers which cannot start do not spin
                     for gone in dead:
                         logger.warning("worker %s ended with status %s; starting another", gone.pid, gone.exitcode)
         finally:
             listener.close()  # Otherwise new clients would queue for workers that are leaving.
-            _stop(workers)
+            stop_tree(
+                lambda: [psutil.Process(worker.pid) for worker in workers if worker.is_alive()],
+                (signal.SIGTERM, DRAIN_SECONDS + _EXIT_SECONDS),
+            )
 
 
-def _stop(workers: list[BaseProcess]) -> None:
-    for worker in workers:
-        worker.terminate()
-    deadline = time.monotonic() + DRAIN_SECONDS + _EXIT_SECONDS
-    for worker in workers:
-        worker.join(max(0, deadline - time.monotonic()))
-        worker.kill()
-        worker.join()
-
-
-def _child(settings: Settings, listener: socket.socket) -> None:
+def _child(settings: Settings, listener: socket.socket, folder: str) -> None:
     exit_on_signals()
-    start_logging()
-    threading.Thread(target=_follow_parent, daemon=True).start()
+    start_logging(settings.log_level)
+    exit_with_parent(lambda: shutil.rmtree(folder, ignore_errors=True))  # The port is then free for a restart.
     work(settings, listener)
-
-
-def _follow_parent() -> None:
-    """Leave at once, so that the port is free for whatever restarts the board."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        shutil.rmtree(os.environ[FOLDER_VARIABLE], ignore_errors=True)
-        os._exit(1)

@@ -10,9 +10,9 @@ import uvicorn
 from litestar import Litestar
 
 from server.app import create_app
-from server.board import Settings
 from server.http.context import STREAM_PATHS
 from server.process.slow_headers import TimedProtocol
+from server.settings import Settings
 
 DRAIN_SECONDS = 10
 

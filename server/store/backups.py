@@ -1,12 +1,10 @@
 """The backup file: a zip of a manifest and each table's rows. pg_dump's output would not load into older servers."""
 
-import os
-import tempfile
 import zlib
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import asyncpg
@@ -17,6 +15,7 @@ from server.migrations import migrations
 from server.store import backup_tables
 from server.store.backup_tables import Connection, Contents
 from server.store.database import connect
+from server.support.atomic_write import atomic_write
 from shared_scoring.version import VERSION
 
 _FORMAT = 1
@@ -42,8 +41,10 @@ class Backup(NamedTuple):
 
 async def back_up(url: str, path: Path) -> Contents:
     try:
+        if path.exists() and not path.is_file():
+            raise StartupError(f"cannot write {path}: it is not an ordinary file")
         async with _connected(url) as connection:
-            with _replacing(path) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            with atomic_write(path, private=True) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
                 contents = await backup_tables.read(
                     connection, lambda table: archive.open(_entry(table), "w", force_zip64=True)
                 )
@@ -108,26 +109,3 @@ async def _connected(url: str) -> AsyncIterator[Connection]:
         raise StartupError(f"the database could not finish: {str(error).partition(chr(10))[0]}") from None
     finally:
         connection.terminate()
-
-
-@contextmanager
-def _replacing(path: Path) -> Iterator[IO[bytes]]:
-    """A file that only its owner can read, which takes the name once all of it is on the disk."""
-    if path.exists() and not path.is_file():
-        raise StartupError(f"cannot write {path}: it is not an ordinary file")
-    path = path.resolve()
-    descriptor, draft = tempfile.mkstemp(prefix=".backup-", suffix=".part", dir=path.parent)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            yield file
-            file.flush()
-            os.fsync(descriptor)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
-    with suppress(OSError):  # Not every system can sync a folder.
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)

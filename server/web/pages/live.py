@@ -8,5 +8,5 @@ from server.web.rendering import page
 
 @get("/live")
 async def live_page(request: AnyRequest) -> Response[str]:
-    takes_events = bool(board_of(request).settings.live.ingest_key)
+    takes_events = bool(board_of(request).settings.ingest_key)
     return await page("live.html", demo=query_of(request).switch("demo"), takes_events=takes_events)

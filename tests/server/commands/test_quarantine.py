@@ -6,6 +6,7 @@ import pytest
 
 from server.errors import StartupError
 from server.judging import intake, quarantine
+from server.settings import read_settings
 from shared_scoring.verdict import Refusal
 from tests.boards import board_client, run_async, sql, wait_until
 from tests.games import honest_body, impossible_body
@@ -82,8 +83,9 @@ def test_it_is_bounded_in_count_size_and_age(database, monkeypatch):
 
 
 def test_a_bad_setting_stops_a_start_but_never_a_refusal(monkeypatch, caplog):
+    bounds = read_settings().quarantine
     monkeypatch.setenv("QUARANTINE_DAYS", "soon")
     with pytest.raises(StartupError, match="QUARANTINE_DAYS"):
-        quarantine.from_environment()
-    run_async(quarantine.keep(None, b"", 0, "malformed", None, "empty"))
+        read_settings()
+    run_async(quarantine.keep(None, bounds, b"", 0, "malformed", None, "empty"))
     assert "was not kept" in caplog.text

@@ -8,12 +8,11 @@ import pytest
 from litestar.testing import TestClient
 
 from server.app import create_app
-from server.board import Settings
 from server.errors import StartupError
 from server.http.client_address import counted_address
-from server.http.rate_limits import RateLimits
+from server.settings import RateLimits, read_settings
 from server.store.database import prepare_database
-from tests.boards import run_async, running_board, sql
+from tests.boards import board_settings, run_async, running_board, sql
 
 PROXIES = (ip_network("10.0.0.0/8"),)
 
@@ -22,7 +21,7 @@ PROXIES = (ip_network("10.0.0.0/8"),)
 def limited_board(database, limits):
     """A board whose every request comes from a proxy."""
     run_async(prepare_database(database))
-    app = create_app(Settings(database, (), rate_limits=limits))
+    app = create_app(board_settings(database, rate_limits=limits))
 
     async def behind_proxy(scope, receive, send):
         await app(scope | {"client": ("10.0.0.1", 1)}, receive, send)
@@ -81,14 +80,14 @@ def test_the_address_that_counts(peer, forwarded, counted):
 
 
 def test_the_settings(monkeypatch):
-    default = RateLimits.from_environment()
+    default = read_settings().rate_limits
     assert default == RateLimits()
     assert default.per_address >= 4 * default.per_key >= 4 * (24 + 2 * 56)
     monkeypatch.setenv("TRUSTED_PROXIES", " 10.0.0.0/8, ")
     for value, limits in {"OFF": None, "9": RateLimits(9, 36, PROXIES), "9, 10": RateLimits(9, 10, PROXIES)}.items():
         monkeypatch.setenv("RATE_LIMIT", value)
-        assert RateLimits.from_environment() == limits
+        assert read_settings().rate_limits == limits
     for name, value in [("RATE_LIMIT", "0"), ("RATE_LIMIT", "lots"), ("TRUSTED_PROXIES", "*")]:
         monkeypatch.setenv(name, value)
         with pytest.raises(StartupError, match=name):
-            RateLimits.from_environment()
+            read_settings()

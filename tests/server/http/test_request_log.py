@@ -5,7 +5,8 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from server.errors import StartupError
-from server.process.logs import JsonLines, start_logging
+from server.process.logs import JsonLines
+from server.settings import read_settings
 from tests.games import honest_body, impossible_body
 
 
@@ -46,4 +47,4 @@ def test_a_traceback_stays_on_its_line():
 def test_a_bad_log_level_is_named(monkeypatch):
     monkeypatch.setenv("LOG_LEVEL", "loud")
     with pytest.raises(StartupError, match="LOG_LEVEL must be one of"):
-        start_logging()
+        read_settings()

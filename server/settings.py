@@ -1,0 +1,117 @@
+"""What a board's operator decides. The server's environment variables are read here, when a command starts."""
+
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import timedelta
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from typing import NamedTuple
+
+from server.errors import StartupError
+from shared_scoring.releases import Release
+
+Network = IPv4Network | IPv6Network
+
+MAX_WORKERS = 16
+DEFAULT_MAX_STREAMS = 500  # well under the 1,024 open files that a process is commonly allowed
+
+_PER_KEY = 300
+_KEYS_AN_ADDRESS = 4
+_RATES = re.compile(r"([1-9][0-9]{0,7})(?: *, *([1-9][0-9]{0,7}))?")
+_MOST_QUARANTINE = 100_000
+_LOG_LEVELS = ("debug", "info", "warning", "error")
+
+
+@dataclass(frozen=True)
+class RateLimits:
+    """Requests an hour, all of which may come at once."""
+
+    per_key: int = _PER_KEY
+    per_address: int = _PER_KEY * _KEYS_AN_ADDRESS
+    proxies: tuple[Network, ...] = ()
+    secret: bytes = field(default=b"", repr=False)  # joins the database's own in the hash of an address
+
+
+class QuarantineBounds(NamedTuple):
+    most_bytes: int  # compressed
+    most_bodies: int
+    longest: timedelta
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    database_url: str = field(repr=False)  # empty until the embedded database has started
+    public_url: str | None
+    ingest_key: str | None = field(repr=False)
+    workers: int
+    max_streams: int
+    rate_limits: RateLimits | None
+    quarantine: QuarantineBounds
+    log_level: str
+    releases: Sequence[Release] = ()
+    judges: int = 0  # processes that verify; 0 uses a thread
+
+
+def read_settings(workers: int | None = None, max_streams: int | None = None) -> Settings:
+    """Or raise StartupError. The arguments are the flags, which outrank their variables."""
+    public_url, log_level = _text("PUBLIC_URL"), _text("LOG_LEVEL").lower() or "info"
+    if public_url and not public_url.startswith(("http://", "https://")):
+        raise StartupError("PUBLIC_URL must begin with http:// or https://")
+    if log_level not in _LOG_LEVELS:
+        raise StartupError(f"LOG_LEVEL must be one of {', '.join(_LOG_LEVELS)}, not {log_level!r}")
+    return Settings(
+        database_url=external_url(),
+        public_url=public_url or None,
+        ingest_key=_text("INGEST_KEY") or None,
+        workers=workers or _number("WORKERS", 1, 1, MAX_WORKERS),
+        max_streams=max_streams or _number("MAX_STREAMS", DEFAULT_MAX_STREAMS, 1),
+        rate_limits=_rate_limits(),
+        quarantine=QuarantineBounds(
+            _number("QUARANTINE_MIB", 256, 0, _MOST_QUARANTINE) * 2**20,
+            _number("QUARANTINE_BODIES", 2_000, 0, _MOST_QUARANTINE),
+            timedelta(days=_number("QUARANTINE_DAYS", 30, 0, _MOST_QUARANTINE)),
+        ),
+        log_level=log_level,
+    )
+
+
+def external_url() -> str:
+    """All that the maintainers' commands read, so that a mistake in another setting does not stop them."""
+    return _text("DATABASE_URL")
+
+
+def _text(name: str) -> str:
+    return os.environ.get(name, "").strip()
+
+
+def _number(name: str, default: int, least: int, most: int | None = None) -> int:
+    value = _text(name) or str(default)
+    with suppress(ValueError):
+        if least <= (number := int(value)) <= (most or number):
+            return number
+    span = f"from {least} to {most}" if most else f"of {least} or more"
+    raise StartupError(f"{name}: expected a whole number {span}, seen {value[:40]!r}")
+
+
+def _rate_limits() -> RateLimits | None:
+    proxies = tuple(map(_network, _text("TRUSTED_PROXIES").replace(",", " ").split()))
+    value = _text("RATE_LIMIT") or str(_PER_KEY)
+    if value.lower() == "off":
+        return None
+    if not (numbers := _RATES.fullmatch(value)):
+        raise StartupError(
+            f"RATE_LIMIT is {value[:40]!r}: expected off, or the requests an hour as PER_KEY or PER_KEY,PER_ADDRESS"
+        )
+    per_key, secret = int(numbers[1]), os.fsencode(os.environ.get("ADDRESS_SECRET", ""))
+    return RateLimits(per_key, int(numbers[2] or per_key * _KEYS_AN_ADDRESS), proxies, secret)
+
+
+def _network(text: str) -> Network:
+    try:
+        return ip_network(text, strict=False)
+    except ValueError:
+        raise StartupError(
+            f"TRUSTED_PROXIES holds {text[:60]!r}: expected addresses or networks, as in 127.0.0.1,10.0.0.0/8"
+        ) from None

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of boards: one of each."""
