@@ -1,3 +1,4 @@
+import gzip
 import json
 from pathlib import Path
 
@@ -95,3 +96,11 @@ def test_a_save_of_the_first_format_is_played_by_the_first_engine(table, format_
 def test_unknown_rules_and_engines_are_named(table, wrong, named):
     error = refusal(table, "start", START | wrong)
     assert (error.name, named in error.message) == ("BAD_REQUEST", True)
+
+
+def test_a_save_that_the_first_release_wrote_loads_whole(table):
+    """Of a long game with Magic Trick, beside the state that release 0.5.0's table gave for it."""
+    save = Path(__file__).with_name("first_release.save")
+    state = json.loads(gzip.decompress(save.with_suffix(".state.json.gz").read_bytes()))
+    table.call("load", {"path": str(save)})
+    assert table.call("gamestate") == state
