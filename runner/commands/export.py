@@ -1,8 +1,10 @@
 """`runner export`."""
 
+import errno
 import os
+import sys
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
@@ -13,10 +15,11 @@ import click
 from runner.board.client import BoardClient, NotDelivered
 from runner.exporting.chat import Chat
 from runner.exporting.export import UNUSABLE, Export
-from runner.exporting.output import Line, ReaderLeft, write_to_file, write_to_stdout
+from runner.exporting.output import Line, ReaderLeft, json_lines, write_to_file
 from runner.exporting.selection import Selection, parse_track
 from runner.exporting.sources import USUAL_TRACKS, FoundRun, Problem, from_board, from_files
 from runner.exporting.transitions import transitions
+from runner.faults import RunnerFault
 from runner.players.llm.prompt import load_prompt
 from runner.privacy import scrubber
 from runner.runs.folder import RunsFolder
@@ -30,6 +33,9 @@ from shared_scoring.verdict import Accepted, Evidence, Track
 from shared_scoring.words import counted
 
 _SCORE = click.FloatRange(0, 100)
+
+# Windows reports a closed pipe as an invalid argument.
+_CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
 
 def _tracks(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> tuple[Track, ...]:
@@ -152,7 +158,7 @@ def _write(export: Export, source: Iterator[FoundRun | Problem], output: Path | 
         if output:
             write_to_file(export.lines(source), output)
         else:
-            write_to_stdout(export.lines(source))
+            _write_to_stdout(export.lines(source))
     except ReaderLeft:
         raise click.exceptions.Exit(0) from None
     except KeyboardInterrupt:
@@ -176,3 +182,15 @@ def _sum_up(export: Export, moves_left_out: Counter[str], place: str, output: Pa
     click.echo(f"Wrote {written}{f' to {output}' if output else ''}.", err=True)
     if export.left_out[UNUSABLE]:
         raise click.exceptions.Exit(1)
+
+
+def _write_to_stdout(lines: Iterable[Line]) -> None:
+    try:
+        sys.stdout.buffer.writelines(json_lines(lines))
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        # Python flushes again as it exits, and would complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if error.errno in _CLOSED_PIPE:
+            raise ReaderLeft from None
+        raise RunnerFault(f"standard output cannot be written: {error.strerror}") from None

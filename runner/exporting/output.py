@@ -1,10 +1,8 @@
 """Writing JSON Lines."""
 
-import errno
 import gzip
 import itertools
 import os
-import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -17,24 +15,9 @@ from runner.support.atomic_write import atomic_file
 
 Line = dict[str, Any]
 
-# Windows reports a closed pipe as an invalid argument.
-_CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
-
 
 class ReaderLeft(Exception):
     """Whatever read standard output has had enough."""
-
-
-def write_to_stdout(lines: Iterable[Line]) -> None:
-    try:
-        sys.stdout.buffer.writelines(_encoded(lines))
-        sys.stdout.buffer.flush()
-    except OSError as error:
-        # Python flushes again as it exits, and would complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if error.errno in _CLOSED_PIPE:
-            raise ReaderLeft from None
-        raise RunnerFault(f"standard output cannot be written: {error.strerror}") from None
 
 
 def write_to_file(lines: Iterable[Line], path: Path) -> None:
@@ -42,9 +25,9 @@ def write_to_file(lines: Iterable[Line], path: Path) -> None:
     try:
         if path.exists() and not path.is_file():  # a device or a named pipe
             with path.open("wb") as stream:
-                stream.writelines(_encoded(lines))
+                stream.writelines(json_lines(lines))
         else:
-            _replace(Path(os.path.realpath(path)), _encoded(lines), compressed=path.suffix.lower() == ".gz")
+            _replace(Path(os.path.realpath(path)), json_lines(lines), compressed=path.suffix.lower() == ".gz")
     except BrokenPipeError:
         raise ReaderLeft from None
     except OSError as error:
@@ -61,5 +44,5 @@ def _replace(path: Path, chunks: Iterator[bytes], *, compressed: bool) -> None:
             file.writelines(chunks)
 
 
-def _encoded(lines: Iterable[Line]) -> Iterator[bytes]:
+def json_lines(lines: Iterable[Line]) -> Iterator[bytes]:
     return (msgspec.json.encode(line) + b"\n" for line in lines)

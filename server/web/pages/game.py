@@ -26,6 +26,7 @@ async def game_page(request: AnyRequest) -> Response[str]:
         "game.html",
         section="",
         run=run,
+        final_state_derived=transcript.final_state_derived,
         view=View(Track(run.game, run.deck, run.stake, run.target_ante)),
         start=query_of(request).number("move", 0, 0, timeline.last),
         window=WINDOW,

@@ -1,6 +1,9 @@
 """Imported runs in the other commands."""
 
 import json
+from urllib.parse import quote
+
+import httpx
 
 from tests.boards import running_board
 from tests.games import honest_body
@@ -31,5 +34,8 @@ def test_a_board_knows_the_game_that_evalatro_sent(tmp_path, monkeypatch):
         monkeypatch.setenv("SUBMIT_URL", board.url)
         runner("submit", sent)
         result = runner("submit")
+        ids = [honest_body(seed)["runRecord"]["gameId"] for seed in ("BENCH01", "BENCH02")]
+        pages = [httpx.get(f"{board.url}/game/{quote(it)}").raise_for_status().text for it in ids]
+    assert ["worked out on import" in page for page in pages] == [False, True]
     assert "1 already stored, 1 accepted" in result.stdout
     assert "community" in result.stdout
