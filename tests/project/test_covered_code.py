@@ -4,12 +4,30 @@ import shutil
 from datetime import date
 from pathlib import Path
 
+import grimp
 import pytest
 
-from shared_scoring.codehash import COVERED, code_hash, load_releases
+from shared_scoring.codehash import COVERED, code_hash, covered_files, load_releases
 from shared_scoring.releases import Release
 
 ROOT = Path(__file__).resolve().parents[2]
+
+# What covered code may import though the hash leaves it out, and why. A package stands for its modules.
+UNCOVERED = {
+    "runner.faults": "kinds of error",
+    "runner.rpc": "balatrobot's port and error codes",
+    "runner.settings": "the user's own secrets, which the scrubber is given",
+    "runner.support": "plumbing: connections, waits, files and processes",
+    "runner.table": "the practice game, for which `config.engineVersion` stands",
+    "shared_scoring.game": "likewise, and the samples on which a prompt is tried",
+    "shared_scoring.replay.compare": "stops a resumed game that differs from its journal, and changes no move",
+    "shared_scoring.codec": "makes a warning printable",
+    "shared_scoring.limits": "how deep a transcript may nest",
+    "shared_scoring.text_encoding": "reads templates, whose text `model.promptHash` records",
+    "shared_scoring.verdict": "the names of outcomes",
+    "shared_scoring.version": "is recorded beside the hash",
+    "shared_scoring.releases": "the list that the hash is looked up in",
+}
 
 
 @pytest.fixture(scope="module")
@@ -49,6 +67,20 @@ def test_a_comment_in_what_plays_changes_the_hash(copy, name):
 )
 def test_a_comment_elsewhere_does_not(copy, name):
     assert not a_comment_counts(copy, name)
+
+
+def test_covered_code_imports_only_covered_code_and_what_is_listed():
+    graph = grimp.build_graph("runner", "shared_scoring", cache_dir=None)
+    files = [name.removesuffix(".py") for name in covered_files() if name.endswith(".py")]
+    covered = {name.removesuffix("/__init__").replace("/", ".") for name in files}
+    importers = {
+        next((name for name in UNCOVERED if f"{imported}.".startswith(f"{name}.")), imported): module
+        for module in covered
+        for imported in graph.find_modules_directly_imported_by(module) - covered
+    }
+    unlisted = [f"{module} imports {name}" for name, module in importers.items() if name not in UNCOVERED]
+    assert not unlisted, "cover it in shared_scoring/codehash.py, or list it here with the reason"
+    assert set(UNCOVERED) == set(importers), "a listed module is not imported"
 
 
 def test_no_covered_name_is_left_behind_by_a_move():
