@@ -17,12 +17,12 @@ from typing import Any
 
 import msgspec
 
+from runner.bench.bench import Bench
 from runner.bench.entrant import find_entrant
-from runner.bench.match import Match
 from runner.games.opening import open_game
 from runner.games.spec import GameSpec
 from runner.players.llm import render
-from runner.runs.folder import RunsFolder, Slot
+from runner.runs.folder import RunsFolder
 from runner.settings import Sources
 from shared_scoring.ranking import RANKED_SEEDS
 from shared_scoring.referee.turn import Decision, Turn
@@ -72,13 +72,14 @@ class Playback:
 def main() -> None:
     entrant, moves, seconds = find_entrant(Sources({}, {}, {}), "greedy"), 0, 0.0
     with tempfile.TemporaryDirectory() as folder, open_game(GameSpec(mode="practice")) as link:
-        match = Match(entrant=entrant, folder=RunsFolder(Path(folder)), send_event=msgspec.json.encode)
+        track = Track("practice", "RED", "WHITE", 12)
+        bench = Bench(entrant=entrant, folder=RunsFolder(Path(folder)), track=track, send_event=msgspec.json.encode)
         for seed in RANKED_SEEDS:
-            slot, recorder = Slot("greedy", Track("practice", "RED", "WHITE", 12), seed, 0), Recorder(link)
-            playback = Playback(recorder.states, match.play(slot, recorder).transcript)
+            slot, recorder = bench.slot(seed), Recorder(link)
+            playback = Playback(recorder.states, bench.play(slot, recorder).transcript)
             stand_in = replace(entrant, make_player=lambda playback=playback: playback, is_baseline=False)
             start = time.perf_counter()
-            moves += len(replace(match, entrant=stand_in).play(slot, playback).transcript.moves)
+            moves += len(replace(bench, entrant=stand_in).play(slot, playback).transcript.moves)
             seconds += time.perf_counter() - start
     print(f"{seconds / moves * 1000:.2f} ms a move, over {moves} moves")
 

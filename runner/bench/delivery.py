@@ -5,15 +5,18 @@ from contextlib import closing
 
 import httpx
 
+from runner.bench.bench import Bench
+from runner.bench.budget import dollars
 from runner.bench.entrant import is_for_the_board
-from runner.bench.match import Played
 from runner.board.client import BoardClient, NotDelivered
 from runner.board.replies import Receipt, Rejection
 from runner.runs.folder import RunsFolder
+from runner.runs.recorded_game import Played
 from runner.settings import SubmitSettings
 from runner.support.addresses import runs_url, shown
 from runner.terminal.verdict_lines import receipt_lines, refusal_detail, sent_as
 from shared_scoring.codec import printable
+from shared_scoring.words import counted
 
 _RETRIES = 2  # a run that is not delivered loses nothing by waiting
 
@@ -23,7 +26,20 @@ def send(settings: SubmitSettings, body: bytes, retries: int = _RETRIES) -> Rece
         return board.submit(body)
 
 
-def deliver(played: Played, folder: RunsFolder, settings: SubmitSettings, viewer_url: str | None) -> Iterator[str]:
+def report(bench: Bench, played: Played) -> list[str]:
+    """Deliver a game that has ended, and say what became of it."""
+    ending, line = played.ending, f"{played.slot.seed} #{played.slot.repeat + 1}: "
+    line += ending.outcome if ending.finished else f"unfinished ({ending.outcome})"
+    if played.transcript:
+        record = played.transcript.run_record
+        cost = dollars(record.cost_usd, partial=record.cost_partial)
+        line += f", score {record.score:.1f}, {counted(record.actions, 'move')}, cost {cost}"
+    details = [ending.reason, played.path and bench.entrant.scrubber.text(f"saved: {played.path}")]
+    details += _deliver(played, bench.folder, bench.submit, bench.viewer.url if bench.viewer else None)
+    return [printable(line), *(printable(f"  {detail}") for detail in details if detail)]
+
+
+def _deliver(played: Played, folder: RunsFolder, settings: SubmitSettings, viewer_url: str | None) -> Iterator[str]:
     """Yields a line for the user on each delivery. It never fails."""
     if not (played.transcript and played.ending.finished):
         return

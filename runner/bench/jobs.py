@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager
 from queue import Empty, SimpleQueue
 
-from runner.bench.match import Match, Played
+from runner.bench.bench import Bench
 from runner.faults import Fault, GameFault
 from runner.games.link import GameLink
-from runner.play.loop import Ending
 from runner.runs.folder import Slot
+from runner.runs.recorded_game import Played, failure
 
 _GAME_FAULTS_IN_A_ROW = 2  # then the job's game is taken to be gone
 _POLL_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits
@@ -19,13 +19,13 @@ Seats = Callable[[int], AbstractContextManager[GameLink]]
 
 
 def play_slots(
-    match: Match, slots: Iterable[Slot], seat: Seats, jobs: int, *, limit: int | None = None
+    bench: Bench, slots: Iterable[Slot], seat: Seats, jobs: int, *, limit: int | None = None
 ) -> Iterator[Played]:
     """Each game as it ends, `limit` at most. It passes over slots that are finished or in another runner's hands.
 
     No game is begun after the provider or the runner has failed, or the budget is spent.
     """
-    crew = _Crew(match, iter(slots), seat, limit)
+    crew = _Crew(bench, iter(slots), seat, limit)
     # Daemons, so that Ctrl-C need not wait for a slow provider. Their journals are whole at every moment.
     threads = [threading.Thread(target=crew.work, args=(job,), daemon=True) for job in range(jobs)]
     for thread in threads:
@@ -50,8 +50,8 @@ def play_slots(
 
 
 class _Crew:
-    def __init__(self, match: Match, slots: Iterator[Slot], seat: Seats, limit: int | None) -> None:
-        self._match, self._slots, self._seat, self._limit = match, slots, seat, limit
+    def __init__(self, bench: Bench, slots: Iterator[Slot], seat: Seats, limit: int | None) -> None:
+        self._bench, self._slots, self._seat, self._limit = bench, slots, seat, limit
         self._lock, self._halted = threading.Lock(), False
         self.interrupted = threading.Event()
         self.results: SimpleQueue[Played | BaseException | None] = SimpleQueue()  # None: a job has ended
@@ -71,20 +71,19 @@ class _Crew:
 
     def _next(self) -> Slot | None:
         with self._lock:
-            stopped = self._halted or self.interrupted.is_set() or self._match.budget.reason_to_stop()
+            stopped = self._halted or self.interrupted.is_set() or self._bench.budget.reason_to_stop()
             return None if stopped else next(self._slots, None)
 
     def _play(self, job: int, slot: Slot) -> Played | None:
-        folder, played = self._match.folder, None
+        folder, played = self._bench.folder, None
         try:
             with folder.claim(slot.name) as claimed:
                 if not claimed or folder.is_finished(slot.name):
                     return None
                 with self._seat(job) as link:
-                    played = self._match.play(slot, link, self.interrupted.is_set)
+                    played = self._bench.play(slot, link, self.interrupted.is_set)
                     if isinstance(played.ending.fault, GameFault):
                         raise played.ending.fault  # so that the seat's game is started afresh
         except Fault as fault:
-            reason = self._match.entrant.scrubber.text(str(fault))
-            return played or Played(slot, Ending("error", reason, finished=False, fault=fault))
+            return played or Played(slot, failure(fault, self._bench.entrant.scrubber.text))
         return played

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any, Self
+from typing import Self
 
 import httpx
 import msgspec
@@ -13,6 +13,7 @@ import msgspec
 from runner.board.client import HEADERS
 from runner.settings import SubmitSettings
 from runner.support.connections import client_for
+from shared_scoring.live_events import LiveEvent
 
 QUEUE_LENGTH = 1_000
 
@@ -48,8 +49,8 @@ class LiveEvents:
             courier.join(max(0, deadline - time.monotonic()))
             courier.waiting.clear()
 
-    def send(self, event: dict[str, Any]) -> None:
-        """Values may be structs. The caller has scrubbed them."""
+    def send(self, event: LiveEvent) -> None:
+        """The caller has scrubbed it."""
         if not self._couriers:
             return
         try:

@@ -1,27 +1,28 @@
 """`GameClient`: the game, a move at a time, for a user's own code."""
 
 import gzip
+import logging
 import os
 import secrets
 import weakref
 from collections.abc import Callable, Mapping
+from contextlib import ExitStack
 from copy import deepcopy
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any, Self, get_args
 
-import msgspec
-
 from runner.client.actions import Action, agent_model, decision_of
-from runner.client.place import Place
-from runner.client.run import Run
+from runner.client.resources import LEFT, Resources
 from runner.faults import ModelFault, RunnerFault
+from runner.games.link import GameLink
 from runner.games.spec import GameMode
 from runner.play.loop import tidy
 from runner.players.llm.tools import tools_for
 from runner.privacy import scrubber
-from runner.runs.folder import RunsFolder
+from runner.runs.folder import RunsFolder, Slot
+from runner.runs.recorded_game import RecordedGame
 from runner.settings import (
     Setting,
     SettingsError,
@@ -36,11 +37,13 @@ from shared_scoring.codec import encode_transcript
 from shared_scoring.codehash import code_hash
 from shared_scoring.referee.entries import Build
 from shared_scoring.referee.turn import Turn
-from shared_scoring.transcript import LONGEST_NAME, Config, State, Transcript
-from shared_scoring.verdict import Outcome
+from shared_scoring.transcript import LONGEST_NAME, State, Transcript
+from shared_scoring.verdict import Outcome, Track
 from shared_scoring.version import VERSION
 
 _SEED_LETTERS = "123456789ABCDEFGHIJKLMNPQRSTUVWXYZ"  # those of the game's own seeds
+
+_log = logging.getLogger("runner")
 
 
 class GameClient:
@@ -72,8 +75,8 @@ class GameClient:
         spec = replace(spec, mode=game or spec.mode, port=spec.port if port is None else port)
         folder = runs_dir or (None if spec.mode == "practice" else self._settings.runs_dir)
         self._folder = RunsFolder(Path(folder).expanduser().absolute()) if folder else None
-        self._place = Place(spec, self._scrubber.text)
-        weakref.finalize(self, self._place.close)
+        self._held = Resources(spec, self._scrubber.text)
+        weakref.finalize(self, self._held.close)
 
     def start_run(
         self,
@@ -88,24 +91,35 @@ class GameClient:
 
         With `resume`, go on with any unfinished game of this name, seed, deck, stake and target: the latest.
         """
-        config = self._config(seed, deck, stake, target_ante)
+        chosen, track = self._choose(seed, deck, stake, target_ante)
         if resume and not (seed and self._folder):
             raise ModelFault("BAD_ARGS", "`resume` needs the game's seed, and a client that keeps its games")
-        with self._place.taken() as (link, stack):
-            run = Run(stack, self._folder, self._settings.max_consecutive_illegal)
-            config = msgspec.structs.replace(config, game=link.kind)
-            run.begin(link, config, self._model, _build(), self._submitter, resume=resume)
-            self._place.run = run
-        return run.record.state
+
+        def open_game(link: GameLink, stack: ExitStack) -> RecordedGame:
+            slot = Slot(self._model.model_id, Track(link.kind, *track), chosen, 0)
+            if self._folder:
+                slot = stack.enter_context(self._folder.claim_repeat(slot, resume=resume))
+            return RecordedGame(
+                link,
+                slot,
+                self._folder,
+                self._settings,
+                model=self._model,
+                build=_build(),
+                submitter=self._submitter,
+                warn=lambda warning: _log.warning("%s: %s", slot.seed, warning),
+            )
+
+        self._held.begin(open_game)
+        return self.get_state()
 
     def get_state(self) -> State:
         """What a player sees, as it stood after the last move."""
-        return self._run().record.state
+        return self._game().record.state
 
     def get_valid_actions(self) -> list[str]:
         """The tools on offer now. There are none before a game is started, or once it has ended."""
-        run = self._place.run
-        return list(run.record.state.legal_actions) if run and not run.ending else []
+        return list(self.get_state().legal_actions) if self._held.game and not self._held.ending else []
 
     @staticmethod
     def get_tools() -> list[dict[str, Any]]:
@@ -114,36 +128,40 @@ class GameClient:
 
     def execute_action(self, action: Action | Mapping[str, Any]) -> State:
         """Make a move. A ModelFault means that nothing changed; during a game it is recorded as an illegal move."""
-        run = self._run()
-        if run.ending:
-            how = f"is over ({run.ending.outcome})" if run.ending.finished else f"was paused: {run.ending.reason}"
+        game = self._game()
+        if ending := self._held.ending:
+            how = f"is over ({ending.outcome})" if ending.finished else f"was paused: {ending.reason}"
             raise ModelFault("GAME_OVER", f"the game {how}; call start_run")
         decision = tidy(decision_of(action, self._scrubber.text), self._scrubber)
-        with self._place.playing():
-            move = run.play(decision)
+        with self._held.playing():
+            game.decide(decision)
+            move = game.move()
         if move.illegal:
             raise ModelFault.parse(move.illegal)
-        return run.record.state
+        return game.record.state
 
     @property
     def turn(self) -> Turn | None:
         """The state with the target ante, the player's notes and its last error. None before a game is started."""
-        return self._place.run.record.turn if self._place.run else None
+        return self._held.game.record.turn if self._held.game else None
 
     @property
     def outcome(self) -> Outcome | None:
         """None while the game is in play."""
-        ending = self._run().ending
-        return ending.outcome if ending else None
+        self._game()
+        return self._held.ending.outcome if self._held.ending else None
 
     @property
     def transcript_path(self) -> Path | None:
         """Where the runs folder holds the transcript, once a game that is kept there has ended or been left."""
-        return self._run().path
+        self._game()
+        return self._held.path
 
     def transcript(self) -> Transcript:
         """The game so far. One that has not ended has the outcome `cap`."""
-        return self._run().transcript()
+        if not self._game().record.moves:
+            raise RunnerFault("a transcript needs at least one move")
+        return self._game().transcript(self._held.ending or LEFT)
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the transcript for `runner verify` and `runner submit`: as JSON, gzipped if the name ends in `.gz`."""
@@ -156,7 +174,7 @@ class GameClient:
 
     def close(self) -> None:
         """Leave any game in play, and stop a Balatro that this client launched. Its transcript stays available."""
-        self._place.close()
+        self._held.close()
 
     def __enter__(self) -> Self:
         return self
@@ -164,22 +182,23 @@ class GameClient:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _run(self) -> Run:
-        if self._place.run is None:
+    def _game(self) -> RecordedGame:
+        if self._held.game is None:
             raise ModelFault("NO_RUN", "no game has been started; call start_run")
-        return self._place.run
+        return self._held.game
 
-    def _config(self, seed: str | None, deck: str | None, stake: str | None, target_ante: int | None) -> Config:
+    def _choose(
+        self, seed: str | None, deck: str | None, stake: str | None, target_ante: int | None
+    ) -> tuple[str, tuple[str, str, int]]:
         def read(name: str, value: object, reader: Callable[[Setting], Any], default: object) -> Any:
             setting = Setting(f"`{name}`", value, "start_run")
             return default if setting.is_blank else reader(setting)
 
         try:
-            return Config(
-                seed=read("seed", seed, as_seed, "".join(secrets.choice(_SEED_LETTERS) for _ in range(8))),
-                deck=read("deck", deck, as_deck, self._settings.deck),
-                stake=read("stake", stake, as_stake, self._settings.stake),
-                target_ante=read("target_ante", target_ante, as_target_ante, self._settings.target_ante),
+            return read("seed", seed, as_seed, "".join(secrets.choice(_SEED_LETTERS) for _ in range(8))), (
+                read("deck", deck, as_deck, self._settings.deck),
+                read("stake", stake, as_stake, self._settings.stake),
+                read("target_ante", target_ante, as_target_ante, self._settings.target_ante),
             )
         except SettingsError as error:
             raise ModelFault("BAD_ARGS", str(error)) from None

@@ -6,12 +6,14 @@ from typing import Any
 import click
 from rich.console import Console
 
+from runner.bench.delivery import report
 from runner.bench.jobs import play_slots
-from runner.bench.progress import BenchProgress
-from runner.bench.sitting import Sitting, open_sitting
-from runner.runs.folder import Slot
+from runner.bench.opening import open_bench
+from runner.runs.folder import RunsFolder, Slot
 from runner.runs.ranking import judge_files, rank
+from runner.terminal.lingering import linger
 from runner.terminal.options import RESUMABLE, Choices, plain_errors, play_options
+from runner.terminal.progress import BenchProgress
 from runner.terminal.tables import games_table, leaderboard_tables, track_title
 from shared_scoring.codec import printable
 from shared_scoring.verdict import Accepted
@@ -39,21 +41,24 @@ def command(ctx: click.Context, /, watch: bool, jobs: int, **options: Any) -> No
     def say_warning(slot: Slot, warning: str) -> None:
         say(f"Warning: {slot.seed} #{slot.repeat + 1}: {warning}")
 
-    with plain_errors(RESUMABLE), open_sitting(Choices(**options), jobs=jobs, watch=watch, on_wait=say_wait) as sitting:
-        match, folder = sitting.match, sitting.match.folder
+    with (
+        plain_errors(RESUMABLE),
+        open_bench(Choices(**options), jobs=jobs, watch=watch, on_wait=say_wait) as (bench, seat),
+    ):
+        folder, settings = bench.folder, bench.settings
         # Seed by seed within each repeat, so that a bench that is cut short still covers the most seeds.
-        matrix = [slot for repeat in range(sitting.settings.runs_per_seed) for slot in sitting.slots(repeat)]
-        missing = _missing(sitting, matrix)
-        say(f"{match.entrant.name}: {track_title(sitting.track)}")
+        matrix = [bench.slot(seed, repeat) for repeat in range(settings.runs_per_seed) for seed in settings.seeds]
+        missing = _missing(folder, matrix)
+        say(f"{bench.entrant.name}: {track_title(bench.track)}")
         say(f"{len(matrix) - len(missing)} of {len(matrix)} games are already played; {len(missing)} to play")
-        if sitting.viewer:
-            say(f"Watch at {sitting.viewer.url}/live")
+        if bench.viewer:
+            say(f"Watch at {bench.viewer.url}/live")
 
-        with BenchProgress(console, len(matrix), len(matrix) - len(missing), match.budget) as progress:
-            match = replace(match, on_begin=progress.begin, on_move=progress.move, on_warning=say_warning)
-            for played in play_slots(match, missing, sitting.seat, jobs):
+        with BenchProgress(console, len(matrix), len(matrix) - len(missing), lambda: str(bench.budget)) as progress:
+            bench = replace(bench, on_begin=progress.begin, on_move=progress.move, on_warning=say_warning)
+            for played in play_slots(bench, missing, seat, jobs):
                 progress.end(played)
-                for line in sitting.report(played):
+                for line in report(bench, played):
                     say(line)
 
         paths = [folder.transcript(slot.name) for slot in sorted(matrix, key=lambda slot: slot.seed)]
@@ -65,15 +70,14 @@ def command(ctx: click.Context, /, watch: bool, jobs: int, **options: Any) -> No
                 say(f"{path}: {verdict}")
         if verdicts:
             console.print("", games_table("Games", verdicts), *leaderboard_tables(rank(verdicts)))
-        say(f"Spent by this command: {match.budget}")
-        if missing := _missing(sitting, matrix):
+        say(f"Spent by this command: {bench.budget}")
+        if missing := _missing(folder, matrix):
             say(f"{len(missing)} of {len(matrix)} games are still missing. Run the same command to go on.")
-        sitting.linger()
+        linger(bench.viewer)
     ctx.exit(1 if missing else 0)
 
 
-def _missing(sitting: Sitting, matrix: list[Slot]) -> list[Slot]:
+def _missing(folder: RunsFolder, matrix: list[Slot]) -> list[Slot]:
     """Those that were begun come first."""
-    folder = sitting.match.folder
     missing = [slot for slot in matrix if not folder.is_finished(slot.name)]
     return sorted(missing, key=lambda slot: not folder.journal(slot.name).exists())

@@ -8,11 +8,10 @@ import httpx
 import msgspec
 from rich.console import Console
 
+from runner.bench.bench import Bench
 from runner.bench.delivery import send
 from runner.bench.entrant import find_entrant
 from runner.bench.jobs import play_slots
-from runner.bench.match import Match, Played
-from runner.bench.sitting import wait_at
 from runner.board.client import NotDelivered
 from runner.board.replies import Receipt, Rejection
 from runner.board.viewer import open_viewer
@@ -20,9 +19,11 @@ from runner.faults import RunnerFault
 from runner.games.opening import open_games
 from runner.games.spec import GameSpec
 from runner.players.baselines import BASELINES
-from runner.runs.folder import RunsFolder, Slot
+from runner.runs.folder import RunsFolder
 from runner.runs.ranking import judge_files, rank
+from runner.runs.recorded_game import Played
 from runner.settings import Sources, SubmitSettings
+from runner.terminal.lingering import wait_at
 from runner.terminal.options import plain_errors
 from runner.terminal.tables import leaderboard_tables
 from runner.terminal.verdict_lines import figures, refusal_detail
@@ -55,10 +56,10 @@ def command(port: int, no_wait: bool) -> None:
 
 def _play(name: str, folder: RunsFolder, board: SubmitSettings) -> list[Played]:
     click.echo(f"\n{name} plays {len(RANKED_SEEDS)} seeds on the practice table, and the board replays each:")
-    match = Match(entrant=find_entrant(Sources({}, {}, {}), name), folder=folder)
-    slots, games = [Slot(match.entrant.key, _TRACK, seed, 0) for seed in RANKED_SEEDS], []
+    bench = Bench(entrant=find_entrant(Sources({}, {}, {}), name), folder=folder, track=_TRACK)
+    slots, games = [bench.slot(seed) for seed in RANKED_SEEDS], []
     with open_games(GameSpec(mode="practice"), 1) as tables:
-        for played in play_slots(match, slots, tables.seat, 1):
+        for played in play_slots(bench, slots, tables.seat, 1):
             if played.ending.fault:
                 raise played.ending.fault
             click.echo(f"  {played.slot.seed}: {_submit(board, played.body)}")

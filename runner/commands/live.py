@@ -7,9 +7,11 @@ from typing import Any
 import click
 import msgspec
 
+from runner.bench.delivery import report
 from runner.bench.jobs import play_slots
-from runner.bench.sitting import open_sitting
+from runner.bench.opening import open_bench
 from runner.runs.folder import Slot
+from runner.terminal.lingering import linger
 from runner.terminal.options import RESUMABLE, Choices, plain_errors, play_options
 from runner.terminal.tables import track_title
 from shared_scoring.codec import printable
@@ -31,18 +33,18 @@ def command(ctx: click.Context, /, no_viewer: bool, **options: Any) -> None:
     """
     with (
         plain_errors(RESUMABLE),
-        open_sitting(Choices(**options), jobs=1, watch=not no_viewer, on_wait=_say_wait) as sitting,
+        open_bench(Choices(**options), jobs=1, watch=not no_viewer, on_wait=_say_wait) as (bench, seat),
     ):
-        match = replace(sitting.match, on_begin=_say_begin, on_move=_say_move, on_warning=_say_warning)
-        click.echo(printable(f"{match.entrant.name}: {track_title(sitting.track)}"))
-        if sitting.viewer:
-            click.echo(f"Watch at {sitting.viewer.url}/live")
-        finished = False
-        for played in play_slots(match, (sitting.slots(repeat)[0] for repeat in count()), sitting.seat, 1, limit=1):
-            click.echo("\n".join(sitting.report(played)))
+        bench = replace(bench, on_begin=_say_begin, on_move=_say_move, on_warning=_say_warning)
+        click.echo(printable(f"{bench.entrant.name}: {track_title(bench.track)}"))
+        if bench.viewer:
+            click.echo(f"Watch at {bench.viewer.url}/live")
+        finished, slots = False, (bench.slot(bench.settings.seeds[0], repeat) for repeat in count())
+        for played in play_slots(bench, slots, seat, 1, limit=1):
+            click.echo("\n".join(report(bench, played)))
             finished = played.ending.finished
         if finished:
-            sitting.linger()
+            linger(bench.viewer)
         else:
             click.echo("Run the same command to go on.", err=True)
     ctx.exit(0 if finished else 1)

@@ -4,15 +4,13 @@ import time
 from collections.abc import Callable
 
 from runner.faults import GameFault, ModelFault
-from runner.games.link import GameLink
-from shared_scoring.catalog.builds import Variant
 from shared_scoring.facts import facts_of
 from shared_scoring.referee.entries import Build, Decided, JournalEntry, Moved, Resumed
-from shared_scoring.referee.record import GameRecord
+from shared_scoring.referee.record import Ending, GameLimits, GameRecord
 from shared_scoring.referee.seat import Seat
 from shared_scoring.referee.turn import Decision
 from shared_scoring.replay.compare import differing_fields, mismatches
-from shared_scoring.transcript import Config, ModelSettings, Move, State
+from shared_scoring.transcript import ModelSettings, Move, State
 
 
 class Diverged(GameFault):
@@ -23,16 +21,17 @@ def now_ms() -> int:
     return time.time_ns() // 1_000_000
 
 
-def seat_at(link: GameLink, config: Config, variant: Variant | None) -> Seat:
-    game = config.seed, config.deck, config.stake
-    return Seat(link.start_as(*game, variant) if variant else link.start(*game), link.act)
-
-
 class Session:
     """A seat and its record, kept in step. `write` is given each entry before anything else is done about it."""
 
-    def __init__(self, seat: Seat, record: GameRecord, write: Callable[[JournalEntry], None]) -> None:
-        self._seat, self.record, self._write = seat, record, write
+    def __init__(
+        self, seat: Seat, record: GameRecord, write: Callable[[JournalEntry], None], limits: GameLimits
+    ) -> None:
+        self._seat, self.record, self._write, self._limits = seat, record, write, limits
+        self._since = time.monotonic()
+
+    def due_ending(self) -> Ending | None:
+        return self.record.ending(self._limits)
 
     def catch_up(self, build: Build) -> None:
         """Make the record's moves again on the fresh seat, checking each state. No player is asked anything."""
@@ -48,21 +47,24 @@ class Session:
         self._add(Resumed(build=build, hand_order=tuple(hand.name for hand in self._seat.state.poker_hands)))
         record.state = self._seat.state
 
-    def decide(self, decision: Decision, settings: ModelSettings | None = None, elapsed_ms: int = 0) -> None:
-        self._add(Decided(ts=now_ms(), elapsed_ms=elapsed_ms, decision=decision, settings=settings))
+    def decide(self, decision: Decision, settings: ModelSettings | None = None) -> None:
+        self._add(Decided(ts=now_ms(), elapsed_ms=self._elapsed_ms(), decision=decision, settings=settings))
 
     def move(self) -> Move:
         """Make the move that was last decided. A GameFault leaves it to be made when the game is resumed."""
         assert self.record.undone
-        decision, started = self.record.undone.decision, time.monotonic()
-        illegal = self._seat.attempt(decision)
+        illegal = self._seat.attempt(self.record.undone.decision)
         state = None if illegal else self._seat.state
-        self._add(Moved(elapsed_ms=round((time.monotonic() - started) * 1000), illegal=illegal, state=state))
+        self._add(Moved(elapsed_ms=self._elapsed_ms(), illegal=illegal, state=state))
         return self.record.moves[-1]
 
     def _add(self, entry: JournalEntry) -> None:
         self._write(entry)
         self.record.add(entry)
+        self._since = time.monotonic()
+
+    def _elapsed_ms(self) -> int:
+        return round((time.monotonic() - self._since) * 1000)
 
     def _expect(self, recorded: State, index: int) -> None:
         journalled, seen = facts_of([recorded, self._seat.state])

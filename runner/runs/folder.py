@@ -12,12 +12,14 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 
 import httpx
 from filelock import FileLock, Timeout
 
 from runner.faults import RunnerFault
+from runner.runs.journal import read_journal
 from runner.support.addresses import runs_url
 from runner.support.atomic_write import atomic_write
 from shared_scoring.verdict import Track
@@ -94,6 +96,21 @@ class RunsFolder:
             yield lock.is_locked
         finally:
             lock.release()
+
+    @contextmanager
+    def claim_repeat(self, first: Slot, *, resume: bool) -> Iterator[Slot]:
+        """The latest unfinished game that nobody is playing, if one is wanted; or else a slot never used."""
+        for slot in self.unfinished_repeats(first) if resume else ():
+            with self.claim(slot.name) as claimed:
+                if claimed and read_journal(self.journal(slot.name)):
+                    yield slot
+                    return
+        for repeat in count(self.unused_repeat(first).repeat):
+            slot = replace(first, repeat=repeat)
+            with self.claim(slot.name) as claimed:
+                if claimed and not self.is_used(slot.name):
+                    yield slot
+                    return
 
     def save(self, name: str, body: bytes, *, finished: bool) -> Path:
         """The journal goes only once the whole transcript is on the disk."""

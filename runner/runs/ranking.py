@@ -17,7 +17,7 @@ from shared_scoring.verify import verify
 
 
 @dataclass
-class Row:
+class RowRuns:
     counted: list[Accepted] = field(default_factory=list)
     left_out: int = 0  # finished, but not replayed or held back by a flag
     incomplete: int = 0
@@ -47,8 +47,8 @@ def judge_files(paths: Iterable[Path]) -> Iterator[tuple[Path, Accepted | str]]:
     yield from verdicts.items()
 
 
-def rank(verdicts: Iterable[Accepted], *, all_runs: bool = False) -> list[tuple[Standing, Row]]:
-    rows: defaultdict[RowKey, Row] = defaultdict(Row)
+def rank(verdicts: Iterable[Accepted], *, all_runs: bool = False) -> list[tuple[Standing, RowRuns]]:
+    rows: defaultdict[RowKey, RowRuns] = defaultdict(RowRuns)
     cells = []
     for run in {verdict.run_hash: verdict for verdict in verdicts}.values():
         finished = run.outcome in SCORED_OUTCOMES

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from runner.bench.bench import Bench
 from runner.bench.entrant import find_entrant
-from runner.bench.match import Match
 from runner.faults import GameFault
 from runner.games.opening import open_game
 from runner.runs.folder import RunsFolder, Slot
@@ -55,13 +55,14 @@ def _play(request: Request, seed: str | None, say: Callable[[str], None]) -> Ver
             )
         track = Track(link.kind, settings.deck, settings.stake, settings.target_ante)
         say(f"{_BASELINE} plays {seed}: {track_title(track)}. It costs nothing, and nothing is submitted.")
-        match = Match(
+        bench = Bench(
             entrant=entrant,
+            track=track,
             folder=RunsFolder(Path(scratch)),
             on_move=on_move,
             on_warning=lambda slot, warning: warnings.append(warning),
         )
-        played = match.play(Slot(entrant.key, track, seed, 0), link, lambda: bool(warnings))
+        played = bench.play(bench.slot(seed), link, lambda: bool(warnings))
     if played.ending.fault:
         raise played.ending.fault
     assert played.transcript

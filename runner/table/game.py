@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from runner.rpc import RpcError
 from runner.table import cheats
 from runner.table.methods import ACTIONS_OF
-from runner.table.moves import make_move
+from runner.table.moves import act_of
 from runner.table.saves import Save, new_save
 from runner.table.states import run_state, shelves
 from runner.table.validation import Json, admit
@@ -17,6 +17,7 @@ from shared_scoring.actions import BadAction
 from shared_scoring.catalog.builds import PINNED_RULES, Rules
 from shared_scoring.game import Game, IllegalMove
 from shared_scoring.phases import MENU
+from shared_scoring.referee.engine import make_move
 from shared_scoring.version import ENGINE_VERSION
 
 _SEED_CHARACTERS = "123456789ABCDEFGHIJKLMNPQRSTUVWXYZ"  # the game's own seeds have neither 0 nor O
@@ -64,7 +65,7 @@ class TableGame:
             self._last_shelves = shelves(self.game.run)
         try:
             if method in ACTIONS_OF:
-                make_move(self.game, method, params)
+                make_move(self.game, act_of(method, params))
             else:
                 _BEYOND_THE_REGISTRY[method](self.game, params)
         except IllegalMove as refusal:

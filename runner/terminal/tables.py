@@ -10,7 +10,7 @@ from rich.table import Table
 from rich.text import Text
 
 from runner.bench.budget import dollars
-from runner.runs.ranking import Row
+from runner.runs.ranking import RowRuns
 from shared_scoring.ranking import Standing
 from shared_scoring.verdict import Accepted, Track
 from shared_scoring.words import counted
@@ -20,7 +20,7 @@ def track_title(track: Track) -> str:
     return f"{track.game} game, {track.deck} deck, {track.stake} stake, target ante {track.target_ante}"
 
 
-def leaderboard_tables(ranked: Iterable[tuple[Standing, Row]]) -> Iterator[Table]:
+def leaderboard_tables(ranked: Iterable[tuple[Standing, RowRuns]]) -> Iterator[Table]:
     """One for each track. The runs that do not count are noted under it, which leaves room for names in 80 columns."""
     for track, rows in groupby(ranked, lambda pair: pair[0].row.track):
         table = _table(track_title(track), "Rank", "Model", "Mean", "95%", "Seeds", "Games", "Wins", "Cost")

@@ -11,8 +11,9 @@ from server.api.games import MAX_WINDOW, WINDOW
 from server.api.log import MAX_ENTRIES, NEWEST, PAGE, Log
 from server.api.replies import Games, GameWithMoves, Health, Leaderboard, Moves, Verified
 from server.http.query import MAX_GAMES, MAX_OFFSET, MAX_TARGET_ANTE
-from server.live.ingest import MAX_EVENTS, DecisionEvent, Ingested, ResultEvent, StateEvent
+from server.live.ingest import MAX_EVENTS, Ingested
 from shared_scoring.codec import MAX_BODY_BYTES
+from shared_scoring.live_events import DecisionEvent, ResultEvent, StateEvent
 from shared_scoring.ranking import MAIN_TRACK
 from shared_scoring.reply import KEY_HEADER, Deduped, Failure, Stored
 from shared_scoring.transcript import MAX_MOVES, Transcript

@@ -2,64 +2,52 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 from functools import cache
 from itertools import count
 from secrets import randbelow, token_hex
 
 import msgspec
+from msgspec.structs import replace
 
 from server.live.demo_player import choices
 from server.live.feed import OPENING, happens
-from server.live.ingest import Event
-from shared_scoring.actions import ACTIONS, Act
-from shared_scoring.game import Game, IllegalMove
-from shared_scoring.game.view import game_state
-from shared_scoring.observe import observe
-from shared_scoring.transcript import State
+from shared_scoring import live_events
+from shared_scoring.game import Game
+from shared_scoring.live_events import DecisionEvent, LiveEvent, ResultEvent, StateEvent
+from shared_scoring.referee.engine import engine_seat
+from shared_scoring.referee.entries import Began, Build, Decided, Moved
+from shared_scoring.referee.record import GameLimits, GameRecord
+from shared_scoring.transcript import Config, Model
 
 # On these the player gets a fair way.
 SEEDS = ("DEMO6", "DEMO8", "DEMO35", "DEMO59", "DEMO65")
 
-_PAUSE_SECONDS = {"state": 1.7, "decision": 0.0, "result": 8.0}
+_PAUSE_SECONDS = {StateEvent: 1.7, DecisionEvent: 0.0, ResultEvent: 8.0}
+_MODEL = Model(name="Demo player", base_url_host="local", model_id="demo", mode="tools")
 
 
 async def demo_stream(closed: asyncio.Event) -> AsyncIterator[bytes]:
     yield OPENING
     for number in count(randbelow(len(SEEDS))):
         seed = SEEDS[number % len(SEEDS)]
-        game = {"gameId": f"demo-{token_hex(4)}", "model": "Demo player", "seed": seed}
+        game_id = f"demo-{token_hex(4)}"
         for event in await asyncio.to_thread(demo_game, seed):
-            yield b"data: %b\n\n" % msgspec.json.encode(event | game | {"ts": int(time.time() * 1000)})
-            if await happens(closed, within=_PAUSE_SECONDS[event["type"]]):
+            yield b"data: %b\n\n" % msgspec.json.encode(replace(event, game_id=game_id, ts=int(time.time() * 1000)))
+            if await happens(closed, within=_PAUSE_SECONDS[type(event)]):
                 return
 
 
 @cache
-def demo_game(seed: str) -> tuple[Event, ...]:
-    return tuple(_play(Game(seed)))
-
-
-def _play(game: Game) -> Iterator[Event]:
-    for step in count():
-        state = observe(game_state(game.run))
-        yield {"type": "state", "state": state}
-        if state.won or state.state == "GAME_OVER":
-            break
-        act, reasoning = _move(game, state)
-        given = {argument.name: getattr(act, argument.name) for argument in ACTIONS[act.tool].arguments}
-        args = {name: value for name, value in given.items() if value is not False and value not in (None, ())}
-        decision = {"step": step, "state": state, "action": {"tool": act.tool, "args": args}, "reasoning": reasoning}
-        yield {"type": "decision", "legalActions": state.legal_actions} | decision
-    figures = {"finalAnte": state.ante, "finalRound": state.round, "dollars": state.money}
-    yield {"type": "result", "outcome": "won" if state.won else "lost", "won": state.won} | figures
-
-
-def _move(game: Game, state: State) -> tuple[Act, str]:
-    for act, reasoning in choices(game.run, state):
-        try:
-            game.apply(act)
-        except IllegalMove:
-            continue
-        return act, reasoning
-    raise AssertionError(f"the demo's player has no legal move in {state.state}")
+def demo_game(seed: str) -> tuple[LiveEvent, ...]:
+    game, config = Game(seed), Config(seed=seed, deck="RED", stake="WHITE", target_ante=8)
+    seat = engine_seat(game)
+    began = Began(format=0, game_id="demo", ts=0, build=Build("", ""), model=_MODEL, config=config, state=seat.state)
+    record = GameRecord(began)
+    events: list[LiveEvent] = [live_events.state_event(record, 0)]
+    while not (ending := record.ending(GameLimits())):
+        decision = next(choice for choice in choices(game.run, seat.state) if not seat.attempt(choice))
+        record.add(Decided(ts=0, elapsed_ms=0, decision=decision))
+        record.add(Moved(elapsed_ms=0, state=seat.state))
+        events += live_events.decision_event(record, record.moves[-1], 0), live_events.state_event(record, 0)
+    return (*events, live_events.result_event(record, ending.outcome, 0))

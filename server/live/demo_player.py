@@ -3,35 +3,35 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from shared_scoring.actions import Act
 from shared_scoring.catalog.hands import HANDS
 from shared_scoring.game.poker import identify
 from shared_scoring.game.position import Position
 from shared_scoring.phases import HAND, PACK, ROUND_EVAL, SHOP
+from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript import State
 
-Choices = Iterator[tuple[Act, str]]
+Choices = Iterator[Decision]
 
 _GOOD_HAND = 200
 _HAND_SIZE = 5
 
 
 def choices(run: Position, state: State) -> Choices:
-    """Moves and their reasons, in order of preference. The engine refuses those that cannot be made."""
+    """Moves and their reasons, in order of preference. The referee refuses those that cannot be made."""
     for index, card in enumerate(state.consumables):
-        yield Act("use_consumable", consumable=index), f"{card.label} does nothing while I hold it."
+        yield _move("use_consumable", f"{card.label} does nothing while I hold it.", consumable=index)
     if state.state == HAND:
         yield from _in_round(run, state)
     elif state.state == SHOP:
         yield from _in_shop(state)
     elif state.state == PACK:
         for index, card in enumerate(state.pack.cards if state.pack else ()):
-            yield Act("pack_pick", card=index), f"{card.label} is the first card here that I can take."
-        yield Act("pack_pick", skip=True), "There is nothing here that I can take."
+            yield _move("pack_pick", f"{card.label} is the first card here that I can take.", card=index)
+        yield _move("pack_pick", "There is nothing here that I can take.", skip=True)
     elif state.state == ROUND_EVAL:
-        yield Act("cash_out"), "The blind is beaten. On to the shop."
+        yield _move("cash_out", "The blind is beaten. On to the shop.")
     else:
-        yield Act("select_blind"), "Skipping would cost me a payout and a shop, so I play it."
+        yield _move("select_blind", "Skipping would cost me a payout and a shop, so I play it.")
 
 
 def _in_round(run: Position, state: State) -> Choices:
@@ -48,18 +48,22 @@ def _in_round(run: Position, state: State) -> Choices:
     longest = max(sorted(suits), key=suits.count)
     others = tuple(index for index, suit in enumerate(suits) if suit != longest)[:_HAND_SIZE]
     if others and chips < min(_GOOD_HAND, needed):
-        yield Act("discard", cards=others), f"{found} I hold {suits.count(longest)} of a suit, so I draw for a flush."
-    yield Act("play_hand", cards=best), found
+        yield _move("discard", f"{found} I hold {suits.count(longest)} of a suit, so I draw for a flush.", cards=others)
+    yield _move("play_hand", found, cards=best)
 
 
 def _in_shop(state: State) -> Choices:
     if state.shop:
         for index, card in enumerate(state.shop.cards):
             if card.key.startswith("j_"):
-                yield Act("shop_buy", card=index), f"I have a free slot, and ${card.buy_cost} for {card.label}."
+                yield _move("shop_buy", f"I have a free slot, and ${card.buy_cost} for {card.label}.", card=index)
             elif card.key == "c_jupiter":
-                yield Act("shop_buy", card=index), "Jupiter raises the flush, which is what I draw for."
+                yield _move("shop_buy", "Jupiter raises the flush, which is what I draw for.", card=index)
         for index, card in enumerate(state.shop.packs):
             if "celestial" in card.key:
-                yield Act("shop_buy", pack=index), "A planet raises a hand for the rest of the game."
-    yield Act("next_round"), f"Nothing else here is worth having for my ${state.money}."
+                yield _move("shop_buy", "A planet raises a hand for the rest of the game.", pack=index)
+    yield _move("next_round", f"Nothing else here is worth having for my ${state.money}.")
+
+
+def _move(tool: str, reasoning: str, **args: object) -> Decision:
+    return Decision(tool=tool, args=args, reasoning=reasoning)

@@ -11,7 +11,7 @@ from server.judging.redaction import redact, redact_field
 from server.store.events import NewEvent
 from shared_scoring.codec import printable
 from shared_scoring.limits import broken_limit
-from shared_scoring.transcript import Id, Int, Name, State
+from shared_scoring.live_events import LiveEvent
 
 MAX_BODY_BYTES = 16 * 2**20
 MAX_EVENT_BYTES = 256 * 2**10
@@ -21,45 +21,9 @@ MAX_REASONING = 16_000
 _CACHED = 300  # states repeat their short strings in every event
 _redact_short = lru_cache(maxsize=4_096)(redact)
 
-Event = dict[str, Any]
-
 
 class BadEvents(ValueError):
     """The message names the event and the cause."""
-
-
-class _Event(Struct, tag_field="type", rename="camel"):
-    game_id: Id
-    model: Id
-    seed: Id
-    ts: float
-
-
-class StateEvent(_Event, tag="state"):
-    state: State
-
-
-class EventAction(Struct):
-    tool: str
-    args: Any = None
-
-
-class DecisionEvent(_Event, tag="decision"):
-    step: Int
-    state: State
-    action: EventAction
-    reasoning: str | None = None
-    legal_actions: tuple[str, ...] = ()
-    usage: dict[str, float | None] | None = None
-    illegal: str | None = None
-
-
-class ResultEvent(_Event, tag="result"):
-    outcome: Name
-    won: bool
-    final_ante: Int
-    final_round: Int
-    dollars: float
 
 
 class Ingested(Struct):
@@ -83,7 +47,7 @@ def read_events(body: bytes) -> list[NewEvent]:
     return [_read(event, place) for place, event in enumerate(events)]
 
 
-def for_viewers(event: Event) -> Event:
+def for_viewers(event: dict[str, Any]) -> dict[str, Any]:
     """What the public may see of a well-formed event. Every event passes through here before it is stored."""
     event = dict(_redacted(event))
     reasoning = event.get("reasoning")
@@ -107,7 +71,7 @@ def _redacted(value: Any) -> Any:
 
 def _read(event: Any, place: int) -> NewEvent:
     try:
-        msgspec.convert(event, StateEvent | DecisionEvent | ResultEvent)
+        msgspec.convert(event, LiveEvent)
         shown = for_viewers(event)
         body = json.dumps(shown, separators=(",", ":"), allow_nan=False)
     except (msgspec.ValidationError, ValueError, RecursionError) as error:

@@ -3,18 +3,34 @@
 import hashlib
 from collections.abc import Iterable
 from math import fsum
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from shared_scoring import score
 from shared_scoring.facts import facts_of
-from shared_scoring.outcome import STUCK_UNCHANGED
+from shared_scoring.outcome import STUCK_ILLEGAL, STUCK_UNCHANGED
 from shared_scoring.phases import GAME_OVER
 from shared_scoring.referee.entries import Began, Decided, JournalEntry, Moved, Resumed
+from shared_scoring.referee.faults import Fault
 from shared_scoring.referee.turn import Turn
-from shared_scoring.transcript import DEFAULT_TARGET_ANTE, ClientMeta, Move, RunRecord, State, Transcript
+from shared_scoring.transcript import DEFAULT_TARGET_ANTE, MAX_MOVES, ClientMeta, Move, RunRecord, State, Transcript
 from shared_scoring.verdict import Outcome
 from shared_scoring.version import VERSION
+
+
+class GameLimits(NamedTuple):
+    """0 is no limit."""
+
+    moves: int = 0
+    illegal_in_a_row: int = STUCK_ILLEGAL
+
+
+class Ending(NamedTuple):
+    outcome: Outcome
+    reason: str | None = None
+    finished: bool = True  # otherwise the game can be resumed
+    fault: Fault | None = None
 
 
 class GameRecord:
@@ -71,19 +87,23 @@ class GameRecord:
         last_error = self.moves[-1].illegal if self.moves else None
         return Turn(state=self.state, target_ante=self.target_ante, notes=self.notes, last_error=last_error)
 
-    def ending(self, illegal_limit: int) -> tuple[Outcome, str | None] | None:
-        """The outcome and its reason, once the game is over. A limit of 0 is none."""
+    def ending(self, limits: GameLimits) -> Ending | None:
+        """How the game has ended, if it can take no more moves."""
         if self.state.ante > self.target_ante:
-            return "won", None
+            return Ending("won")
         if self.state.state == GAME_OVER:
-            return "lost", None
-        if 0 < illegal_limit <= self._illegal_streak:
-            return "stuck", f"{self._illegal_streak} illegal moves in a row; the last: {self.moves[-1].illegal}"
+            return Ending("lost")
+        if 0 < limits.illegal_in_a_row <= self._illegal_streak:
+            return Ending("stuck", f"{self._illegal_streak} illegal moves in a row; the last: {self.moves[-1].illegal}")
         if self._idle_streak >= STUCK_UNCHANGED:
-            return "stuck", f"{self._idle_streak} moves in a row did not advance the game"
+            return Ending("stuck", f"{self._idle_streak} moves in a row did not advance the game")
+        if len(self.moves) >= MAX_MOVES:
+            return Ending("cap", f"a transcript holds at most {MAX_MOVES} moves")
+        if 0 < limits.moves <= len(self.moves) and not self.undone:
+            return Ending("cap", f"it reached maxDecisionsPerGame, {limits.moves}")
         return None
 
-    def transcript(self, outcome: Outcome, error: str | None, now_ms: int, os: str) -> Transcript:
+    def transcript(self, ending: Ending, now_ms: int, os: str) -> Transcript:
         """There must be at least one move."""
         began, config = self.began, self.began.config
         moves = tuple(replace(move, state=self.in_last_order(move.state)) for move in self.moves)
@@ -101,8 +121,8 @@ class GameRecord:
             max_ante=min(max(state.ante for state in states) - 1, self.target_ante),
             final_round=final.round,
             final_money=final.money,
-            won=outcome == "won",
-            outcome=outcome,
+            won=ending.outcome == "won",
+            outcome=ending.outcome,
             score=score.rounded(points),
             actions=len(moves),
             illegal_actions=illegal,
@@ -110,7 +130,7 @@ class GameRecord:
             tokens_in=sum(move.tokens_in or 0 for move in moves),
             tokens_out=sum(move.tokens_out or 0 for move in moves),
             cost_usd=fsum(move.cost_usd or 0 for move in moves),
-            error=error,
+            error=ending.reason,
             ts=began.ts,
             final_state=final,
             tokens_partial=any(move.tokens_in is None or move.tokens_out is None for move in moves),

@@ -32,7 +32,7 @@ def client():
 @pytest.fixture
 def no_pauses(monkeypatch):
     pace = Pace(poll=0.02).without_pauses()
-    monkeypatch.setattr("runner.client.place.open_games", lambda spec: opening.open_games(spec, 1, pace))
+    monkeypatch.setattr("runner.client.resources.open_games", lambda spec: opening.open_games(spec, 1, pace))
 
 
 def files(pattern):

@@ -1,7 +1,7 @@
 import pytest
 from rich.console import Console
 
-from runner.runs.ranking import Row
+from runner.runs.ranking import RowRuns
 from runner.terminal.tables import leaderboard_tables
 from shared_scoring.ranking import MAIN_TRACK, Cell, standings
 
@@ -19,7 +19,7 @@ def printed(model, row):
 
 @pytest.mark.parametrize("model", ["openai/gpt-oss-120b", "long" * 30])
 def test_a_leaderboard_in_80_columns_folds_only_a_long_name(model):
-    [line] = [line for line in printed(model, Row(left_out=12, incomplete=3)).splitlines() if "50.0" in line]
+    [line] = [line for line in printed(model, RowRuns(left_out=12, incomplete=3)).splitlines() if "50.0" in line]
     rank, name, *figures = line.split()
     assert (rank, figures) == ("provisional", ["50.0", "0.0-100.0", "2", "0", "0", "unknown"])
     assert name.startswith(model[:19])
@@ -27,5 +27,5 @@ def test_a_leaderboard_in_80_columns_folds_only_a_long_name(model):
 
 def test_runs_that_do_not_count_are_noted_under_the_table():
     note = "Not counted for [red]m, provisional: 3 unfinished, 12 left out"
-    assert note in printed("[red]m", Row(left_out=12, incomplete=3))
-    assert "Not counted" not in printed("m", Row())
+    assert note in printed("[red]m", RowRuns(left_out=12, incomplete=3))
+    assert "Not counted" not in printed("m", RowRuns())

@@ -203,6 +203,6 @@ def test_a_stalled_viewer_holds_up_no_viewer_and_no_shutdown_and_streams_are_cap
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_demo_game_is_made_of_valid_events_and_gets_somewhere(seed):
-    events = [played | {"gameId": "demo", "model": "demo", "seed": seed, "ts": 1} for played in demo_game(seed)]
+    events = msgspec.to_builtins(demo_game(seed))
     assert len(ingest.read_events(msgspec.json.encode(events))) == len(events)
     assert events[-1]["finalAnte"] >= 3

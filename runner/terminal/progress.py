@@ -1,13 +1,13 @@
 """A bench's progress bars: one for the matrix, with the running cost, and one for each game in play."""
 
+from collections.abc import Callable
 from typing import Self
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 
-from runner.bench.budget import Budget
-from runner.bench.match import Played
 from runner.runs.folder import Slot
+from runner.runs.recorded_game import Played
 from shared_scoring.referee.record import GameRecord
 from shared_scoring.transcript import Move
 from shared_scoring.words import counted
@@ -16,7 +16,7 @@ from shared_scoring.words import counted
 class BenchProgress:
     """Away from a terminal it shows nothing."""
 
-    def __init__(self, console: Console, games: int, finished: int, budget: Budget) -> None:
+    def __init__(self, console: Console, games: int, finished: int, spent: Callable[[], str]) -> None:
         label, detail = (
             TextColumn("{task.description}", markup=False),
             TextColumn("{task.fields[detail]}", markup=False),
@@ -30,7 +30,7 @@ class BenchProgress:
             transient=True,
             disable=not console.is_terminal,
         )
-        self._games, self._finished, self._budget = games, finished, budget
+        self._games, self._finished, self._spent = games, finished, spent
         self._matrix = self._bars.add_task("All games", total=games, detail="")
         self._playing: dict[Slot, TaskID] = {}
         self._update_matrix()
@@ -61,5 +61,5 @@ class BenchProgress:
         self._update_matrix()
 
     def _update_matrix(self) -> None:
-        detail = f"{self._finished} of {self._games}, cost {self._budget}"
+        detail = f"{self._finished} of {self._games}, cost {self._spent()}"
         self._bars.update(self._matrix, completed=self._finished, detail=detail)

@@ -1,0 +1,90 @@
+"""A bench: all that is the same for every game of a command, and how it plays one of them."""
+
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import dataclass, field
+
+import httpx
+import msgspec
+
+from runner.bench.budget import Budget
+from runner.bench.entrant import Entrant
+from runner.board.viewer import Viewer
+from runner.faults import Fault, GameFault, ProviderFault
+from runner.games.link import GameLink
+from runner.play.loop import play_out
+from runner.play.session import now_ms
+from runner.players.player import Player
+from runner.runs.folder import RunsFolder, Slot
+from runner.runs.recorded_game import Played, RecordedGame, failure
+from runner.settings import PlaySettings, SubmitSettings
+from shared_scoring.live_events import LiveEvent, decision_event, result_event, state_event
+from shared_scoring.referee.record import Ending, GameRecord
+from shared_scoring.transcript import Model, Move
+from shared_scoring.verdict import Track
+
+
+@dataclass(frozen=True, kw_only=True)
+class Bench:
+    entrant: Entrant
+    folder: RunsFolder
+    track: Track
+    settings: PlaySettings = field(default_factory=PlaySettings)
+    submit: SubmitSettings = field(default_factory=lambda: SubmitSettings(httpx.URL(), turned_off_by="this command"))
+    viewer: Viewer | None = None
+    budget: Budget = field(default_factory=lambda: Budget(None))
+    send_event: Callable[[LiveEvent], object] = lambda event: None
+    on_begin: Callable[[Slot, GameRecord], None] = lambda slot, record: None
+    on_move: Callable[[Slot, GameRecord, Move], None] = lambda slot, record, move: None
+    on_warning: Callable[[Slot, str], None] = lambda slot, warning: None
+
+    def slot(self, seed: str, repeat: int = 0) -> Slot:
+        return Slot(self.entrant.key, self.track, seed, repeat)
+
+    def play(self, slot: Slot, link: GameLink, interrupted: Callable[[], bool] = lambda: False) -> Played:
+        """The caller has claimed the slot. A fault is returned, not raised, once there is a game to keep."""
+        if link.kind != slot.track.game:
+            raise GameFault(f"this job's game is {link.kind}, but the first job's is {slot.track.game}")
+        entrant, scrubber = self.entrant, self.entrant.scrubber
+        with closing(entrant.make_player()) as player:
+            game = RecordedGame(
+                link,
+                slot,
+                self.folder,
+                self.settings,
+                model=msgspec.convert(scrubber.value(msgspec.to_builtins(player.model)), Model),
+                build=entrant.build,
+                submitter=self.submit.submitter,
+                warn=lambda warning: self.on_warning(slot, scrubber.text(warning)),
+                durable=not entrant.is_baseline,
+            )
+            try:
+                ending = self._play_out(slot, game, player, interrupted)
+            except Fault as fault:
+                if isinstance(fault, ProviderFault):
+                    self.budget.add(fault.cost_usd or 0)
+                ending = failure(fault, scrubber.text)
+            finally:
+                game.close()
+        self.send_event(result_event(game.record, ending.outcome, now_ms()))
+        return game.end(ending)
+
+    def _play_out(self, slot: Slot, game: RecordedGame, player: Player, interrupted: Callable[[], bool]) -> Ending:
+        record = game.record
+
+        def on_move(move: Move) -> None:
+            self.send_event(decision_event(record, move, now_ms()))
+            self.send_event(state_event(record, now_ms()))
+            self.on_move(slot, record, move)
+
+        self.on_begin(slot, record)
+        game.resume()
+        self.send_event(state_event(record, now_ms()))
+        return play_out(
+            game,
+            player,
+            self.entrant.scrubber,
+            reason_to_pause=lambda: "interrupted" if interrupted() else self.budget.reason_to_stop(),
+            on_decision=lambda decision: self.budget.add(decision.cost_usd),
+            on_move=on_move,
+        )

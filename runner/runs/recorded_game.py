@@ -1,0 +1,114 @@
+"""The life cycle of a recorded game, whoever chooses its moves: begun or resumed, played, then finished or paused."""
+
+import platform
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from runner.faults import Fault
+from runner.games.link import GameLink
+from runner.play.session import Diverged, Session, now_ms
+from runner.runs.folder import RunsFolder, Slot
+from runner.runs.following import Lookout, variant_to_resume
+from runner.runs.journal import Journal, read_journal
+from runner.settings import PlaySettings
+from shared_scoring.codec import encode_transcript
+from shared_scoring.referee.entries import JOURNAL_FORMAT, Began, Build
+from shared_scoring.referee.record import Ending, GameLimits, GameRecord
+from shared_scoring.referee.seat import Seat
+from shared_scoring.transcript import Config, Model, Move, Transcript
+
+
+@dataclass(frozen=True)
+class Played:
+    slot: Slot
+    ending: Ending
+    transcript: Transcript | None = None  # None if none was kept
+    body: bytes = b""
+    path: Path | None = None
+
+
+def failure(error: BaseException, scrub: Callable[[str], str]) -> Ending:
+    """After any failure the game's state is unknown, so the game is paused."""
+    fault = error if isinstance(error, Fault) else None
+    return Ending("error", scrub(str(error) or type(error).__name__), finished=False, fault=fault)
+
+
+class RecordedGame(Session):
+    """The caller has claimed the slot, and calls `resume` before any move. With no folder, nothing is written."""
+
+    def __init__(
+        self,
+        link: GameLink,
+        slot: Slot,
+        folder: RunsFolder | None,
+        settings: PlaySettings,
+        *,
+        model: Model,
+        build: Build,
+        submitter: str | None,
+        warn: Callable[[str], None],
+        durable: bool = True,
+    ) -> None:
+        self._slot, self._folder, self._build, track = slot, folder, build, slot.track
+        record = read_journal(folder.journal(slot.name)) if folder else None
+        game, variant = (slot.seed, track.deck, track.stake), variant_to_resume(record)
+        seat = Seat(link.start_as(*game, variant) if variant else link.start(*game), link.act)
+        self._journal = Journal(folder.journal(slot.name), durable=durable) if folder else None
+        write = self._journal.write if self._journal else lambda entry: None
+        self._is_new = record is None
+        if record is None:
+            now = now_ms()
+            began = Began(
+                format=JOURNAL_FORMAT,
+                game_id=slot.game_id(model.name, now),
+                ts=now,
+                build=build,
+                submitter=submitter,
+                model=model,
+                config=Config(
+                    deck=track.deck, stake=track.stake, seed=slot.seed, target_ante=track.target_ante, game=track.game
+                ),
+                state=seat.state,
+            )
+            write(began)
+            record = GameRecord(began)
+        super().__init__(seat, record, write, GameLimits(settings.max_decisions, settings.max_consecutive_illegal))
+        self._lookout = Lookout(record, warn)
+
+    def resume(self) -> None:
+        """Bring the game to where its journal left off, if it had one."""
+        if not self._is_new:
+            self.catch_up(self._build)
+            self._lookout.look()
+
+    def move(self) -> Move:
+        move = super().move()
+        self._lookout.look()
+        return move
+
+    def transcript(self, ending: Ending) -> Transcript:
+        return self.record.transcript(ending, now_ms(), platform.system())
+
+    def end(self, ending: Ending) -> Played:
+        """Keep the transcript. An unfinished game keeps its journal too, unless nothing was ever decided in it."""
+        self.close()
+        slot, folder, played = self._slot, self._folder, Played(self._slot, ending)
+        if not folder:
+            return played
+        if self.record.moves:
+            body = encode_transcript(transcript := self.transcript(ending))
+            played = Played(slot, ending, transcript, body, folder.save(slot.name, body, finished=ending.finished))
+        if isinstance(ending.fault, Diverged):
+            place = folder.set_aside(slot.name, now_ms())
+            reason = f"it cannot be resumed: {ending.reason}. Its files are in {place}, and its slot is free again"
+            return Played(slot, ending._replace(reason=reason))
+        if not (self.record.moves or self.record.undone):
+            with suppress(OSError):
+                folder.journal(slot.name).unlink()
+        return played
+
+    def close(self) -> None:
+        if self._journal:
+            self._journal.close()

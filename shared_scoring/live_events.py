@@ -1,0 +1,67 @@
+"""Live events, in Evalatro's shapes: what a runner sends, and a board takes and streams."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from shared_scoring.referee.record import GameRecord
+from shared_scoring.transcript import Id, Int, Move, Name, State
+
+
+class _Event(Struct, tag_field="type", rename="camel"):
+    game_id: Id
+    model: Id
+    seed: Id
+    ts: float
+
+
+class StateEvent(_Event, tag="state"):
+    state: State
+
+
+class EventAction(Struct):
+    tool: str
+    args: Any = None
+
+
+class DecisionEvent(_Event, tag="decision"):
+    step: Int
+    state: State
+    action: EventAction
+    reasoning: str | None = None
+    legal_actions: tuple[str, ...] = ()
+    usage: dict[str, float | None] | None = None
+    illegal: str | None = None
+
+
+class ResultEvent(_Event, tag="result"):
+    outcome: Name
+    won: bool
+    final_ante: Int
+    final_round: Int
+    dollars: float
+
+
+LiveEvent = StateEvent | DecisionEvent | ResultEvent
+
+
+def state_event(record: GameRecord, ts: int) -> StateEvent:
+    return StateEvent(*_game(record), ts, record.state)
+
+
+def decision_event(record: GameRecord, move: Move, ts: int) -> DecisionEvent:
+    figures = {"tokensIn": move.tokens_in, "tokensOut": move.tokens_out, "costUsd": move.cost_usd}
+    usage: dict[str, float | None] = {name: figure for name, figure in figures.items() if figure is not None}
+    action, legal = EventAction(move.tool, move.args), move.state.legal_actions
+    return DecisionEvent(
+        *_game(record), ts, move.step, move.state, action, move.reasoning or "", legal, usage, move.illegal
+    )
+
+
+def result_event(record: GameRecord, outcome: str, ts: int) -> ResultEvent:
+    state = record.state
+    return ResultEvent(*_game(record), ts, outcome, outcome == "won", state.ante, state.round, state.money)
+
+
+def _game(record: GameRecord) -> tuple[str, str, str]:
+    return record.began.game_id, record.began.model.name, record.began.config.seed

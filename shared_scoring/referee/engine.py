@@ -1,0 +1,46 @@
+"""Moves on the engine, as the practice table makes them."""
+
+from collections.abc import Sequence
+
+from shared_scoring.actions import Act
+from shared_scoring.game import Game, IllegalMove
+from shared_scoring.game.cards import Item
+from shared_scoring.game.joker import Joker
+from shared_scoring.game.view import game_state
+from shared_scoring.referee.faults import ModelFault
+from shared_scoring.referee.guard import Json
+from shared_scoring.referee.seat import Seat
+
+
+def engine_seat(game: Game) -> Seat:
+    """A seat at a game just begun."""
+
+    def make(act: Act) -> Json:
+        try:
+            make_move(game, act)
+        except IllegalMove as refusal:
+            raise ModelFault(refusal.name, str(refusal)) from None
+        return game_state(game.run)
+
+    return Seat(game_state(game.run), make)
+
+
+def make_move(game: Game, act: Act) -> None:
+    """Raises IllegalMove for the game's refusals and for balatrobot's, which a player will meet on the real game.
+
+    balatrobot also refuses to buy a Negative joker with a full row, but games recorded without it do just that.
+    """
+    run = game.run
+    if act.tool == "use_consumable":
+        if (card := _at(run.consumables, act.consumable)) and card.key == "c_aura":
+            raise IllegalMove("NOT_ALLOWED", "balatrobot passes Aura no target, so it works only from a pack")
+    elif act.tool == "pack_pick" and run.pack:
+        card = _at(run.pack.cards, act.card)
+        if isinstance(card, Joker) and card.edition == "NEGATIVE" and run.joker_room <= 0:
+            raise IllegalMove("NOT_ALLOWED", "the joker slots are full, and in a pack Negative is no exception")
+    game.apply(act)
+
+
+def _at(row: Sequence[Item], index: int | None) -> Item | None:
+    """A bad index is the engine's to refuse."""
+    return row[index] if index is not None and 0 <= index < len(row) else None
