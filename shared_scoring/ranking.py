@@ -17,7 +17,7 @@ from msgspec import Struct, structs
 
 from shared_scoring.student import critical_value, margin
 from shared_scoring.transcript import DEFAULT_TARGET_ANTE
-from shared_scoring.verdict import Track
+from shared_scoring.verdict import SCORED_OUTCOMES, Accepted, Track
 
 MAIN_TRACK = Track(game="real", deck="RED", stake="WHITE", target_ante=DEFAULT_TARGET_ANTE)
 RANKED_SEEDS = tuple(f"BENCH{number:02}" for number in range(1, 9))
@@ -78,6 +78,12 @@ class Comparison(Struct, frozen=True, kw_only=True):
     @property
     def significant(self) -> bool:
         return self.interval is not None and not self.interval[0] <= 0 <= self.interval[1]
+
+
+def counts(run: Accepted, *, repeats: bool = False, vouched: bool = False, all_runs: bool = False) -> bool:
+    """Whether a run counts toward its row's mean. A board's store says the same in SQL."""
+    by_default = vouched or (run.evidence == "replayed" and not run.held_back and not repeats)
+    return run.outcome in SCORED_OUTCOMES and (all_runs or by_default)
 
 
 def standings(cells: Iterable[Cell]) -> list[Standing]:

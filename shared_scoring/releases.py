@@ -75,6 +75,11 @@ def is_live(releases: Iterable[Release], version: str, hash: str) -> bool:
     return any(release.version == version and release.hash == hash and not release.revoked for release in releases)
 
 
+def is_official(releases: Iterable[Release], version: str, hash: str, client_score_agrees: bool) -> bool:
+    """Whether a run is official. A board's database tags by a function of the same name."""
+    return client_score_agrees and is_live(releases, version, hash)
+
+
 def _check(release: Release) -> None:
     if not _VERSION.fullmatch(release.version):
         raise ReleaseError(f"{release.version!r} is not a version, such as 1.2.0")

@@ -9,7 +9,7 @@ from shared_scoring.codec import printable
 from shared_scoring.facts import Facts, facts_of
 from shared_scoring.flags import HOLDING_FLAGS, MANY_IDLE_MOVES, clock_flags, record_flags
 from shared_scoring.outcome import count_idle, derive_outcome
-from shared_scoring.releases import Release, is_live
+from shared_scoring.releases import Release, is_official
 from shared_scoring.replay.search import best_follower
 from shared_scoring.runhash import row_of, run_hash, track_of
 from shared_scoring.transcript import Transcript
@@ -57,7 +57,7 @@ def verify(transcript: Transcript, releases: Sequence[Release] = ()) -> Verdict:
         difference=difference,
         rules=follower.rules_met(),
         engine=follower.variant.engine,
-        official=agrees and is_live(releases, transcript.eval_version, transcript.code_hash),
+        official=is_official(releases, transcript.eval_version, transcript.code_hash, agrees),
         client_score_agrees=agrees,
         flags=flags,
         held_back=any(flag.code in HOLDING_FLAGS for flag in flags),

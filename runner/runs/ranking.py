@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from runner.runs.transcript_files import UnreadableFile, read_transcript
 from shared_scoring.codec import printable
 from shared_scoring.codehash import load_releases
-from shared_scoring.ranking import Cell, RowKey, Standing, standings
+from shared_scoring.ranking import Cell, RowKey, Standing, counts, standings
 from shared_scoring.repeats import fingerprint, repeat_flag
 from shared_scoring.verdict import SCORED_OUTCOMES, Accepted, Refusal
 from shared_scoring.verify import verify
@@ -52,18 +52,18 @@ def rank(verdicts: Iterable[Accepted], *, all_runs: bool = False) -> list[tuple[
     cells = []
     for run in {verdict.run_hash: verdict for verdict in verdicts}.values():
         finished = run.outcome in SCORED_OUTCOMES
-        counts = finished and (all_runs or (run.evidence == "replayed" and not run.held_back))
+        counted = counts(run, all_runs=all_runs)
         cell = Cell(
             track=run.track,
             model_id=run.model_id,
             effort=run.effort,
             seed=run.seed,
-            total=run.score * counts,
-            runs=int(counts),
+            total=run.score * counted,
+            runs=int(counted),
         )
         cells.append(cell)
         row = rows[cell.row]
-        row.counted += [run] * counts
-        row.left_out += finished and not counts
+        row.counted += [run] * counted
+        row.left_out += finished and not counted
         row.incomplete += not finished
     return [(standing, rows[standing.row]) for standing in standings(cells)]

@@ -102,9 +102,10 @@ class Moves(_CamelReply, frozen=True, kw_only=True):
 
 
 class Verified(_CamelReply, frozen=True, kw_only=True):
-    """200: the board would accept this run. `finished` says that its outcome counts toward a mean."""
+    """200: the board would accept this run. `finished` is about its outcome alone, `counts` about all of it."""
 
     ok: bool = True
     verdict: Accepted
     finished: bool
+    counts: bool
     ranked_seed: bool

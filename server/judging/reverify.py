@@ -24,12 +24,13 @@ BATCH = 32
 
 _PROGRESS_SECONDS = 2
 _LOGGED = ("score", "outcome", "evidence", "held_back")
+_UNTOLD = ("verifier_version", "set_aside", "same_game_as", "fingerprint")
 _DECIDING_COLLISIONS = ("run_hash", "set_aside")
 _KINDS = ("unchanged", "changed", "set aside", "still set aside", "brought back")
 
 
 def judge_again(packed: bytes) -> Values:
-    """The run's new columns. A transcript that breaks the verifier must not stop the pass."""
+    """The run's new columns, and for a refusal what is `public`. A transcript that breaks the verifier must not stop the pass."""
     try:
         judged = intake.judge(transcripts.unpack(packed), ())
     except MalformedTranscript as error:
@@ -43,7 +44,9 @@ def judge_again(packed: bytes) -> Values:
 
 def _refused(code: str, message: str) -> Values:
     why = why_of(code, None, message)
-    return {"verifier_version": VERIFIER_VERSION, "set_aside": f"refused, {why.code}: {why.message}"}
+    public = f"refused, {why.code}"  # The message may quote the transcript.
+    values = {"verifier_version": VERIFIER_VERSION, "set_aside": f"{public}: {why.message}", "same_game_as": None}
+    return values | {"public": public}
 
 
 async def reverify(database: Database, *, everything: bool, dry_run: bool, jobs: int, reason: str) -> int:
@@ -145,21 +148,20 @@ class _Sweep:
         return {}
 
     async def _change(self, database: Database, number: int, old: Values, new: Values) -> None:
-        changes = {column: value for column, value in new.items() if value != old[column]}
+        changes = {column: value for column, value in new.items() if column in old and value != old[column]}
         await self._write(database, number, changes)
-        if new["set_aside"]:
-            kind, detail = "still set aside" if old["set_aside"] else "set aside", new["set_aside"]
-        else:
-            detail = _describe(old, changes)
-            kind = "brought back" if old["set_aside"] else "changed" if detail else "unchanged"
+        was_aside, is_aside = bool(old["set_aside"]), bool(new["set_aside"])
+        if is_aside:
+            kind, detail = "still set aside" if was_aside else "set aside", new["set_aside"]
+            public = "" if was_aside else new.get("public", detail)
+        else:  # A new hash or rewording is no news to the public.
+            detail, public = _describe(old, changes), _describe(old, changes, _LOGGED)
+            kind = "brought back" if was_aside else "changed" if detail else "unchanged"
         self.tally[kind] += 1
-        if kind != "unchanged":
+        if detail or was_aside:
             self._lines.append(f"{old['id']}  {kind}{': ' if detail else ''}{detail}")
-        # A new hash or rewording is no news to the public, and a refusal's message may quote the transcript.
-        public = _describe(old, changes, _LOGGED)
-        if not self._dry_run and (kind in ("set aside", "brought back") or (kind == "changed" and public)):
-            words = f"set aside: {detail.partition(':')[0]}" if kind == "set aside" else f"{kind}: {public}"
-            await log.add(database, "reverify", old["id"], self._reason, words.removesuffix(": "))
+        if not self._dry_run and (public or was_aside != is_aside):
+            await log.add(database, "reverify", old["id"], self._reason, f"{kind}: {public}" if public else kind)
 
     async def _stored(self, database: Database, number: int) -> Values | None:
         values = await store.stored(database, number)
@@ -188,13 +190,13 @@ def _no_hash(run_id: str) -> str:
 
 
 def _duplicate(run_id: str, earlier: str) -> Values:
-    return {"run_hash": _no_hash(run_id), "set_aside": store.same_game_as(earlier)}
+    return {"run_hash": _no_hash(run_id), "same_game_as": earlier, "set_aside": f"the same game as run {earlier}"}
 
 
 def _describe(old: Values, changes: Values, only: tuple[str, ...] | None = None) -> str:
     words = []
     for column, value in changes.items():
-        if column in ("verifier_version", "set_aside", "fingerprint") or (only and column not in only):
+        if column in _UNTOLD or (only and column not in only):
             continue
         before, after = (_codes(old[column]), _codes(value)) if column == "flags" else (old[column], value)
         named = column.replace("_", " ")

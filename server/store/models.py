@@ -3,21 +3,20 @@
 from collections.abc import Sequence
 
 import asyncpg
-from msgspec import Struct, structs
+from msgspec import Struct
 
 from server.store.database import Database
 from server.store.records import StoredRun, View
 from server.store.runs import COLUMNS, model_ids, read_run
+from server.store.totals import IN_VIEW, parameters
 from shared_scoring.ranking import RANKED_SEEDS
-from shared_scoring.verdict import SCORED_OUTCOMES, Track
+from shared_scoring.verdict import Track
 
 # The runs behind one leaderboard row, and which of them count. Every figure below starts here; its own
 # parameters begin at $14.
-_SHOWN = """(
-    SELECT *, outcome = ANY($7) AND ($6 OR by_default) AND (trusted OR NOT $12) AS counted
-    FROM shown_runs
-    WHERE (game, deck, stake, target_ante) = ($1, $2, $3, $4) AND official = ANY($5)
-        AND (model_id, effort) = ($8, $9) AND (seed <> ALL($10)) = $11 AND (trusted OR NOT $13)
+_SHOWN = f"""(
+    SELECT *, counts AND (trusted OR NOT $13) AS counted FROM {IN_VIEW}
+    WHERE (model_id, effort) = ($9, $10) AND (seed <> ALL($11)) = $12
 ) AS shown"""
 
 _PLACES = """
@@ -150,16 +149,5 @@ async def games(database: Database, scope: Scope, limit: int, offset: int) -> li
 
 
 async def _fetch(database: Database, scope: Scope, query: str, *own: object) -> list[asyncpg.Record]:
-    view = scope.view
-    filters = (*structs.astuple(view.track), view.builds, view.all_runs, sorted(SCORED_OUTCOMES))
-    return await database.fetch(
-        query,
-        *filters,
-        scope.model_id,
-        scope.effort,
-        RANKED_SEEDS,
-        scope.other_seeds,
-        scope.trusted_alone,
-        view.trusted_only,
-        *own,
-    )
+    row = scope.model_id, scope.effort, RANKED_SEEDS, scope.other_seeds, scope.trusted_alone
+    return await database.fetch(query, *parameters(scope.view), *row, *own)

@@ -7,7 +7,6 @@ from server.errors import BadRequest
 from server.store import events, log
 from server.store.database import Database
 from server.store.quarantine import digest_of
-from server.store.reverification import same_game_as
 from server.store.submitters import ANONYMOUS_ID, folded_handle
 from server.store.transcripts import unpack
 
@@ -25,7 +24,7 @@ _PROMOTE_REPEAT = """
     WHERE repeats = $1 RETURNING repeats IS NULL
 """
 # With their original gone, the next `server reverify` would publish these.
-_HIDE_DUPLICATES = "UPDATE runs SET hidden = true WHERE set_aside = $1 AND NOT hidden RETURNING id"
+_HIDE_DUPLICATES = "UPDATE runs SET hidden = true WHERE same_game_as = $1 AND NOT hidden RETURNING id, set_aside"
 _FORGET_ROW = """
     DELETE FROM row_versions AS row WHERE model_id = $1 AND NOT EXISTS (
         SELECT FROM runs WHERE (runs.game, runs.deck, runs.stake, runs.target_ante, runs.model_id)
@@ -138,10 +137,10 @@ async def purge(database: Database, run_id: str, reason: str) -> Purged:
         await _release_handles(transaction, submitter_id)
         await transaction.fetch(_FORGET_ROW, model_id)
         await log.add(transaction, "purge", run_id, reason)
-        hidden = [row[0] for row in await transaction.fetch(_HIDE_DUPLICATES, same_game_as(run_id))]
-        for duplicate in hidden:
-            await log.add(transaction, "hide", duplicate, reason, same_game_as(run_id))
-        return Purged(len(copies), await events.purge(transaction, game_id), freed, hidden)
+        hidden = await transaction.fetch(_HIDE_DUPLICATES, run_id)
+        for duplicate, why in hidden:
+            await log.add(transaction, "hide", duplicate, reason, why)
+        return Purged(len(copies), await events.purge(transaction, game_id), freed, [row[0] for row in hidden])
 
 
 async def _release_handles(database: Database, submitter_id: int) -> None:

@@ -8,9 +8,8 @@ from shared_scoring.releases import Release
 
 _RETAG = """
     UPDATE runs SET official = NOT official
-    WHERE official <> (
-        client_score_agrees AND (eval_version, code_hash) IN (SELECT version, hash FROM releases WHERE NOT revoked)
-    )
+    WHERE eval_version = coalesce($1, eval_version)
+        AND official <> is_official(eval_version, code_hash, client_score_agrees) RETURNING 1
 """
 _SEEN = "INSERT INTO seen_releases VALUES ($1, $2, $3) ON CONFLICT DO NOTHING"
 _PUT = """
@@ -43,7 +42,7 @@ async def adopt(database: Database, listed: Iterable[Release]) -> None:
             for release in await _news(transaction, listed):
                 if (retagged := await _put(transaction, release)) or release.version in known:
                     await _log(transaction, release, retagged, "A server started with this in its list of releases.")
-    await database.fetch(_RETAG)  # A database from before this list may have been tagged by other versions.
+    await database.fetch(_RETAG, None)  # A database from before this list may have been tagged by other versions.
 
 
 async def _news(database: Database, listed: Iterable[Release]) -> list[Release]:
@@ -63,11 +62,7 @@ async def _news(database: Database, listed: Iterable[Release]) -> list[Release]:
 async def _put(database: Database, release: Release) -> int:
     await database.fetch(_PUT, release.version, release.hash, release.date, release.revoked)
     await database.fetch(_SEEN, release.version, release.hash, release.revoked)
-    query = """
-        UPDATE runs SET official = NOT official
-        WHERE eval_version = $1 AND official <> (client_score_agrees AND code_hash = $2 AND NOT $3) RETURNING 1
-    """
-    return len(await database.fetch(query, release.version, release.hash, release.revoked))
+    return len(await database.fetch(_RETAG, release.version))
 
 
 async def _log(database: Database, release: Release, retagged: int, reason: str) -> None:

@@ -4,11 +4,10 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any, NamedTuple
 
-import msgspec
-
 from server.errors import BadRequest
 from server.store.database import Database
 from server.store.records import StoredRun
+from server.store.runs import columns_of
 
 _LOCK = int.from_bytes(b"reverify")
 
@@ -34,17 +33,9 @@ class Holder(NamedTuple):
     set_aside: str | None
 
 
-def same_game_as(run_id: str) -> str:
-    """Why a run that now has this one's hash is set aside."""
-    return f"the same game as run {run_id}"
-
-
 def values_of(run: StoredRun, fingerprint: bytes | None) -> Values:
-    values = {column: getattr(run, name) for name, column in _DERIVED.items()}
-    values["flags"] = msgspec.json.encode(run.flags).decode()
-    values["rules"] = msgspec.json.encode(run.rules).decode()
-    values["difference"] = run.difference and msgspec.json.encode(run.difference).decode()
-    return values | {"set_aside": None, "fingerprint": fingerprint}
+    values = {_DERIVED[name]: value for name, value in columns_of(run).items() if name in _DERIVED}
+    return values | {"set_aside": None, "same_game_as": None, "fingerprint": fingerprint}
 
 
 @asynccontextmanager
@@ -80,7 +71,9 @@ async def following(database: Database, place: Pass, limit: int) -> list[int]:
 
 
 async def stored(database: Database, number: int) -> Values | None:
-    query = f"SELECT id, set_aside, fingerprint, {', '.join(_DERIVED.values())} FROM runs WHERE number = $1"
+    query = (
+        f"SELECT id, set_aside, same_game_as, fingerprint, {', '.join(_DERIVED.values())} FROM runs WHERE number = $1"
+    )
     found = await database.fetch(query, number)
     return dict(found[0]) if found else None
 

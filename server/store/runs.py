@@ -13,6 +13,7 @@ from shared_scoring.verdict import Difference, Flag, RulesMet
 
 COLUMNS = ", ".join(StoredRun.__struct_fields__)
 _FIELDS = [name for name in StoredRun.__struct_fields__ if name not in ("submitter", "trusted", "vouched", "repeats")]
+_JSON = ("flags", "rules", "difference")
 
 _VALUES = [
     f"CASE WHEN NOT handle_taken THEN ${place}::text END" if name == "handle" else f"${place}"
@@ -54,10 +55,7 @@ async def add(database: Database, admitted: Admitted, submitter: Submitter | int
     """Store a run with its bytes, its submitter and its handle, or nothing. One given by id may even be blocked."""
     _, run, packed, fingerprint = admitted
     handle = folded_handle(run.handle)
-    values = msgspec.structs.asdict(run)
-    values["flags"] = msgspec.json.encode(run.flags).decode()
-    values["rules"] = msgspec.json.encode(run.rules).decode()
-    values["difference"] = run.difference and msgspec.json.encode(run.difference).decode()
+    values = columns_of(run)
     who = (submitter, None, None) if isinstance(submitter, int) else (None, submitter.key_hash, submitter.pseudonym)
     arguments = (run.id, run.run_hash, *who, handle, fingerprint, packed, *(values[name] for name in _FIELDS))
     return Arrival(*(await database.fetch(_ADD, *arguments))[0])
@@ -86,6 +84,11 @@ async def runs_of(database: Database, model: str, limit: int, offset: int) -> li
         offset,
     )
     return [read_run(row) for row in found]
+
+
+def columns_of(run: StoredRun) -> dict[str, Any]:
+    values = msgspec.structs.asdict(run)
+    return values | {name: msgspec.json.encode(values[name]).decode() for name in _JSON if values[name] is not None}
 
 
 def read_run(row: asyncpg.Record) -> StoredRun:

@@ -8,7 +8,13 @@ from server.store.database import Database
 from server.store.records import Totals, View
 from shared_scoring.verdict import SCORED_OUTCOMES, Track
 
-_TOTALS = """
+# A view's runs, and which of them count: `shared_scoring.ranking.counts` in SQL. `parameters` gives $1 to $8.
+IN_VIEW = """(
+    SELECT *, outcome = ANY($7) AS finished, outcome = ANY($7) AND ($6 OR by_default) AS counts FROM shown_runs
+    WHERE (game, deck, stake, target_ante) = ($1, $2, $3, $4) AND official = ANY($5) AND (trusted OR NOT $8)
+) AS in_view"""
+
+_TOTALS = f"""
     SELECT model_id, effort, seed, submitter, trusted,
         min(number) AS first_number,
         (SELECT model_name FROM runs WHERE runs.number = min(shown.number)) AS first_name,
@@ -33,21 +39,22 @@ _TOTALS = """
         count(duration_ms) FILTER (WHERE counted) AS duration_ms_known
     FROM (
         SELECT model_id, effort, seed, submitter, trusted, number, outcome, evidence, score, max_ante, final_money,
-            actions, illegal_actions, tokens_out, cost_usd, duration_ms,
-            outcome = ANY($7) AS finished, outcome = ANY($7) AND ($6 OR by_default) AS counted
-        FROM shown_runs
-        WHERE (game, deck, stake, target_ante) = ($1, $2, $3, $4) AND model_id = ANY($9)
-            AND official = ANY($5) AND (trusted OR NOT $8)
+            actions, illegal_actions, tokens_out, cost_usd, duration_ms, finished, counts AS counted
+        FROM {IN_VIEW} WHERE model_id = ANY($9)
         OFFSET 0  -- so that `counted` is worked out once a run, and not again for each sum
     ) AS shown
     GROUP BY model_id, effort, seed, submitter, trusted
 """
 
 
+def parameters(view: View) -> tuple[object, ...]:
+    builds = [True] if view.official_only else [False] if view.community_only else [True, False]
+    return *msgspec.structs.astuple(view.track), builds, view.all_runs, sorted(SCORED_OUTCOMES), view.trusted_only
+
+
 async def totals(database: Database, view: View, model_ids: Sequence[str]) -> list[Totals]:
     """These models' runs in the view, added up for each row, seed and submitter."""
-    filters = view.builds, view.all_runs, sorted(SCORED_OUTCOMES), view.trusted_only
-    found = await database.fetch(_TOTALS, *msgspec.structs.astuple(view.track), *filters, model_ids)
+    found = await database.fetch(_TOTALS, *parameters(view), model_ids)
     return [Totals(track=view.track, **row) for row in found]
 
 

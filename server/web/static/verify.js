@@ -41,9 +41,8 @@ async function gunzip(file) {
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 const titled = (word) => word.slice(0, 1) + word.slice(1).toLowerCase();
 
-function accepted({ verdict: run, finished, rankedSeed }) {
+function accepted({ verdict: run, finished, counts, rankedSeed }) {
   const { track, tally, difference } = run;
-  const onBoard = run.evidence === "replayed" && !run.heldBack;
   const table = track.game === "real" ? "Real game" : "Practice table";
   const flags = run.flags.map(({ code, move, message }) => [
     `flag:${code}`,
@@ -64,7 +63,7 @@ function accepted({ verdict: run, finished, rankedSeed }) {
     [run.outcome]: true,
     [run.evidence]: true,
     [run.official ? "official" : "community"]: true,
-    [!finished ? "unfinished" : onBoard ? "counts" : "leftOut"]: true,
+    [!finished ? "unfinished" : counts ? "counts" : "leftOut"]: true,
     otherSeed: finished && !rankedSeed,
     difference,
     differencePlace: difference?.field.startsWith("opening ") ? "" : `At move ${difference?.move}, counting from 0.`,

@@ -93,3 +93,14 @@ def test_an_interrupted_pass_resumes(client, database, monkeypatch):
     resumed = command(database, "reverify", "--all", "--jobs", "1")
     assert "Resuming" in resumed and "0 unchanged, 2 changed" in resumed
     assert "6 unchanged" in command(database, "reverify", "--all", "--jobs", "1")
+
+
+def test_the_public_log_gives_a_refusals_code_but_not_its_message(client, database, monkeypatch):
+    submit(client, honest_body())
+    with monkeypatch.context() as patch:
+        patch.setattr(intake, "verify", lambda *_: Refusal("wrong", 1, "private", "this", "that"))
+        for _ in range(2):
+            command(database, "reverify", "--all", "--jobs", "1")
+    command(database, "reverify", "--jobs", "1")
+    told = [entry["detail"] for entry in client.get("/api/log").json()["entries"]]
+    assert told == ["brought back", "set aside: refused, wrong"]
