@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 
 from litestar.exceptions import NotFoundException
 
-from server.api.replies import Leaderboard, Row
 from server.judging import intake, quarantine
 from server.judging.pool import Judges
 from server.judging.redaction import redact
 from server.judging.transcript_cache import Opened, OpenedTranscripts
 from server.leaderboard.cache import BoardCache
+from server.leaderboard.rows import Leaderboard, Row
 from server.live.feed import Feed, open_feed
 from server.metrics import VERIFICATION_SECONDS
 from server.settings import Settings

@@ -8,9 +8,10 @@ import msgspec
 from litestar import MediaType, Response, get
 from litestar.response import Stream
 
-from server.api.replies import Game, Leaderboard, LeftOut, Row
+from server.api.replies import Game
 from server.api.spreadsheet import BOM, csv_lines
 from server.http.context import AnyRequest, board_of, query_of
+from server.leaderboard.rows import Leaderboard, LeftOut, Row
 from server.store import exports
 from server.store.records import StoredRun
 from server.store.runs import model_ids

@@ -9,8 +9,9 @@ import msgspec
 
 from server.api.games import MAX_WINDOW, WINDOW
 from server.api.log import MAX_ENTRIES, NEWEST, PAGE, Log
-from server.api.replies import Games, GameWithMoves, Health, Leaderboard, Moves, Verified
+from server.api.replies import Games, GameWithMoves, Health, Moves, Verified
 from server.http.query import MAX_GAMES, MAX_OFFSET, MAX_TARGET_ANTE
+from server.leaderboard.rows import Leaderboard
 from server.live.ingest import MAX_EVENTS, Ingested
 from shared_scoring.codec import MAX_BODY_BYTES
 from shared_scoring.live_events import DecisionEvent, ResultEvent, StateEvent

@@ -4,8 +4,9 @@ from litestar import Response, get
 
 from server import metrics
 from server.api.openapi import openapi_document
-from server.api.replies import Health, Leaderboard
+from server.api.replies import Health
 from server.http.context import AnyRequest, board_of, query_of
+from server.leaderboard.rows import Leaderboard
 from shared_scoring.version import VERSION
 
 

@@ -16,7 +16,7 @@ from server.store import runs, submitters
 from server.store.runs import Arrival
 from server.store.submitters import ANONYMOUS_ID, Submitter
 from shared_scoring.codec import MalformedTranscript
-from shared_scoring.ranking import RANKED_SEEDS
+from shared_scoring.ranking import RANKED_SEEDS, counts
 from shared_scoring.repeats import repeat_flag
 from shared_scoring.reply import Deduped, Failure, Stored, refusal_reply, stored_reply
 from shared_scoring.verdict import SCORED_OUTCOMES, Flag, Refusal
@@ -64,7 +64,12 @@ async def verify_run(request: AnyRequest) -> Response[Verified | Failure]:
         return Response(refusal_reply(judged), status_code=422)
     run = judged.verdict
     return Response(
-        Verified(verdict=run, finished=run.outcome in SCORED_OUTCOMES, ranked_seed=run.seed in RANKED_SEEDS)
+        Verified(
+            verdict=run,
+            finished=run.outcome in SCORED_OUTCOMES,
+            counts=counts(run),
+            ranked_seed=run.seed in RANKED_SEEDS,
+        )
     )
 
 

@@ -31,7 +31,10 @@ def reverify(dry_run: bool, everything: bool, jobs: int | None, reason: str, dat
 
     count = jobs or default_judges(1)
     failed = terminal.on_board(
-        data_dir, lambda database: reverify(database, everything=everything, dry_run=dry_run, jobs=count, reason=reason)
+        data_dir,
+        lambda database: reverify(
+            database, terminal.say, everything=everything, dry_run=dry_run, jobs=count, reason=reason
+        ),
     )
     if failed:
         raise click.ClickException(f"{counted(failed, 'run')} could not be judged")

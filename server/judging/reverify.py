@@ -3,11 +3,11 @@
 import asyncio
 import time
 from collections import Counter
+from collections.abc import Callable
 from contextlib import AsyncExitStack, closing
 
 import msgspec
 
-from server.commands.terminal import say
 from server.judging import intake
 from server.judging.pool import Judges
 from server.judging.quarantine import why_of
@@ -28,9 +28,11 @@ _UNTOLD = ("verifier_version", "set_aside", "same_game_as", "fingerprint")
 _DECIDING_COLLISIONS = ("run_hash", "set_aside")
 _KINDS = ("unchanged", "changed", "set aside", "still set aside", "brought back")
 
+Say = Callable[..., None]
+
 
 def judge_again(packed: bytes) -> Values:
-    """The run's new columns, and for a refusal what is `public`. A transcript that breaks the verifier must not stop the pass."""
+    """The run's new columns, and what is `public` of a refusal. A fault of the verifier must not stop the pass."""
     try:
         judged = intake.judge(transcripts.unpack(packed), ())
     except MalformedTranscript as error:
@@ -49,12 +51,12 @@ def _refused(code: str, message: str) -> Values:
     return values | {"public": public}
 
 
-async def reverify(database: Database, *, everything: bool, dry_run: bool, jobs: int, reason: str) -> int:
-    """Gives the number of runs that could not be judged."""
+async def reverify(database: Database, say: Say, *, everything: bool, dry_run: bool, jobs: int, reason: str) -> int:
+    """Gives the number of runs that could not be judged. `say` gets the report by lines, and progress with `err`."""
     async with AsyncExitStack() as stack:
         if not dry_run:
             await stack.enter_async_context(store.alone(database))
-        place = await _starting_place(database, everything, dry_run)
+        place = await _starting_place(database, say, everything, dry_run)
         total, newer = await store.count(database, place)
         if newer:
             say(f"Leaving {counted(newer, 'run')} that a newer verifier has judged.")
@@ -63,7 +65,7 @@ async def reverify(database: Database, *, everything: bool, dry_run: bool, jobs:
             say(f"Nothing to do: no run is {'here to judge' if everything else 'from an older verifier'}.{hint}")
             return 0
         judges = stack.enter_context(closing(Judges(jobs if jobs > 1 else 0)))
-        sweep = _Sweep(database, judges, jobs, dry_run, reason)
+        sweep = _Sweep(database, say, judges, jobs, dry_run, reason)
         await sweep.run(place, total)
     tally = ", ".join(f"{sweep.tally[kind]:,} {kind}" for kind in _KINDS)
     say(f"Judged {counted(sweep.done, 'run')} with verifier {VERIFIER_VERSION}: {tally}.")
@@ -72,7 +74,7 @@ async def reverify(database: Database, *, everything: bool, dry_run: bool, jobs:
     return sweep.tally["failed"]
 
 
-async def _starting_place(database: Database, everything: bool, dry_run: bool) -> Pass:
+async def _starting_place(database: Database, say: Say, everything: bool, dry_run: bool) -> Pass:
     earlier = None if dry_run else await store.unfinished(database)
     if earlier and earlier.version == VERIFIER_VERSION and earlier.everything >= everything:
         say(f"Resuming an interrupted pass{' through every run' if earlier.everything else ''}.")
@@ -81,10 +83,11 @@ async def _starting_place(database: Database, everything: bool, dry_run: bool) -
 
 
 class _Sweep:
-    def __init__(self, database: Database, judges: Judges, jobs: int, dry_run: bool, reason: str) -> None:
+    def __init__(self, database: Database, say: Say, judges: Judges, jobs: int, dry_run: bool, reason: str) -> None:
         self.done = 0
         self.tally = Counter[str]()
         self._database = database
+        self._say = say
         self._judges = judges
         self._turns = asyncio.Semaphore(2 * jobs)
         self._batch = max(BATCH, 4 * jobs)
@@ -96,7 +99,7 @@ class _Sweep:
         self._claims: dict[str, int] = {}
 
     async def run(self, place: Pass, total: int) -> None:
-        say(f"0 of {total:,} judged", err=True)
+        self._say(f"0 of {total:,} judged", err=True)
         told = time.monotonic()
         while numbers := await store.following(self._database, place, self._batch):
             verdicts = await asyncio.gather(*map(self._judge, numbers))
@@ -107,11 +110,11 @@ class _Sweep:
                 if not self._dry_run:
                     await store.remember(transaction, place)
             for line in self._lines:
-                say(line)
+                self._say(line)
             self._lines.clear()
             self.done += len(numbers)
             if time.monotonic() - told > _PROGRESS_SECONDS:
-                say(f"{self.done:,} of {max(total, self.done):,} judged", err=True)
+                self._say(f"{self.done:,} of {max(total, self.done):,} judged", err=True)
                 told = time.monotonic()
         if not self._dry_run:
             await store.remember(self._database, None)

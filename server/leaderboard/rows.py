@@ -1,16 +1,67 @@
-"""The store's sums, turned into a leaderboard's rows."""
+"""The store's sums, turned into a leaderboard's rows, as the API gives them."""
 
 from collections import defaultdict
 from itertools import starmap
 from math import sqrt
 from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from server.api.replies import Leaderboard, LeftOut, Row
 from server.store.records import Totals
-from shared_scoring.ranking import RANKED_SEEDS, RowKey, Standing, in_order, standing_alone
+from shared_scoring.ranking import RANKED_SEEDS, RowKey, Standing, Status, in_order, standing_alone
 from shared_scoring.verdict import Track
+
+
+class LeftOut(Struct, frozen=True, kw_only=True, rename="camel"):
+    """Why completed runs do not count. Each run is under the first reason that fits it."""
+
+    not_replayed: int
+    flagged: int
+    untrusted: int  # trusted submitters cover every seed, so only their runs count
+
+
+class Row(Struct, frozen=True, kw_only=True, rename="camel"):
+    """A model's figures over its counted runs. Rates are in percent; what cannot be known is null."""
+
+    model: str
+    attempts: int
+    scored: int
+    completed: int
+    incomplete: int
+    won: int
+    avg_score: float | None
+    stdev_score: float | None
+    win_rate: float | None
+    avg_ante: float | None
+    stdev_ante: float | None
+    max_ante: int | None
+    avg_money: float | None
+    illegal_rate: float | None
+    avg_tokens_out: float | None
+    avg_cost_usd: float | None
+    avg_duration_ms: float | None
+    model_id: str
+    effort: str
+    standing: Status
+    rank: int | None
+    seeds: int
+    left_out: int
+    left_out_why: LeftOut
+    interval: tuple[float, float] | None
+    rank_range: tuple[int, int] | None
+    self_reported: bool
+    seed_means: dict[str, float]
+
+
+class Leaderboard(Struct, frozen=True, kw_only=True, rename="camel"):
+    """`leaderboard` has one row a model, at its best standing. `unranked` has every row of the other seeds."""
+
+    status: str
+    track: Track
+    seeds: tuple[str, ...]
+    leaderboard: list[Row]
+    unranked: list[Row]
 
 
 class SummedRow(NamedTuple):

@@ -71,10 +71,8 @@ async def following(database: Database, place: Pass, limit: int) -> list[int]:
 
 
 async def stored(database: Database, number: int) -> Values | None:
-    query = (
-        f"SELECT id, set_aside, same_game_as, fingerprint, {', '.join(_DERIVED.values())} FROM runs WHERE number = $1"
-    )
-    found = await database.fetch(query, number)
+    columns = ", ".join(["id", "set_aside", "same_game_as", "fingerprint", *_DERIVED.values()])
+    found = await database.fetch(f"SELECT {columns} FROM runs WHERE number = $1", number)
     return dict(found[0]) if found else None
 
 

@@ -48,8 +48,7 @@ _TOTALS = f"""
 
 
 def parameters(view: View) -> tuple[object, ...]:
-    builds = [True] if view.official_only else [False] if view.community_only else [True, False]
-    return *msgspec.structs.astuple(view.track), builds, view.all_runs, sorted(SCORED_OUTCOMES), view.trusted_only
+    return *msgspec.structs.astuple(view.track), view.builds, view.all_runs, sorted(SCORED_OUTCOMES), view.trusted_only
 
 
 async def totals(database: Database, view: View, model_ids: Sequence[str]) -> list[Totals]:

@@ -6,7 +6,7 @@ from math import ceil, floor, inf, log10
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
-from server.api.replies import Row
+from server.leaderboard.rows import Row
 from server.web.charts.axis import score_axis
 
 HEIGHT = 260

@@ -4,9 +4,9 @@ import asyncio
 
 from litestar import Response, get
 
-from server.api.replies import Row
 from server.http.context import AnyRequest, board_of, query_of
 from server.http.query import view_query
+from server.leaderboard.rows import Row
 from server.web import links
 from server.web.charts.axis import score_axis
 from server.web.charts.cost import cost_plot

@@ -11,9 +11,9 @@ from litestar import Response, get
 from litestar.exceptions import ClientException, NotFoundException
 from msgspec.structs import replace
 
-from server.api.replies import Row
 from server.http.context import AnyRequest, board_of, query_of
 from server.http.query import MAX_OFFSET
+from server.leaderboard.rows import Row
 from server.store import models, totals
 from server.store.database import Database
 from server.store.models import PlayedTrack, Scope

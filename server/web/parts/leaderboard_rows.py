@@ -11,7 +11,7 @@ import msgspec
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from server.api.replies import Row
+from server.leaderboard.rows import Row
 from server.store.records import View
 from server.web.charts.axis import Axis
 from server.web.charts.cost import CostPlot

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from litestar.exceptions import ClientException
 
-from server.api.replies import Row
+from server.leaderboard.rows import Row
 
 
 class SortColumn(NamedTuple):

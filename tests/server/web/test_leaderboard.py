@@ -5,7 +5,7 @@ import msgspec
 import pytest
 from playwright.sync_api import expect
 
-from server.api.replies import Row
+from server.leaderboard.rows import Row
 from server.web.charts.cost import HEIGHT, cost_plot
 from tests.server.web.filling import AWKWARD, HOSTILE, STRONG, THRIFTY, WEAK
 
