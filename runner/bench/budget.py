@@ -2,6 +2,8 @@
 
 import threading
 
+from runner.terminal.verdict_lines import dollars
+
 
 class Budget:
     def __init__(self, limit: float | None) -> None:
@@ -26,10 +28,3 @@ class Budget:
 
     def __str__(self) -> str:
         return dollars(self.spent, partial=self.partial)
-
-
-def dollars(amount: float | None, *, partial: bool = False) -> str:
-    """Unknown is not zero."""
-    if amount is None or (partial and not amount):
-        return "unknown"
-    return f"{'at least ' if partial else ''}${amount:.{4 if 0 < amount < 0.1 else 2}f}"

@@ -6,7 +6,6 @@ from contextlib import closing
 import httpx
 
 from runner.bench.bench import Bench
-from runner.bench.budget import dollars
 from runner.bench.entrant import is_for_the_board
 from runner.board.client import BoardClient, NotDelivered
 from runner.board.replies import Receipt, Rejection
@@ -14,7 +13,7 @@ from runner.runs.folder import RunsFolder
 from runner.runs.recorded_game import Played
 from runner.settings import SubmitSettings
 from runner.support.addresses import runs_url, shown
-from runner.terminal.verdict_lines import receipt_lines, refusal_detail, sent_as
+from runner.terminal.verdict_lines import dollars, receipt_lines, refusal_detail, sent_as
 from shared_scoring.codec import printable
 from shared_scoring.words import counted
 

@@ -9,8 +9,8 @@ from rich.console import JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
-from runner.bench.budget import dollars
 from runner.runs.ranking import RowRuns
+from runner.terminal.verdict_lines import dollars
 from shared_scoring.ranking import Standing
 from shared_scoring.verdict import Accepted, Track
 from shared_scoring.words import counted

@@ -75,3 +75,10 @@ def refusal_detail(code: str | None, message: str) -> str:
 
 def totals(statuses: Counter[str]) -> str:
     return ", ".join(f"{count} {status}" for status, count in statuses.items())
+
+
+def dollars(amount: float | None, *, partial: bool = False) -> str:
+    """Unknown is not zero."""
+    if amount is None or (partial and not amount):
+        return "unknown"
+    return f"{'at least ' if partial else ''}${amount:.{4 if 0 < amount < 0.1 else 2}f}"
