@@ -9,10 +9,22 @@ from server.commands.quarantine import quarantine
 from server.commands.release import release
 from server.commands.reverify import reverify
 from server.commands.serve import serve
+from server.commands.terminal import safe
+from server.errors import BadRequest, DatabaseAway, StartupError
+from shared_scoring.releases import ReleaseError
 from shared_scoring.version import VERSION
 
 
-@click.group()
+class _ReportingGroup(click.Group):
+    def invoke(self, ctx: click.Context) -> object:
+        """A fault that we foresaw is one line, not a traceback."""
+        try:
+            return super().invoke(ctx)
+        except (StartupError, DatabaseAway, BadRequest, ReleaseError) as error:
+            raise click.ClickException(safe(str(error))) from None
+
+
+@click.group(cls=_ReportingGroup)
 @click.version_option(VERSION)
 def main() -> None:
     """Run and maintain an Anteproof board."""

@@ -8,7 +8,6 @@ from server.api.replies import Verified
 from server.board import Board
 from server.http.bodies import read_body
 from server.http.context import AnyRequest, board_of, run_url
-from server.http.rate_limits import throttle
 from server.http.request_log import note_duplicate
 from server.http.submitter_key import submitter_of
 from server.judging import quarantine
@@ -27,7 +26,7 @@ _HANDLE_TAKEN = Flag("handle_taken", None, "the handle belongs to another key, s
 @post("/api/runs", status_code=200, request_max_body_size=None)  # `read_body` has the limits
 async def submit_run(request: AnyRequest) -> Response[Stored | Deduped | Failure]:
     board, submitter = board_of(request), submitter_of(request.headers)
-    await throttle(request)
+    await request.app.state.limiter.check(request)
     body = await read_body(request)
     try:
         judged = await board.judge(body, to_store=True)
@@ -55,7 +54,7 @@ async def submit_run(request: AnyRequest) -> Response[Stored | Deduped | Failure
 
 @post("/api/verify", status_code=200)
 async def verify_run(request: AnyRequest) -> Response[Verified | Failure]:
-    await throttle(request)
+    await request.app.state.limiter.check(request)
     try:
         judged = await board_of(request).judge(await read_body(request))
     except MalformedTranscript as error:

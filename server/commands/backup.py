@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from server.commands.connecting import data_dir_option, database_for_command
-from server.errors import StartupError
 
 _file_argument = click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 
@@ -34,9 +33,6 @@ def restore(file: Path, data_dir: Path) -> None:
 
     from server.store import backups
 
-    try:
-        with backups.open_backup(file) as opened, database_for_command(data_dir, create=True, migrate=False) as url:
-            asyncio.run(backups.restore(url, opened))
-    except StartupError as error:
-        raise click.ClickException(str(error)) from None
+    with backups.open_backup(file) as opened, database_for_command(data_dir, create=True, migrate=False) as url:
+        asyncio.run(backups.restore(url, opened))
     click.echo(f"Restored {file} (runs: {opened.contents.tables['runs'].rows:,})")

@@ -7,7 +7,6 @@ from pathlib import Path
 import click
 from platformdirs import user_data_path
 
-from server.errors import DatabaseAway, StartupError
 from server.settings import external_url
 
 data_dir_option = click.option(
@@ -21,17 +20,14 @@ data_dir_option = click.option(
 
 @contextmanager
 def database_for_command(data_dir: Path, *, create: bool = False, migrate: bool = True) -> Iterator[str]:
-    """The database's URL. StartupError and DatabaseAway, from here or from the block, become click's one-line error."""
+    """The database's URL."""
     import asyncio
 
     from server.embedded.postgres import shared_postgres
     from server.store.database import prepare_database
 
-    try:
-        with ExitStack() as stack:
-            url = external_url() or stack.enter_context(shared_postgres(data_dir, create=create))
-            if migrate:
-                asyncio.run(prepare_database(url))
-            yield url
-    except (StartupError, DatabaseAway) as error:
-        raise click.ClickException(str(error)) from None
+    with ExitStack() as stack:
+        url = external_url() or stack.enter_context(shared_postgres(data_dir, create=create))
+        if migrate:
+            asyncio.run(prepare_database(url))
+        yield url

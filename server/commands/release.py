@@ -1,8 +1,7 @@
 """`server release`: keep the list of builds whose runs are official."""
 
 import datetime
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 import click
@@ -45,7 +44,7 @@ def add(version: str | None, digest: str | None, path: Path, reason: str, data_d
         version, digest = VERSION, code_hash()
     elif version is None or digest is None:
         raise click.UsageError("give both --version and --hash for another build, or neither for this one")
-    with _reported(), _board(data_dir) as url:
+    with _board(data_dir) as url:
         releases = load_releases(path) if path.exists() else ()
         if is_live(releases, version, digest):
             click.echo(f"{version} {digest} is already in {path}")
@@ -64,7 +63,7 @@ def add(version: str | None, digest: str | None, path: Path, reason: str, data_d
 @data_dir_option
 def list_releases(path: Path, data_dir: Path) -> None:
     """Show every release in the file, and where the board's own list differs."""
-    with _reported(), _board(data_dir) as url:
+    with _board(data_dir) as url:
         releases, on_board = load_releases(path), _on_board(url)
     this_build = (VERSION, code_hash())
     for entry in releases:
@@ -87,7 +86,7 @@ def list_releases(path: Path, data_dir: Path) -> None:
 @data_dir_option
 def revoke(version: str, path: Path, reason: str, data_dir: Path) -> None:
     """Make the runs of VERSION community runs. Its entry stays in the list."""
-    with _reported(), _board(data_dir) as url:
+    with _board(data_dir) as url:
         known = _entry(_on_board(url), version)
         releases = listed = () if known and not path.exists() else load_releases(path)
         if known and not _entry(releases, version):
@@ -136,14 +135,6 @@ def _retag(url: str | None, data_dir: Path, entry: Release | None, reason: str) 
 
 def _status(entry: Release) -> str:
     return "revoked" if entry.revoked else "live"
-
-
-@contextmanager
-def _reported() -> Iterator[None]:
-    try:
-        yield
-    except ReleaseError as error:
-        raise click.ClickException(str(error)) from None
 
 
 def _save(path: Path, releases: tuple[Release, ...]) -> None:

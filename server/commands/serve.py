@@ -10,9 +10,8 @@ import click
 
 from server.commands.connecting import data_dir_option
 from server.errors import StartupError
-from server.settings import DEFAULT_MAX_STREAMS, MAX_WORKERS, Settings, read_settings
+from server.settings import DEFAULT_MAX_STREAMS, MAX_WORKERS, read_settings
 from shared_scoring.codehash import load_releases
-from shared_scoring.releases import ReleaseError
 
 _STALLED_MS = 60_000
 
@@ -31,13 +30,6 @@ _STALLED_MS = 60_000
 )
 def serve(host: str, port: int, workers: int | None, data_dir: Path, max_streams: int | None) -> None:
     """Serve the board, on the PostgreSQL at DATABASE_URL if that is set and otherwise on an embedded one."""
-    try:
-        _serve(replace(read_settings(workers, max_streams), releases=load_releases()), host, port, data_dir)
-    except (StartupError, ReleaseError) as error:
-        raise click.ClickException(str(error)) from None
-
-
-def _serve(settings: Settings, host: str, port: int, data_dir: Path) -> None:
     import asyncio
 
     from server.embedded.postgres import embedded_postgres
@@ -47,6 +39,7 @@ def _serve(settings: Settings, host: str, port: int, data_dir: Path) -> None:
     from server.process.worker import exit_on_signals, work
     from server.store.database import prepare_database
 
+    settings = replace(read_settings(workers, max_streams), releases=load_releases())
     start_logging(settings.log_level)
     exit_on_signals()
     database = nullcontext(settings.database_url) if settings.database_url else embedded_postgres(data_dir)

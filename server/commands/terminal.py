@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 from server.commands.connecting import database_for_command
-from server.errors import BadRequest
 
 if TYPE_CHECKING:
     from server.store.database import Database
@@ -71,7 +70,4 @@ def on_database(url: str, work: Callable[["Database"], Awaitable[T]]) -> T:
         async with open_database(url) as database:
             return await work(database)
 
-    try:
-        return asyncio.run(run())
-    except BadRequest as error:
-        raise click.ClickException(safe(str(error))) from None
+    return asyncio.run(run())

@@ -1,4 +1,7 @@
-"""Query strings: read once, safe to hand to the store, and refused with a message that names the parameter."""
+"""Query strings: read once, safe to hand to the store, and refused with a message that names the parameter.
+
+Litestar's typed parameters would refuse an empty value or `007`, and pass on a NUL.
+"""
 
 from urllib.parse import parse_qsl, urlencode
 

@@ -9,9 +9,7 @@ from litestar.exceptions import TooManyRequestsException
 from server.http.client_address import counted_address
 from server.http.context import AnyRequest, board_of
 from server.http.submitter_key import submitter_of
-from server.settings import RateLimits
 from server.store import rate_limits as buckets
-from server.store.database import Database
 
 _SWEEP_SECONDS = 60
 
@@ -21,8 +19,11 @@ class Limiter:
         self._secret: bytes | None = None
         self._swept_at = -inf
 
-    async def check(self, database: Database, limits: RateLimits, request: AnyRequest) -> None:
-        """Count the request, or raise a 429. The address is hashed here, so the database never sees it."""
+    async def check(self, request: AnyRequest) -> None:
+        """Before the body is read: count the request, or raise a 429. The database sees only the address's hash."""
+        database, limits = board_of(request).database, board_of(request).settings.rate_limits
+        if limits is None:
+            return
         key_hash = submitter_of(request.headers).key_hash
         self._secret = self._secret or await buckets.address_secret(database)
         peer, forwarded = request.client.host if request.client else "", request.headers.getall("x-forwarded-for", [])
@@ -38,10 +39,3 @@ class Limiter:
                 f"an address; try again in {wait} s",
                 headers={"Retry-After": str(wait)},
             )
-
-
-async def throttle(request: AnyRequest) -> None:
-    """Raise a 429 if the submitter is past a rate limit. Call it before the body is read."""
-    board = board_of(request)
-    if limits := board.settings.rate_limits:
-        await request.app.state.limiter.check(board.database, limits, request)

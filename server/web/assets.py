@@ -5,8 +5,7 @@ from importlib.resources import files
 
 from litestar import Response, get
 from litestar.exceptions import NotFoundException
-
-from server.http.context import AnyRequest
+from litestar.params import FromPath, FromQuery
 
 _TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
 _FILES = {
@@ -22,10 +21,8 @@ def asset_url(name: str) -> str:
 
 
 @get("/static/{name:str}")
-async def static_file(request: AnyRequest) -> Response[bytes]:
-    name = request.path_params["name"]
+async def static_file(name: FromPath[str], v: FromQuery[str] = "") -> Response[bytes]:
     if name not in _FILES:
         raise NotFoundException("there is no such file")
-    pinned = request.query_params.get("v") == _DIGESTS[name]
-    headers = {"Cache-Control": "public, max-age=31536000, immutable" if pinned else "no-cache"}
+    headers = {"Cache-Control": "public, max-age=31536000, immutable" if v == _DIGESTS[name] else "no-cache"}
     return Response(_FILES[name], media_type=_TYPES[name.rpartition(".")[2]], headers=headers)

@@ -34,7 +34,7 @@ _GAMES_A_SEED = 6
 _HISTORY_POINTS = 40
 
 
-class Submitter(NamedTuple):
+class SubmitterStanding(NamedTuple):
     id: str  # the pseudonym
     trusted: bool
     games: int
@@ -117,14 +117,15 @@ def _row(scope: Scope, rows: Sequence[Row]) -> Row | None:
     return next((row for row in rows if (row.model_id, row.effort, row.standing == "unranked") == key), None)
 
 
-def _submitters(scope: Scope, cells: Sequence[Totals]) -> list[Submitter]:
+def _submitters(scope: Scope, cells: Sequence[Totals]) -> list[SubmitterStanding]:
     """What the row would be with each submitter's runs alone, the busiest first."""
     sent: defaultdict[str, list[Totals]] = defaultdict(list)
     for cell in cells:
         if cell.row.other_seeds == scope.other_seeds and cell.runs:
             sent[cell.submitter].append(cell)
     submitters = [
-        Submitter(who, own[0].trusted, sum(cell.runs for cell in own), standings(own)[0]) for who, own in sent.items()
+        SubmitterStanding(who, own[0].trusted, sum(cell.runs for cell in own), standings(own)[0])
+        for who, own in sent.items()
     ]
     return sorted(submitters, key=lambda submitter: (-submitter.games, submitter.id))
 

@@ -1,7 +1,7 @@
 import pytest
 from click.testing import CliRunner
 
-from server.commands.release import release
+from server.cli import main
 from shared_scoring.codehash import code_hash, load_releases
 from shared_scoring.releases import is_live
 from shared_scoring.version import VERSION
@@ -16,7 +16,7 @@ def known(tmp_path, monkeypatch):
 
 
 def run(*arguments):
-    return CliRunner().invoke(release, arguments, catch_exceptions=False)
+    return CliRunner().invoke(main, ["release", *arguments], catch_exceptions=False)
 
 
 def test_add_list_revoke():
