@@ -33,14 +33,9 @@ class CardFacts(Struct, frozen=True, array_like=True, gc=False, cache_hash=True)
     rental: bool = False
 
     def __str__(self) -> str:
-        marks: list[object] = [
-            self.enhancement,
-            self.edition,
-            self.seal and f"{self.seal} seal",
-            self.price and f"${self.price}",
-        ]
-        marks += [self.debuff and "debuffed", self.eternal and "eternal", self.rental and "rental"]
-        marks += [self.perishable and f"perishable {self.perishable}"]
+        marks: list[object] = [self.enhancement, self.edition, self.seal and f"{self.seal} seal"]
+        marks += [self.price and f"${self.price}", self.debuff and "debuffed", self.eternal and "eternal"]
+        marks += [self.rental and "rental", self.perishable and f"perishable {self.perishable}"]
         shown = ", ".join(str(mark) for mark in marks if mark)
         return f"{self.key} ({shown})" if shown else self.key
 

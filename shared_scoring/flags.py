@@ -29,9 +29,8 @@ def clock_flags(transcript: Transcript) -> Iterator[Flag]:
     times = [(index, move.ts) for index, move in enumerate(transcript.moves) if move.ts is not None]
     for (_, earlier), (index, later) in pairwise(times):
         if later < earlier:
-            yield Flag(
-                "clock_order", index, f"move {index} is dated {earlier - later:.14g} ms before the one before it"
-            )
+            message = f"move {index} is dated {earlier - later:.14g} ms before the one before it"
+            yield Flag("clock_order", index, message)
             return
     started, ended = transcript.client_meta.started_at, transcript.client_meta.ended_at
     if transcript.run_record.duration_ms < 0 or (started is not None and ended is not None and ended < started):

@@ -8,7 +8,6 @@ from shared_scoring.catalog.builds import FIRST_ENGINE, PINNED, Variant
 from shared_scoring.codec import printable
 from shared_scoring.facts import Facts, facts_of
 from shared_scoring.referee.record import GameRecord
-from shared_scoring.replay.explain import in_words
 from shared_scoring.replay.search import Search
 from shared_scoring.transcript import Move
 from shared_scoring.verdict import Difference
@@ -48,7 +47,7 @@ class Lookout:
             if not (difference := self._replay.follow()):
                 return
             warning = f"this game will not rank. It differs from its replay at move {difference.move}: "
-            warning += in_words(difference)
+            warning += difference.message
         except Exception as error:  # our own fault must not cost a game
             warning = f"this game goes on without being compared with its replay: {type(error).__name__}: {error}"
         self._replay = None

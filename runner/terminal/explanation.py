@@ -6,7 +6,7 @@ import msgspec
 
 from shared_scoring.catalog.names import name_of
 from shared_scoring.codec import printable
-from shared_scoring.replay.explain import played_hand
+from shared_scoring.replay.search import played_hand
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Refusal, Verdict
 from shared_scoring.words import counted

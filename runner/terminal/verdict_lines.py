@@ -7,7 +7,6 @@ import msgspec
 
 from runner.board.replies import Receipt
 from shared_scoring.codec import printable
-from shared_scoring.replay.explain import in_words
 from shared_scoring.verdict import Accepted, Difference
 from shared_scoring.version import ENGINE_VERSION
 
@@ -51,7 +50,7 @@ def flag_lines(receipt: Receipt) -> list[str]:
 
 
 def difference_lines(difference: Difference | None) -> list[str]:
-    return [f"  differs at move {difference.move}: {in_words(difference)}"] if difference else []
+    return [printable(f"  differs at move {difference.move}: {difference.message}")] if difference else []
 
 
 def receipt_lines(receipt: Receipt) -> list[str]:

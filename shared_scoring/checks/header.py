@@ -22,12 +22,9 @@ def check_header(transcript: Transcript) -> None:
 
 
 def check_same_game(config: Config, part: State | RunRecord, whose: str) -> None:
-    if part.seed != config.seed:
-        raise Impossible("header_mismatch", f"{whose} seed", config.seed, part.seed)
-    if part.deck != config.deck:
-        raise Impossible("header_mismatch", f"{whose} deck", config.deck, part.deck)
-    if part.stake != config.stake:
-        raise Impossible("header_mismatch", f"{whose} stake", config.stake, part.stake)
+    for name in ("seed", "deck", "stake"):
+        if (seen := getattr(part, name)) != (expected := getattr(config, name)):
+            raise Impossible("header_mismatch", f"{whose} {name}", expected, seen)
 
 
 def check_usage(part: Move | RunRecord) -> None:

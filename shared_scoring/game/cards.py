@@ -40,12 +40,8 @@ class PlayingCard(Item):
         self.change(key[0], key[2], enhancement)
 
     def change(self, suit: str, printed_rank: str, enhancement: str | None) -> None:
-        self.key, self.suit, self.printed_rank, self.enhancement = (
-            f"{suit}_{printed_rank}",
-            suit,
-            printed_rank,
-            enhancement,
-        )
+        self.key = f"{suit}_{printed_rank}"
+        self.suit, self.printed_rank, self.enhancement = suit, printed_rank, enhancement
         value, ties = RANK_VALUES[printed_rank], (_SUIT_PLACE[self.first_suit], self.id)
         if enhancement == "STONE":
             self.rank, self.value = "", 0

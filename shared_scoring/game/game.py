@@ -33,7 +33,7 @@ class IllegalMove(Exception):
 
 
 class Game:
-    """One run. It allows whatever the real game allows through balatrobot or by hand.
+    """One game. It allows whatever the real game allows through balatrobot or by hand.
 
     `hand_order` is the order that a launch of the real game keeps its poker hands in, which the seed does not fix.
     `rules` are those of a build of Steamodded. An older `version` plays as that version of the engine did.
@@ -148,7 +148,8 @@ class Game:
         self._settle()
 
     def _pick(self, act: Act) -> None:
-        run, pack = self.run, self._pack
+        run, pack = self.run, self.run.pack
+        assert pack
         if act.skip:
             for joker in run.acting("on_pack_skipped"):
                 joker.on_pack_skipped()
@@ -187,11 +188,6 @@ class Game:
     def _shop(self) -> Stock:
         assert self.run.shop
         return self.run.shop
-
-    @property
-    def _pack(self) -> OpenPack:
-        assert self.run.pack
-        return self.run.pack
 
     def _settle(self) -> None:
         if self.run.phase == HAND:
@@ -249,9 +245,8 @@ class Game:
     def _require_room(self, card: Item, error: Literal["BAD_REQUEST", "NOT_ALLOWED"]) -> None:
         if isinstance(card, PlayingCard) or card.edition == "NEGATIVE":
             return
-        row, room = (
-            ("joker", self.run.joker_room) if isinstance(card, Joker) else ("consumable", self.run.consumable_room)
-        )
+        run = self.run
+        row, room = ("joker", run.joker_room) if isinstance(card, Joker) else ("consumable", run.consumable_room)
         if room <= 0:
             raise IllegalMove(error, f"the {row} slots are full")
 

@@ -4,7 +4,7 @@ The real game answers while it is still animating, so an honest transcript can d
 
 1. A state is taken just before an effect lands. The engine calls `before_late_effect` at each such point, and its
    own state from there is accepted too, until a move that needs the effect.
-2. A state is taken in mid-animation. It must lie between the engine's states before and after the move (`midway`).
+2. A state is taken in mid-animation. It must lie between the engine's states before and after the move.
 3. A cash-out pays what the previous round was due. The engine pays that instead, and flags it.
 4. A move is recorded as refused, but only timed out. The engine makes it, if it is legal.
 
@@ -15,17 +15,18 @@ This is sound because no figure is copied from a transcript. 1 and 2 only widen 
 engine as it is. 3 and 4 choose between two courses that the engine works out itself, and that the real game allows.
 """
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from shared_scoring.actions import ACTIONS, Act, BadAction, parse_act
-from shared_scoring.facts import Facts
+from shared_scoring.catalog.cards import STONE_KEY
+from shared_scoring.facts import AREAS, FACE_DOWN, Facts, show
 from shared_scoring.game import Game, IllegalMove
 from shared_scoring.phases import TRANSIENT
 from shared_scoring.replay.compare import Mismatch, agree, differing_fields
-from shared_scoring.replay.midway import out_of_bounds
 from shared_scoring.replay.projection import run_facts
 from shared_scoring.replay.strict import StrictFollower
 from shared_scoring.transcript import Move
@@ -33,6 +34,8 @@ from shared_scoring.verdict import Flag
 
 # An effect can still be on its way after these. Any other move waits for it, or would have met another state.
 _QUICK_MOVES = frozenset({"skip_blind", "select_blind", "rearrange_jokers", "rearrange_consumables"})
+_FIGURES = ("ante", "round", "money", "chips", "hands_left", "discards_left", "reroll_cost")
+_FACELESS = (FACE_DOWN.key, STONE_KEY)
 
 
 class _Payout(NamedTuple):
@@ -86,14 +89,6 @@ class Follower(StrictFollower):
                 if index in self.changed:
                     self._pay_stale(game, self._unpaid)
 
-    def _follow_payout(self, game: Game, payout: _Payout, recorded: Facts) -> None:
-        """The reply says which of the two amounts was paid, unless it came before either."""
-        self._unpaid = None
-        if recorded.money == payout.purse and not recorded.shop_packs:
-            self.guesses.append(payout.move)
-        elif recorded.money == payout.purse + payout.last_due:
-            self._pay_stale(game, payout)
-
     def _pay_stale(self, game: Game, payout: _Payout) -> None:
         game.run.money = money = payout.purse + payout.last_due
         self._early = [replace(early, money=money) if early.shop_packs else early for early in self._early]
@@ -102,10 +97,14 @@ class Follower(StrictFollower):
         self.notes.append(Flag("stale_payout", payout.move, message))
 
     def _compare(self, game: Game, recorded: Facts) -> Mismatch | None:
-        if self._unpaid:
-            self._follow_payout(game, self._unpaid, recorded)
+        if payout := self._unpaid:  # the reply says which of the two amounts was paid, unless it came before either
+            self._unpaid = None
+            if recorded.money == payout.purse and not recorded.shop_packs:
+                self.guesses.append(payout.move)
+            elif recorded.money == payout.purse + payout.last_due:
+                self._pay_stale(game, payout)
         if self._under_way and self._under_way[0] in TRANSIENT.get(recorded.phase, ()):
-            return out_of_bounds(recorded, self._under_way[1], self._ours)
+            return _out_of_bounds(recorded, self._under_way[1], self._ours)
         if found := super()._compare(game, recorded):
             fields = differing_fields(recorded, self._ours)
             if not any(all(agree(field, recorded, early) for field in fields) for early in self._early):
@@ -114,3 +113,24 @@ class Follower(StrictFollower):
             self._early.clear()
         self._under_way = None
         return None
+
+
+def _out_of_bounds(recorded: Facts, before: Facts, after: Facts) -> Mismatch | None:
+    for field in _FIGURES:
+        least, most = sorted((getattr(before, field), getattr(after, field)))
+        if not least <= (seen := getattr(recorded, field)) <= most:
+            return Mismatch(field, f"{seen:.14g}", f"{least:.14g} to {most:.14g}")
+    if recorded.vouchers not in (before.vouchers, after.vouchers):
+        return Mismatch("vouchers", show(recorded.vouchers), show(after.vouchers))
+    for level in recorded.levels:
+        own = sorted(each.level for each in before.levels + after.levels if each.hand == level.hand)
+        if not own[0] <= level.level <= own[-1]:
+            return Mismatch(level.hand, str(level), f"level {own[0]} to {own[-1]}")
+    for area in AREAS:
+        shown, known = getattr(recorded, area), getattr(before, area) + getattr(after, area)
+        strangers = Counter(card.key for card in shown if card.key not in _FACELESS)
+        strangers -= Counter(card.key for card in known)
+        # A card that is face down on both sides may be anything.
+        if len(shown) > len(known) or strangers.total() > known.count(FACE_DOWN):
+            return Mismatch(area, show(shown), show(getattr(after, area)))
+    return None

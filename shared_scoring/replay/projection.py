@@ -1,4 +1,4 @@
-"""A run on the engine, as the facts that a transcript's state would give."""
+"""A position of the engine, as the facts that a transcript's state would give."""
 
 from collections.abc import Callable
 from functools import cache, lru_cache
@@ -85,12 +85,8 @@ _unpriced = _reader(lambda card: 0)
 
 @cache
 def _priced(pricing: Pricing) -> tuple[_Reader, _Reader]:
-    return (
-        _reader(
-            lambda card: pricing.to_sell(card.key, card.edition, card.rental, card.value_gained, card.priced_as_new)
-        ),
-        _reader(lambda card: pricing.to_buy(card.key, card.edition, card.rental, card.free)),
-    )
+    owned = _reader(lambda it: pricing.to_sell(it.key, it.edition, it.rental, it.value_gained, it.priced_as_new))
+    return owned, _reader(lambda it: pricing.to_buy(it.key, it.edition, it.rental, it.free))
 
 
 @lru_cache(maxsize=256)

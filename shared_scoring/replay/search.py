@@ -11,7 +11,8 @@ from itertools import product
 from typing import NamedTuple
 
 from shared_scoring.catalog.builds import FIRST_ENGINE, PINNED, SWITCHES, Rules, Variant
-from shared_scoring.facts import Facts
+from shared_scoring.facts import Facts, facts_of
+from shared_scoring.game.play import PlayedHand
 from shared_scoring.replay.causes import with_cause
 from shared_scoring.replay.follow import Follower
 from shared_scoring.replay.strict import Followed
@@ -48,6 +49,17 @@ def best_follower(transcript: Transcript, states: Sequence[Facts]) -> tuple[Foll
     search = Search(transcript)
     difference = search.follow(states)
     return search.best, difference
+
+
+def played_hand(transcript: Transcript, move: int) -> PlayedHand | None:
+    """The hand that the engine scored for a move, with its arithmetic, if the replay gets that far and it was one."""
+    if transcript.moves[move].tool != "play_hand":
+        return None
+    states = facts_of(transcript.states())
+    best = best_follower(transcript, states)[0]
+    follower = Follower(transcript, best.changed, variant=best.variant, explain=True)
+    follower.follow(states, until=move + 1)
+    return follower.game.last_play if follower.game and follower.last_made == move else None
 
 
 class Search:

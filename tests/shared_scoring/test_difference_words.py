@@ -5,11 +5,11 @@ import re
 import msgspec
 import pytest
 
+from runner.terminal.verdict_lines import difference_lines
 from shared_scoring.actions import ACTIONS
 from shared_scoring.facts import AREAS
 from shared_scoring.phases import RESTING, TRANSIENT
 from shared_scoring.replay.compare import FIELDS
-from shared_scoring.replay.explain import in_words
 from shared_scoring.verdict import Difference
 
 NOTATION = re.compile(r"[_\[\]]|[A-Z]{2}")
@@ -41,7 +41,7 @@ NOTATION = re.compile(r"[_\[\]]|[A-Z]{2}")
     ],
 )
 def test_the_words(values, words):
-    assert in_words(Difference(3, *values)) == f"{words} No cause is known; the mistake may be our engine's."
+    assert Difference(3, *values).message == f"{words} No cause is known; the mistake may be our engine's."
 
 
 def test_no_field_phase_or_move_is_left_in_the_apis_notation():
@@ -58,7 +58,7 @@ def test_one_stored_without_cause_or_words_gets_its_words():
 
 
 def test_a_hostile_value_stays_short_and_printable():
-    words = in_words(Difference(0, "jokers[0]", "\x1b[2J{0}\\1" + "x" * 9_000, "nothing"))
+    [words] = difference_lines(Difference(0, "jokers[0]", "\x1b[2J{0}\\1" + "x" * 9_000, "nothing"))
     assert words.isprintable()
     assert "{0}\\1" in words
     assert len(words) < 600

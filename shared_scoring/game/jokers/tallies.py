@@ -10,7 +10,7 @@ from shared_scoring.game.position import Position
 
 
 class _Tally(Joker):
-    shown: ClassVar[str]
+    shown: ClassVar[str] = "+{:g}"
 
     def value(self, run: Position) -> float:
         raise NotImplementedError
@@ -20,15 +20,11 @@ class _Tally(Joker):
 
 
 class _Chips(_Tally):
-    shown = "+{:g}"
-
     def main(self, run: Position, play: PlayedHand) -> None:
         play.add_chips(self, self.value(run))
 
 
 class _Mult(_Tally):
-    shown = "+{:g}"
-
     def main(self, run: Position, play: PlayedHand) -> None:
         play.add_mult(self, self.value(run))
 
