@@ -8,7 +8,7 @@ import msgspec
 from litestar import MediaType, Response, get
 from litestar.response import Stream
 
-from server.api.replies import Game
+from server.api.replies import GameSummary
 from server.api.spreadsheet import BOM, csv_lines
 from server.http.context import AnyRequest, board_of, query_of
 from server.leaderboard.rows import Leaderboard, LeftOut, Row
@@ -55,7 +55,7 @@ async def games_json(request: AnyRequest) -> Stream:
         yield b'{"model":%s,"games":[' % msgspec.json.encode(model)
         comma = b""
         async for page in pages:
-            yield comma + b",".join(msgspec.json.encode(Game.of(run)) for run in page)
+            yield comma + b",".join(msgspec.json.encode(GameSummary.of(run)) for run in page)
             comma = b","
         yield b"]}"
 
@@ -67,7 +67,7 @@ async def games_csv(request: AnyRequest) -> Stream:
     model, pages = await _runs(request)
 
     async def parts() -> AsyncIterator[str]:
-        yield BOM + csv_lines([Game.__struct_encode_fields__])
+        yield BOM + csv_lines([GameSummary.__struct_encode_fields__])
         async for page in pages:
             yield csv_lines(map(_game_cells, page))
 
@@ -109,7 +109,7 @@ def _row_cells(row: Row, track: Track) -> list[object]:
 def _game_cells(run: StoredRun) -> list[object]:
     difference = run.difference and f"move {run.difference.move}: {run.difference.field}"
     flat = {"flags": " ".join(flag.code for flag in run.flags), "difference": difference, "rules": str(run.rules)}
-    return list((msgspec.structs.asdict(Game.of(run)) | flat).values())
+    return list((msgspec.structs.asdict(GameSummary.of(run)) | flat).values())
 
 
 ROUTES = (leaderboard_json, leaderboard_csv, games_json, games_csv)

@@ -5,7 +5,7 @@ import asyncio
 import msgspec
 from litestar import MediaType, Response, get
 
-from server.api.replies import Game, Games, GameWithMoves, Moves
+from server.api.replies import Games, GameSummary, GameWithMoves, Moves
 from server.http.context import AnyRequest, board_of, query_of
 from server.http.query import MAX_GAMES, MAX_OFFSET
 from server.store import runs
@@ -20,13 +20,13 @@ async def list_games(request: AnyRequest) -> Games:
     model = query.text("model")
     limit, offset = query.number("limit", MAX_GAMES, 1, MAX_GAMES), query.number("offset", 0, 0, MAX_OFFSET)
     found = await runs.runs_of(board_of(request).database, model, limit, offset)
-    return Games(model=model, games=[Game.of(run) for run in found])
+    return Games(model=model, games=[GameSummary.of(run) for run in found])
 
 
 @get("/api/game", media_type=MediaType.JSON)
 async def read_game(request: AnyRequest) -> Response[bytes]:
     run, transcript = await board_of(request).game(query_of(request).text("game"))
-    reply = GameWithMoves(run=Game.of(run), moves=transcript.moves, final_state=transcript.last_state)
+    reply = GameWithMoves(run=GameSummary.of(run), moves=transcript.moves, final_state=transcript.last_state)
     return Response(await asyncio.to_thread(msgspec.json.encode, reply))
 
 

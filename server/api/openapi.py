@@ -3,6 +3,8 @@
 Litestar cannot derive it: the routes read their bodies and query strings raw, to keep the bytes and name the faults.
 """
 
+import json
+import re
 from functools import cache
 
 import msgspec
@@ -30,20 +32,22 @@ _KEYS = {
 }
 _AWAY = {503: "The board is busy, or its database is away. Try again after `Retry-After` seconds."}
 _UPLOAD_ERRORS = {408: "The body came too slowly.", 415: "The body is neither plain, gzip nor zstd."}
+_PUBLISHED_AS = {"GameSummary": "Game", "LoggedAct": "Entry"}  # the names that generated clients know
 _REFERENCE = "#/components/schemas/{name}"
 
 Json = dict[str, object]
 
 
 @cache
-def openapi_document() -> Json:
+def openapi_document() -> str:
     _, schemas = msgspec.json.schema_components(_TYPES, ref_template=_REFERENCE)
-    return {
+    document = {
         "openapi": "3.1.0",
         "info": {"title": "Anteproof", "version": VERSION},
         "paths": _posts() | {path: {"get": operation} for path, operation in _gets().items()},
         "components": {"schemas": schemas, "securitySchemes": _KEYS},
     }
+    return re.sub(r'\w+(?=")', lambda word: _PUBLISHED_AS.get(word[0], word[0]), json.dumps(document))
 
 
 def _posts() -> Json:

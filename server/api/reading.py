@@ -1,6 +1,6 @@
 """The board as a whole: its leaderboard, health, metrics and OpenAPI document."""
 
-from litestar import Response, get
+from litestar import MediaType, Response, get
 
 from server import metrics
 from server.api.openapi import openapi_document
@@ -21,8 +21,8 @@ async def read_leaderboard(request: AnyRequest) -> Leaderboard:
     return await board_of(request).leaderboard(query_of(request).view())
 
 
-@get(["/openapi.json", "/schema/openapi.json"])
-async def read_openapi() -> dict[str, object]:
+@get(["/openapi.json", "/schema/openapi.json"], media_type=MediaType.JSON)
+async def read_openapi() -> str:
     return openapi_document()
 
 

@@ -16,7 +16,7 @@ class Health(_CamelReply, frozen=True, kw_only=True):
     version: str
 
 
-class Game(StoredRun, frozen=True, kw_only=True):
+class GameSummary(StoredRun, frozen=True, kw_only=True):
     """A run. `gameId` is the board's own id for it; usage is null where it is not fully known."""
 
     game_id: str
@@ -24,17 +24,17 @@ class Game(StoredRun, frozen=True, kw_only=True):
     won: bool
 
     @classmethod
-    def of(cls, run: StoredRun) -> "Game":
+    def of(cls, run: StoredRun) -> "GameSummary":
         return cls(**structs.asdict(run), game_id=run.id, model=run.model_name, won=run.outcome == "won")
 
 
 class Games(_CamelReply, frozen=True, kw_only=True):
     model: str
-    games: list[Game]
+    games: list[GameSummary]
 
 
 class GameWithMoves(_CamelReply, frozen=True, kw_only=True):
-    run: Game
+    run: GameSummary
     moves: tuple[Move, ...]
     final_state: State | None
 

@@ -113,6 +113,7 @@ def test_the_openapi_document_describes_the_real_replies(client):
     assert "://" not in json.dumps(document)
     schemas = document["components"]["schemas"]
     assert set(re.findall(r'"#/components/schemas/(\w+)"', json.dumps(document))) == schemas.keys()
+    assert {"Entry", "Game", "Games", "Moves", "Row"} <= schemas.keys()
     served = {
         route.path for route in client.app.routes if route.path.startswith(("/api", "/healthz", "/ingest", "/events"))
     }
