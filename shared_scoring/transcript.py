@@ -16,12 +16,9 @@ LONGEST_NAME = 120
 LONGEST_ID = 200
 DEFAULT_TARGET_ANTE = 12
 
-# Release 0.5.0 recorded no prompt hash. This is its built-in prompt's, by its code hash.
-_PROMPTS = {
-    "sha256:8d90f96058583ed5ff60272db5a2ae623d8acd0b5b986470b09c9e30be0475ea": (
-        "sha256:079c15fcbc252c9c3899146b4c7b9cd693ee72917dc3b0217991d6c0019d8179"
-    ),
-}
+# Release 0.5.0 recorded no prompt hash. These are its code hash and its built-in prompt's.
+_FIRST_CODE = "sha256:8d90f96058583ed5ff60272db5a2ae623d8acd0b5b986470b09c9e30be0475ea"
+_FIRST_PROMPT = "sha256:079c15fcbc252c9c3899146b4c7b9cd693ee72917dc3b0217991d6c0019d8179"
 
 T = TypeVar("T")
 
@@ -189,7 +186,8 @@ class Model(_Sent, frozen=True, kw_only=True):
 
     def known_prompt(self, code_hash: str) -> str | None:
         """The hash of the prompt that it read, if that build played it. Only our model player has a token limit."""
-        return self.prompt_hash or (_PROMPTS.get(code_hash) if self.settings and self.settings.max_tokens else None)
+        read_first = code_hash == _FIRST_CODE and self.settings and self.settings.max_tokens
+        return self.prompt_hash or (_FIRST_PROMPT if read_first else None)
 
 
 class Config(_Sent, frozen=True, kw_only=True):

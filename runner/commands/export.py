@@ -117,7 +117,7 @@ def command(
             place, source = "in those files" if files else f"in the folder {folder.path}", from_files(paths, selection)
 
         are_ours, hide = board is None and not files, scrubber(sources)
-        chat = _chat(prompt_dir, rebuilt_prompts, not no_metadata) if form == "chat" else None
+        chat = Chat(load_prompt(prompt_dir), rebuilt_prompts, not no_metadata) if form == "chat" else None
 
         def lines_of(transcript: Transcript, verdict: Accepted) -> Iterator[Line]:
             shown = hide.transcript(transcript)
@@ -146,11 +146,6 @@ def _client(address: str) -> BoardClient:
 def _check_apart(output: Path | None, paths: list[Path]) -> None:
     if output and os.path.realpath(output) in map(os.path.realpath, paths):
         raise click.UsageError(f"{output} is one of the files to read; name another for --output")
-
-
-def _chat(prompt_dir: Path | None, rebuilt: bool, with_metadata: bool) -> Chat:
-    chosen = load_prompt(prompt_dir)
-    return Chat(prompts=(load_prompt(), chosen), stand_in=chosen if rebuilt else None, with_metadata=with_metadata)
 
 
 def _write(export: Export, source: Iterator[FoundRun | Problem], output: Path | None) -> None:

@@ -3,7 +3,7 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from runner.exporting.export import about
@@ -11,7 +11,7 @@ from runner.exporting.output import Line
 from runner.exporting.turns import turns
 from runner.faults import RunnerFault
 from runner.players.llm import tools_for
-from runner.players.llm.prompt import Prompt
+from runner.players.llm.prompt import Prompt, load_prompt
 from shared_scoring.actions import ACTIONS
 from shared_scoring.phases import BLIND_SELECT, HAND, PACK, ROUND_EVAL, SHOP
 from shared_scoring.private_text import HIDDEN
@@ -29,27 +29,29 @@ _ASKED_IN = (BLIND_SELECT, HAND, ROUND_EVAL, SHOP, PACK)
 _REDACTED = re.compile(rf"{re.escape(HIDDEN)}|\N{{HORIZONTAL ELLIPSIS}}|://|~[\\/]")
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Chat:
-    prompts: Sequence[Prompt]
-    stand_in: Prompt | None  # for turns whose prompt is not known; with None they are left out
-    with_metadata: bool = True
+    prompt: Prompt  # known beside the built-in one
+    rebuild: bool  # whether `prompt` stands in for one that is not known, or such turns are left out
+    with_metadata: bool
     left_out: Counter[str] = field(default_factory=Counter)  # moves, by cause
 
     def examples(self, transcript: Transcript, verdict: Accepted, *, as_written: bool) -> Iterator[Line]:
         """`as_written` is whether the transcript is known to be just as the runner wrote it."""
         read, mode = transcript.model.known_prompt(transcript.code_hash), transcript.model.mode
-        own, run = next((each for each in self.prompts if each.hash == read), None), about(transcript, verdict)
+        own = next((each for each in (self.prompt, load_prompt()) if each.hash == read), None)
+        run = about(transcript, verdict)
         for step, (turn, move) in enumerate(turns(transcript)):
             if cause := _why_no_example(move):
                 self.left_out[cause] += 1
                 continue
             exact = own if as_written or not _may_be_redacted(turn) else None
-            if not (prompt := exact or self.stand_in):
+            if not (exact or self.rebuild):
                 self.left_out[UNKNOWN_PROMPT] += 1
                 continue
+            again = bool(exact and (move.diagnostic or {}).get("askedAgain"))
             try:
-                request = prompt.messages(turn, mode, again=bool(exact and (move.diagnostic or {}).get("askedAgain")))
+                request = (exact or self.prompt).messages(turn, mode, again=again)
             except RunnerFault:
                 self.left_out[NOT_RENDERED] += 1
                 continue

@@ -35,9 +35,8 @@ def play_of(cards: Sequence[Card], jokers: Collection[str] = ()) -> PossiblePlay
     cards = sorted(cards, key=lambda card: card.index)
     faces = [(card, _playing_card(card)) for card in cards if not card.hidden]
     hand = identify([face for _, face in faces], jokers)
-    return PossiblePlay(
-        tuple(cards), hand.name, hand.contains, tuple([card for card, face in faces if face in hand.scoring])
-    )
+    scoring = tuple([card for card, face in faces if face in hand.scoring])
+    return PossiblePlay(tuple(cards), hand.name, hand.contains, scoring)
 
 
 def plays(hand: Sequence[Card], jokers: Collection[str] = ()) -> list[PossiblePlay]:

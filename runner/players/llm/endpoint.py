@@ -12,7 +12,7 @@ import httpx
 import msgspec
 
 from runner.faults import RunnerFault
-from runner.players.llm.replies import ProviderFailure
+from runner.players.llm.replies import NoAnswer
 from runner.players.llm.values import Json
 from runner.players.spec import ModelSpec
 from runner.support.connections import client_for
@@ -36,12 +36,12 @@ class ProviderEndpoint:
     def close(self) -> None:
         self._sdk.close()
 
-    def post(self, body: Json) -> httpx.Response | ProviderFailure:
+    def post(self, body: Json) -> httpx.Response | NoAnswer:
         """Every byte that drips in resets a read time-out, so the request has a thread that can be left behind.
 
         https://github.com/jundot/omlx/issues/3580
         """
-        result: Future[httpx.Response | ProviderFailure] = Future()
+        result: Future[httpx.Response | NoAnswer] = Future()
 
         def send() -> None:
             try:
@@ -57,7 +57,7 @@ class ProviderEndpoint:
             self._connect()
             return self._too_slow()
 
-    def _send(self, body: Json) -> httpx.Response | ProviderFailure:
+    def _send(self, body: Json) -> httpx.Response | NoAnswer:
         import openai
 
         content = msgspec.json.encode(body)  # several times faster than the SDK's encoder
@@ -74,10 +74,10 @@ class ProviderEndpoint:
             causes = _causes(error)
             untrusted = any(isinstance(cause, ssl.SSLCertVerificationError) for cause in causes)
             detail = next(filter(None, map(str, reversed(causes))), type(error).__name__)
-            return ProviderFailure(f"the connection failed: {detail}", passing=not untrusted)
+            return NoAnswer(f"the connection failed: {detail}", passing=not untrusted)
 
-    def _too_slow(self) -> ProviderFailure:
-        return ProviderFailure(f"no whole reply within {self._timeout:g} s (LLM_REQUEST_TIMEOUT_MS)", passing=True)
+    def _too_slow(self) -> NoAnswer:
+        return NoAnswer(f"no whole reply within {self._timeout:g} s (LLM_REQUEST_TIMEOUT_MS)", passing=True)
 
     def _connect(self) -> None:
         import openai

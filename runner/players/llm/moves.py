@@ -72,9 +72,8 @@ def _written_move(content: str, offered: Collection[str], mode: str, cut_off: bo
     if isinstance(move, NoMove):
         return move
     repairs = move.repairs if mode == "json" else ("call_in_content", *move.repairs)
-    return FoundMove(
-        move.tool, move.args, repairs, as_text(whole.get("reasoning")) if isinstance(whole, dict) else None
-    )
+    reasoning = as_text(whole.get("reasoning")) if isinstance(whole, dict) else None
+    return FoundMove(move.tool, move.args, repairs, reasoning)
 
 
 def _objects(text: str) -> Iterator[Json]:

@@ -2,7 +2,7 @@
 
 import re
 
-from runner.players.llm.replies import ProviderFailure
+from runner.players.llm.replies import NoAnswer
 from runner.players.llm.values import Json
 from runner.players.spec import ModelSpec
 from shared_scoring.transcript import ModelSettings
@@ -36,7 +36,7 @@ class Parameters:
         required = call_required and "tool_choice" in self._values
         return self._values | ({"tool_choice": "required"} if required else {})
 
-    def adapt(self, failure: ProviderFailure) -> str | None:
+    def adapt(self, failure: NoAnswer) -> str | None:
         """The parameter that was changed, if the failure blames one that can be. Each changes only once.
 
         https://github.com/griptape-ai/ComfyUI-Griptape/issues/312,

@@ -1,7 +1,7 @@
 """A turn with a model: ask, wait out the provider's failures, and say what was answered."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from runner.players.llm.endpoint import ProviderEndpoint, public_host
 from runner.players.llm.moves import FoundMove, NoMove, find_move
 from runner.players.llm.parameters import Parameters
 from runner.players.llm.prompt import load_prompt
-from runner.players.llm.replies import Answer, ProviderFailure, read_reply
+from runner.players.llm.replies import Answer, NoAnswer, read_reply
 from runner.players.llm.tools import tools_for
 from runner.players.llm.usage import Bill, Usage, read_usage
 from runner.players.llm.values import Json, Scrub, kept_text
@@ -116,7 +116,7 @@ class ModelPlayer:
         if not answer.calls and not answer.rejected and answer.finish_reason != "length":
             raise self._fault(_NO_TOOL_PARSER, requests) from None
 
-    def _ask(self, request: Json, offered: tuple[str, ...], requests: _Requests, *, call_required: bool) -> Answer:
+    def _ask(self, request: Json, offered: Sequence[str], requests: _Requests, *, call_required: bool) -> Answer:
         retries = 0
         while True:
             body = self._parameters.for_request(call_required=call_required) | request
@@ -143,18 +143,14 @@ class ModelPlayer:
             self._on_wait(cause, seconds)
             self._sleep(seconds)
 
-    def _exchange(
-        self, body: Json, offered: tuple[str, ...], bill: Bill
-    ) -> tuple[Answer | ProviderFailure, Mapping[str, str]]:
+    def _exchange(self, body: Json, offered: Sequence[str], bill: Bill) -> tuple[Answer | NoAnswer, Mapping[str, str]]:
         response = self._endpoint.post(body)
-        if isinstance(response, ProviderFailure):
+        if isinstance(response, NoAnswer):
             return response, {}
         outcome, usage = read_reply(response.status_code, response.content)
         if isinstance(outcome, Answer) and outcome.unfinished:
             move = find_move(outcome, offered, self._spec.mode)
-            outcome = (
-                outcome if isinstance(move, FoundMove) else ProviderFailure("the answer was broken off", passing=True)
-            )
+            outcome = outcome if isinstance(move, FoundMove) else NoAnswer("the answer was broken off", passing=True)
         bill.add(read_usage(usage, self._spec), answered=isinstance(outcome, Answer))
         return outcome, response.headers
 

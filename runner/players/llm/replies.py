@@ -16,7 +16,7 @@ _LASTING = ("insufficient_quota", "billing_hard_limit_reached", "invalid_api_key
 _REQUEST_AT_FAULT = ("invalid_request_error", "invalid_request_body", "unsupported_parameter", "unsupported_value")
 
 
-class ProviderFailure(Struct, frozen=True):
+class NoAnswer(Struct, frozen=True):
     text: str  # not yet scrubbed
     passing: bool  # the same request may succeed later
     status: int | None = None
@@ -32,12 +32,11 @@ class Answer(Struct, frozen=True, kw_only=True):
     unfinished: bool = False  # the provider gave no reason for its end, as when its upstream breaks off
 
 
-def read_reply(status: int, content: bytes) -> tuple[Answer | ProviderFailure, object]:
+def read_reply(status: int, content: bytes) -> tuple[Answer | NoAnswer, object]:
     """The outcome, and the `usage` that came with it."""
     if 300 <= status < 400:
-        return ProviderFailure(
-            f"HTTP {status}: a redirect, which is never followed; correct the base URL", False, status
-        ), None
+        text = f"HTTP {status}: a redirect, which is never followed; correct the base URL"
+        return NoAnswer(text, False, status), None
     document = decoded(content.decode("utf-8-sig", "replace"))
     if isinstance(document, list) and document:  # Gemini wraps its errors so
         document = document[0]
@@ -46,7 +45,7 @@ def read_reply(status: int, content: bytes) -> tuple[Answer | ProviderFailure, o
     return _outcome(status, document), document.get("usage")
 
 
-def _outcome(status: int, body: Json) -> Answer | ProviderFailure:
+def _outcome(status: int, body: Json) -> Answer | NoAnswer:
     choice = as_object(next(iter(as_list(body.get("choices"))), None))
     # OpenRouter puts errors in a 200, even inside the choice: https://github.com/open-jarvis/OpenJarvis/issues/970
     if error := body.get("error") or choice.get("error"):
@@ -55,10 +54,10 @@ def _outcome(status: int, body: Json) -> Answer | ProviderFailure:
         return _error(status, body)
     message = choice.get("message")
     if not isinstance(message, dict):  # https://github.com/langchain-ai/langchain/pull/35236
-        return ProviderFailure(f"the reply holds no answer; its keys are: {', '.join(body) or 'none'}", passing=True)
+        return NoAnswer(f"the reply holds no answer; its keys are: {', '.join(body) or 'none'}", passing=True)
     finish_reason = as_text(choice.get("finish_reason")) or None
     if finish_reason in ("error", "abort", "insufficient_system_resource"):
-        return ProviderFailure(f"the answer was broken off ({finish_reason})", passing=True)
+        return NoAnswer(f"the answer was broken off ({finish_reason})", passing=True)
     calls = [as_object(call).get("function") for call in as_list(message.get("tool_calls"))]
     return Answer(
         content=_content(message.get("content")) or as_text(message.get("refusal")),
@@ -69,7 +68,7 @@ def _outcome(status: int, body: Json) -> Answer | ProviderFailure:
     )
 
 
-def _error(status: int, error: Json) -> Answer | ProviderFailure:
+def _error(status: int, error: Json) -> Answer | NoAnswer:
     raw = as_object(error.get("metadata")).get("raw")  # OpenRouter's copy of its upstream's error
     upstream = as_object(decoded(raw) if isinstance(raw, str) else raw)
     upstream = as_object(upstream.get("error")) or upstream
@@ -87,17 +86,17 @@ def _error(status: int, error: Json) -> Answer | ProviderFailure:
         text += f" ({detail})"
     passing = _may_pass(status) and not any(kind in _LASTING for kind in kinds)
     param = as_text(error.get("param") or upstream.get("param"))
-    return ProviderFailure(f"error {status}: {text}" if status >= 400 else text, passing, status, param)
+    return NoAnswer(f"error {status}: {text}" if status >= 400 else text, passing, status, param)
 
 
-def _unreadable(status: int, content: bytes) -> ProviderFailure:
+def _unreadable(status: int, content: bytes) -> NoAnswer:
     is_page = content.lstrip().startswith(b"<")
     if status >= 400:
         text = "" if is_page else content.decode(errors="replace").strip()
-        return ProviderFailure(f"error {status}: {text or _phrase(status)}", _may_pass(status), status)
+        return NoAnswer(f"error {status}: {text or _phrase(status)}", _may_pass(status), status)
     if is_page:
-        return ProviderFailure("the reply is a web page; the base URL of an API usually ends in /v1", passing=True)
-    return ProviderFailure("the reply is blank, cut short or not JSON", passing=True)
+        return NoAnswer("the reply is a web page; the base URL of an API usually ends in /v1", passing=True)
+    return NoAnswer("the reply is blank, cut short or not JSON", passing=True)
 
 
 def _may_pass(status: int) -> bool:
