@@ -6,17 +6,20 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from runner.exporting.export import about
 from runner.exporting.output import Line
-from runner.exporting.turns import turns
 from runner.faults import RunnerFault
 from runner.players.llm import tools_for
 from runner.players.llm.prompt import Prompt, load_prompt
 from shared_scoring.actions import ACTIONS
 from shared_scoring.phases import BLIND_SELECT, HAND, PACK, ROUND_EVAL, SHOP
 from shared_scoring.private_text import HIDDEN
-from shared_scoring.referee.turn import Turn
-from shared_scoring.transcript import Move, Transcript
+from shared_scoring.referee.entries import JOURNAL_FORMAT, Began, Build, Decided, Moved
+from shared_scoring.referee.record import GameRecord
+from shared_scoring.referee.turn import Decision, Turn
+from shared_scoring.transcript import Blind, Blinds, Chips, Move, State, Transcript
 from shared_scoring.verdict import Accepted
 
 ILLEGAL = "illegal"
@@ -24,6 +27,7 @@ NOT_ON_OFFER = "not among the actions on offer"
 UNKNOWN_PROMPT = "prompt not known (--rebuilt-prompts includes them)"
 NOT_RENDERED = "the templates cannot show the state"
 
+_WRITTEN_IN_FULL = 1e14  # the game writes larger numbers with an exponent
 _ASKED_IN = (BLIND_SELECT, HAND, ROUND_EVAL, SHOP, PACK)
 # What a board's redaction or our scrubber leaves in a text that it has changed.
 _REDACTED = re.compile(rf"{re.escape(HIDDEN)}|\N{{HORIZONTAL ELLIPSIS}}|://|~[\\/]")
@@ -41,7 +45,7 @@ class Chat:
         read, mode = transcript.model.known_prompt(transcript.code_hash), transcript.model.mode
         own = next((each for each in (self.prompt, load_prompt()) if each.hash == read), None)
         run = about(transcript, verdict)
-        for step, (turn, move) in enumerate(turns(transcript)):
+        for step, (turn, move) in enumerate(_turns(transcript)):
             if cause := _why_no_example(move):
                 self.left_out[cause] += 1
                 continue
@@ -90,3 +94,44 @@ def _json_answer(move: Move) -> Line:
     notes = {"notes": args.pop("notes")} if "notes" in args else {}
     answer = {"reasoning": move.reasoning or "", "tool": move.tool, "args": args} | notes
     return {"role": "assistant", "content": json.dumps(answer, ensure_ascii=False)}
+
+
+def _turns(transcript: Transcript) -> Iterator[tuple[Turn, Move]]:
+    """The play loop's own record is filled again, so notes and errors carry over exactly as they did."""
+    record = GameRecord(
+        Began(
+            format=JOURNAL_FORMAT,
+            game_id=transcript.run_record.game_id,
+            ts=0,
+            build=Build(transcript.eval_version, transcript.code_hash),
+            model=transcript.model,
+            config=replace(transcript.config, target_ante=transcript.target_ante),
+            state=transcript.moves[0].state,
+        )
+    )
+    for move in transcript.moves:
+        yield replace(record.turn, state=_as_played(move.state)), move
+        record.add(Decided(ts=0, elapsed_ms=0, decision=Decision(tool=move.tool, args=move.args)))
+        record.add(Moved(elapsed_ms=0, illegal=move.illegal))
+
+
+def _as_played(state: State) -> State:
+    """Reading a transcript turns the game's 300 into 300.0, which a template may print as it is."""
+    blinds = state.blinds
+    return replace(
+        state,
+        score=Chips(_whole(state.score.chips), _whole(state.score.target)),
+        blind=state.blind and _blind(state.blind),
+        blinds=blinds and Blinds(_blind(blinds.small), _blind(blinds.big), _blind(blinds.boss)),
+        poker_hands=tuple(
+            replace(hand, chips=_whole(hand.chips), mult=_whole(hand.mult)) for hand in state.poker_hands
+        ),
+    )
+
+
+def _blind(blind: Blind) -> Blind:
+    return replace(blind, score=_whole(blind.score))
+
+
+def _whole(number: float) -> float:
+    return int(number) if abs(number) < _WRITTEN_IN_FULL and number == int(number) else number

@@ -6,6 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec.structs import asdict
+
 from runner.faults import Fault
 from runner.games.link import GameLink
 from runner.play.session import Diverged, Session, now_ms
@@ -18,6 +20,7 @@ from shared_scoring.referee.entries import JOURNAL_FORMAT, Began, Build
 from shared_scoring.referee.record import Ending, GameLimits, GameRecord
 from shared_scoring.referee.seat import Seat
 from shared_scoring.transcript import Config, Model, Move, Transcript
+from shared_scoring.version import ENGINE_VERSION
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ class RecordedGame(Session):
         write = self._journal.write if self._journal else lambda entry: None
         self._is_new = record is None
         if record is None:
-            now = now_ms()
+            now, engine = now_ms(), ENGINE_VERSION if track.game == "practice" else None
             began = Began(
                 format=JOURNAL_FORMAT,
                 game_id=slot.game_id(model.name, now),
@@ -67,9 +70,7 @@ class RecordedGame(Session):
                 build=build,
                 submitter=submitter,
                 model=model,
-                config=Config(
-                    deck=track.deck, stake=track.stake, seed=slot.seed, target_ante=track.target_ante, game=track.game
-                ),
+                config=Config(**asdict(track), seed=slot.seed, engine_version=engine),
                 state=seat.state,
             )
             write(began)

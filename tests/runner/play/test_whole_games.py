@@ -8,9 +8,10 @@ from pathlib import Path
 import httpx
 import pytest
 
+from runner.players.llm.prompt import load_prompt
 from runner.table import Table, serving
 from shared_scoring.codehash import code_hash
-from shared_scoring.version import VERSION
+from shared_scoring.version import ENGINE_VERSION, VERSION
 from tests.boards import running_board
 from tests.providers import Raw, text_reply, tool_reply
 from tests.runner.play.conftest import ROOT, script
@@ -131,6 +132,15 @@ def test_other_prompts_make_another_build_and_another_matrix(runner, model, tmp_
     runner("bench", "--game", "practice")
     assert "0 of 1 games" in runner("bench", "--game", "practice", "--prompt-dir", tmp_path).output
     assert {body["codeHash"] for body in transcripts()} == {code_hash(), code_hash(prompt_dir=tmp_path)}
+    assert {body["model"]["promptHash"] for body in transcripts()} == {load_prompt().hash, load_prompt(tmp_path).hash}
+    assert load_prompt().hash != load_prompt(tmp_path).hash
+
+
+def test_a_baselines_practice_game_records_the_engine_and_no_prompt(runner):
+    assert runner("bench", "naive", "--game", "practice", "--seeds", "BENCH01", "--runs-per-seed", 1).exit_code == 0
+    [body] = transcripts()
+    assert body["config"]["engineVersion"] == ENGINE_VERSION
+    assert "promptHash" not in body["model"]
 
 
 def test_with_no_model_it_stops_and_says_what_to_set(runner):
