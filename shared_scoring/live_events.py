@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from shared_scoring.referee.record import GameRecord
-from shared_scoring.transcript import Id, Int, Move, Name, State
+from shared_scoring.transcript import Id, Int, Name, State
 
 
 class _Event(Struct, tag_field="type", rename="camel"):
@@ -49,12 +49,14 @@ def state_event(record: GameRecord, ts: int) -> StateEvent:
     return StateEvent(*_game(record), ts, record.state)
 
 
-def decision_event(record: GameRecord, move: Move, ts: int) -> DecisionEvent:
+def decision_event(record: GameRecord, ts: int) -> DecisionEvent:
+    """Of the last move."""
+    move = record.moves[-1]
     figures = {"tokensIn": move.tokens_in, "tokensOut": move.tokens_out, "costUsd": move.cost_usd}
     usage: dict[str, float | None] = {name: figure for name, figure in figures.items() if figure is not None}
     action, legal = EventAction(move.tool, move.args), move.state.legal_actions
     return DecisionEvent(
-        *_game(record), ts, move.step, move.state, action, move.reasoning or "", legal, usage, move.illegal
+        *_game(record), ts, len(record.moves) - 1, move.state, action, move.reasoning or "", legal, usage, move.illegal
     )
 
 

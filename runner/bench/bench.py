@@ -73,7 +73,7 @@ class Bench:
         record = game.record
 
         def on_move(move: Move) -> None:
-            self.send_event(decision_event(record, move, now_ms()))
+            self.send_event(decision_event(record, now_ms()))
             self.send_event(state_event(record, now_ms()))
             self.on_move(slot, record, move)
 

@@ -9,7 +9,6 @@ from runner.bench.bench import Bench
 from runner.bench.entrant import is_for_the_board
 from runner.board.client import BoardClient, NotDelivered
 from runner.board.replies import Receipt, Rejection
-from runner.runs.folder import RunsFolder
 from runner.runs.recorded_game import Played
 from runner.settings import SubmitSettings
 from runner.support.addresses import runs_url, shown
@@ -34,18 +33,18 @@ def report(bench: Bench, played: Played) -> list[str]:
         cost = dollars(record.cost_usd, partial=record.cost_partial)
         line += f", score {record.score:.1f}, {counted(record.actions, 'move')}, cost {cost}"
     details = [ending.reason, played.path and bench.entrant.scrubber.text(f"saved: {played.path}")]
-    details += _deliver(played, bench.folder, bench.submit, bench.viewer.url if bench.viewer else None)
+    details += _deliver(bench, played)
     return [printable(line), *(printable(f"  {detail}") for detail in details if detail)]
 
 
-def _deliver(played: Played, folder: RunsFolder, settings: SubmitSettings, viewer_url: str | None) -> Iterator[str]:
+def _deliver(bench: Bench, played: Played) -> Iterator[str]:
     """Yields a line for the user on each delivery. It never fails."""
     if not (played.transcript and played.ending.finished):
         return
-    boards = {}
-    if viewer_url:  # Its port may differ every time, so it gets a key only if it is also the user's board.
-        url = runs_url(httpx.URL(viewer_url))
-        boards[url] = SubmitSettings(httpx.URL(viewer_url), keyed=url == runs_url(settings.url))
+    boards, settings = {}, bench.submit
+    if bench.viewer:  # Its port may differ every time, so it gets a key only if it is also the user's board.
+        url = runs_url(httpx.URL(bench.viewer.url))
+        boards[url] = SubmitSettings(httpx.URL(bench.viewer.url), keyed=url == runs_url(settings.url))
     if is_for_the_board(played.transcript):
         if settings.enabled:
             boards[runs_url(settings.url)] = settings
@@ -61,7 +60,7 @@ def _deliver(played: Played, folder: RunsFolder, settings: SubmitSettings, viewe
         if isinstance(reply, Rejection):
             yield f"refused by {shown(url)}: {refusal_detail(reply.code, reply.error)}"
         else:
-            folder.mark_sent(url, played.body)
+            bench.folder.mark_sent(url, played.body)
             yield f"sent: {printable(reply.url or shown(url))}"
             if board is settings:
                 yield from filter(None, [client.key_problem or sent_as(reply), *receipt_lines(reply)])

@@ -25,16 +25,37 @@ def play_slots(
 
     No game is begun after the provider or the runner has failed, or the budget is spent.
     """
-    crew = _Crew(bench, iter(slots), seat, limit)
+    waiting, lock, halted, interrupted = iter(slots), threading.Lock(), threading.Event(), threading.Event()
+    results: SimpleQueue[Played | BaseException | None] = SimpleQueue()  # None: a job has ended
+
+    def next_slot() -> Slot | None:
+        with lock:
+            stopped = halted.is_set() or interrupted.is_set() or bench.budget.reason_to_stop()
+            return None if stopped else next(waiting, None)
+
+    def work(job: int) -> None:
+        try:
+            game_faults = games = 0
+            while game_faults < _GAME_FAULTS_IN_A_ROW and games != limit and (slot := next_slot()):
+                if played := _play(bench, slot, seat, job, interrupted.is_set):
+                    fault, games = played.ending.fault, games + 1
+                    game_faults = game_faults + 1 if isinstance(fault, GameFault) else 0
+                    if fault and not game_faults:
+                        halted.set()
+                    results.put(played)
+            results.put(None)
+        except BaseException as error:
+            results.put(error)
+
     # Daemons, so that Ctrl-C need not wait for a slow provider. Their journals are whole at every moment.
-    threads = [threading.Thread(target=crew.work, args=(job,), daemon=True) for job in range(jobs)]
+    threads = [threading.Thread(target=work, args=(job,), daemon=True) for job in range(jobs)]
     for thread in threads:
         thread.start()
     try:
         working = jobs
         while working:
             try:
-                result = crew.results.get(timeout=_POLL_SECONDS)
+                result = results.get(timeout=_POLL_SECONDS)
             except Empty:
                 continue
             if isinstance(result, BaseException):
@@ -44,46 +65,21 @@ def play_slots(
             else:
                 yield result
     finally:
-        crew.interrupted.set()
+        interrupted.set()
         for thread in threads:
             thread.join(_PARTING_SECONDS / jobs)
 
 
-class _Crew:
-    def __init__(self, bench: Bench, slots: Iterator[Slot], seat: Seats, limit: int | None) -> None:
-        self._bench, self._slots, self._seat, self._limit = bench, slots, seat, limit
-        self._lock, self._halted = threading.Lock(), False
-        self.interrupted = threading.Event()
-        self.results: SimpleQueue[Played | BaseException | None] = SimpleQueue()  # None: a job has ended
-
-    def work(self, job: int) -> None:
-        try:
-            game_faults = games = 0
-            while game_faults < _GAME_FAULTS_IN_A_ROW and games != self._limit and (slot := self._next()):
-                if played := self._play(job, slot):
-                    fault, games = played.ending.fault, games + 1
-                    game_faults = game_faults + 1 if isinstance(fault, GameFault) else 0
-                    self._halted |= bool(fault) and not game_faults
-                    self.results.put(played)
-            self.results.put(None)
-        except BaseException as error:
-            self.results.put(error)
-
-    def _next(self) -> Slot | None:
-        with self._lock:
-            stopped = self._halted or self.interrupted.is_set() or self._bench.budget.reason_to_stop()
-            return None if stopped else next(self._slots, None)
-
-    def _play(self, job: int, slot: Slot) -> Played | None:
-        folder, played = self._bench.folder, None
-        try:
-            with folder.claim(slot.name) as claimed:
-                if not claimed or folder.is_finished(slot.name):
-                    return None
-                with self._seat(job) as link:
-                    played = self._bench.play(slot, link, self.interrupted.is_set)
-                    if isinstance(played.ending.fault, GameFault):
-                        raise played.ending.fault  # so that the seat's game is started afresh
-        except Fault as fault:
-            return played or Played(slot, failure(fault, self._bench.entrant.scrubber.text))
-        return played
+def _play(bench: Bench, slot: Slot, seat: Seats, job: int, interrupted: Callable[[], bool]) -> Played | None:
+    played = None
+    try:
+        with bench.folder.claim(slot.name) as claimed:
+            if not claimed or bench.folder.is_finished(slot.name):
+                return None
+            with seat(job) as link:
+                played = bench.play(slot, link, interrupted)
+                if isinstance(played.ending.fault, GameFault):
+                    raise played.ending.fault  # so that the seat's game is started afresh
+    except Fault as fault:
+        return played or Played(slot, failure(fault, bench.entrant.scrubber.text))
+    return played

@@ -49,5 +49,5 @@ def demo_game(seed: str) -> tuple[LiveEvent, ...]:
         decision = next(choice for choice in choices(game.run, seat.state) if not seat.attempt(choice))
         record.add(Decided(ts=0, elapsed_ms=0, decision=decision))
         record.add(Moved(elapsed_ms=0, state=seat.state))
-        events += live_events.decision_event(record, record.moves[-1], 0), live_events.state_event(record, 0)
+        events += live_events.decision_event(record, 0), live_events.state_event(record, 0)
     return (*events, live_events.result_event(record, ending.outcome, 0))

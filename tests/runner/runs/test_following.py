@@ -18,6 +18,7 @@ from runner.table import Table, serving
 from shared_scoring.catalog.builds import FIRST_ENGINE_RULES
 from shared_scoring.codec import encode_transcript
 from shared_scoring.game import Game
+from shared_scoring.referee.record import Ending
 from shared_scoring.verify import verify
 from tests.boards import running_board
 
@@ -96,7 +97,7 @@ def test_live_resumes_a_journal_of_the_first_release(runner):
 
 
 def test_a_board_reports_the_switches_that_a_game_met():
-    body = encode_transcript(read_journal(old_journal("OLD276")).transcript("cap", None, 1_800_000_000_000))
+    body = encode_transcript(read_journal(old_journal("OLD276")).transcript(Ending("cap"), 1_800_000_000_000, "Linux"))
     with running_board() as board:
         reply = httpx.post(f"{board.url}/api/runs", content=body).json()
         [stored] = httpx.get(f"{board.url}/api/games", params={"model": "agent/python-client"}).json()["games"]

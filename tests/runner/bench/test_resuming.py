@@ -17,8 +17,8 @@ from shared_scoring.codehash import code_hash
 from shared_scoring.releases import Release, format_releases
 from shared_scoring.version import VERSION
 from tests.providers import HANG_UP, Raw, tool_reply
-from tests.runner.play.conftest import script
-from tests.runner.play.test_whole_games import LIVE, transcripts, verdicts
+from tests.runner.bench.conftest import script
+from tests.runner.bench.test_whole_games import LIVE, transcripts, verdicts
 
 NO_CACHES = shutil.ignore_patterns("__pycache__")
 OUTAGE = Raw(402, {"error": {"message": "out of credit"}})

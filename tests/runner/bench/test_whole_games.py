@@ -14,7 +14,7 @@ from shared_scoring.codehash import code_hash
 from shared_scoring.version import ENGINE_VERSION, VERSION
 from tests.boards import running_board
 from tests.providers import Raw, text_reply, tool_reply
-from tests.runner.play.conftest import ROOT, script
+from tests.runner.bench.conftest import ROOT, script
 
 LIVE = ("live", "--game", "practice", "--no-viewer")
 
