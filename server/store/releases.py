@@ -6,10 +6,13 @@ from server.store import log
 from server.store.database import Database
 from shared_scoring.releases import Release
 
+# `OFFSET 0` has the rule worked out once a build, and not once a run.
 _RETAG = """
-    UPDATE runs SET official = NOT official
-    WHERE eval_version = coalesce($1, eval_version)
-        AND official <> is_official(eval_version, code_hash, client_score_agrees) RETURNING 1
+    UPDATE runs SET official = NOT official WHERE (eval_version, code_hash, client_score_agrees, official) IN (
+        SELECT * FROM (SELECT DISTINCT eval_version, code_hash, client_score_agrees, official FROM runs OFFSET 0) AS tag
+        WHERE eval_version = coalesce($1, eval_version)
+            AND official <> is_official(eval_version, code_hash, client_score_agrees)
+    ) RETURNING 1
 """
 _SEEN = "INSERT INTO seen_releases VALUES ($1, $2, $3) ON CONFLICT DO NOTHING"
 _PUT = """
