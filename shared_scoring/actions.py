@@ -19,7 +19,7 @@ class Argument(Struct, frozen=True):
     param: str | None = None  # balatrobot's name for it, where that differs
 
 
-class Action(Struct, frozen=True):
+class ActionSpec(Struct, frozen=True):
     name: str
     method: str  # balatrobot's
     text: str
@@ -29,20 +29,20 @@ class Action(Struct, frozen=True):
     also_in: tuple[str, ...] = ()  # where the game allows it too, so that an honest transcript can hold it
 
 
-def _rearrange(area: str, text: str, phases: tuple[str, ...], also_in: tuple[str, ...]) -> Action:
+def _rearrange(area: str, text: str, phases: tuple[str, ...], also_in: tuple[str, ...]) -> ActionSpec:
     order = Argument("order", "indices", "Every present index once, in the order wanted.", required=True, param=area)
-    return Action(f"rearrange_{area}", "rearrange", text, phases, (order,), also_in=also_in)
+    return ActionSpec(f"rearrange_{area}", "rearrange", text, phases, (order,), also_in=also_in)
 
 
 _CARDS = Argument("cards", "indices", "Indices of 1 to 5 cards in your hand.", required=True)
 
 _ACTIONS = (
-    Action("select_blind", "select", "Start playing the next blind.", (BLIND_SELECT,)),
-    Action("skip_blind", "skip", "Skip the next Small or Big Blind and take its tag.", (BLIND_SELECT,)),
-    Action("play_hand", "play", "Play cards as a poker hand. Spends a hand.", (HAND,), (_CARDS,)),
-    Action("discard", "discard", "Throw cards away and draw new ones. Spends a discard.", (HAND,), (_CARDS,)),
-    Action("cash_out", "cash_out", "Collect the round's payout and enter the shop.", (ROUND_EVAL,)),
-    Action(
+    ActionSpec("select_blind", "select", "Start playing the next blind.", (BLIND_SELECT,)),
+    ActionSpec("skip_blind", "skip", "Skip the next Small or Big Blind and take its tag.", (BLIND_SELECT,)),
+    ActionSpec("play_hand", "play", "Play cards as a poker hand. Spends a hand.", (HAND,), (_CARDS,)),
+    ActionSpec("discard", "discard", "Throw cards away and draw new ones. Spends a discard.", (HAND,), (_CARDS,)),
+    ActionSpec("cash_out", "cash_out", "Collect the round's payout and enter the shop.", (ROUND_EVAL,)),
+    ActionSpec(
         "shop_buy",
         "buy",
         "Buy one card, voucher or pack. Give exactly one of the three.",
@@ -54,7 +54,7 @@ _ACTIONS = (
         ),
         one_of=("card", "voucher", "pack"),
     ),
-    Action(
+    ActionSpec(
         "shop_sell",
         "sell",
         "Sell one of your jokers or consumables. Give exactly one of the two.",
@@ -66,9 +66,9 @@ _ACTIONS = (
         one_of=("joker", "consumable"),
         also_in=(BLIND_SELECT, PACK),
     ),
-    Action("shop_reroll", "reroll", "Pay the reroll cost to replace the shop's cards.", (SHOP,)),
-    Action("next_round", "next_round", "Leave the shop.", (SHOP,)),
-    Action(
+    ActionSpec("shop_reroll", "reroll", "Pay the reroll cost to replace the shop's cards.", (SHOP,)),
+    ActionSpec("next_round", "next_round", "Leave the shop.", (SHOP,)),
+    ActionSpec(
         "use_consumable",
         "use",
         "Use one of your Tarot, Planet or Spectral cards.",
@@ -79,7 +79,7 @@ _ACTIONS = (
         ),
         also_in=(BLIND_SELECT, PACK),
     ),
-    Action(
+    ActionSpec(
         "pack_pick",
         "pack",
         "Take one card from the open pack, or skip the rest of the pack.",

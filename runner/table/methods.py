@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from shared_scoring.actions import ACTIONS, Action
+from shared_scoring.actions import ACTIONS, ActionSpec
 from shared_scoring.phases import BLIND_SELECT, HAND, MENU, RESTING, ROUND_EVAL, SHOP
 
 Kind = Literal["integer", "integers", "string", "strings", "boolean", "rules"]
@@ -35,7 +35,7 @@ _ANY = (MENU, *_IN_A_RUN)
 _PATH = (Param("path", "string", "A file on the table's machine.", required=True),)
 
 
-def _move(actions: list[Action]) -> Method:
+def _move(actions: list[ActionSpec]) -> Method:
     alone = len(actions) == 1
     return Method(
         " ".join(action.text for action in actions),

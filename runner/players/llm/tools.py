@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from runner.players.llm.values import Json
-from shared_scoring.actions import ACTIONS, NOTES_LIMIT, Action
+from shared_scoring.actions import ACTIONS, NOTES_LIMIT, ActionSpec
 
 _SCHEMAS: dict[str, Json] = {
     "index": {"type": "integer"},
@@ -13,7 +13,7 @@ _SCHEMAS: dict[str, Json] = {
 _NOTES = {"type": "string", "description": f"Replaces your notes for later turns. At most {NOTES_LIMIT} characters."}
 
 
-def _tool(action: Action) -> Json:
+def _tool(action: ActionSpec) -> Json:
     properties = {each.name: _SCHEMAS[each.kind] | {"description": each.text} for each in action.arguments}
     parameters: Json = {"type": "object", "properties": properties | {"notes": _NOTES}}
     if required := [each.name for each in action.arguments if each.required]:
