@@ -183,6 +183,7 @@ class Model(_Sent, frozen=True, kw_only=True):
     mode: Literal["tools", "json"]
     settings: ModelSettings | None = None
     prompt_hash: Id | None = None  # ours: of the prompt templates and tool schemas
+    mixed: bool = False  # ours: the setup changed during the game
 
     def known_prompt(self, code_hash: str) -> str | None:
         """The hash of the prompt that it read, if that build played it. Only our model player has a token limit."""

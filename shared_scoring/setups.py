@@ -1,0 +1,59 @@
+"""A setup: what shaped play besides the model and its effort. Runs of different setups are never pooled."""
+
+import hashlib
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+from shared_scoring.codec import printable
+from shared_scoring.transcript import Model
+
+_ID_DIGITS = 16
+_HASH_SHOWN = 8
+_VALUE_SHOWN = 12
+
+# A setting that is not here is labelled by its field's name.
+_WORDS = {"maxTokens": "max tokens", "toolChoice": "tool choice", "topP": "top p"}
+
+
+class Setup(Struct, frozen=True, order=True):
+    digest: str  # 64 hex digits
+    label: str  # for people; two setups may share one
+
+    @property
+    def id(self) -> str:
+        return self.digest[:_ID_DIGITS]
+
+
+def setup_of(model: Model, code_hash: str) -> Setup:
+    """Only what is present enters the digest, so a new optional setting leaves older setups as they were."""
+    source, source_hash = ("prompt", model.prompt_hash) if model.prompt_hash else ("code", code_hash)
+    sampling = _sampling(model)
+    document = {source: source_hash, "mode": model.mode, "sampling": sampling}
+    words = [f"{source} {_short(source_hash) or 'unknown'}", model.mode]
+    words += [f"{_WORDS.get(name, name)} {_shown(value)}" for name, value in sampling.items()]
+    if model.mixed:
+        document["mixed"] = "yes"
+        words.append("mixed")
+    digest = hashlib.sha256(msgspec.json.encode(document, order="sorted")).hexdigest()
+    return Setup(digest, printable(", ".join(words)))
+
+
+def _sampling(model: Model) -> dict[str, Any]:
+    """The effort names a row of its own, so it is no part of a setup. JSON's 1.0 is its 1."""
+    settings: dict[str, Any] = msgspec.to_builtins(model.settings) or {}
+    return {
+        name: int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
+        for name, value in settings.items()
+        if name != "reasoningEffort"
+    }
+
+
+def _shown(value: object) -> str:
+    text = str(value)
+    return _short(text) if text.startswith("sha256:") else text[:_VALUE_SHOWN]
+
+
+def _short(digest: str) -> str:
+    return digest.removeprefix("sha256:")[:_HASH_SHOWN]
