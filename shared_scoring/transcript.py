@@ -31,7 +31,8 @@ Id = Annotated[str, Meta(max_length=LONGEST_ID)]
 Text = Annotated[str, Meta(max_length=10_000)]
 Names = Annotated[tuple[Id, ...], Meta(max_length=MAX_NAMES)]
 TargetAnte = Annotated[int, Meta(ge=1, le=1_000)]
-GameKind = Literal["real", "practice"]
+GameKind = Literal["real", "practice", "hosted"]
+Abandonment = Literal["resigned", "expired"]
 
 
 def _always(default: T) -> T:
@@ -198,7 +199,7 @@ class Config(_Sent, frozen=True, kw_only=True):
     target_ante: TargetAnte | None = None
     # Ours. Evalatro's runner knows only the real game.
     game: GameKind = "real"
-    engine_version: Int | None = None  # of a practice game
+    engine_version: Int | None = None  # of a practice or hosted game
 
 
 class RunRecord(_Sent, frozen=True, kw_only=True):
@@ -249,8 +250,13 @@ class Transcript(_Sent, frozen=True, kw_only=True):
     run_record: RunRecord
     final_state: State | None = None
     final_state_derived: bool = False  # worked out by `runner import`, and seen by nobody
-    moves: Annotated[tuple[Move, ...], Meta(min_length=1, max_length=MAX_MOVES)]
+    abandoned: Abandonment | None = None  # ours: why a hosted game ended while it was still in play
+    moves: Annotated[tuple[Move, ...], Meta(max_length=MAX_MOVES)]
     client_meta: ClientMeta
+
+    def __post_init__(self) -> None:
+        if not self.moves and not (self.config.game == "hosted" and self.abandoned and self.last_state):
+            raise ValueError("Expected `moves` of length >= 1")
 
     @property
     def target_ante(self) -> int:

@@ -7,6 +7,8 @@ from typing import get_args
 from shared_scoring.catalog.decks import DECKS, STAKES
 from shared_scoring.ranking import MAIN_TRACK
 from shared_scoring.transcript import GameKind, Model
+
+_GAMES: dict[str, GameKind] = {kind.upper(): kind for kind in get_args(GameKind)}
 from shared_scoring.verdict import Track
 
 
@@ -39,7 +41,7 @@ def parse_track(text: str) -> Track:
     def take(known: list[str], default: str) -> str:
         return words.pop(0) if words and words[0] in known else default
 
-    game: GameKind = "practice" if take([kind.upper() for kind in get_args(GameKind)], "") == "PRACTICE" else "real"
+    game = _GAMES[take(list(_GAMES), MAIN_TRACK.game.upper())]
     # Some colours name both a deck and a stake. Alone, such a word is the deck.
     deck, stake = take(list(DECKS), MAIN_TRACK.deck), take(list(STAKES), MAIN_TRACK.stake)
     target_ante = int(words.pop(0)) if words and re.fullmatch(r"[1-9][0-9]{0,2}|1000", words[0]) else None

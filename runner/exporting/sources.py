@@ -19,7 +19,7 @@ from shared_scoring.transcript import GameKind, Transcript
 from shared_scoring.verdict import Track
 
 # A board lists its models track by track, and has no list of tracks.
-USUAL_TRACKS = (MAIN_TRACK, replace(MAIN_TRACK, game="practice"))
+USUAL_TRACKS = (MAIN_TRACK, replace(MAIN_TRACK, game="practice"), replace(MAIN_TRACK, game="hosted"))
 
 _PAGE = 200
 

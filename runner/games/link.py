@@ -1,7 +1,7 @@
 """What the runner holds while it plays one game."""
 
 from abc import ABC, abstractmethod
-from typing import Any, Literal
+from typing import Any
 
 from msgspec.structs import asdict
 
@@ -9,9 +9,9 @@ from runner.faults import Fault, GameFault, ModelFault
 from runner.rpc import RpcError
 from shared_scoring.actions import Act
 from shared_scoring.catalog.builds import Variant
+from shared_scoring.transcript import GameKind
 
 Json = dict[str, Any]
-GameKind = Literal["practice", "real"]
 
 REFUSALS = frozenset({"BAD_REQUEST", "INVALID_STATE", "NOT_ALLOWED"})
 

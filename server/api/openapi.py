@@ -85,7 +85,12 @@ def _gets() -> dict[str, Json]:
     bad = {400: "A parameter is missing or not valid."}
     unknown = bad | {404: "No game has this id."}
     view = (
-        _parameter("game", "The real game or the practice table.", enum=["real", "practice"], default=MAIN_TRACK.game),
+        _parameter(
+            "game",
+            "The real game, the practice table or games that the board dealt.",
+            enum=["real", "practice", "hosted"],
+            default=MAIN_TRACK.game,
+        ),
         _parameter("deck", "The track's deck.", default=MAIN_TRACK.deck),
         _parameter("stake", "The track's stake.", default=MAIN_TRACK.stake),
         _number("targetAnte", "The ante to pass.", MAIN_TRACK.target_ante, 1, MAX_TARGET_ANTE),

@@ -18,7 +18,7 @@ MAX_OFFSET = 10**9
 MAX_TARGET_ANTE = 1_000
 
 _SWITCH = {"1": True, "true": True, "0": False, "false": False}
-_GAMES: dict[str, GameKind] = {"real": "real", "practice": "practice"}
+_GAMES: dict[str, GameKind] = {"real": "real", "practice": "practice", "hosted": "hosted"}
 
 
 class Query:

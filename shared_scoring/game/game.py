@@ -39,6 +39,7 @@ class Game:
     `rules` are those of a build of Steamodded. An older `version` plays as that version of the engine did.
     `locked` holds the jokers, vouchers and tags that the profile has yet to unlock.
     With `explain`, `last_play.terms` holds each played hand's arithmetic.
+    A `keyed` game is a hosted one: its seed goes into `KeyedStreams`, and shows nowhere.
     """
 
     def __init__(
@@ -52,6 +53,7 @@ class Game:
         version: int = ENGINE_VERSION,
         locked: frozenset[str] = frozenset(),
         explain: bool = False,
+        keyed: bool = False,
     ) -> None:
         if deck not in DECKS:
             raise IllegalMove("BAD_REQUEST", f"unknown deck {deck!r}; expected one of {', '.join(DECKS)}")
@@ -61,7 +63,7 @@ class Game:
             raise IllegalMove("BAD_REQUEST", f"{unknown[0]!r} is not a poker hand")
         if not 1 <= version <= ENGINE_VERSION:
             raise IllegalMove("BAD_REQUEST", f"unknown engine version {version}; expected 1 to {ENGINE_VERSION}")
-        self.run = Position(seed, deck, stake, list(dict.fromkeys([*hand_order, *HANDS])), rules, version)
+        self.run = Position(seed, deck, stake, list(dict.fromkeys([*hand_order, *HANDS])), rules, version, keyed)
         self.run.locked = locked
         antes.start_run(self.run)
         self.explain = explain

@@ -13,7 +13,7 @@ from shared_scoring.catalog.decks import DECKS, STAKES, limits
 from shared_scoring.catalog.hands import HANDS
 from shared_scoring.game.boss import NO_BOSS, Boss
 from shared_scoring.game.cards import Booster, Item, PlayingCard
-from shared_scoring.game.rng import Streams
+from shared_scoring.game.rng import KeyedStreams, Streams
 from shared_scoring.phases import BLIND_SELECT
 
 if TYPE_CHECKING:
@@ -65,9 +65,18 @@ class Wanted:
 
 
 class Position:
-    def __init__(self, seed: str, deck: str, stake: str, hand_order: Sequence[str], rules: Rules, version: int) -> None:
-        self.seed, self.deck, self.stake = seed, DECKS[deck], STAKES[stake]
-        self.rng = Streams(seed)
+    def __init__(
+        self,
+        seed: str,
+        deck: str,
+        stake: str,
+        hand_order: Sequence[str],
+        rules: Rules,
+        version: int,
+        keyed: bool = False,
+    ) -> None:
+        self.seed, self.deck, self.stake = "" if keyed else seed, DECKS[deck], STAKES[stake]
+        self.rng = KeyedStreams(seed) if keyed else Streams(seed)
         self.rules, self.version = rules, version
         self.switches_met: set[str] = set()  # those that have had a say so far
         self.hand_order = tuple(hand_order)  # the order that this launch of the game keeps its poker hands in

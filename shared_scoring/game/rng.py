@@ -1,6 +1,9 @@
 """The game's named random streams. Each has its own state, lasts the whole run and never affects another."""
 
+import re
+import struct
 from collections.abc import Iterable, Sequence
+from hashlib import blake2b
 from math import nan, pi
 from operator import attrgetter
 from typing import Protocol, TypeVar
@@ -16,6 +19,9 @@ T = TypeVar("T")
 N = TypeVar("N", bound=_Numbered)
 
 _by_id = attrgetter("id")
+
+KEYED_SEED = re.compile("[0-9a-f]{64}")
+_WORDS = struct.Struct("<8Q")  # of one digest
 
 
 def string_hash(text: str) -> float:
@@ -50,8 +56,11 @@ class Streams:
     def roll(self, name: str) -> float:
         return first_number(self.advance(name))
 
+    def rolls(self, name: str, count: int) -> list[float]:
+        return numbers(self.advance(name), count)
+
     def pick(self, name: str, options: Sequence[T]) -> T:
-        return options[int(first_number(self.advance(name)) * len(options))]
+        return options[int(self.roll(name) * len(options))]
 
     def pick_card(self, name: str, cards: Iterable[N]) -> N:
         """Where the cards lie makes no difference, only the order that they were created in."""
@@ -60,8 +69,39 @@ class Streams:
     def shuffled(self, name: str, cards: Iterable[N]) -> list[N]:
         order = sorted(cards, key=_by_id)
         last = len(order)
-        for number in numbers(self.advance(name), max(0, last - 1)):
+        for number in self.rolls(name, max(0, last - 1)):
             other = int(number * last)
             last -= 1
             order[last], order[other] = order[other], order[last]
         return order
+
+
+class KeyedStreams(Streams):
+    """The streams of a hosted game, in which no draw tells anything of another, or of the seed.
+
+    The game's own generator would not do: its seeds can all be searched, and its streams are linear. Here a stream's
+    use is BLAKE2b, keyed with the seed's 32 bytes, of the count of its earlier uses, a block's number and its name.
+    A block gives eight numbers, each the top 53 bits of a little-endian word. Stored games depend on all of this.
+    """
+
+    __slots__ = ("_key", "_uses")
+
+    def __init__(self, seed: str) -> None:
+        if not KEYED_SEED.fullmatch(seed):
+            raise ValueError("a hosted game's seed is 64 hexadecimal digits, in lower case")
+        self._key = bytes.fromhex(seed)
+        self._uses: dict[str, int] = {}
+
+    def advance(self, name: str) -> float:
+        return self.roll(name)
+
+    def roll(self, name: str) -> float:
+        return self.rolls(name, 1)[0]
+
+    def rolls(self, name: str, count: int) -> list[float]:
+        use = self._uses.get(name, 0)
+        self._uses[name] = use + 1
+        words: list[int] = []
+        while len(words) < count:
+            words += _WORDS.unpack(blake2b(f"{use} {len(words) // 8} {name}".encode(), key=self._key).digest())
+        return [(word >> 11) / 2**53 for word in words[:count]]

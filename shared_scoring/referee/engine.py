@@ -10,6 +10,15 @@ from shared_scoring.game.view import game_state
 from shared_scoring.referee.faults import ModelFault
 from shared_scoring.referee.guard import Json
 from shared_scoring.referee.seat import Seat
+from shared_scoring.version import ENGINE_VERSION
+
+
+def hosted_seat(seed: str, deck: str, stake: str, version: int = ENGINE_VERSION) -> Seat:
+    """A seat at a hosted game just dealt, from its seed of 64 hexadecimal digits. Its states have an empty `seed`.
+
+    Raises IllegalMove for an unknown deck, stake or version of the engine.
+    """
+    return engine_seat(Game(seed, deck, stake, version=version, keyed=True))
 
 
 def engine_seat(game: Game) -> Seat:

@@ -14,7 +14,16 @@ from shared_scoring.phases import GAME_OVER
 from shared_scoring.referee.entries import Began, Decided, JournalEntry, Moved, Resumed
 from shared_scoring.referee.faults import Fault
 from shared_scoring.referee.turn import Turn
-from shared_scoring.transcript import DEFAULT_TARGET_ANTE, MAX_MOVES, ClientMeta, Move, RunRecord, State, Transcript
+from shared_scoring.transcript import (
+    DEFAULT_TARGET_ANTE,
+    MAX_MOVES,
+    Abandonment,
+    ClientMeta,
+    Move,
+    RunRecord,
+    State,
+    Transcript,
+)
 from shared_scoring.verdict import Outcome
 from shared_scoring.version import VERSION
 
@@ -31,6 +40,7 @@ class Ending(NamedTuple):
     reason: str | None = None
     finished: bool = True  # otherwise the game can be resumed
     fault: Fault | None = None
+    abandoned: Abandonment | None = None  # of a hosted game, whose outcome is then `stuck`
 
 
 class GameRecord:
@@ -104,7 +114,7 @@ class GameRecord:
         return None
 
     def transcript(self, ending: Ending, now_ms: int, os: str) -> Transcript:
-        """There must be at least one move."""
+        """There must be at least one move, unless a hosted game was abandoned."""
         began, config = self.began, self.began.config
         moves = tuple(replace(move, state=self.in_last_order(move.state)) for move in self.moves)
         final = self.in_last_order(self.state)
@@ -146,6 +156,7 @@ class GameRecord:
             config=config,
             run_record=record,
             final_state=final,
+            abandoned=ending.abandoned,
             moves=moves,
             client_meta=ClientMeta(os=os, runner_version=VERSION, started_at=began.ts, ended_at=now_ms),
         )
