@@ -10,8 +10,8 @@ from litestar import MediaType, Response
 
 from server.web import links
 from server.web.assets import asset_url
+from server.web.wording.tracks import short_seed, track_name
 from shared_scoring.ranking import MAIN_TRACK
-from shared_scoring.verdict import Track
 from shared_scoring.version import VERSION
 
 POLICY = (
@@ -38,11 +38,6 @@ def day(ms: float) -> str:
         return _UNKNOWN
 
 
-def track_name(track: Track) -> str:
-    game = "Real game" if track.game == "real" else "Practice table"
-    return f"{game}, {track.deck.title()} Deck, {track.stake.title()} Stake, to ante {track.target_ante}"
-
-
 TEMPLATES = Environment(
     loader=PackageLoader("server.web"),
     autoescape=True,
@@ -51,7 +46,13 @@ TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-TEMPLATES.filters |= {"figure": figure, "dollars": dollars, "day": day, "track_name": track_name}
+TEMPLATES.filters |= {
+    "figure": figure,
+    "dollars": dollars,
+    "day": day,
+    "track_name": track_name,
+    "short_seed": short_seed,
+}
 TEMPLATES.globals.update(asset=asset_url, links=links, main_track=MAIN_TRACK, version=VERSION)
 
 

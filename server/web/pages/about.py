@@ -8,6 +8,7 @@ from server.http.context import AnyRequest, run_url
 from server.web.rendering import page
 from server.web.wording.outcomes import OUTCOMES
 from shared_scoring.flags import FLAGS, HOLDING_FLAGS
+from shared_scoring.hosted import EXPIRY_DAYS
 from shared_scoring.ranking import MAIN_TRACK, RANKED_SEEDS
 from shared_scoring.score import BLINDS_PER_ANTE, legality, points, rounded
 from shared_scoring.student import CONFIDENCE
@@ -23,6 +24,8 @@ async def about_page(request: AnyRequest) -> Response[str]:
         "about.html",
         board_url=run_url(request, "").removesuffix("/game/"),
         seeds=RANKED_SEEDS,
+        ranked_games=24,
+        expiry_days=EXPIRY_DAYS,
         blinds_per_ante=BLINDS_PER_ANTE,
         example=_EXAMPLE,
         outcomes=OUTCOMES,

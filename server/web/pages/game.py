@@ -13,6 +13,7 @@ from server.web.parts.timeline import timeline_of
 from server.web.rendering import page
 from server.web.wording import game as game_words
 from shared_scoring.flags import FLAGS, HOLDING_FLAGS
+from shared_scoring.setups import setup_of
 from shared_scoring.verdict import Track
 
 
@@ -26,6 +27,7 @@ async def game_page(request: AnyRequest) -> Response[str]:
         "game.html",
         section="",
         run=run,
+        setup=setup_of(transcript.model, transcript.code_hash),
         final_state_derived=transcript.final_state_derived,
         view=View(Track(run.game, run.deck, run.stake, run.target_ante)),
         start=query_of(request).number("move", 0, 0, timeline.last),

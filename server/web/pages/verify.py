@@ -4,6 +4,7 @@ from litestar import Response, get
 
 from server.web.rendering import page
 from server.web.wording.outcomes import OUTCOMES
+from server.web.wording.tracks import GAME_NAMES
 from shared_scoring.codec import MAX_BODY_BYTES
 from shared_scoring.flags import FLAGS, HOLDING_FLAGS
 
@@ -11,5 +12,10 @@ from shared_scoring.flags import FLAGS, HOLDING_FLAGS
 @get("/verify")
 async def verify_page() -> Response[str]:
     return await page(
-        "verify.html", most_bytes=MAX_BODY_BYTES, outcomes=OUTCOMES, flags=FLAGS, holding_flags=HOLDING_FLAGS
+        "verify.html",
+        most_bytes=MAX_BODY_BYTES,
+        game_names=GAME_NAMES,
+        outcomes=OUTCOMES,
+        flags=FLAGS,
+        holding_flags=HOLDING_FLAGS,
     )

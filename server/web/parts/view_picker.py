@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from server.http.context import AnyRequest, board_of, query_of
 from server.store.records import View
 from shared_scoring.ranking import MAIN_TRACK
+from shared_scoring.transcript import GameKind
 from shared_scoring.verdict import Track
 
 # A filter is a group of choices, and a choice is the fields of `View` that it sets.
@@ -27,6 +28,20 @@ FILTERS: dict[str, dict[str, dict[str, Any]]] = {
     },
 }
 
+# The games that are offered at first glance. The others are in the menu of tracks.
+_OFFERED: dict[GameKind, tuple[str, str]] = {
+    "real": ("Real game", "Played on Balatro, on fixed seeds"),
+    "hosted": ("Hosted games", "Dealt by this board, on secret seeds"),
+}
+
+
+class Offer(NamedTuple):
+    label: str
+    note: str
+    runs: int
+    href: str
+    current: bool
+
 
 class Choice(NamedTuple):
     label: str
@@ -44,8 +59,17 @@ class Picker(NamedTuple):
         """The widest view of its track."""
         return View(self.view.track, all_runs=True)
 
+    def offers(self, link: Callable[[View], str]) -> list[Offer]:
+        def offer(game: GameKind) -> Offer:
+            usual, current = replace(MAIN_TRACK, game=game), game == self.view.track.game
+            played = [track for track in self.sizes if track.game == game]
+            track = self.view.track if current else played[0] if played and usual not in played else usual
+            return Offer(*_OFFERED[game], self.sizes.get(track, 0), link(replace(self.view, track=track)), current)
+
+        return [offer(game) for game in _OFFERED]
+
     def tracks(self, link: Callable[[View], str]) -> list[tuple[Track, int, str]]:
-        listed = dict.fromkeys([MAIN_TRACK, *self.sizes, self.view.track])
+        listed = dict.fromkeys([*(replace(MAIN_TRACK, game=game) for game in _OFFERED), *self.sizes, self.view.track])
         return [(track, self.sizes.get(track, 0), link(replace(self.view, track=track))) for track in listed]
 
     def filters(self, link: Callable[[View], str]) -> dict[str, list[Choice]]:

@@ -103,7 +103,7 @@ function drawMoves(moves) {
 
 function drawGame(game) {
   write($("model"), game.model);
-  write($("seed"), game.seed);
+  write($("seed"), game.seed || "kept secret during play");
   mark($("standing"), standing(game));
   write($("ending"), ending(game));
   $("ending").hidden = isPlaying(game);
@@ -131,7 +131,7 @@ function draw() {
     const [, badge, detail] = game.button.children;
     game.button.setAttribute("aria-pressed", game === shown);
     mark(badge, standing(game));
-    write(detail, `Ante ${game.result?.finalAnte ?? game.state.ante} · ${game.seed}`);
+    write(detail, `Ante ${game.result?.finalAnte ?? game.state.ante} · ${game.seed || "secret seed"}`);
   }
   drawGame(shown);
 }

@@ -2,6 +2,7 @@
 const [input, drop, status, verdict] = ["file", "drop", "status", "verdict"].map((id) => document.getElementById(id));
 const MOST_BYTES = Number(input.dataset.mostBytes);
 const TOO_LARGE = `it is larger than ${MOST_BYTES / 2 ** 20} MiB`;
+const GAME_NAMES = JSON.parse(verdict.dataset.gameNames);
 const GZIP = "1f8b";
 const XZ = "fd377a585a00";
 const ARCHIVES = { "504b0304": "zip", "425a68": "bzip2", "377abcaf": "7z" };
@@ -43,7 +44,7 @@ const titled = (word) => word.slice(0, 1) + word.slice(1).toLowerCase();
 
 function accepted({ verdict: run, finished, counts, rankedSeed }) {
   const { track, tally, difference } = run;
-  const table = track.game === "real" ? "Real game" : "Practice table";
+  const hosted = track.game === "hosted";
   const flags = run.flags.map(({ code, move, message }) => [
     `flag:${code}`,
     (move === null ? "" : `Move ${move}: `) + (message || "No detail"),
@@ -56,15 +57,15 @@ function accepted({ verdict: run, finished, counts, rankedSeed }) {
     legality: percent(run.legality),
     modelId: run.modelId,
     effort: run.effort,
-    game: `${table}, ${titled(track.deck)} Deck, ${titled(track.stake)} Stake, to ante ${track.targetAnte}, seed ${run.seed}`,
+    game: `${GAME_NAMES[track.game]}, ${titled(track.deck)} Deck, ${titled(track.stake)} Stake, to ante ${track.targetAnte}, seed ${run.seed}`,
     illegal: `${tally.illegalActions} of ${tally.actions}`,
     endedBy: tally.endedBy,
     runHash: run.runHash,
     [run.outcome]: true,
     [run.evidence]: true,
     [run.official ? "official" : "community"]: true,
-    [!finished ? "unfinished" : counts ? "counts" : "leftOut"]: true,
-    otherSeed: finished && !rankedSeed,
+    [hosted ? "hosted" : !finished ? "unfinished" : counts ? "counts" : "leftOut"]: true,
+    otherSeed: !hosted && finished && !rankedSeed,
     difference,
     differencePlace: difference?.field.startsWith("opening ") ? "" : `At move ${difference?.move}, counting from 0.`,
     differenceMessage: difference?.message,

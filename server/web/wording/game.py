@@ -4,7 +4,10 @@ import math
 from typing import NamedTuple
 
 from server.store.records import StoredRun
+from shared_scoring.hosted import EXPIRY_DAYS
 from shared_scoring.score import BLINDS_PER_ANTE
+
+_LEFT = {"resigned": "Resigned: its player gave it up", "expired": f"Expired: it had no move for {EXPIRY_DAYS} days"}
 
 
 class Arithmetic(NamedTuple):
@@ -21,6 +24,9 @@ def arithmetic(run: StoredRun) -> Arithmetic:
 
 
 def ending(run: StoredRun) -> str:
+    for flag in run.flags:
+        if flag.code in _LEFT:
+            return f"{_LEFT[flag.code]}. It counts as it stood."
     return {
         "won": f"Won: it passed ante {run.target_ante}.",
         "lost": f"Lost to {run.ended_by or 'a blind'}.",

@@ -8,7 +8,7 @@ OUTCOMES: dict[Outcome, str] = {
     "lost": "It missed a blind's target.",
     "stuck": (
         f"It made {STUCK_ILLEGAL} illegal moves in a row, or {STUCK_UNCHANGED} that changed nothing, "
-        "or its runner gave it up as stuck."
+        "or it was given up, as a hosted game is when it is resigned or expires."
     ),
     "cap": "Its runner stopped it at a limit.",
     "error": "It was cut short, as by a failure of the provider or the game.",
