@@ -2,7 +2,7 @@
 
 from shared_scoring.referee.faults import Fault, GameFault, ModelFault
 
-__all__ = ["Fault", "GameFault", "ModelFault", "ProviderFault", "RunnerFault"]
+__all__ = ["BoardFault", "Fault", "GameFault", "ModelFault", "ProviderFault", "RunnerFault"]
 
 
 class ProviderFault(Fault):
@@ -10,6 +10,12 @@ class ProviderFault(Fault):
 
     code = "PROVIDER_FAULT"
     cost_usd: float | None = None  # what the failed requests cost all the same, where that is known
+
+
+class BoardFault(Fault):
+    """The board that deals a hosted game cannot be used, or gave no answer, though it was retried."""
+
+    code = "BOARD_FAULT"
 
 
 class RunnerFault(Fault):

@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import TypeVar
 
@@ -49,13 +49,15 @@ class BoardClient:
         on_wait: Callable[[str, float], None] = lambda cause, seconds: None,
         transport: httpx.BaseTransport | None = None,
         named_by: str = "SUBMIT_URL",
+        key: str | None = None,
     ) -> None:
+        """With a `key`, every request carries it. Otherwise runs alone are sent with the user's."""
         self.url = runs_url(settings.url)
         self._settings = settings
         self._named_by = named_by  # where the user gave the address, for messages
-        self._retries = retries
+        self.retries = retries
         self._on_wait = on_wait
-        self._wants_key = settings.keyed
+        self._wants_key = settings.keyed and not key
         self.key_problem: str | None = None  # why runs go anonymously
         self._compression: Compression | None = None
         self._knows_compression = False
@@ -63,6 +65,8 @@ class BoardClient:
             self._http = client_for(self.url, transport, may_turn_https=True, headers=HEADERS, timeout=_TIMEOUT)
         except RunnerFault as fault:
             raise BoardUnavailable(str(fault)) from None
+        if key:
+            self._http.headers.update(key_header(self.url, key))
 
     def close(self) -> None:
         self._http.close()
@@ -74,10 +78,24 @@ class BoardClient:
 
     def read(self, route: str, **query: str | int) -> httpx.Response:
         """The success or the 404 that `GET /api{route}` ends in, or NotDelivered. It takes no key."""
+        return self._at(route, query, "GET", b"", _found_or_missing)
+
+    def call(self, method: str, route: str, body: bytes, **query: str) -> httpx.Response:
+        """The success or refusal that a request to `/api{route}` ends in, or NotDelivered. It may arrive twice."""
+        return self._at(route, query, method, body, _answered)
+
+    def _at(
+        self,
+        route: str,
+        query: Mapping[str, str | int],
+        method: str,
+        body: bytes,
+        read: Callable[[httpx.Response], httpx.Response | None],
+    ) -> httpx.Response:
         path = self.url.raw_path.partition(b"?")[0].removesuffix(b"/runs") + route.encode()
         place = self.url.copy_with(raw_path=path)
         url = place.copy_with(params=self.url.params.merge(query))
-        return self._ask(place, lambda: self._send("GET", b"", {}, url), _found_or_missing, "board's reply")
+        return self._ask(place, lambda: self._send(method, body, {}, url), read, "board's reply")
 
     def _ask(
         self,
@@ -99,7 +117,7 @@ class BoardClient:
                 failure, headers = self._passing_failure(url, response, wanted), response.headers
             if (wait := retry_wait(retries, headers, _FIRST_WAIT)) > LONGEST_WAIT:
                 raise BoardUnavailable(f"{failure}; it asks for a wait of {wait:.0f} s")
-            if retries >= self._retries:
+            if retries >= self.retries:
                 break
             self._on_wait(str(failure), wait)
             time.sleep(wait)
@@ -174,3 +192,8 @@ class BoardClient:
 
 def _found_or_missing(response: httpx.Response) -> httpx.Response | None:
     return response if response.is_success or response.status_code == httpx.codes.NOT_FOUND else None
+
+
+def _answered(response: httpx.Response) -> httpx.Response | None:
+    passing = response.status_code in (*_BUSY, httpx.codes.REQUEST_TIMEOUT)
+    return response if response.is_success or (response.is_client_error and not passing) else None

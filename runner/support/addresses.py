@@ -34,6 +34,11 @@ def shown(url: httpx.URL) -> str:
     return str(url.copy_with(userinfo=b"", query=None, fragment=None)) + ("?..." if url.query else "")
 
 
+def board_address(board: httpx.URL) -> str:
+    """The board's front page, fit for printing."""
+    return shown(runs_url(board).copy_with(query=None)).removesuffix(_RUNS_PATH)
+
+
 def is_same_board(url: httpx.URL, target: httpx.URL) -> bool:
     """Whether `target` is on the same host and port, or is the usual step from http to https."""
     if (target.host, target.port) != (url.host, url.port):

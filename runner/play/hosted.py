@@ -1,0 +1,50 @@
+"""A seat at a hosted game. The board is the referee, so moves go to it as they were decided, legal or not."""
+
+import msgspec
+
+from runner.faults import BoardFault, ModelFault
+from runner.games.hosted import Dealer
+from runner.privacy import Scrubber
+from shared_scoring.hosted import HostedPosition, MoveBody
+from shared_scoring.referee.record import GameRecord
+from shared_scoring.referee.turn import Decision
+from shared_scoring.transcript import ModelSettings, Move, State
+
+_NO_ACTION = ("no_tool_call", "parse_error")
+
+
+class HostedSeat:
+    def __init__(self, dealer: Dealer, position: HostedPosition, scrubber: Scrubber) -> None:
+        self._dealer, self.position, self._scrubber = dealer, position, scrubber
+
+    @property
+    def state(self) -> State:
+        return self.position.state
+
+    def send(self, decision: Decision, settings: ModelSettings | None) -> str | None:
+        """Make a move that is already scrubbed, or say why it is illegal."""
+        game_id = self.position.game_id
+        settings = msgspec.convert(self._scrubber.value(settings), ModelSettings | None)
+        if position := self._dealer.move(game_id, MoveBody.of(self.position.move, decision, settings)):
+            self.position = position
+            return position.illegal
+        self.position = self._dealer.position(game_id)
+        if not self.position.outcome:
+            raise BoardFault("another runner with your key has moved in this game")
+        return str(ModelFault("GAME_OVER", "the board had already ended the game"))
+
+    def send_again(self, record: GameRecord) -> None:
+        """A board that was restored from a backup lacks the latest moves. They were paid for, so it is given them."""
+        for move in record.moves[self.position.move :]:
+            if not self.position.outcome:
+                self.send(_decision_of(move), record.model.settings)
+
+    def resign(self) -> None:
+        if not self.position.outcome:
+            self.position = self._dealer.resign(self.position.game_id)
+
+
+def _decision_of(move: Move) -> Decision:
+    problem = ModelFault.parse(move.illegal).explanation if move.illegal and move.tool in _NO_ACTION else None
+    kept = {name: getattr(move, name) for name in Decision.__struct_fields__ if name != "problem"}
+    return Decision(**kept, problem=problem)
