@@ -6,6 +6,7 @@ from itertools import pairwise
 from shared_scoring.codec import printable
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Flag, Outcome
+from shared_scoring.words import counted
 
 FLAGS = {
     "clock_order": "Its timestamps run backwards.",
@@ -17,10 +18,12 @@ FLAGS = {
     "stale_payout": "A cash-out paid what the previous round was due, as the real game can. The replay followed it.",
     "unsettled_state": "A move was made before the game had settled, so that step was checked only loosely.",
     "unconfirmed_rule": "It breaks a rule that we believe, but that no recording of the real game confirms.",
+    "resigned": "It is a hosted game that its player resigned. It counts as far as it got.",
+    "expired": "It is a hosted game that was left open until it expired. It counts as far as it got.",
     "repeated_moves": "It is a long game whose effective moves repeat an earlier run's.",
 }
 
-# These keep a run off the default board even if it was replayed.
+# These keep a run off the default board even if it was replayed. Not a hosted one, or a bad game could be hidden so.
 HOLDING_FLAGS = frozenset({"padding", "repeated_moves"})
 MANY_IDLE_MOVES = 10
 
@@ -35,6 +38,13 @@ def clock_flags(transcript: Transcript) -> Iterator[Flag]:
     started, ended = transcript.client_meta.started_at, transcript.client_meta.ended_at
     if transcript.run_record.duration_ms < 0 or (started is not None and ended is not None and ended < started):
         yield Flag("clock_order", None, "the run ends before it starts")
+
+
+def abandonment_flags(transcript: Transcript, outcome: Outcome) -> Iterator[Flag]:
+    if transcript.abandoned and outcome == "stuck":
+        yield Flag(
+            transcript.abandoned, None, f"it ended after {counted(len(transcript.moves), 'move')}, still in play"
+        )
 
 
 def record_flags(transcript: Transcript, outcome: Outcome, illegal: int) -> Iterator[Flag]:

@@ -41,7 +41,7 @@ def evalatro_progress(states: Sequence[Facts], moves: int, target_ante: int) -> 
     """Evalatro reads only the states before moves, and of those only hands in the highest ante."""
     if has_won(states, target_ante):
         return Fraction(1)
-    ante = max(state.ante for state in states[:moves])
+    ante = max((state.ante for state in states[:moves]), default=1)
     hands = (state for state in states[:moves] if state.phase == HAND and state.ante == ante)
     start = (BLINDS_PER_ANTE * max(0, ante - 1), 0.0, 0.0, 1.0)
     return _fraction_of_run(max([start, *((_blinds_behind(state), *_share(state)) for state in hands)]), target_ante)

@@ -256,7 +256,7 @@ class Transcript(_Sent, frozen=True, kw_only=True):
 
     def __post_init__(self) -> None:
         if not self.moves and not (self.config.game == "hosted" and self.abandoned and self.last_state):
-            raise ValueError("Expected `moves` of length >= 1")
+            raise ValueError("Expected `array` of length >= 1 - at `$.moves`")
 
     @property
     def target_ante(self) -> int:

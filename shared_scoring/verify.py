@@ -2,26 +2,49 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from typing import NamedTuple
 
 from shared_scoring import score
 from shared_scoring.checks import check_transcript
 from shared_scoring.codec import printable
 from shared_scoring.facts import Facts, facts_of
-from shared_scoring.flags import HOLDING_FLAGS, MANY_IDLE_MOVES, clock_flags, record_flags
+from shared_scoring.flags import HOLDING_FLAGS, MANY_IDLE_MOVES, abandonment_flags, clock_flags, record_flags
 from shared_scoring.outcome import count_idle, derive_outcome
 from shared_scoring.releases import Release, is_official
+from shared_scoring.replay.hosted import hosted_engine, hosted_refusal
 from shared_scoring.replay.search import best_follower
 from shared_scoring.runhash import row_of, run_hash, track_of
 from shared_scoring.transcript import Transcript
-from shared_scoring.verdict import Accepted, Flag, Outcome, Refusal, Tally, Verdict
+from shared_scoring.verdict import (
+    SCORED_OUTCOMES,
+    Accepted,
+    Difference,
+    Flag,
+    Outcome,
+    Refusal,
+    RulesMet,
+    Tally,
+    Verdict,
+)
 from shared_scoring.version import VERIFIER_VERSION
+
+
+class _Grade(NamedTuple):
+    """What the checks and the replay make of a game that could have happened."""
+
+    engine: int
+    rules: RulesMet = RulesMet()
+    difference: Difference | None = None
+    check_flags: Sequence[Flag] = ()
+    replay_flags: Sequence[Flag] = ()
 
 
 def verify(transcript: Transcript, releases: Sequence[Release] = ()) -> Verdict:
     states = facts_of(transcript.states())
-    checked = check_transcript(transcript, states)
-    if isinstance(checked, Refusal):
-        return checked
+    hosted = transcript.config.game == "hosted"
+    grade = (_grade_hosted if hosted else _grade)(transcript, states)
+    if isinstance(grade, Refusal):
+        return grade
 
     moves, target_ante, record = transcript.moves, transcript.target_ante, transcript.run_record
     illegal = sum(move.refused for move in moves)
@@ -30,10 +53,12 @@ def verify(transcript: Transcript, releases: Sequence[Release] = ()) -> Verdict:
     evalatros = score.points(score.evalatro_progress(states, len(moves), target_ante), legality)
     agrees = score.agrees(record.score, ours) or score.agrees(record.score, evalatros)
     outcome = derive_outcome(moves, states, target_ante, record.outcome)
+    if hosted and outcome not in SCORED_OUTCOMES:  # every dealt game counts
+        outcome = "stuck"
 
-    found = [*checked, *clock_flags(transcript), *record_flags(transcript, outcome, illegal)]
-    follower, difference = best_follower(transcript, states)
-    found += follower.notes
+    found = [*grade.check_flags, *clock_flags(transcript), *record_flags(transcript, outcome, illegal)]
+    found += grade.replay_flags
+    found += abandonment_flags(transcript, outcome) if hosted else ()
     found += _move_flags(transcript, states, progress, illegal)
     if not agrees:
         figures = f"ours is {score.rounded(ours)} and Evalatro's {score.rounded(evalatros)}"
@@ -53,16 +78,28 @@ def verify(transcript: Transcript, releases: Sequence[Release] = ()) -> Verdict:
         progress=float(progress),
         legality=float(legality),
         outcome=outcome,
-        evidence="consistent" if difference else "replayed",
-        difference=difference,
-        rules=follower.rules_met(),
-        engine=follower.variant.engine,
+        evidence="consistent" if grade.difference else "replayed",
+        difference=grade.difference,
+        rules=grade.rules,
+        engine=grade.engine,
         official=is_official(releases, transcript.eval_version, transcript.code_hash, agrees),
         client_score_agrees=agrees,
         flags=flags,
-        held_back=any(flag.code in HOLDING_FLAGS for flag in flags),
+        held_back=not hosted and any(flag.code in HOLDING_FLAGS for flag in flags),
         tally=_tally(transcript, states, outcome, illegal),
     )
+
+
+def _grade(transcript: Transcript, states: Sequence[Facts]) -> _Grade | Refusal:
+    checked = check_transcript(transcript, states)
+    if isinstance(checked, Refusal):
+        return checked
+    follower, difference = best_follower(transcript, states)
+    return _Grade(follower.variant.engine, follower.rules_met(), difference, checked, follower.notes)
+
+
+def _grade_hosted(transcript: Transcript, states: Sequence[Facts]) -> _Grade | Refusal:
+    return hosted_refusal(transcript, states) or _Grade(hosted_engine(transcript.config))
 
 
 def _move_flags(transcript: Transcript, states: Sequence[Facts], progress: Fraction, illegal: int) -> Iterator[Flag]:

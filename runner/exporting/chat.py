@@ -106,7 +106,7 @@ def _turns(transcript: Transcript) -> Iterator[tuple[Turn, Move]]:
             build=Build(transcript.eval_version, transcript.code_hash),
             model=transcript.model,
             config=replace(transcript.config, target_ante=transcript.target_ante),
-            state=transcript.moves[0].state,
+            state=next(transcript.states()),
         )
     )
     for move in transcript.moves:

@@ -7,9 +7,9 @@ from typing import get_args
 from shared_scoring.catalog.decks import DECKS, STAKES
 from shared_scoring.ranking import MAIN_TRACK
 from shared_scoring.transcript import GameKind, Model
+from shared_scoring.verdict import Track
 
 _GAMES: dict[str, GameKind] = {kind.upper(): kind for kind in get_args(GameKind)}
-from shared_scoring.verdict import Track
 
 
 @dataclass(frozen=True, kw_only=True)

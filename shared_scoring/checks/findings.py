@@ -33,6 +33,7 @@ Code = Literal[
     "level_changed",
     "stock_changed",
     "refused_move_changed",
+    "not_dealt",
 ]
 
 _LONGEST = 400

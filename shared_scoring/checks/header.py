@@ -22,8 +22,9 @@ def check_header(transcript: Transcript) -> None:
 
 
 def check_same_game(config: Config, part: State | RunRecord, whose: str) -> None:
-    for name in ("seed", "deck", "stake"):
-        if (seen := getattr(part, name)) != (expected := getattr(config, name)):
+    seed = "" if config.game == "hosted" and isinstance(part, State) else config.seed
+    for name, expected in (("seed", seed), ("deck", config.deck), ("stake", config.stake)):
+        if (seen := getattr(part, name)) != expected:
             raise Impossible("header_mismatch", f"{whose} {name}", expected, seen)
 
 

@@ -38,7 +38,12 @@ def draw(run: Position, count: int, *, after_play: bool = False) -> None:
 
 
 def sort_hand(run: Position) -> None:
-    run.hand.sort(key=_by_place)
+    run.hand.sort(key=_by_visible_place if run.keyed else _by_place)
+
+
+def _by_visible_place(card: PlayingCard) -> tuple[int, ...]:
+    """The real game sorts by faces that it hides. A hosted one puts Stone cards and then face-down ones last."""
+    return (2,) if card.face_down else (1,) if card.enhancement == "STONE" else card.place
 
 
 def copy_card(run: Position, original: PlayingCard) -> PlayingCard:

@@ -39,7 +39,8 @@ class Game:
     `rules` are those of a build of Steamodded. An older `version` plays as that version of the engine did.
     `locked` holds the jokers, vouchers and tags that the profile has yet to unlock.
     With `explain`, `last_play.terms` holds each played hand's arithmetic.
-    A `keyed` game is a hosted one: its seed goes into `KeyedStreams`, and shows nowhere.
+    A `keyed` game is a hosted one: its seed goes into `KeyedStreams`, and shows nowhere. Nor does the order of its
+    hand, or any refusal, tell what a hidden card is.
     """
 
     def __init__(
@@ -236,7 +237,7 @@ class Game:
             joker_room=run.joker_room,
             consumable_room=run.consumable_room + from_slot,
             jokers=len(run.jokers),
-            plain_jokers=sum(not joker.edition for joker in run.jokers),
+            plain_jokers=sum(not joker.edition or (run.keyed and joker.face_down) for joker in run.jokers),
             cards_in_hand=len(run.hand),
             target_has_edition=any(target.edition for target in targets),
             can_repeat=run.last_consumable not in (None, "c_fool"),

@@ -76,6 +76,7 @@ class Position:
         keyed: bool = False,
     ) -> None:
         self.seed, self.deck, self.stake = "" if keyed else seed, DECKS[deck], STAKES[stake]
+        self.keyed = keyed
         self.rng = KeyedStreams(seed) if keyed else Streams(seed)
         self.rules, self.version = rules, version
         self.switches_met: set[str] = set()  # those that have had a say so far

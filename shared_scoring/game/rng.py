@@ -56,7 +56,7 @@ class Streams:
     def roll(self, name: str) -> float:
         return first_number(self.advance(name))
 
-    def rolls(self, name: str, count: int) -> list[float]:
+    def series(self, name: str, count: int) -> list[float]:
         return numbers(self.advance(name), count)
 
     def pick(self, name: str, options: Sequence[T]) -> T:
@@ -69,7 +69,7 @@ class Streams:
     def shuffled(self, name: str, cards: Iterable[N]) -> list[N]:
         order = sorted(cards, key=_by_id)
         last = len(order)
-        for number in self.rolls(name, max(0, last - 1)):
+        for number in self.series(name, max(0, last - 1)):
             other = int(number * last)
             last -= 1
             order[last], order[other] = order[other], order[last]
@@ -96,9 +96,9 @@ class KeyedStreams(Streams):
         return self.roll(name)
 
     def roll(self, name: str) -> float:
-        return self.rolls(name, 1)[0]
+        return self.series(name, 1)[0]
 
-    def rolls(self, name: str, count: int) -> list[float]:
+    def series(self, name: str, count: int) -> list[float]:
         use = self._uses.get(name, 0)
         self._uses[name] = use + 1
         words: list[int] = []

@@ -31,7 +31,7 @@ def engine_seat(game: Game) -> Seat:
             raise ModelFault(refusal.name, str(refusal)) from None
         return game_state(game.run)
 
-    return Seat(game_state(game.run), make)
+    return Seat(game_state(game.run), make, game.run.keyed)
 
 
 def make_move(game: Game, act: Act) -> None:

@@ -1,6 +1,7 @@
 """Moves that are refused before they reach the game, because balatrobot would mishandle them or word it poorly.
 
-It reads the game's own state, so that a face-down joker is judged by what it is.
+It reads the game's own state, so that a face-down joker is judged by what it is. In a `keyed` game, which is a hosted
+one, it is judged by what it may be, so that a refusal gives nothing away.
 """
 
 from collections.abc import Sequence
@@ -28,7 +29,9 @@ _NAMES = {
 }
 
 
-def admit(tool: str, args: object, raw: Json, legal: Sequence[str], last_consumable: str | None) -> Act:
+def admit(
+    tool: str, args: object, raw: Json, legal: Sequence[str], last_consumable: str | None, keyed: bool = False
+) -> Act:
     """The act to send, or a ModelFault that tells the player what to do instead."""
     try:
         act = parse_act(tool, args)
@@ -42,11 +45,11 @@ def admit(tool: str, args: object, raw: Json, legal: Sequence[str], last_consuma
     elif tool == "shop_buy":
         _check_purchase(raw, act)
     elif tool == "shop_sell":
-        _check_sale(raw, act)
+        _check_sale(raw, act, keyed)
     elif ACTIONS[tool].method == "rearrange":
         _check_order(raw, tool.removeprefix("rearrange_"), act.order)
     elif tool == "use_consumable" or act.card is not None:
-        return _with_usable_card(raw, act, last_consumable)
+        return _with_usable_card(raw, act, last_consumable, keyed)
     return act
 
 
@@ -71,6 +74,10 @@ def _card(raw: Json, area: str, index: int | None) -> Json:
 
 def _mark(card: Json, name: str) -> Any:
     return (card["modifier"] or {}).get(name)
+
+
+def _hidden(card: Json) -> bool:
+    return "hidden" in card["state"]
 
 
 def _room(raw: Json, area: str) -> int:
@@ -111,9 +118,12 @@ def _check_purchase(raw: Json, act: Act) -> None:
         _card(raw, *(("packs", act.pack) if act.voucher is None else ("vouchers", act.voucher)))
 
 
-def _check_sale(raw: Json, act: Act) -> None:
+def _check_sale(raw: Json, act: Act, keyed: bool) -> None:
     if act.joker is None:
         _card(raw, "consumables", act.consumable)
+    elif keyed and _hidden(_card(raw, "jokers", act.joker)):
+        if any(_hidden(joker) and _mark(joker, "eternal") for joker in _cards(raw, "jokers")):
+            raise ModelFault("ETERNAL", f"joker {act.joker} is face down and may be eternal, so it cannot be sold now")
     elif _mark(_card(raw, "jokers", act.joker), "eternal"):
         raise ModelFault("ETERNAL", f"joker {act.joker} is eternal, and can never be sold")
 
@@ -126,7 +136,7 @@ def _check_order(raw: Json, area: str, order: Sequence[int]) -> None:
         raise ModelFault("BAD_ARGS", f"`order` must name each index from 0 to {size - 1} once")
 
 
-def _with_usable_card(raw: Json, act: Act, last_consumable: str | None) -> Act:
+def _with_usable_card(raw: Json, act: Act, last_consumable: str | None, keyed: bool) -> Act:
     """Targets that the card does not take are left out, since a bad one can upset balatrobot's later replies."""
     kind, from_slot = consumable_used(act, raw), act.tool == "use_consumable"
     if kind is None:
@@ -145,7 +155,7 @@ def _with_usable_card(raw: Json, act: Act, last_consumable: str | None) -> Act:
         joker_room=_room(raw, "jokers"),
         consumable_room=_room(raw, "consumables") + from_slot,
         jokers=len(jokers),
-        plain_jokers=sum(not _mark(joker, "edition") for joker in jokers),
+        plain_jokers=sum(not _mark(joker, "edition") or (keyed and _hidden(joker)) for joker in jokers),
         cards_in_hand=len(hand),
         target_has_edition=any(_mark(hand[index], "edition") for index in targets),
         can_repeat=last_consumable not in (None, "c_fool"),

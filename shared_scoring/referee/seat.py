@@ -15,15 +15,15 @@ from shared_scoring.transcript import State
 class Seat:
     """`first` is balatrobot's state of a game just begun. `make` makes a move in it, and gives the next state."""
 
-    def __init__(self, first: guard.Json, make: Callable[[Act], guard.Json]) -> None:
-        self._make = make
+    def __init__(self, first: guard.Json, make: Callable[[Act], guard.Json], keyed: bool = False) -> None:
+        self._make, self._keyed = make, keyed
         self._last_consumable: str | None = None
         self._in_round = False
         self._see(first)
 
     def move(self, tool: str, args: object) -> None:
         """Raises ModelFault, having changed nothing, or GameFault."""
-        act = guard.admit(tool, args, self._raw, self.state.legal_actions, self._last_consumable)
+        act = guard.admit(tool, args, self._raw, self.state.legal_actions, self._last_consumable, self._keyed)
         used = guard.consumable_used(act, self._raw)
         self._see(self._make(act))
         if used and used.set != SPECTRAL:

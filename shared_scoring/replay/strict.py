@@ -61,9 +61,12 @@ class StrictFollower:
     def _fold(self, states: Sequence[Facts], until: int | None) -> Difference | None:
         config, moves = self.transcript.config, self.transcript.moves
         if not (game := self.game):
-            start = config.seed, config.deck, config.stake, [hand.name for hand in moves[0].state.poker_hands]
-            rules, version = self.variant
-            self.game = game = Game(*start, rules=rules, version=version, locked=self.locked, explain=self.explain)
+            keyed, (rules, version) = config.game == "hosted", self.variant
+            hands = [] if keyed else [hand.name for hand in moves[0].state.poker_hands]
+            start = config.seed, config.deck, config.stake, hands
+            self.game = game = Game(
+                *start, rules=rules, version=version, locked=self.locked, explain=self.explain, keyed=keyed
+            )
             self._ours = run_facts(game.run)
             if found := self._compare(game, states[0]):
                 return Difference(0, f"opening {found.field}", found.recorded, found.replayed)

@@ -1,0 +1,69 @@
+"""The verdict on a hosted game, which is replayed exactly or refused.
+
+The engine itself dealt it, so nothing is allowed for timing, and there is one reading of the rules. Each move goes
+through a seat, as it did on the board. That proves all that `checks` would, so of those only the header's are made.
+"""
+
+from collections.abc import Sequence
+
+from shared_scoring.checks import header
+from shared_scoring.checks.findings import Impossible
+from shared_scoring.facts import Facts, facts_of
+from shared_scoring.game.rng import KEYED_SEED
+from shared_scoring.phases import GAME_OVER
+from shared_scoring.referee.engine import hosted_seat
+from shared_scoring.referee.faults import ModelFault
+from shared_scoring.referee.seat import Seat
+from shared_scoring.replay.compare import first_mismatch
+from shared_scoring.transcript import Config, Move, State, Transcript
+from shared_scoring.verdict import Refusal
+from shared_scoring.version import ENGINE_VERSION
+
+
+def hosted_engine(config: Config) -> int:
+    return ENGINE_VERSION if config.engine_version is None else config.engine_version
+
+
+def hosted_refusal(transcript: Transcript, states: Sequence[Facts]) -> Refusal | None:
+    """The first thing in a hosted game's transcript that its seed and moves do not give."""
+    config, seen, index = transcript.config, list(transcript.states()), None
+    try:
+        _check_header(transcript)
+        seat = hosted_seat(config.seed, config.deck, config.stake, hosted_engine(config))
+        index = 0 if transcript.moves else None
+        _check_state(config, seat, seen[0], states[0], "the opening state's")
+        for index, move in enumerate(transcript.moves):
+            _make(seat, move, transcript.target_ante)
+            _check_state(config, seat, seen[index + 1], states[index + 1], "the next state's")
+    except Impossible as finding:
+        return Refusal(finding.code, index, finding.subject, finding.expected, finding.seen)
+    return None
+
+
+def _check_header(transcript: Transcript) -> None:
+    config = transcript.config
+    header.check_header(transcript)
+    if not KEYED_SEED.fullmatch(config.seed):
+        raise Impossible("not_dealt", "config.seed", "64 hexadecimal digits, in lower case", config.seed)
+    if not 1 <= hosted_engine(config) <= ENGINE_VERSION:
+        known = f"1 to {ENGINE_VERSION} (a later one needs a later release)"
+        raise Impossible("not_dealt", "config.engineVersion", known, config.engine_version)
+    if not transcript.last_state:
+        raise Impossible("not_dealt", "finalState", "the state that the game ended in", "nothing")
+
+
+def _make(seat: Seat, move: Move, target_ante: int) -> None:
+    header.check_usage(move)
+    if seat.state.state == GAME_OVER or seat.state.ante > target_ante:
+        raise Impossible("after_end", "moves after the game's end", "none", move.tool)
+    if not move.refused:
+        try:
+            seat.move(move.tool, move.args)
+        except ModelFault as fault:
+            raise Impossible("not_dealt", move.tool[:60], f"a refusal ({fault})", "that it was made") from None
+
+
+def _check_state(config: Config, seat: Seat, state: State, recorded: Facts, whose: str) -> None:
+    header.check_same_game(config, state, whose)
+    if state != seat.state and (found := first_mismatch(recorded, facts_of([seat.state])[0])):
+        raise Impossible("not_dealt", f"{whose} {found.field}", found.replayed, found.recorded)
