@@ -9,13 +9,16 @@ import msgspec
 
 from runner.bench.budget import Budget
 from runner.bench.entrant import Entrant
+from runner.board.hosted import HostedGames
 from runner.board.viewer import Viewer
 from runner.faults import Fault, GameFault, ProviderFault
+from runner.games.hosted import Dealer
 from runner.games.link import GameLink
 from runner.play.loop import play_out
 from runner.play.session import now_ms
 from runner.players.player import Player
 from runner.runs.folder import RunsFolder, Slot
+from runner.runs.hosted_game import open_recorded_game
 from runner.runs.recorded_game import Played, RecordedGame, failure
 from runner.settings import PlaySettings, SubmitSettings
 from shared_scoring.live_events import LiveEvent, decision_event, result_event, state_event
@@ -32,6 +35,7 @@ class Bench:
     settings: PlaySettings = field(default_factory=PlaySettings)
     submit: SubmitSettings = field(default_factory=lambda: SubmitSettings(httpx.URL(), turned_off_by="this command"))
     viewer: Viewer | None = None
+    hosted: HostedGames | None = None  # the board that deals the games, if one does
     budget: Budget = field(default_factory=lambda: Budget(None))
     send_event: Callable[[LiveEvent], object] = lambda event: None
     on_begin: Callable[[Slot, GameRecord], None] = lambda slot, record: None
@@ -41,13 +45,13 @@ class Bench:
     def slot(self, seed: str, repeat: int = 0) -> Slot:
         return Slot(self.entrant.key, self.track, seed, repeat)
 
-    def play(self, slot: Slot, link: GameLink, interrupted: Callable[[], bool] = lambda: False) -> Played:
+    def play(self, slot: Slot, link: GameLink | Dealer, interrupted: Callable[[], bool] = lambda: False) -> Played:
         """The caller has claimed the slot. A fault is returned, not raised, once there is a game to keep."""
         if link.kind != slot.track.game:
             raise GameFault(f"this job's game is {link.kind}, but the first job's is {slot.track.game}")
         entrant, scrubber = self.entrant, self.entrant.scrubber
         with closing(entrant.make_player()) as player:
-            game = RecordedGame(
+            game = open_recorded_game(
                 link,
                 slot,
                 self.folder,
@@ -55,6 +59,7 @@ class Bench:
                 model=msgspec.convert(scrubber.value(msgspec.to_builtins(player.model)), Model),
                 build=entrant.build,
                 submitter=self.submit.submitter,
+                scrubber=scrubber,
                 warn=lambda warning: self.on_warning(slot, scrubber.text(warning)),
                 durable=not entrant.is_baseline,
             )

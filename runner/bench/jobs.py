@@ -7,6 +7,7 @@ from queue import Empty, SimpleQueue
 
 from runner.bench.bench import Bench
 from runner.faults import Fault, GameFault
+from runner.games.hosted import Dealer
 from runner.games.link import GameLink
 from runner.runs.folder import Slot
 from runner.runs.recorded_game import Played, failure
@@ -15,7 +16,7 @@ _GAME_FAULTS_IN_A_ROW = 2  # then the job's game is taken to be gone
 _POLL_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits
 _PARTING_SECONDS = 1.0
 
-Seats = Callable[[int], AbstractContextManager[GameLink]]
+Seats = Callable[[int], AbstractContextManager[GameLink | Dealer]]
 
 
 def play_slots(
@@ -23,7 +24,7 @@ def play_slots(
 ) -> Iterator[Played]:
     """Each game as it ends, `limit` at most. It passes over slots that are finished or in another runner's hands.
 
-    No game is begun after the provider or the runner has failed, or the budget is spent.
+    No game is begun after the provider, the board or the runner has failed, or the budget is spent.
     """
     waiting, lock, halted, interrupted = iter(slots), threading.Lock(), threading.Event(), threading.Event()
     results: SimpleQueue[Played | BaseException | None] = SimpleQueue()  # None: a job has ended

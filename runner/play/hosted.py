@@ -15,16 +15,17 @@ _NO_ACTION = ("no_tool_call", "parse_error")
 
 class HostedSeat:
     def __init__(self, dealer: Dealer, position: HostedPosition, scrubber: Scrubber) -> None:
-        self._dealer, self.position, self._scrubber = dealer, position, scrubber
+        self._dealer, self.position, self.scrubber = dealer, position, scrubber
+        self.settings: ModelSettings | None = None  # those under which the next move was decided
 
     @property
     def state(self) -> State:
         return self.position.state
 
-    def send(self, decision: Decision, settings: ModelSettings | None) -> str | None:
+    def attempt(self, decision: Decision) -> str | None:
         """Make a move that is already scrubbed, or say why it is illegal."""
         game_id = self.position.game_id
-        settings = msgspec.convert(self._scrubber.value(settings), ModelSettings | None)
+        settings = msgspec.convert(self.scrubber.value(self.settings), ModelSettings | None)
         if position := self._dealer.move(game_id, MoveBody.of(self.position.move, decision, settings)):
             self.position = position
             return position.illegal
@@ -35,13 +36,16 @@ class HostedSeat:
 
     def send_again(self, record: GameRecord) -> None:
         """A board that was restored from a backup lacks the latest moves. They were paid for, so it is given them."""
+        self.settings = record.model.settings
         for move in record.moves[self.position.move :]:
             if not self.position.outcome:
-                self.send(_decision_of(move), record.model.settings)
+                self.attempt(_decision_of(move))
 
-    def resign(self) -> None:
+    def leave(self) -> bytes:
+        """The game's transcript. A game that is still open is resigned first."""
         if not self.position.outcome:
             self.position = self._dealer.resign(self.position.game_id)
+        return self._dealer.transcript(self.position.run_id or self.position.game_id)
 
 
 def _decision_of(move: Move) -> Decision:

@@ -3,7 +3,8 @@
 import time
 from collections.abc import Callable
 
-from runner.faults import GameFault, ModelFault
+from runner.faults import GameFault
+from runner.play.hosted import HostedSeat
 from shared_scoring.facts import facts_of
 from shared_scoring.referee.entries import Build, Decided, JournalEntry, Moved, Resumed
 from shared_scoring.referee.record import Ending, GameLimits, GameRecord
@@ -25,7 +26,7 @@ class Session:
     """A seat and its record, kept in step. `write` is given each entry before anything else is done about it."""
 
     def __init__(
-        self, seat: Seat, record: GameRecord, write: Callable[[JournalEntry], None], limits: GameLimits
+        self, seat: Seat | HostedSeat, record: GameRecord, write: Callable[[JournalEntry], None], limits: GameLimits
     ) -> None:
         self._seat, self.record, self._write, self._limits = seat, record, write, limits
         self._since = time.monotonic()
@@ -38,11 +39,8 @@ class Session:
         record = self.record
         for index, move in enumerate(record.moves):
             self._expect(move.state, index)
-            if not move.refused:
-                try:
-                    self._seat.move(move.tool, move.args)
-                except ModelFault as fault:
-                    raise Diverged(f"the game now refuses move {index}: {fault}") from None
+            if not move.refused and (refusal := self._seat.attempt(Decision(tool=move.tool, args=move.args))):
+                raise Diverged(f"the game now refuses move {index}: {refusal}")
         self._expect(record.state, len(record.moves))
         self._add(Resumed(build=build, hand_order=tuple(hand.name for hand in self._seat.state.poker_hands)))
         record.state = self._seat.state

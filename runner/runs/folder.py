@@ -2,6 +2,7 @@
 
 NAME.journal.jsonl   a game in progress, or waiting to be resumed
 NAME.json.gz         its transcript; final once the journal is gone
+NAME.deal            the id under which a board was asked for a hosted game, until that game has ended
 sent/BOARD/DIGEST    an empty mark: that board holds the transcript with that digest
 """
 
@@ -24,7 +25,7 @@ from runner.support.addresses import runs_url
 from runner.support.atomic_write import atomic_write
 from shared_scoring.verdict import Track
 
-_JOURNAL, _TRANSCRIPT = ".journal.jsonl", ".json.gz"
+_JOURNAL, _TRANSCRIPT, _DEAL = ".journal.jsonl", ".json.gz", ".deal"
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,11 @@ class Slot:
         key = "\0".join([self.player, track.game, track.deck, track.stake, str(track.target_ante), self.seed])
         readable = "-".join(re.sub(r"[^A-Za-z0-9]+", "-", part).strip("-")[-40:] for part in (self.player, self.seed))
         return f"{readable}-{hashlib.sha256(key.encode()).hexdigest()[:8]}-r{self.repeat}".lstrip("-")
+
+    @property
+    def label(self) -> str:
+        """A hosted game's seed is not known, and `seed` then stands for its board."""
+        return f"{'Game' if self.track.game == 'hosted' else self.seed} #{self.repeat + 1}"
 
     def game_id(self, model_name: str, now_ms: int) -> str:
         return f"{model_name}:{self.seed[:40]}:r{self.repeat}:{now_ms}"
@@ -75,9 +81,11 @@ class RunsFolder:
         return replace(slot, repeat=bisect_left(range(free), True, key=is_free))
 
     def unfinished_repeats(self, slot: Slot) -> list[Slot]:
-        """Those of the slot's player, track and seed that have a journal, the last first."""
+        """Those of the slot's player, track and seed that were begun, the last first."""
         stem = slot.name.removesuffix(str(slot.repeat))
-        ends = (path.name[len(stem) : -len(_JOURNAL)] for path in self.path.glob(f"{stem}*{_JOURNAL}"))
+        ends = {
+            path.name[len(stem) : -len(end)] for end in (_JOURNAL, _DEAL) for path in self.path.glob(f"{stem}*{end}")
+        }
         return [replace(slot, repeat=repeat) for repeat in sorted(map(int, filter(str.isdecimal, ends)), reverse=True)]
 
     def transcripts(self, *, finished_only: bool = False) -> list[Path]:
@@ -102,7 +110,8 @@ class RunsFolder:
         """The latest unfinished game that nobody is playing, if one is wanted; or else a slot never used."""
         for slot in self.unfinished_repeats(first) if resume else ():
             with self.claim(slot.name) as claimed:
-                if claimed and read_journal(self.journal(slot.name)):
+                is_dealt = self._deal(slot.name).exists() and not self.is_finished(slot.name)
+                if claimed and (is_dealt or read_journal(self.journal(slot.name))):
                     yield slot
                     return
         for repeat in count(self.unused_repeat(first).repeat):
@@ -120,6 +129,23 @@ class RunsFolder:
             if finished:
                 self.journal(name).unlink(missing_ok=True)
         return path
+
+    def keep_deal(self, name: str, new_id: str) -> str:
+        """The slot's `clientGameId`: the one that it has, or else the new one, once that is on the disk."""
+        with self._writing():
+            if not (path := self._deal(name)).exists():
+                atomic_write(path, f"{new_id}\n".encode())
+            return path.read_bytes().decode("utf-8-sig", "replace").strip()
+
+    def drop_deal(self, name: str) -> None:
+        with self._writing():
+            self._deal(name).unlink(missing_ok=True)
+
+    def is_begun(self, name: str) -> bool:
+        return self.journal(name).exists() or self._deal(name).exists()
+
+    def _deal(self, name: str) -> Path:
+        return self.path / f"{name}{_DEAL}"
 
     def set_aside(self, name: str, stamp: int) -> Path:
         """Free a slot whose game cannot go on, keeping its files."""

@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 
 from runner.faults import Fault
 from runner.games.link import GameLink
+from runner.play.hosted import HostedSeat
 from runner.play.session import Diverged, Session, now_ms
 from runner.runs.folder import RunsFolder, Slot
 from runner.runs.following import Lookout, variant_to_resume
@@ -30,6 +31,7 @@ class Played:
     transcript: Transcript | None = None  # None if none was kept
     body: bytes = b""
     path: Path | None = None
+    url: str | None = None  # a hosted game's page
 
 
 def failure(error: BaseException, scrub: Callable[[str], str]) -> Ending:
@@ -38,12 +40,17 @@ def failure(error: BaseException, scrub: Callable[[str], str]) -> Ending:
     return Ending("error", scrub(str(error) or type(error).__name__), finished=False, fault=fault)
 
 
+def _start(link: GameLink, slot: Slot, record: GameRecord | None) -> Seat:
+    game, variant = (slot.seed, slot.track.deck, slot.track.stake), variant_to_resume(record)
+    return Seat(link.start_as(*game, variant) if variant else link.start(*game), link.act)
+
+
 class RecordedGame(Session):
     """The caller has claimed the slot, and calls `resume` before any move. With no folder, nothing is written."""
 
     def __init__(
         self,
-        link: GameLink,
+        link: GameLink | HostedSeat,
         slot: Slot,
         folder: RunsFolder | None,
         settings: PlaySettings,
@@ -56,8 +63,7 @@ class RecordedGame(Session):
     ) -> None:
         self._slot, self._folder, self._build, track = slot, folder, build, slot.track
         record = read_journal(folder.journal(slot.name)) if folder else None
-        game, variant = (slot.seed, track.deck, track.stake), variant_to_resume(record)
-        seat = Seat(link.start_as(*game, variant) if variant else link.start(*game), link.act)
+        seat = link if isinstance(link, HostedSeat) else _start(link, slot, record)
         self._journal = Journal(folder.journal(slot.name), durable=durable) if folder else None
         write = self._journal.write if self._journal else lambda entry: None
         self._is_new = record is None
@@ -65,7 +71,7 @@ class RecordedGame(Session):
             now, engine = now_ms(), ENGINE_VERSION if track.game == "practice" else None
             began = Began(
                 format=JOURNAL_FORMAT,
-                game_id=slot.game_id(model.name, now),
+                game_id=seat.position.game_id if isinstance(seat, HostedSeat) else slot.game_id(model.name, now),
                 ts=now,
                 build=build,
                 submitter=submitter,

@@ -44,8 +44,7 @@ class BenchProgress:
 
     def begin(self, slot: Slot, record: GameRecord) -> None:
         detail = f"resuming after {counted(len(record.moves), 'move')}" if record.moves else ""
-        label = f"{slot.seed} #{slot.repeat + 1}"
-        self._playing[slot] = self._bars.add_task(label, total=record.target_ante, detail=detail)
+        self._playing[slot] = self._bars.add_task(slot.label, total=record.target_ante, detail=detail)
 
     def move(self, slot: Slot, record: GameRecord, move: Move) -> None:
         ante = record.state.ante

@@ -1,0 +1,149 @@
+"""A recorded game that a board deals. The board referees it and writes its transcript; the journal guards each move."""
+
+import secrets
+from collections.abc import Callable
+
+import msgspec
+
+from runner.faults import BoardFault, Fault
+from runner.games.hosted import Dealer, UnknownGame, VoidGame
+from runner.games.link import GameLink
+from runner.play.hosted import HostedSeat
+from runner.play.session import now_ms
+from runner.privacy import Scrubber
+from runner.runs.folder import RunsFolder, Slot
+from runner.runs.journal import read_journal
+from runner.runs.recorded_game import Played, RecordedGame, failure
+from runner.settings import PlaySettings
+from shared_scoring.codec import MalformedTranscript, decode_transcript
+from shared_scoring.hosted import EXPIRY_DAYS, DealBody, DealConfig
+from shared_scoring.referee.entries import Build, Moved
+from shared_scoring.referee.record import Ending
+from shared_scoring.referee.turn import Decision
+from shared_scoring.transcript import Model, Move, Transcript
+
+RESIGNED = Ending("stuck", "its player gave it up")
+
+_LONGEST_HANDLE = 40
+_UNSEEN = Decision(tool="unseen")  # stands in the journal for a move that only the board holds
+
+
+def open_recorded_game(
+    link: GameLink | Dealer,
+    slot: Slot,
+    folder: RunsFolder | None,
+    settings: PlaySettings,
+    *,
+    model: Model,
+    build: Build,
+    submitter: str | None,
+    scrubber: Scrubber,
+    warn: Callable[[str], None],
+    durable: bool = True,
+) -> RecordedGame:
+    """The slot's game, at whichever kind of seat the link gives. `model` is already scrubbed."""
+    kind: type[RecordedGame]
+    seat: GameLink | HostedSeat
+    if isinstance(link, Dealer):
+        assert folder
+        submitter = submitter and scrubber.text(submitter)[:_LONGEST_HANDLE]
+        kind, seat = HostedGame, _take_seat(link, slot, folder, model, build, submitter, scrubber)
+    else:
+        kind, seat = RecordedGame, link
+    return kind(seat, slot, folder, settings, model=model, build=build, submitter=submitter, warn=warn, durable=durable)
+
+
+def _take_seat(
+    dealer: Dealer,
+    slot: Slot,
+    folder: RunsFolder,
+    model: Model,
+    build: Build,
+    submitter: str | None,
+    scrubber: Scrubber,
+) -> HostedSeat:
+    """The deal's id is on the disk before it is sent, so a lost reply leaves no game behind."""
+    try:
+        if record := read_journal(folder.journal(slot.name)):
+            return HostedSeat(dealer, dealer.position(record.began.game_id), scrubber)
+        body = DealBody(
+            client_game_id=folder.keep_deal(slot.name, secrets.token_hex(16)),
+            eval_version=build.eval_version,
+            code_hash=build.code_hash,
+            model=model,
+            submitter=submitter,
+            config=DealConfig(deck=slot.track.deck, stake=slot.track.stake, target_ante=slot.track.target_ante),
+        )
+        return HostedSeat(dealer, dealer.deal(body), scrubber)
+    except (UnknownGame, VoidGame) as fault:
+        raise type(fault)(_give_up(folder, slot, fault)) from None
+
+
+def _give_up(folder: RunsFolder, slot: Slot, fault: Fault) -> str:
+    """A game that is only unknown keeps its deal, which finds it again if the board does."""
+    if isinstance(fault, VoidGame):
+        folder.drop_deal(slot.name)
+    return f"{fault}. Its files are in {folder.set_aside(slot.name, now_ms())}, and its slot is free again"
+
+
+class HostedGame(RecordedGame):
+    """It has no transcript until it has ended, since that needs the seed."""
+
+    _seat: HostedSeat
+    _folder: RunsFolder
+    _transcript: Transcript | None = None
+
+    def resume(self) -> None:
+        """Bring the journal level with the board. A move whose reply was lost is taken as made."""
+        self._seat.send_again(self.record)
+        position = self._seat.position
+        while len(self.record.moves) < position.move:
+            if not self.record.undone:
+                self.decide(_UNSEEN)
+            illegal = position.illegal if len(self.record.moves) + 1 == position.move else None
+            self._add(Moved(elapsed_ms=0, illegal=illegal, state=position.state))
+        self.record.state = position.state
+
+    def move(self) -> Move:
+        self._seat.settings = self.record.model.settings
+        return super().move()
+
+    def due_ending(self) -> Ending | None:
+        """The board's ending, or else that of one of the user's own limits, which `end` makes a resignation."""
+        outcome, by_the_rules = self._seat.position.outcome, super().due_ending()
+        if outcome and not (by_the_rules and by_the_rules.outcome == outcome):
+            return Ending(outcome)
+        return by_the_rules
+
+    def transcript(self, ending: Ending) -> Transcript:
+        if not self._transcript:
+            raise BoardFault("a hosted game has no transcript until it has ended")
+        return self._transcript
+
+    def end(self, ending: Ending) -> Played:
+        """A finished game is resigned if the board still has it open. Any other stays open, with its journal."""
+        self.close()
+        if ending.finished:
+            try:
+                return self._finish(ending)
+            except Fault as fault:
+                ending = failure(fault, self._seat.scrubber.text)
+        if isinstance(ending.fault, UnknownGame | VoidGame):
+            return Played(self._slot, ending._replace(reason=_give_up(self._folder, self._slot, ending.fault)))
+        return Played(self._slot, ending, url=self._seat.position.url)
+
+    def _finish(self, ending: Ending) -> Played:
+        body, name = self._seat.leave(), self._slot.name
+        try:
+            self._transcript = transcript = decode_transcript(body)
+        except MalformedTranscript as error:
+            raise BoardFault(f"the board's transcript of the game cannot be read: {error}") from None
+        reason = {
+            "resigned": f"resigned{f' because {ending.reason}' if ending.reason else ''}; it counts as it stands",
+            "expired": f"expired after {EXPIRY_DAYS} days without a move; it counts as it stands",
+            None: ending.reason,
+        }[transcript.abandoned]
+        path, position = self._folder.save(name, body, finished=True), self._seat.position
+        self._folder.drop_deal(name)
+        ending = Ending(position.outcome or ending.outcome, reason, abandoned=transcript.abandoned)
+        return Played(self._slot, ending, transcript, body, path, position.url)
