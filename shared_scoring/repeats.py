@@ -1,7 +1,8 @@
-"""The fingerprint of a game's effective moves, by which a copy is known under any name."""
+"""The trail of a game's effective moves, by which a copy is known under any name and with another ending."""
 
 import hashlib
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
@@ -9,13 +10,54 @@ from msgspec.structs import replace
 from shared_scoring.actions import ACTIONS, BadAction, parse_act
 from shared_scoring.facts import facts_of
 from shared_scoring.phases import PACK, PLAIN_PACKS
+from shared_scoring.runhash import track_of
 from shared_scoring.transcript import Move, State, Transcript
-from shared_scoring.verdict import Flag
+from shared_scoring.verdict import Flag, Outcome
 
 # In effective moves. Shorter games collide honestly: a seed's first hands have few sensible plays.
 LONG_GAME = 30
 
+# A copy may differ in its last fifth, or its last ten moves if that is more. One model has honestly played the same
+# first 62 moves in games of 89 and 126, so a long shared opening alone proves nothing.
+ENDING_PART = 5
+ENDING_MOVES = 10
+
+OPENING_BYTES = 16  # as in the board's SQL `family_of`
+_STEP_BYTES = 2
+_MOST_STEPS = 1200  # which still fit in an entry of PostgreSQL's index
+
 _REARRANGED = ("hand", "jokers", "consumables")
+
+
+class Trail(NamedTuple):
+    """A long game's effective moves. Two trails begin alike for as long as their games do. Boards store them."""
+
+    steps: bytes  # a hash of the track, the seed and the opening, then a short hash of the game at each later move
+    stem: int  # how many of those bytes come before the game's ending
+    cut_short: bool  # it claims to be stuck, although its last move worked
+
+    def repeats(self, earlier: "Trail") -> bool:
+        """A game that goes on from where another was cut short is no copy of it. A board says the same in SQL."""
+        goes_on = earlier.cut_short and self.steps != earlier.steps and self.steps.startswith(earlier.steps)
+        return earlier.steps.startswith(self.steps[: self.stem]) and not goes_on
+
+
+def trail_of(transcript: Transcript, outcome: Outcome) -> Trail | None:
+    """A short game has none, and nor has a hosted one, whose seed is dealt only once."""
+    if transcript.config.game == "hosted":
+        return None
+    moves = list(_effective_moves(transcript))[: LONG_GAME + _MOST_STEPS]
+    if len(moves) < LONG_GAME:
+        return None
+    so_far = hashlib.sha256(msgspec.json.encode((track_of(transcript), transcript.config.seed, moves[:LONG_GAME])))
+    steps = bytearray(so_far.digest()[:OPENING_BYTES])
+    for move in moves[LONG_GAME:]:
+        so_far.update(msgspec.json.encode(move))
+        # No step begins with 0xff, so the trails that go on from a stem all sort below the stem and that byte.
+        steps += (int.from_bytes(so_far.digest()[:_STEP_BYTES]) >> 1).to_bytes(_STEP_BYTES)
+    ending = max(ENDING_MOVES, len(moves) // ENDING_PART)
+    stem = max(OPENING_BYTES, len(steps) - ending * _STEP_BYTES)
+    return Trail(bytes(steps), stem, outcome == "stuck" and _took_effect(transcript, len(transcript.moves) - 1))
 
 
 def fingerprint(transcript: Transcript) -> bytes | None:
@@ -33,21 +75,25 @@ def repeat_flag(earlier: str) -> Flag:
 
 def _effective_moves(transcript: Transcript) -> Iterator[object]:
     """Rearrangements in a row count as the orders that they leave, and those after the last move not at all."""
-    moves = transcript.moves
     unarranged: State | None = None
-    for index, move in enumerate(moves):
+    for index, move in enumerate(transcript.moves):
         if move.refused or move.tool not in ACTIONS:
             continue
         if move.tool.startswith("rearrange"):
             unarranged = unarranged or move.state
-            continue
-        after = moves[index + 1].state if index + 1 < len(moves) else transcript.last_state
-        if after and _is_unchanged(move.state, after):
-            continue
-        if unarranged:
-            yield from _new_orders(unarranged, move.state)
-            unarranged = None
-        yield _request(move)
+        elif _took_effect(transcript, index):
+            if unarranged:
+                yield from _new_orders(unarranged, move.state)
+                unarranged = None
+            yield _request(move)
+
+
+def _took_effect(transcript: Transcript, index: int) -> bool:
+    moves, move = transcript.moves, transcript.moves[index]
+    if move.refused or move.tool not in ACTIONS or move.tool.startswith("rearrange"):
+        return False
+    after = moves[index + 1].state if index + 1 < len(moves) else transcript.last_state
+    return not (after and _is_unchanged(move.state, after))
 
 
 def _new_orders(before: State, after: State) -> Iterator[object]:

@@ -11,7 +11,7 @@ from runner.runs.transcript_files import UnreadableFile, read_transcript
 from shared_scoring.codec import printable
 from shared_scoring.codehash import load_releases
 from shared_scoring.ranking import Cell, RowKey, Standing, counts, standings
-from shared_scoring.repeats import fingerprint, repeat_flag
+from shared_scoring.repeats import OPENING_BYTES, Trail, repeat_flag, trail_of
 from shared_scoring.verdict import SCORED_OUTCOMES, Accepted, Refusal
 from shared_scoring.verify import verify
 
@@ -24,10 +24,10 @@ class RowRuns:
 
 
 def judge_files(paths: Iterable[Path]) -> Iterator[tuple[Path, Accepted | str]]:
-    """Each file's verdict, or why it has none. Of long games with the same moves, all but the first played are held."""
+    """Each file's verdict, or why it has none. A long game that repeats an earlier one that counts is held back."""
     releases = load_releases()
     verdicts: dict[Path, Accepted | str] = {}
-    long_games: list[tuple[float, Path, bytes, Accepted]] = []
+    long_games: list[tuple[float, Path, Trail, Accepted]] = []
     for path in paths:
         try:
             transcript = read_transcript(path).transcript
@@ -36,14 +36,17 @@ def judge_files(paths: Iterable[Path]) -> Iterator[tuple[Path, Accepted | str]]:
             continue
         verdict = verify(transcript, releases)
         verdicts[path] = f"refused: {verdict.message}" if isinstance(verdict, Refusal) else verdict
-        if isinstance(verdict, Accepted) and (moves := fingerprint(transcript)):
-            long_games.append((transcript.run_record.ts, path, moves, verdict))
+        if isinstance(verdict, Accepted) and (trail := trail_of(transcript, verdict.outcome)):
+            long_games.append((transcript.run_record.ts, path, trail, verdict))
 
-    originals: dict[bytes, tuple[Path, Accepted]] = {}
-    for _, path, moves, run in sorted(long_games, key=lambda game: game[:2]):
-        first_path, first = originals.setdefault(moves, (path, run))
-        if first.run_hash != run.run_hash:
-            verdicts[path] = replace(run, held_back=True, flags=(*run.flags, repeat_flag(printable(first_path.name))))
+    originals: defaultdict[bytes, list[tuple[Path, Trail, Accepted]]] = defaultdict(list)
+    for _, path, trail, run in sorted(long_games, key=lambda game: game[:2]):
+        family = originals[trail.steps[:OPENING_BYTES]]
+        earlier = (file for file, its, other in family if other.run_hash != run.run_hash and trail.repeats(its))
+        if first := next(earlier, None):
+            verdicts[path] = replace(run, held_back=True, flags=(*run.flags, repeat_flag(printable(first.name))))
+        elif counts(run):
+            family.append((path, trail, run))
     yield from verdicts.items()
 
 

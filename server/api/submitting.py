@@ -48,7 +48,8 @@ async def submit_run(request: AnyRequest) -> Response[Stored | Deduped | Failure
         url = run_url(request, arrival.earlier)
         return Response(Deduped(run_id=arrival.earlier, url=url, submitter=arrival.pseudonym))
     verdict = replace(judged.verdict, official=bool(arrival.official), flags=judged.verdict.flags + _flags(arrival))
-    reply = stored_reply(verdict, judged.run.id, run_url(request, judged.run.id))
+    assert arrival.run_id
+    reply = stored_reply(verdict, arrival.run_id, run_url(request, arrival.run_id))
     return Response(replace(reply, submitter=arrival.pseudonym))
 
 

@@ -8,7 +8,7 @@ from server.store.records import Admitted, StoredRun
 from server.store.transcripts import pack
 from shared_scoring.codec import decode_transcript, printable
 from shared_scoring.releases import Release
-from shared_scoring.repeats import fingerprint
+from shared_scoring.repeats import trail_of
 from shared_scoring.runhash import ID_DIGITS, model_label
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Accepted, Difference, Flag, Refusal
@@ -25,7 +25,7 @@ def judge(body: bytes, releases: Sequence[Release]) -> Admitted | Refusal:
     verdict = verify(transcript, releases)
     if isinstance(verdict, Refusal):
         return verdict
-    return Admitted(verdict, _run(transcript, verdict), pack(body), fingerprint(transcript))
+    return Admitted(verdict, _run(transcript, verdict), pack(body), trail_of(transcript, verdict.outcome))
 
 
 def _run(transcript: Transcript, verdict: Accepted) -> StoredRun:

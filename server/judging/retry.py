@@ -36,10 +36,11 @@ async def retry(database: Database, number: int, reason: str) -> tuple[bool, str
         if not await quarantine.remove(transaction, number):
             return False, "no longer in the quarantine"
         submitter = Submitter(refused.new_key_hash) if refused.submitter_id is None else refused.submitter_id
-        if earlier := (await runs.add(transaction, judged, submitter)).earlier:
-            return True, f"stored already as run {earlier}"
-        await log.add(transaction, "admit", judged.run.id, reason, "from the quarantine")
-        return True, f"admitted as run {judged.run.id}"
+        arrival = await runs.add(transaction, judged, submitter)
+        if not arrival.run_id:
+            return True, f"stored already as run {arrival.earlier}"
+        await log.add(transaction, "admit", arrival.run_id, reason, "from the quarantine")
+        return True, f"admitted as run {arrival.run_id}"
 
 
 async def _still(database: Database, number: int, why: quarantine.Why) -> tuple[bool, str]:

@@ -11,7 +11,7 @@ import msgspec
 from server.judging import intake
 from server.judging.pool import Judges
 from server.judging.quarantine import why_of
-from server.store import log, transcripts
+from server.store import copies, log, transcripts
 from server.store import reverification as store
 from server.store.database import Database
 from server.store.reverification import Holder, Pass, Values
@@ -24,8 +24,9 @@ BATCH = 32
 
 _PROGRESS_SECONDS = 2
 _LOGGED = ("score", "outcome", "evidence", "held_back")
-_UNTOLD = ("verifier_version", "set_aside", "same_game_as", "fingerprint")
+_UNTOLD = ("verifier_version", "set_aside", "same_game_as", *copies.TRAIL_COLUMNS)
 _DECIDING_COLLISIONS = ("run_hash", "set_aside")
+_DECIDING_REPEATS = {*_DECIDING_COLLISIONS, *copies.TRAIL_COLUMNS, "outcome", "evidence", "held_back"}
 _KINDS = ("unchanged", "changed", "set aside", "still set aside", "brought back")
 
 Say = Callable[..., None]
@@ -41,7 +42,7 @@ def judge_again(packed: bytes) -> Values:
         return {"failure": f"{type(error).__name__}: {error}"}
     if isinstance(judged, Refusal):
         return _refused(judged.code, judged.message)
-    return store.values_of(judged.run, judged.fingerprint)
+    return store.values_of(judged.run, judged.trail)
 
 
 def _refused(code: str, message: str) -> Values:
@@ -96,7 +97,8 @@ class _Sweep:
         self._lines: list[str] = []
         # What a dry run would have written, so that it finds the same collisions.
         self._pretended: dict[int, Values] = {}
-        self._claims: dict[str, int] = {}
+        self._claims: dict[tuple[str, int], int] = {}
+        self._unsettled: set[str] = set()  # the families in which this batch may have changed what repeats what
 
     async def run(self, place: Pass, total: int) -> None:
         self._say(f"0 of {total:,} judged", err=True)
@@ -108,7 +110,9 @@ class _Sweep:
                 for number, verdict in zip(numbers, verdicts, strict=True):
                     await self._settle(transaction, number, verdict)
                 if not self._dry_run:
+                    await copies.settle(transaction, self._unsettled)
                     await store.remember(transaction, place)
+            self._unsettled.clear()
             for line in self._lines:
                 self._say(line)
             self._lines.clear()
@@ -134,12 +138,12 @@ class _Sweep:
         if "handle" in new and old["handle"] is None:
             new = new | {"handle": None}  # It was another key's when the run arrived.
         if "run_hash" in new and new["run_hash"] != old["run_hash"]:
-            new = new | await self._claim(database, number, old["id"], new["run_hash"])
+            new = new | await self._claim(database, number, old, new["run_hash"])
         await self._change(database, number, old, new)
 
-    async def _claim(self, database: Database, number: int, run_id: str, run_hash: str) -> Values:
-        """Of two runs with one hash the earlier stays, as when they are submitted."""
-        holder = await self._holder(database, run_hash)
+    async def _claim(self, database: Database, number: int, old: Values, run_hash: str) -> Values:
+        """Of a submitter's two runs with one hash the earlier stays. Between submitters, one becomes a repeat."""
+        run_id, holder = old["id"], await self._holder(database, run_hash, old["submitter_id"])
         if holder is None:
             return {}
         if holder.number < number and not holder.set_aside:
@@ -153,6 +157,8 @@ class _Sweep:
     async def _change(self, database: Database, number: int, old: Values, new: Values) -> None:
         changes = {column: value for column, value in new.items() if column in old and value != old[column]}
         await self._write(database, number, changes)
+        if not self._dry_run and changes.keys() & _DECIDING_REPEATS:
+            self._unsettled.update(await copies.families_of_run(database, old["id"]))
         was_aside, is_aside = bool(old["set_aside"]), bool(new["set_aside"])
         if is_aside:
             kind, detail = "still set aside" if was_aside else "set aside", new["set_aside"]
@@ -170,9 +176,9 @@ class _Sweep:
         values = await store.stored(database, number)
         return values and values | self._pretended.get(number, {})
 
-    async def _holder(self, database: Database, run_hash: str) -> Holder | None:
-        real = await store.holder(database, run_hash)
-        number = self._claims.get(run_hash, real.number if real else None)
+    async def _holder(self, database: Database, run_hash: str, submitter_id: int) -> Holder | None:
+        real = await store.holder(database, run_hash, submitter_id)
+        number = self._claims.get((run_hash, submitter_id), real.number if real else None)
         if number is None or not (values := await self._stored(database, number)) or values["run_hash"] != run_hash:
             return None
         return Holder(number, values["id"], values["set_aside"])
@@ -183,8 +189,8 @@ class _Sweep:
                 await store.write(database, number, changes)
         elif pretended := {column: value for column, value in changes.items() if column in _DECIDING_COLLISIONS}:
             self._pretended.setdefault(number, {}).update(pretended)
-            if "run_hash" in changes:
-                self._claims[changes["run_hash"]] = number
+            if "run_hash" in changes and (values := await store.stored(database, number)):
+                self._claims[changes["run_hash"], values["submitter_id"]] = number
 
 
 def _no_hash(run_id: str) -> str:

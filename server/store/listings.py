@@ -9,17 +9,13 @@ _FLAGS = """(
     SELECT string_agg(concat(flag->>'code', ' at move ' || (flag->>'move'), ': ', flag->>'message'), '; ')
     FROM json_array_elements(flags) AS flag
 )"""
-_REPEATS = """
-    'repeats ' || repeats || CASE WHEN EXISTS (SELECT FROM shown_runs AS shown WHERE shown.id = runs.repeats)
-        THEN '' ELSE ', which is off the board' END
-"""
 _HIDING = "(SELECT reason FROM log WHERE act = 'hide' AND subject = runs.id ORDER BY log.id DESC LIMIT 1)"
 
 # Which runs, and why.
 _KINDS = {
     "flagged": (
         "json_array_length(flags) > 0 OR repeats IS NOT NULL",
-        f"concat_ws('; ', {_REPEATS}, {_FLAGS})",
+        f"concat_ws('; ', 'repeats ' || repeats, {_FLAGS})",
     ),
     "unreplayed": (
         "evidence <> 'replayed'",

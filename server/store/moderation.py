@@ -4,7 +4,7 @@ import asyncio
 from typing import Literal, NamedTuple
 
 from server.errors import BadRequest
-from server.store import events, log
+from server.store import copies, events, log
 from server.store.database import Database
 from server.store.quarantine import digest_of
 from server.store.submitters import ANONYMOUS_ID, folded_handle
@@ -18,10 +18,6 @@ _SUBMITTER = """
 """
 _COPIES = """
     DELETE FROM quarantine WHERE digest = ANY($1) OR (client_game_id = $2 AND submitter_id IN ($3, 0)) RETURNING 1
-"""
-_PROMOTE_REPEAT = """
-    UPDATE runs SET repeats = nullif((SELECT id FROM runs WHERE repeats = $1 ORDER BY number LIMIT 1), id)
-    WHERE repeats = $1 RETURNING repeats IS NULL
 """
 # With their original gone, the next `server reverify` would publish these.
 _HIDE_DUPLICATES = "UPDATE runs SET hidden = true WHERE same_game_as = $1 AND NOT hidden RETURNING id, set_aside"
@@ -56,6 +52,7 @@ async def mark_run(
         await describe_run(transaction, run_id)
         query = f"UPDATE runs SET {mark} = $2 WHERE id = $1 AND {mark} <> $2 RETURNING id"
         if changed := bool(await transaction.fetch(query, run_id, value)):
+            await copies.settle(transaction, await copies.families_of_run(transaction, run_id))
             await log.add(transaction, act, run_id, reason)
         return changed
 
@@ -84,6 +81,7 @@ async def mark_submitter(
             raise BadRequest("the anonymous submitter is everyone without a key, so it cannot be trusted")
         query = f"UPDATE submitters SET {mark} = $2 WHERE id = $1 AND {mark} <> $2 RETURNING id"
         if changed := bool(await transaction.fetch(query, submitter_id, value)):
+            await copies.settle(transaction, await copies.families_of_submitter(transaction, submitter_id))
             await log.add(transaction, act, pseudonym, reason)
         return pseudonym, changed
 
@@ -130,17 +128,18 @@ async def purge(database: Database, run_id: str, reason: str) -> Purged:
     digests = await asyncio.to_thread(lambda: [digest_of(unpack(row[0])) for row in stored])
     async with log.acting(database) as transaction:
         await describe_run(transaction, run_id)
+        families = await copies.families_of_run(transaction, run_id)
         query = "DELETE FROM runs WHERE id = $1 RETURNING client_game_id, model_id, submitter_id"
         game_id, model_id, submitter_id = (await transaction.fetch(query, run_id))[0]
-        copies = await transaction.fetch(_COPIES, digests, game_id, submitter_id)
-        freed = sum(row[0] for row in await transaction.fetch(_PROMOTE_REPEAT, run_id))
+        refused = await transaction.fetch(_COPIES, digests, game_id, submitter_id)
+        freed = await copies.settle(transaction, families)
         await _release_handles(transaction, submitter_id)
         await transaction.fetch(_FORGET_ROW, model_id)
         await log.add(transaction, "purge", run_id, reason)
         hidden = await transaction.fetch(_HIDE_DUPLICATES, run_id)
         for duplicate, why in hidden:
             await log.add(transaction, "hide", duplicate, reason, why)
-        return Purged(len(copies), await events.purge(transaction, game_id), freed, [row[0] for row in hidden])
+        return Purged(len(refused), await events.purge(transaction, game_id), freed, [row[0] for row in hidden])
 
 
 async def _release_handles(database: Database, submitter_id: int) -> None:

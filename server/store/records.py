@@ -5,6 +5,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from shared_scoring.ranking import Cell
+from shared_scoring.repeats import Trail
 from shared_scoring.transcript import GameKind
 from shared_scoring.verdict import Accepted, Difference, Evidence, Flag, Outcome, RulesMet, Track
 
@@ -63,7 +64,7 @@ class Admitted(NamedTuple):
     verdict: Accepted
     run: StoredRun
     packed: bytes
-    fingerprint: bytes | None = None
+    trail: Trail | None = None
 
 
 class View(Struct, frozen=True):

@@ -5,9 +5,11 @@ from contextlib import asynccontextmanager
 from typing import Any, NamedTuple
 
 from server.errors import BadRequest
+from server.store.copies import TRAIL_COLUMNS, trail_columns
 from server.store.database import Database
 from server.store.records import StoredRun
 from server.store.runs import columns_of
+from shared_scoring.repeats import Trail
 
 _LOCK = int.from_bytes(b"reverify")
 
@@ -33,9 +35,9 @@ class Holder(NamedTuple):
     set_aside: str | None
 
 
-def values_of(run: StoredRun, fingerprint: bytes | None) -> Values:
+def values_of(run: StoredRun, trail: Trail | None) -> Values:
     values = {_DERIVED[name]: value for name, value in columns_of(run).items() if name in _DERIVED}
-    return values | {"set_aside": None, "same_game_as": None, "fingerprint": fingerprint}
+    return values | {"set_aside": None, "same_game_as": None} | trail_columns(trail)
 
 
 @asynccontextmanager
@@ -71,13 +73,14 @@ async def following(database: Database, place: Pass, limit: int) -> list[int]:
 
 
 async def stored(database: Database, number: int) -> Values | None:
-    columns = ", ".join(["id", "set_aside", "same_game_as", "fingerprint", *_DERIVED.values()])
+    columns = ", ".join(["id", "submitter_id", "set_aside", "same_game_as", *TRAIL_COLUMNS, *_DERIVED.values()])
     found = await database.fetch(f"SELECT {columns} FROM runs WHERE number = $1", number)
     return dict(found[0]) if found else None
 
 
-async def holder(database: Database, run_hash: str) -> Holder | None:
-    found = await database.fetch("SELECT number, id, set_aside FROM runs WHERE run_hash = $1", run_hash)
+async def holder(database: Database, run_hash: str, submitter_id: int) -> Holder | None:
+    query = "SELECT number, id, set_aside FROM runs WHERE run_hash = $1 AND submitter_id = $2"
+    found = await database.fetch(query, run_hash, submitter_id)
     return Holder(*found[0]) if found else None
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import asyncpg
 import msgspec
 
+from server.store.copies import trail_columns
 from server.store.database import Database
 from server.store.records import Admitted, StoredRun
 from server.store.submitters import Submitter, folded_handle
@@ -12,23 +13,25 @@ from shared_scoring.repeats import repeat_flag
 from shared_scoring.verdict import Difference, Flag, RulesMet
 
 COLUMNS = ", ".join(StoredRun.__struct_fields__)
-_FIELDS = [name for name in StoredRun.__struct_fields__ if name not in ("submitter", "trusted", "vouched", "repeats")]
+_BOARDS_OWN = ("id", "submitter", "trusted", "vouched", "repeats")
+_FIELDS = [name for name in StoredRun.__struct_fields__ if name not in _BOARDS_OWN]
 _JSON = ("flags", "rules", "difference")
 
 _VALUES = [
     f"CASE WHEN NOT handle_taken THEN ${place}::text END" if name == "handle" else f"${place}"
-    for place, name in enumerate(_FIELDS, 9)
+    for place, name in enumerate(_FIELDS, 11)
 ]
 
 # One statement, so one transaction and one round trip. A copy that races the first waits for it, then adds nothing.
 _ADD = f"""
-    WITH arrival AS (SELECT * FROM arrive($1, $2, $3, $4, $5, $6, $7)),
+    WITH arrival AS (SELECT * FROM arrive($1, $2, $3, $4, $5, $6, $7, $8)),
     run AS (
-        INSERT INTO runs (submitter_id, repeats, fingerprint, {", ".join(_FIELDS)})
-        SELECT sender, repeated, $7, {", ".join(_VALUES)} FROM arrival WHERE earlier IS NULL AND NOT barred
+        INSERT INTO runs (id, submitter_id, repeats, trail, stem, cut_short, {", ".join(_FIELDS)})
+        SELECT new_id, sender, repeated, $7, $8, $9, {", ".join(_VALUES)}
+        FROM arrival WHERE earlier IS NULL AND NOT barred
         RETURNING number, official
     ),
-    transcript AS (INSERT INTO transcripts (run, body) SELECT number, $8 FROM run)
+    transcript AS (INSERT INTO transcripts (run, body) SELECT number, $10 FROM run)
     SELECT *, (SELECT official FROM run) FROM arrival
 """
 
@@ -48,16 +51,18 @@ class Arrival(NamedTuple):
     earlier: str | None
     handle_taken: bool
     repeats: str | None
+    run_id: str | None  # as stored, which is not its usual id if an exact copy has that
     official: bool | None  # None unless it was stored
 
 
 async def add(database: Database, admitted: Admitted, submitter: Submitter | int) -> Arrival:
     """Store a run with its bytes, its submitter and its handle, or nothing. One given by id may even be blocked."""
-    _, run, packed, fingerprint = admitted
+    _, run, packed, trail = admitted
     handle = folded_handle(run.handle)
     values = columns_of(run)
     who = (submitter, None, None) if isinstance(submitter, int) else (None, submitter.key_hash, submitter.pseudonym)
-    arguments = (run.id, run.run_hash, *who, handle, fingerprint, packed, *(values[name] for name in _FIELDS))
+    moves = trail_columns(trail).values()
+    arguments = (run.id, run.run_hash, *who, handle, *moves, packed, *(values[name] for name in _FIELDS))
     return Arrival(*(await database.fetch(_ADD, *arguments))[0])
 
 

@@ -97,9 +97,7 @@ def test_after_a_purge_a_handle_in_use_stays_and_the_next_copy_of_a_game_is_the_
         submit(client, body | {"model": body["model"] | {"modelId": name}}, key="a")
         for name, body in zip("abc", bodies, strict=True)
     ]
-    assert "off the board" not in command(database, "list", "flagged")
-    act(database, "hide", runs[0]["runId"])
-    assert f"repeats {runs[0]['runId']}, which is off the board" in command(database, "list", "flagged")
+    assert command(database, "list", "flagged").count(f"repeats {runs[0]['runId']}") == 2
     assert "Repeats freed: 1." in act(database, "purge", runs[0]["runId"], "--yes")
     assert [row[0] for row in sql(database, "SELECT repeats FROM runs ORDER BY number")] == [None, runs[1]["runId"]]
     assert "handle_taken" in submit(client, honest_body() | {"submitter": "ann"}, key="b")["flags"]
