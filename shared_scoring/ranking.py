@@ -1,77 +1,119 @@
-"""The ranking. A mean takes runs within a submitter and seed, then the submitters equally, then the seeds equally.
+"""The ranking. Each entry stands on its own runs, and a model's row shows its leading entry.
 
-So one submitter gains nothing by flooding the board or by repeating an easy seed. Intervals and comparisons are
-over the seed means, since runs on one seed are far from independent.
+A mean takes the runs within a seed, then the seeds equally, so repeating an easy seed gains nothing. Intervals and
+comparisons are over the seed means, since runs on one seed are far from independent. Every hosted game has a fresh
+seed, so there they are over the games.
 """
 
+import hashlib
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, groupby
 from math import dist, fsum, hypot, sqrt
 from operator import add, neg
 from statistics import fmean
 from typing import Literal
 
+import msgspec
 from msgspec import Struct, structs
 
-from shared_scoring.student import critical_value, margin
+from shared_scoring.student import Sample, critical_value, margin, welch_margin
 from shared_scoring.transcript import DEFAULT_TARGET_ANTE
 from shared_scoring.verdict import SCORED_OUTCOMES, Accepted, Track
 
 MAIN_TRACK = Track(game="real", deck="RED", stake="WHITE", target_ante=DEFAULT_TARGET_ANTE)
 RANKED_SEEDS = tuple(f"BENCH{number:02}" for number in range(1, 9))
+RANKED_GAMES = 24  # of a hosted entry
+TRUSTED = "trusted"  # the one submitter that all trusted submitters count as
 
 # Means are rounded far below what is shown, so that the order of additions cannot break a tie.
 _DIGITS = 9
+_ID_DIGITS = 20
 
 Status = Literal["ranked", "provisional", "unranked"]
 STATUSES: tuple[Status, ...] = ("ranked", "provisional", "unranked")
 
 
 class RowKey(Struct, frozen=True, order=True):
-    """Runs with different keys are never pooled. A model's runs on other seeds make a row of their own."""
+    """A row of the leaderboard. A model's runs on other seeds make a row of their own."""
 
     track: Track
     model_id: str
     effort: str
     other_seeds: bool
 
+    @property
+    def hosted(self) -> bool:
+        return self.track.game == "hosted"
+
 
 class Cell(Struct, frozen=True, kw_only=True):
-    """Counted runs of one submitter on one seed: a single run, or several already added up."""
+    """Counted runs of one submitter and setup on one seed: a single run, or several already added up.
+
+    Hosted games may be added up whatever their seeds.
+    """
 
     track: Track
     model_id: str
     effort: str = ""
     seed: str
+    setup: str = ""  # its id
     submitter: str = ""
     trusted: bool = False
     total: float
     runs: int = 1
+    score_squares: float | None = None  # needed only for several hosted games
+    counted_at: Sequence[float] = ()  # when its first run began to count; of hosted games, the first RANKED_GAMES
 
     @property
     def row(self) -> RowKey:
-        return RowKey(self.track, self.model_id, self.effort, other_seeds=self.seed not in RANKED_SEEDS)
+        other_seeds = self.track.game != "hosted" and self.seed not in RANKED_SEEDS
+        return RowKey(self.track, self.model_id, self.effort, other_seeds)
+
+    @property
+    def entry(self) -> "EntryKey":
+        return EntryKey(self.row, self.setup, TRUSTED if self.trusted else self.submitter)
+
+
+class EntryKey(Struct, frozen=True, order=True):
+    """Runs with different keys are never pooled."""
+
+    row: RowKey
+    setup: str
+    submitter: str  # a pseudonym, or TRUSTED
+
+    @property
+    def id(self) -> str:
+        return hashlib.sha256(msgspec.json.encode(self)).hexdigest()[:_ID_DIGITS]
 
 
 class Standing(Struct, frozen=True, kw_only=True):
-    """A row's place. `mean` is None while no run counts, and `rank` unless the row has every ranked seed."""
+    """An entry's place. `mean` is None while no run counts, and `rank` unless it is ranked and leads its row."""
 
     row: RowKey
+    setup: str = ""
+    submitter: str = ""
     status: Status
     mean: float | None
-    seed_means: dict[str, float]
+    seed_means: dict[str, float]  # empty for a hosted entry
+    games: int = 0  # that count
+    variance: float | None = None  # over a hosted entry's games
+    since: float = 0  # when it came to its status
     rank: int | None = None
     interval: tuple[float, float] | None = None  # 95%; there is none for one seed
     rank_range: tuple[int, int] | None = None
-    self_reported: bool = True  # otherwise trusted submitters cover every seed, and only their runs count
+    self_reported: bool = True  # otherwise the entry is the trusted submitters'
+
+    @property
+    def entry(self) -> EntryKey:
+        return EntryKey(self.row, self.setup, self.submitter)
 
 
 class Comparison(Struct, frozen=True, kw_only=True):
-    """The first row less the second, on the seeds that both have."""
+    """The first entry less the second: on the seeds that both have, or over all their hosted games."""
 
-    differences: dict[str, float]
+    differences: dict[str, float]  # by seed; empty for hosted entries
     mean: float | None
     interval: tuple[float, float] | None  # 95%; there is none for fewer than two seeds
 
@@ -81,21 +123,29 @@ class Comparison(Struct, frozen=True, kw_only=True):
 
 
 def counts(run: Accepted, *, repeats: bool = False, vouched: bool = False, all_runs: bool = False) -> bool:
-    """Whether a run counts toward its row's mean. A board's store says the same in SQL."""
-    by_default = vouched or (run.evidence == "replayed" and not run.held_back and not repeats)
-    return run.outcome in SCORED_OUTCOMES and (all_runs or by_default)
+    """Whether a run counts toward its entry's mean. A board's store says the same in SQL.
+
+    No flag holds back a hosted game, or a player could be rid of a bad one by earning a flag.
+    """
+    unchallenged = run.evidence == "replayed" and not run.held_back and not repeats
+    return run.outcome in SCORED_OUTCOMES and (all_runs or vouched or unchallenged or run.track.game == "hosted")
+
+
+def by_entry(cells: Iterable[Cell]) -> list[Standing]:
+    """Every entry, without ranks. Those of a row are in the order of their claim to lead it."""
+    entries: defaultdict[EntryKey, list[Cell]] = defaultdict(list)
+    for cell in cells:
+        entries[cell.entry].append(cell)
+    return sorted((standing_alone(entry.row, own) for entry, own in entries.items()), key=_claim)
 
 
 def standings(cells: Iterable[Cell]) -> list[Standing]:
-    """Every row, track by track: ranked, then provisional, then unranked, each best first. Equal means share a rank."""
-    rows: defaultdict[RowKey, list[Cell]] = defaultdict(list)
-    for cell in cells:
-        rows[cell.row].append(cell)
-    return in_order(standing_alone(row, its_cells) for row, its_cells in rows.items())
+    """Every row's leading entry, in order."""
+    return in_order(next(entries) for _, entries in groupby(by_entry(cells), lambda standing: standing.row))
 
 
 def in_order(rows: Iterable[Standing]) -> list[Standing]:
-    """With their ranks, which alone depend on the other rows."""
+    """Track by track: ranked, then provisional, then unranked, each best first. Equal means share a rank."""
     ordered = sorted(rows, key=_order)
 
     result: list[Standing] = []
@@ -105,38 +155,80 @@ def in_order(rows: Iterable[Standing]) -> list[Standing]:
     return result
 
 
+def standing_alone(row: RowKey, cells: Sequence[Cell]) -> Standing:
+    """The standing of the one entry that these cells make."""
+    counted = [cell for cell in cells if cell.runs]
+    standing = _over_games(row, counted) if row.hosted else _over_seeds(row, counted)
+    entry = cells[0].entry
+    return structs.replace(standing, setup=entry.setup, submitter=entry.submitter, self_reported=not cells[0].trusted)
+
+
 def compare(first: Standing, second: Standing) -> Comparison:
     theirs = second.seed_means
     differences = {
         seed: round(mean - theirs[seed], _DIGITS) for seed, mean in first.seed_means.items() if seed in theirs
     }
-    mean, half = fmean(differences.values()) if differences else None, margin(list(differences.values()))
-    interval = None if mean is None or half is None else (max(-100.0, mean - half), min(100.0, mean + half))
-    return Comparison(differences=differences, mean=mean, interval=interval)
+    if first.row.hosted and first.mean is not None and second.mean is not None:
+        mean: float | None = round(first.mean - second.mean, _DIGITS)
+        half = welch_margin(_sample(first), _sample(second))
+    else:
+        mean, half = fmean(differences.values()) if differences else None, margin(list(differences.values()))
+    return Comparison(differences=differences, mean=mean, interval=_interval(mean, half, least=-100.0))
+
+
+def _over_seeds(row: RowKey, cells: Sequence[Cell]) -> Standing:
+    seeds: defaultdict[str, list[Cell]] = defaultdict(list)
+    for cell in cells:
+        seeds[cell.seed].append(cell)
+    seed_means = {seed: _run_mean(seeds[seed]) for seed in sorted(seeds)}
+    covered_at = [min((at for cell in own for at in cell.counted_at), default=0) for own in seeds.values()]
+    ranked = not row.other_seeds and len(seeds) == len(RANKED_SEEDS)
+    mean = round(fmean(seed_means.values()), _DIGITS) if seeds else None
+    return Standing(
+        row=row,
+        status="ranked" if ranked else "unranked" if row.other_seeds else "provisional",
+        mean=mean,
+        seed_means=seed_means,
+        games=sum(cell.runs for cell in cells),
+        since=max(covered_at) if ranked else min(covered_at, default=0),
+        interval=_interval(mean, margin(list(seed_means.values()))),
+    )
+
+
+def _over_games(row: RowKey, cells: Sequence[Cell]) -> Standing:
+    games, total = sum(cell.runs for cell in cells), fsum(cell.total for cell in cells)
+    squares = fsum(cell.total**2 / cell.runs if cell.score_squares is None else cell.score_squares for cell in cells)
+    mean = round(total / games, _DIGITS) if games else None
+    variance = max(0.0, round((squares - total * total / games) / (games - 1), _DIGITS)) if games > 1 else None
+    ranked = games >= RANKED_GAMES
+    counted_at = sorted(at for cell in cells for at in cell.counted_at)
+    return Standing(
+        row=row,
+        status="ranked" if ranked else "provisional",
+        mean=mean,
+        seed_means={},
+        games=games,
+        variance=variance,
+        since=max(counted_at[: RANKED_GAMES if ranked else 1], default=0),
+        interval=_interval(mean, None if variance is None else critical_value(games - 1) * sqrt(variance / games)),
+    )
 
 
 def _with_ranks(ranked: list[Standing]) -> list[Standing]:
     """A range runs from 1 + those significantly better to N - those significantly worse.
 
-    This is `compare` for every pair, made quick: the spread of two rows' differences is the distance between their
-    seed means, once each is centred.
+    This is `compare` for every pair, made quick: no pair's margin is more than their two reaches together.
     """
-    seeds = len(RANKED_SEEDS)
-    scale = critical_value(seeds - 1) / sqrt(seeds * (seeds - 1))
     means = [standing.mean or 0.0 for standing in ranked]
-    centred = [
-        tuple((value - mean) * scale for value in row.seed_means.values())
-        for row, mean in zip(ranked, means, strict=True)
-    ]
-    widest = max((hypot(*shape) for shape in centred), default=0.0)
+    reaches, apart = (_apart_by_games if ranked[0].row.hosted else _apart_by_seeds)(ranked, means)
+    widest = max(reaches)
     better, worse, out_of_reach = [0] * len(ranked), [0] * len(ranked), [0] * (len(ranked) + 1)
-    for high, (mean, shape) in enumerate(zip(means, centred, strict=True)):
-        # No distance is more than the two lengths together, so the rows from `far` on need no measuring.
-        far = bisect_right(means, hypot(*shape) + widest - mean + 10**-_DIGITS, lo=high + 1, key=neg)
+    for high, (mean, reach) in enumerate(zip(means, reaches, strict=True)):
+        far = bisect_right(means, reach + widest - mean + 10**-_DIGITS, lo=high + 1, key=neg)
         out_of_reach[far] += 1
         worse[high] = len(ranked) - far
         for low in range(high + 1, far):
-            if mean - means[low] > dist(shape, centred[low]):
+            if apart(high, low):
                 worse[high] += 1
                 better[low] += 1
     better = list(map(add, better, accumulate(out_of_reach)))
@@ -148,34 +240,52 @@ def _with_ranks(ranked: list[Standing]) -> list[Standing]:
     ]
 
 
-def standing_alone(row: RowKey, cells: Sequence[Cell]) -> Standing:
-    trusted = [cell for cell in cells if cell.trusted and cell.runs]
-    vouched = not row.other_seeds and len({cell.seed for cell in trusted}) == len(RANKED_SEEDS)
-    seed_means = _seed_means(trusted if vouched else cells)
-    status: Status = "ranked" if len(seed_means) == len(RANKED_SEEDS) else "provisional"
-    mean, half = round(fmean(seed_means.values()), _DIGITS) if seed_means else None, margin(list(seed_means.values()))
-    return Standing(
-        row=row,
-        status="unranked" if row.other_seeds else status,
-        mean=mean,
-        seed_means=seed_means,
-        interval=None if mean is None or half is None else (max(0.0, mean - half), min(100.0, mean + half)),
-        self_reported=not vouched,
-    )
+def _apart_by_seeds(ranked: list[Standing], means: list[float]) -> tuple[list[float], Callable[[int, int], bool]]:
+    """The spread of two entries' differences is the distance between their seed means, once each is centred."""
+    seeds = len(RANKED_SEEDS)
+    scale = critical_value(seeds - 1) / sqrt(seeds * (seeds - 1))
+    centred = [
+        tuple((value - mean) * scale for value in row.seed_means.values())
+        for row, mean in zip(ranked, means, strict=True)
+    ]
+
+    def apart(high: int, low: int) -> bool:
+        return means[high] - means[low] > dist(centred[high], centred[low])
+
+    return [hypot(*shape) for shape in centred], apart
 
 
-def _seed_means(cells: Sequence[Cell]) -> dict[str, float]:
-    seeds: defaultdict[str, defaultdict[str, list[Cell]]] = defaultdict(lambda: defaultdict(list))
-    for cell in cells:
-        if cell.runs:
-            seeds[cell.seed][cell.submitter].append(cell)
-    return {seed: fmean([_run_mean(own) for own in seeds[seed].values()]) for seed in sorted(seeds)}
+def _apart_by_games(ranked: list[Standing], means: list[float]) -> tuple[list[float], Callable[[int, int], bool]]:
+    """A pair's critical value lies between two that are close, so only a gap between those needs Welch's own."""
+    samples = [_sample(row) for row in ranked]
+    errors = [sqrt(sample.variance / sample.size) for sample in samples]
+    least, most = critical_value(2 * max(row.games for row in ranked)), critical_value(RANKED_GAMES - 1)
+
+    def apart(high: int, low: int) -> bool:
+        gap, error = means[high] - means[low], hypot(errors[high], errors[low])
+        return gap > least * error and (gap > most * error or gap > (welch_margin(samples[high], samples[low]) or 0))
+
+    return [most * error for error in errors], apart
+
+
+def _sample(standing: Standing) -> Sample:
+    return Sample(standing.games, standing.variance or 0.0)
+
+
+def _interval(mean: float | None, half: float | None, least: float = 0.0) -> tuple[float, float] | None:
+    return None if mean is None or half is None else (max(least, mean - half), min(100.0, mean + half))
 
 
 def _run_mean(cells: list[Cell]) -> float:
     return fsum(cell.total for cell in cells) / sum(cell.runs for cell in cells)
 
 
-def _order(standing: Standing) -> tuple[Track, int, bool, float, RowKey]:
+def _claim(standing: Standing) -> tuple[RowKey, bool, bool, bool, float, EntryKey]:
+    """The score has no say, so no later entry can take a ranked row from one of its own kind."""
+    unranked, empty = standing.status != "ranked", standing.mean is None
+    return standing.row, unranked, empty, standing.self_reported, standing.since, standing.entry
+
+
+def _order(standing: Standing) -> tuple[Track, int, bool, float, EntryKey]:
     mean = standing.mean
-    return standing.row.track, STATUSES.index(standing.status), mean is None, -(mean or 0), standing.row
+    return standing.row.track, STATUSES.index(standing.status), mean is None, -(mean or 0), standing.entry

@@ -9,6 +9,8 @@ import msgspec
 from shared_scoring.actions import BadAction, parse_act
 from shared_scoring.codec import printable
 from shared_scoring.facts import FACE_DOWN, Facts
+from shared_scoring.names import model_key, row_name
+from shared_scoring.setups import setup_of
 from shared_scoring.transcript import Model, Move, Transcript
 from shared_scoring.verdict import SCORED_OUTCOMES, Outcome, Track
 
@@ -24,6 +26,12 @@ def track_of(transcript: Transcript) -> Track:
 
 def row_of(transcript: Transcript) -> tuple[str, str]:
     """The model id and reasoning effort that key a leaderboard row."""
+    model_id, effort = _hashed_row(transcript)
+    return model_key(model_id), row_name(effort)
+
+
+def _hashed_row(transcript: Transcript) -> tuple[str, str]:
+    """Folded less than a row's key is, since stored hashes were made so."""
     model = transcript.model
     effort = (model.settings and model.settings.reasoning_effort) or ""
     return printable(model_label(model).casefold()), printable(effort.strip().casefold())
@@ -36,15 +44,17 @@ def model_label(model: Model) -> str:
 
 def run_hash(transcript: Transcript, states: Sequence[Facts], outcome: Outcome) -> str:
     """Whether the outcome counts is part of it, since for an unfinished game that rests on the client's word."""
-    document = (
+    document: tuple[object, ...] = (
         track_of(transcript),
         transcript.config.seed,
-        row_of(transcript),
+        _hashed_row(transcript),
         outcome in SCORED_OUTCOMES,
         _deciding_hand_order(transcript, states),
         [(move.refused, _request(move)) for move in transcript.moves],
         states,
     )
+    if transcript.model.prompt_hash:  # Older transcripts have none, and keep their hashes.
+        document += (setup_of(transcript.model, transcript.code_hash).digest,)
     return hashlib.sha256(_ENCODER.encode(document)).hexdigest()
 
 

@@ -1,12 +1,12 @@
 """A setup: what shaped play besides the model and its effort. Runs of different setups are never pooled."""
 
 import hashlib
+import re
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from shared_scoring.codec import printable
 from shared_scoring.transcript import Model
 
 _ID_DIGITS = 16
@@ -37,7 +37,7 @@ def setup_of(model: Model, code_hash: str) -> Setup:
         document["mixed"] = "yes"
         words.append("mixed")
     digest = hashlib.sha256(msgspec.json.encode(document, order="sorted")).hexdigest()
-    return Setup(digest, printable(", ".join(words)))
+    return Setup(digest, ", ".join(words))
 
 
 def _sampling(model: Model) -> dict[str, Any]:
@@ -51,9 +51,16 @@ def _sampling(model: Model) -> dict[str, Any]:
 
 
 def _shown(value: object) -> str:
+    if isinstance(value, int | float):
+        return str(value)
     text = str(value)
-    return _short(text) if text.startswith("sha256:") else text[:_VALUE_SHOWN]
+    return _short(text) if text.startswith("sha256:") else _word(text)[:_VALUE_SHOWN]
 
 
 def _short(digest: str) -> str:
-    return digest.removeprefix("sha256:")[:_HASH_SHOWN]
+    return _word(digest.removeprefix("sha256:"))[:_HASH_SHOWN]
+
+
+def _word(text: str) -> str:
+    """A label is public, so it keeps too little of a client's text to hold an address or a key."""
+    return re.sub(r"[^A-Za-z0-9]", "", text)

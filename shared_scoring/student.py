@@ -2,11 +2,19 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from math import atan, cos, fsum, pi, sin, sqrt
+from math import atan, cos, fsum, gamma, pi, sin, sqrt
 from statistics import NormalDist
+from typing import NamedTuple
 
 CONFIDENCE = 0.95
 _EXACT_UP_TO = 200  # degrees of freedom
+_INTEGRATED_UP_TO = 20  # degrees of freedom that are not whole; beyond, the expansion is within 0.00002
+_STEPS = 128
+
+
+class Sample(NamedTuple):
+    size: int
+    variance: float
 
 
 def margin(values: Sequence[float]) -> float | None:
@@ -18,17 +26,37 @@ def margin(values: Sequence[float]) -> float | None:
     return critical_value(count - 1) * sqrt(fsum((value - mean) ** 2 for value in values) / (count - 1) / count)
 
 
+def welch_margin(first: Sample, second: Sample) -> float | None:
+    """Half the width of the interval around the difference of two independent means."""
+    if min(first.size, second.size) < 2:
+        return None
+    one, two = first.variance / first.size, second.variance / second.size
+    if not one + two:
+        return 0.0
+    return critical_value((one + two) ** 2 / (one**2 / (first.size - 1) + two**2 / (second.size - 1))) * sqrt(one + two)
+
+
 @lru_cache(maxsize=1024)
-def critical_value(freedom: int) -> float:
-    if freedom > _EXACT_UP_TO:  # the Cornish-Fisher expansion
+def critical_value(freedom: float) -> float:
+    whole = freedom == int(freedom)
+    if freedom > (_EXACT_UP_TO if whole else _INTEGRATED_UP_TO):  # the Cornish-Fisher expansion
         z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
         terms = (z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96, (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
         return z + sum(term / freedom**power for power, term in enumerate(terms, 1))
     low, high = 0.0, 16.0
     for _ in range(50):
         middle = (low + high) / 2
-        low, high = (middle, high) if _within(middle, freedom) < CONFIDENCE else (low, middle)
+        chance = _within(middle, int(freedom)) if whole else _integrated(middle, freedom)
+        low, high = (middle, high) if chance < CONFIDENCE else (low, middle)
     return low
+
+
+def _integrated(t: float, freedom: float) -> float:
+    """The chance of falling between -t and t, by Simpson's rule."""
+    step = atan(t / sqrt(freedom)) / _STEPS
+    heights = [cos(place * step) ** (freedom - 1) for place in range(_STEPS + 1)]
+    area = (heights[0] + 4 * sum(heights[1::2]) + 2 * sum(heights[2:-1:2]) + heights[-1]) * step / 3
+    return 2 * area * gamma((freedom + 1) / 2) / gamma(freedom / 2) / sqrt(pi)
 
 
 def _within(t: float, freedom: int) -> float:

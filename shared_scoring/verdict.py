@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, force_setattr
 
 from shared_scoring.difference_words import CAUSES, Cause, describe
+from shared_scoring.setups import Setup
 from shared_scoring.transcript import GameKind
 from shared_scoring.version import ENGINE_VERSION
 
@@ -97,8 +98,9 @@ class Accepted(Struct, frozen=True, kw_only=True, rename="camel"):
     verifier_version: int
     track: Track
     seed: str
-    model_id: str  # trimmed and case folded; with `effort`, the key of a leaderboard row
+    model_id: str  # folded; with `effort`, the key of a leaderboard row
     effort: str  # empty where none was set
+    setup: Setup = Setup("", "unknown")
     score: float
     evalatro_score: float
     progress: float

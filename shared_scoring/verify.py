@@ -14,6 +14,7 @@ from shared_scoring.releases import Release, is_official
 from shared_scoring.replay.hosted import hosted_engine, hosted_refusal
 from shared_scoring.replay.search import best_follower
 from shared_scoring.runhash import row_of, run_hash, track_of
+from shared_scoring.setups import setup_of
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import (
     SCORED_OUTCOMES,
@@ -73,6 +74,7 @@ def verify(transcript: Transcript, releases: Sequence[Release] = ()) -> Verdict:
         seed=printable(transcript.config.seed),
         model_id=model_id,
         effort=effort,
+        setup=setup_of(transcript.model, transcript.code_hash),
         score=score.rounded(ours),
         evalatro_score=score.rounded(evalatros),
         progress=float(progress),

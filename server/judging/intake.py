@@ -7,6 +7,7 @@ from server.judging.redaction import redact
 from server.store.records import Admitted, StoredRun
 from server.store.transcripts import pack
 from shared_scoring.codec import decode_transcript, printable
+from shared_scoring.names import model_key, row_name
 from shared_scoring.releases import Release
 from shared_scoring.repeats import trail_of
 from shared_scoring.runhash import ID_DIGITS, model_label
@@ -32,7 +33,7 @@ def _run(transcript: Transcript, verdict: Accepted) -> StoredRun:
     """The row is what the public sees, so every text that came from the client is redacted."""
     track, tally, model, difference = verdict.track, verdict.tally, transcript.model, verdict.difference
     # Keys are known by their case, which the verdict's id and effort have lost.
-    model_id = _label(model_label(model)).casefold()
+    model_id = model_key(_label(model_label(model)))
     effort = (model.settings and model.settings.reasoning_effort) or ""
     return StoredRun(
         id=verdict.run_hash[:ID_DIGITS],
@@ -42,7 +43,9 @@ def _run(transcript: Transcript, verdict: Accepted) -> StoredRun:
         handle=_label(transcript.submitter) if transcript.submitter else None,
         model_name=_label(model.name).strip() or model_id,
         model_id=model_id,
-        effort=_label(effort.strip()).casefold(),
+        effort=row_name(_label(effort.strip())),
+        setup=verdict.setup.id,
+        setup_label=verdict.setup.label,
         eval_version=_label(transcript.eval_version),
         code_hash=_label(transcript.code_hash),
         game=track.game,

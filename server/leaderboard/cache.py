@@ -20,7 +20,7 @@ _VIEWS_KEPT = 64
 @dataclass
 class _Kept:
     versions: dict[str, str] = field(default_factory=dict)
-    rows: dict[str, list[SummedRow]] = field(default_factory=dict)  # by model id
+    rows: dict[str, list[list[SummedRow]]] = field(default_factory=dict)  # by model id; a row is its entries
     ranking: Ranking | None = None
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
@@ -52,10 +52,10 @@ class BoardCache:
 
     async def _renew(self, kept: _Kept, view: View, versions: dict[str, str]) -> Ranking:
         changed = [model for model, version in versions.items() if kept.versions.get(model) != version]
-        fresh: defaultdict[str, list[SummedRow]] = defaultdict(list)
+        fresh: defaultdict[str, list[list[SummedRow]]] = defaultdict(list)
         cells = await totals.totals(self._database, view, changed) if changed else []
         for row in await asyncio.to_thread(summed_rows, cells):
-            fresh[row.standing.row.model_id].append(row)
+            fresh[row[0].standing.row.model_id].append(row)
         kept.rows = {model: fresh[model] if model in changed else kept.rows[model] for model in versions}
         kept.versions = versions
         return ranking(view.track, [row for own in kept.rows.values() for row in own])

@@ -1,7 +1,8 @@
 """The store's sums, turned into a leaderboard's rows, as the API gives them."""
 
 from collections import defaultdict
-from itertools import starmap
+from collections.abc import Iterator
+from itertools import groupby
 from math import sqrt
 from typing import NamedTuple
 
@@ -9,8 +10,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from server.store.records import Totals
-from shared_scoring.ranking import RANKED_SEEDS, RowKey, Standing, Status, in_order, standing_alone
+from shared_scoring.ranking import RANKED_SEEDS, TRUSTED, EntryKey, RowKey, Standing, Status, by_entry, in_order
 from shared_scoring.verdict import Track
+
+MOST_ENTRIES = 25  # of one row, in `Leaderboard.entries`
 
 
 class LeftOut(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -18,11 +21,12 @@ class LeftOut(Struct, frozen=True, kw_only=True, rename="camel"):
 
     not_replayed: int
     flagged: int
-    untrusted: int  # trusted submitters cover every seed, so only their runs count
+    untrusted: int = 0  # always, since entries are never pooled; release 0.5.0's readers expect it
+    waiting: int = 0  # hosted games that were dealt after one that is still open
 
 
 class Row(Struct, frozen=True, kw_only=True, rename="camel"):
-    """A model's figures over its counted runs. Rates are in percent; what cannot be known is null."""
+    """An entry's figures over its counted runs. Rates are in percent; what cannot be known is null."""
 
     model: str
     attempts: int
@@ -52,49 +56,79 @@ class Row(Struct, frozen=True, kw_only=True, rename="camel"):
     rank_range: tuple[int, int] | None
     self_reported: bool
     seed_means: dict[str, float]
+    entry_id: str
+    submitter: str  # a pseudonym, or `trusted` where several trusted submitters share the entry
+    handle: str | None
+    setup: str  # its label
+    setup_id: str
+    trusted: bool
+    leading: bool  # only a row's leading entry has a rank
+    entry_count: int  # of its row, itself included
 
 
 class Leaderboard(Struct, frozen=True, kw_only=True, rename="camel"):
-    """`leaderboard` has one row a model, at its best standing. `unranked` has every row of the other seeds."""
+    """`leaderboard` has one row a model, at its best standing. `unranked` has every row of the other seeds.
+
+    A row is its leading entry. `entries` has the first 25 of each row, in the order of their claim to lead it.
+    """
 
     status: str
     track: Track
     seeds: tuple[str, ...]
     leaderboard: list[Row]
     unranked: list[Row]
+    entries: list[Row]
 
 
 class SummedRow(NamedTuple):
-    """A row before it is ranked."""
+    """An entry's place and its figures."""
 
     standing: Standing
     row: Row
 
 
 class Ranking(NamedTuple):
-    """Every row of a view: ranked, then provisional, then unranked, each best first."""
+    """Every row of a view, as its leading entry: ranked, then provisional, then unranked, each best first."""
 
     standings: list[Standing]
     rows: list[Row]
     reply: Leaderboard
     pages: dict[object, str]  # rendered from these rows, and dropped with them
+    entries: dict[RowKey, list[SummedRow]]  # in the rows' order; all of each row's, the leading one first
+
+    def every_entry(self) -> Iterator[SummedRow]:
+        return (entry for own in self.entries.values() for entry in own)
+
+    def entry(self, entry_id: str) -> SummedRow | None:
+        return next((entry for entry in self.every_entry() if entry.row.entry_id == entry_id), None)
 
 
-def summed_rows(totals: list[Totals]) -> list[SummedRow]:
-    cells: defaultdict[RowKey, list[Totals]] = defaultdict(list)
+def summed_rows(totals: list[Totals]) -> list[list[SummedRow]]:
+    """Each row's entries, the leading one first, before any is ranked."""
+    cells: defaultdict[EntryKey, list[Totals]] = defaultdict(list)
     for cell in totals:
-        cells[cell.row].append(cell)
-    return [SummedRow(row, _row(row, cells[row.row])) for row in starmap(standing_alone, cells.items())]
+        cells[cell.entry].append(cell)
+    rows = [list(entries) for _, entries in groupby(by_entry(totals), lambda standing: standing.row)]
+    return [
+        [SummedRow(one, _row(one, cells[one.entry], one is entries[0], len(entries))) for one in entries]
+        for entries in rows
+    ]
 
 
-def ranking(track: Track, summed: list[SummedRow]) -> Ranking:
-    unranked = {one.standing.row: one.row for one in summed}
-    standings = in_order(one.standing for one in summed)
-    rows = [replace(unranked[place.row], rank=place.rank, rank_range=place.rank_range) for place in standings]
-    return Ranking(standings, rows, _reply(track, rows), pages={})
+def ranking(track: Track, summed: list[list[SummedRow]]) -> Ranking:
+    unranked = {own[0].standing.row: own for own in summed}
+    standings = in_order(own[0].standing for own in summed)
+    entries: dict[RowKey, list[SummedRow]] = {}
+    for place in standings:
+        leader, *others = unranked[place.row]
+        row = replace(leader.row, rank=place.rank, rank_range=place.rank_range)
+        entries[place.row] = [SummedRow(place, row), *others]
+    rows = [own[0].row for own in entries.values()]
+    listed = [entry.row for own in entries.values() for entry in own[:MOST_ENTRIES]]
+    return Ranking(standings, rows, _reply(track, rows, listed), pages={}, entries=entries)
 
 
-def _reply(track: Track, rows: list[Row]) -> Leaderboard:
+def _reply(track: Track, rows: list[Row], entries: list[Row]) -> Leaderboard:
     # Evalatro's readers expect a model once. It gets its best standing that has a mean.
     best: dict[tuple[str, str], Row] = {}
     for row in sorted(rows, key=lambda row: row.avg_score is None):
@@ -102,24 +136,25 @@ def _reply(track: Track, rows: list[Row]) -> Leaderboard:
     return Leaderboard(
         status="ok",
         track=track,
-        seeds=RANKED_SEEDS,
+        seeds=() if track.game == "hosted" else RANKED_SEEDS,
         leaderboard=list(best.values()),
         unranked=[row for row in rows if row.standing == "unranked"],
+        entries=entries,
     )
 
 
-def _row(standing: Standing, cells: list[Totals]) -> Row:
+def _row(standing: Standing, cells: list[Totals], leading: bool, entry_count: int) -> Row:
     attempts = sum(cell.attempts for cell in cells)
     incomplete = sum(cell.incomplete for cell in cells)
-    not_replayed, countable = sum(cell.not_replayed for cell in cells), sum(cell.runs for cell in cells)
-    name = min(cells, key=lambda cell: cell.first_number).first_name
-    if not standing.self_reported:
-        cells = [cell for cell in cells if cell.trusted]
-    scored = sum(cell.runs for cell in cells)
+    not_replayed, waiting = sum(cell.not_replayed for cell in cells), sum(cell.waiting for cell in cells)
+    cells = sorted(cells, key=lambda cell: (not cell.runs, cell.first_number))
+    first, shared = cells[0], len({cell.submitter for cell in cells}) > 1
+    handles = [first.handle] if first.submitter == "anonymous" else [cell.handle for cell in cells if cell.handle]
+    scored = standing.games
     won = sum(cell.won for cell in cells)
     antes = sum(cell.antes for cell in cells)
     return Row(
-        model=name,
+        model=first.first_name,
         attempts=attempts,
         scored=scored,
         completed=attempts - incomplete,
@@ -140,17 +175,25 @@ def _row(standing: Standing, cells: list[Totals]) -> Row:
         effort=standing.row.effort,
         standing=standing.status,
         rank=standing.rank,
-        seeds=len(standing.seed_means),
+        seeds=scored if standing.row.hosted else len(standing.seed_means),
         left_out=attempts - incomplete - scored,
         left_out_why=LeftOut(
             not_replayed=not_replayed,
-            flagged=attempts - incomplete - countable - not_replayed,
-            untrusted=countable - scored,
+            flagged=attempts - incomplete - scored - not_replayed - waiting,
+            waiting=waiting,
         ),
         interval=standing.interval and (round(standing.interval[0], 2), round(standing.interval[1], 2)),
         rank_range=standing.rank_range,
         self_reported=standing.self_reported,
         seed_means={seed: round(mean, 2) for seed, mean in standing.seed_means.items()},
+        entry_id=standing.entry.id,
+        submitter=TRUSTED if shared else first.submitter,
+        handle=handles[0] if handles and not shared else None,
+        setup=first.setup_label,
+        setup_id=standing.setup,
+        trusted=not standing.self_reported,
+        leading=leading,
+        entry_count=entry_count,
     )
 
 

@@ -1,12 +1,21 @@
-"""The schema, as numbered SQL files. A released file is never edited: add the next number."""
+"""The schema, as numbered SQL files. A released file is never edited: add the next number.
 
+What SQL cannot do, such as reading a compressed transcript, is done by the migration's step in `_STEPS`.
+"""
+
+from collections.abc import Awaitable, Callable
 from importlib.resources import files
 
 import asyncpg
 
 from server.errors import StartupError
+from server.migrations import entries
+from server.migrations.stored_runs import Connection
 
 LOCK = int.from_bytes(b"antproof")
+
+# A step runs straight after its script and in the same transaction, so it sees the schema of that number.
+_STEPS: dict[int, Callable[[Connection], Awaitable[None]]] = {7: entries.sort_runs}
 
 
 def migrations() -> dict[int, str]:
@@ -34,4 +43,6 @@ async def migrate(connection: "asyncpg.Connection[asyncpg.Record]", up_to: int |
         for number, script in known.items():
             if number not in applied and (up_to is None or number <= up_to):
                 await connection.execute(script)
+                if step := _STEPS.get(number):
+                    await step(connection)
                 await connection.execute("INSERT INTO migrations (number) VALUES ($1)", number)

@@ -9,14 +9,15 @@ from server.store.database import Database
 from server.store.records import StoredRun, View
 from server.store.runs import COLUMNS, model_ids, read_run
 from server.store.totals import IN_VIEW, parameters
-from shared_scoring.ranking import RANKED_SEEDS
+from shared_scoring.ranking import RANKED_SEEDS, TRUSTED, EntryKey
 from shared_scoring.verdict import Track
 
-# The runs behind one leaderboard row, and which of them count. Every figure below starts here; its own
-# parameters begin at $14.
+# The runs behind one entry, and which of them count. Every figure below starts here; its own parameters begin at $15.
 _SHOWN = f"""(
-    SELECT *, counts AND (trusted OR NOT $13) AS counted FROM {IN_VIEW}
-    WHERE (model_id, effort) = ($9, $10) AND (seed <> ALL($11)) = $12
+    SELECT *, counts AS counted FROM {IN_VIEW}
+    WHERE (model_id, effort) = ($9, $10) AND (game <> 'hosted' AND seed <> ALL($11)) = $12
+        AND ($13::text IS NULL OR setup = $13)
+        AND ($14::text IS NULL OR CASE WHEN trusted THEN '{TRUSTED}' ELSE submitter END = $14)
 ) AS shown"""
 
 _PLACES = """
@@ -28,13 +29,19 @@ _PLACES = """
 
 
 class Scope(Struct, frozen=True):
-    """One row of a view's leaderboard."""
+    """One entry of a view's leaderboard or, without a setup and submitter, all of a row's."""
 
     view: View
     model_id: str
     effort: str
     other_seeds: bool
-    trusted_alone: bool = False  # trusted submitters cover every seed, so only their runs count
+    setup: str | None = None
+    submitter: str | None = None
+
+    @classmethod
+    def of(cls, view: View, entry: EntryKey) -> "Scope":
+        row = entry.row
+        return cls(view, row.model_id, row.effort, row.other_seeds, entry.setup, entry.submitter)
 
 
 class PlayedTrack(Struct, frozen=True):
@@ -79,14 +86,14 @@ async def places(database: Database, model: str) -> list[PlayedTrack]:
 
 
 async def names(database: Database, scope: Scope, most: int) -> list[str]:
-    query = f"SELECT model_name FROM {_SHOWN} GROUP BY model_name ORDER BY min(number) LIMIT $14"
+    query = f"SELECT model_name FROM {_SHOWN} GROUP BY model_name ORDER BY min(number) LIMIT $15"
     return [row["model_name"] for row in await _fetch(database, scope, query, most)]
 
 
 async def handles(database: Database, scope: Scope, most: int) -> dict[str, list[str]]:
     """The first few handles that each submitter's runs were signed with."""
     query = f"""
-        SELECT submitter, (array_agg(handle ORDER BY first))[:$14]
+        SELECT submitter, (array_agg(handle ORDER BY first))[:$15]
         FROM (
             SELECT submitter, handle, min(number) AS first FROM {_SHOWN} WHERE handle IS NOT NULL GROUP BY 1, 2
         ) AS signed
@@ -97,7 +104,7 @@ async def handles(database: Database, scope: Scope, most: int) -> dict[str, list
 
 async def score_bins(database: Database, scope: Scope, bins: int) -> dict[int, int]:
     """Counted games in each equal part of 0 to 100, from part 0. The last part holds 100 too."""
-    query = f"SELECT least(width_bucket(score, 0, 100, $14), $14) - 1, count(*) FROM {_SHOWN} WHERE counted GROUP BY 1"
+    query = f"SELECT least(width_bucket(score, 0, 100, $15), $15) - 1, count(*) FROM {_SHOWN} WHERE counted GROUP BY 1"
     return {row[0]: row[1] for row in await _fetch(database, scope, query, bins)}
 
 
@@ -119,7 +126,7 @@ async def history(database: Database, scope: Scope, most: int) -> list[Stretch]:
     query = f"""
         SELECT count(*) AS games, avg(score) AS mean, min(score) AS low, max(score) AS high,
             min(ts) AS first_ts, max(ts) AS last_ts, min(id) AS run_id
-        FROM (SELECT id, score, ts, ntile($14) OVER (ORDER BY ts, number) AS part FROM {_SHOWN} WHERE counted) AS parts
+        FROM (SELECT id, score, ts, ntile($15) OVER (ORDER BY ts, number) AS part FROM {_SHOWN} WHERE counted) AS parts
         GROUP BY part ORDER BY part
     """
     return [Stretch(**row) for row in await _fetch(database, scope, query, most)]
@@ -131,16 +138,16 @@ async def seed_games(database: Database, scope: Scope, seeds: Sequence[str], mos
         SELECT seed, id, score, games FROM (
             SELECT seed, id, score, count(*) OVER (PARTITION BY seed) AS games,
                 row_number() OVER (PARTITION BY seed ORDER BY ts DESC, number DESC) AS place
-            FROM {_SHOWN} WHERE counted AND seed = ANY($14)
+            FROM {_SHOWN} WHERE counted AND seed = ANY($15)
         ) AS placed
-        WHERE place <= $15 ORDER BY place
+        WHERE place <= $16 ORDER BY place
     """
     return [SeedGame(**row) for row in await _fetch(database, scope, query, seeds, most)]
 
 
 async def games(database: Database, scope: Scope, limit: int, offset: int) -> list[tuple[StoredRun, bool]]:
     """Runs, newest first, and whether each counts."""
-    query = f"SELECT id, counted FROM {_SHOWN} ORDER BY ts DESC, number DESC LIMIT $14 OFFSET $15"
+    query = f"SELECT id, counted FROM {_SHOWN} ORDER BY ts DESC, number DESC LIMIT $15 OFFSET $16"
     counted = {row["id"]: row["counted"] for row in await _fetch(database, scope, query, limit, offset)}
     found = await database.fetch(
         f"SELECT {COLUMNS} FROM shown_runs WHERE id = ANY($1) ORDER BY ts DESC, number DESC", list(counted)
@@ -149,5 +156,5 @@ async def games(database: Database, scope: Scope, limit: int, offset: int) -> li
 
 
 async def _fetch(database: Database, scope: Scope, query: str, *own: object) -> list[asyncpg.Record]:
-    row = scope.model_id, scope.effort, RANKED_SEEDS, scope.other_seeds, scope.trusted_alone
+    row = scope.model_id, scope.effort, RANKED_SEEDS, scope.other_seeds, scope.setup, scope.submitter
     return await database.fetch(query, *parameters(scope.view), *row, *own)

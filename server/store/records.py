@@ -22,6 +22,8 @@ class StoredRun(Struct, frozen=True, kw_only=True, rename="camel"):
     model_name: str
     model_id: str
     effort: str
+    setup: str = ""  # its id
+    setup_label: str = "unknown"
     eval_version: str
     code_hash: str
     game: GameKind
@@ -58,6 +60,7 @@ class StoredRun(Struct, frozen=True, kw_only=True, rename="camel"):
     trusted: bool = False
     vouched: bool = False
     repeats: str | None = None
+    waiting: bool = False  # a hosted game that does not count until an earlier one of its entry ends
 
 
 class Admitted(NamedTuple):
@@ -83,13 +86,16 @@ class View(Struct, frozen=True):
 
 
 class Totals(Cell, frozen=True, kw_only=True):
-    """A cell with the sums behind a row's other figures. From `won` on, they are over its counted runs."""
+    """A cell with the sums behind an entry's other figures. From `won` on, they are over its counted runs."""
 
-    first_number: int
+    first_number: int  # of its first counted run, or else its first
     first_name: str
+    handle: str | None
+    setup_label: str
     attempts: int
     incomplete: int
     not_replayed: int
+    waiting: int
     won: int
     score_squares: float
     antes: float

@@ -14,7 +14,7 @@ from shared_scoring.repeats import Trail
 _LOCK = int.from_bytes(b"reverify")
 
 # The columns that a verdict decides, by their field of `StoredRun`. Triggers keep `model_id` and `official` in line.
-_KEPT = ("id", "submitter", "trusted", "vouched", "repeats", "official")
+_KEPT = ("id", "submitter", "trusted", "vouched", "repeats", "waiting", "official")
 _DERIVED = {name: name for name in StoredRun.__struct_fields__ if name not in _KEPT} | {"model_id": "own_model_id"}
 _CHOSEN = "number > $1 AND verifier_version <= $2 AND ($3 OR verifier_version < $2 OR set_aside IS NOT NULL)"
 

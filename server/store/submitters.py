@@ -1,10 +1,10 @@
 """Submitters: each the holder of a key, but for the one who stands for everyone without."""
 
 import hashlib
-import unicodedata
 from typing import NamedTuple
 
 from server.store.database import Database
+from shared_scoring.names import folded
 
 ANONYMOUS_ID = 0
 
@@ -33,7 +33,4 @@ async def find(database: Database, submitter: Submitter) -> Known | None:
 
 
 def folded_handle(handle: str | None) -> str | None:
-    """The form in which handles are compared: without case, variant forms, invisible characters or spare spaces."""
-    folded = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", handle or "").casefold()).casefold()
-    visible = "".join(character for character in folded if unicodedata.category(character) != "Cf")
-    return " ".join(unicodedata.normalize("NFKC", visible).split()) or None
+    return folded(handle or "") or None

@@ -6,21 +6,26 @@ import msgspec
 
 from server.store.database import Database
 from server.store.records import Totals, View
+from shared_scoring.ranking import RANKED_GAMES
 from shared_scoring.verdict import SCORED_OUTCOMES, Track
 
 # A view's runs, and which of them count: `shared_scoring.ranking.counts` in SQL. `parameters` gives $1 to $8.
 IN_VIEW = """(
-    SELECT *, outcome = ANY($7) AS finished, outcome = ANY($7) AND ($6 OR by_default) AS counts FROM shown_runs
+    SELECT *, outcome = ANY($7) AS finished,
+        outcome = ANY($7) AND NOT waiting AND ($6 OR by_default OR game = 'hosted') AS counts
+    FROM shown_runs
     WHERE (game, deck, stake, target_ante) = ($1, $2, $3, $4) AND official = ANY($5) AND (trusted OR NOT $8)
 ) AS in_view"""
 
-_TOTALS = f"""
-    SELECT model_id, effort, seed, submitter, trusted,
-        min(number) AS first_number,
-        (SELECT model_name FROM runs WHERE runs.number = min(shown.number)) AS first_name,
+_SUMS = f"""
+    SELECT model_id, effort, seed, setup, submitter, trusted,
+        coalesce(min(number) FILTER (WHERE counted), min(number)) AS first_number,
+        min(number) FILTER (WHERE signed) AS first_signed,
+        {{counted_at}} AS counted_at,
         count(*) AS attempts,
         count(*) FILTER (WHERE NOT finished) AS incomplete,
-        count(*) FILTER (WHERE finished AND NOT counted AND evidence <> 'replayed') AS not_replayed,
+        count(*) FILTER (WHERE finished AND NOT counted AND NOT waiting AND evidence <> 'replayed') AS not_replayed,
+        count(*) FILTER (WHERE finished AND waiting) AS waiting,
         count(*) FILTER (WHERE counted) AS runs,
         count(*) FILTER (WHERE counted AND outcome = 'won') AS won,
         coalesce(sum(score) FILTER (WHERE counted), 0) AS total,
@@ -38,13 +43,27 @@ _TOTALS = f"""
         coalesce(sum(duration_ms) FILTER (WHERE counted), 0) AS duration_ms,
         count(duration_ms) FILTER (WHERE counted) AS duration_ms_known
     FROM (
-        SELECT model_id, effort, seed, submitter, trusted, number, outcome, evidence, score, max_ante, final_money,
-            actions, illegal_actions, tokens_out, cost_usd, duration_ms, finished, counts AS counted
+        SELECT model_id, effort, {{seed}} AS seed, setup, submitter, trusted, number, outcome, evidence, score,
+            max_ante, final_money, actions, illegal_actions, tokens_out, cost_usd, duration_ms, finished, waiting,
+            counts AS counted, handle IS NOT NULL AND submitter_id <> 0 AS signed,
+            date_part('epoch', coalesce(counts_since, received_at)) AS since
         FROM {IN_VIEW} WHERE model_id = ANY($9)
         OFFSET 0  -- so that `counted` is worked out once a run, and not again for each sum
     ) AS shown
-    GROUP BY model_id, effort, seed, submitter, trusted
+    GROUP BY model_id, effort, seed, setup, submitter, trusted
 """
+# Anyone can add to an anonymous entry, so it keeps the handle of the run that names it.
+_TOTALS = f"""
+    SELECT sums.*, first.model_name AS first_name, first.setup_label,
+        coalesce(first.handle, (SELECT handle FROM runs WHERE number = first_signed)) AS handle
+    FROM ({_SUMS}) AS sums,
+        LATERAL (SELECT model_name, setup_label, handle FROM runs WHERE number = first_number OFFSET 0) AS first
+"""
+_BY_SEED = _TOTALS.format(seed="seed", counted_at="array_remove(ARRAY[min(since) FILTER (WHERE counted)], NULL)")
+_HOSTED = _TOTALS.format(
+    seed="''::text",
+    counted_at=f"coalesce((array_agg(since ORDER BY since) FILTER (WHERE counted))[:{RANKED_GAMES}], '{{}}')",
+)
 
 
 def parameters(view: View) -> tuple[object, ...]:
@@ -52,9 +71,12 @@ def parameters(view: View) -> tuple[object, ...]:
 
 
 async def totals(database: Database, view: View, model_ids: Sequence[str]) -> list[Totals]:
-    """These models' runs in the view, added up for each row, seed and submitter."""
-    found = await database.fetch(_TOTALS, *parameters(view), model_ids)
-    return [Totals(track=view.track, **row) for row in found]
+    """These models' runs in the view, added up for each row, setup, submitter and, unless they are hosted, seed."""
+    found = await database.fetch(_HOSTED if view.track.game == "hosted" else _BY_SEED, *parameters(view), model_ids)
+    return [
+        Totals(track=view.track, **{name: value for name, value in row.items() if name != "first_signed"})
+        for row in found
+    ]
 
 
 async def versions(database: Database, track: Track) -> dict[str, str]:

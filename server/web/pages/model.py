@@ -22,7 +22,7 @@ from server.web import links
 from server.web.charts import model as model_charts
 from server.web.rendering import page
 from shared_scoring.codec import printable
-from shared_scoring.ranking import MAIN_TRACK, RANKED_SEEDS, Standing, standings
+from shared_scoring.ranking import MAIN_TRACK, RANKED_SEEDS, TRUSTED, Standing, standings
 
 PAGE_SIZE = 25
 _TRACK_PARAMETERS = ("game", "deck", "stake", "targetAnte")
@@ -53,7 +53,8 @@ async def model_page(request: AnyRequest) -> Response[str]:
     own = [cell for cell in await totals.totals(database, scope.view, [scope.model_id]) if cell.effort == scope.effort]
     scope = replace(scope, other_seeds=_on_other_seeds(request, own))
     row = _row(scope, await board_of(request).every_row(scope.view))
-    scope = replace(scope, trusted_alone=bool(row and not row.self_reported))
+    if row:
+        scope = replace(scope, setup=row.setup_id, submitter=TRUSTED if row.trusted else row.submitter)
     submitters = await asyncio.to_thread(_submitters, scope, own)
     pages = ceil(row.attempts / PAGE_SIZE) if row else 1
     if number > pages:

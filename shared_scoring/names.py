@@ -1,0 +1,28 @@
+"""The form in which handles and model ids are compared, so that a look-alike is no new name."""
+
+import re
+import unicodedata
+
+# A ligature can unfold into 18 letters, and PostgreSQL indexes no more than 2,700 bytes.
+_LONGEST_KEY = 400
+# Unicode's default ignorable code points that are not format characters, and the blank Braille pattern.
+_INVISIBLE = re.compile(
+    r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2065\u2800\u3164\ufe00-\ufe0f\uffa0\ufff0-\ufff8\U000e0000-\U000e0fff]"
+)
+
+
+def folded(name: str) -> str:
+    """Without case, variant forms, format characters or spare spaces. Boards store handles so: it must not change."""
+    plain = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", name).casefold()).casefold()
+    visible = "".join(character for character in plain if unicodedata.category(character) != "Cf")
+    return " ".join(unicodedata.normalize("NFKC", visible).split())
+
+
+def row_name(name: str) -> str:
+    """A model id or an effort, as it keys a row."""
+    return folded(_INVISIBLE.sub("", name))[:_LONGEST_KEY].rstrip()
+
+
+def model_key(model_id: str) -> str:
+    """Never blank, since a row's links need something to name."""
+    return row_name(model_id) or "unnamed"
