@@ -1,11 +1,17 @@
-"""Hosted games played without a board."""
+"""Hosted games played without a board, and a player that looks ahead."""
 
 import hashlib
+from operator import itemgetter
+from random import Random
 
 from runner.players.baselines import BASELINES
-from shared_scoring.referee.engine import hosted_seat
+from shared_scoring import score
+from shared_scoring.facts import facts_of
+from shared_scoring.game import Game
+from shared_scoring.referee.engine import engine_seat, hosted_seat
 from shared_scoring.referee.entries import JOURNAL_FORMAT, Began, Build, Decided, Moved
 from shared_scoring.referee.record import Ending, GameLimits, GameRecord
+from shared_scoring.referee.turn import Decision, Turn
 from shared_scoring.transcript import Config, Model
 from shared_scoring.version import ENGINE_VERSION, VERSION
 
@@ -29,3 +35,51 @@ def hosted_transcript(number, decide=None, moves=5_000, abandoned="resigned", de
         record.add(Decided(ts=0, elapsed_ms=0, decision=decision))
         record.add(Moved(elapsed_ms=0, illegal=seat.attempt(decision), state=seat.state))
     return record.transcript(ending or Ending("stuck", abandoned=abandoned), 0, "test")
+
+
+def play(seat, decide, target=12):
+    """Each state with the decision made in it, and the score."""
+    steps, refusal, illegal = [], None, 0
+    while seat.state.legal_actions and seat.state.ante <= target:
+        steps.append((seat.state, decide(Turn(state=seat.state, target_ante=target, last_error=refusal))))
+        refusal = seat.attempt(steps[-1][1])
+        illegal += bool(refusal)
+    progress = score.progress(facts_of([*(state for state, _ in steps), seat.state]), target)
+    return steps, score.rounded(score.points(progress, score.legality(illegal, len(steps))))
+
+
+class LookingAhead:
+    """Tries variations of a baseline's game on our engine, then repeats the best for as long as the game agrees.
+
+    It uses the seed that the first state shows. Shown none, it can only guess one.
+    """
+
+    def __init__(self, baseline, tries):
+        self._decide, self._tries, self._plan = BASELINES[baseline]().decide, tries, None
+
+    def decide(self, turn):
+        if self._plan is None:
+            games = [play(self._seat(turn.state), self._varied(n), turn.target_ante) for n in range(self._tries)]
+            self._plan, _ = max(games, key=itemgetter(1))
+        if self._plan and self._plan[0][0] == turn.state:
+            return self._plan.pop(0)[1]
+        self._plan = []
+        return self._decide(turn)
+
+    def _seat(self, state):
+        if state.seed:
+            return engine_seat(Game(state.seed, state.deck, state.stake))
+        return hosted_seat(keyed_seed("a guess"), state.deck, state.stake)
+
+    def _varied(self, number):
+        random = Random(number)
+
+        def decide(turn):
+            state = turn.state
+            if number and "discard" in state.legal_actions and state.hand_cards and random.random() < 0.3:
+                others = [card.index for card in state.hand_cards if card.forced or random.random() < 0.4]
+                if 1 <= len(others) <= 5:
+                    return Decision(tool="discard", args={"cards": others})
+            return self._decide(turn)
+
+        return decide
