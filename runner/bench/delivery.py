@@ -8,6 +8,7 @@ import httpx
 from runner.bench.bench import Bench
 from runner.bench.entrant import is_for_the_board
 from runner.board.client import BoardClient, NotDelivered
+from runner.board.hosted import OPEN_GAME
 from runner.board.replies import Receipt, Rejection
 from runner.runs.recorded_game import Played
 from runner.settings import SubmitSettings
@@ -26,15 +27,23 @@ def send(settings: SubmitSettings, body: bytes, retries: int = _RETRIES) -> Rece
 
 def report(bench: Bench, played: Played) -> list[str]:
     """Deliver a game that has ended, and say what became of it."""
-    ending, line = played.ending, f"{played.slot.seed} #{played.slot.repeat + 1}: "
+    ending, line = played.ending, f"{played.slot.label}: "
     line += ending.outcome if ending.finished else f"unfinished ({ending.outcome})"
     if played.transcript:
         record = played.transcript.run_record
         cost = dollars(record.cost_usd, partial=record.cost_partial)
         line += f", score {record.score:.1f}, {counted(record.actions, 'move')}, cost {cost}"
     details = [ending.reason, played.path and bench.entrant.scrubber.text(f"saved: {played.path}")]
-    details += _deliver(bench, played)
+    details += _on_the_board(played) if bench.hosted else _deliver(bench, played)
     return [printable(line), *(printable(f"  {detail}") for detail in details if detail)]
+
+
+def _on_the_board(played: Played) -> Iterator[str]:
+    """The board holds a hosted game from its deal, so there is nothing to send."""
+    if played.url and played.ending.finished:
+        yield f"on the board: {played.url}"
+    elif played.url:
+        yield f"It stays open on the board. {OPEN_GAME}"
 
 
 def _deliver(bench: Bench, played: Played) -> Iterator[str]:

@@ -8,9 +8,12 @@ from runner.bench.bench import Bench
 from runner.bench.budget import Budget
 from runner.bench.entrant import find_entrant
 from runner.bench.jobs import Seats
+from runner.board.hosted import HostedGames
 from runner.board.live import LiveEvents
-from runner.board.viewer import open_viewer
+from runner.board.viewer import Viewer, open_viewer
+from runner.faults import RunnerFault
 from runner.games.opening import open_games
+from runner.games.seats import SeatSource
 from runner.runs.folder import RunsFolder
 from runner.settings import (
     game_spec,
@@ -20,6 +23,8 @@ from runner.settings import (
     submit_settings,
 )
 from runner.terminal.options import Choices
+from shared_scoring.hosted import MAX_OPEN_GAMES
+from shared_scoring.ranking import RANKED_GAMES
 from shared_scoring.transcript import GameKind
 from shared_scoring.verdict import Track
 
@@ -40,17 +45,25 @@ def open_bench(
         runs_dir=choices.runs_dir or settings.runs_dir,
     )
     game = replace(game, mode=choices.game or game.mode, port=choices.game_port or game.port)
+    _refuse_misfits(choices, jobs, is_hosted=game.mode == "hosted")
     entrant = find_entrant(sources, choices.player, choices.prompt_dir, on_wait)
+    hosted = HostedGames(submit, on_wait) if game.mode == "hosted" else None
 
     with ExitStack() as stack:
-        games = stack.enter_context(open_games(game, jobs))
+        games: SeatSource = hosted or stack.enter_context(open_games(game, jobs))
         # Only the game itself can say what it is: a practice table may be behind `attach`.
         with games.seat(0) as link:
             kind: GameKind = link.kind
-        viewer = stack.enter_context(open_viewer(settings.viewer_port, open_browser="/live")) if watch else None
-        targets = [(viewer.url, viewer.ingest_key)] if viewer else []
-        if settings.live_ingest_url:
-            targets.append((settings.live_ingest_url, settings.live_ingest_key))
+        targets: list[tuple[str, str | None]] = []
+        if hosted:  # the board itself shows the games live
+            settings = replace(settings, seeds=(hosted.series,), runs_per_seed=choices.games or RANKED_GAMES)
+            viewer = _watch_board(hosted.address, settings.viewer_port, stack) if watch else None
+        else:
+            viewer = stack.enter_context(open_viewer(settings.viewer_port, open_browser="/live")) if watch else None
+            if viewer:
+                targets.append((viewer.url, viewer.ingest_key))
+            if settings.live_ingest_url:
+                targets.append((settings.live_ingest_url, settings.live_ingest_key))
         bench = Bench(
             entrant=entrant,
             folder=RunsFolder(settings.runs_dir),
@@ -58,7 +71,32 @@ def open_bench(
             settings=settings,
             submit=submit,
             viewer=viewer,
+            hosted=hosted,
             budget=Budget(choices.max_cost),
             send_event=stack.enter_context(LiveEvents(targets, submit)).send,
         )
         yield bench, games.seat
+
+
+def _refuse_misfits(choices: Choices, jobs: int, *, is_hosted: bool) -> None:
+    if not is_hosted:
+        if choices.games:
+            raise RunnerFault("--games is for --game hosted. Other games are counted by --seeds and --runs-per-seed.")
+    elif choices.seeds is not None or choices.runs_per_seed:
+        raise RunnerFault(
+            "--seeds and --runs-per-seed do not apply to hosted games: the board draws a secret seed for each. "
+            "`runner bench --games N` says how many to play."
+        )
+    elif choices.game_port:
+        raise RunnerFault("--game-port does not apply to hosted games: they are played on the board at SUBMIT_URL.")
+    elif jobs > MAX_OPEN_GAMES:
+        raise RunnerFault(f"a key may have {MAX_OPEN_GAMES} hosted games open, so --jobs cannot be {jobs}.")
+
+
+def _watch_board(address: str, viewer_port: int, stack: ExitStack) -> Viewer:
+    """Where SUBMIT_URL is the local viewer's address, as by default, the viewer is started and deals the games."""
+    if address in (f"http://127.0.0.1:{viewer_port}", f"http://localhost:{viewer_port}"):
+        return stack.enter_context(open_viewer(viewer_port, open_browser="/live"))
+    viewer = Viewer(address, None, started=False)
+    viewer.open("/live")
+    return viewer

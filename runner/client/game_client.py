@@ -13,15 +13,18 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self, get_args
 
+from runner.board.hosted import HostedGames
 from runner.client.actions import Action, agent_model, decision_of
 from runner.client.resources import LEFT, Resources
 from runner.faults import ModelFault, RunnerFault
+from runner.games.hosted import Dealer
 from runner.games.link import GameLink
 from runner.games.spec import GameMode
 from runner.play.loop import tidy
 from runner.players.llm.tools import tools_for
 from runner.privacy import scrubber
 from runner.runs.folder import RunsFolder, Slot
+from runner.runs.hosted_game import RESIGNED, open_recorded_game
 from runner.runs.recorded_game import RecordedGame
 from runner.settings import (
     Setting,
@@ -51,6 +54,7 @@ class GameClient:
 
     `game`, `port` and `runs_dir` default to the runner's settings. Games are journalled in the runs folder, except
     that `game="practice"` writes nothing unless `runs_dir` is given. `name` is the player's in transcripts.
+    With `game="hosted"` the board at SUBMIT_URL deals each game, which is public and counts.
     """
 
     def __init__(
@@ -66,16 +70,21 @@ class GameClient:
         try:
             sources = load_sources()
             spec, self._settings = game_spec(sources), play_settings(sources)
-            self._submitter, self._scrubber = submit_settings(sources).submitter, scrubber(sources)
+            submit, self._scrubber = submit_settings(sources), scrubber(sources)
         except SettingsError as error:
             raise RunnerFault(str(error)) from None
         if not 0 < len(name := self._scrubber.text(name.strip())) <= LONGEST_NAME:
             raise RunnerFault(f"a player's name has 1 to {LONGEST_NAME} characters")
-        self._model = agent_model(name)
+        self._model, self._submitter = agent_model(name), submit.submitter
         spec = replace(spec, mode=game or spec.mode, port=spec.port if port is None else port)
         folder = runs_dir or (None if spec.mode == "practice" else self._settings.runs_dir)
         self._folder = RunsFolder(Path(folder).expanduser().absolute()) if folder else None
-        self._held = Resources(spec, self._scrubber.text)
+        self._hosted = HostedGames(submit) if spec.mode == "hosted" else None
+        if self._hosted and port is not None:
+            raise RunnerFault("a port does not apply to hosted games: they are played on the board at SUBMIT_URL")
+        self._held = Resources(spec, self._scrubber.text, self._hosted)
+        if self._hosted:
+            self._held.tell(self._hosted.notice)
         weakref.finalize(self, self._held.close)
 
     def start_run(
@@ -90,16 +99,25 @@ class GameClient:
         """Leave any game in play, and begin one: on a random seed, if none is given.
 
         With `resume`, go on with any unfinished game of this name, seed, deck, stake and target: the latest.
+
+        A hosted game takes no seed. One in play is resigned, unless `resume` is given. One that was paused or left
+        open is always resumed, since it would hold back the next.
         """
         chosen, track = self._choose(seed, deck, stake, target_ante)
-        if resume and not (seed and self._folder):
+        if self._hosted:
+            if seed not in (None, ""):
+                raise ModelFault("BAD_ARGS", "a hosted game takes no `seed`: the board draws a secret one")
+            if self._held.game and not self._held.ending and not resume:
+                self._held.finish(RESIGNED._replace(reason="another game was started"))
+            chosen = self._hosted.series
+        elif resume and not (seed and self._folder):
             raise ModelFault("BAD_ARGS", "`resume` needs the game's seed, and a client that keeps its games")
 
-        def open_game(link: GameLink, stack: ExitStack) -> RecordedGame:
+        def open_game(link: GameLink | Dealer, stack: ExitStack) -> RecordedGame:
             slot = Slot(self._model.model_id, Track(link.kind, *track), chosen, 0)
             if self._folder:
-                slot = stack.enter_context(self._folder.claim_repeat(slot, resume=resume))
-            return RecordedGame(
+                slot = stack.enter_context(self._folder.claim_repeat(slot, resume=resume or self.is_hosted))
+            return open_recorded_game(
                 link,
                 slot,
                 self._folder,
@@ -107,10 +125,13 @@ class GameClient:
                 model=self._model,
                 build=_build(),
                 submitter=self._submitter,
+                scrubber=self._scrubber,
                 warn=lambda warning: _log.warning("%s: %s", slot.seed, warning),
             )
 
         self._held.begin(open_game)
+        while self._hosted and self._held.ending and not resume:  # that one had ended in its player's absence
+            self._held.begin(open_game)
         return self.get_state()
 
     def get_state(self) -> State:
@@ -128,10 +149,7 @@ class GameClient:
 
     def execute_action(self, action: Action | Mapping[str, Any]) -> State:
         """Make a move. A ModelFault means that nothing changed; during a game it is recorded as an illegal move."""
-        game = self._game()
-        if ending := self._held.ending:
-            how = f"is over ({ending.outcome})" if ending.finished else f"was paused: {ending.reason}"
-            raise ModelFault("GAME_OVER", f"the game {how}; call start_run")
+        game = self._in_play()
         decision = tidy(decision_of(action, self._scrubber.text), self._scrubber)
         with self._held.playing():
             game.decide(decision)
@@ -139,6 +157,22 @@ class GameClient:
         if move.illegal:
             raise ModelFault.parse(move.illegal)
         return game.record.state
+
+    def resign(self) -> None:
+        """End a hosted game where it stands. It counts."""
+        if not self._hosted:
+            raise RunnerFault("only a hosted game can be resigned")
+        self._in_play()
+        self._held.finish(RESIGNED)
+
+    @property
+    def is_hosted(self) -> bool:
+        return self._hosted is not None
+
+    def take_notices(self) -> list[str]:
+        """What has been said of hosted games since the last call. The `runner` logger is told the same."""
+        notices, self._held.notices = self._held.notices, []
+        return notices
 
     @property
     def turn(self) -> Turn | None:
@@ -158,8 +192,8 @@ class GameClient:
         return self._held.path
 
     def transcript(self) -> Transcript:
-        """The game so far. One that has not ended has the outcome `cap`."""
-        if not self._game().record.moves:
+        """The game so far. One that has not ended has the outcome `cap`; a hosted one has no transcript until then."""
+        if not (self._game().record.moves or self._hosted):
             raise RunnerFault("a transcript needs at least one move")
         return self._game().transcript(self._held.ending or LEFT)
 
@@ -173,7 +207,10 @@ class GameClient:
         return file
 
     def close(self) -> None:
-        """Leave any game in play, and stop a Balatro that this client launched. Its transcript stays available."""
+        """Leave any game in play, and stop a Balatro that this client launched. Its transcript stays available.
+
+        A hosted game stays open on its board.
+        """
         self._held.close()
 
     def __enter__(self) -> Self:
@@ -186,6 +223,13 @@ class GameClient:
         if self._held.game is None:
             raise ModelFault("NO_RUN", "no game has been started; call start_run")
         return self._held.game
+
+    def _in_play(self) -> RecordedGame:
+        game = self._game()
+        if ending := self._held.ending:
+            how = f"is over ({ending.outcome})" if ending.finished else f"was paused: {ending.reason}"
+            raise ModelFault("GAME_OVER", f"the game {how}; call start_run")
+        return game
 
     def _choose(
         self, seed: str | None, deck: str | None, stake: str | None, target_ante: int | None

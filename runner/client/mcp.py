@@ -35,13 +35,20 @@ _INSTRUCTIONS = (
 )
 
 
-def _tools() -> list[types.Tool]:
+_HOSTED_START = (
+    "Begin a game that a public board deals. Every game is published and counts. One in play is resigned, and counts "
+    "as it stands. One that was left open earlier is resumed."
+)
+_HOSTED_ARGUMENTS = {name: _START_ARGUMENTS[name] for name in ("deck", "stake")}
+
+
+def _tools(*, is_hosted: bool = False) -> list[types.Tool]:
     actions = [tool["function"] for tool in GameClient.get_tools()]
     return [
         types.Tool(
             name=_START,
-            description="Begin a game, leaving any that is in play.",
-            input_schema={"type": "object", "properties": _START_ARGUMENTS},
+            description=_HOSTED_START if is_hosted else "Begin a game, leaving any that is in play.",
+            input_schema={"type": "object", "properties": _HOSTED_ARGUMENTS if is_hosted else _START_ARGUMENTS},
         ),
         types.Tool(
             name=PEEK,
@@ -99,6 +106,8 @@ class _Calls:
         """What the state alone does not say. The file's folder is withheld, as a model's provider would read it."""
         client = self._client
         standing: Json = {"legal_actions": client.get_valid_actions()}
+        if notices := client.take_notices():
+            standing["notices"] = list(map(self._scrub, notices))
         if turn := client.turn:
             standing |= {"target_ante": turn.target_ante} | ({"notes": turn.notes} if turn.notes else {})
             if client.outcome:
@@ -123,7 +132,7 @@ def _on_stop(handler: Any) -> None:
 
 async def serve(client: GameClient, scrub: Scrub) -> None:
     """Until stdin closes or a signal comes. The client is closed then, so that a game in play has its transcript."""
-    calls, tools = _Calls(client, scrub), _tools()
+    calls, tools = _Calls(client, scrub), _tools(is_hosted=client.is_hosted)
     _on_stop(calls.close_and_exit)
 
     async def list_tools(ctx: ServerRequestContext[Any], params: object) -> types.ListToolsResult:

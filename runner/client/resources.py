@@ -1,40 +1,49 @@
 """What a client holds open: its table and the game on it. It outlives a dropped client, so as to close them."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from runner.board.hosted import OPEN_GAME, HostedGames
+from runner.games.hosted import Dealer
 from runner.games.link import GameLink
 from runner.games.opening import open_games
-from runner.games.seats import GameSource
+from runner.games.seats import SeatSource
 from runner.games.spec import GameSpec
 from runner.play.session import Diverged
 from runner.players.llm.values import Scrub
 from runner.runs.recorded_game import RecordedGame, failure
 from shared_scoring.referee.record import Ending
+from shared_scoring.words import counted
 
 LEFT = Ending("cap", "its player left it unfinished", finished=False)
 
+_log = logging.getLogger("runner")
+
 
 class Resources:
-    def __init__(self, spec: GameSpec, scrub: Scrub) -> None:
-        self._spec, self._scrub = spec, scrub
-        self._games: GameSource | None = None
+    def __init__(self, spec: GameSpec, scrub: Scrub, hosted: HostedGames | None = None) -> None:
+        self._spec, self._scrub, self._hosted = spec, scrub, hosted
+        self._games: SeatSource | None = None
         self._for_the_client, self._for_the_game = ExitStack(), ExitStack()
         self.game: RecordedGame | None = None
         self.ending: Ending | None = None
         self.path: Path | None = None
+        self.notices: list[str] = []
 
-    def begin(self, open_game: Callable[[GameLink, ExitStack], RecordedGame]) -> None:
+    def begin(self, open_game: Callable[[GameLink | Dealer, ExitStack], RecordedGame]) -> None:
         """Leave the last game, and seat a new one. The stack is closed when that one ends."""
         self._end(LEFT)
         self.game = self.ending = self.path = None
-        self._games = self._games or self._for_the_client.enter_context(open_games(self._spec))
+        self._games = self._games or self._hosted or self._for_the_client.enter_context(open_games(self._spec))
         try:
             with self.playing():
                 self.game = open_game(self._for_the_game.enter_context(self._games.seat(0)), self._for_the_game)
                 self.game.resume()
-                if self.game.record.undone:
+                if self._hosted and (moves := len(self.game.record.moves)):
+                    self.tell(f"Resuming the hosted game that was left open, after {counted(moves, 'move')}.")
+                if self.game.record.undone and not (self._hosted and self.game.due_ending()):
                     self.game.move()
         except BaseException:
             self.game = None
@@ -52,7 +61,17 @@ class Resources:
                     raise Diverged(self.ending.reason) from None
                 raise
         if self.game and (ending := self.game.due_ending()):
-            self._end(ending)
+            self.finish(ending)
+
+    def finish(self, ending: Ending) -> None:
+        """A hosted game needs its board to end, and is paused if that fails."""
+        self._end(ending)
+        if self.ending and self.ending.fault:
+            raise self.ending.fault
+
+    def tell(self, notice: str) -> None:
+        self.notices.append(notice)
+        _log.warning("%s", notice)
 
     def close(self) -> None:
         with self._for_the_client:
@@ -68,3 +87,9 @@ class Resources:
             self.ending = ending  # even if it cannot be written
             played = self.game.end(ending)
             self.ending, self.path = played.ending, played.path
+            if played.ending.abandoned:
+                self.tell(
+                    f"The hosted game {'was ' if played.ending.abandoned == 'resigned' else ''}{played.ending.reason}."
+                )
+            elif played.url and not played.ending.finished:
+                self.tell(f"The hosted game stays open, and start_run will resume it. {OPEN_GAME}")

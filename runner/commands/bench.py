@@ -16,6 +16,7 @@ from runner.terminal.options import RESUMABLE, Choices, plain_errors, play_optio
 from runner.terminal.progress import BenchProgress
 from runner.terminal.tables import games_table, leaderboard_tables, track_title
 from shared_scoring.codec import printable
+from shared_scoring.ranking import RANKED_GAMES
 from shared_scoring.verdict import Accepted
 
 
@@ -23,9 +24,10 @@ from shared_scoring.verdict import Accepted
 @play_options
 @click.option("--watch", is_flag=True, help="Open the local viewer.")
 @click.option("--jobs", type=click.IntRange(1, 64), default=1, show_default=True, help="Games at once.")
+@click.option("--games", type=click.IntRange(1, 10_000), help=f"Hosted games to play.  [default: {RANKED_GAMES}]")
 @click.pass_context
 def command(ctx: click.Context, /, watch: bool, jobs: int, **options: Any) -> None:
-    """Play the seed matrix. Run again, it resumes unfinished games and plays only what is missing.
+    """Play the seed matrix, or hosted games. Run again, it resumes unfinished games and plays only what is missing.
 
     PLAYER is a preset, `naive`, `greedy` or your own `module:function`; by default, the model in `.env`.
     Exits with 1 while any game is missing.
@@ -39,7 +41,7 @@ def command(ctx: click.Context, /, watch: bool, jobs: int, **options: Any) -> No
         say(f"{cause}; trying again in {seconds:.0f} s")
 
     def say_warning(slot: Slot, warning: str) -> None:
-        say(f"Warning: {slot.seed} #{slot.repeat + 1}: {warning}")
+        say(f"Warning: {slot.label}: {warning}")
 
     with (
         plain_errors(RESUMABLE),
@@ -48,9 +50,13 @@ def command(ctx: click.Context, /, watch: bool, jobs: int, **options: Any) -> No
         folder, settings = bench.folder, bench.settings
         # Seed by seed within each repeat, so that a bench that is cut short still covers the most seeds.
         matrix = [bench.slot(seed, repeat) for repeat in range(settings.runs_per_seed) for seed in settings.seeds]
+        if bench.hosted:  # an open game would hold back later ones, even from beyond --games
+            matrix += [slot for slot in folder.unfinished_repeats(matrix[0]) if slot not in matrix]
         missing = _missing(folder, matrix)
         say(f"{bench.entrant.name}: {track_title(bench.track)}")
         say(f"{len(matrix) - len(missing)} of {len(matrix)} games are already played; {len(missing)} to play")
+        if bench.hosted:
+            say(bench.hosted.notice)
         if bench.viewer:
             say(f"Watch at {bench.viewer.url}/live")
 
@@ -80,4 +86,4 @@ def command(ctx: click.Context, /, watch: bool, jobs: int, **options: Any) -> No
 def _missing(folder: RunsFolder, matrix: list[Slot]) -> list[Slot]:
     """Those that were begun come first."""
     missing = [slot for slot in matrix if not folder.is_finished(slot.name)]
-    return sorted(missing, key=lambda slot: not folder.journal(slot.name).exists())
+    return sorted(missing, key=lambda slot: not folder.is_begun(slot.name))

@@ -28,6 +28,8 @@ from shared_scoring.words import counted
 def command(ctx: click.Context, /, no_viewer: bool, **options: Any) -> None:
     """Play one game and watch it: on the first seed, resuming one that was left unfinished there.
 
+    With --game hosted, the board at SUBMIT_URL deals it, unless you have one open there.
+
     PLAYER is a preset, `naive`, `greedy` or your own `module:function`; by default, the model in `.env`.
     Exits with 1 unless the game is finished.
     """
@@ -37,6 +39,8 @@ def command(ctx: click.Context, /, no_viewer: bool, **options: Any) -> None:
     ):
         bench = replace(bench, on_begin=_say_begin, on_move=_say_move, on_warning=_say_warning)
         click.echo(printable(f"{bench.entrant.name}: {track_title(bench.track)}"))
+        if bench.hosted:
+            click.echo(bench.hosted.notice)
         if bench.viewer:
             click.echo(f"Watch at {bench.viewer.url}/live")
         finished, slots = False, (bench.slot(bench.settings.seeds[0], repeat) for repeat in count())
@@ -51,9 +55,8 @@ def command(ctx: click.Context, /, no_viewer: bool, **options: Any) -> None:
 
 
 def _say_begin(slot: Slot, record: GameRecord) -> None:
-    click.echo(
-        f"Resuming {slot.seed} after {counted(len(record.moves), 'move')}" if record.moves else f"Seed {slot.seed}"
-    )
+    name, title = (slot.label, slot.label) if slot.track.game == "hosted" else (slot.seed, f"Seed {slot.seed}")
+    click.echo(f"Resuming {name} after {counted(len(record.moves), 'move')}" if record.moves else title)
 
 
 def _say_move(slot: Slot, record: GameRecord, move: Move) -> None:

@@ -18,6 +18,10 @@ def open_games(spec: GameSpec, jobs: int = 1, pace: Pace = DEFAULT_PACE) -> Iter
     if spec.mode == "practice":
         yield PracticeGames()
         return
+    if spec.mode == "hosted":
+        raise GameFault(
+            "A hosted game is dealt by a board, not by a game on this machine. Give --game spawn or attach."
+        )
     ports = range(spec.port, spec.port + jobs)
     if spec.port < 1 or ports.stop - 1 > _LAST_PORT:
         raise GameFault(f"Game ports run from 1 to {_LAST_PORT}, so {jobs} job(s) cannot start at port {spec.port}.")

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from runner.faults import GameFault
 from runner.games.connection import NotListening
+from runner.games.hosted import Dealer
 from runner.games.link import GameLink
 from runner.games.pace import Pace
 from runner.games.practice import PracticeLink
@@ -15,6 +16,11 @@ from runner.games.remote import RemoteLink
 class GameSource(Protocol):
     def seat(self, job: int) -> AbstractContextManager[GameLink]:
         """A link for one game. Jobs count from 0, and each has one seat at a time."""
+
+
+class SeatSource(Protocol):
+    def seat(self, job: int) -> AbstractContextManager[GameLink | Dealer]:
+        """As `GameSource`, though a board may deal the game."""
 
 
 class PracticeGames:

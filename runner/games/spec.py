@@ -6,7 +6,7 @@ from typing import Literal
 
 from runner.rpc import DEFAULT_PORT
 
-GameMode = Literal["spawn", "attach", "practice"]
+GameMode = Literal["spawn", "attach", "practice", "hosted"]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -3,9 +3,7 @@
 import secrets
 from collections.abc import Callable
 
-import msgspec
-
-from runner.faults import BoardFault, Fault
+from runner.faults import BoardFault, Fault, RunnerFault
 from runner.games.hosted import Dealer, UnknownGame, VoidGame
 from runner.games.link import GameLink
 from runner.play.hosted import HostedSeat
@@ -22,7 +20,7 @@ from shared_scoring.referee.record import Ending
 from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript import Model, Move, Transcript
 
-RESIGNED = Ending("stuck", "its player gave it up")
+RESIGNED = Ending("stuck")
 
 _LONGEST_HANDLE = 40
 _UNSEEN = Decision(tool="unseen")  # stands in the journal for a move that only the board holds
@@ -117,7 +115,7 @@ class HostedGame(RecordedGame):
 
     def transcript(self, ending: Ending) -> Transcript:
         if not self._transcript:
-            raise BoardFault("a hosted game has no transcript until it has ended")
+            raise RunnerFault("a hosted game has no transcript until it has ended")
         return self._transcript
 
     def end(self, ending: Ending) -> Played:

@@ -32,6 +32,8 @@ def check(piece: str, request: Request) -> SetupFinding:
     try:
         if piece not in ("model", "board") and request.spec().mode == "practice":
             return SetupFinding("skipped", "the practice table does not need it")
+        if piece not in ("model", "board") and request.spec().mode == "hosted":
+            return SetupFinding("skipped", "hosted games do not need it")
         with file_errors("read the game's files"):
             return PIECES[piece](request)
     except SettingsError as error:

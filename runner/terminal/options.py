@@ -25,7 +25,9 @@ runs_dir_option = click.option(
     "--runs-dir", type=click.Path(file_okay=False, path_type=Path), help="Where journals and transcripts are kept."
 )
 game_option = click.option(
-    "--game", type=click.Choice(get_args(GameMode)), help="Launch the game, use a running one, or practise."
+    "--game",
+    type=click.Choice(get_args(GameMode)),
+    help="Launch the game, use a running one, practise, or have the board deal.",
 )
 game_port_option = click.option(
     "--game-port", type=click.IntRange(1, 65535), help="balatrobot's port. Each further job takes the next."
@@ -64,6 +66,7 @@ class Choices:
     no_submit: bool
     max_cost: float | None
     prompt_dir: Path | None
+    games: int | None = None  # of a hosted bench
 
 
 @contextmanager
