@@ -14,7 +14,7 @@ _HASH_SHOWN = 8
 _VALUE_SHOWN = 12
 
 # A setting that is not here is labelled by its field's name.
-_WORDS = {"maxTokens": "max tokens", "toolChoice": "tool choice", "topP": "top p"}
+_WORDS = {"maxTokens": "max tokens", "topP": "top p"}
 
 
 class Setup(Struct, frozen=True, order=True):
@@ -41,12 +41,15 @@ def setup_of(model: Model, code_hash: str) -> Setup:
 
 
 def _sampling(model: Model) -> dict[str, Any]:
-    """The effort names a row of its own, so it is no part of a setup. JSON's 1.0 is its 1."""
-    settings: dict[str, Any] = msgspec.to_builtins(model.settings) or {}
+    """As the user asked for it, since a provider may refuse a setting in some games of a bench and not in others.
+
+    The effort names a row of its own, and the tool choice follows from the mode. JSON's 1.0 is its 1.
+    """
+    settings: dict[str, Any] = msgspec.to_builtins(model.asked_settings or model.settings) or {}
     return {
         name: int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
         for name, value in settings.items()
-        if name != "reasoningEffort"
+        if name not in ("reasoningEffort", "toolChoice")
     }
 
 

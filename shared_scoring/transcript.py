@@ -185,6 +185,7 @@ class Model(_Sent, frozen=True, kw_only=True):
     settings: ModelSettings | None = None
     prompt_hash: Id | None = None  # ours: of the prompt templates and tool schemas
     mixed: bool = False  # ours: the setup changed during the game
+    asked_settings: ModelSettings | None = None  # ours: those that the game began with, where `settings` differ
 
     def known_prompt(self, code_hash: str) -> str | None:
         """The hash of the prompt that it read, if that build played it. Only our model player has a token limit."""

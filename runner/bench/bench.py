@@ -9,6 +9,7 @@ import msgspec
 
 from runner.bench.budget import Budget
 from runner.bench.entrant import Entrant
+from runner.bench.matrix import own_slot
 from runner.board.hosted import HostedGames
 from runner.board.viewer import Viewer
 from runner.faults import Fault, GameFault, ProviderFault
@@ -19,9 +20,11 @@ from runner.play.session import now_ms
 from runner.players.player import Player
 from runner.runs.folder import RunsFolder, Slot
 from runner.runs.hosted_game import open_recorded_game
+from runner.runs.journal import read_journal
 from runner.runs.recorded_game import Played, RecordedGame, failure
 from runner.settings import PlaySettings, SubmitSettings
 from shared_scoring.live_events import LiveEvent, decision_event, result_event, state_event
+from shared_scoring.referee.entries import Build
 from shared_scoring.referee.record import Ending, GameRecord
 from shared_scoring.transcript import Model, Move
 from shared_scoring.verdict import Track
@@ -43,21 +46,22 @@ class Bench:
     on_warning: Callable[[Slot, str], None] = lambda slot, warning: None
 
     def slot(self, seed: str, repeat: int = 0) -> Slot:
-        return Slot(self.entrant.key, self.track, seed, repeat)
+        return own_slot(self.entrant, self.folder, self.track, seed, repeat)
 
     def play(self, slot: Slot, link: GameLink | Dealer, interrupted: Callable[[], bool] = lambda: False) -> Played:
         """The caller has claimed the slot. A fault is returned, not raised, once there is a game to keep."""
         if link.kind != slot.track.game:
             raise GameFault(f"this job's game is {link.kind}, but the first job's is {slot.track.game}")
         entrant, scrubber = self.entrant, self.entrant.scrubber
-        with closing(entrant.make_player()) as player:
+        player, build = self._player_for(slot)
+        with closing(player):
             game = open_recorded_game(
                 link,
                 slot,
                 self.folder,
                 self.settings,
                 model=msgspec.convert(scrubber.value(msgspec.to_builtins(player.model)), Model),
-                build=entrant.build,
+                build=build,
                 submitter=self.submit.submitter,
                 scrubber=scrubber,
                 warn=lambda warning: self.on_warning(slot, scrubber.text(warning)),
@@ -73,6 +77,14 @@ class Bench:
                 game.close()
         self.send_event(result_event(game.record, ending.outcome, now_ms()))
         return game.end(ending)
+
+    def _player_for(self, slot: Slot) -> tuple[Player, Build]:
+        entrant = self.entrant
+        if entrant.setup and (record := read_journal(self.folder.journal(slot.name))):
+            return entrant.setup.resume(
+                record, lambda warning: self.on_warning(slot, entrant.scrubber.text(warning)), is_own=not slot.kept_as
+            )
+        return entrant.make_player(), entrant.build
 
     def _play_out(self, slot: Slot, game: RecordedGame, player: Player, interrupted: Callable[[], bool]) -> Ending:
         record = game.record

@@ -3,9 +3,9 @@
 import hashlib
 import os
 from collections.abc import Callable
-from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from runner.client.actions import AGENT_PREFIX, agent_model
 from runner.client.function import FunctionPlayer, UserFunction, is_reference, load_function
@@ -16,10 +16,13 @@ from runner.privacy import Scrubber, scrubber
 from runner.settings import Sources, model_spec
 from runner.settings.models import names_a_model
 from runner.settings.sources import environment_of
-from shared_scoring.codehash import PROMPTS, code_hash, covered_files
+from shared_scoring.codehash import code_hash
 from shared_scoring.referee.entries import Build
 from shared_scoring.transcript import LONGEST_NAME, Transcript
 from shared_scoring.version import VERSION
+
+if TYPE_CHECKING:
+    from runner.bench.model_setup import ModelSetup
 
 _BASELINE_IDS = frozenset(f"baseline/{name}" for name in BASELINES)
 
@@ -27,11 +30,12 @@ _BASELINE_IDS = frozenset(f"baseline/{name}" for name in BASELINES)
 @dataclass(frozen=True)
 class Entrant:
     name: str
-    key: str  # games are resumed and counted as played only for the same key
+    key: str  # games count as played only for the same key
     make_player: Callable[[], Player]
     build: Build
     scrubber: Scrubber
     is_baseline: bool
+    setup: "ModelSetup | None" = None  # of a model
 
 
 def find_entrant(
@@ -49,20 +53,12 @@ def find_entrant(
         function = load_function(name)
         return _function_entrant(function, scrubber(_with_new_variables(sources), None))
 
-    from runner.players.llm import ModelPlayer
+    from runner.bench.model_setup import ModelSetup  # slow to import
 
     spec = model_spec(sources, name)
     hide = scrubber(sources, spec)
-
-    def make_player() -> Player:
-        return ModelPlayer(spec, prompt_dir=prompt_dir, scrub=hide.text, on_wait=on_wait)
-
-    with closing(make_player()) as player:  # a broken prompt is found now, before a game is started
-        build = Build(VERSION, code_hash(prompt_dir=prompt_dir), player.model.prompt_hash)
-    key = " ".join(
-        filter(None, [hide.text(spec.model_id).casefold(), spec.reasoning_effort, _prompt_digest(prompt_dir)])
-    )
-    return Entrant(hide.text(spec.name), key, make_player, build, hide, False)
+    setup = ModelSetup(spec, prompt_dir, hide, on_wait)  # its key finds a broken prompt now, before a game is started
+    return Entrant(hide.text(spec.name), setup.key, setup.make_player, setup.build, hide, False, setup)
 
 
 def is_for_the_board(transcript: Transcript) -> bool:
@@ -88,10 +84,3 @@ def _with_new_variables(sources: Sources) -> Sources:
 def _refuse_prompts(name: str, prompt_dir: Path | None) -> None:
     if prompt_dir:
         raise RunnerFault(f"{name} reads no prompt, so --prompt-dir does not apply")
-
-
-def _prompt_digest(prompt_dir: Path | None) -> str:
-    if not prompt_dir:
-        return ""
-    prompts = [item for item in covered_files(prompt_dir=prompt_dir).items() if item[0].startswith(PROMPTS)]
-    return f"prompts {hashlib.sha256(repr(prompts).encode()).hexdigest()[:6]}"

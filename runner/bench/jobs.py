@@ -77,6 +77,8 @@ def _play(bench: Bench, slot: Slot, seat: Seats, job: int, interrupted: Callable
         with bench.folder.claim(slot.name) as claimed:
             if not claimed or bench.folder.is_finished(slot.name):
                 return None
+            if slot.kept_as and not bench.folder.journal(slot.name).exists():  # another setup's game is never begun
+                return None
             with seat(job) as link:
                 played = bench.play(slot, link, interrupted)
                 if isinstance(played.ending.fault, GameFault):

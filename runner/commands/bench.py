@@ -8,6 +8,7 @@ from rich.console import Console
 
 from runner.bench.delivery import report
 from runner.bench.jobs import play_slots
+from runner.bench.matrix import paused_slots
 from runner.bench.opening import open_bench
 from runner.runs.folder import RunsFolder, Slot
 from runner.runs.ranking import judge_files, rank
@@ -18,6 +19,7 @@ from runner.terminal.tables import games_table, leaderboard_tables, track_title
 from shared_scoring.codec import printable
 from shared_scoring.ranking import RANKED_GAMES
 from shared_scoring.verdict import Accepted
+from shared_scoring.words import counted
 
 
 @click.command("bench")
@@ -54,15 +56,21 @@ def command(ctx: click.Context, /, watch: bool, jobs: int, **options: Any) -> No
             matrix += [slot for slot in folder.unfinished_repeats(matrix[0]) if slot not in matrix]
         missing = _missing(folder, matrix)
         say(f"{bench.entrant.name}: {track_title(bench.track)}")
+        if bench.entrant.setup:
+            say(f"Setup: {bench.entrant.setup.label}")
         say(f"{len(matrix) - len(missing)} of {len(matrix)} games are already played; {len(missing)} to play")
         if bench.hosted:
             say(bench.hosted.notice)
+        others = [slot for slot in paused_slots(bench.entrant, folder, bench.track, settings.seeds) if slot.kept_as]
+        if others:
+            say(f"First it finishes {counted(len(others), 'paused game')} of another setup")
         if bench.viewer:
             say(f"Watch at {bench.viewer.url}/live")
 
-        with BenchProgress(console, len(matrix), len(matrix) - len(missing), lambda: str(bench.budget)) as progress:
+        games = len(matrix) + len(others)
+        with BenchProgress(console, games, len(matrix) - len(missing), lambda: str(bench.budget)) as progress:
             bench = replace(bench, on_begin=progress.begin, on_move=progress.move, on_warning=say_warning)
-            for played in play_slots(bench, missing, seat, jobs):
+            for played in play_slots(bench, [*others, *missing], seat, jobs):
                 progress.end(played)
                 for line in report(bench, played):
                     say(line)

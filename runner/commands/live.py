@@ -1,7 +1,7 @@
 """`runner live`."""
 
 from dataclasses import replace
-from itertools import count
+from itertools import chain, count
 from typing import Any
 
 import click
@@ -9,6 +9,7 @@ import msgspec
 
 from runner.bench.delivery import report
 from runner.bench.jobs import play_slots
+from runner.bench.matrix import paused_slots
 from runner.bench.opening import open_bench
 from runner.runs.folder import Slot
 from runner.terminal.lingering import linger
@@ -43,7 +44,9 @@ def command(ctx: click.Context, /, no_viewer: bool, **options: Any) -> None:
             click.echo(bench.hosted.notice)
         if bench.viewer:
             click.echo(f"Watch at {bench.viewer.url}/live")
-        finished, slots = False, (bench.slot(bench.settings.seeds[0], repeat) for repeat in count())
+        finished, seed = False, bench.settings.seeds[0]
+        paused = paused_slots(bench.entrant, bench.folder, bench.track, [seed])
+        slots = chain(paused, (bench.slot(seed, repeat) for repeat in count()))
         for played in play_slots(bench, slots, seat, 1, limit=1):
             click.echo("\n".join(report(bench, played)))
             finished = played.ending.finished

@@ -36,9 +36,12 @@ class Slot:
     track: Track
     seed: str
     repeat: int
+    kept_as: str | None = None  # the name of a paused game in another setup's matrix
 
     @property
     def name(self) -> str:
+        if self.kept_as:
+            return self.kept_as
         track = self.track
         key = "\0".join([self.player, track.game, track.deck, track.stake, str(track.target_ante), self.seed])
         readable = "-".join(re.sub(r"[^A-Za-z0-9]+", "-", part).strip("-")[-40:] for part in (self.player, self.seed))
@@ -87,6 +90,11 @@ class RunsFolder:
             path.name[len(stem) : -len(end)] for end in (_JOURNAL, _DEAL) for path in self.path.glob(f"{stem}*{end}")
         }
         return [replace(slot, repeat=repeat) for repeat in sorted(map(int, filter(str.isdecimal, ends)), reverse=True)]
+
+    def unfinished(self) -> list[tuple[str, int]]:
+        """The name and repeat of every game that has a journal."""
+        names = sorted(path.name.removesuffix(_JOURNAL) for path in self.path.glob(f"*{_JOURNAL}"))
+        return [(name, int(repeat)) for name in names if (repeat := name.rpartition("-r")[2]).isdecimal()]
 
     def transcripts(self, *, finished_only: bool = False) -> list[Path]:
         paths = sorted(self.path.glob(f"*{_TRANSCRIPT}"))

@@ -7,6 +7,10 @@ from shared_scoring.transcript import Config, Model, ModelSettings, State
 
 JOURNAL_FORMAT = 1
 
+# Keys of a decision's diagnostic that the record reads.
+REFUSED_PARAMETERS = "refusedParameters"
+OTHER_SETUP = "otherSetup"  # it was not made under the setup that the game began with
+
 
 class _Entry(Struct, frozen=True, omit_defaults=True, rename="camel", tag_field="type", tag=str.lower):
     pass
@@ -16,6 +20,7 @@ class Build(Struct, frozen=True, omit_defaults=True, rename="camel"):
     eval_version: str
     code_hash: str
     prompt_hash: str | None = None
+    prompt_dir: str | None = None  # where a resumed game looks for its prompt; in no transcript
 
 
 class Began(_Entry, frozen=True, kw_only=True):

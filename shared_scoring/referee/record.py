@@ -5,13 +5,13 @@ from collections.abc import Iterable
 from math import fsum
 from typing import NamedTuple
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from shared_scoring import score
 from shared_scoring.facts import facts_of
 from shared_scoring.outcome import STUCK_ILLEGAL, STUCK_UNCHANGED
 from shared_scoring.phases import GAME_OVER
-from shared_scoring.referee.entries import Began, Decided, JournalEntry, Moved, Resumed
+from shared_scoring.referee.entries import OTHER_SETUP, REFUSED_PARAMETERS, Began, Decided, JournalEntry, Moved, Resumed
 from shared_scoring.referee.faults import Fault
 from shared_scoring.referee.turn import Turn
 from shared_scoring.transcript import (
@@ -19,6 +19,7 @@ from shared_scoring.transcript import (
     MAX_MOVES,
     Abandonment,
     ClientMeta,
+    Model,
     Move,
     RunRecord,
     State,
@@ -50,7 +51,8 @@ class GameRecord:
         self.moves: list[Move] = []
         self.undone: Decided | None = None  # paid for, and not yet made
         self.notes = ""
-        self._builds = [began.build]
+        self.refused_parameters: list[str] = []
+        self._builds, self._mixed = [began.build], False
         self._hand_order: tuple[str, ...] = ()
         self._elapsed_ms = self._illegal_streak = self._idle_streak = 0
         for entry in later:
@@ -59,6 +61,7 @@ class GameRecord:
     def add(self, entry: JournalEntry) -> None:
         if isinstance(entry, Decided):
             self.undone, self.model = entry, replace(self.model, settings=entry.settings)
+            self._note_setup(entry)
         elif isinstance(entry, Moved) and self.undone:
             self._add_move(self.undone, entry)
         elif isinstance(entry, Resumed):
@@ -66,6 +69,14 @@ class GameRecord:
             self._hand_order = entry.hand_order
         else:
             raise ValueError(f"a {type(entry).__name__.lower()} entry is out of place")
+
+    def _note_setup(self, decided: Decided) -> None:
+        """A setting that the provider refused is missing, which changes no setup. One with another value does."""
+        diagnostic, asked = decided.decision.diagnostic or {}, self.began.model.settings
+        if isinstance(refused := diagnostic.get(REFUSED_PARAMETERS), list):
+            self.refused_parameters += refused
+        pairs = zip(astuple(asked), astuple(decided.settings), strict=True) if asked and decided.settings else ()
+        self._mixed |= OTHER_SETUP in diagnostic or any(used not in (None, first) for first, used in pairs)
 
     def _add_move(self, decided: Decided, moved: Moved) -> None:
         decision = decided.decision
@@ -152,7 +163,7 @@ class GameRecord:
             code_hash=_joint(build.code_hash for build in self._builds),
             submitted_at=now_ms,
             submitter=began.submitter,
-            model=replace(self.model, prompt_hash=self._prompt_hash()),
+            model=self._model_as_played(),
             config=config,
             run_record=record,
             final_state=final,
@@ -161,10 +172,20 @@ class GameRecord:
             client_meta=ClientMeta(os=os, runner_version=VERSION, started_at=began.ts, ended_at=now_ms),
         )
 
-    def _prompt_hash(self) -> str | None:
+    def _model_as_played(self) -> Model:
+        """Where one build's prompt is unknown, so is the game's."""
         first, *later = self._builds
-        prompts = [replace(self.model, prompt_hash=build.prompt_hash).known_prompt(build.code_hash) for build in later]
-        return _joint(prompt or "" for prompt in [self.model.known_prompt(first.code_hash), *prompts]) or None
+        begun = self.began.model
+        if self.began.config.game == "hosted":  # or a player could move its bad games to another entry
+            return begun
+        prompts = [replace(begun, prompt_hash=build.prompt_hash).known_prompt(build.code_hash) for build in later]
+        known = [prompt for prompt in (begun.known_prompt(first.code_hash), *prompts) if prompt]
+        return replace(
+            self.model,
+            asked_settings=None if self.model.settings == begun.settings else begun.settings,
+            prompt_hash=_joint(known) if len(known) == len(self._builds) else None,
+            mixed=begun.mixed or self._mixed or len(set(known)) > 1,
+        )
 
     def in_last_order(self, state: State) -> State:
         """The last launch made every move, so its order of poker hands is the one that the replay needs."""

@@ -1,7 +1,7 @@
 """A turn with a model: ask, wait out the provider's failures, and say what was answered."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from runner.faults import ProviderFault
 from runner.players.llm.decisions import decision_of
 from runner.players.llm.endpoint import ProviderEndpoint, public_host
 from runner.players.llm.moves import FoundMove, NoMove, find_move
-from runner.players.llm.parameters import Parameters
+from runner.players.llm.parameters import BAD_REQUEST, Parameters
 from runner.players.llm.prompt import load_prompt
 from runner.players.llm.replies import Answer, NoAnswer, read_reply
 from runner.players.llm.tools import tools_for
@@ -17,6 +17,7 @@ from runner.players.llm.usage import Bill, Usage, read_usage
 from runner.players.llm.values import Json, Scrub, kept_text
 from runner.players.spec import ModelSpec
 from runner.support.retries import LONGEST_WAIT, retry_wait
+from shared_scoring.referee.entries import REFUSED_PARAMETERS
 from shared_scoring.referee.turn import Decision, Turn
 from shared_scoring.transcript import LONGEST_ID, LONGEST_NAME, Model
 
@@ -39,8 +40,9 @@ _ADVICE = {
 class UnansweredTurn(ProviderFault):
     """It carries what the turn's requests used all the same, since no move will."""
 
-    def __init__(self, message: str, usage: Usage) -> None:
+    def __init__(self, message: str, usage: Usage, *, request_refused: bool = False) -> None:
         super().__init__(message)
+        self.request_refused = request_refused  # so other settings might be answered
         self.tokens_in, self.tokens_out, self.cost_usd = usage
 
 
@@ -82,6 +84,11 @@ class ModelPlayer:
             prompt_hash=self._prompt.hash,
         )
 
+    def leave_out(self, refused: Iterable[str]) -> None:
+        """Go on as a player would whose provider had refused these parameters."""
+        for name in refused:
+            self._parameters.give_up(name)
+
     def close(self) -> None:
         self._endpoint.close()
 
@@ -114,7 +121,7 @@ class ModelPlayer:
         requests.events["preflight"] = True
         answer = self._ask(_PREFLIGHT, ("select_blind",), requests, call_required=True)
         if not answer.calls and not answer.rejected and answer.finish_reason != "length":
-            raise self._fault(_NO_TOOL_PARSER, requests) from None
+            raise self._fault(_NO_TOOL_PARSER, requests, refused=True) from None
 
     def _ask(self, request: Json, offered: Sequence[str], requests: _Requests, *, call_required: bool) -> Answer:
         retries = 0
@@ -125,15 +132,16 @@ class ModelPlayer:
                 self._calls_arrive |= bool(outcome.calls)
                 return outcome
             if "--tool-call-parser" in outcome.text or "--enable-auto-tool-choice" in outcome.text:
-                raise self._fault(_NO_TOOL_PARSER, requests) from None
+                raise self._fault(_NO_TOOL_PARSER, requests, refused=True) from None
             if changed := self._parameters.adapt(outcome):
-                requests.events.setdefault("refusedParameters", []).append(changed)
+                requests.events.setdefault(REFUSED_PARAMETERS, []).append(changed)
                 continue
             cause = " ".join(kept_text(outcome.text, self._scrub, _CAUSE_LIMIT).split())
             seconds = retry_wait(retries, headers)
             if not outcome.passing:
                 advice = _ADVICE.get(outcome.status or 0)
-                raise self._fault(f"{cause} ({advice})" if advice else cause, requests) from None
+                cause = f"{cause} ({advice})" if advice else cause
+                raise self._fault(cause, requests, refused=outcome.status in BAD_REQUEST) from None
             if retries == _RETRIES:
                 raise self._fault(f"{cause} (tried {retries + 1} times)", requests) from None
             if seconds > LONGEST_WAIT:
@@ -154,5 +162,7 @@ class ModelPlayer:
         bill.add(read_usage(usage, self._spec), answered=isinstance(outcome, Answer))
         return outcome, response.headers
 
-    def _fault(self, cause: str, requests: _Requests) -> UnansweredTurn:
-        return UnansweredTurn(f"no answer from {self.model.name}: {cause}", requests.bill.known)
+    def _fault(self, cause: str, requests: _Requests, *, refused: bool = False) -> UnansweredTurn:
+        return UnansweredTurn(
+            f"no answer from {self.model.name}: {cause}", requests.bill.known, request_refused=refused
+        )

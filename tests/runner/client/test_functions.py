@@ -149,4 +149,4 @@ def test_a_function_that_cannot_be_loaded_is_explained(bench, source, player, wo
 
 def test_a_model_whose_name_has_a_colon_is_still_that_model():
     Path(".env").write_text("BASE_URL=http://127.0.0.1:9/v1\nMODEL=json:loads\n")
-    assert find_entrant(load_sources(), "json:loads").key == "json:loads"
+    assert find_entrant(load_sources(), "json:loads").setup.model.model_id == "json:loads"

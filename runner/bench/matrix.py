@@ -1,0 +1,46 @@
+"""Which games in the runs folder are an entrant's: each setup has a matrix of its own."""
+
+from collections.abc import Collection
+from contextlib import suppress
+
+from runner.bench.entrant import Entrant
+from runner.faults import RunnerFault
+from runner.runs.folder import RunsFolder, Slot
+from runner.runs.journal import read_journal
+from runner.runs.transcript_files import UnreadableFile, read_transcript
+from shared_scoring.verdict import Track
+
+
+def own_slot(entrant: Entrant, folder: RunsFolder, track: Track, seed: str, repeat: int) -> Slot:
+    """A game of this setup that release 0.5.0 began keeps its name, and fills the cell."""
+    slot, setup = Slot(entrant.key, track, seed, repeat), entrant.setup
+    if not setup or folder.is_used(slot.name):
+        return slot
+    former = Slot(setup.former_key, track, seed, repeat)
+    try:
+        if record := read_journal(folder.journal(former.name)):
+            model, built_by = record.began.model, record.began.build.code_hash
+        elif folder.is_finished(former.name):
+            transcript = read_transcript(folder.transcript(former.name)).transcript
+            model, built_by = transcript.model, transcript.code_hash
+        else:
+            return slot
+    except (RunnerFault, UnreadableFile):
+        return former  # so that the damage is reported, and the game is not paid for again
+    return former if setup.owns_former(model, built_by) else slot
+
+
+def paused_slots(entrant: Entrant, folder: RunsFolder, track: Track, seeds: Collection[str]) -> list[Slot]:
+    """The model's paid, unfinished games on these seeds. Those of another setup have `kept_as`, and come last."""
+    slots = []
+    for name, repeat in folder.unfinished() if entrant.setup else ():
+        with suppress(RunnerFault):  # a damaged journal is reported by its own bench
+            record = read_journal(folder.journal(name))
+            if not (record and (record.moves or record.undone) and entrant.setup):
+                continue
+            config = record.began.config
+            on_track = Track(config.game, config.deck, config.stake, record.target_ante) == track
+            if on_track and config.seed in seeds and entrant.setup.is_same_model(record.began.model):
+                own = own_slot(entrant, folder, track, config.seed, repeat)
+                slots.append(own if own.name == name else Slot(entrant.key, track, config.seed, repeat, kept_as=name))
+    return sorted(slots, key=lambda slot: (bool(slot.kept_as), slot.repeat))

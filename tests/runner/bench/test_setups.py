@@ -1,0 +1,184 @@
+"""Each setup has a matrix of its own, and a paused game keeps the setup that it began with."""
+
+import gzip
+import hashlib
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from runner.players.llm.prompt import BUILT_IN
+from runner.runs.folder import Slot
+from runner.runs.transcript_files import read_transcript
+from shared_scoring import transcript as schema
+from shared_scoring.setups import setup_of
+from shared_scoring.verdict import Track
+from tests.providers import Raw, json_reply, scripted_provider, text_reply, tool_reply
+
+BENCH, LIVE = ("bench", "--game", "practice"), ("live", "--no-viewer", "--game", "practice")
+MOVES = 3  # all illegal, after which a game is stuck
+
+
+def refusal(message, status=400):
+    return Raw(status, {"error": {"message": message}})
+
+
+@pytest.fixture
+def provider():
+    """`instead` may answer in the model's place. `paid` holds the requests that got a move."""
+
+    def answer(request, headers):
+        if reply := provider.instead(request):
+            return reply
+        provider.paid.append(request)
+        return (tool_reply if "tools" in request else json_reply)("cash_out")
+
+    with scripted_provider(answer) as provider:
+        provider.instead, provider.paid = lambda request: None, []
+        Path(".env").write_text(f"BASE_URL={provider.base_url}\nMODEL=acme/m\nSEEDS=A\nRUNS_PER_SEED=1\nRUNS_DIR=runs")
+        Path("balatro.config.json").write_text(json.dumps({"maxConsecutiveIllegal": MOVES}))
+        yield provider
+
+
+@pytest.fixture
+def prompts():
+    shutil.copytree(BUILT_IN, "mine")
+    with Path("mine/system.j2").open("a") as system:
+        system.write("\nBe bold.")
+    return "--prompt-dir", "mine"
+
+
+def games():
+    transcripts = [read_transcript(path).transcript for path in Path("runs").glob("*.json.gz")]
+    return sorted(transcripts, key=lambda game: game.run_record.ts)
+
+
+def setups():
+    return {setup_of(game.model, game.code_hash) for game in games()}
+
+
+def temperatures(provider):
+    return [request.get("temperature") for request in provider.paid]
+
+
+def pause(runner, provider, *options):
+    """After one move."""
+    usual, last = provider.instead, len(provider.paid) + 1
+    provider.instead = lambda request: refusal("no credit", 402) if len(provider.paid) == last else usual(request)
+    assert runner(*BENCH, *options).exit_code == 1
+    provider.instead = usual
+
+
+def as_first_release(key="acme/m"):
+    """Give the folder's one game the name and fields that release 0.5.0 gave it."""
+    name = Slot(key, Track("practice", "RED", "WHITE", 12), "A", 0).name
+    code = schema._FIRST_CODE if key == "acme/m" else "sha256:" + "1" * 64
+    [path] = Path("runs").glob("*.json.gz")
+    body = json.loads(gzip.decompress(path.read_bytes())) | {"codeHash": code}
+    body["model"] = {key: value for key, value in body["model"].items() if key not in ("promptHash", "askedSettings")}
+    path.rename(f"runs/{name}.json.gz").write_bytes(gzip.compress(json.dumps(body).encode()))
+    for path in list(Path("runs").glob("*.jsonl")):
+        first, rest = path.read_text().split("\n", 1)
+        began = json.loads(first) | {"build": {"evalVersion": "0.5.0", "codeHash": code}}
+        del began["model"]["promptHash"]
+        path.rename(f"runs/{name}.journal.jsonl").write_text(f"{json.dumps(began)}\n{rest}")
+
+
+def test_each_setup_has_a_matrix_and_an_entry_of_its_own(runner, provider, prompts, monkeypatch):
+    changes = [("MODEL_NAME", "m"), ("MODEL_MODE", "json"), ("MODEL_TEMPERATURE", "0"), ("MODEL_MAX_TOKENS", "99")]
+    for change, options in [*((change, ()) for change in changes), (changes[0], prompts)]:
+        with monkeypatch.context() as patch:
+            patch.setenv(*change)
+            assert "0 of 1 games are already played" in runner(*BENCH, *options).output
+            assert "1 of 1 games are already played" in runner(*BENCH, *options).output
+    assert (len(setups()), len(provider.paid)) == (5, 5 * MOVES)
+
+
+@pytest.mark.parametrize(("command", "own"), [(LIVE, []), (BENCH, [0] * MOVES)])
+def test_a_paused_game_keeps_its_setup_and_counts_for_it(runner, provider, monkeypatch, command, own):
+    monkeypatch.setenv("MODEL_TEMPERATURE", "1.5")
+    pause(runner, provider)
+    with monkeypatch.context() as patch:
+        patch.setenv("MODEL_TEMPERATURE", "0")
+        patch.setenv("MODEL_MODE", "json")
+        result = runner(*command)
+    assert result.exit_code == 0 and "the setup that it began with" in result.output and "1.5" in result.output
+    assert "1 of 1 games are already played" in runner(*BENCH).output
+    assert temperatures(provider) == [1.5] * MOVES + own
+    assert all("tools" in request for request in provider.paid[:MOVES])
+    model = games()[0].model
+    assert (model.settings.temperature, model.mode, model.mixed) == (1.5, "tools", False)
+
+
+def test_a_paused_game_of_another_model_effort_or_seed_is_left_alone(runner, provider, monkeypatch):
+    pause(runner, provider)
+    for change in [("MODEL", "acme/other"), ("MODEL_REASONING_EFFORT", "high"), ("SEEDS", "B")]:
+        with monkeypatch.context() as patch:
+            patch.setenv(*change)
+            assert runner(*BENCH).exit_code == 0
+    assert len(games()[0].moves) == 1
+
+
+@pytest.mark.parametrize("gone", [False, True])
+def test_a_paused_game_finds_its_prompt_folder_or_is_mixed(runner, provider, prompts, gone):
+    pause(runner, provider, *prompts)
+    if gone:
+        shutil.rmtree("mine")
+    result = runner(*LIVE)
+    [game] = games()
+    assert (result.exit_code, game.model.mixed, "mixed" in result.output) == (0, gone, gone)
+    assert ["Be bold." in str(request) for request in provider.paid] == [True, not gone, not gone]
+
+
+def test_a_game_whose_own_settings_are_now_refused_finishes_as_mixed(runner, provider, monkeypatch):
+    pause(runner, provider)
+    monkeypatch.setenv("MODEL_MAX_TOKENS", "99")
+    provider.instead = lambda request: refusal("your balance is too low")
+    assert (runner(*LIVE).exit_code, games()[0].model.mixed) == (1, False)
+    provider.instead = lambda request: request["max_tokens"] > 99 and refusal("the context is too long")
+    result = runner(*LIVE)
+    assert (result.exit_code, "mixed" in result.output, games()[0].model.mixed) == (0, True, True)
+
+
+def test_settings_refused_in_one_game_of_a_bench_stay_refused_and_split_nothing(runner, provider):
+    replies = [refusal("temperature is not supported"), refusal("max_tokens is unsupported: max_completion_tokens")]
+    replies += [text_reply("Hm."), refusal("tool_choice is not supported")]
+    provider.instead = lambda request: replies and replies.pop(0)
+    pause(runner, provider)
+    runner(*BENCH, "--runs-per-seed", 2)
+    assert "2 of 2 games are already played" in runner(*BENCH, "--runs-per-seed", 2).output
+    sent = [sorted(set(request) - {"model", "messages", "tools"}) for request in provider.paid]
+    assert sent == [["max_completion_tokens"]] * MOVES + [["max_tokens", "temperature", "tool_choice"]] * MOVES
+    assert [(game.model.settings.temperature, game.model.mixed) for game in games()] == [(None, False), (0.3, False)]
+    assert len(setups()) == 1
+
+
+@pytest.mark.parametrize("paused", [False, True])
+@pytest.mark.parametrize("kind", ["plain", "temperature refused", "own prompts"])
+def test_the_first_releases_games_are_not_played_again(runner, provider, prompts, monkeypatch, paused, kind):
+    options, key = (), "acme/m"
+    if kind == "own prompts":
+        files = [
+            (f"runner/prompts/{p.relative_to('mine').as_posix()}", p.read_bytes()) for p in Path("mine").rglob("*.j2")
+        ]
+        options, key = prompts, f"acme/m prompts {hashlib.sha256(repr(sorted(files)).encode()).hexdigest()[:6]}"
+    if kind == "temperature refused":
+        provider.instead = lambda request: "temperature" in request and refusal("temperature is not supported")
+    pause(runner, provider, *options) if paused else runner(*BENCH, *options)
+    monkeypatch.setattr(schema, "_FIRST_PROMPT", games()[0].model.prompt_hash)
+    as_first_release(key)
+    assert runner(*BENCH, *options).exit_code == 0
+    assert "1 of 1 games are already played" in runner(*BENCH, *options).output
+    assert (len(provider.paid), [game.model.mixed for game in games()]) == (MOVES, [False])
+    monkeypatch.setenv("MODEL_MAX_TOKENS", "99")
+    assert "0 of 1 games are already played" in runner(*BENCH, *options).output
+
+
+def test_a_game_paused_under_an_earlier_prompt_finishes_as_mixed(runner, provider, monkeypatch):
+    pause(runner, provider)
+    as_first_release()
+    monkeypatch.setattr(schema, "_FIRST_PROMPT", "sha256:" + "2" * 64)
+    assert "recorded as mixed" in runner(*BENCH).output
+    assert "1 of 1 games are already played" in runner(*BENCH).output
+    assert [(len(game.moves), game.model.mixed) for game in games()] == [(MOVES, True), (MOVES, False)]
