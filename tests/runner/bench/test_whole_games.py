@@ -136,7 +136,7 @@ def test_other_prompts_make_another_build_and_another_matrix(runner, model, tmp_
     assert load_prompt().hash != load_prompt(tmp_path).hash
 
 
-def test_a_baselines_practice_game_records_the_engine_and_no_prompt(runner):
+def test_a_baselines_practice_game_records_the_engine_and_no_prompt(runner, model):
     assert runner("bench", "naive", "--game", "practice", "--seeds", "BENCH01", "--runs-per-seed", 1).exit_code == 0
     [body] = transcripts()
     assert body["config"]["engineVersion"] == ENGINE_VERSION
