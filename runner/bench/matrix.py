@@ -31,13 +31,13 @@ def own_slot(entrant: Entrant, folder: RunsFolder, track: Track, seed: str, repe
 
 
 def paused_slots(entrant: Entrant, folder: RunsFolder, track: Track, seeds: Collection[str]) -> list[Slot]:
-    """The model's paid, unfinished games on these seeds. Those of another setup have `kept_as`, and come last."""
+    """The model's unfinished games on these seeds. Those of another setup have `kept_as`, and come last."""
     slots = []
     for name, repeat in folder.unfinished() if entrant.setup else ():
         with suppress(RunnerFault):  # a damaged journal is reported by its own bench
             record = read_journal(folder.journal(name))
-            if not (record and (record.moves or record.undone) and entrant.setup):
-                continue
+            if not (record and entrant.setup and (record.moves or record.undone or track.game == "hosted")):
+                continue  # nothing was paid for, and no board is waiting
             config = record.began.config
             on_track = Track(config.game, config.deck, config.stake, record.target_ante) == track
             if on_track and config.seed in seeds and entrant.setup.is_same_model(record.began.model):

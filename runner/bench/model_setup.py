@@ -83,14 +83,20 @@ class ModelSetup:
         then = replace(now, spec=spec_as_begun(self.spec, began.model))
         begun = setup_of(msgspec.structs.replace(began.model, prompt_hash=prompt), began.build.code_hash)
         mixed = setup_of(then.model, "") != begun
+        hosted = began.config.game == "hosted"
+        result = "counts for the entry that it was dealt to" if hosted else "is recorded as mixed"
         if mixed:
-            warn(f"it began under a setup that is no longer to be had ({begun.label}), so it is recorded as mixed")
+            warn(f"the setup that it began with ({begun.label}) is gone. It goes on under another, and {result}")
         elif not is_own:
             warn(f"it goes on under the setup that it began with ({begun.label}), and counts for that one")
         player = then.make_player()
         player.leave_out(record.refused_parameters)
         stand_in = now.make_player() if then.spec != now.spec else None
-        return ResumedPlayer(player, stand_in, warn, mixed=mixed), then.build
+
+        def on_change(cause: str) -> None:
+            warn(f"{cause}. The game goes on with this command's settings, and {result}")
+
+        return ResumedPlayer(player, stand_in, on_change, mixed=mixed), then.build
 
     def _folders_with(self, prompt: str | None, journalled: str | None) -> list[Path | None]:
         """None is the built-in one."""

@@ -53,6 +53,7 @@ class GameRecord:
         self.notes = ""
         self.refused_parameters: list[str] = []
         self._builds, self._mixed = [began.build], False
+        self._prompts: set[str | None] = set()  # those on which a decision was made; None is unknown
         self._hand_order: tuple[str, ...] = ()
         self._elapsed_ms = self._illegal_streak = self._idle_streak = 0
         for entry in later:
@@ -75,6 +76,11 @@ class GameRecord:
         diagnostic, asked = decided.decision.diagnostic or {}, self.began.model.settings
         if isinstance(refused := diagnostic.get(REFUSED_PARAMETERS), list):
             self.refused_parameters += refused
+        build = self._builds[-1]
+        reader = (
+            self.began.model if len(self._builds) == 1 else replace(self.began.model, prompt_hash=build.prompt_hash)
+        )
+        self._prompts.add(reader.known_prompt(build.code_hash))
         pairs = zip(astuple(asked), astuple(decided.settings), strict=True) if asked and decided.settings else ()
         self._mixed |= OTHER_SETUP in diagnostic or any(used not in (None, first) for first, used in pairs)
 
@@ -174,17 +180,15 @@ class GameRecord:
 
     def _model_as_played(self) -> Model:
         """Where one build's prompt is unknown, so is the game's."""
-        first, *later = self._builds
         begun = self.began.model
         if self.began.config.game == "hosted":  # or a player could move its bad games to another entry
             return begun
-        prompts = [replace(begun, prompt_hash=build.prompt_hash).known_prompt(build.code_hash) for build in later]
-        known = [prompt for prompt in (begun.known_prompt(first.code_hash), *prompts) if prompt]
+        known = [prompt for prompt in self._prompts if prompt]
         return replace(
             self.model,
             asked_settings=None if self.model.settings == begun.settings else begun.settings,
-            prompt_hash=_joint(known) if len(known) == len(self._builds) else None,
-            mixed=begun.mixed or self._mixed or len(set(known)) > 1,
+            prompt_hash=_joint(known) if known and None not in self._prompts else None,
+            mixed=begun.mixed or self._mixed or len(known) > 1,
         )
 
     def in_last_order(self, state: State) -> State:

@@ -14,9 +14,9 @@ class ResumedPlayer:
     """`stand_in` has the command's settings. It takes over if the provider refuses the game's own and accepts those."""
 
     def __init__(
-        self, player: ModelPlayer, stand_in: ModelPlayer | None, warn: Callable[[str], None], *, mixed: bool
+        self, player: ModelPlayer, stand_in: ModelPlayer | None, on_change: Callable[[str], None], *, mixed: bool
     ) -> None:
-        self._player, self._stand_in, self._warn, self._mixed = player, stand_in, warn, mixed
+        self._player, self._stand_in, self._on_change, self._mixed = player, stand_in, on_change, mixed
 
     @property
     def model(self) -> Model:
@@ -29,7 +29,7 @@ class ResumedPlayer:
             if not (fault.request_refused and self._stand_in):
                 raise
             decision = self._stand_in.decide(turn)
-            self._warn(f"{fault}. The game goes on with this command's settings, and is recorded as mixed")
+            self._on_change(str(fault))
             self._player.close()
             self._player, self._stand_in, self._mixed = self._stand_in, None, True
         if self._mixed:

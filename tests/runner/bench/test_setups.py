@@ -10,8 +10,12 @@ import pytest
 
 from runner.players.llm.prompt import BUILT_IN
 from runner.runs.folder import Slot
+from runner.runs.journal import read_journal
 from runner.runs.transcript_files import read_transcript
 from shared_scoring import transcript as schema
+from shared_scoring.referee.entries import OTHER_SETUP, Decided
+from shared_scoring.referee.record import Ending
+from shared_scoring.referee.turn import Decision
 from shared_scoring.setups import setup_of
 from shared_scoring.verdict import Track
 from tests.providers import Raw, json_reply, scripted_provider, text_reply, tool_reply
@@ -131,6 +135,16 @@ def test_a_paused_game_finds_its_prompt_folder_or_is_mixed(runner, provider, pro
     assert ["Be bold." in str(request) for request in provider.paid] == [True, not gone, not gone]
 
 
+def test_a_prompt_that_got_no_answer_mixes_nothing(runner, provider, prompts):
+    pause(runner, provider, *prompts)
+    Path("mine").rename("away")
+    provider.instead = lambda request: refusal("no credit", 402)
+    runner(*LIVE)
+    Path("away").rename("mine")
+    provider.instead = lambda request: None
+    assert (runner(*LIVE).exit_code, games()[0].model.mixed) == (0, False)
+
+
 def test_a_game_whose_own_settings_are_now_refused_finishes_as_mixed(runner, provider, monkeypatch):
     pause(runner, provider)
     monkeypatch.setenv("MODEL_MAX_TOKENS", "99")
@@ -173,6 +187,24 @@ def test_the_first_releases_games_are_not_played_again(runner, provider, prompts
     assert (len(provider.paid), [game.model.mixed for game in games()]) == (MOVES, [False])
     monkeypatch.setenv("MODEL_MAX_TOKENS", "99")
     assert "0 of 1 games are already played" in runner(*BENCH, *options).output
+
+
+def test_a_game_that_the_first_release_resumed_at_another_temperature_is_mixed(runner, provider):
+    pause(runner, provider)
+    [path] = Path("runs").glob("*.jsonl")
+    path.write_text('"temperature":1.5'.join(path.read_text().rsplit('"temperature":0.3', 1)))
+    runner(*LIVE)
+    assert games()[0].model.mixed
+
+
+@pytest.mark.parametrize(("game", "mixed"), [("practice", True), ("hosted", False)])
+def test_no_move_takes_a_hosted_game_out_of_its_entry(runner, provider, game, mixed):
+    pause(runner, provider)
+    [path] = Path("runs").glob("*.jsonl")
+    path.write_text(path.read_text().replace('"game":"practice"', f'"game":"{game}"'))
+    record = read_journal(path)
+    record.add(Decided(ts=1, elapsed_ms=1, decision=Decision(tool="cash_out", diagnostic={OTHER_SETUP: True})))
+    assert record.transcript(Ending("stuck"), 2, "Linux").model.mixed == mixed
 
 
 def test_a_game_paused_under_an_earlier_prompt_finishes_as_mixed(runner, provider, monkeypatch):
