@@ -1,7 +1,7 @@
--- A long game's `shared_scoring.repeats.Trail`. `fingerprint` now only marks the older runs that still lack one.
+-- A long game's `shared_scoring.repeats.Trail`. `copies.py` fills it for the runs that are already stored.
+-- It takes the place of `fingerprint`, which older runs keep and nothing reads.
 ALTER TABLE runs ADD trail bytea, ADD stem integer, ADD cut_short boolean;
 DROP INDEX runs_by_fingerprint;
-CREATE INDEX runs_without_trail ON runs (number) WHERE fingerprint IS NOT NULL AND trail IS NULL;
 
 -- An exact copy must not keep a run from its own submitter, so two submitters may each have one with the same hash.
 ALTER TABLE runs DROP CONSTRAINT runs_run_hash_key, ADD UNIQUE (run_hash, submitter_id);

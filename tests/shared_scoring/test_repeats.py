@@ -1,4 +1,5 @@
 import copy
+from itertools import permutations
 
 import msgspec
 import pytest
@@ -6,15 +7,14 @@ import pytest
 from runner.runs.ranking import judge_files, rank
 from shared_scoring.codec import decode_transcript
 from shared_scoring.repeats import fingerprint
-from tests.games import honest_body, long_body
+from tests.copies import cut, game, other_ending, trail
+from tests.games import honest_body
+from tests.recordings import transcript_of
+from tests.shared_data import needs_shared, shared_files
 
 
 def print_of(body):
     return fingerprint(decode_transcript(msgspec.json.encode(body)))
-
-
-def game(model="test-model"):
-    return long_body("LONG6", model, target_ante=3)
 
 
 def reversal(state):
@@ -40,6 +40,8 @@ def test_what_changes_nothing_in_the_game_changes_nothing_in_the_fingerprint():
         reversal(reversed_state)[0],
     ]
     assert print_of(body) == print_of(game()) is not None
+    body["config"]["targetAnte"] = 3
+    assert trail(body) == trail(game())
 
 
 @pytest.mark.parametrize("change", [{"seed": "OTHER"}, {"deck": "BLUE"}, {"stake": "RED"}, {"game": "practice"}])
@@ -47,6 +49,7 @@ def test_another_start_is_another_game(change):
     body = game()
     body["config"] |= change
     assert print_of(body) != print_of(game())
+    assert not trail(body).repeats(trail(game()))
 
 
 def test_other_moves_are_another_game_and_a_short_one_has_no_fingerprint():
@@ -56,6 +59,44 @@ def test_other_moves_are_another_game_and_a_short_one_has_no_fingerprint():
     rearranged["moves"].insert(1, move)
     assert len({print_of(game()), print_of(other), print_of(rearranged)}) == 3
     assert print_of(honest_body()) is None
+
+
+def test_a_hosted_game_and_a_short_one_have_no_trail():
+    hosted = game()
+    hosted["config"]["game"] = "hosted"
+    assert trail(hosted) is trail(honest_body()) is None
+
+
+@pytest.mark.parametrize(("length", "shared"), [(30, 30), (40, 30), (45, 35), (70, 56), (140, 112)])
+def test_a_copy_shares_thirty_moves_and_all_but_its_last_fifth_or_ten(length, shared):
+    original = game(target_ante=12)
+    for same in (shared - 1, shared):
+        body = cut(game(target_ante=12), len(original["moves"]) - length)
+        for move in body["moves"][same:]:
+            move |= {"tool": "play_hand", "args": {"cards": [99]}}
+        assert trail(body).repeats(trail(original)) == (same == shared)
+
+
+def test_only_a_game_that_was_cut_short_can_be_played_on_without_repeating_it():
+    whole, short, stuck = game(), cut(game(), 2), cut(game(), 2)
+    stuck["moves"] += [{"state": stuck["finalState"], "tool": "cash_out", "illegal": "not now"}] * 10
+    assert [trail(whole).repeats(trail(first)) for first in (short, stuck)] == [False, True]
+    assert trail(stuck).repeats(trail(short))
+
+
+@needs_shared
+def test_no_two_recorded_games_are_copies():
+    trails = [found for path in shared_files("recordings/llm") if (found := trail(transcript_of(path)))]
+    assert len(trails) > 50
+    assert not any(later.repeats(earlier) for later, earlier in permutations(trails, 2))
+
+
+def test_locally_too_only_a_run_that_counts_is_an_original_and_another_ending_is_a_copy(tmp_path):
+    unfinished = cut(game("a"), 1)
+    unfinished["runRecord"]["outcome"] = "error"
+    for name, body in zip("abcd", [unfinished, game("b"), cut(game("c"), 3), other_ending(game("d"), 4)], strict=True):
+        (tmp_path / name).write_bytes(msgspec.json.encode(body))
+    assert [verdict.held_back for _, verdict in judge_files(sorted(tmp_path.iterdir()))] == [False, False, True, True]
 
 
 def test_the_local_leaderboard_counts_the_game_that_was_played_first(tmp_path):
