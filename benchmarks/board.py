@@ -2,6 +2,7 @@
 
 python benchmarks/board.py submit FILE...     time per submission, stored bytes, and reads under that load
 python benchmarks/board.py leaderboard RUNS   the leaderboard, with that many runs of 200 models
+python benchmarks/board.py copies RUNS        storing a copy, before and after that many runs share its opening
 python benchmarks/board.py growth             time and memory of verifying, up to ten times a usual game
 """
 
@@ -39,6 +40,14 @@ _MULTIPLY = """
             'seed', 'BENCH0' || 1 + n / 200 % 8, 'submitter_id', 1000 + n / 1600 % 5,
             'score', round((n % 200 / 4 + random() * 40)::numeric, 1)
         )) AS copy
+"""
+_RELATIVES = """
+    INSERT INTO runs OVERRIDING SYSTEM VALUE
+    SELECT copy.* FROM (SELECT runs AS run FROM runs WHERE number = 1) AS first, generate_series(1, $1::int) AS n,
+        jsonb_populate_record(run, jsonb_build_object('number', -n, 'id', 'copy' || n, 'run_hash', 'copy' || n) || CASE
+            WHEN n % 2 = 0 THEN jsonb_build_object('repeats', (run).id)
+            ELSE jsonb_build_object('trail', substring((run).trail FOR 16) || sha256(int4send(n)))
+        END) AS copy
 """
 
 
@@ -139,6 +148,22 @@ def leaderboard(runs):
             )
 
 
+def copies(runs):
+    """The worst case: all are on one seed. Half repeat the stored run, and half leave it after its opening."""
+    game = json.dumps(long_body("BENCH01", target_ante=2))
+    with board() as (url, database):
+        client = Client(url)
+
+        def storing(names):
+            return statistics.median(client.time("/api/runs", renamed(game, f"copy-{name}")) for name in names)
+
+        before = storing(range(30))
+        sql(database, _RELATIVES, int(runs))
+        sql(database, "VACUUM ANALYZE")
+        after = storing(range(30, 60))
+        print(f"a copy: {before:.1f} ms, then {after:.1f} ms: {after / before:.2f} times")
+
+
 def growth():
     """A usual game, lengthened with rearrangements, which are checked and replayed as any move is."""
     for factor in (1, 3, 5, 11):
@@ -162,7 +187,7 @@ def growth():
 
 
 if __name__ == "__main__":
-    commands = {"submit": submit, "leaderboard": leaderboard, "growth": growth}
+    commands = {"submit": submit, "leaderboard": leaderboard, "copies": copies, "growth": growth}
     if sys.argv[1:2] not in ([name] for name in commands):
         sys.exit(__doc__)
     commands[sys.argv[1]](*sys.argv[2:])

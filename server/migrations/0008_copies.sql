@@ -42,7 +42,7 @@ BEGIN
             WHEN by_trusted THEN trusted AND run.number < place
             ELSE run.number < place OR (trusted AND run_hash = its_hash)
         END
-        ORDER BY run.number LIMIT 1
+        ORDER BY alike.number LIMIT 1
     );
 END $$;
 

@@ -9,13 +9,13 @@ from importlib.resources import files
 import asyncpg
 
 from server.errors import StartupError
-from server.migrations import entries
+from server.migrations import copies, entries
 from server.migrations.stored_runs import Connection
 
 LOCK = int.from_bytes(b"antproof")
 
 # A step runs straight after its script and in the same transaction, so it sees the schema of that number.
-_STEPS: dict[int, Callable[[Connection], Awaitable[None]]] = {7: entries.sort_runs}
+_STEPS: dict[int, Callable[[Connection], Awaitable[None]]] = {7: entries.sort_runs, 8: copies.find_copies}
 
 
 def migrations() -> dict[int, str]:

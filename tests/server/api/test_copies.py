@@ -54,7 +54,7 @@ def trust(client, database, key):
 
 def one_chip_changed():
     body = game("copy")
-    next(move for move in body["moves"] if move["state"]["score"]["chips"])["state"]["score"]["chips"] += 1
+    body["finalState"]["score"]["chips"] += 1
     return body
 
 
@@ -67,10 +67,10 @@ def at_target_1000():
 
 
 def as_error():
-    body = game("copy")
+    body = cut(game("copy"), 1)
+    body["moves"] = game()["moves"]
     del body["finalState"]
-    body["runRecord"] |= {"outcome": "error", "won": False}
-    body["moves"] = body["moves"][:-1]
+    body["runRecord"]["outcome"] = "error"
     return body
 
 
@@ -92,7 +92,7 @@ def test_an_owner_may_play_the_same_moves_to_another_target(client, database):
 def test_a_downloaded_matrix_renamed_and_less_its_last_moves_is_flagged(client):
     for seed in ("BENCH01", "BENCH02"):
         run = submit(client, game("honest", seed), "a")["runId"]
-        body = client.get(f"/api/runs/{run}/transcript").json()
+        body = client.get("/api/transcript", params={"game": run}).json()
         body["model"] |= {"name": "copy", "modelId": "copy"}
         assert "repeated_moves" in submit(client, cut(body, 3), "b")["flags"]
     assert counted(client, TRACK) == {"honest": 2, "copy": 0}
@@ -121,7 +121,7 @@ def test_taking_the_original_off_the_board_frees_the_next_until_it_is_back(clien
 
 def test_setting_the_original_aside_frees_the_next_until_it_is_back(client, database, monkeypatch):
     def refusing(transcript, releases):
-        return Refusal("impossible", None, "no") if transcript.model.name == "a" else verify(transcript, releases)
+        return Refusal("rule", 0, "it", "1", "2") if transcript.model.name == "a" else verify(transcript, releases)
 
     for key in "ab":
         submit(client, game(key), key)

@@ -8,7 +8,8 @@ import pytest
 from server import migrations
 from server.store import backups
 from tests.boards import board_client, fresh_database, run_async, sql
-from tests.maintaining import act, command, counted, logged
+from tests.copies import game
+from tests.maintaining import act, command, counted, logged, submit
 
 BACKUP = Path(__file__).with_name("first_release_reverified.backup")
 ORIGINAL, COPY = "0" * 24, "6f5481a67788fdaa9cbca765"
@@ -41,3 +42,13 @@ def test_it_opens_whole_and_a_purge_finds_its_copy(database, monkeypatch, way):
         sql(database, "UPDATE runs SET set_aside = 'in other words' WHERE id = $1", COPY)
         assert COPY in act(database, "purge", ORIGINAL, "--yes")
         assert logged(client)[-2:] == [("purge", ORIGINAL), ("hide", COPY)]
+
+
+def test_its_repeats_are_settled_by_the_present_rule(database):
+    """It took "honest" and "renamed" for repeats of a hidden run, and missed "cut"."""
+    command(database, "restore", str(BACKUP.with_name("first_release_copies.backup")))
+    with board_client(database) as client:
+        assert counted(client, "targetAnte=2") == {"honest": 1, "cut": 0, "renamed": 0}
+        assert counted(client, "targetAnte=3") == {"other-target": 1}
+        [(honest,)] = sql(database, "SELECT id FROM runs WHERE model_id = 'honest'")
+        assert honest in submit(client, game("later", target_ante=2))["flagDetails"][0]["message"]
