@@ -8,7 +8,7 @@ from typing import Any
 from litestar import Litestar, Response
 from litestar.exceptions import HTTPException
 
-from server.api import downloads, games, live, log, reading, submitting
+from server.api import downloads, games, hosted, live, log, reading, submitting
 from server.board import open_board
 from server.errors import DatabaseAway
 from server.http.bodies import ACCEPT_ENCODING
@@ -21,7 +21,15 @@ from server.web import assets, pages
 from server.web.rendering import error_page
 from shared_scoring.reply import Failure
 
-_API = (*reading.ROUTES, *games.ROUTES, *downloads.ROUTES, *submitting.ROUTES, *live.ROUTES, log.read_log)
+_API = (
+    *reading.ROUTES,
+    *games.ROUTES,
+    *downloads.ROUTES,
+    *submitting.ROUTES,
+    *live.ROUTES,
+    *hosted.ROUTES,
+    log.read_log,
+)
 _LONGEST_QUERY_SECONDS = 60
 
 logger = logging.getLogger(__name__)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from litestar.exceptions import NotFoundException
 
+from server.hosted.dealer import Dealer, open_dealer
 from server.judging import intake, quarantine
 from server.judging.pool import Judges
 from server.judging.redaction import redact
@@ -30,6 +31,7 @@ class Board:
     judges: Judges
     rankings: BoardCache
     feed: Feed
+    dealer: Dealer
     opened: OpenedTranscripts = field(default_factory=OpenedTranscripts, kw_only=True)
 
     async def judge(self, body: bytes, *, to_store: bool = False) -> Admitted | Refusal:
@@ -75,5 +77,6 @@ async def open_board(settings: Settings) -> AsyncIterator[Board]:
             async with (
                 open_feed(database, settings.database_url) as feed,
                 quarantine.sweeping(database, settings.quarantine),
+                open_dealer(database, judges) as dealer,
             ):
-                yield Board(settings, database, judges, rankings, feed)
+                yield Board(settings, database, judges, rankings, feed, dealer)

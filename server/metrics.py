@@ -16,6 +16,15 @@ VERIFICATION_SECONDS = Histogram(
     "anteproof_verification_seconds", "Time to judge a transcript, with the wait for a judge.", registry=_OWN
 )
 OPEN_STREAMS = Gauge("anteproof_open_streams", "Open streams of events.", registry=_OWN, multiprocess_mode="livesum")
+HOSTED_GAMES = Counter("anteproof_hosted_games", "Hosted games dealt, and how they ended.", ["event"], registry=_OWN)
+HOSTED_MOVES = Counter("anteproof_hosted_moves", "Hosted moves: legal, illegal or repeated.", ["result"], registry=_OWN)
+HOSTED_REBUILDS = Counter("anteproof_hosted_rebuilds", "Hosted games made again from their rows.", registry=_OWN)
+HOSTED_OPEN = Gauge(
+    "anteproof_hosted_open_games",
+    "Open hosted games, at the last sweep.",
+    registry=_OWN,
+    multiprocess_mode="mostrecent",
+)
 
 
 def totals() -> bytes:

@@ -19,6 +19,8 @@ DEFAULT_MAX_STREAMS = 500  # well under the 1,024 open files that a process is c
 
 _PER_KEY = 300
 _KEYS_AN_ADDRESS = 4
+# Enough for 16 players who each make ten moves a second, in games of a hundred moves.
+_DEALS, _MOVES = 6_000, 600_000
 _RATES = re.compile(r"([1-9][0-9]{0,7})(?: *, *([1-9][0-9]{0,7}))?")
 _MOST_QUARANTINE = 100_000
 _LOG_LEVELS = ("debug", "info", "warning", "error")
@@ -32,6 +34,9 @@ class RateLimits:
     per_address: int = _PER_KEY * _KEYS_AN_ADDRESS
     proxies: tuple[Network, ...] = ()
     secret: bytes = field(default=b"", repr=False)  # joins the database's own in the hash of an address
+    # Of hosted games, each for a key and for an address.
+    deals: tuple[int, int] = (_DEALS, _DEALS * _KEYS_AN_ADDRESS)
+    moves: tuple[int, int] = (_MOVES, _MOVES * _KEYS_AN_ADDRESS)
 
 
 class QuarantineBounds(NamedTuple):
@@ -97,15 +102,20 @@ def _number(name: str, default: int, least: int, most: int | None = None) -> int
 
 def _rate_limits() -> RateLimits | None:
     proxies = tuple(map(_network, _text("TRUSTED_PROXIES").replace(",", " ").split()))
-    value = _text("RATE_LIMIT") or str(_PER_KEY)
-    if value.lower() == "off":
+    deals, moves = _rates("HOSTED_DEAL_LIMIT", _DEALS), _rates("HOSTED_MOVE_LIMIT", _MOVES)
+    if _text("RATE_LIMIT").lower() == "off":
         return None
+    secret = os.fsencode(os.environ.get("ADDRESS_SECRET", ""))
+    return RateLimits(*_rates("RATE_LIMIT", _PER_KEY, "off, or "), proxies, secret, deals, moves)
+
+
+def _rates(name: str, default: int, other_forms: str = "") -> tuple[int, int]:
+    value = _text(name) or str(default)
     if not (numbers := _RATES.fullmatch(value)):
         raise StartupError(
-            f"RATE_LIMIT is {value[:40]!r}: expected off, or the requests an hour as PER_KEY or PER_KEY,PER_ADDRESS"
+            f"{name} is {value[:40]!r}: expected {other_forms}the requests an hour as PER_KEY or PER_KEY,PER_ADDRESS"
         )
-    per_key, secret = int(numbers[1]), os.fsencode(os.environ.get("ADDRESS_SECRET", ""))
-    return RateLimits(per_key, int(numbers[2] or per_key * _KEYS_AN_ADDRESS), proxies, secret)
+    return int(numbers[1]), int(numbers[2] or int(numbers[1]) * _KEYS_AN_ADDRESS)
 
 
 def _network(text: str) -> Network:

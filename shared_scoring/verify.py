@@ -42,11 +42,17 @@ class _Grade(NamedTuple):
 
 def verify(transcript: Transcript, releases: Sequence[Release] = ()) -> Verdict:
     states = facts_of(transcript.states())
-    hosted = transcript.config.game == "hosted"
-    grade = (_grade_hosted if hosted else _grade)(transcript, states)
-    if isinstance(grade, Refusal):
-        return grade
+    grade = (_grade_hosted if transcript.config.game == "hosted" else _grade)(transcript, states)
+    return grade if isinstance(grade, Refusal) else _accepted(transcript, states, grade, releases)
 
+
+def dealers_verdict(transcript: Transcript) -> Accepted:
+    """For the board that dealt this hosted game and made every move itself. No engine can keep it from counting."""
+    return _accepted(transcript, facts_of(transcript.states()), _Grade(hosted_engine(transcript.config)), ())
+
+
+def _accepted(transcript: Transcript, states: Sequence[Facts], grade: _Grade, releases: Sequence[Release]) -> Accepted:
+    hosted = transcript.config.game == "hosted"
     moves, target_ante, record = transcript.moves, transcript.target_ante, transcript.run_record
     illegal = sum(move.refused for move in moves)
     progress, legality = score.progress(states, target_ante), score.legality(illegal, len(moves))

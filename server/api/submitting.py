@@ -10,7 +10,7 @@ from server.http.bodies import read_body
 from server.http.context import AnyRequest, board_of, run_url
 from server.http.request_log import note_duplicate
 from server.http.submitter_key import submitter_of
-from server.judging import quarantine
+from server.judging import dealt, quarantine
 from server.store import runs, submitters
 from server.store.runs import Arrival
 from server.store.submitters import ANONYMOUS_ID, Submitter
@@ -36,6 +36,11 @@ async def submit_run(request: AnyRequest) -> Response[Stored | Deduped | Failure
     except Exception as error:  # The game may be honest, and not every client sends one twice.
         await _set_aside(board, body, submitter, "fault", None, quarantine.fault_of(error))
         raise
+    if not isinstance(judged, Refusal) and judged.run.game == "hosted":
+        earlier = await dealt.earlier_or_refusal(board.database, judged.run)
+        if isinstance(earlier, str):
+            return _deduped(request, earlier, submitter)
+        judged = earlier
     if isinstance(judged, Refusal):
         await _set_aside(board, body, submitter, judged.code, judged.move, judged.message)
         return Response(refusal_reply(judged), status_code=422)
@@ -44,9 +49,7 @@ async def submit_run(request: AnyRequest) -> Response[Stored | Deduped | Failure
     if arrival.blocked:
         raise await _turn_away(board, body, submitter, arrival.submitter_id or ANONYMOUS_ID)
     if arrival.earlier:
-        note_duplicate(request.scope)
-        url = run_url(request, arrival.earlier)
-        return Response(Deduped(run_id=arrival.earlier, url=url, submitter=arrival.pseudonym))
+        return _deduped(request, arrival.earlier, submitter)
     verdict = replace(judged.verdict, official=bool(arrival.official), flags=judged.verdict.flags + _flags(arrival))
     assert arrival.run_id
     reply = stored_reply(verdict, arrival.run_id, run_url(request, arrival.run_id))
@@ -71,6 +74,11 @@ async def verify_run(request: AnyRequest) -> Response[Verified | Failure]:
             ranked_seed=run.seed in RANKED_SEEDS,
         )
     )
+
+
+def _deduped(request: AnyRequest, run_id: str, submitter: Submitter) -> Response[Stored | Deduped | Failure]:
+    note_duplicate(request.scope)
+    return Response(Deduped(run_id=run_id, url=run_url(request, run_id), submitter=submitter.pseudonym))
 
 
 def _flags(arrival: Arrival) -> tuple[Flag, ...]:

@@ -25,7 +25,11 @@ def query_of(request: AnyRequest) -> Query:
 
 
 def run_url(request: AnyRequest, run_id: str) -> str:
-    """The run's page, at the board's public address or else the one that this client used."""
+    return site_url(request, f"/game/{run_id}")
+
+
+def site_url(request: AnyRequest, path: str) -> str:
+    """A page, at the board's public address or else the one that this client used."""
     host = request.headers.get("host", "")
     used = f"{request.scope['scheme']}://{host}" if _HOST.fullmatch(host) else ""
-    return f"{(board_of(request).settings.public_url or used).rstrip('/')}/game/{run_id}"
+    return f"{(board_of(request).settings.public_url or used).rstrip('/')}{path}"

@@ -1,8 +1,9 @@
-"""How often a key and an address may have a transcript judged. The counts are in PostgreSQL, for all workers."""
+"""How often a key and an address may submit, deal or move. The counts are in PostgreSQL, for all workers."""
 
 import hmac
 import time
 from math import ceil, inf
+from typing import Literal
 
 from litestar.exceptions import TooManyRequestsException
 
@@ -12,14 +13,19 @@ from server.http.submitter_key import submitter_of
 from server.store import rate_limits as buckets
 
 _SWEEP_SECONDS = 60
+# Under a high limit a process counts several requests at once, which spares most moves a round trip.
+_REQUESTS_A_BATCHED_ONE = 10_000
+_LARGEST_BATCH = 32
+_MOST_CREDITS = 10_000
 
 
 class Limiter:
     def __init__(self) -> None:
         self._secret: bytes | None = None
         self._swept_at = -inf
+        self._credits: dict[tuple[bytes, ...], int] = {}
 
-    async def check(self, request: AnyRequest) -> None:
+    async def check(self, request: AnyRequest, kind: Literal["", "deals", "moves"] = "") -> None:
         """Before the body is read: count the request, or raise a 429. The database sees only the address's hash."""
         database, limits = board_of(request).database, board_of(request).settings.rate_limits
         if limits is None:
@@ -28,14 +34,23 @@ class Limiter:
         self._secret = self._secret or await buckets.address_secret(database)
         peer, forwarded = request.client.host if request.client else "", request.headers.getall("x-forwarded-for", [])
         address = counted_address(peer, forwarded, limits.proxies)
-        hourly = {hmac.digest(self._secret + limits.secret, address, "sha256"): limits.per_address}
+        per_key, per_address = getattr(limits, kind) if kind else (limits.per_key, limits.per_address)
+        batch = max(1, min(min(per_key, per_address) // _REQUESTS_A_BATCHED_ONE, _LARGEST_BATCH)) if kind else 1
+        hourly = {hmac.digest(self._secret + limits.secret, address, "sha256") + kind.encode(): per_address // batch}
         if key_hash:
-            hourly[key_hash] = limits.per_key
+            hourly[key_hash + kind.encode()] = per_key // batch
+        if self._credits.get(payer := tuple(hourly)):
+            self._credits[payer] -= 1
+            return
         if sweep := time.monotonic() - self._swept_at > _SWEEP_SECONDS:
             self._swept_at = time.monotonic()
         if wait := ceil(await buckets.count_request(database, hourly, sweep)):
             raise TooManyRequestsException(
-                f"too many requests: the limit is {limits.per_key} an hour for a key and {limits.per_address} for "
+                f"too many {kind or 'requests'}: the limit is {per_key} an hour for a key and {per_address} for "
                 f"an address; try again in {wait} s",
                 headers={"Retry-After": str(wait)},
             )
+        if len(self._credits) >= _MOST_CREDITS:
+            self._credits.clear()
+        if batch > 1:
+            self._credits[payer] = self._credits.get(payer, 0) + batch - 1

@@ -6,14 +6,14 @@ from typing import TypeVar
 from server.judging.redaction import redact
 from server.store.records import Admitted, StoredRun
 from server.store.transcripts import pack
-from shared_scoring.codec import decode_transcript, printable
+from shared_scoring.codec import decode_transcript, parse_transcript, printable
 from shared_scoring.names import model_key, row_name
 from shared_scoring.releases import Release
 from shared_scoring.repeats import trail_of
 from shared_scoring.runhash import ID_DIGITS, model_label
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Accepted, Difference, Flag, Refusal
-from shared_scoring.verify import verify
+from shared_scoring.verify import dealers_verdict, verify
 
 _MOST_USAGE = 10**15
 
@@ -27,6 +27,13 @@ def judge(body: bytes, releases: Sequence[Release]) -> Admitted | Refusal:
     if isinstance(verdict, Refusal):
         return verdict
     return Admitted(verdict, _run(transcript, verdict), pack(body), trail_of(transcript, verdict.outcome))
+
+
+def judge_dealt(body: bytes) -> Admitted:
+    """A transcript that this board wrote of a game that it dealt. It is never refused, and repeats no other."""
+    transcript = parse_transcript(body)
+    verdict = dealers_verdict(transcript)
+    return Admitted(verdict, _run(transcript, verdict), pack(body))
 
 
 def _run(transcript: Transcript, verdict: Accepted) -> StoredRun:

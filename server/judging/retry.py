@@ -3,7 +3,7 @@
 import asyncio
 
 from server.errors import BadRequest
-from server.judging import intake
+from server.judging import dealt, intake
 from server.judging.quarantine import fault_of, why_of
 from server.store import log, quarantine, runs, transcripts
 from server.store.database import Database
@@ -30,6 +30,12 @@ async def retry(database: Database, number: int, reason: str) -> tuple[bool, str
         return await _still(database, number, why_of("malformed", None, str(error)))
     except Exception as error:
         return await _still(database, number, why_of("fault", None, fault_of(error)))
+    if not isinstance(judged, Refusal) and judged.run.game == "hosted":
+        earlier = await dealt.earlier_or_refusal(database, judged.run)
+        if isinstance(earlier, str):
+            await quarantine.remove(database, number)
+            return True, f"stored already as run {earlier}"
+        judged = earlier
     if isinstance(judged, Refusal):
         return await _still(database, number, why_of(judged.code, judged.move, judged.message))
     async with log.acting(database) as transaction:

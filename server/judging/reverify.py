@@ -11,7 +11,7 @@ import msgspec
 from server.judging import intake
 from server.judging.pool import Judges
 from server.judging.quarantine import why_of
-from server.store import copies, log, transcripts
+from server.store import copies, hosted, log, transcripts
 from server.store import reverification as store
 from server.store.database import Database
 from server.store.reverification import Holder, Pass, Values
@@ -32,10 +32,11 @@ _KINDS = ("unchanged", "changed", "set aside", "still set aside", "brought back"
 Say = Callable[..., None]
 
 
-def judge_again(packed: bytes) -> Values:
+def judge_again(packed: bytes, dealt: bool = False) -> Values:
     """The run's new columns, and what is `public` of a refusal. A fault of the verifier must not stop the pass."""
     try:
-        judged = intake.judge(transcripts.unpack(packed), ())
+        body = transcripts.unpack(packed)
+        judged = intake.judge_dealt(body) if dealt else intake.judge(body, ())
     except MalformedTranscript as error:
         return _refused("malformed", str(error))
     except Exception as error:
@@ -126,7 +127,9 @@ class _Sweep:
     async def _judge(self, number: int) -> Values:
         async with self._turns:
             packed = await transcripts.packed(self._database, number)
-            return await self._judges.run(judge_again, packed) if packed else {"failure": "it has no transcript"}
+            if not packed:
+                return {"failure": "it has no transcript"}
+            return await self._judges.run(judge_again, packed, await hosted.was_dealt(self._database, number))
 
     async def _settle(self, database: Database, number: int, new: Values) -> None:
         if (old := await self._stored(database, number)) is None:

@@ -1,0 +1,84 @@
+"""The routes of hosted games: deal, move, resign and look."""
+
+from collections.abc import Awaitable
+from typing import TypeVar
+
+import msgspec
+from litestar import Response, get, post
+from litestar.exceptions import ClientException, NotAuthorizedException
+
+from server.hosted.dealer import Claim
+from server.hosted.refusals import NotGranted
+from server.http.bodies import read_body
+from server.http.context import AnyRequest, board_of, site_url
+from server.http.submitter_key import submitter_of
+from server.support import retry
+from shared_scoring.codec import printable, readable_json
+from shared_scoring.hosted import MAX_MOVE_BYTES, DealBody, HostedPosition, MoveBody
+from shared_scoring.limits import broken_limit
+from shared_scoring.reply import Failure
+
+T = TypeVar("T")
+Reply = Response[HostedPosition | Failure]
+
+_UNCACHED = {"Cache-Control": "no-store"}
+
+
+@post("/api/hosted", status_code=200, request_max_body_size=None)  # `read_body` has the limits
+async def deal_game(request: AnyRequest) -> Reply:
+    key_hash = _key_hash(request)
+    await request.app.state.limiter.check(request, "deals")
+    return await _reply(request, board_of(request).dealer.deal(await _body(request, DealBody, "a deal"), key_hash))
+
+
+@post("/api/hosted/{gameId:str}/moves", status_code=200, request_max_body_size=None)
+async def make_move(request: AnyRequest) -> Reply:
+    claim = await _claim(request)
+    return await _reply(request, board_of(request).dealer.move(claim, await _body(request, MoveBody, "a move")))
+
+
+@post("/api/hosted/{gameId:str}/resign", status_code=200)
+async def resign_game(request: AnyRequest) -> Reply:
+    return await _reply(request, board_of(request).dealer.resign(await _claim(request)))
+
+
+@get("/api/hosted/{gameId:str}")
+async def read_position(request: AnyRequest) -> Reply:
+    return await _reply(request, board_of(request).dealer.position(await _claim(request)))
+
+
+def _key_hash(request: AnyRequest) -> bytes:
+    if key_hash := submitter_of(request.headers).key_hash:
+        return key_hash
+    raise NotAuthorizedException(
+        "a hosted game needs a submitter's key: send any 32 to 256 characters of base64 or hex as a bearer token",
+        headers={"WWW-Authenticate": "Bearer"},
+    )
+
+
+async def _claim(request: AnyRequest) -> Claim:
+    claim = Claim(printable(request.path_params["gameId"][:200]), _key_hash(request))
+    await request.app.state.limiter.check(request, "moves")
+    return claim
+
+
+async def _body(request: AnyRequest, kind: type[T], name: str) -> T:
+    body = readable_json(await read_body(request, MAX_MOVE_BYTES))
+    if limit := broken_limit(body):
+        raise ClientException(f"not {name}: {limit}")
+    try:
+        return msgspec.json.decode(body, type=kind)
+    except msgspec.DecodeError as error:
+        raise ClientException(f"not {name}: {printable(str(error))[:300]}") from None
+
+
+async def _reply(request: AnyRequest, answer: Awaitable[HostedPosition]) -> Reply:
+    try:
+        position = await answer
+    except NotGranted as refusal:
+        wait = {"Retry-After": str(retry.AFTER_REFUSAL)} if refusal.status == 503 else {}
+        return Response(refusal.reply, status_code=refusal.status, headers=_UNCACHED | wait)
+    return Response(msgspec.structs.replace(position, url=site_url(request, position.url)), headers=_UNCACHED)
+
+
+ROUTES = (deal_game, make_move, resign_game, read_position)

@@ -1,0 +1,57 @@
+"""Hosted games on Live. Events are a courtesy: they are sent in batches, and dropped before a move is slowed."""
+
+import asyncio
+import logging
+from collections import deque
+from typing import Any
+
+import msgspec
+
+from server.live.ingest import for_viewers
+from server.store import events
+from server.store.database import Database
+from server.store.events import NewEvent
+from shared_scoring.live_events import LiveEvent, StateEvent
+
+PAUSE_SECONDS = 0.25
+
+_MOST_GAMES = 200  # in one batch
+_MOST_OF_A_GAME = 8
+
+logger = logging.getLogger(__name__)
+
+
+class Announcer:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._waiting: dict[str, deque[LiveEvent]] = {}
+        self._news = asyncio.Event()
+
+    def tell(self, event: LiveEvent) -> None:
+        if event.game_id not in self._waiting and len(self._waiting) >= _MOST_GAMES:
+            return
+        queue = self._waiting.setdefault(event.game_id, deque(maxlen=_MOST_OF_A_GAME))
+        if queue and isinstance(queue[-1], StateEvent) and hasattr(event, "state"):
+            queue.pop()  # The next event has that state, or a newer one.
+        queue.append(event)
+        self._news.set()
+
+    async def run(self) -> None:
+        while True:
+            await self._news.wait()
+            self._news.clear()
+            batch, self._waiting = self._waiting, {}
+            try:
+                shown = await asyncio.to_thread(list, (_shown(event) for queue in batch.values() for event in queue))
+                await events.add(self._database, shown)
+            except Exception as error:
+                logger.warning("hosted games' live events were dropped: %s", type(error).__name__)
+            await asyncio.sleep(PAUSE_SECONDS)
+
+
+def _shown(event: LiveEvent) -> NewEvent:
+    """A state is most of an event, and needs no redaction: it holds only the engine's words."""
+    state = getattr(event, "state", None)
+    words: dict[str, Any] = msgspec.to_builtins(msgspec.structs.replace(event, state=None) if state else event)
+    shown = for_viewers(words) | ({"state": state} if state else {})
+    return NewEvent(event.game_id, msgspec.json.encode(shown).decode())

@@ -1,0 +1,94 @@
+"""A hosted game in memory, without I/O or a clock. It can always be made again from the game's rows."""
+
+from collections.abc import Iterable
+from typing import TypeVar
+
+import msgspec
+
+from server.hosted.trimming import trimmed, weight
+from server.store.transcripts import unpack
+from shared_scoring.compression import compress
+from shared_scoring.facts import facts_of
+from shared_scoring.game import IllegalMove
+from shared_scoring.hosted import MoveBody
+from shared_scoring.referee.engine import hosted_seat
+from shared_scoring.referee.entries import Began, Decided, Moved
+from shared_scoring.referee.faults import Fault
+from shared_scoring.referee.record import Ending, GameLimits, GameRecord
+from shared_scoring.replay.compare import differing_fields
+
+T = TypeVar("T")
+
+MoveRow = tuple[Decided, Moved]  # Its state is there even after a refusal, so that one row gives a whole reply.
+
+_ZSTD_LEVEL = 1
+
+
+class Unrebuildable(Exception):
+    """Today's engine does not give the game that was played. The message is public, and tells nothing of the game."""
+
+
+def packed(value: Began | Moved | MoveRow) -> bytes:
+    return compress(msgspec.json.encode(value), "zstd", _ZSTD_LEVEL)
+
+
+def unpacked(data: bytes, kind: type[T]) -> T:
+    return msgspec.json.decode(unpack(data), type=kind)
+
+
+class Sitting:
+    """Only its seat knows the seed: `record`, from which replies and events are made, has an empty one."""
+
+    def __init__(self, began: Began, seed: str, engine_version: int) -> None:
+        self.record, self.moved_at = GameRecord(began), began.ts
+        self._spent = 0
+        try:
+            self._seat = hosted_seat(seed, began.config.deck, began.config.stake, engine_version)
+        except IllegalMove:
+            raise Unrebuildable(f"the engine no longer deals its game as version {engine_version} did") from None
+        self._expect_state()
+
+    @property
+    def moves(self) -> int:
+        return len(self.record.moves)
+
+    @property
+    def ending(self) -> Ending | None:
+        """As on the practice table, but that `cap` would not count: a game that fills its transcript is `stuck`."""
+        ending = self.record.ending(GameLimits())
+        return Ending("stuck", ending.reason) if ending and ending.outcome == "cap" else ending
+
+    def move(self, body: MoveBody, now_ms: int) -> MoveRow:
+        settings, ts = self.record.began.model.settings, max(now_ms, self.moved_at)  # Replicas' clocks differ.
+        decision = trimmed(body, settings, self._spent)
+        decided = Decided(ts=ts, elapsed_ms=ts - self.moved_at, decision=decision, settings=settings)
+        illegal = self._seat.attempt(decision)
+        row = decided, Moved(elapsed_ms=0, illegal=illegal, state=self._seat.state)
+        self._add(row)
+        return row
+
+    def catch_up(self, rows: Iterable[bytes]) -> None:
+        """Make moves that are already stored, or raise Unrebuildable."""
+        for data in rows:
+            decided, moved = row = unpacked(data, MoveRow)
+            if not moved.illegal:
+                try:
+                    self._seat.move(decided.decision.tool, decided.decision.args)
+                except Fault:
+                    raise Unrebuildable(f"the engine now refuses its move {self.moves}") from None
+            self._add(row)
+            self._expect_state()
+
+    def _add(self, row: MoveRow) -> None:
+        for entry in row:
+            self.record.add(entry)
+        self.moved_at = row[0].ts
+        self._spent += weight(row[0].decision)
+        if len(moves := self.record.moves) > 2:
+            moves[-2] = moves[0]  # Play needs only their number and the last, so memory stays flat.
+
+    def _expect_state(self) -> None:
+        """New wording makes no other game."""
+        seen, now = self.record.state, self._seat.state
+        if seen != now and differing_fields(*facts_of([seen, now])):
+            raise Unrebuildable(f"the engine now gives another state before its move {self.moves}")
