@@ -90,18 +90,6 @@ async def names(database: Database, scope: Scope, most: int) -> list[str]:
     return [row["model_name"] for row in await _fetch(database, scope, query, most)]
 
 
-async def handles(database: Database, scope: Scope, most: int) -> dict[str, list[str]]:
-    """The first few handles that each submitter's runs were signed with."""
-    query = f"""
-        SELECT submitter, (array_agg(handle ORDER BY first))[:$15]
-        FROM (
-            SELECT submitter, handle, min(number) AS first FROM {_SHOWN} WHERE handle IS NOT NULL GROUP BY 1, 2
-        ) AS signed
-        GROUP BY submitter
-    """
-    return {row[0]: row[1] for row in await _fetch(database, scope, query, most)}
-
-
 async def score_bins(database: Database, scope: Scope, bins: int) -> dict[int, int]:
     """Counted games in each equal part of 0 to 100, from part 0. The last part holds 100 too."""
     query = f"SELECT least(width_bucket(score, 0, 100, $15), $15) - 1, count(*) FROM {_SHOWN} WHERE counted GROUP BY 1"

@@ -11,7 +11,7 @@ from litestar import MediaType, Response
 from server.web import links
 from server.web.assets import asset_url
 from server.web.wording.tracks import short_seed, track_name
-from shared_scoring.ranking import MAIN_TRACK
+from shared_scoring.ranking import MAIN_TRACK, RANKED_GAMES, RANKED_SEEDS
 from shared_scoring.version import VERSION
 
 POLICY = (
@@ -53,7 +53,14 @@ TEMPLATES.filters |= {
     "track_name": track_name,
     "short_seed": short_seed,
 }
-TEMPLATES.globals.update(asset=asset_url, links=links, main_track=MAIN_TRACK, version=VERSION)
+TEMPLATES.globals.update(
+    asset=asset_url,
+    links=links,
+    main_track=MAIN_TRACK,
+    ranked_seeds=RANKED_SEEDS,
+    ranked_games=RANKED_GAMES,
+    version=VERSION,
+)
 
 
 async def page(template: str, /, status_code: int = 200, **values: object) -> Response[str]:

@@ -24,7 +24,6 @@ async def about_page(request: AnyRequest) -> Response[str]:
         "about.html",
         board_url=run_url(request, "").removesuffix("/game/"),
         seeds=RANKED_SEEDS,
-        ranked_games=24,
         expiry_days=EXPIRY_DAYS,
         blinds_per_ante=BLINDS_PER_ANTE,
         example=_EXAMPLE,

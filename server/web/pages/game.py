@@ -13,7 +13,7 @@ from server.web.parts.timeline import timeline_of
 from server.web.rendering import page
 from server.web.wording import game as game_words
 from shared_scoring.flags import FLAGS, HOLDING_FLAGS
-from shared_scoring.setups import setup_of
+from shared_scoring.ranking import Cell
 from shared_scoring.verdict import Track
 
 
@@ -23,13 +23,24 @@ async def game_page(request: AnyRequest) -> Response[str]:
     game_id = unquote_to_bytes(request.scope["raw_path"].partition(b"?")[0].partition(b"/game/")[2])
     run, transcript = await board_of(request).game(game_id.decode(errors="replace"))
     timeline = await asyncio.to_thread(timeline_of, transcript)
+    track = Track(run.game, run.deck, run.stake, run.target_ante)
+    played = Cell(
+        track=track,
+        model_id=run.model_id,
+        effort=run.effort,
+        seed=run.seed,
+        setup=run.setup,
+        submitter=run.submitter,
+        trusted=run.trusted,
+        total=run.score,
+    )
     return await page(
         "game.html",
         section="",
         run=run,
-        setup=setup_of(transcript.model, transcript.code_hash),
+        entry_id=played.entry.id,
         final_state_derived=transcript.final_state_derived,
-        view=View(Track(run.game, run.deck, run.stake, run.target_ante)),
+        view=View(track),
         start=query_of(request).number("move", 0, 0, timeline.last),
         window=WINDOW,
         timeline=timeline,
@@ -38,5 +49,5 @@ async def game_page(request: AnyRequest) -> Response[str]:
         amount=amount,
         words=game_words,
         flag_meanings=FLAGS,
-        holding_flags=HOLDING_FLAGS,
+        holding_flags=() if run.game == "hosted" else HOLDING_FLAGS,
     )

@@ -6,15 +6,14 @@ from litestar import Response, get
 
 from server.http.context import AnyRequest, board_of, query_of
 from server.http.query import view_query
-from server.leaderboard.rows import Row
+from server.leaderboard.rows import Ranking, Row
 from server.web import links
 from server.web.charts.axis import score_axis
 from server.web.charts.cost import cost_plot
-from server.web.parts.leaderboard_rows import plot_marks, table_rows
+from server.web.parts.leaderboard_rows import fold_of, plot_marks, table_rows
 from server.web.parts.sorting import COLUMNS, Sort, read_sort
 from server.web.parts.view_picker import Picker, picker_of
 from server.web.rendering import TEMPLATES, html_page
-from shared_scoring.ranking import RANKED_SEEDS, STATUSES
 
 _PAGES_KEPT = 4
 
@@ -28,14 +27,30 @@ async def leaderboard_page(request: AnyRequest) -> Response[str]:
         ranking = await rankings.read(picker.view)
     key = (sort, picker.stands_in, *picker.sizes.items())
     if (html := ranking.pages.get(key)) is None:
-        html = await asyncio.to_thread(_render, ranking.rows, picker, sort)
+        html = await asyncio.to_thread(_render, ranking, picker, sort)
         if len(ranking.pages) >= _PAGES_KEPT:
             ranking.pages.clear()
         ranking.pages[key] = html
     return html_page(html)
 
 
-def _render(rows: list[Row], picker: Picker, sort: Sort) -> str:
+def _tables(rows: list[Row], sort: Sort) -> dict[str, list[Row]]:
+    """The trusted rows share one table, the ranked ones first."""
+
+    def of(standing: str, trusted: bool) -> list[Row]:
+        return sort.apply(row for row in rows if (row.standing, row.trusted) == (standing, trusted))
+
+    return {
+        "trusted": of("ranked", trusted=True) + of("provisional", trusted=True),
+        "ranked": of("ranked", trusted=False),
+        "provisional": of("provisional", trusted=False),
+        "unranked": of("unranked", trusted=True) + of("unranked", trusted=False),
+    }
+
+
+def _render(ranking: Ranking, picker: Picker, sort: Sort) -> str:
+    rows, hosted = ranking.rows, picker.view.track.game == "hosted"
+    folds = {own[0].row.entry_id: fold_of(own) for own in ranking.entries.values() if own[1:]}
     # An interval over two seeds can span every score, and must not squeeze the ranked ones.
     axis = score_axis(row.interval[1] if row.interval and row.rank else row.avg_score or 0 for row in rows)
     plot = cost_plot([row for row in rows if row.standing != "unranked"] or rows)
@@ -45,11 +60,11 @@ def _render(rows: list[Row], picker: Picker, sort: Sort) -> str:
         query=view_query(picker.view),
         link=lambda view: links.board(view) + sort.query,
         sort=sort,
-        columns=COLUMNS,
-        seeds=RANKED_SEEDS,
-        groups={status: sort.apply(row for row in rows if row.standing == status) for status in STATUSES},
+        hosted=hosted,
+        columns={name: column for name, column in COLUMNS.items() if not (hosted and name == "seeds")},
+        groups=_tables(rows, sort),
         axis=axis,
-        table_rows=lambda rows: table_rows(rows, picker.view, axis),
+        table_rows=lambda rows, ranks, columns: table_rows(rows, folds, picker.view, axis, ranks, columns),
         plot=plot,
         marks=plot and plot_marks(plot, picker.view),
     )

@@ -1,10 +1,7 @@
-"""A model's page: one row of the leaderboard, and the games behind it."""
+"""A model's page: one of its entries, the games behind it, and its other entries."""
 
-import asyncio
-from collections import defaultdict
 from collections.abc import Sequence
 from math import ceil
-from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from litestar import Response, get
@@ -13,32 +10,27 @@ from msgspec.structs import replace
 
 from server.http.context import AnyRequest, board_of, query_of
 from server.http.query import MAX_OFFSET
-from server.leaderboard.rows import Row
-from server.store import models, totals
+from server.leaderboard.rows import Ranking, Row
+from server.store import models
 from server.store.database import Database
 from server.store.models import PlayedTrack, Scope
-from server.store.records import Totals
+from server.store.records import View
 from server.web import links
 from server.web.charts import model as model_charts
+from server.web.parts.entries import listed
 from server.web.rendering import page
 from shared_scoring.codec import printable
-from shared_scoring.ranking import MAIN_TRACK, RANKED_SEEDS, TRUSTED, Standing, standings
+from shared_scoring.names import row_name
+from shared_scoring.ranking import MAIN_TRACK, RANKED_SEEDS, EntryKey, RowKey
 
 PAGE_SIZE = 25
 _TRACK_PARAMETERS = ("game", "deck", "stake", "targetAnte")
 _MOST_NAMES = 5
 _MOST_PLACES = 12
 _MOST_SEEDS = 24
-_MOST_SUBMITTERS = 50
+_MOST_ENTRIES = 50
 _GAMES_A_SEED = 6
 _HISTORY_POINTS = 40
-
-
-class SubmitterStanding(NamedTuple):
-    id: str  # the pseudonym
-    trusted: bool
-    games: int
-    standing: Standing
 
 
 @get(["/model", "/model/{name:path}"])
@@ -49,13 +41,18 @@ async def model_page(request: AnyRequest) -> Response[str]:
     if not places:
         raise NotFoundException(f"no model has the id or name {name[:200]!r}")
 
-    scope = _scope(request, places)
-    own = [cell for cell in await totals.totals(database, scope.view, [scope.model_id]) if cell.effort == scope.effort]
-    scope = replace(scope, other_seeds=_on_other_seeds(request, own))
-    row = _row(scope, await board_of(request).every_row(scope.view))
-    if row:
-        scope = replace(scope, setup=row.setup_id, submitter=TRUSTED if row.trusted else row.submitter)
-    submitters = await asyncio.to_thread(_submitters, scope, own)
+    scope, asked = _scope(request, places), await _asked_entry(request, places)
+    if asked:
+        scope = Scope.of(replace(scope.view, track=asked.row.track), asked)
+    ranking = await board_of(request).rankings.read(scope.view)
+    if not asked:
+        scope = replace(scope, other_seeds=_on_other_seeds(request, scope, ranking))
+    entries = ranking.entries.get(_row_key(scope, scope.other_seeds), [])
+    shown = next((entry for entry in entries if asked in (None, entry.standing.entry)), None)
+    if shown:
+        scope = Scope.of(scope.view, shown.standing.entry)
+    row, entry_id = shown.row if shown else None, asked.id if asked else ""
+    first = entries[:_MOST_ENTRIES]
     pages = ceil(row.attempts / PAGE_SIZE) if row else 1
     if number > pages:
         raise NotFoundException(f"this list of games ends at page {pages}")
@@ -66,14 +63,16 @@ async def model_page(request: AnyRequest) -> Response[str]:
         status_code=200,
         scope=scope,
         row=row,
-        address=lambda **changes: _address(replace(scope, **changes)),
-        filtered=lambda **changes: _address(replace(scope, view=replace(scope.view, **changes))),
+        hosted=scope.view.track.game == "hosted",
+        entry_id=entry_id,
+        address=_address(scope, row.entry_id if row else entry_id),
+        on_seeds=lambda other: _address(replace(scope, other_seeds=other)),
+        filtered=lambda **changes: _address(replace(scope, view=replace(scope.view, **changes)), entry_id),
         elsewhere=elsewhere[:_MOST_PLACES],
         link_to=lambda place: links.model(place.model_id, place.effort, replace(scope.view, track=place.track)),
-        both_kinds_of_seed=len({cell.row.other_seeds for cell in own}) == 2,
-        ranked_seeds=RANKED_SEEDS,
-        submitters=submitters[:_MOST_SUBMITTERS],
-        submitter_count=len(submitters),
+        both_kinds_of_seed=all(_row_key(scope, other) in ranking.entries for other in (False, True)),
+        entries=[listed(entry, entries) for entry in (first if shown in (None, *first) else [*first, shown]) if entry],
+        claim=shown and listed(shown, entries),
         number=number,
         pages=pages,
         count_of=model_charts.count_of,
@@ -89,7 +88,7 @@ def _name(request: AnyRequest) -> str:
 
 def _scope(request: AnyRequest, places: Sequence[PlayedTrack]) -> Scope:
     """What the address leaves open is chosen so that there are games to show."""
-    view, effort = query_of(request).view(), printable(request.query_params.get("effort", ""))
+    view, effort = query_of(request).view(), row_name(printable(request.query_params.get("effort", "")))
     fitting = [place for place in places if place.effort == effort] or places
     if not any(request.query_params.get(name) for name in _TRACK_PARAMETERS):
         tracks = [place.track for place in (fitting if effort else places)]
@@ -100,43 +99,47 @@ def _scope(request: AnyRequest, places: Sequence[PlayedTrack]) -> Scope:
     return Scope(view, places[0].model_id, effort, other_seeds=False)
 
 
-def _on_other_seeds(request: AnyRequest, own: Sequence[Totals]) -> bool:
+async def _asked_entry(request: AnyRequest, places: Sequence[PlayedTrack]) -> EntryKey | None:
+    """An entry's id settles its track, effort and seeds, so the address need not name them."""
+    if not (entry_id := printable(request.query_params.get("entry", ""))):
+        return None
+    played = [place.track for place in places]
+    likeliest = [track for track in [query_of(request).view().track] if track in played]
+    for track in dict.fromkeys([*likeliest, *played[:_MOST_PLACES]]):
+        found = (await board_of(request).rankings.read(View(track))).entry(entry_id)
+        if found and found.row.model_id == places[0].model_id:
+            return found.standing.entry
+    raise NotFoundException(f"this model has no entry {entry_id[:40]!r}")
+
+
+def _row_key(scope: Scope, other_seeds: bool) -> RowKey:
+    return RowKey(scope.view.track, scope.model_id, scope.effort, other_seeds)
+
+
+def _on_other_seeds(request: AnyRequest, scope: Scope, ranking: Ranking) -> bool:
     """Unless the address says, as the leaderboard chooses: the ranked seeds, if a run on them counts."""
     if asked := request.query_params.get("seeds"):
         if asked not in ("ranked", "other"):
             raise ClientException(f"the query parameter `seeds`: expected ranked or other, seen {asked[:40]!r}")
         return bool(asked == "other")
-    return bool(own) and all(cell.row.other_seeds for cell in [cell for cell in own if cell.runs] or own)
+    ranked, other = (ranking.entries.get(_row_key(scope, other)) for other in (False, True))
+    return bool(other and (not ranked or (other[0].row.scored and not ranked[0].row.scored)))
 
 
-def _address(scope: Scope) -> str:
-    return f"{links.model(scope.model_id, scope.effort, scope.view)}&seeds={'other' if scope.other_seeds else 'ranked'}"
-
-
-def _row(scope: Scope, rows: Sequence[Row]) -> Row | None:
-    key = (scope.model_id, scope.effort, scope.other_seeds)
-    return next((row for row in rows if (row.model_id, row.effort, row.standing == "unranked") == key), None)
-
-
-def _submitters(scope: Scope, cells: Sequence[Totals]) -> list[SubmitterStanding]:
-    """What the row would be with each submitter's runs alone, the busiest first."""
-    sent: defaultdict[str, list[Totals]] = defaultdict(list)
-    for cell in cells:
-        if cell.row.other_seeds == scope.other_seeds and cell.runs:
-            sent[cell.submitter].append(cell)
-    submitters = [
-        SubmitterStanding(who, own[0].trusted, sum(cell.runs for cell in own), standings(own)[0])
-        for who, own in sent.items()
-    ]
-    return sorted(submitters, key=lambda submitter: (-submitter.games, submitter.id))
+def _address(scope: Scope, entry_id: str = "") -> str:
+    address = links.model(scope.model_id, scope.effort, scope.view, entry_id)
+    return address if entry_id else f"{address}&seeds={'other' if scope.other_seeds else 'ranked'}"
 
 
 async def _figures(database: Database, scope: Scope, row: Row, number: int) -> dict[str, object]:
-    seeds = list(row.seed_means)[:_MOST_SEEDS] if scope.other_seeds else RANKED_SEEDS
+    seeds = (
+        list(row.seed_means)[:_MOST_SEEDS]
+        if row.standing == "unranked" or scope.view.track.game == "hosted"
+        else RANKED_SEEDS
+    )
     latest = await models.seed_games(database, scope, seeds, _GAMES_A_SEED)
     return {
         "names": await models.names(database, scope, _MOST_NAMES),
-        "handles": await models.handles(database, scope, _MOST_NAMES),
         "seeds": {seed: [game for game in latest if game.seed == seed] for seed in seeds},
         "distribution": model_charts.distribution(await models.score_bins(database, scope, model_charts.BINS)),
         "history": model_charts.history(await models.history(database, scope, _HISTORY_POINTS)),

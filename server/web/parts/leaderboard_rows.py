@@ -3,7 +3,7 @@
 A submission changes one row. The others' HTML is kept, since rendering them all again takes most of a request's time.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,14 +11,14 @@ import msgspec
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from server.leaderboard.rows import Row
+from server.leaderboard.rows import Row, SummedRow
 from server.store.records import View
 from server.web.charts.axis import Axis
 from server.web.charts.cost import CostPlot
 from server.web.rendering import TEMPLATES
-from shared_scoring.ranking import RANKED_SEEDS
 
 _KEPT = 8_192
+_MOST_FOLDED = 5
 _WHISKER = '<line class="whisker" x1="{0}%" x2="{0}%" y1="{1}" y2="{2}"/>'
 
 
@@ -27,16 +27,39 @@ class Marks(NamedTuple):
     points: Markup
 
 
-def table_rows(rows: Iterable[Row], view: View, axis: Axis) -> Markup:
-    def cells(row: Row) -> str:
-        return _rendered("leaderboard_row.html", _key(row), view=view, axis=axis, seeds=RANKED_SEEDS)
+class Fold(msgspec.Struct, frozen=True):
+    """A row's other entries."""
 
-    return Markup("".join(f"<tr>{_rank_cell(row)}{cells(row)}</tr>" for row in rows))
+    count: int
+    means: tuple[float, ...]  # the lowest and the highest, if any has one
+    first: list[Row]
+
+
+def fold_of(entries: Sequence[SummedRow]) -> Fold:
+    others = [entry.row for entry in entries[1:]]
+    means = [row.avg_score for row in others if row.avg_score is not None]
+    return Fold(len(others), (min(means), max(means)) if means else (), others[:_MOST_FOLDED])
+
+
+def table_rows(
+    rows: Iterable[Row], folds: Mapping[str, Fold], view: View, axis: Axis, ranks: bool, columns: int
+) -> Markup:
+    """`folds` is by the leading entry's id."""
+
+    def html(row: Row) -> str:
+        cells = _rendered("leaderboard_row.html", _key(row), view=view, axis=axis)
+        own = f"<tr>{_rank_cell(row) if ranks else ''}{cells}</tr>"
+        if row.entry_id not in folds:
+            return own
+        fold = _rendered("leaderboard_fold.html", msgspec.msgpack.encode(folds[row.entry_id]), Fold, view=view)
+        return f'{own}<tr class="fold">{"<td></td>" * ranks}<td colspan="{columns - ranks}">{fold}</td></tr>'
+
+    return Markup("".join(map(html, rows)))
 
 
 def _rank_cell(row: Row) -> str:
     if not row.rank_range:
-        return ""
+        return '<td class="rank"><small>none yet</small></td>'
     best, worst = row.rank_range
     places = str(best) if best == worst else f"{best}\N{EN DASH}{worst}"
     return f'<td class="rank{" top" if best == 1 else ""}">{places}</td>'
@@ -53,5 +76,5 @@ def _key(row: Row) -> bytes:
 
 
 @lru_cache(maxsize=_KEPT)
-def _rendered(template: str, row: bytes, **values: object) -> str:
-    return TEMPLATES.get_template(template).render(values, row=msgspec.msgpack.decode(row, type=Row))
+def _rendered(template: str, row: bytes, kind: type[Row | Fold] = Row, **values: object) -> str:
+    return TEMPLATES.get_template(template).render(values, row=msgspec.msgpack.decode(row, type=kind))

@@ -77,7 +77,9 @@ class Picker(NamedTuple):
             chosen = replace(self.view, **fields)
             return Choice(label, link(chosen), chosen == self.view)
 
-        return {name: [choice(*item) for item in choices.items()] for name, choices in FILTERS.items()}
+        # Every hosted game counts, so that track has no runs for "All" to add.
+        shown = [name for name in FILTERS if name != "Runs" or self.view.track.game != "hosted"]
+        return {name: [choice(*item) for item in FILTERS[name].items()] for name in shown}
 
 
 async def picker_of(request: AnyRequest) -> Picker:

@@ -65,6 +65,7 @@ function accepted({ verdict: run, finished, counts, rankedSeed }) {
     [run.evidence]: true,
     [run.official ? "official" : "community"]: true,
     [hosted ? "hosted" : !finished ? "unfinished" : counts ? "counts" : "leftOut"]: true,
+    submitted: !hosted,
     otherSeed: !hosted && finished && !rankedSeed,
     difference,
     differencePlace: difference?.field.startsWith("opening ") ? "" : `At move ${difference?.move}, counting from 0.`,

@@ -28,7 +28,7 @@ def test_its_figures_are_the_leaderboards(site, page):
     expect(page.locator("#standing")).to_contain_text(f"Rank {row['rank']}")
     expect(page.locator("#left-out")).to_contain_text("1 game left unfinished")
     expect(page.locator("#seeds strong")).to_have_text([f"{mean:.1f}" for mean in row["seedMeans"].values()])
-    expect(page.locator("#submitters tbody tr")).to_contain_text([f"anonymous {row['avgScore']:.1f}"])
+    expect(page.locator("#entry")).to_contain_text(f"self-reported by anonymous Setup: {row['setup']}")
     expect(page.locator("#history circle")).to_have_count(row["scored"])
     expect(page.locator(".games tbody tr")).to_have_count(row["attempts"])
     columns = page.locator("#distribution title").all_text_contents()
@@ -87,18 +87,18 @@ def test_addresses(site, path, status):
 def test_a_display_name_finds_a_model_off_the_main_track_and_its_games_are_paged():
     database = fresh_database()
     with running_board(DATABASE_URL=database) as board, httpx.Client(base_url=board.url, timeout=60) as client:
-        for number in range(PAGE_SIZE + 2):
+        for number in range(PAGE_SIZE + 3):
             body = honest_body(f"SEED{number}", "a//b/", target_ante=5)
             body["model"] |= {"name": "Shown Name", "settings": {"reasoningEffort": "low"}}
             client.post("/api/runs", json=body).raise_for_status()
         sql(database, "INSERT INTO submitters (id, pseudonym) VALUES (7, '0123456789ab')")
-        sql(database, "UPDATE runs SET submitter_id = 7, score = 50 WHERE seed = 'SEED0'")
+        sql(database, "UPDATE runs SET submitter_id = 7, score = 50 WHERE seed = 'SEED9'")
         first = client.get("/model/Shown%20Name").text
         second = client.get(links.model("a//b/") + "?page=2").text
     assert "to ante 5" in first
-    assert [html.count('<th scope="row"><a') for html in (first, second)] == [PAGE_SIZE, 2]
+    assert [html.count('<th scope="row"><a href="/game/') for html in (first, second)] == [PAGE_SIZE, 2]
     assert ('rel="next"' in first, 'rel="next"' in second) == (True, False)
-    assert first.partition("0123456789ab")[2].partition("</td>")[0].endswith("50.0")
+    assert first.partition("by 0123456789ab")[2].partition("</td>")[0].endswith("50.0")
 
 
 def test_reach_counts_the_games_that_cleared_each_ante():
