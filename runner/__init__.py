@@ -6,15 +6,25 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from runner.client.actions import Action
     from runner.client.game_client import GameClient
-    from runner.faults import Fault, GameFault, ModelFault, RunnerFault
+    from runner.faults import BoardFault, Fault, GameFault, ModelFault, RunnerFault
     from shared_scoring.transcript import State, Transcript
 
-__all__ = ["Action", "Fault", "GameClient", "GameFault", "ModelFault", "RunnerFault", "State", "Transcript"]
+__all__ = [
+    "Action",
+    "BoardFault",
+    "Fault",
+    "GameClient",
+    "GameFault",
+    "ModelFault",
+    "RunnerFault",
+    "State",
+    "Transcript",
+]
 
 _HOMES = {
     "Action": "runner.client.actions",
     "GameClient": "runner.client.game_client",
-    **dict.fromkeys(("Fault", "GameFault", "ModelFault", "RunnerFault"), "runner.faults"),
+    **dict.fromkeys(("BoardFault", "Fault", "GameFault", "ModelFault", "RunnerFault"), "runner.faults"),
     **dict.fromkeys(("State", "Transcript"), "shared_scoring.transcript"),
 }
 

@@ -23,7 +23,7 @@ _RETRIES = 7  # about a minute
 
 OPEN_GAME = (
     "Until it ends, an open game holds back the later games of its entry. "
-    f"After {EXPIRY_DAYS} days without a move it expires, and counts as it stands."
+    f"After {EXPIRY_DAYS} days without a move it expires, and counts as it stands; `runner resign` ends it now."
 )
 
 
@@ -76,6 +76,8 @@ class _BoardDealer(Dealer):
             raise BoardFault(
                 f"{self._address} deals no games: that needs a board of Anteproof 0.6.0 or later. Check SUBMIT_URL."
             )
+        if response.status_code == httpx.codes.CONFLICT:
+            raise BoardFault(f"{self._address} refused to deal: {explanation(response)}. `runner resign` lists them.")
         return self._position(response, "to deal a game")
 
     def position(self, game_id: str) -> HostedPosition:

@@ -1,7 +1,8 @@
 """A recorded game that a board deals. The board referees it and writes its transcript; the journal guards each move."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
 from runner.faults import BoardFault, Fault, RunnerFault
 from runner.games.hosted import Dealer, UnknownGame, VoidGame
@@ -16,9 +17,10 @@ from runner.settings import PlaySettings
 from shared_scoring.codec import MalformedTranscript, decode_transcript
 from shared_scoring.hosted import EXPIRY_DAYS, DealBody, DealConfig
 from shared_scoring.referee.entries import Build, Moved
-from shared_scoring.referee.record import Ending
+from shared_scoring.referee.record import Ending, GameRecord
 from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript import Model, Move, Transcript
+from shared_scoring.verdict import Track
 
 RESIGNED = Ending("stuck")
 
@@ -49,6 +51,38 @@ def open_recorded_game(
     else:
         kind, seat = RecordedGame, link
     return kind(seat, slot, folder, settings, model=model, build=build, submitter=submitter, warn=warn, durable=durable)
+
+
+def open_slots(folder: RunsFolder, series: str) -> Iterator[tuple[Slot, GameRecord]]:
+    """The games that one board has dealt to any player of this folder, and that are not known to have ended."""
+    for name, repeat in folder.unfinished():
+        with suppress(RunnerFault):  # a damaged journal is reported by its own bench
+            record = read_journal(folder.journal(name))
+            if record and (config := record.began.config).game == "hosted" and config.seed == series:
+                track = Track(config.game, config.deck, config.stake, record.target_ante)
+                yield Slot(record.model.model_id, track, series, repeat, kept_as=name), record
+
+
+def resign(dealer: Dealer, slot: Slot, folder: RunsFolder, record: GameRecord, scrubber: Scrubber) -> Played:
+    """One of `open_slots`. A fault is returned, not raised."""
+    began = record.began
+    try:
+        with folder.claim(slot.name) as claimed:
+            if not (claimed and folder.journal(slot.name).exists()):
+                raise RunnerFault("another runner has taken it up")
+            return open_recorded_game(
+                dealer,
+                slot,
+                folder,
+                PlaySettings(),
+                model=began.model,
+                build=began.build,
+                submitter=began.submitter,
+                scrubber=scrubber,
+                warn=lambda warning: None,
+            ).end(RESIGNED)
+    except Fault as fault:
+        return Played(slot, failure(fault, scrubber.text))
 
 
 def _take_seat(

@@ -14,6 +14,10 @@ ROOT = Path(__file__).resolve().parents[2]
 
 # What covered code may import though the hash leaves it out, and why. A package stands for its modules.
 UNCOVERED = {
+    "runner.board.client": "carries a hosted game's requests unchanged, and repeats them",
+    "runner.board.keys": "the user's key for a board",
+    "runner.board.replies": "the wording of a board's refusals",
+    "runner.runs": "keeps a game on the disk, and changes no move",
     "runner.faults": "kinds of error",
     "runner.rpc": "balatrobot's port and error codes",
     "runner.settings": "the user's own secrets, which the scrubber is given",

@@ -24,6 +24,8 @@ def tree(tmp_path):
 def test_this_build_covers_its_own_source():
     assert re.fullmatch(r"sha256:[0-9a-f]{64}", code_hash())
     assert "shared_scoring/transcript.py" in covered_files()
+    hosted = ["runner/board/hosted.py", "runner/games/hosted.py", "runner/play/hosted.py", "runner/runs/hosted_game.py"]
+    assert {*hosted, "shared_scoring/hosted.py"} <= covered_files().keys()
 
 
 @pytest.mark.parametrize("name", COVERED)

@@ -1,0 +1,48 @@
+"""`runner resign`."""
+
+from pathlib import Path
+
+import click
+
+from runner.board.hosted import HostedGames
+from runner.faults import RunnerFault
+from runner.privacy import scrubber
+from runner.runs.folder import RunsFolder
+from runner.runs.hosted_game import open_slots, resign
+from runner.settings import load_sources, submit_settings
+from runner.settings import runs_dir as configured_runs_dir
+from runner.terminal.options import plain_errors, runs_dir_option
+from runner.terminal.tables import track_title
+from shared_scoring.codec import printable
+from shared_scoring.words import counted
+
+
+@click.command("resign")
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@click.option("--all", "every", is_flag=True, help="Resign every game that would be listed.")
+@runs_dir_option
+@click.pass_context
+def command(ctx: click.Context, names: tuple[str, ...], every: bool, runs_dir: Path | None) -> None:
+    """Resign hosted games that are open on the board at SUBMIT_URL. Each counts as it stands.
+
+    With no NAME, it only lists those that the runs folder holds. Exits with 1 if any could not be resigned.
+    """
+    with plain_errors():
+        sources = load_sources()
+        board, folder = HostedGames(submit_settings(sources)), RunsFolder(runs_dir or configured_runs_dir(sources))
+        games = {slot.name: (slot, record) for slot, record in open_slots(folder, board.series)}
+        if unknown := [name for name in names if name not in games]:
+            raise RunnerFault(printable(f"no open hosted game is called {unknown[0]}; `runner resign` lists them"))
+        if not games:
+            click.echo(f"{folder.path} holds no game that is open on {board.address}.")
+        all_ended = True
+        for name, (slot, record) in games.items():
+            if every or name in names:
+                with board.seat(0) as dealer:
+                    ending = resign(dealer, slot, folder, record, scrubber(sources)).ending
+                all_ended &= ending.finished
+                click.echo(printable(f"{name}: {ending.reason or ending.outcome}"))
+            elif not names:
+                moves = counted(len(record.moves), "move")
+                click.echo(printable(f"{name}: {record.model.name}, {moves}, {track_title(slot.track)}"))
+    ctx.exit(0 if all_ended else 1)
