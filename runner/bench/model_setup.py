@@ -108,4 +108,5 @@ class ModelSetup:
 
 
 def _player(model: Model) -> str:
-    return " ".join(filter(None, [model.model_id.casefold(), model.settings and model.settings.reasoning_effort]))
+    effort = model.settings.reasoning_effort if model.settings else None
+    return " ".join(filter(None, [model.model_id.casefold(), effort]))
