@@ -13,6 +13,7 @@ from runner.bench.delivery import send
 from runner.bench.entrant import find_entrant
 from runner.bench.jobs import play_slots
 from runner.board.client import NotDelivered
+from runner.board.hosted import HostedGames
 from runner.board.replies import Receipt, Rejection
 from runner.board.viewer import open_viewer
 from runner.faults import RunnerFault
@@ -27,17 +28,18 @@ from runner.terminal.lingering import wait_at
 from runner.terminal.options import plain_errors
 from runner.terminal.tables import leaderboard_tables
 from runner.terminal.verdict_lines import figures, refusal_detail
-from shared_scoring.ranking import MAIN_TRACK, RANKED_SEEDS
+from shared_scoring.ranking import MAIN_TRACK, RANKED_GAMES, RANKED_SEEDS
 from shared_scoring.verdict import Accepted
 
 _TRACK = msgspec.structs.replace(MAIN_TRACK, game="practice")
+_HOSTED_PLAYER = "naive"  # its games are short
 
 
 @click.command("demo")
 @click.option("--port", type=click.IntRange(0, 65535), default=3001, show_default=True, help="The board's port.")
 @click.option("--no-wait", is_flag=True, help="Close the board at the end instead of leaving it open.")
 def command(port: int, no_wait: bool) -> None:
-    """Start a board, play both baselines on the practice table, submit the games, and try to cheat.
+    """Start a board, play both baselines on the practice table, submit the games, play hosted ones, and try to cheat.
 
     It needs no game, key or database, reads none of your settings, and leaves nothing behind.
     """
@@ -46,6 +48,7 @@ def command(port: int, no_wait: bool) -> None:
         with open_viewer(port, data_dir=Path(scratch, "board"), reuse=False) as viewer:
             board, folder = SubmitSettings(httpx.URL(viewer.url), keyed=False), RunsFolder(Path(scratch, "runs"))
             games = [played for name in BASELINES for played in _play(name, folder, board)]
+            _play_hosted(folder, board)
             verdicts = [verdict for _, verdict in judge_files(folder.transcripts()) if isinstance(verdict, Accepted)]
             Console().print("", *leaderboard_tables(rank(verdicts)))
             _cheat(games[-1], board)
@@ -65,6 +68,19 @@ def _play(name: str, folder: RunsFolder, board: SubmitSettings) -> list[Played]:
             click.echo(f"  {played.slot.seed}: {_submit(board, played.body)}")
             games.append(played)
     return games
+
+
+def _play_hosted(folder: RunsFolder, board: SubmitSettings) -> None:
+    click.echo(f"\n{_HOSTED_PLAYER} plays {RANKED_GAMES} hosted games, which the board deals on secret seeds:")
+    dealer, track = HostedGames(board), msgspec.structs.replace(MAIN_TRACK, game="hosted")
+    bench = Bench(entrant=find_entrant(Sources({}, {}, {}), _HOSTED_PLAYER), folder=folder, track=track)
+    slots = [bench.slot(dealer.series, repeat) for repeat in range(RANKED_GAMES)]
+    for played in play_slots(bench, slots, dealer.seat, 1):
+        if played.ending.fault:
+            raise played.ending.fault
+        assert played.transcript
+        click.echo(f" {played.transcript.run_record.score:.1f}", nl=False)
+    click.echo(f"\nThe board ranks them at {dealer.address}/?game=hosted")
 
 
 def _cheat(played: Played, board: SubmitSettings) -> None:
