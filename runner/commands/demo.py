@@ -1,6 +1,7 @@
 """`runner demo`."""
 
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import click
@@ -12,7 +13,7 @@ from runner.bench.bench import Bench
 from runner.bench.delivery import send
 from runner.bench.entrant import find_entrant
 from runner.bench.jobs import play_slots
-from runner.board.client import NotDelivered
+from runner.board.client import BoardClient, NotDelivered
 from runner.board.hosted import HostedGames
 from runner.board.replies import Receipt, Rejection
 from runner.board.viewer import open_viewer
@@ -79,8 +80,13 @@ def _play_hosted(folder: RunsFolder, board: SubmitSettings) -> None:
         if played.ending.fault:
             raise played.ending.fault
         assert played.transcript
-        click.echo(f" {played.transcript.run_record.score:.1f}", nl=False)
-    click.echo(f"\nThe board ranks them at {dealer.address}/?game=hosted")
+        click.echo(f"  {played.transcript.run_record.score:.0f}", nl=False)
+    try:
+        with closing(BoardClient(board)) as client:
+            [row] = client.read("", game="hosted").json()["leaderboard"]
+    except NotDelivered as error:
+        raise RunnerFault(f"the demo's board failed: {error}") from None
+    click.echo(f"\n  On the board: {row['standing']}, mean {row['avgScore']:.1f}, at {dealer.address}/?game=hosted")
 
 
 def _cheat(played: Played, board: SubmitSettings) -> None:

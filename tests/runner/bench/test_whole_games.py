@@ -175,3 +175,4 @@ def test_the_demo_plays_submits_and_catches_a_cheat(runner):
     assert result.output.count("replayed") == 16
     assert "refused" in result.output
     assert "[money_changed]" in result.output
+    assert "On the board: ranked" in result.output

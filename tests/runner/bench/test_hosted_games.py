@@ -1,0 +1,242 @@
+"""Hosted games on a real board: no game is orphaned, and no answer is paid for twice."""
+
+import gzip
+import json
+import shutil
+from pathlib import Path
+
+import httpx
+import pytest
+
+from runner import BoardFault, GameClient, ModelFault, RunnerFault
+from runner.board.client import BoardClient
+from runner.board.keys import key_for, key_header, key_path
+from runner.client.mcp import _Calls
+from tests.boards import running_board
+from tests.providers import Raw, tool_reply
+
+HOSTED = ("--game", "hosted", "--runs-dir", "runs")
+LIVE = ("live", *HOSTED, "--no-viewer")
+KEY = "sk-planted0key0abcdef123456"
+SELECT, PLAY = {"tool": "select_blind"}, {"tool": "play_hand", "args": {"cards": [0]}}
+MOVES = 5  # a blind, and four hands of one card, which lose on any seed
+
+
+@pytest.fixture(scope="module")
+def shared_board():
+    with running_board(RATE_LIMIT="off") as board:
+        yield board.url
+
+
+@pytest.fixture
+def board(shared_board, monkeypatch, waits):
+    """With a key of the test's own."""
+    monkeypatch.setenv("SUBMIT_URL", shared_board)
+    key_path(httpx.URL(shared_board)).unlink(missing_ok=True)
+    return shared_board
+
+
+@pytest.fixture
+def loser(model, monkeypatch):
+    """A model that loses at once, and lets its key slip. `paid` counts its answers, of which `credit` is the most."""
+    model.paid, model.credit = 0, 1_000
+
+    def answer(step):
+        if model.paid >= model.credit:
+            return Raw(402, {"error": {"message": "out of credit"}})
+        model.paid += 1
+        action = PLAY if step else SELECT
+        args = action.get("args", {}) | {"notes": f"next-step-{step + 1} {KEY}"}
+        return tool_reply(action["tool"], args, reasoning=f"my key is {KEY}")
+
+    model.before_answer = answer
+    return model
+
+
+@pytest.fixture
+def wire(monkeypatch):
+    """Every request, as (path, body, status). Replies to paths for which `loses` holds never arrive."""
+    send = BoardClient._send
+
+    class Wire(list):
+        loses = staticmethod(lambda path, body: False)
+
+        def deals(self):
+            return {json.loads(body)["clientGameId"] for path, body, _ in self if path == "/api/hosted"}
+
+    def recording(self, method, body, headers, start=None):
+        response = send(self, method, body, headers, start)
+        path = response.request.url.path
+        requests.append((path, body, response.status_code))
+        if requests.loses(path, body):
+            raise httpx.ReadError("the line went dead")
+        return response
+
+    requests = Wire()
+    monkeypatch.setattr(BoardClient, "_send", recording)
+    return requests
+
+
+def kept():
+    return [json.loads(gzip.decompress(path.read_bytes())) for path in sorted(Path("runs").glob("*.json.gz"))]
+
+
+def unfinished():
+    return [*Path("runs").glob("*.journal.jsonl"), *Path("runs").glob("*.deal")]
+
+
+def test_a_bench_fills_up_and_keeps_transcripts_that_verify_and_are_not_sent(runner, board, loser, wire):
+    first = runner("bench", *HOSTED, "--games", 2, "--jobs", 2)
+    assert first.exit_code == 0, first.output
+    assert first.output.index("is public") < first.output.index("Game #")
+    second = runner("bench", *HOSTED, "--games", 3)
+    assert "2 of 3 games are already played" in second.output
+    assert (loser.paid, len(wire.deals()), unfinished()) == (3 * MOVES, 3, [])
+    assert len({game["config"]["seed"] for game in kept()}) == 3
+    assert runner("verify", "runs/*.json.gz").output.count("replayed") == 3
+    assert "hosted game" in runner("leaderboard", "--runs-dir", "runs").output
+    assert runner("submit", "--runs-dir", "runs").exit_code == 0
+    assert not [path for path, body, _ in wire if path == "/api/runs" or KEY.encode() in body]
+
+
+@pytest.mark.parametrize(
+    "loses",
+    [
+        lambda path, body: path == "/api/hosted",
+        lambda path, body: b'"move":2' in body,
+        lambda path, body: b'"move":4' in body,
+        lambda path, body: path == "/api/transcript",
+    ],
+    ids=["deal", "move", "last move", "transcript"],
+)
+def test_a_lost_reply_costs_nothing(runner, board, loser, wire, loses):
+    wire.loses = loses
+    paused = runner(*LIVE)
+    assert (paused.exit_code, kept()) == (1, [])
+    assert "the line went dead" in paused.output
+    wire.loses = lambda path, body: False
+    assert runner(*LIVE).exit_code == 0
+    [game] = kept()
+    assert (len(game["moves"]), game["runRecord"]["outcome"]) == (MOVES, "lost")
+    assert (loser.paid, len(wire.deals()), unfinished()) == (MOVES, 1, [])
+
+
+@pytest.mark.parametrize("lines", [0, 1, 4, 5])
+def test_a_pause_says_what_an_open_game_costs_and_a_shortened_journal_resumes(runner, board, loser, wire, lines):
+    loser.credit = 2
+    paused = runner(*LIVE)
+    assert "holds back" in paused.output
+    assert "expires" in paused.output
+    [journal] = Path("runs").glob("*.journal.jsonl")
+    journal.write_text("".join(journal.read_text().splitlines(keepends=True)[:lines]))
+    loser.credit = 1_000
+    assert runner(*LIVE).exit_code == 0
+    assert (kept()[0]["runRecord"]["outcome"], len(wire.deals()), unfinished()) == ("lost", 1, [])
+
+
+def test_a_limit_resigns_the_game(runner, board, loser):
+    Path("balatro.config.json").write_text('{"maxDecisionsPerGame": 2}')
+    result = runner(*LIVE)
+    assert "resigned because it reached maxDecisionsPerGame" in result.output
+    assert [(game["abandoned"], len(game["moves"])) for game in kept()] == [("resigned", 2)]
+
+
+def test_games_that_cannot_go_on_are_listed_and_resigned(runner, board, loser):
+    loser.credit = 0
+    assert runner(*LIVE).exit_code == 1
+    name = runner("resign", "--runs-dir", "runs").output.partition(":")[0]
+    assert (kept(), runner("resign", "--runs-dir", "runs", "nonesuch").exit_code) == ([], 1)
+    assert runner("resign", "--runs-dir", "runs", name).exit_code == 0
+    assert ([game["abandoned"] for game in kept()], unfinished()) == (["resigned"], [])
+
+
+def test_a_game_that_ended_on_the_board_meanwhile_is_kept_and_asks_nothing(runner, board, loser):
+    loser.credit = 2
+    runner(*LIVE)
+    [journal] = Path("runs").glob("*.journal.jsonl")
+    game_id, url = json.loads(journal.read_text().splitlines()[0])["gameId"], httpx.URL(board)
+    httpx.post(f"{board}/api/hosted/{game_id}/resign", headers=key_header(url, key_for(url))).raise_for_status()
+    assert runner(*LIVE).exit_code == 0
+    assert (kept()[0]["abandoned"], loser.paid) == ("resigned", 2)
+
+
+def test_a_board_that_lacks_paid_moves_is_given_them_again(runner, board, loser):
+    """As after a restore from backup. Here the journal is pointed at a game that has had no move."""
+    loser.credit = 0
+    runner(*LIVE)
+    shutil.move("runs", "unplayed")
+    loser.credit = 2
+    runner(*LIVE)
+    [unplayed], [journal] = (list(Path(folder).glob("*.journal.jsonl")) for folder in ("unplayed", "runs"))
+    journal.write_text(unplayed.read_text() + journal.read_text().partition("\n")[2])
+    loser.credit = 1_000
+    assert runner(*LIVE).exit_code == 0
+    assert (len(kept()[0]["moves"]), loser.paid) == (MOVES, MOVES)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ((*HOSTED, "--seeds", "A"), "secret seed"),
+        ((*HOSTED, "--runs-per-seed", 2), "--games N"),
+        ((*HOSTED, "--game-port", 12346), "--game-port does not apply"),
+        ((*HOSTED, "--jobs", 17), "16 hosted games"),
+        (("--game", "practice", "--games", 2), "--games is for --game hosted"),
+    ],
+)
+def test_flags_that_do_not_apply_are_errors(runner, arguments, said):
+    result = runner("bench", "naive", *arguments)
+    assert result.exit_code == 1
+    assert said in result.output
+
+
+def test_with_submission_off_only_a_board_on_this_machine_is_used(runner, board, monkeypatch):
+    assert runner("bench", "naive", *HOSTED, "--games", 1, SUBMIT="false").exit_code == 0
+    monkeypatch.setattr("runner.settings.submission.is_loopback", lambda url: False)
+    result = runner("bench", "naive", *HOSTED, "--games", 2, SUBMIT="false")
+    assert (result.exit_code, len(kept())) == (1, 1)
+    assert "another machine" in result.output
+    monkeypatch.setenv("SUBMIT", "false")
+    with pytest.raises(BoardFault, match="another machine"):
+        GameClient("hosted")
+
+
+def test_an_older_board_is_named_as_the_cause(runner, scripted_board):
+    scripted_board.replies.append((404, {"error": "Not Found"}, {}))
+    result = runner("bench", "naive", *HOSTED)
+    assert (result.exit_code, len(scripted_board.requests)) == (1, 1)
+    assert "0.6.0 or later" in result.output
+
+
+def test_a_client_resumes_what_it_left_and_resigns_what_it_replaces(board, caplog):
+    with GameClient("hosted", runs_dir="runs") as client:
+        assert "is public" in caplog.text
+        with pytest.raises(ModelFault, match="no `seed`"):
+            client.start_run("BENCH01")
+        assert client.start_run().seed == ""
+        with pytest.raises(ModelFault, match="NOT_NOW"):
+            client.execute_action(PLAY)
+        state = client.execute_action(SELECT)
+        with pytest.raises(RunnerFault, match="until it has ended"):
+            client.transcript()
+    assert "stays open" in caplog.text
+
+    with GameClient("hosted", runs_dir="runs") as client:
+        assert client.start_run() == client.start_run(resume=True) == state
+        client.start_run()
+        assert [(game["abandoned"], len(game["moves"])) for game in kept()] == [("resigned", 2)]
+        for action in [SELECT, *[PLAY] * 4]:
+            client.execute_action(action)
+        assert (client.outcome, len(client.transcript().config.seed)) == ("lost", 64)
+        client.start_run()
+        client.resign()
+        assert (client.outcome, client.transcript().abandoned) == ("stuck", "resigned")
+    assert (len(kept()), unfinished()) == (3, [])
+
+
+def test_an_mcp_client_is_told_what_becomes_of_its_games(board):
+    with GameClient("hosted", runs_dir="runs") as client:
+        calls = _Calls(client, str)
+        first, second = (calls.answer("start_run", {}).structured_content for _ in range(2))
+    assert "is public" in first["notices"][0]
+    assert "resigned because another game was started" in second["notices"][0]
