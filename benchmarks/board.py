@@ -3,6 +3,7 @@
 python benchmarks/board.py submit FILE...     time per submission, stored bytes, and reads under that load
 python benchmarks/board.py leaderboard RUNS   the leaderboard, with that many runs of 200 models
 python benchmarks/board.py copies RUNS        storing a copy, before and after that many runs share its opening
+python benchmarks/board.py leaderboard RUNS hosted   the same, on the hosted track
 python benchmarks/board.py growth             time and memory of verifying, up to ten times a usual game
 """
 
@@ -30,7 +31,7 @@ from tests.games import honest_body, long_body
 
 ROUNDS = 5
 
-# Copies of the one stored run: 200 models, each with the 8 ranked seeds and 5 submitters.
+# Copies of the one stored run: 200 models, each with the 8 ranked seeds and 10 entries: 5 submitters, 2 setups.
 _MULTIPLY = """
     INSERT INTO runs OVERRIDING SYSTEM VALUE
     SELECT copy.* FROM (SELECT runs AS run FROM runs WHERE number = 1) AS first, generate_series($1::int, $2::int) AS n,
@@ -38,6 +39,7 @@ _MULTIPLY = """
             'number', -n, 'id', 'copy' || n, 'run_hash', 'copy' || n, 'client_game_id', 'copy' || n,
             'own_model_id', 'model-' || n % 200, 'model_name', 'model-' || n % 200,
             'seed', 'BENCH0' || 1 + n / 200 % 8, 'submitter_id', 1000 + n / 1600 % 5,
+            'setup', 'setup' || n / 8000 % 2, 'game', $3::text,
             'score', round((n % 200 / 4 + random() * 40)::numeric, 1)
         )) AS copy
 """
@@ -127,21 +129,23 @@ def submit(*paths):
         print(f"stored: {size / moves:.0f} bytes a move, with every table and index")
 
 
-def leaderboard(runs):
+def leaderboard(runs, game="real"):
     with board() as (url, database):
         client = Client(url)
         client.time("/api/runs", json.dumps(honest_body()).encode())
         sql(database, "INSERT INTO submitters (id, pseudonym) SELECT n, n FROM generate_series(1000, 1004) AS n")
         for first in range(1, int(runs), 50_000):
-            sql(database, _MULTIPLY, first, min(first + 49_999, int(runs)))
+            sql(database, _MULTIPLY, first, min(first + 49_999, int(runs)), game)
         sql(database, "VACUUM ANALYZE")
         client = Client(url)
-        print(f"the first read of a view: {client.time('/api'):.0f} ms")
-        for path in ("/api", "/"):
+        print(f"the first read of a view: {client.time(f'/api?game={game}'):.0f} ms")
+        for path in (f"/api?game={game}", f"/?game={game}"):
             steady, fresh = [client.time(path) for _ in range(20)], []
             for n in range(20):
                 body = honest_body(model=f"model-{n}", variant=len(path))
                 client.time("/api/runs", json.dumps(body).encode())
+                if game != "real":  # No such run can be submitted.
+                    sql(database, "UPDATE runs SET game = $1 WHERE number = (SELECT max(number) FROM runs)", game)
                 fresh.append(client.time(path))
             print(
                 f"{path}: {statistics.median(steady):.1f} ms; just after a submission {statistics.median(fresh):.1f} ms"

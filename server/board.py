@@ -47,6 +47,9 @@ class Board:
         """`leaderboard` gives a model once, and so can hide a row whose runs were all left out."""
         return (await self.rankings.read(view)).rows
 
+    async def every_entry(self, view: View) -> list[Row]:
+        return [entry.row for entry in (await self.rankings.read(view)).every_entry()]
+
     async def game(self, game_id: str) -> tuple[StoredRun, Transcript]:
         run, opened = await self.stored_game(game_id)
         return run, opened.transcript

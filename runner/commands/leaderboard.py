@@ -19,7 +19,7 @@ from shared_scoring.verdict import Accepted
 @runs_dir_option
 @click.option("--all", "all_runs", is_flag=True, help="Count runs that were not replayed, or that a flag holds back.")
 def command(runs_dir: Path | None, all_runs: bool) -> None:
-    """Print the local runs, judged and ranked as the board would."""
+    """Print the local runs, judged and ranked as the board would. Each setup of a model is a row."""
     with plain_errors():
         folder = RunsFolder(runs_dir or configured_runs_dir(load_sources()))
         verdicts = []

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import get_args
 
 from shared_scoring.catalog.decks import DECKS, STAKES
+from shared_scoring.names import row_name
 from shared_scoring.ranking import MAIN_TRACK
 from shared_scoring.transcript import GameKind, Model
 from shared_scoring.verdict import Track
@@ -23,8 +24,8 @@ class Selection:
     evidence: str | None = None
 
     def wants_model(self, model: Model) -> bool:
-        wanted = set(map(_folded, self.models))
-        return not wanted or _folded(model.model_id) in wanted or _folded(model.name) in wanted
+        wanted = set(map(row_name, self.models))
+        return not wanted or row_name(model.model_id) in wanted or row_name(model.name) in wanted
 
     def wants(self, track: Track, score: float, evidence: str) -> bool:
         return (
@@ -48,7 +49,3 @@ def parse_track(text: str) -> Track:
     if words or not text.strip():
         raise ValueError(f"expected GAME,DECK,STAKE,ANTE, as in real,RED,WHITE,12 or just practice; seen {text[:60]!r}")
     return Track(game, deck, stake, target_ante or MAIN_TRACK.target_ante)
-
-
-def _folded(name: str) -> str:
-    return name.strip().casefold()

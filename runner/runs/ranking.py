@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from runner.runs.transcript_files import UnreadableFile, read_transcript
 from shared_scoring.codec import printable
 from shared_scoring.codehash import load_releases
-from shared_scoring.ranking import Cell, RowKey, Standing, counts, standings
+from shared_scoring.ranking import Cell, EntryKey, Standing, by_entry, counts, in_order
 from shared_scoring.repeats import OPENING_BYTES, Trail, repeat_flag, trail_of
 from shared_scoring.verdict import SCORED_OUTCOMES, Accepted, Refusal
 from shared_scoring.verify import verify
@@ -21,6 +21,7 @@ class RowRuns:
     counted: list[Accepted] = field(default_factory=list)
     left_out: int = 0  # finished, but not replayed or held back by a flag
     incomplete: int = 0
+    setup: str = ""  # its label
 
 
 def judge_files(paths: Iterable[Path]) -> Iterator[tuple[Path, Accepted | str]]:
@@ -51,7 +52,8 @@ def judge_files(paths: Iterable[Path]) -> Iterator[tuple[Path, Accepted | str]]:
 
 
 def rank(verdicts: Iterable[Accepted], *, all_runs: bool = False) -> list[tuple[Standing, RowRuns]]:
-    rows: defaultdict[RowKey, RowRuns] = defaultdict(RowRuns)
+    """Every entry is a row here and has a rank, so that a user can compare their own setups."""
+    rows: defaultdict[EntryKey, RowRuns] = defaultdict(RowRuns)
     cells = []
     for run in {verdict.run_hash: verdict for verdict in verdicts}.values():
         finished = run.outcome in SCORED_OUTCOMES
@@ -61,12 +63,14 @@ def rank(verdicts: Iterable[Accepted], *, all_runs: bool = False) -> list[tuple[
             model_id=run.model_id,
             effort=run.effort,
             seed=run.seed,
+            setup=run.setup.id,
             total=run.score * counted,
             runs=int(counted),
         )
         cells.append(cell)
-        row = rows[cell.row]
+        row = rows[cell.entry]
+        row.setup = run.setup.label
         row.counted += [run] * counted
         row.left_out += finished and not counted
         row.incomplete += not finished
-    return [(standing, rows[standing.row]) for standing in standings(cells)]
+    return [(standing, rows[standing.entry]) for standing in in_order(by_entry(cells))]

@@ -21,20 +21,24 @@ def track_title(track: Track) -> str:
 
 
 def leaderboard_tables(ranked: Iterable[tuple[Standing, RowRuns]]) -> Iterator[Table]:
-    """One for each track. The runs that do not count are noted under it, which leaves room for names in 80 columns."""
-    for track, rows in groupby(ranked, lambda pair: pair[0].row.track):
+    """One for each track. Setups and runs that do not count are noted under it, which leaves room in 80 columns."""
+    for track, group in groupby(ranked, lambda pair: pair[0].row.track):
+        rows = list(group)
+        labels = {standing.setup: row.setup for standing, row in rows}
+        marks = {setup: f"[{place}]" for place, setup in enumerate(labels, 1)} if len(labels) > 1 else {}
         table = _table(track_title(track), "Rank", "Model", "Mean", "95%", "Seeds", "Games", "Wins", "Cost")
-        notes = []
+        notes = [f"{mark} Setup: {labels[setup]}" for setup, mark in marks.items()]
         for standing, row in rows:
             key, costs = standing.row, [run.tally.cost_usd for run in row.counted if run.tally.cost_usd is not None]
             model = f"{key.model_id} ({key.effort})" if key.effort else key.model_id
+            model += f" {marks[standing.setup]}" if marks else ""
             _add(
                 table,
                 _rank(standing),
                 model,
                 "-" if standing.mean is None else f"{standing.mean:.1f}",
                 "{:.1f}-{:.1f}".format(*standing.interval) if standing.interval else "-",
-                len(standing.seed_means),
+                standing.games if key.hosted else len(standing.seed_means),
                 len(row.counted),
                 sum(run.outcome == "won" for run in row.counted),
                 dollars(fmean(costs) if costs else None),

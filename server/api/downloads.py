@@ -1,5 +1,6 @@
 """The leaderboard and a model's runs, as files."""
 
+import asyncio
 import re
 from collections.abc import AsyncIterator
 from urllib.parse import quote
@@ -11,7 +12,7 @@ from litestar.response import Stream
 from server.api.replies import GameSummary
 from server.api.spreadsheet import BOM, csv_lines
 from server.http.context import AnyRequest, board_of, query_of
-from server.leaderboard.rows import Leaderboard, LeftOut, Row
+from server.leaderboard.rows import Leaderboard, Row
 from server.store import exports
 from server.store.records import StoredRun
 from server.store.runs import model_ids
@@ -21,30 +22,42 @@ from shared_scoring.verdict import Track
 _CSV = "text/csv"
 _MAX_NAME = 60
 
-# A row's columns are its JSON fields, with those that hold several values spread out after the rest.
+# A row's columns are its JSON fields, with those that hold several values spread out after the rest. Those that
+# entries brought come last, so that no earlier column has moved.
 _NESTED = ("interval", "rankRange", "leftOutWhy", "seedMeans")
-_PLAIN = [name for name in Row.__struct_encode_fields__ if name not in _NESTED]
+_OF_ENTRY = ("entryId", "submitter", "handle", "setup", "setupId", "trusted", "leading", "entryCount")
+_PLAIN = [name for name in Row.__struct_encode_fields__ if name not in _NESTED + _OF_ENTRY]
 _ROW_COLUMNS = [
     *_PLAIN,
     *("intervalLow", "intervalHigh", "rankBest", "rankWorst"),
-    *(f"leftOut{name[0].upper()}{name[1:]}" for name in LeftOut.__struct_encode_fields__),
+    *("leftOutNotReplayed", "leftOutFlagged", "leftOutUntrusted"),
     *RANKED_SEEDS,
     *Track.__struct_encode_fields__,
+    *_OF_ENTRY,
+    "leftOutWaiting",
 ]
+# Likewise for a game's.
+_LATER = ("setup", "setupLabel", "waiting")
+_GAME_COLUMNS = sorted(GameSummary.__struct_encode_fields__, key=lambda name: name in _LATER)
 
 
 @get("/api/leaderboard.json")
 async def leaderboard_json(request: AnyRequest) -> Response[Leaderboard]:
     view = query_of(request).view()
-    return Response(await board_of(request).leaderboard(view), headers=attachment(_board_name(view.track), "json"))
+    headers = attachment(_board_name("leaderboard", view.track), "json")
+    return Response(await board_of(request).leaderboard(view), headers=headers)
 
 
 @get("/api/leaderboard.csv")
 async def leaderboard_csv(request: AnyRequest) -> Response[str]:
     view = query_of(request).view()
-    rows = [_row_cells(row, view.track) for row in await board_of(request).every_row(view)]
-    headers = attachment(_board_name(view.track), "csv")
-    return Response(BOM + csv_lines([_ROW_COLUMNS, *rows]), media_type=_CSV, headers=headers)
+    return await _rows_csv("leaderboard", await board_of(request).every_row(view), view.track)
+
+
+@get("/api/entries.csv")
+async def entries_csv(request: AnyRequest) -> Response[str]:
+    view = query_of(request).view()
+    return await _rows_csv("entries", await board_of(request).every_entry(view), view.track)
 
 
 @get("/api/games.json")
@@ -67,7 +80,7 @@ async def games_csv(request: AnyRequest) -> Stream:
     model, pages = await _runs(request)
 
     async def parts() -> AsyncIterator[str]:
-        yield BOM + csv_lines([GameSummary.__struct_encode_fields__])
+        yield BOM + csv_lines([_GAME_COLUMNS])
         async for page in pages:
             yield csv_lines(map(_game_cells, page))
 
@@ -90,26 +103,34 @@ async def _runs(request: AnyRequest) -> tuple[str, AsyncIterator[list[StoredRun]
     return model, exports.pages(database, await model_ids(database, model))
 
 
-def _board_name(track: Track) -> str:
-    return f"leaderboard-{track.game}-{track.deck}-{track.stake}-{track.target_ante}".lower()
+async def _rows_csv(kind: str, rows: list[Row], track: Track) -> Response[str]:
+    text = await asyncio.to_thread(lambda: csv_lines([_ROW_COLUMNS, *(_row_cells(row, track) for row in rows)]))
+    return Response(BOM + text, media_type=_CSV, headers=attachment(_board_name(kind, track), "csv"))
+
+
+def _board_name(kind: str, track: Track) -> str:
+    return f"{kind}-{track.game}-{track.deck}-{track.stake}-{track.target_ante}".lower()
 
 
 def _row_cells(row: Row, track: Track) -> list[object]:
-    fields = msgspec.to_builtins(row)
+    fields, why = msgspec.to_builtins(row), row.left_out_why
     return [
         *(fields[name] for name in _PLAIN),
         *(row.interval or (None, None)),
         *(row.rank_range or (None, None)),
-        *msgspec.structs.astuple(row.left_out_why),
+        *(why.not_replayed, why.flagged, why.untrusted),
         *(row.seed_means.get(seed) for seed in RANKED_SEEDS),
         *msgspec.structs.astuple(track),
+        *(fields[name] for name in _OF_ENTRY),
+        why.waiting,
     ]
 
 
 def _game_cells(run: StoredRun) -> list[object]:
     difference = run.difference and f"move {run.difference.move}: {run.difference.field}"
     flat = {"flags": " ".join(flag.code for flag in run.flags), "difference": difference, "rules": str(run.rules)}
-    return list((msgspec.structs.asdict(GameSummary.of(run)) | flat).values())
+    fields = msgspec.to_builtins(GameSummary.of(run)) | flat
+    return [fields[name] for name in _GAME_COLUMNS]
 
 
-ROUTES = (leaderboard_json, leaderboard_csv, games_json, games_csv)
+ROUTES = (leaderboard_json, leaderboard_csv, entries_csv, games_json, games_csv)

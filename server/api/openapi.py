@@ -11,8 +11,8 @@ import msgspec
 
 from server.api.games import MAX_WINDOW, WINDOW
 from server.api.log import MAX_ENTRIES, NEWEST, PAGE, Log
-from server.api.replies import Games, GameWithMoves, Health, Moves, Verified
-from server.http.query import MAX_GAMES, MAX_OFFSET, MAX_TARGET_ANTE
+from server.api.replies import Entries, Games, GameWithMoves, Health, Moves, Verified
+from server.http.query import MAX_GAMES, MAX_OFFSET, MAX_ROWS, MAX_TARGET_ANTE
 from server.leaderboard.rows import Leaderboard
 from server.live.ingest import MAX_EVENTS, Ingested
 from shared_scoring.codec import MAX_BODY_BYTES
@@ -23,7 +23,20 @@ from shared_scoring.transcript import MAX_MOVES, Transcript
 from shared_scoring.version import VERSION
 
 _EVENTS = (StateEvent, DecisionEvent, ResultEvent)
-_REPLIES = (Stored, Deduped, Failure, Leaderboard, Games, GameWithMoves, Moves, Verified, Health, Log, Ingested)
+_REPLIES = (
+    Stored,
+    Deduped,
+    Failure,
+    Leaderboard,
+    Entries,
+    Games,
+    GameWithMoves,
+    Moves,
+    Verified,
+    Health,
+    Log,
+    Ingested,
+)
 _TYPES = (Transcript, *_EVENTS, *_REPLIES)
 _KEYS = {
     "submitterKey": {"type": "http", "scheme": "bearer", "description": "Any 32 to 256 characters of base64 or hex."},
@@ -103,6 +116,11 @@ def _gets() -> dict[str, Json]:
         _number("limit", "The most games to give.", MAX_GAMES, 1, MAX_GAMES),
         _number("offset", "The games to pass over.", 0, 0, MAX_OFFSET),
     )
+    some_entries = (
+        _parameter("model", "Only this model's, by its id or name.", default=""),
+        _number("limit", "The most entries to give.", MAX_ROWS, 1, MAX_ROWS),
+        _number("offset", "The entries to pass over.", 0, 0, MAX_OFFSET),
+    )
     game = _parameter("game", "The board's id for the run, or the client's `gameId`.")
     window = (
         _number("from", "The first move to give.", 0, 0, MAX_MOVES),
@@ -117,6 +135,8 @@ def _gets() -> dict[str, Json]:
         "/api": _operation("readLeaderboard", "One track's leaderboard.", (Leaderboard,), bad, *view),
         "/api/leaderboard.json": _operation("downloadLeaderboard", "The same, as a file.", (Leaderboard,), bad, *view),
         "/api/leaderboard.csv": _operation("downloadLeaderboardCsv", "Every row, as CSV.", "text/csv", bad, *view),
+        "/api/entries": _operation("listEntries", "One track's entries.", (Entries,), bad, *view, *some_entries),
+        "/api/entries.csv": _operation("downloadEntriesCsv", "Every entry, as CSV.", "text/csv", bad, *view),
         "/api/games": _operation("listGames", "A model's games, newest first.", (Games,), bad, model, *page),
         "/api/games.json": _operation("downloadGames", "All of a model's games, as a file.", (Games,), bad, model),
         "/api/games.csv": _operation("downloadGamesCsv", "The same, as CSV.", "text/csv", bad, model),

@@ -4,9 +4,11 @@ from litestar import MediaType, Response, get
 
 from server import metrics
 from server.api.openapi import openapi_document
-from server.api.replies import Health
+from server.api.replies import Entries, Health
 from server.http.context import AnyRequest, board_of, query_of
+from server.http.query import MAX_OFFSET, MAX_ROWS
 from server.leaderboard.rows import Leaderboard
+from server.store.runs import model_ids
 from shared_scoring.version import VERSION
 
 
@@ -21,6 +23,17 @@ async def read_leaderboard(request: AnyRequest) -> Leaderboard:
     return await board_of(request).leaderboard(query_of(request).view())
 
 
+@get("/api/entries")
+async def list_entries(request: AnyRequest) -> Entries:
+    board, query = board_of(request), query_of(request)
+    limit, offset = query.number("limit", MAX_ROWS, 1, MAX_ROWS), query.number("offset", 0, 0, MAX_OFFSET)
+    rows = await board.every_entry(query.view())
+    if model := query.optional("model"):
+        ids = await model_ids(board.database, model)
+        rows = [row for row in rows if row.model_id in ids]
+    return Entries(total=len(rows), entries=rows[offset : offset + limit])
+
+
 @get(["/openapi.json", "/schema/openapi.json"], media_type=MediaType.JSON)
 async def read_openapi() -> str:
     return openapi_document()
@@ -31,4 +44,4 @@ def read_metrics() -> Response[bytes]:
     return Response(metrics.totals(), media_type="text/plain; version=0.0.4", headers={"Cache-Control": "no-store"})
 
 
-ROUTES = (health, read_leaderboard, read_openapi, read_metrics)
+ROUTES = (health, read_leaderboard, list_entries, read_openapi, read_metrics)

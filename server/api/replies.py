@@ -2,6 +2,7 @@
 
 from msgspec import Struct, field, structs
 
+from server.leaderboard.rows import Row
 from server.store.records import StoredRun
 from shared_scoring.transcript import Move, State
 from shared_scoring.verdict import Accepted
@@ -26,6 +27,13 @@ class GameSummary(StoredRun, frozen=True, kw_only=True):
     @classmethod
     def of(cls, run: StoredRun) -> "GameSummary":
         return cls(**structs.asdict(run), game_id=run.id, model=run.model_name, won=run.outcome == "won")
+
+
+class Entries(_CamelReply, frozen=True, kw_only=True):
+    """Some of `total` entries: row by row, each row's leading entry first."""
+
+    total: int
+    entries: list[Row]
 
 
 class Games(_CamelReply, frozen=True, kw_only=True):

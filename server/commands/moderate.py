@@ -7,6 +7,7 @@ import click
 
 from server.commands.connecting import data_dir_option, database_for_command
 from server.commands.terminal import name, on_board, on_database, reason_option, safe, say
+from shared_scoring.names import model_key
 from shared_scoring.words import counted
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ def merge(alias: str, model: str, reason: str, data_dir: Path) -> None:
     """Count the runs of the model id ALIAS, later ones too, as MODEL's."""
     from server.store import moderation
 
-    alias, model = alias.casefold(), model.casefold()
+    alias, model = model_key(alias), model_key(model)
     moved = on_board(data_dir, lambda database: moderation.merge(database, alias, model, reason))
     if moved is None:
         say(f"Nothing changed: {alias} is merged into {model} already.")
@@ -76,7 +77,7 @@ def unmerge(alias: str, reason: str, data_dir: Path) -> None:
     """Give a merged model id its runs back."""
     from server.store import moderation
 
-    alias = alias.casefold()
+    alias = model_key(alias)
     moved = on_board(data_dir, lambda database: moderation.unmerge(database, alias, reason))
     if moved is None:
         say(f"Nothing changed: {alias} is not merged into another model.")

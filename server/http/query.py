@@ -14,6 +14,7 @@ from shared_scoring.transcript import GameKind
 from shared_scoring.verdict import Track
 
 MAX_GAMES = 1_000
+MAX_ROWS = 1_000
 MAX_OFFSET = 10**9
 MAX_TARGET_ANTE = 1_000
 
@@ -26,6 +27,9 @@ class Query:
 
     def __init__(self, query_string: bytes) -> None:
         self._values = {name: printable(value) for name, value in parse_qsl(query_string.decode(errors="replace"))}
+
+    def optional(self, name: str) -> str | None:
+        return self._values.get(name)
 
     def text(self, name: str) -> str:
         if name not in self._values:

@@ -6,7 +6,7 @@ from typing import TypeAlias, TypeVar
 import asyncpg
 
 from shared_scoring.codec import MalformedTranscript, decode_transcript
-from shared_scoring.compression import zstd
+from shared_scoring.compression import BadCompression, decompress
 from shared_scoring.transcript import Transcript
 
 Connection: TypeAlias = "asyncpg.Connection[asyncpg.Record]"
@@ -30,6 +30,6 @@ async def derived(
 
 def _read(packed: bytes) -> Transcript | None:
     try:
-        return decode_transcript(zstd.decompress(packed))
-    except (MalformedTranscript, zstd.ZstdError):
+        return decode_transcript(decompress(packed, "zstd"))
+    except (MalformedTranscript, BadCompression):
         return None

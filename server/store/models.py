@@ -81,7 +81,7 @@ async def places(database: Database, model: str) -> list[PlayedTrack]:
             Track(row["game"], row["deck"], row["stake"], row["target_ante"]),
             row["games"],
         )
-        for row in await database.fetch(_PLACES, (await model_ids(database, model))[:1])
+        for row in await database.fetch(_PLACES, await model_ids(database, model))
     ]
 
 

@@ -9,6 +9,7 @@ from server.store.copies import trail_columns
 from server.store.database import Database
 from server.store.records import Admitted, StoredRun
 from server.store.submitters import Submitter, folded_handle
+from shared_scoring.names import row_name
 from shared_scoring.repeats import repeat_flag
 from shared_scoring.verdict import Difference, Flag, RulesMet
 
@@ -35,11 +36,15 @@ _ADD = f"""
     SELECT *, (SELECT official FROM run) FROM arrival
 """
 
-_BY_ID = """
-    SELECT model_id FROM shown_runs
-    WHERE model_id = coalesce((SELECT model_id FROM model_aliases WHERE alias = $1), $1) LIMIT 1
+# An id exactly as the board gives it comes first, since links use it. Any other spelling may be a name, too.
+_MODEL = """
+    SELECT model_id FROM (
+        SELECT model_id, $1 = $2 AS exact, min(number) AS first FROM shown_runs
+        WHERE model_id = coalesce((SELECT model_id FROM model_aliases WHERE alias = $1), $1) GROUP BY 1
+        UNION ALL SELECT model_id, false, min(number) FROM shown_runs WHERE model_name = $2 GROUP BY 1
+    ) AS matches
+    ORDER BY exact DESC, first LIMIT 1
 """
-_BY_NAME = "SELECT model_id FROM shown_runs WHERE model_name = $1 GROUP BY 1 ORDER BY min(number)"
 
 
 class Arrival(NamedTuple):
@@ -75,9 +80,11 @@ async def find(database: Database, game_id: str) -> StoredRun | None:
 
 
 async def model_ids(database: Database, model: str) -> list[str]:
-    """`model` is an id, one that has been merged into another, or else a name that runs were sent under."""
-    found = await database.fetch(_BY_ID, model.strip().casefold()) or await database.fetch(_BY_NAME, model.strip())
-    return [row["model_id"] for row in found]
+    """`model` is an id, one that has been merged into another, or else a name that runs were sent under.
+
+    It means the first model to have answered to it, so that no later run can take a name over.
+    """
+    return [row["model_id"] for row in await database.fetch(_MODEL, row_name(model), model.strip())]
 
 
 async def runs_of(database: Database, model: str, limit: int, offset: int) -> list[StoredRun]:

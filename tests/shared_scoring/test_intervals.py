@@ -3,6 +3,7 @@
 from random import Random
 
 import pytest
+from msgspec.structs import replace
 from scipy import stats
 
 from shared_scoring.ranking import MAIN_TRACK, RANKED_SEEDS, Cell, compare, standings
@@ -59,9 +60,26 @@ def test_equal_models_are_not_told_apart():
     assert [row.rank_range for row in standings(cells("a", range(8)) + cells("b", range(8)))] == [(1, 2), (1, 2)]
 
 
-def test_trusted_submitters_count_alone_once_they_cover_every_seed():
-    strangers = cells("m", [90] * 8, submitter="anyone")
-    [partly] = standings(strangers + cells("m", [10] * 7, submitter="lab", trusted=True))
-    [wholly] = standings(strangers + cells("m", [10] * 8, submitter="lab", trusted=True))
-    assert (partly.self_reported, partly.mean) == (True, 55)
-    assert (wholly.self_reported, wholly.mean) == (False, 10)
+@pytest.mark.parametrize("freedom", [1.01, 1.5, 2.7, 9.3, 19.9, 20.1, 45.5])
+def test_the_critical_value_between_whole_degrees_of_freedom(freedom):
+    assert critical_value(freedom) == pytest.approx(stats.t.ppf(0.975, freedom), rel=2e-5)
+
+
+def test_hosted_entries_follow_students_t_over_games_and_welchs_test():
+    random, hosted = Random(2), replace(MAIN_TRACK, game="hosted")
+    sizes = [3, 5, *range(24, 60, 3)]
+    scores = {f"m{size}": [random.gauss(40 + size / 6, 1 + size % 7) for _ in range(size)] for size in sizes}
+    rows = standings(
+        Cell(track=hosted, model_id=model, seed=str(score), total=score) for model in scores for score in scores[model]
+    )
+    ranked = [row for row in rows if row.rank]
+    for row in rows:
+        own, better, worse = scores[row.row.model_id], 0, 0
+        assert row.interval == pytest.approx(tuple(stats.ttest_1samp(own, 0).confidence_interval()))
+        for other in (other for other in ranked if other is not row):
+            test = stats.ttest_ind(own, scores[other.row.model_id], equal_var=False)
+            assert compare(row, other).interval == pytest.approx(tuple(test.confidence_interval()), abs=1e-3)
+            better += test.pvalue < 0.05 and test.statistic < 0
+            worse += test.pvalue < 0.05 and test.statistic > 0
+        assert row.rank_range == ((1 + better, len(ranked) - worse) if len(own) >= 24 else None)
+    assert len({row.rank_range for row in ranked}) > 4

@@ -3,7 +3,7 @@ from statistics import fmean
 import pytest
 from msgspec.structs import replace
 
-from shared_scoring.ranking import MAIN_TRACK, RANKED_SEEDS, Cell, standings
+from shared_scoring.ranking import MAIN_TRACK, RANKED_SEEDS, Cell, by_entry, standings
 
 
 def run(score, seed="BENCH01", model="a", track=MAIN_TRACK, **others):
@@ -21,11 +21,54 @@ def test_one_submitters_full_matrix_gives_the_plain_mean():
     assert standing.mean == pytest.approx(fmean(cell.total for cell in runs))
 
 
-def test_flooding_and_repeating_an_easy_seed_gain_nothing():
-    runs = [run(10, submitter="x"), run(90, submitter="y"), run(20, "BENCH02", submitter="x")]
-    [standing] = standings(runs + [run(90, submitter="y")] * 100)
-    assert standing.seed_means == {"BENCH01": 50, "BENCH02": 20}
-    assert standing.mean == standings(runs)[0].mean == 35
+def test_repeating_an_easy_seed_gains_nothing():
+    [standing] = standings([run(90)] * 100 + [run(20, "BENCH02")])
+    assert (standing.seed_means, standing.mean) == ({"BENCH01": 90, "BENCH02": 20}, 55)
+
+
+def test_submitters_and_setups_are_never_pooled_but_the_trusted_count_as_one():
+    found = by_entry(
+        [
+            *(run(10, submitter="x"), run(20, submitter="y"), run(30, submitter="x", setup="hot")),
+            *(run(40, submitter="p", trusted=True), run(60, submitter="q", trusted=True)),
+        ]
+    )
+    assert {(each.submitter, each.setup): each.mean for each in found} == {
+        ("x", ""): 10,
+        ("y", ""): 20,
+        ("x", "hot"): 30,
+        ("trusted", ""): 50,
+    }
+    assert len({each.entry.id for each in found}) == 4
+
+
+def test_a_row_is_led_by_the_ranked_then_the_trusted_then_the_first_to_become_so():
+    entries = [
+        ("trusted", matrix(1, trusted=True, counted_at=[9])),
+        ("z", matrix(2, submitter="z", counted_at=[5])),
+        ("a", [*matrix(99, submitter="a", counted_at=[1])[1:], run(99, submitter="a", counted_at=[6])]),
+        ("trusted", [run(3, trusted=True, setup="other", counted_at=[8])]),
+        ("y", [run(4, submitter="y", counted_at=[2]), run(4, "BENCH02", submitter="y", counted_at=[7])]),
+        ("b", [run(99, submitter="b", counted_at=[3])]),
+        ("trusted", [run(0, runs=0, trusted=True, setup="none counts")]),
+    ]
+    cells = [cell for _, own in reversed(entries) for cell in own]
+    assert [each.submitter for each in by_entry(cells)] == [submitter for submitter, _ in entries]
+    assert [(each.mean, each.rank, each.self_reported) for each in standings(cells)] == [(1, 1, False)]
+
+
+def test_a_hosted_entry_is_ranked_from_its_24th_game():
+    hosted = replace(MAIN_TRACK, game="hosted")
+    games = [run(place, f"{place:064x}", track=hosted, counted_at=[place]) for place in range(30)]
+    found = [standings(games[:count])[0] for count in (23, 24, 30)]
+    assert [(each.status, each.mean, each.since) for each in found] == [
+        ("provisional", 11, 0),
+        ("ranked", 11.5, 23),
+        ("ranked", 14.5, 23),
+    ]
+    squares = sum(place**2 for place in range(30))
+    summed = run(435, "", track=hosted, runs=30, score_squares=squares, counted_at=range(24))
+    assert standings([summed]) == found[-1:]
 
 
 def test_runs_already_added_up_rank_as_single_ones():

@@ -68,3 +68,22 @@ def test_a_refused_move_enters_it_by_its_request_but_not_its_wording():
 
     assert hash_of(args={"a": 1, "b": 2}) == hash_of(args={"b": 2.0, "a": 1, "notes": "x"}, text="other words")
     assert len({hash_of(), hash_of(tool="swim"), hash_of(args=[1]), judge(honest_body()).run_hash}) == 4
+
+
+def played_as(**model):
+    body = honest_body()
+    body["model"] |= model
+    return judge(body)
+
+
+def test_a_transcript_without_a_prompt_hash_has_the_hash_that_release_0_5_0_gave_it():
+    plain = played_as(settings={"temperature": 0.5})
+    alike = played_as(modelId=" Test\u200b-\uff2dodel", settings={"temperature": 0.5, "reasoningEffort": "Hi\u200bgh"})
+    assert plain.run_hash == "d95dbf9cf6cf27cf71f1712e258dbf61ab2fdc4dc6a1d422873e814ba3e14b97"
+    assert alike.run_hash == "87ebccdfbd122c44eb0efe14dcb0426409b52209e0e64f41f028d7904a2b0c1a"
+    assert (alike.model_id, alike.effort) == ("test-model", "high")
+
+
+def test_with_a_prompt_hash_each_setup_makes_another_run():
+    changes = [{}, {"promptHash": "b"}, {"mode": "json"}, {"settings": {"temperature": 0}}, {"mixed": True}]
+    assert len({played_as(**{"promptHash": "a"} | change).run_hash for change in changes}) == len(changes)

@@ -1,9 +1,10 @@
 import pytest
 from rich.console import Console
 
-from runner.runs.ranking import RowRuns
+from runner.runs.ranking import RowRuns, rank
 from runner.terminal.tables import leaderboard_tables
 from shared_scoring.ranking import MAIN_TRACK, Cell, standings
+from tests.games import honest_body, judge
 
 
 def printed(model, row):
@@ -29,3 +30,13 @@ def test_runs_that_do_not_count_are_noted_under_the_table():
     note = "Not counted for [red]m, provisional: 3 unfinished, 12 left out"
     assert note in printed("[red]m", RowRuns(left_out=12, incomplete=3))
     assert "Not counted" not in printed("m", RowRuns())
+
+
+def test_every_setup_of_a_model_is_a_row_and_is_named():
+    bodies = [honest_body(model="m") for _ in range(2)]
+    for body, prompt in zip(bodies, ("plain", "own"), strict=True):
+        body["model"]["promptHash"] = prompt
+    [table] = leaderboard_tables(rank(map(judge, bodies)))
+    assert [str(cell) for cell in table.columns[1].cells] == ["m [1]", "m [2]"]
+    notes = str(table.caption).splitlines()
+    assert sorted(note[4:] for note in notes) == ["Setup: prompt own, tools", "Setup: prompt plain, tools"]

@@ -23,8 +23,8 @@ def test_every_kind_of_change_shows_at_once_on_another_replica(client, database)
     for change, rows in (
         ("UPDATE runs SET submitter_id = 77 WHERE model_id = 'a'", [("a", 8, True), ("b", 1, True)]),
         ("UPDATE submitters SET trusted = true WHERE id = 77", [("a", 8, False), ("b", 1, True)]),
-        ("UPDATE runs SET own_model_id = 'a' WHERE model_id = 'b'", [("a", 9, False)]),
-        ("UPDATE runs SET hidden = true WHERE seed = 'BENCH08'", [("a", 8, True)]),
+        ("UPDATE runs SET own_model_id = 'a' WHERE model_id = 'b'", [("a", 8, False)]),
+        ("UPDATE runs SET hidden = true WHERE seed = 'BENCH08'", [("a", 7, False)]),
         ("UPDATE submitters SET blocked = true WHERE id = 77", [("a", 1, True)]),
         ("DELETE FROM runs", []),
     ):

@@ -1,0 +1,66 @@
+"""Runs that release 0.5.0 stored are sorted into entries."""
+
+import asyncio
+from pathlib import Path
+
+import pytest
+
+from server import migrations
+from server.migrations import stored_runs
+from server.migrations.entries import refolded
+from server.store import backups
+from server.store.database import prepare_database
+from server.store.transcripts import unpack
+from shared_scoring.codec import decode_transcript
+from shared_scoring.setups import setup_of
+from tests.boards import run_async, sql
+
+BACKUP = Path(__file__).parents[1] / "store" / "first_release_reverified.backup"
+
+
+def assert_setups_are_the_transcripts(database):
+    found = sql(database, "SELECT setup, setup_label, body FROM runs JOIN transcripts ON run = number WHERE body <> ''")
+    assert len(found) >= 5
+    for *stored, body in found:
+        transcript = decode_transcript(unpack(body))
+        setup = setup_of(transcript.model, transcript.code_hash)
+        assert stored == [setup.id, setup.label]
+
+
+def test_after_a_restore(database):
+    with backups.open_backup(BACKUP) as backup:
+        run_async(backups.restore(database, backup))
+    assert_setups_are_the_transcripts(database)
+
+
+def test_by_replicas_that_start_together_with_look_alikes_and_a_damaged_transcript(database, monkeypatch):
+    released = {number: script for number, script in migrations.migrations().items() if number <= 5}
+    with monkeypatch.context() as patch, backups.open_backup(BACKUP) as backup:
+        patch.setattr(migrations, "migrations", lambda: released)
+        run_async(backups.restore(database, backup))
+    first, second, third, *_ = [row[0] for row in sql(database, "SELECT number FROM runs ORDER BY 1")]
+    sql(database, "INSERT INTO model_aliases VALUES ($1, 'm')", "o\u200bld")
+    for number, model in ((first, "\u200bm"), (second, "o\u200bld"), (third, "old")):
+        sql(database, "UPDATE runs SET own_model_id = $2, effort = $3 WHERE number = $1", number, model, "lo\u200bw")
+    sql(database, "UPDATE transcripts SET body = '' WHERE run = $1", second)
+    monkeypatch.setattr(stored_runs, "BATCH", 2)
+
+    async def start_three():
+        await asyncio.gather(*(prepare_database(database) for _ in range(3)))
+
+    run_async(start_three())
+    assert_setups_are_the_transcripts(database)
+    found = sql(database, "SELECT own_model_id, model_id, effort FROM runs ORDER BY number LIMIT 3")
+    assert list(map(tuple, found)) == [("m", "m", "low"), ("old", "m", "low"), ("old", "m", "low")]
+
+
+@pytest.mark.parametrize(
+    ("merges", "expected"),
+    [
+        ([("a\u200b", "a")], {}),
+        ([("a", "b\u200b"), ("b", "c")], {"a": "c", "b": "c"}),
+        ([("a", "b\u200b"), ("b", "a\u200b")], {"a": "b"}),
+    ],
+)
+def test_merges_stay_free_of_loops_and_chains(merges, expected):
+    assert refolded(merges) == expected
