@@ -51,6 +51,8 @@ class Connection:
 @contextmanager
 def board():
     with running_board(RATE_LIMIT="off") as running:
+        connection = Connection(running.url)
+        connection.call(f"/api/hosted/{connection.deal()['gameId']}/resign", {})  # which starts the judging processes
         yield running
 
 

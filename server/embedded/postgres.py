@@ -173,6 +173,7 @@ class _Cluster:
             stale.unlink()
 
         options = [*self._listen, "-c", f"cluster_name={self._name}", "-c", "jit=off", "-c", _CONNECTIONS]
+        options += ["-c", "log_error_verbosity=terse"]  # An error's detail can quote a row, with a hosted game's seed.
         if sys.platform == "win32":
             # Only pg_ctl knows how to shed an administrator's rights.
             self._run("pg_ctl", self._folder, ["start", "--wait", "-o", subprocess.list2cmdline(options)])

@@ -119,6 +119,10 @@ class Database:
                     with suppress(asyncpg.InterfaceError):
                         connection.terminate()
                     raise
+                except asyncpg.PostgresError as error:
+                    # It can quote a whole row, and so put an open game's seed into the log.
+                    error.detail = None  # type: ignore[attr-defined]
+                    raise
         except _AWAY as error:
             raise DatabaseAway("the database is not available; try again shortly") from error
 

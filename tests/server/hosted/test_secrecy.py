@@ -46,13 +46,14 @@ def browse(client, game_id):
             yield client.get(path, params={"game": game, "model": MODEL})
 
 
-def test_the_seed_is_in_no_reply_page_event_log_metric_or_error(database, capfd):
+def test_the_seed_is_in_no_reply_page_event_log_metric_or_error(tmp_path, capfd):
     replies = []
     with (
-        running_board(DATABASE_URL=database, LOG_LEVEL="debug", RATE_LIMIT="off", WORKERS="1") as board,
+        running_board(tmp_path, LOG_LEVEL="debug", RATE_LIMIT="off", WORKERS="1") as board,
         httpx.Client(base_url=board.url, trust_env=False, timeout=30) as client,
         viewing(board.url) as viewer,
     ):
+        database = (tmp_path / "postgres.url").read_text().strip()
         client.event_hooks["response"] = [replies.append]
         client.post("/api/runs", json=honest_body(model=MODEL)).raise_for_status()
         HostedPlayer(client, model=MODEL).resign(client)  # so that the hosted track's pages are not empty
@@ -68,7 +69,7 @@ def test_the_seed_is_in_no_reply_page_event_log_metric_or_error(database, capfd)
             assert player.position["illegal"]
         assert client.post("/api/hosted", json=deal_body("only"), headers=player.key).json() == player.read(client)
         assert {reply.status_code for reply in misuse(client, player)} == {400, 401, 403, 409}
-        assert 200 in {reply.status_code for reply in browse(client, player.id)}
+        assert {200} <= {reply.status_code for reply in browse(client, player.id)} <= {200, 400, 401, 404}
 
         # A database error, whose detail quotes the game's whole row.
         sql(database, "ALTER TABLE hosted_games ADD CONSTRAINT broken CHECK (moves < 1) NOT VALID")
@@ -80,9 +81,10 @@ def test_the_seed_is_in_no_reply_page_event_log_metric_or_error(database, capfd)
             events.append(event)
             if (event["gameId"], event.get("step")) == (player.id, player.position["move"] - 1):
                 break
-        log = "".join(capfd.readouterr())
+        log = "".join(capfd.readouterr()) + (tmp_path / "postgres.log").read_text()
         emitted = [log, json.dumps(events), *(f"{reply.headers.raw} {reply.text}" for reply in replies)]
-        assert "/moves" in log
+        assert "CheckViolationError" in log
+        assert "ERROR:  new row" in log
         assert [found for text in emitted for found in leaks(seed, text)] == []
 
         assert leaks(seed, json.dumps(player.resign(client))), "the search finds it once the game has ended"
