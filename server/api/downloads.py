@@ -25,7 +25,7 @@ _MAX_NAME = 60
 # A row's columns are its JSON fields, with those that hold several values spread out after the rest. Those that
 # entries brought come last, so that no earlier column has moved.
 _NESTED = ("interval", "rankRange", "leftOutWhy", "seedMeans")
-_OF_ENTRY = ("entryId", "submitter", "handle", "setup", "setupId", "trusted", "leading", "entryCount")
+_OF_ENTRY = ("entryId", "submitter", "handle", "setup", "setupId", "trusted", "leading")
 _PLAIN = [name for name in Row.__struct_encode_fields__ if name not in _NESTED + _OF_ENTRY]
 _ROW_COLUMNS = [
     *_PLAIN,

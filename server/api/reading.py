@@ -7,7 +7,6 @@ from server.api.openapi import openapi_document
 from server.api.replies import Entries, Health
 from server.http.context import AnyRequest, board_of, query_of
 from server.http.query import MAX_OFFSET, MAX_ROWS
-from server.leaderboard.rows import Leaderboard
 from server.store.runs import model_ids
 from shared_scoring.version import VERSION
 
@@ -18,9 +17,9 @@ async def health(request: AnyRequest) -> Health:
     return Health(status="ok", version=VERSION)
 
 
-@get("/api")
-async def read_leaderboard(request: AnyRequest) -> Leaderboard:
-    return await board_of(request).leaderboard(query_of(request).view())
+@get("/api", media_type=MediaType.JSON)
+async def read_leaderboard(request: AnyRequest) -> Response[bytes]:
+    return Response((await board_of(request).rankings.read(query_of(request).view())).encoded_reply)
 
 
 @get("/api/entries")

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from math import sqrt
 from typing import NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, json
 from msgspec.structs import replace
 
 from server.store.records import Totals
@@ -63,7 +65,6 @@ class Row(Struct, frozen=True, kw_only=True, rename="camel"):
     setup_id: str
     trusted: bool
     leading: bool  # only a row's leading entry has a rank
-    entry_count: int  # of its row, itself included
 
 
 class Leaderboard(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -87,7 +88,8 @@ class SummedRow(NamedTuple):
     row: Row
 
 
-class Ranking(NamedTuple):
+@dataclass(frozen=True)
+class Ranking:
     """Every row of a view, as its leading entry: ranked, then provisional, then unranked, each best first."""
 
     standings: list[Standing]
@@ -95,6 +97,10 @@ class Ranking(NamedTuple):
     reply: Leaderboard
     pages: dict[object, str]  # rendered from these rows, and dropped with them
     entries: dict[RowKey, list[SummedRow]]  # in the rows' order; all of each row's, the leading one first
+
+    @cached_property
+    def encoded_reply(self) -> bytes:
+        return json.encode(self.reply)
 
     def every_entry(self) -> Iterator[SummedRow]:
         return (entry for own in self.entries.values() for entry in own)
@@ -109,10 +115,7 @@ def summed_rows(totals: list[Totals]) -> list[list[SummedRow]]:
     for cell in totals:
         cells[cell.entry].append(cell)
     rows = [list(entries) for _, entries in groupby(by_entry(totals), lambda standing: standing.row)]
-    return [
-        [SummedRow(one, _row(one, cells[one.entry], one is entries[0], len(entries))) for one in entries]
-        for entries in rows
-    ]
+    return [[SummedRow(one, _row(one, cells[one.entry], one is entries[0])) for one in entries] for entries in rows]
 
 
 def ranking(track: Track, summed: list[list[SummedRow]]) -> Ranking:
@@ -143,7 +146,7 @@ def _reply(track: Track, rows: list[Row], entries: list[Row]) -> Leaderboard:
     )
 
 
-def _row(standing: Standing, cells: list[Totals], leading: bool, entry_count: int) -> Row:
+def _row(standing: Standing, cells: list[Totals], leading: bool) -> Row:
     attempts = sum(cell.attempts for cell in cells)
     incomplete = sum(cell.incomplete for cell in cells)
     not_replayed, waiting = sum(cell.not_replayed for cell in cells), sum(cell.waiting for cell in cells)
@@ -193,7 +196,6 @@ def _row(standing: Standing, cells: list[Totals], leading: bool, entry_count: in
         setup_id=standing.setup,
         trusted=not standing.self_reported,
         leading=leading,
-        entry_count=entry_count,
     )
 
 

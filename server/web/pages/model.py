@@ -72,6 +72,7 @@ async def model_page(request: AnyRequest) -> Response[str]:
         link_to=lambda place: links.model(place.model_id, place.effort, replace(scope.view, track=place.track)),
         both_kinds_of_seed=all(_row_key(scope, other) in ranking.entries for other in (False, True)),
         entries=[listed(entry, entries) for entry in (first if shown in (None, *first) else [*first, shown]) if entry],
+        entry_count=len(entries),
         claim=shown and listed(shown, entries),
         number=number,
         pages=pages,

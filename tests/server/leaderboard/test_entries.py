@@ -40,7 +40,7 @@ def listed(client, model, part="leaderboard", query=""):
 
 def figures(row):
     """Ranks depend on the other models."""
-    return {name: value for name, value in row.items() if name not in ("rank", "rankRange", "entryCount")}
+    return {name: value for name, value in row.items() if name not in ("rank", "rankRange")}
 
 
 def test_a_later_key_cannot_sink_rename_or_reprice_a_row(client, monkeypatch):
