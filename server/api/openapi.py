@@ -16,6 +16,7 @@ from server.http.query import MAX_GAMES, MAX_OFFSET, MAX_ROWS, MAX_TARGET_ANTE
 from server.leaderboard.rows import Leaderboard
 from server.live.ingest import MAX_EVENTS, Ingested
 from shared_scoring.codec import MAX_BODY_BYTES
+from shared_scoring.hosted import MAX_MOVE_BYTES, MAX_OPEN_GAMES, DealBody, HostedPosition, MoveBody
 from shared_scoring.live_events import DecisionEvent, ResultEvent, StateEvent
 from shared_scoring.ranking import MAIN_TRACK
 from shared_scoring.reply import KEY_HEADER, Deduped, Failure, Stored
@@ -37,7 +38,7 @@ _REPLIES = (
     Log,
     Ingested,
 )
-_TYPES = (Transcript, *_EVENTS, *_REPLIES)
+_TYPES = (Transcript, DealBody, MoveBody, HostedPosition, *_EVENTS, *_REPLIES)
 _KEYS = {
     "submitterKey": {"type": "http", "scheme": "bearer", "description": "Any 32 to 256 characters of base64 or hex."},
     "submitterKeyHeader": {"type": "apiKey", "in": "header", "name": KEY_HEADER},
@@ -57,7 +58,7 @@ def openapi_document() -> str:
     document = {
         "openapi": "3.1.0",
         "info": {"title": "Anteproof", "version": VERSION},
-        "paths": _posts() | {path: {"get": operation} for path, operation in _gets().items()},
+        "paths": _posts() | _hosted() | {path: {"get": operation} for path, operation in _gets().items()},
         "components": {"schemas": schemas, "securitySchemes": _KEYS},
     }
     return re.sub(r'\w+(?=")', lambda word: _PUBLISHED_AS.get(word[0], word[0]), json.dumps(document))
@@ -79,6 +80,32 @@ def _posts() -> Json:
     submit = _operation("submitRun", "Judge a transcript and store it once.", (Stored, Deduped), errors | blocked)
     verify = _operation("verifyRun", "Judge a transcript and store nothing.", (Verified,), errors)
     return {"/api/runs": {"post": submit | body}, "/api/verify": {"post": verify | body}, "/ingest": _ingest()}
+
+
+def _hosted() -> Json:
+    keyed = {
+        401: "The submitter's key is missing or malformed.",
+        403: "The game is another key's, or the submitter is blocked.",
+        410: "The game is void: the board's engine can no longer rebuild it.",
+        429: "Too many requests. Try again after `Retry-After` seconds.",
+    }
+    upload = _UPLOAD_ERRORS | {400: "The body is not valid.", 413: f"The body is over {MAX_MOVE_BYTES // 2**20} MiB."}
+    unknown = {404: "No hosted game has this id."}
+    game = _parameter("gameId", "As the deal gave it.") | {"in": "path"}
+
+    def operation(name: str, summary: str, body: type | None, errors: dict[int, str], *parameters: Json) -> Json:
+        sent = {"requestBody": {"required": True, "content": _content(body)}} if body else {}
+        described = _operation(name, summary, (HostedPosition,), keyed | errors | (upload if body else {}), *parameters)
+        return {**described, **sent, "security": [{"submitterKey": []}, {"submitterKeyHeader": []}]}
+
+    full = {409: f"The key has {MAX_OPEN_GAMES} games open."}
+    conflict = unknown | {409: "Another move has this index, one is missing before it, or the game has ended."}
+    return {
+        "/api/hosted": {"post": operation("dealGame", "Deal a game, which will count.", DealBody, full)},
+        "/api/hosted/{gameId}": {"get": operation("readPosition", "A hosted game's position.", None, unknown, game)},
+        "/api/hosted/{gameId}/moves": {"post": operation("makeMove", "Make a move, once.", MoveBody, conflict, game)},
+        "/api/hosted/{gameId}/resign": {"post": operation("resignGame", "End a game here.", None, unknown, game)},
+    }
 
 
 def _ingest() -> Json:

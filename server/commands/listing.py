@@ -19,6 +19,7 @@ _HEADINGS = {
     "hidden": _RUN,
     "refused": ("NUMBER", "REFUSED (UTC)", "SUBMITTER", "GAME", "CODE", "REASON"),
     "submitters": ("SUBMITTER", "MARKS", "RUNS", "LATEST (UTC)", "HANDLES"),
+    "hosted": ("GAME", "DEALT (UTC)", "MODEL", "SUBMITTER", "MOVES", "STATUS"),
     "merges": ("ALIAS", "MODEL"),
 }
 
@@ -28,7 +29,7 @@ _HEADINGS = {
 @click.option("--limit", default=50, show_default=True, type=click.IntRange(1, 10**9), help="The most lines.")
 @data_dir_option
 def list_command(kind: str, limit: int, data_dir: Path) -> None:
-    """List runs and refusals with their reasons, submitters or merges."""
+    """List runs and refusals with their reasons, submitters, merges or unfinished hosted games."""
     from server.store import listings, quarantine
 
     async def read(database: "Database") -> Sequence[Sequence[object]]:
@@ -38,6 +39,8 @@ def list_command(kind: str, limit: int, data_dir: Path) -> None:
                 return [(it.id, it.refused_at, it.submitter, it.client_game_id, it.code, it.message) for it in found]
             case "submitters":
                 return await listings.submitters(database, limit + 1)
+            case "hosted":
+                return await listings.unfinished_games(database, limit + 1)
             case "merges":
                 return await listings.merges(database, limit + 1)
         return await listings.runs(database, kind, limit + 1)

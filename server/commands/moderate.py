@@ -91,10 +91,19 @@ def unmerge(alias: str, reason: str, data_dir: Path) -> None:
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 @data_dir_option
 def purge(run_id: str, reason: str, yes: bool, data_dir: Path) -> None:
-    """Delete a run for good, for privacy. The log keeps its id."""
-    from server.store import moderation
+    """Delete a run for good, for privacy. The log keeps its id.
+
+    RUN may also be the id of a hosted game that has not ended.
+    """
+    from server.store import hosted_moderation, moderation
 
     with database_for_command(data_dir) as url:
+        if unfinished := on_database(url, lambda database: hosted_moderation.describe_unfinished(database, run_id)):
+            if not yes:
+                click.confirm(safe(f"Delete {run_id} ({unfinished})? This cannot be undone."), abort=True)
+            on_database(url, lambda database: hosted_moderation.purge_unfinished(database, run_id, reason))
+            say(f"Purged the hosted game {run_id}, its moves and its live events.")
+            return
         described = on_database(url, lambda database: moderation.describe_run(database, run_id))
         if not yes:
             click.confirm(safe(f"Delete run {run_id} ({described})? This cannot be undone."), abort=True)

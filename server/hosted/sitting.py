@@ -74,8 +74,8 @@ class Sitting:
             if not moved.illegal:
                 try:
                     self._seat.move(decided.decision.tool, decided.decision.args)
-                except Fault:
-                    raise Unrebuildable(f"the engine now refuses its move {self.moves}") from None
+                except (Fault, ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError):
+                    raise Unrebuildable(f"the engine can no longer make its move {self.moves}") from None
             self._add(row)
             self._expect_state()
 

@@ -81,9 +81,11 @@ async def write(connection: Connection, contents: Contents, opener: Opener) -> N
     await connection.execute(_SESSION)
     async with connection.transaction():
         await migrate(connection)
-        await connection.execute("LOCK runs")
+        await connection.execute("LOCK runs, hosted_games")
         if runs := await connection.fetchval("SELECT count(*) FROM runs"):
             raise StartupError(f"this board already has runs ({runs:,}): restore into a new --data-dir or database")
+        if games := await connection.fetchval("SELECT count(*) FROM hosted_games"):
+            raise StartupError(f"this board has dealt games ({games:,}): restore into a new --data-dir or database")
         await _drop_board(connection)
         await migrate(connection, up_to=contents.migration)
         await _load(connection, contents, opener)

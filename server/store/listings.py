@@ -55,6 +55,16 @@ async def submitters(database: Database, limit: int) -> list[Sequence[Any]]:
     return [tuple(row) for row in await database.fetch(_SUBMITTERS, limit)]
 
 
+async def unfinished_games(database: Database, limit: int) -> list[Sequence[Any]]:
+    """The hosted games that are open or void, newest first."""
+    query = """
+        SELECT game.id, dealt_at, model_id, pseudonym, moves, status
+        FROM hosted_games AS game JOIN submitters ON submitters.id = submitter_id
+        WHERE status <> 'ended' ORDER BY number DESC LIMIT $1
+    """
+    return [tuple(row) for row in await database.fetch(query, limit)]
+
+
 async def merges(database: Database, limit: int) -> list[Sequence[Any]]:
     query = "SELECT alias, model_id FROM model_aliases ORDER BY model_id, alias LIMIT $1"
     return [tuple(row) for row in await database.fetch(query, limit)]

@@ -4,7 +4,7 @@ import asyncio
 from typing import Literal, NamedTuple
 
 from server.errors import BadRequest
-from server.store import copies, events, log
+from server.store import copies, events, hosted_moderation, log
 from server.store.database import Database
 from server.store.quarantine import digest_of
 from server.store.submitters import ANONYMOUS_ID, folded_handle
@@ -40,6 +40,8 @@ async def describe_run(database: Database, run_id: str) -> str:
     """Raises BadRequest unless a run has this id. A client's own game id will not do, since anyone can reuse one."""
     if found := await database.fetch("SELECT model_name, seed, score FROM runs WHERE id = $1", run_id):
         return "{} on {}, scoring {:g}".format(*found[0])
+    if unfinished := await hosted_moderation.describe_unfinished(database, run_id):
+        raise BadRequest(f"{run_id} is {unfinished}, and has no run; it can be purged, or its submitter blocked")
     called = await database.fetch("SELECT id FROM runs WHERE client_game_id = $1 ORDER BY number LIMIT 5", run_id)
     hint = f"; it is the client's name for {', '.join(row[0] for row in called)}" if called else ""
     raise BadRequest(f"no run has the id {run_id!r}{hint}")
@@ -54,6 +56,8 @@ async def mark_run(
         if changed := bool(await transaction.fetch(query, run_id, value)):
             await copies.settle(transaction, await copies.families_of_run(transaction, run_id))
             await log.add(transaction, act, run_id, reason)
+            if mark == "hidden" and value:
+                await hosted_moderation.take_run_off_live(transaction, run_id)
         return changed
 
 
@@ -83,6 +87,8 @@ async def mark_submitter(
         if changed := bool(await transaction.fetch(query, submitter_id, value)):
             await copies.settle(transaction, await copies.families_of_submitter(transaction, submitter_id))
             await log.add(transaction, act, pseudonym, reason)
+            if mark == "blocked" and value:
+                await hosted_moderation.take_submitter_off_live(transaction, submitter_id)
         return pseudonym, changed
 
 

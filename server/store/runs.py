@@ -73,9 +73,10 @@ async def add(database: Database, admitted: Admitted, submitter: Submitter | int
 
 async def find(database: Database, game_id: str) -> StoredRun | None:
     """The run with this id, or else the earliest that its client called so: no later client can shadow it."""
-    found = await database.fetch(f"SELECT {COLUMNS} FROM shown_runs WHERE id = $1", game_id) or await database.fetch(
-        f"SELECT {COLUMNS} FROM shown_runs WHERE client_game_id = $1 ORDER BY number LIMIT 1", game_id
-    )
+    # A hosted game's id is on Live before its run is stored, so a stranger's run could bear it first.
+    called = f"SELECT {COLUMNS} FROM shown_runs WHERE client_game_id = $1 ORDER BY game <> 'hosted', number LIMIT 1"
+    found = await database.fetch(f"SELECT {COLUMNS} FROM shown_runs WHERE id = $1", game_id)
+    found = found or await database.fetch(called, game_id)
     return read_run(found[0]) if found else None
 
 

@@ -115,7 +115,9 @@ def test_the_openapi_document_describes_the_real_replies(client):
     assert set(re.findall(r'"#/components/schemas/(\w+)"', json.dumps(document))) == schemas.keys()
     assert {"Entry", "Game", "Games", "Moves", "Row"} <= schemas.keys()
     served = {
-        route.path for route in client.app.routes if route.path.startswith(("/api", "/healthz", "/ingest", "/events"))
+        route.path_format
+        for route in client.app.routes
+        if route.path.startswith(("/api", "/healthz", "/ingest", "/events"))
     }
     assert document["paths"].keys() == served
 

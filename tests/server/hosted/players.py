@@ -2,6 +2,8 @@
 
 import secrets
 
+from server.http.submitter_key import submitter_of
+
 MODEL = {"name": "Test", "baseURLHost": "local", "modelId": "test/model", "mode": "tools"}
 CONFIG = {"deck": "RED", "stake": "WHITE", "targetAnte": 12}
 
@@ -16,6 +18,10 @@ def plain_move(position):
 class KeyHolder:
     def __init__(self, client):
         self.client, self.headers = client, {"Authorization": f"Bearer {secrets.token_hex(16)}"}
+
+    @property
+    def pseudonym(self):
+        return submitter_of({"authorization": self.headers["Authorization"]}).pseudonym
 
     def ask_for_deal(self, **changes):
         body = {"clientGameId": secrets.token_hex(4), "evalVersion": "0.6.0", "codeHash": "sha256:0", "model": MODEL}
