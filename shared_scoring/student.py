@@ -54,7 +54,7 @@ def critical_value(freedom: float) -> float:
 def _integrated(t: float, freedom: float) -> float:
     """The chance of falling between -t and t, by Simpson's rule."""
     step = atan(t / sqrt(freedom)) / _STEPS
-    heights = [cos(place * step) ** (freedom - 1) for place in range(_STEPS + 1)]
+    heights: list[float] = [cos(place * step) ** (freedom - 1) for place in range(_STEPS + 1)]
     area = (heights[0] + 4 * sum(heights[1::2]) + 2 * sum(heights[2:-1:2]) + heights[-1]) * step / 3
     return 2 * area * gamma((freedom + 1) / 2) / gamma(freedom / 2) / sqrt(pi)
 
