@@ -46,9 +46,11 @@ _MULTIPLY = """
 _RELATIVES = """
     INSERT INTO runs OVERRIDING SYSTEM VALUE
     SELECT copy.* FROM (SELECT runs AS run FROM runs WHERE number = 1) AS first, generate_series(1, $1::int) AS n,
-        jsonb_populate_record(run, jsonb_build_object('number', -n, 'id', 'copy' || n, 'run_hash', 'copy' || n) || CASE
+        jsonb_populate_record(run, jsonb_build_object(
+            'number', 1000 + n, 'id', 'copy' || n, 'run_hash', 'copy' || n
+        ) || CASE
             WHEN n % 2 = 0 THEN jsonb_build_object('repeats', (run).id)
-            ELSE jsonb_build_object('trail', substring((run).trail FOR 16) || sha256(int4send(n)))
+            ELSE jsonb_build_object('trail', substring((run).trail FOR 16) || sha256(int4send(n)), 'stem', 28)
         END) AS copy
 """
 
@@ -156,9 +158,9 @@ def copies(runs):
     """The worst case: all are on one seed. Half repeat the stored run, and half leave it after its opening."""
     game = json.dumps(long_body("BENCH01", target_ante=2))
     with board() as (url, database):
-        client = Client(url)
 
         def storing(names):
+            client = Client(url)
             return statistics.median(client.time("/api/runs", renamed(game, f"copy-{name}")) for name in names)
 
         before = storing(range(30))

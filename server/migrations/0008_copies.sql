@@ -50,9 +50,11 @@ END $$;
 -- first, since they depend on no others.
 CREATE FUNCTION settle_repeats(families text[]) RETURNS integer LANGUAGE plpgsql AS $$
 DECLARE
-    run      record;
-    original text;
-    freed    integer := 0;
+    run       record;
+    original  text;
+    freed     integer := 0;
+    numbers   bigint[];
+    originals text[];
 BEGIN
     FOR run IN
         SELECT * FROM (
@@ -63,11 +65,16 @@ BEGIN
         WHERE relatives > 1 OR repeats IS NOT NULL ORDER BY trusted DESC, number
     LOOP
         original := original_of(run.number, run.trusted, run.run_hash, run.trail, run.stem);
-        IF original IS DISTINCT FROM run.repeats THEN
+        IF original <> run.repeats THEN  -- Still a repeat, so no other run depends on it, and it can wait.
+            numbers := array_append(numbers, run.number);
+            originals := array_append(originals, original);
+        ELSIF original IS DISTINCT FROM run.repeats THEN
             UPDATE runs SET repeats = original WHERE number = run.number;
             freed := freed + (original IS NULL)::integer;
         END IF;
     END LOOP;
+    UPDATE runs SET repeats = moved.id FROM unnest(numbers, originals) AS moved (number, id)
+    WHERE runs.number = moved.number;
     RETURN freed;
 END $$;
 
