@@ -35,6 +35,8 @@ services:
 
   database:
     image: postgres:18
+    # An error's detail can quote a row, with an open hosted game's seed.
+    command: ["postgres", "-c", "log_error_verbosity=terse"]
     restart: unless-stopped
     shm_size: 256mb
     environment:

@@ -14,7 +14,7 @@ export function movesOf(game, total, size) {
   }
 
   function windowAt(place) {
-    const from = Math.floor(Math.min(place, total - 1) / size) * size;
+    const from = Math.floor(Math.max(0, Math.min(place, total - 1)) / size) * size;
     const loading = windows.get(from) ?? load(from);
     loading.catch(() => windows.delete(from));
     windows.delete(from);

@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 from shared_scoring.flags import FLAGS
 from tests.boards import running_board
 from tests.games import body_of, long_body
+from tests.hosted_player import HostedPlayer
 from tests.server.web.filling import HOSTILE
 
 
@@ -93,6 +94,13 @@ def test_a_long_game_loads_only_the_moves_in_view(page):
         expect(page.locator("#flags")).to_contain_text(FLAGS["idle_moves"])
         assert [each.partition("&")[2] for each in asked] == ["from=392&count=8"]
         assert fits(page)
+
+
+def test_a_game_resigned_before_its_first_move_shows_its_one_state(page):
+    with running_board() as board, httpx.Client(base_url=board.url, timeout=60) as client:
+        page.goto(HostedPlayer(client).resign(client)["url"])
+        expect(page.locator("#place")).to_have_text("Final state")
+        expect(page.locator("main")).not_to_contain_text("÷ 0 ")
 
 
 def test_the_table_survives_any_json(page, site):
