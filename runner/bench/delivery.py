@@ -10,6 +10,7 @@ from runner.bench.entrant import is_for_the_board
 from runner.board.client import BoardClient, NotDelivered
 from runner.board.hosted import OPEN_GAME
 from runner.board.replies import Receipt, Rejection
+from runner.runs.hosted_game import open_slots
 from runner.runs.recorded_game import Played
 from runner.settings import SubmitSettings
 from runner.support.addresses import runs_url, shown
@@ -36,6 +37,13 @@ def report(bench: Bench, played: Played) -> list[str]:
     details = [ending.reason, played.path and bench.entrant.scrubber.text(f"saved: {played.path}")]
     details += _on_the_board(played) if bench.hosted else _deliver(bench, played)
     return [printable(line), *(printable(f"  {detail}") for detail in details if detail)]
+
+
+def left_open(bench: Bench) -> list[str]:
+    """A reminder of the folder's open hosted games, which may be another player's or another setup's."""
+    if games := sum(1 for _ in open_slots(bench.folder, bench.hosted.series)) if bench.hosted else 0:
+        return [f"Still open on the board: {counted(games, 'game')} of this runs folder. `runner resign` lists them."]
+    return []
 
 
 def _on_the_board(played: Played) -> Iterator[str]:

@@ -11,7 +11,7 @@ import msgspec
 
 from runner.board.client import BoardClient, NotDelivered
 from runner.board.keys import NoKey, key_for
-from runner.board.replies import explanation
+from runner.board.replies import explanation, status_line
 from runner.faults import BoardFault
 from runner.games.hosted import Dealer, UnknownGame, VoidGame
 from runner.settings import SubmitSettings
@@ -92,7 +92,7 @@ class _BoardDealer(Dealer):
 
     def transcript(self, run_id: str) -> bytes:
         response = self._call("GET", "/transcript", game=run_id)
-        if response.status_code == httpx.codes.NOT_FOUND:
+        if response.status_code == httpx.codes.NOT_FOUND and _is_the_boards_word(response):
             raise VoidGame(f"it has ended, but {self._address} has hidden or removed its run")
         return self._content(response, "to give the transcript")
 
@@ -113,8 +113,14 @@ class _BoardDealer(Dealer):
     def _content(self, response: httpx.Response, asked: str) -> bytes:
         if response.is_success:
             return response.content
-        fault = {404: UnknownGame, 410: VoidGame}.get(response.status_code, BoardFault)
+        faults = {404: UnknownGame, 410: VoidGame} if _is_the_boards_word(response) else {}
+        fault = faults.get(response.status_code, BoardFault)
         raise fault(f"{self._address} refused {asked}: {explanation(response)}")
+
+
+def _is_the_boards_word(response: httpx.Response) -> bool:
+    """A proxy may answer 404 while the board behind it restarts, and that is no reason to give a game up."""
+    return explanation(response) != status_line(response)
 
 
 def _route(game_id: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 from rich.console import Console
 
-from runner.bench.delivery import report
+from runner.bench.delivery import left_open, report
 from runner.bench.jobs import play_slots
 from runner.bench.matrix import paused_slots
 from runner.bench.opening import open_bench
@@ -87,6 +87,8 @@ def command(ctx: click.Context, /, watch: bool, jobs: int, **options: Any) -> No
         say(f"Spent by this command: {bench.budget}")
         if missing := _missing(folder, matrix):
             say(f"{len(missing)} of {len(matrix)} games are still missing. Run the same command to go on.")
+        for line in left_open(bench):
+            say(line)
         linger(bench.viewer)
     ctx.exit(1 if missing else 0)
 

@@ -7,7 +7,7 @@ from typing import Any
 import click
 import msgspec
 
-from runner.bench.delivery import report
+from runner.bench.delivery import left_open, report
 from runner.bench.jobs import play_slots
 from runner.bench.matrix import paused_slots
 from runner.bench.opening import open_bench
@@ -50,6 +50,8 @@ def command(ctx: click.Context, /, no_viewer: bool, **options: Any) -> None:
         for played in play_slots(bench, slots, seat, 1, limit=1):
             click.echo("\n".join(report(bench, played)))
             finished = played.ending.finished
+        for line in left_open(bench):
+            click.echo(line)
         if finished:
             linger(bench.viewer)
         else:

@@ -5,12 +5,13 @@ import msgspec
 from runner.faults import BoardFault, ModelFault
 from runner.games.hosted import Dealer
 from runner.privacy import Scrubber
-from shared_scoring.hosted import HostedPosition, MoveBody
+from shared_scoring.hosted import MAX_MOVE_BYTES, HostedPosition, MoveBody
 from shared_scoring.referee.record import GameRecord
 from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript import ModelSettings, Move, State
 
 _NO_ACTION = ("no_tool_call", "parse_error")
+_LARGEST_ARGUMENT = 5_000  # bytes; a move keeps at most a hundred
 
 
 class HostedSeat:
@@ -26,7 +27,7 @@ class HostedSeat:
         """Make a move that is already scrubbed, or say why it is illegal."""
         game_id = self.position.game_id
         settings = msgspec.convert(self.scrubber.value(self.settings), ModelSettings | None)
-        if position := self._dealer.move(game_id, MoveBody.of(self.position.move, decision, settings)):
+        if position := self._dealer.move(game_id, _within_limit(MoveBody.of(self.position.move, decision, settings))):
             self.position = position
             return position.illegal
         self.position = self._dealer.position(game_id)
@@ -46,6 +47,15 @@ class HostedSeat:
         if not self.position.outcome:
             self.position = self._dealer.resign(self.position.game_id)
         return self._dealer.transcript(self.position.run_id or self.position.game_id)
+
+
+def _within_limit(body: MoveBody) -> MoveBody:
+    """A move that the board would not read could never be got past. What is left out is far beyond any valid move."""
+    if len(msgspec.json.encode(body)) <= MAX_MOVE_BYTES:
+        return body
+    args = body.args.items() if isinstance(body.args, dict) else ()
+    small = dict(item for item in args if len(msgspec.json.encode(item)) <= _LARGEST_ARGUMENT)
+    return msgspec.structs.replace(body, args=small, diagnostic=None)
 
 
 def _decision_of(move: Move) -> Decision:

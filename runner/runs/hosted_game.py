@@ -173,7 +173,7 @@ class HostedGame(RecordedGame):
         reason = {
             "resigned": f"resigned{f' because {ending.reason}' if ending.reason else ''}; it counts as it stands",
             "expired": f"expired after {EXPIRY_DAYS} days without a move; it counts as it stands",
-            None: ending.reason,
+            None: ending.reason or transcript.run_record.error,
         }[transcript.abandoned]
         path, position = self._folder.save(name, body, finished=True), self._seat.position
         self._folder.drop_deal(name)

@@ -55,7 +55,8 @@ def games_table(title: str, runs: Sequence[Accepted]) -> Table:
     for run in runs:
         tally = run.tally
         figures = f"{run.score:.1f}", tally.max_ante, tally.actions, tally.illegal_actions, dollars(tally.cost_usd)
-        _add(table, run.seed, run.outcome, *figures, run.evidence)
+        seed = f"{run.seed[:8]}..." if run.track.game == "hosted" else run.seed
+        _add(table, seed, run.outcome, *figures, run.evidence)
     replayed = sum(run.evidence == "replayed" for run in runs)
     others = "" if replayed == len(runs) else "; the rest do not rank"
     table.caption = Text(f"{replayed} of {counted(len(runs), 'game')} replayed{others}.")

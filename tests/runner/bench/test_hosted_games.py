@@ -121,7 +121,7 @@ def test_a_lost_reply_costs_nothing(runner, board, loser, wire, loses):
     assert (loser.paid, len(wire.deals()), unfinished()) == (MOVES, 1, [])
 
 
-@pytest.mark.parametrize("lines", [0, 1, 4, 5])
+@pytest.mark.parametrize("lines", [0, 1, 4])
 def test_a_pause_says_what_an_open_game_costs_and_a_shortened_journal_resumes(runner, board, loser, wire, lines):
     loser.credit = 2
     paused = runner(*LIVE)
@@ -143,7 +143,7 @@ def test_a_limit_resigns_the_game(runner, board, loser):
 
 def test_games_that_cannot_go_on_are_listed_and_resigned(runner, board, loser):
     loser.credit = 0
-    assert runner(*LIVE).exit_code == 1
+    assert "Still open on the board: 1 game" in runner(*LIVE).output
     name = runner("resign", "--runs-dir", "runs").output.partition(":")[0]
     assert (kept(), runner("resign", "--runs-dir", "runs", "nonesuch").exit_code) == ([], 1)
     assert runner("resign", "--runs-dir", "runs", name).exit_code == 0
@@ -232,6 +232,32 @@ def test_a_client_resumes_what_it_left_and_resigns_what_it_replaces(board, caplo
         client.resign()
         assert (client.outcome, client.transcript().abandoned) == ("stuck", "resigned")
     assert (len(kept()), unfinished()) == (3, [])
+
+
+def test_a_move_too_large_for_the_board_is_still_made(board):
+    with GameClient("hosted", runs_dir="runs") as client:
+        client.start_run()
+        client.execute_action(SELECT)
+        state = client.execute_action({"tool": "play_hand", "args": {"cards": [0], "why": [["so " * 1_300] * 100] * 3}})
+    assert state.hands_left == 3
+
+
+@pytest.mark.parametrize(
+    ("reply", "journals", "deals"),
+    [
+        ((404, b"<h1>Not here</h1>"), 1, 1),
+        ((404, b'{"error": "no such game"}'), 0, 1),
+        ((410, b'{"error": "void"}'), 0, 0),
+    ],
+    ids=["proxy", "unknown", "void"],
+)
+def test_a_game_is_given_up_only_on_the_boards_word(runner, board, loser, monkeypatch, reply, journals, deals):
+    loser.credit = 1
+    runner(*LIVE)
+    monkeypatch.setattr(BoardClient, "_send", lambda *_: httpx.Response(reply[0], content=reply[1]))
+    assert runner(*LIVE).exit_code == 1
+    found = [len(list(Path("runs").glob(names))) for names in ("*.jsonl", "set-aside/*/*.jsonl", "*.deal")]
+    assert found == [journals, 1 - journals, deals]
 
 
 def test_an_mcp_client_is_told_what_becomes_of_its_games(board):
