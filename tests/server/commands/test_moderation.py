@@ -7,14 +7,14 @@ from tests.maintaining import act, command, counted, logged, submit
 
 
 def test_a_run_is_hidden_restored_and_vouched_for(client, database):
-    run = submit(client, honest_body(model="m\u202e"))["runId"]
+    run = submit(client, honest_body(model="m\ue000"))["runId"]
     assert "now hidden" in act(database, "hide", run)
     assert "Nothing changed" in act(database, "hide", run)
     assert (counted(client), client.get(f"/api/game?game={run}").status_code) == ({}, 404)
     listed = command(database, "list", "hidden")
-    assert run in listed and "for a test" in listed and "m\\u202e" in listed
+    assert run in listed and "for a test" in listed and "m\\ue000" in listed
     act(database, "unhide", run)
-    assert counted(client) == {"m\u202e": 1}
+    assert counted(client) == {"m\ue000": 1}
 
     difference = '{"move": 2, "field": "money", "recorded": "5", "replayed": "4", "cause": "other_mod"}'
     flags = '[{"code": "padding", "move": 3, "message": "odd\\u001b[2J"}]'

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from server import migrations
 from server.migrations import stored_runs
 from server.migrations.entries import refolded
 from server.store import backups
@@ -14,6 +13,7 @@ from server.store.transcripts import unpack
 from shared_scoring.codec import decode_transcript
 from shared_scoring.setups import setup_of
 from tests.boards import run_async, sql
+from tests.server.store.unmigrated import load_unmigrated
 
 BACKUP = Path(__file__).parents[1] / "store" / "first_release_reverified.backup"
 
@@ -34,10 +34,7 @@ def test_after_a_restore(database):
 
 
 def test_by_replicas_that_start_together_with_look_alikes_and_a_damaged_transcript(database, monkeypatch):
-    released = {number: script for number, script in migrations.migrations().items() if number <= 5}
-    with monkeypatch.context() as patch, backups.open_backup(BACKUP) as backup:
-        patch.setattr(migrations, "migrations", lambda: released)
-        run_async(backups.restore(database, backup))
+    load_unmigrated(database, BACKUP)
     first, second, third, *_ = [row[0] for row in sql(database, "SELECT number FROM runs ORDER BY 1")]
     sql(database, "INSERT INTO model_aliases VALUES ($1, 'm')", "o\u200bld")
     for number, model in ((first, "\u200bm"), (second, "o\u200bld"), (third, "old")):

@@ -5,11 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from server import migrations
-from server.store import backups
-from tests.boards import board_client, fresh_database, run_async, sql
+from tests.boards import board_client, fresh_database, sql
 from tests.copies import game
 from tests.maintaining import act, command, counted, logged, submit
+from tests.server.store.unmigrated import load_unmigrated
 
 BACKUP = Path(__file__).with_name("first_release_reverified.backup")
 ORIGINAL, COPY = "0" * 24, "6f5481a67788fdaa9cbca765"
@@ -22,11 +21,8 @@ def rows(url, table):
 
 
 @pytest.mark.parametrize("way", ["in place", "from its backup"])
-def test_it_opens_whole_and_a_purge_finds_its_copy(database, monkeypatch, way):
-    released = {number: script for number, script in migrations.migrations().items() if number <= 5}
-    with monkeypatch.context() as patch, backups.open_backup(BACKUP) as backup:
-        patch.setattr(migrations, "migrations", lambda: released)
-        run_async(backups.restore(database, backup))
+def test_it_opens_whole_and_a_purge_finds_its_copy(database, way):
+    load_unmigrated(database, BACKUP)
     before = {table: rows(database, table) for table in ROWS}
     assert {table: len(held) for table, held in before.items()} == ROWS
     assert "same_game_as" not in before["runs"][0]
