@@ -147,7 +147,7 @@ class Dealer:
         if not await store.add_move(self._database, before, sitting.moved_at, expires_at, packed(row)):
             return False
         self._keep(claim, game)
-        metrics.HOSTED_MOVES.labels("illegal" if row[1].illegal else "legal").inc()
+        metrics.HOSTED_MOVES.labels("illegal" if row.moved.illegal else "legal").inc()
         self.announcer.tell(decision_event(sitting.record, sitting.moved_at))
         self.announcer.tell(state_event(sitting.record, sitting.moved_at))
         return True

@@ -1,7 +1,7 @@
 """A hosted game in memory, without I/O or a clock. It can always be made again from the game's rows."""
 
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import msgspec
 
@@ -19,9 +19,12 @@ from shared_scoring.replay.compare import differing_fields
 
 T = TypeVar("T")
 
-MoveRow = tuple[Decided, Moved]  # Its state is there even after a refusal, so that one row gives a whole reply.
-
 _ZSTD_LEVEL = 1
+
+
+class MoveRow(NamedTuple):
+    decided: Decided
+    moved: Moved  # with its state even after a refusal, so that one row gives a whole reply
 
 
 class Unrebuildable(Exception):
@@ -63,7 +66,7 @@ class Sitting:
         decision = trimmed(body, settings, self._spent)
         decided = Decided(ts=ts, elapsed_ms=ts - self.moved_at, decision=decision, settings=settings)
         illegal = self._seat.attempt(decision)
-        row = decided, Moved(elapsed_ms=0, illegal=illegal, state=self._seat.state)
+        row = MoveRow(decided, Moved(elapsed_ms=0, illegal=illegal, state=self._seat.state))
         self._add(row)
         return row
 
@@ -82,8 +85,8 @@ class Sitting:
     def _add(self, row: MoveRow) -> None:
         for entry in row:
             self.record.add(entry)
-        self.moved_at = row[0].ts
-        self._spent += weight(row[0].decision)
+        self.moved_at = row.decided.ts
+        self._spent += weight(row.decided.decision)
         if len(moves := self.record.moves) > 2:
             moves[-2] = moves[0]  # Play needs only their number and the last, so memory stays flat.
 
