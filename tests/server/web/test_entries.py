@@ -1,0 +1,174 @@
+"""Entries and hosted games, on every page that shows them."""
+
+from types import SimpleNamespace
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+from scipy.stats import ttest_ind
+
+from server.web import links
+from server.web.wording.gap import agreement, signed
+from shared_scoring.ranking import RANKED_GAMES, RANKED_SEEDS, Comparison
+from tests.boards import fresh_database, running_board, sql
+from tests.games import honest_body, long_body
+from tests.server.web.filling import HOSTILE, STRONG, WEAK
+
+LAB, RIVAL = "lab", HOSTILE[:40]
+_KEYS = {LAB: "a" * 32, RIVAL: "b" * 32}
+
+
+def _post(client, who, path, body=None):
+    return client.post(path, json=body, headers={"Authorization": f"Bearer {_KEYS[who]}"}).raise_for_status().json()
+
+
+def _deal(client, who, model, number):
+    played = honest_body(model=model)
+    body = {name: played[name] for name in ("evalVersion", "codeHash", "model")}
+    body |= {"clientGameId": f"{model} {number}", "submitter": who, "config": {"deck": "RED", "stake": "WHITE"}}
+    return f"/api/hosted/{_post(client, who, '/api/hosted', body)['gameId']}"
+
+
+def _play_one_hand(client, who, model, number):
+    game = _deal(client, who, model, number)
+    _post(client, who, f"{game}/moves", {"move": 0, "tool": "select_blind", "args": {}})
+    _post(client, who, f"{game}/moves", {"move": 1, "tool": "play_hand", "args": {"cards": [0, 1, 2, 3, 4]}})
+    return _post(client, who, f"{game}/resign")
+
+
+def fill(client, database):
+    """The rival's games come first, so only trust puts the lab's ahead."""
+    for seed in RANKED_SEEDS:
+        _post(client, RIVAL, "/api/runs", honest_body(seed, STRONG) | {"submitter": RIVAL})
+        _post(client, RIVAL, "/api/runs", honest_body(seed, WEAK) | {"submitter": RIVAL})
+        lab = _post(client, LAB, "/api/runs", long_body(seed, STRONG) | {"submitter": LAB})["submitter"]
+    warm = honest_body("BENCH01", STRONG, variant=1)
+    warm["model"]["settings"] = {"temperature": 1.5}
+    _post(client, RIVAL, "/api/runs", warm)
+    sql(database, "UPDATE submitters SET trusted = true WHERE pseudonym = $1", lab)
+    sql(database, "UPDATE row_versions SET version = gen_random_uuid()")
+
+    ranked = [_play_one_hand(client, LAB, STRONG, number) for number in range(RANKED_GAMES)]
+    few = [_play_one_hand(client, RIVAL, WEAK, number) for number in range(3)]
+    _deal(client, RIVAL, WEAK, "left open")
+    waiting = _post(client, RIVAL, f"{_deal(client, RIVAL, WEAK, 'after it')}/resign")
+    return SimpleNamespace(url=str(client.base_url).rstrip("/"), ranked=ranked, few=few, waiting=waiting)
+
+
+@pytest.fixture(scope="module")
+def board():
+    database = fresh_database()
+    with (
+        running_board(DATABASE_URL=database, RATE_LIMIT="off") as running,
+        httpx.Client(base_url=running.url, timeout=60) as client,
+    ):
+        yield fill(client, database)
+
+
+@pytest.fixture
+def phone(page):
+    page.set_viewport_size({"width": 390, "height": 800})
+    return page
+
+
+def fits(phone):
+    return phone.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def entries_of(board, model):
+    return [entry for entry in httpx.get(f"{board.url}/api").json()["entries"] if entry["modelId"] == model]
+
+
+def test_a_claim_folds_under_the_trusted_row_and_is_set_against_it(board, phone):
+    trusted, claim, warm = entries_of(board, STRONG)
+    phone.goto(board.url)
+    expect(phone.locator(".standings h2")).to_have_text(["Trusted", "Self-reported"])
+    expect(phone.locator("#trusted tbody th")).to_have_text([f"{STRONG} trusted, by {LAB}"])
+    expect(phone.locator("#ranked tbody th")).to_have_text([f"{WEAK.lower()} self-reported by {RIVAL}"])
+    low, high = sorted(entry["avgScore"] for entry in (claim, warm))
+    phone.get_by_text(f"2 other entries, scoring {low:.1f} to {high:.1f}").press("Enter")
+    assert fits(phone)
+
+    phone.locator(".fold a").first.click()
+    expect(phone.locator("#mean")).to_have_text(f"{claim['avgScore']:.1f}")
+    expect(phone.locator("#claim")).to_contain_text(f"result of {trusted['avgScore']:.1f}: disagrees")
+    expect(phone.locator("#entries .agreement .badge")).to_have_text(["Disagrees", "Cannot tell"])
+    expect(phone.locator("#entries tbody tr").last).to_contain_text("temperature 1.5")
+    expect(phone.locator(".games tbody td:nth-child(2)")).to_have_count(len(RANKED_SEEDS))
+    expect(phone.locator(".games")).not_to_contain_text("trusted")
+    assert fits(phone)
+
+    phone.locator("#entries").get_by_role("link", name="Compare").first.click()
+    expect(phone.locator(".stats dd").first).to_have_text(signed(claim["avgScore"] - trusted["avgScore"]))
+    phone.locator("#side-b summary").click()
+    phone.locator("#side-b nav a", has_text="temperature 1.5").click()
+    expect(phone.locator("#finding h2")).to_have_text("Too few seeds to tell")
+    assert fits(phone)
+
+
+def test_an_entry_is_found_by_its_id_alone_and_only_under_its_own_model(board):
+    trusted, claim, _ = entries_of(board, STRONG)
+    hosted = httpx.get(f"{board.url}/api?game=hosted").json()["entries"][0]
+
+    def get(model, **query):
+        return httpx.get(board.url + links.model(model), params=query)
+
+    assert f'id="mean">{trusted["avgScore"]:.1f}<' in get(STRONG).text
+    assert "Hosted game, Red Deck" in get(STRONG, entry=hosted["entryId"]).text.partition('id="entry"')[0]
+    assert "This entry has no games" in get(STRONG, entry=claim["entryId"], trusted=1).text
+    assert [get(WEAK, entry=entry).status_code for entry in (claim["entryId"], "\0")] == [404, 404]
+    same = httpx.get(f"{board.url}/compare", params={"a": STRONG, "b": trusted["entryId"]})
+    assert "Both sides are the same" in same.text
+
+
+def test_the_hosted_track_counts_games_and_says_which_wait(board, phone):
+    phone.goto(board.url)
+    phone.get_by_role("navigation", name="Kind of game").get_by_role("link", name="Hosted games").click()
+    expect(phone.locator("#trusted .rank")).to_have_text("1")
+    expect(phone.locator("#provisional tbody tr")).to_contain_text([f"3/{RANKED_GAMES}"])
+    expect(phone.locator("#provisional .left-out")).to_contain_text("1 waiting")
+    expect(phone.get_by_role("link", name="Seeds", exact=True)).to_have_count(0)
+
+    phone.locator("#provisional tbody th a").click()
+    expect(phone.locator("#standing")).to_contain_text(f"Provisional 3 of {RANKED_GAMES} games")
+    expect(phone.locator("#left-out")).to_contain_text("1 game waiting for an earlier game to end")
+    assert fits(phone)
+
+    phone.locator(".games tr", has_text="waiting").get_by_role("link").click()
+    expect(phone.locator("#waiting")).to_be_visible()
+    expect(phone.locator("#ending")).to_contain_text("Resigned")
+    expect(phone.locator("#seed")).to_have_text(board.waiting["seed"])
+    expect(phone.locator("#setup")).to_have_text("Setup: code 00000000, tools")
+    expect(phone.locator("#place")).not_to_have_text("Loading")
+    assert fits(phone)
+
+
+def test_hosted_entries_are_compared_by_welchs_test(board, phone):
+    scores = [[game["score"] for game in games] for games in (board.ranked, board.few)]
+    low, high = ttest_ind(*scores, equal_var=False).confidence_interval()
+    phone.goto(f"{board.url}/compare?game=hosted")
+    expect(phone.locator("#finding")).to_contain_text(f"over {RANKED_GAMES} games of A and 3 of B")
+    expect(phone.locator(".stats dd").nth(1)).to_have_text(f"{signed(low)} to {signed(high)}")
+    assert fits(phone)
+
+
+def test_verify_replays_a_hosted_game_and_does_not_offer_to_rank_it(board, phone):
+    content = httpx.get(f"{board.url}/api/transcript", params={"game": board.few[0]["runId"]}).content
+    phone.goto(f"{board.url}/verify")
+    phone.set_input_files("#file", {"name": "dealt.json", "mimeType": "application/json", "buffer": content})
+    expect(phone.get_by_role("status")).to_contain_text("the replay reproduced the whole game")
+    expect(phone.get_by_text("counts only on the board that dealt it")).to_be_visible()
+    expect(phone.get_by_text("It would count toward")).to_be_hidden()
+    assert fits(phone)
+
+
+@pytest.mark.parametrize(
+    ("mean", "interval", "said"),
+    [
+        (2.0, (-1, 5), ("Agrees", "It scores 2.0 higher, which luck can explain.")),
+        (-9.0, (-12, -6), ("Disagrees", "It scores 9.0 lower, which luck is unlikely to explain.")),
+        (None, None, ("Cannot tell", "They have no seed in common.")),
+    ],
+)
+def test_a_claim_disagrees_only_if_the_gap_is_significant(mean, interval, said):
+    assert agreement(Comparison(differences={}, mean=mean, interval=interval)) == said
