@@ -46,7 +46,6 @@ def fill(client, database):
     warm["model"]["settings"] = {"temperature": 1.5}
     _post(client, RIVAL, "/api/runs", warm)
     sql(database, "UPDATE submitters SET trusted = true WHERE pseudonym = $1", lab)
-    sql(database, "UPDATE row_versions SET version = gen_random_uuid()")
 
     ranked = [_play_one_hand(client, LAB, STRONG, number) for number in range(RANKED_GAMES)]
     few = [_play_one_hand(client, RIVAL, WEAK, number) for number in range(3)]
