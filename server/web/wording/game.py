@@ -26,7 +26,7 @@ def arithmetic(run: StoredRun) -> Arithmetic:
 def ending(run: StoredRun) -> str:
     for flag in run.flags:
         if flag.code in _LEFT:
-            return f"{_LEFT[flag.code]}. It counts as it stood."
+            return f"{_LEFT[flag.code]}. It is scored where it stood."
     return {
         "won": f"Won: it passed ante {run.target_ante}.",
         "lost": f"Lost to {run.ended_by or 'a blind'}.",

@@ -138,7 +138,12 @@ def test_the_hosted_track_counts_games_and_says_which_wait(board, phone):
     expect(phone.locator("#ending")).to_contain_text("Resigned")
     expect(phone.locator("#seed")).to_have_text(board.waiting["seed"])
     expect(phone.locator("#setup")).to_have_text("Setup: code 00000000, tools")
-    expect(phone.locator("#place")).not_to_have_text("Loading")
+    expect(phone.locator("#place")).to_have_text("Final state")
+    assert fits(phone)
+
+    phone.goto(f"{board.url}/live")
+    expect(phone.locator("#standing")).to_have_text("in play")
+    expect(phone.locator("#seed")).to_have_text("kept secret during play")
     assert fits(phone)
 
 
