@@ -121,7 +121,7 @@ class Database:
                     raise
                 except asyncpg.PostgresError as error:
                     # It can quote a whole row, and so put an open game's seed into the log.
-                    error.detail = None  # type: ignore[attr-defined]
+                    error.detail = None
                     raise
         except _AWAY as error:
             raise DatabaseAway("the database is not available; try again shortly") from error
