@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from math import sqrt
-from typing import NamedTuple
 
-from msgspec import Struct, json
+from msgspec import Raw, Struct, json
 from msgspec.structs import replace
 
 from server.store.records import Totals
@@ -81,11 +80,17 @@ class Leaderboard(Struct, frozen=True, kw_only=True, rename="camel"):
     entries: list[Row]
 
 
-class SummedRow(NamedTuple):
+@dataclass(frozen=True)
+class SummedRow:
     """An entry's place and its figures."""
 
     standing: Standing
     row: Row
+
+    @cached_property
+    def encoded(self) -> Raw:
+        """Kept, since a submission changes few of a board's entries."""
+        return Raw(json.encode(self.row))
 
 
 @dataclass(frozen=True)
@@ -100,7 +105,7 @@ class Ranking:
 
     @cached_property
     def encoded_reply(self) -> bytes:
-        return json.encode(self.reply)
+        return json.encode(replace(self.reply, entries=[entry.encoded for entry in _listed(self.entries)]))
 
     def every_entry(self) -> Iterator[SummedRow]:
         return (entry for own in self.entries.values() for entry in own)
@@ -127,8 +132,12 @@ def ranking(track: Track, summed: list[list[SummedRow]]) -> Ranking:
         row = replace(leader.row, rank=place.rank, rank_range=place.rank_range)
         entries[place.row] = [SummedRow(place, row), *others]
     rows = [own[0].row for own in entries.values()]
-    listed = [entry.row for own in entries.values() for entry in own[:MOST_ENTRIES]]
+    listed = [entry.row for entry in _listed(entries)]
     return Ranking(standings, rows, _reply(track, rows, listed), pages={}, entries=entries)
+
+
+def _listed(entries: dict[RowKey, list[SummedRow]]) -> Iterator[SummedRow]:
+    return (entry for own in entries.values() for entry in own[:MOST_ENTRIES])
 
 
 def _reply(track: Track, rows: list[Row], entries: list[Row]) -> Leaderboard:
