@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from shared_scoring.referee.turn import Decision
-from shared_scoring.transcript import DEFAULT_TARGET_ANTE, Id, Int, Model, ModelSettings, State, TargetAnte
+from shared_scoring.transcript import DEFAULT_TARGET_ANTE, Id, Int, Model, ModelSettings, Served, State, TargetAnte
 from shared_scoring.verdict import Outcome
 
 MAX_OPEN_GAMES = 16  # for one key
@@ -49,6 +49,9 @@ class MoveBody(_Wire, frozen=True, kw_only=True, omit_defaults=True):
     tokens_in: Int | None = None
     tokens_out: Int | None = None
     cost_usd: float | None = None
+    tokens_cached: Int | None = None
+    tokens_reasoning: Int | None = None
+    served: Served | None = None
     settings: ModelSettings | None = None  # those that the provider really accepted
 
     @classmethod

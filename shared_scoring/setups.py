@@ -14,7 +14,7 @@ _HASH_SHOWN = 8
 _VALUE_SHOWN = 12
 
 # A setting that is not here is labelled by its field's name.
-_WORDS = {"maxTokens": "max tokens", "topP": "top p"}
+_WORDS = {"maxTokens": "max tokens", "topP": "top p", "extraBody": "extra body"}
 
 
 class Setup(Struct, frozen=True, order=True):
@@ -40,17 +40,28 @@ def setup_of(model: Model, code_hash: str) -> Setup:
     return Setup(digest, ", ".join(words))
 
 
+def body_digest(extra_body: dict[str, Any]) -> str | None:
+    """All that is recorded of an `extraBody`. The order of its keys does not matter, and JSON's 1.0 is its 1."""
+    if not extra_body:
+        return None
+    return f"sha256:{hashlib.sha256(msgspec.json.encode(_plain(extra_body), order='sorted')).hexdigest()}"
+
+
 def _sampling(model: Model) -> dict[str, Any]:
     """As the user asked for it, since a provider may refuse a setting in some games of a bench and not in others.
 
     The effort names a row of its own, and the tool choice follows from the mode. JSON's 1.0 is its 1.
     """
     settings: dict[str, Any] = msgspec.to_builtins(model.asked_settings or model.settings) or {}
-    return {
-        name: int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
-        for name, value in settings.items()
-        if name not in ("reasoningEffort", "toolChoice")
-    }
+    return {name: _plain(value) for name, value in settings.items() if name not in ("reasoningEffort", "toolChoice")}
+
+
+def _plain(value: object) -> object:
+    if isinstance(value, dict):
+        return {name: _plain(part) for name, part in value.items()}
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
 
 
 def _shown(value: object) -> str:

@@ -146,6 +146,14 @@ class State(_Seen, frozen=True, kw_only=True):
     deck_cards: Annotated[str, Meta(max_length=100_000)] | None = None
 
 
+class Served(_Sent, frozen=True, kw_only=True):
+    """Ours: who answered, on the provider's word. It shapes no score, entry or run hash."""
+
+    model: str | None = None  # often a dated snapshot
+    provider: str | None = None  # behind a router
+    fingerprint: str | None = None
+
+
 class Move(_Sent, frozen=True, kw_only=True):
     """One decision and the state before it. Usage that the provider did not report is None, never zero."""
 
@@ -162,6 +170,10 @@ class Move(_Sent, frozen=True, kw_only=True):
     tokens_in: Int | None = None
     tokens_out: Int | None = None
     cost_usd: float | None = None
+    # Ours.
+    tokens_cached: Int | None = None  # of `tokens_in`
+    tokens_reasoning: Int | None = None  # of `tokens_out`
+    served: Served | None = None
 
     @property
     def refused(self) -> bool:
@@ -175,6 +187,8 @@ class ModelSettings(_Sent, frozen=True, kw_only=True):
     max_tokens: Int | None = None
     reasoning_effort: Name | None = None
     tool_choice: Name | None = None
+    top_p: float | None = None
+    extra_body: Name | None = None  # only its digest, since it may hold secrets
 
 
 class Model(_Sent, frozen=True, kw_only=True):

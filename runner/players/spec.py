@@ -1,7 +1,7 @@
 """A model as the user has configured it."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -13,6 +13,8 @@ class ModelSpec:
     extra_headers: dict[str, str] = field(default_factory=dict, repr=False)
     mode: Literal["tools", "json"] = "tools"
     temperature: float = 0.3
+    top_p: float | None = None
+    extra_body: dict[str, Any] = field(default_factory=dict, repr=False)  # added to every request
     max_tokens: int = 16_384
     reasoning_effort: str | None = None
     price_in: float | None = None  # dollars a million tokens

@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from shared_scoring.actions import ACTIONS, NOTES_LIMIT, BadAction, parse_act
 from shared_scoring.hosted import MoveBody
 from shared_scoring.referee.turn import Decision
-from shared_scoring.transcript import ModelSettings
+from shared_scoring.served import reworded
+from shared_scoring.transcript import LONGEST_ID, ModelSettings
 
 # What one game's moves may weigh, besides their states. After that only the moves themselves are kept.
 GAME_ALLOWANCE = 24 * 2**20
@@ -48,11 +49,14 @@ def trimmed(body: MoveBody, dealt: ModelSettings | None, spent: int) -> Decision
         tokens_in=_believable(body.tokens_in),
         tokens_out=_believable(body.tokens_out),
         cost_usd=_believable(body.cost_usd),
+        tokens_cached=_believable(body.tokens_cached),
+        tokens_reasoning=_believable(body.tokens_reasoning),
+        served=reworded(body.served, lambda text: text[:LONGEST_ID]),
     )
     if spent + weight(decision) <= GAME_ALLOWANCE:
         return decision
     problem = decision.problem and decision.problem[:_LONGEST_LABEL]
-    return replace(decision, args=_bare(tool, args), reasoning=None, problem=problem, diagnostic=None)
+    return replace(decision, args=_bare(tool, args), reasoning=None, problem=problem, diagnostic=None, served=None)
 
 
 def is_same_move(body: MoveBody, tool: str, args: Any) -> bool:
@@ -62,7 +66,7 @@ def is_same_move(body: MoveBody, tool: str, args: Any) -> bool:
 
 
 def weight(decision: Decision) -> int:
-    words = len(msgspec.json.encode((decision.reasoning, decision.problem)))
+    words = len(msgspec.json.encode((decision.reasoning, decision.problem, decision.served)))
     return words + _weight_of(decision.args) + _weight_of(decision.diagnostic)
 
 

@@ -99,6 +99,9 @@ class GameRecord:
             tokens_in=decision.tokens_in,
             tokens_out=decision.tokens_out,
             cost_usd=decision.cost_usd,
+            tokens_cached=decision.tokens_cached,
+            tokens_reasoning=decision.tokens_reasoning,
+            served=decision.served,
         )
         self.moves.append(move)
         self.undone, self.state = None, moved.state or self.state

@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from shared_scoring.transcript import State
+from shared_scoring.transcript import Served, State
 
 
 class Turn(Struct, frozen=True, kw_only=True):
@@ -29,3 +29,6 @@ class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
     tokens_in: int | None = None
     tokens_out: int | None = None
     cost_usd: float | None = None
+    tokens_cached: int | None = None
+    tokens_reasoning: int | None = None
+    served: Served | None = None

@@ -7,6 +7,8 @@ from runner.players.llm.values import Json, Scrub, as_object, as_text, kept, kep
 from runner.players.player import REASONING_LIMIT, TOOL_LIMIT
 from shared_scoring.actions import ACTIONS
 from shared_scoring.referee.turn import Decision
+from shared_scoring.served import reworded
+from shared_scoring.transcript import LONGEST_ID
 
 _PROBLEMS: dict[Cause, str] = {
     "text_only": "Your answer named no action in the form asked for.",
@@ -36,8 +38,8 @@ def decision_of(answers: list[Answer], move: FoundMove | NoMove, bill: Bill, eve
         args, problem = {}, _PROBLEMS[move.cause]
         diagnostic |= {"cause": move.cause, "raw": move.raw}
     diagnostic["ignoredCalls"] = [as_text(call.get("name")) for call in answer.calls[1:]]
-    if total != bill.known:
-        diagnostic["knownUsage"] = dict(zip(("tokensIn", "tokensOut", "costUsd"), bill.known, strict=True))
+    if total[:3] != bill.known[:3]:
+        diagnostic["knownUsage"] = dict(zip(("tokensIn", "tokensOut", "costUsd"), bill.known[:3], strict=True))
     return Decision(
         tool=tool,
         args=args,
@@ -48,4 +50,7 @@ def decision_of(answers: list[Answer], move: FoundMove | NoMove, bill: Bill, eve
         tokens_in=total.tokens_in,
         tokens_out=total.tokens_out,
         cost_usd=total.cost_usd,
+        tokens_cached=total.tokens_cached,
+        tokens_reasoning=total.tokens_reasoning,
+        served=reworded(answer.served, lambda text: kept_text(text, scrub, LONGEST_ID)),
     )

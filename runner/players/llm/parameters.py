@@ -10,12 +10,13 @@ from dataclasses import replace
 from runner.players.llm.replies import NoAnswer
 from runner.players.llm.values import Json
 from runner.players.spec import ModelSpec
+from shared_scoring.setups import body_digest
 from shared_scoring.transcript import Model, ModelSettings
 
 BAD_REQUEST = (400, 404, 422)
 
 # The reasoning effort is not among them: without it, the board would count the run as another model's.
-_DISPENSABLE = ("temperature", "tool_choice", "response_format")
+_DISPENSABLE = ("temperature", "top_p", "tool_choice", "response_format")
 _REFUSAL = re.compile(r"support|invalid|allow|permit|must|only|unknown|unrecogni|deprecated|incompatible|may not", re.I)
 
 
@@ -26,13 +27,18 @@ def spec_as_begun(spec: ModelSpec, begun: Model) -> ModelSpec:
         spec,
         mode=begun.mode,
         temperature=spec.temperature if settings.temperature is None else settings.temperature,
+        top_p=settings.top_p,
         max_tokens=settings.max_tokens or spec.max_tokens,
+        extra_body=spec.extra_body if settings.extra_body else {},
     )
 
 
 class Parameters:
     def __init__(self, spec: ModelSpec) -> None:
         self._values: Json = {"model": spec.model_id, "temperature": spec.temperature, "max_tokens": spec.max_tokens}
+        self._extra_body, self._extra_digest = spec.extra_body, body_digest(spec.extra_body)
+        if spec.top_p is not None:
+            self._values["top_p"] = spec.top_p
         if spec.reasoning_effort:
             self._values["reasoning_effort"] = spec.reasoning_effort
         if spec.mode == "json":
@@ -48,11 +54,13 @@ class Parameters:
             max_tokens=values.get("max_tokens", values.get("max_completion_tokens")),
             reasoning_effort=values.get("reasoning_effort"),
             tool_choice=values.get("tool_choice"),
+            top_p=values.get("top_p"),
+            extra_body=self._extra_digest,
         )
 
     def for_request(self, *, call_required: bool) -> Json:
         required = call_required and "tool_choice" in self._values
-        return self._values | ({"tool_choice": "required"} if required else {})
+        return self._extra_body | self._values | ({"tool_choice": "required"} if required else {})
 
     def give_up(self, name: str) -> None:
         value = self._values.pop(name, None)

@@ -43,7 +43,7 @@ class UnansweredTurn(ProviderFault):
     def __init__(self, message: str, usage: Usage, *, request_refused: bool = False) -> None:
         super().__init__(message)
         self.request_refused = request_refused  # so other settings might be answered
-        self.tokens_in, self.tokens_out, self.cost_usd = usage
+        self.tokens_in, self.tokens_out, self.cost_usd = usage[:3]
 
 
 @dataclass

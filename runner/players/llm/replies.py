@@ -7,8 +7,11 @@ https://github.com/HiThink-Research/GAGE/issues/127
 from http import HTTPStatus
 
 from msgspec import Struct
+from msgspec.structs import replace
 
+from runner.players.llm.usage import read_served
 from runner.players.llm.values import Json, as_list, as_object, as_text, decoded
+from shared_scoring.transcript import Served
 
 # Groq reports a model's malformed answer as an error: https://github.com/groq/groq-typescript/issues/103
 _MODEL_MISTAKES = ("tool_use_failed", "json_validate_failed", "output_parse_failed")
@@ -30,6 +33,7 @@ class Answer(Struct, frozen=True, kw_only=True):
     finish_reason: str | None = None
     rejected: bool = False  # the provider itself found it malformed
     unfinished: bool = False  # the provider gave no reason for its end, as when its upstream breaks off
+    served: Served | None = None
 
 
 def read_reply(status: int, content: bytes) -> tuple[Answer | NoAnswer, object]:
@@ -42,7 +46,10 @@ def read_reply(status: int, content: bytes) -> tuple[Answer | NoAnswer, object]:
         document = document[0]
     if not isinstance(document, dict):
         return _unreadable(status, content), None
-    return _outcome(status, document), document.get("usage")
+    outcome = _outcome(status, document)
+    if isinstance(outcome, Answer):
+        outcome = replace(outcome, served=read_served(document))
+    return outcome, document.get("usage")
 
 
 def _outcome(status: int, body: Json) -> Answer | NoAnswer:

@@ -1,9 +1,10 @@
-"""What a turn's requests used and cost. Unknown is never zero."""
+"""What a turn's requests used and cost, and who served them. Unknown is never zero."""
 
 from typing import NamedTuple
 
-from runner.players.llm.values import as_object
+from runner.players.llm.values import Json, as_object, as_text
 from runner.players.spec import ModelSpec
+from shared_scoring.transcript import Served
 
 _ABSURD = 10**12
 
@@ -12,6 +13,8 @@ class Usage(NamedTuple):
     tokens_in: int | None = None
     tokens_out: int | None = None
     cost_usd: float | None = None
+    tokens_cached: int | None = None  # of those in
+    tokens_reasoning: int | None = None  # of those out
 
 
 def read_usage(reported: object, spec: ModelSpec) -> Usage:
@@ -26,7 +29,19 @@ def read_usage(reported: object, spec: ModelSpec) -> Usage:
         cost += _amount(as_object(usage.get("cost_details")).get("upstream_inference_cost")) or 0
     if cost is None and tokens_in is not None and tokens_out is not None:
         cost = _priced(tokens_in, tokens_out, spec)
-    return Usage(tokens_in, tokens_out, cost)
+    cached = _detail(usage, "cached_tokens", "prompt_tokens_details", "input_tokens_details")
+    if cached is None:  # DeepSeek's name
+        cached = _count(usage.get("prompt_cache_hit_tokens"))
+    reasoning = _detail(usage, "reasoning_tokens", "completion_tokens_details", "output_tokens_details")
+    return Usage(tokens_in, tokens_out, cost, cached, reasoning)
+
+
+def read_served(reply: Json) -> Served | None:
+    """Not yet scrubbed. Some providers send an empty fingerprint."""
+    model, provider, fingerprint = (
+        as_text(reply.get(name)).strip() or None for name in ("model", "provider", "system_fingerprint")
+    )
+    return Served(model=model, provider=provider, fingerprint=fingerprint) if model or provider or fingerprint else None
 
 
 class Bill:
@@ -43,20 +58,20 @@ class Bill:
     def known(self) -> Usage:
         """The sum of whatever was reported."""
         parts = self._answered + self._failed
-        tokens_in = [part.tokens_in for part in parts if part.tokens_in is not None]
-        tokens_out = [part.tokens_out for part in parts if part.tokens_out is not None]
-        costs = [part.cost_usd for part in parts if part.cost_usd is not None]
-        return Usage(
-            sum(tokens_in) if tokens_in else None,
-            sum(tokens_out) if tokens_out else None,
-            sum(costs) if costs else None,
-        )
+        columns = ([figure for figure in column if figure is not None] for column in zip(*parts, strict=True))
+        return Usage(*(sum(column) if column else None for column in columns))
 
     @property
     def total(self) -> Usage:
         """Unknown wherever an answer lacked the figure. A failure that reports nothing is taken to be free."""
         lacking = {name for part in self._answered for name, value in part._asdict().items() if value is None}
         return self.known._replace(**dict.fromkeys(lacking))
+
+
+def _detail(usage: Json, name: str, *groups: str) -> int | None:
+    """From the first of the groups that has it, or else from the top, where some servers put it."""
+    counts = (_count(place.get(name)) for place in (*(as_object(usage.get(group)) for group in groups), usage))
+    return next((count for count in counts if count is not None), None)
 
 
 def _priced(tokens_in: int, tokens_out: int, spec: ModelSpec) -> float | None:
