@@ -23,6 +23,7 @@ from shared_scoring.actions import ACTIONS, PEEK
 from shared_scoring.limits import MAX_DEPTH
 from shared_scoring.private_text import ANY_HOME, BEARER, KEY_SHAPED, LOCAL, PATH_START, SLASH
 from shared_scoring.private_text import HIDDEN as HIDDEN
+from shared_scoring.served import reworded
 from shared_scoring.transcript import Transcript
 
 Part = TypeVar("Part", bound=msgspec.Struct)
@@ -86,7 +87,10 @@ class Scrubber:
             model=replace(self._fields(model, "name", "model_id"), settings=settings),
             run_record=self._fields(transcript.run_record, "game_id", "model", "error"),
             moves=tuple(
-                self._fields(move, "tool", "args", "reasoning", "illegal", "finish_reason", "diagnostic")
+                replace(
+                    self._fields(move, "tool", "args", "reasoning", "illegal", "finish_reason", "diagnostic"),
+                    served=reworded(move.served, self.text),
+                )
                 for move in transcript.moves
             ),
         )

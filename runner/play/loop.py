@@ -11,6 +11,7 @@ from runner.privacy import Scrubber
 from shared_scoring.actions import NOTES_LIMIT
 from shared_scoring.referee.record import Ending
 from shared_scoring.referee.turn import Decision
+from shared_scoring.served import reworded
 from shared_scoring.transcript import Move
 
 
@@ -41,7 +42,7 @@ def tidy(decision: Decision, scrubber: Scrubber) -> Decision:
     fields["tool"] = fields["tool"][:TOOL_LIMIT]
     if isinstance(args := fields.get("args"), dict) and isinstance(args.get("notes"), str):
         args["notes"] = args["notes"][:NOTES_LIMIT]
-    return Decision(**fields)
+    return Decision(**fields | {"served": reworded(decision.served, scrubber.text)})
 
 
 def _ask(player: Player, session: Session) -> Decision:
