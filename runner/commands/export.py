@@ -73,6 +73,7 @@ def _tracks(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...])
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="Chat: the prompts that runs were played with.",
 )
+@click.option("--mode", type=click.Choice(["tools", "json"]), help="Chat: how moves are given.  [default: as played]")
 @click.option("--rebuilt-prompts", is_flag=True, help="Chat: where the prompt is not known, make one and mark it so.")
 @click.option("--no-metadata", is_flag=True, help="Chat: write only `messages` and `tools`.")
 def command(
@@ -82,6 +83,7 @@ def command(
     form: str,
     output: Path | None,
     prompt_dir: Path | None,
+    mode: str | None,
     rebuilt_prompts: bool,
     no_metadata: bool,
     **filters: Any,
@@ -96,8 +98,8 @@ def command(
         raise click.UsageError("name one source: files, --board or --runs-dir")
     if not selection.min_score <= selection.max_score:
         raise click.UsageError("--min-score must be a number no higher than --max-score")
-    if form != "chat" and (prompt_dir or rebuilt_prompts or no_metadata):
-        raise click.UsageError("--prompt-dir, --rebuilt-prompts and --no-metadata go with --format chat")
+    if form != "chat" and (mode or prompt_dir or rebuilt_prompts or no_metadata):
+        raise click.UsageError("--mode, --prompt-dir, --rebuilt-prompts and --no-metadata go with --format chat")
     if rebuilt_prompts and no_metadata:
         raise click.UsageError("--no-metadata would drop the mark that --rebuilt-prompts puts on its examples")
     output = None if output == Path("-") else output
@@ -117,7 +119,7 @@ def command(
             place, source = "in those files" if files else f"in the folder {folder.path}", from_files(paths, selection)
 
         are_ours, hide = board is None and not files, scrubber(sources)
-        chat = Chat(load_prompt(prompt_dir), rebuilt_prompts, not no_metadata) if form == "chat" else None
+        chat = Chat(load_prompt(prompt_dir), rebuilt_prompts, not no_metadata, mode=mode) if form == "chat" else None
 
         def lines_of(transcript: Transcript, verdict: Accepted) -> Iterator[Line]:
             shown = hide.transcript(transcript)

@@ -19,6 +19,7 @@ from shared_scoring.private_text import HIDDEN
 from shared_scoring.referee.entries import JOURNAL_FORMAT, Began, Build, Decided, Moved
 from shared_scoring.referee.record import GameRecord
 from shared_scoring.referee.turn import Decision, Turn
+from shared_scoring.shortening import is_shortened
 from shared_scoring.transcript import Blind, Blinds, Chips, Move, State, Transcript
 from shared_scoring.verdict import Accepted
 
@@ -39,10 +40,13 @@ class Chat:
     rebuild: bool  # whether `prompt` stands in for one that is not known, or such turns are left out
     with_metadata: bool
     left_out: Counter[str] = field(default_factory=Counter)  # moves, by cause
+    mode: str | None = None  # of every example; by default, the one that each run was played in
 
     def examples(self, transcript: Transcript, verdict: Accepted, *, as_written: bool) -> Iterator[Line]:
         """`as_written` is whether the transcript is known to be just as the runner wrote it."""
-        read, mode = transcript.model.known_prompt(transcript.code_hash), transcript.model.mode
+        read, mode = transcript.model.known_prompt(transcript.code_hash), self.mode or transcript.model.mode
+        known = "exact" if mode == transcript.model.mode else "converted"
+        as_written = as_written and not any(map(is_shortened, transcript.moves))
         own = next((each for each in (self.prompt, load_prompt()) if each.hash == read), None)
         run = about(transcript, verdict)
         for step, (turn, move) in enumerate(_turns(transcript)):
@@ -53,7 +57,7 @@ class Chat:
             if not (exact or self.rebuild):
                 self.left_out[UNKNOWN_PROMPT] += 1
                 continue
-            again = bool(exact and (move.diagnostic or {}).get("askedAgain"))
+            again = bool(exact and known == "exact" and (move.diagnostic or {}).get("askedAgain"))
             try:
                 request = (exact or self.prompt).messages(turn, mode, again=again)
             except RunnerFault:
@@ -63,7 +67,7 @@ class Chat:
             if mode == "tools":
                 line["tools"] = tools_for(move.state.legal_actions)
             if self.with_metadata:
-                line["metadata"] = {"run": run, "step": step, "prompt": "exact" if exact else "rebuilt"}
+                line["metadata"] = {"run": run, "step": step, "prompt": known if exact else "rebuilt"}
             yield line
 
 
