@@ -7,7 +7,7 @@ from runner.bench.entrant import Entrant
 from runner.faults import RunnerFault
 from runner.runs.folder import RunsFolder, Slot
 from runner.runs.journal import read_journal
-from runner.runs.transcript_files import UnreadableFile, read_transcript
+from runner.runs.transcript_files import UnreadableFile, read_fitted
 from shared_scoring.verdict import Track
 
 
@@ -21,7 +21,7 @@ def own_slot(entrant: Entrant, folder: RunsFolder, track: Track, seed: str, repe
         if record := read_journal(folder.journal(former.name)):
             model, built_by = record.began.model, record.began.build.code_hash
         elif folder.is_finished(former.name):
-            transcript = read_transcript(folder.transcript(former.name)).transcript
+            transcript = read_fitted(folder.transcript(former.name)).transcript
             model, built_by = transcript.model, transcript.code_hash
         else:
             return slot

@@ -102,4 +102,5 @@ def _keep(folder: RunsFolder, game: Imported) -> str:
 def _notes(game: Imported) -> list[str]:
     lines = [flag_line(flag.code, flag.move, flag.message) for flag in game.verdict.flags]
     lines += difference_lines(game.verdict.difference)
+    lines += [f"  {game.shortened}"] * bool(game.shortened)
     return lines + [f"  no final state, so its last move earns nothing: {game.unknown_end}"] * bool(game.unknown_end)

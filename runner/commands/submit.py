@@ -12,12 +12,13 @@ from runner.board.client import HEADERS, RETRIES, BoardClient, BoardUnavailable,
 from runner.board.keys import key_header
 from runner.board.replies import Receipt, Rejection
 from runner.runs.folder import RunsFolder
-from runner.runs.transcript_files import UnreadableFile, expand_wildcards, read_transcript
+from runner.runs.transcript_files import UnreadableFile, expand_wildcards, read_fitted
 from runner.settings import SettingsError, SubmitSettings, load_sources, submit_settings
 from runner.settings import runs_dir as configured_runs_dir
 from runner.support.addresses import runs_url, shown
 from runner.terminal.options import runs_dir_option
 from runner.terminal.verdict_lines import figures, file_line, receipt_lines, refusal_detail, sent_as, totals
+from shared_scoring.shortening import shortening_notice
 
 
 @click.command("submit")
@@ -47,7 +48,7 @@ def command(ctx: click.Context, files: tuple[str, ...], runs_dir: Path | None, d
 def _waiting(folder: RunsFolder, settings: SubmitSettings) -> Iterator[Path]:
     for path in folder.transcripts(finished_only=True):
         try:
-            file = read_transcript(path)
+            file = read_fitted(path)
         except UnreadableFile:
             yield path  # to be reported with the rest
         else:
@@ -62,7 +63,7 @@ def _show_all(paths: list[Path], settings: SubmitSettings) -> bool:
     all_readable = True
     for path in paths:
         try:
-            body = read_transcript(path).body
+            body = _body_of(path)
         except UnreadableFile as error:
             click.echo(file_line(path, "unreadable", str(error)), err=True)
             all_readable = False
@@ -105,7 +106,7 @@ def _deliveries(
             yield path, "not sent", "the board is unavailable", []
             continue
         try:
-            reply = board.submit(body := read_transcript(path).body)
+            reply = board.submit(body := _body_of(path))
         except UnreadableFile as error:
             yield path, "unreadable", str(error), []
         except NotDelivered as error:
@@ -118,6 +119,13 @@ def _deliveries(
                 if folder.path.is_dir():
                     folder.mark_sent(board.url, body)
                 yield path, "already stored" if reply.deduped else "accepted", _detail(reply), receipt_lines(reply)
+
+
+def _body_of(path: Path) -> bytes:
+    file = read_fitted(path)
+    if notice := shortening_notice(file.transcript):
+        click.echo(file_line(path, "note", notice), err=True)
+    return file.body
 
 
 def _detail(receipt: Receipt) -> str:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from runner.board.client import BoardClient, BoardUnavailable, NotDelivered
 from runner.board.replies import explanation
 from runner.exporting.selection import Selection
-from runner.runs.transcript_files import UnreadableFile, read_transcript
+from runner.runs.transcript_files import UnreadableFile, read_fitted
 from shared_scoring.codec import MalformedTranscript, decode_transcript
 from shared_scoring.ranking import MAIN_TRACK
 from shared_scoring.transcript import GameKind, Transcript
@@ -66,7 +66,7 @@ class _Games(msgspec.Struct):
 def from_files(paths: Iterable[Path], selection: Selection) -> Iterator[FoundRun | Problem]:
     for path in paths:
         try:
-            transcript = read_transcript(path).transcript
+            transcript = read_fitted(path).transcript
         except UnreadableFile as error:
             yield Problem(str(path), f"unreadable: {error}")
         else:

@@ -12,7 +12,8 @@ from runner.importing.rows import transcript_of, with_summary
 from runner.importing.store import Row, Skipped, StoredGame
 from runner.privacy import Scrubber
 from runner.terminal.verdict_lines import refusal_detail
-from shared_scoring.codec import MAX_BODY_BYTES, MalformedTranscript, decode_transcript, encode_transcript
+from shared_scoring.codec import MAX_BODY_BYTES, MalformedTranscript, decode_transcript
+from shared_scoring.shortening import fitted, shortening_notice
 from shared_scoring.transcript import Model, Transcript
 from shared_scoring.verdict import Accepted, Refusal
 from shared_scoring.verify import verify
@@ -25,6 +26,7 @@ class Imported:
     model: Model
     verdict: Accepted
     unknown_end: str | None  # why it has no final state
+    shortened: str | None = None  # what to tell the user, if it was
 
 
 def import_game(game: StoredGame, model_ids: Mapping[str, str], scrubber: Scrubber) -> Imported:
@@ -38,7 +40,8 @@ def import_game(game: StoredGame, model_ids: Mapping[str, str], scrubber: Scrubb
     if (summed_up := with_summary(transcript, game.run, verdict)) != transcript:
         transcript, verdict = summed_up, _judge(summed_up)
     name = _name(str(game.run["gameId"]), verdict.seed)
-    return Imported(name, encode_transcript(transcript), transcript.model, verdict, unknown_end)
+    transcript, body = fitted(transcript)
+    return Imported(name, body, transcript.model, verdict, unknown_end, shortening_notice(transcript))
 
 
 def _ended(transcript: Transcript, run: Row) -> tuple[Transcript, Accepted]:
@@ -55,7 +58,7 @@ def _ended(transcript: Transcript, run: Row) -> tuple[Transcript, Accepted]:
 
 def _judge(transcript: Transcript) -> Accepted:
     """By way of its bytes, as a board will."""
-    body = encode_transcript(transcript)
+    _, body = fitted(transcript)
     if len(body) > MAX_BODY_BYTES:
         raise Skipped(f"too large: over {MAX_BODY_BYTES // 2**20} MiB")
     try:

@@ -8,10 +8,10 @@ from runner.privacy import Scrubber
 from shared_scoring.hosted import MAX_MOVE_BYTES, HostedPosition, MoveBody
 from shared_scoring.referee.record import GameRecord
 from shared_scoring.referee.turn import Decision
+from shared_scoring.shortening import bounded_args, shortened_move
 from shared_scoring.transcript import ModelSettings, Move, State
 
 _NO_ACTION = ("no_tool_call", "parse_error")
-_LARGEST_ARGUMENT = 5_000  # bytes; a move keeps at most a hundred
 
 
 class HostedSeat:
@@ -50,12 +50,10 @@ class HostedSeat:
 
 
 def _within_limit(body: MoveBody) -> MoveBody:
-    """A move that the board would not read could never be got past. What is left out is far beyond any valid move."""
+    """A move that the board would not read could never be got past."""
     if len(msgspec.json.encode(body)) <= MAX_MOVE_BYTES:
         return body
-    args = body.args.items() if isinstance(body.args, dict) else ()
-    small = dict(item for item in args if len(msgspec.json.encode(item)) <= _LARGEST_ARGUMENT)
-    return msgspec.structs.replace(body, args=small, diagnostic=None)
+    return shortened_move(msgspec.structs.replace(body, args=bounded_args(body.tool, body.args)), MAX_MOVE_BYTES // 8)
 
 
 def _decision_of(move: Move) -> Decision:

@@ -12,6 +12,7 @@ from shared_scoring.actions import NOTES_LIMIT
 from shared_scoring.referee.record import Ending
 from shared_scoring.referee.turn import Decision
 from shared_scoring.served import reworded
+from shared_scoring.shortening import bounded_args, marked
 from shared_scoring.transcript import Move
 
 
@@ -37,11 +38,13 @@ def play_out(
 
 
 def tidy(decision: Decision, scrubber: Scrubber) -> Decision:
-    """As it may be kept: with no secret in it, and with its tool and notes cut to their limits."""
+    """As it may be kept: with no secret in it, and with its tool, notes and malformed arguments cut to their limits."""
     fields = scrubber.value(msgspec.to_builtins(decision))
     fields["tool"] = fields["tool"][:TOOL_LIMIT]
     if isinstance(args := fields.get("args"), dict) and isinstance(args.get("notes"), str):
         args["notes"] = args["notes"][:NOTES_LIMIT]
+    if (bounded := bounded_args(fields["tool"], args)) != args:
+        fields |= {"args": bounded, "diagnostic": marked(fields.get("diagnostic"))}
     return Decision(**fields | {"served": reworded(decision.served, scrubber.text)})
 
 

@@ -177,5 +177,6 @@ class HostedGame(RecordedGame):
         }[transcript.abandoned]
         path, position = self._folder.save(name, body, finished=True), self._seat.position
         self._folder.drop_deal(name)
+        self._tell_if_shortened(transcript)
         ending = Ending(position.outcome or ending.outcome, reason, abandoned=transcript.abandoned)
         return Played(self._slot, ending, transcript, body, path, position.url)

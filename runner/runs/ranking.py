@@ -7,7 +7,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from runner.runs.transcript_files import UnreadableFile, read_transcript
+from runner.runs.transcript_files import UnreadableFile, read_fitted
 from shared_scoring.codec import printable
 from shared_scoring.codehash import load_releases
 from shared_scoring.ranking import Cell, EntryKey, Standing, by_entry, counts, in_order
@@ -31,7 +31,7 @@ def judge_files(paths: Iterable[Path]) -> Iterator[tuple[Path, Accepted | str]]:
     long_games: list[tuple[float, Path, Trail, Accepted]] = []
     for path in paths:
         try:
-            transcript = read_transcript(path).transcript
+            transcript = read_fitted(path).transcript
         except UnreadableFile as error:
             verdicts[path] = f"unreadable: {error}"
             continue

@@ -16,10 +16,10 @@ from runner.runs.folder import RunsFolder, Slot
 from runner.runs.following import Lookout, variant_to_resume
 from runner.runs.journal import Journal, read_journal
 from runner.settings import PlaySettings
-from shared_scoring.codec import encode_transcript
 from shared_scoring.referee.entries import JOURNAL_FORMAT, Began, Build
 from shared_scoring.referee.record import Ending, GameLimits, GameRecord
 from shared_scoring.referee.seat import Seat
+from shared_scoring.shortening import fitted, shortening_notice
 from shared_scoring.transcript import Config, Model, Move, Transcript
 from shared_scoring.version import ENGINE_VERSION
 
@@ -82,7 +82,7 @@ class RecordedGame(Session):
             write(began)
             record = GameRecord(began)
         super().__init__(seat, record, write, GameLimits(settings.max_decisions, settings.max_consecutive_illegal))
-        self._lookout = Lookout(record, warn)
+        self._lookout, self._warn = Lookout(record, warn), warn
 
     def resume(self) -> None:
         """Bring the game to where its journal left off, if it had one."""
@@ -96,7 +96,16 @@ class RecordedGame(Session):
         return move
 
     def transcript(self, ending: Ending) -> Transcript:
-        return self.record.transcript(ending, now_ms(), platform.system())
+        return self._written(ending)[0]
+
+    def _written(self, ending: Ending) -> tuple[Transcript, bytes]:
+        transcript, body = fitted(self.record.transcript(ending, now_ms(), platform.system()))
+        self._tell_if_shortened(transcript)
+        return transcript, body
+
+    def _tell_if_shortened(self, transcript: Transcript) -> None:
+        if notice := shortening_notice(transcript):
+            self._warn(notice)
 
     def end(self, ending: Ending) -> Played:
         """Keep the transcript. An unfinished game keeps its journal too, unless nothing was ever decided in it."""
@@ -105,7 +114,7 @@ class RecordedGame(Session):
         if not folder:
             return played
         if self.record.moves:
-            body = encode_transcript(transcript := self.transcript(ending))
+            transcript, body = self._written(ending)
             played = Played(slot, ending, transcript, body, folder.save(slot.name, body, finished=ending.finished))
         if isinstance(ending.fault, Diverged):
             place = folder.set_aside(slot.name, now_ms())

@@ -8,18 +8,25 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from shared_scoring.codec import MAX_BODY_BYTES, MalformedTranscript, decode_transcript
+from shared_scoring.codec import MAX_BODY_BYTES, MalformedTranscript, decode_transcript, parse_transcript
 from shared_scoring.compression import BadCompression, PastLimit, compression_of, decompress, other_archive
+from shared_scoring.shortening import fits, fitted
 from shared_scoring.transcript import Transcript
+
+_MOST_TO_SHORTEN = 2**30  # 5,000 moves, each with 32,000 characters of reasoning that all need an escape
 
 
 class UnreadableFile(Exception):
     """The file holds no transcript. The message names the cause, and not the file."""
 
 
+class FileTooLarge(UnreadableFile):
+    pass
+
+
 @dataclass(frozen=True)
 class TranscriptFile:
-    body: bytes  # the JSON as it was saved, unpacked
+    body: bytes  # the JSON as it was saved, unpacked; or as `read_fitted` shortened it
     transcript: Transcript
 
 
@@ -33,42 +40,59 @@ def expand_wildcards(arguments: Iterable[str]) -> list[Path]:
 
 
 def read_transcript(path: Path) -> TranscriptFile:
-    body = _unpacked(_read(path))
     try:
+        body = _unpacked(_read(path, MAX_BODY_BYTES), MAX_BODY_BYTES)
         return TranscriptFile(body, decode_transcript(body))
+    except FileTooLarge as error:
+        raise FileTooLarge(f"{error}; `runner submit` shortens a game's reasoning to fit") from None
     except MalformedTranscript as error:
         raise UnreadableFile(str(error)) from None
 
 
-def _read(path: Path) -> bytes:
+def read_fitted(path: Path) -> TranscriptFile:
+    """One that is too large for a board, as release 0.5.0 could save, is shortened. The file stays as it is."""
+    body = _unpacked(_read(path, _MOST_TO_SHORTEN), _MOST_TO_SHORTEN)
+    try:
+        if not fits(body):
+            _, body = fitted(parse_transcript(body))
+        if len(body) > MAX_BODY_BYTES:
+            raise UnreadableFile(f"too large: over {MAX_BODY_BYTES // 2**20} MiB, even without its reasoning")
+        return TranscriptFile(body, decode_transcript(body))
+    except MalformedTranscript as error:
+        raise UnreadableFile(str(error)) from None
+    except RecursionError:
+        raise UnreadableFile("not a transcript: its JSON is nested too deeply") from None
+
+
+def _read(path: Path, most: int) -> bytes:
     try:
         if path.is_dir():
             raise UnreadableFile(f"it is a folder; name its files, as in {path / '*'}")
         with path.open("rb") as file:
-            return _bounded(file)
+            return _bounded(file, most)
     except OSError as error:
         raise UnreadableFile(error.strerror or str(error)) from None
 
 
-def _unpacked(data: bytes) -> bytes:
+def _unpacked(data: bytes, most: int) -> bytes:
     compression, archive = compression_of(data), other_archive(data)
     if archive not in (None, "xz"):
         raise UnreadableFile(f"it is a {archive} file; unpack it, or use gzip, zstd or xz")
     try:
         if archive:
             with lzma.LZMAFile(io.BytesIO(data)) as file:
-                return _bounded(file)
-        return decompress(data, compression, MAX_BODY_BYTES) if compression else data
+                return _bounded(file, most)
+        return decompress(data, compression, most) if compression else data
     except PastLimit as error:
-        raise UnreadableFile(str(error)) from None
+        raise FileTooLarge(str(error)) from None
     except BadCompression as error:
         raise UnreadableFile(str(error).replace(":", " file:", 1)) from None
     except (EOFError, lzma.LZMAError) as error:
         raise UnreadableFile(f"damaged xz file: {error}") from None
 
 
-def _bounded(file: io.BufferedIOBase) -> bytes:
-    data = file.read(MAX_BODY_BYTES + 1)
-    if len(data) > MAX_BODY_BYTES:
-        raise UnreadableFile(f"too large: over {MAX_BODY_BYTES // 2**20} MiB")
+def _bounded(file: io.BufferedIOBase, most: int) -> bytes:
+    data = file.read(most + 1)
+    if len(data) > most:
+        raise FileTooLarge(f"too large: over {most // 2**20} MiB")
     return data

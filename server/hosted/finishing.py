@@ -9,9 +9,10 @@ from server.hosted.sitting import MoveRow, unpacked
 from server.judging.intake import judge_dealt
 from server.store.records import Admitted
 from server.store.transcripts import unpack
-from shared_scoring.codec import encode_transcript, parse_transcript
+from shared_scoring.codec import parse_transcript
 from shared_scoring.referee.entries import Began
 from shared_scoring.referee.record import Ending, GameRecord
+from shared_scoring.shortening import fitted
 from shared_scoring.transcript import State
 
 
@@ -29,7 +30,7 @@ def run_of(began: Began, rows: Sequence[bytes], seed: str, ending: Ending, now_m
     """Its transcript holds the states that the player was really given."""
     revealed = replace(began, config=replace(began.config, seed=seed))
     record = GameRecord(revealed, (entry for row in rows for entry in unpacked(row, MoveRow)))
-    return judge_dealt(encode_transcript(record.transcript(ending, now_ms, os="hosted")))
+    return judge_dealt(fitted(record.transcript(ending, now_ms, os="hosted"))[1])
 
 
 def move_in_row(row: bytes) -> PastMove:

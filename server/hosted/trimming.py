@@ -9,6 +9,7 @@ from shared_scoring.actions import ACTIONS, NOTES_LIMIT, BadAction, parse_act
 from shared_scoring.hosted import MoveBody
 from shared_scoring.referee.turn import Decision
 from shared_scoring.served import reworded
+from shared_scoring.shortening import marked
 from shared_scoring.transcript import LONGEST_ID, ModelSettings
 
 # What one game's moves may weigh, besides their states. After that only the moves themselves are kept.
@@ -53,10 +54,10 @@ def trimmed(body: MoveBody, dealt: ModelSettings | None, spent: int) -> Decision
         tokens_reasoning=_believable(body.tokens_reasoning),
         served=reworded(body.served, lambda text: text[:LONGEST_ID]),
     )
-    if spent + weight(decision) <= GAME_ALLOWANCE:
-        return decision
-    problem = decision.problem and decision.problem[:_LONGEST_LABEL]
-    return replace(decision, args=_bare(tool, args), reasoning=None, problem=problem, diagnostic=None, served=None)
+    if spent + weight(decision) > GAME_ALLOWANCE:
+        problem, bare = decision.problem and decision.problem[:_LONGEST_LABEL], _bare(tool, args)
+        decision = replace(decision, args=bare, reasoning=None, problem=problem, diagnostic=None, served=None)
+    return decision if _is_whole(decision, body) else replace(decision, diagnostic=marked(decision.diagnostic))
 
 
 def is_same_move(body: MoveBody, tool: str, args: Any) -> bool:
@@ -68,6 +69,12 @@ def is_same_move(body: MoveBody, tool: str, args: Any) -> bool:
 def weight(decision: Decision) -> int:
     words = len(msgspec.json.encode((decision.reasoning, decision.problem, decision.served)))
     return words + _weight_of(decision.args) + _weight_of(decision.diagnostic)
+
+
+def _is_whole(kept: Decision, body: MoveBody) -> bool:
+    texts = ("tool", "args", "reasoning", "problem", "finish_reason")
+    has_texts = all((getattr(kept, name) or None) == (getattr(body, name) or None) for name in texts)
+    return has_texts and (kept.diagnostic or {}).keys() >= (body.diagnostic or {}).keys()
 
 
 def _weight_of(value: Any) -> int:

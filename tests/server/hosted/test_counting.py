@@ -96,6 +96,7 @@ def test_a_game_past_its_allowance_keeps_only_its_moves():
     body = MoveBody(move=0, tool="play_hand", args={"cards": [1], "notes": "n"}, reasoning="why", tokens_in=7)
     kept = trimming.trimmed(body, None, trimming.GAME_ALLOWANCE)
     assert (kept.args, kept.reasoning, kept.tokens_in) == ({"cards": [1]}, None, 7)
+    assert (kept.diagnostic, trimming.trimmed(body, None, 0).diagnostic) == ({"shortened": True}, None)
     assert trimming.is_same_move(body, kept.tool, kept.args)
 
 
