@@ -49,6 +49,27 @@ def json_reply(tool, args=None, *, reasoning="", usage=USAGE):
     return text_reply(json.dumps({"reasoning": reasoning, "tool": tool, "args": args or {}}), usage=usage)
 
 
+def as_response(reply, **more):
+    """A completion as the Responses API gives it."""
+    [choice], usage = reply["choices"], reply["usage"]
+    message, output = choice["message"], []
+    if message.get("reasoning"):
+        output.append({"type": "reasoning", "summary": [{"type": "summary_text", "text": message["reasoning"]}]})
+    if message["content"]:
+        output.append({"type": "message", "content": [{"type": "output_text", "text": message["content"]}]})
+    output += [{"type": "function_call", "call_id": "c", **call["function"]} for call in message.get("tool_calls", ())]
+    cut_off = choice["finish_reason"] == "length"
+    return {
+        **{name: value for name, value in reply.items() if name != "choices"},
+        "object": "response",
+        "status": "incomplete" if cut_off else "completed",
+        "incomplete_details": {"reason": "max_output_tokens"} if cut_off else None,
+        "error": None,
+        "output": output,
+        "usage": usage and {k.replace("prompt", "input").replace("completion", "output"): v for k, v in usage.items()},
+    } | more
+
+
 def in_turn(*replies):
     """An `answer` that gives these replies in order, and then the last for ever."""
     waiting = list(replies)

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+Api = Literal["chat", "responses"]
+
 
 @dataclass(frozen=True, kw_only=True)
 class ModelSpec:
@@ -12,6 +14,7 @@ class ModelSpec:
     api_key: str = field(default="", repr=False)  # a local server may need none
     extra_headers: dict[str, str] = field(default_factory=dict, repr=False)
     mode: Literal["tools", "json"] = "tools"
+    api: Api | None = None  # None is chat, until the provider asks for the other
     temperature: float = 0.3
     top_p: float | None = None
     extra_body: dict[str, Any] = field(default_factory=dict, repr=False)  # added to every request
@@ -19,4 +22,4 @@ class ModelSpec:
     reasoning_effort: str | None = None
     price_in: float | None = None  # dollars a million tokens
     price_out: float | None = None
-    timeout: float = 120.0  # seconds for a whole request
+    timeout: float = 600.0  # seconds for a whole request

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Literal
 
-from runner.players.spec import ModelSpec
+from runner.players.spec import Api, ModelSpec
 from runner.settings.presets import Preset, is_variable_name, presets_of
 from runner.settings.setting import Setting, SettingsError
 from runner.settings.sources import CONFIG_FILE, ENV_FILE, Sources
@@ -16,6 +16,7 @@ _VARIABLES = {
     "baseURL": "BASE_URL",
     "model": "MODEL",
     "mode": "MODEL_MODE",
+    "api": "MODEL_API",
     "temperature": "MODEL_TEMPERATURE",
     "maxTokens": "MODEL_MAX_TOKENS",
     "reasoningEffort": "MODEL_REASONING_EFFORT",
@@ -23,6 +24,7 @@ _VARIABLES = {
     "pricePerMTokOut": "MODEL_PRICE_OUT",
 }
 _MODES: tuple[Literal["tools", "json"], ...] = ("tools", "json")
+_APIS: tuple[Api, ...] = ("chat", "responses")
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 _WHAT_TO_SET = f"set BASE_URL, MODEL and, if the provider needs one, BASE_KEY in {ENV_FILE}"
 
@@ -111,6 +113,7 @@ def _spec(
         api_key=key.as_header().removeprefix("Bearer ").strip() if key else "",
         extra_headers=_headers(headers) if headers else {},
         mode=mode.as_choice(_MODES) if mode else ModelSpec.mode,
+        api=_api(find("api"), url),
         temperature=temperature.as_number(0, 10) if temperature else ModelSpec.temperature,
         max_tokens=max_tokens.as_whole(1) if max_tokens else ModelSpec.max_tokens,
         reasoning_effort=_label(effort, LONGEST_NAME).lower() if effort else None,
@@ -129,9 +132,15 @@ def _label(setting: Setting, longest: int) -> str:
     return text
 
 
+def _api(setting: Setting | None, url: Setting) -> Api | None:
+    if setting:
+        return setting.as_choice(_APIS)
+    return "responses" if url.as_url().path.rstrip("/").endswith("/responses") else None
+
+
 def _base_url(setting: Setting) -> str:
     address, mark, query = str(setting.as_url().copy_with(fragment=None)).partition("?")
-    return address.rstrip("/").removesuffix("/chat/completions").rstrip("/") + mark + query
+    return address.rstrip("/").removesuffix("/chat/completions").removesuffix("/responses").rstrip("/") + mark + query
 
 
 def _headers(setting: Setting) -> dict[str, str]:

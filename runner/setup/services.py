@@ -3,6 +3,7 @@
 import httpx
 import msgspec
 
+from runner.players.llm.efforts import IGNORED_BY_ANTHROPIC, effort_problem
 from runner.players.llm.endpoint import completions_url, request_headers
 from runner.players.spec import ModelSpec
 from runner.settings import SubmitSettings
@@ -27,8 +28,19 @@ def check_model(spec: ModelSpec) -> SetupFinding:
     """Asks for the list of models, which costs no tokens. The endpoint's address is private, so it is not named."""
     url, subject = completions_url(spec.base_url), f"the endpoint of {spec.name}"
     fix = "Correct BASE_URL, or the preset's baseURL. It usually ends in /v1."
+    if problem := effort_problem(spec, url):
+        return _effort_finding(spec, problem)
+    models, headers = _beside(url, "/chat/completions", "/models", userinfo=b""), request_headers(spec, url)
     try:
-        reply = get(_beside(url, "/chat/completions", "/models", userinfo=b""), _SECONDS, request_headers(spec, url))
+        reply = get(models, _SECONDS, headers)
+        if reply.status == httpx.codes.UNAUTHORIZED and spec.api_key:
+            # Anthropic takes a Bearer key for a completion, but not for its list.
+            del headers["Authorization"]
+            headers.update({"x-api-key": spec.api_key.strip(), "anthropic-version": "2023-06-01"})
+            if (second := get(models, _SECONDS, headers)).status not in _REFUSED:
+                reply = second
+                if spec.reasoning_effort and reply.status == httpx.codes.OK:
+                    return _effort_finding(spec, IGNORED_BY_ANTHROPIC)
     except NoReply as error:
         return SetupFinding("missing", f"no answer from {subject}: {error}", f"Start the model's server. Or: {fix}")
     if reply.status in _REFUSED:
@@ -65,6 +77,10 @@ def check_board(settings: SubmitSettings) -> SetupFinding:
     if not (isinstance(document := _json(reply), dict) and "leaderboard" in document):
         return SetupFinding("missing", f"{board} answers, but not as a board", fix)
     return SetupFinding("present", f"{board} answers")
+
+
+def _effort_finding(spec: ModelSpec, problem: str) -> SetupFinding:
+    return SetupFinding("missing", f"the reasoning effort of {spec.name} would not be applied", f"{problem}.")
 
 
 def _beside(url: httpx.URL, ending: str, other: str, userinfo: bytes) -> httpx.URL:

@@ -5,6 +5,7 @@ class Fault(Exception):
     """Its message is fit to show to the user."""
 
     code = "FAULT"
+    public: str | None = None  # what a transcript says instead, where the message quotes a provider
 
     @property
     def explanation(self) -> str:

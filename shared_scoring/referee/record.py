@@ -160,7 +160,7 @@ class GameRecord:
             tokens_in=sum(move.tokens_in or 0 for move in moves),
             tokens_out=sum(move.tokens_out or 0 for move in moves),
             cost_usd=fsum(move.cost_usd or 0 for move in moves),
-            error=ending.reason,
+            error=(ending.fault.public if ending.fault else None) or ending.reason,
             ts=began.ts,
             final_state=final,
             tokens_partial=any(move.tokens_in is None or move.tokens_out is None for move in moves),

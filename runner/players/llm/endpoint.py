@@ -12,9 +12,10 @@ import httpx
 import msgspec
 
 from runner.faults import RunnerFault
-from runner.players.llm.replies import NoAnswer
+from runner.players.llm.bodies import MOST_BYTES, bound, is_too_large
+from runner.players.llm.failures import NoAnswer, may_pass
 from runner.players.llm.values import Json
-from runner.players.spec import ModelSpec
+from runner.players.spec import Api, ModelSpec
 from runner.support.connections import client_for
 from shared_scoring.private_text import LOCAL, is_private_host
 from shared_scoring.version import VERSION
@@ -28,7 +29,8 @@ _LOGGERS = ("openai", "httpx", "httpcore")
 class ProviderEndpoint:
     def __init__(self, spec: ModelSpec) -> None:
         self.url = completions_url(spec.base_url)
-        self._address = str(self.url.copy_with(userinfo=b"", query=None))
+        chat = str(self.url.copy_with(userinfo=b"", query=None))
+        self._addresses = {"chat": chat, "responses": chat.removesuffix("chat/completions") + "responses"}
         self._headers = request_headers(spec, self.url)
         self._timeout = spec.timeout
         self._connect()
@@ -36,7 +38,7 @@ class ProviderEndpoint:
     def close(self) -> None:
         self._sdk.close()
 
-    def post(self, body: Json) -> httpx.Response | NoAnswer:
+    def post(self, body: Json, api: Api = "chat") -> httpx.Response | NoAnswer:
         """Every byte that drips in resets a read time-out, so the request has a thread that can be left behind.
 
         https://github.com/jundot/omlx/issues/3580
@@ -45,26 +47,30 @@ class ProviderEndpoint:
 
         def send() -> None:
             try:
-                result.set_result(self._send(body))
+                result.set_result(self._send(body, api))
             except Exception as error:
                 result.set_exception(error)
 
         threading.Thread(target=send, name="model-request", daemon=True).start()
         try:
-            return result.result(self._timeout)
+            reply = result.result(self._timeout)
         except TimeoutError:
             self.close()  # which ends the thread at its next read
             self._connect()
             return self._too_slow()
+        if isinstance(reply, NoAnswer) or not is_too_large(reply):
+            return reply
+        words = f"the reply ({reply.status_code}) is larger than {MOST_BYTES // 2**20} MiB"
+        return NoAnswer(words, may_pass(reply.status_code), reply.status_code, kind="costly")
 
-    def _send(self, body: Json) -> httpx.Response | NoAnswer:
+    def _send(self, body: Json, api: Api) -> httpx.Response | NoAnswer:
         import openai
 
         content = msgspec.json.encode(body)  # several times faster than the SDK's encoder
         try:
             # The SDK's own reading of a reply hides errors and trips over the shapes that `replies` handles.
             return cast(
-                httpx.Response, self._sdk.post(self._address, content=content, cast_to=cast(Any, httpx.Response))
+                httpx.Response, self._sdk.post(self._addresses[api], content=content, cast_to=cast(Any, httpx.Response))
             )
         except openai.APIStatusError as error:
             return cast(httpx.Response, error.response)
@@ -74,17 +80,19 @@ class ProviderEndpoint:
             causes = _causes(error)
             untrusted = any(isinstance(cause, ssl.SSLCertVerificationError) for cause in causes)
             detail = next(filter(None, map(str, reversed(causes))), type(error).__name__)
-            return NoAnswer(f"the connection failed: {detail}", passing=not untrusted)
+            return NoAnswer("the connection failed", passing=not untrusted, detail=detail)
 
     def _too_slow(self) -> NoAnswer:
-        return NoAnswer(f"no whole reply within {self._timeout:g} s (LLM_REQUEST_TIMEOUT_MS)", passing=True)
+        return NoAnswer(
+            f"no whole reply within {self._timeout:g} s (LLM_REQUEST_TIMEOUT_MS)", passing=True, kind="costly"
+        )
 
     def _connect(self) -> None:
         import openai
 
         for name in _LOGGERS:
             logging.getLogger(name).setLevel(logging.CRITICAL + 1)
-        http = client_for(self.url, event_hooks={"request": [self._sign]})
+        http = client_for(self.url, event_hooks={"request": [self._sign], "response": [bound]})
         self._sdk = openai.OpenAI(
             api_key="replaced-on-sending",
             base_url=str(self.url.copy_with(userinfo=b"", raw_path=b"/")),
@@ -97,7 +105,7 @@ class ProviderEndpoint:
     def _sign(self, request: httpx.Request) -> None:
         """The SDK makes headers of OPENAI_* variables for any host, so none of its headers is kept."""
         framing = {"Host": self.url.netloc.decode(), "Content-Length": str(len(request.content))}
-        request.headers = httpx.Headers(framing)
+        request.headers = httpx.Headers(framing | {"Accept-Encoding": "gzip"})
         request.headers.update(self._headers)
 
 

@@ -19,6 +19,7 @@ _ARGUMENT_KEYS = ("args", "arguments", "parameters")
 _OPENING = re.compile(r"<think(?:ing)?>", re.IGNORECASE)
 _CLOSING = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
 _OBJECT_START = re.compile(r'\{\s*"')
+_TEMPLATE_TOKEN = re.compile(r"<[^<>\s]{1,60}>|\[/?[A-Z_]{1,30}\]|<[|\uff5c]")
 _MOST_STARTS = 1_000  # each failed start may scan the rest of the text
 _DECODER = json.JSONDecoder(strict=False)
 
@@ -37,7 +38,7 @@ class NoMove(Struct, frozen=True):
 
 def find_move(answer: Answer, offered: Collection[str], mode: str) -> FoundMove | NoMove:
     """`finish_reason` never decides whether there is a call: https://github.com/vllm-project/vllm/issues/53255"""
-    cut_off = answer.finish_reason == "length"
+    cut_off = answer.cut_off
     if answer.calls:
         call = answer.calls[0]
         move = _move(as_text(call.get("name")), call.get("arguments"))
@@ -63,7 +64,7 @@ def _written_move(content: str, offered: Collection[str], mode: str, cut_off: bo
         # Where the chat template holds the opening tag, thinking that was cut off has no tag at all.
         objects = [] if cut_off and not thoughts else list(_objects(content))
     named = [call for found in objects for call in _calls(found)]
-    calls = [call for call in named if call[0] in offered] or (named if mode == "json" else [])
+    calls = [call for call in named if _action_in(call[0]) in offered] or (named if mode == "json" else [])
     if not calls:
         return NoMove("text_only" if content.strip() else "empty")
     if any(call != calls[0] for call in calls):
@@ -101,6 +102,12 @@ def _calls(found: Json) -> Iterator[tuple[str, Any]]:
         yield call[name_key], arguments
 
 
+def _action_in(name: str) -> str:
+    """A server can leak its template's tokens into a name: https://github.com/vllm-project/vllm/issues/32587"""
+    first = next(filter(None, _TEMPLATE_TOKEN.split(name)), "")
+    return first if first in ACTIONS else name
+
+
 def _move(tool: str, arguments: Any) -> FoundMove | NoMove:
     """Arguments come as an object, as JSON, as JSON twice over, or as nothing.
 
@@ -108,6 +115,9 @@ def _move(tool: str, arguments: Any) -> FoundMove | NoMove:
     https://github.com/simonw/llm/pull/1164
     """
     args, repairs = arguments, []
+    if (action := _action_in(tool)) != tool:
+        tool = action
+        repairs.append("token_in_name")
     if args is None or (isinstance(args, str) and args.strip() in ("", "null")):
         args = {}
     elif isinstance(args, str):

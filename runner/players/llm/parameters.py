@@ -7,17 +7,22 @@ sent, where it is recorded, and `spec_as_begun`. Setups, matrices and the mark o
 import re
 from dataclasses import replace
 
-from runner.players.llm.replies import NoAnswer
+from runner.players.llm.failures import BAD_REQUEST, NoAnswer
+from runner.players.llm.responses import SUMMARY, as_request, chat_name
 from runner.players.llm.values import Json
-from runner.players.spec import ModelSpec
+from runner.players.spec import Api, ModelSpec
 from shared_scoring.setups import body_digest
 from shared_scoring.transcript import Model, ModelSettings
 
-BAD_REQUEST = (400, 404, 422)
+# Among the refused parameters of a move, it is the switch to the Responses API.
+CHAT = "chat/completions"
+_CACHE_MARK = "cache_control"
 
 # The reasoning effort is not among them: without it, the board would count the run as another model's.
 _DISPENSABLE = ("temperature", "top_p", "tool_choice", "response_format")
 _REFUSAL = re.compile(r"support|invalid|allow|permit|must|only|unknown|unrecogni|deprecated|incompatible|may not", re.I)
+_NOT_TAKEN = ("unsupported_parameter", "unknown_parameter")
+_RESPONSES = re.compile(r"/responses\b|responses (api|endpoint)", re.I)
 
 
 def spec_as_begun(spec: ModelSpec, begun: Model) -> ModelSpec:
@@ -37,6 +42,10 @@ class Parameters:
     def __init__(self, spec: ModelSpec) -> None:
         self._values: Json = {"model": spec.model_id, "temperature": spec.temperature, "max_tokens": spec.max_tokens}
         self._extra_body, self._extra_digest = spec.extra_body, body_digest(spec.extra_body)
+        self.api: Api = spec.api or "chat"
+        self._may_switch = spec.api is None
+        # They change what is shown and what is paid, but not the answer, so they are no part of the setup.
+        self._niceties = {SUMMARY, _CACHE_MARK} if spec.model_id.lstrip("~").startswith("anthropic/") else {SUMMARY}
         if spec.top_p is not None:
             self._values["top_p"] = spec.top_p
         if spec.reasoning_effort:
@@ -58,30 +67,78 @@ class Parameters:
             extra_body=self._extra_digest,
         )
 
-    def for_request(self, *, call_required: bool) -> Json:
+    def body(self, request: Json, *, call_required: bool) -> Json:
+        """`request` holds the messages and tools, as chat completions takes them."""
         required = call_required and "tool_choice" in self._values
-        return self._extra_body | self._values | ({"tool_choice": "required"} if required else {})
+        body = self._extra_body | self._values | ({"tool_choice": "required"} if required else {}) | request
+        if self.api == "responses":
+            return as_request(body, summary=SUMMARY in self._niceties)
+        if _CACHE_MARK in self._niceties:
+            body["messages"] = [_cached(each) if each["role"] == "system" else each for each in body["messages"]]
+        return body
 
     def give_up(self, name: str) -> None:
         value = self._values.pop(name, None)
+        self._niceties.discard(name)
         if name == "max_tokens" and value:
             self._values["max_completion_tokens"] = value
+        elif name == CHAT and self._may_switch:
+            self.api = "responses"
+
+    def stay_with_chat(self) -> None:
+        self.api, self._may_switch = "chat", False
+
+    def wants_responses(self, failure: NoAnswer) -> bool:
+        """Reasoning is never turned off to get past this refusal: https://github.com/openai/openai-openapi/issues/541"""
+        if self.api != "chat" or failure.status not in BAD_REQUEST:
+            return False
+        by_fields = failure.code == "unsupported_api_for_model" or (
+            failure.param == "reasoning_effort"
+            and failure.code != "unsupported_value"
+            and "response_format" not in self._values
+        )
+        return by_fields or bool(_RESPONSES.search(failure.detail))
 
     def adapt(self, failure: NoAnswer) -> str | None:
-        """The parameter that was changed, if the failure blames one that can be. Each changes only once.
-
-        https://github.com/griptape-ai/ComfyUI-Griptape/issues/312,
-        https://github.com/gabrii/Cursor-Azure-GPT-5/issues/33, https://github.com/deepseek-ai/DeepSeek-R1/issues/836
-        """
-        if failure.status not in BAD_REQUEST:
+        """The parameter that was changed, if the failure blames one that can be. Each changes only once."""
+        if failure.status not in BAD_REQUEST or failure.kind == "context":
             return None
-        text = failure.text.lower().replace("tool choice", "tool_choice")
-        refuses = bool(_REFUSAL.search(text))
-        if "max_tokens" in self._values and refuses and "max_completion_tokens" in text:
-            self.give_up("max_tokens")
-            return "max_tokens"
-        for name in _DISPENSABLE:
-            if name in self._values and (failure.param == name if failure.param else refuses and name in text):
-                self.give_up(name)
+        name = self._named_by_fields(failure)
+        if not name and self._may_switch and self.wants_responses(failure):
+            name = CHAT
+        if name := name or self._named_by_words(failure):
+            self.give_up(name)
+        return name
+
+    def _changeable(self) -> list[str]:
+        renamed, nicety = (["max_tokens"], _CACHE_MARK) if self.api == "chat" else ([], SUMMARY)
+        return [name for name in (*renamed, *_DISPENSABLE, nicety) if name in self._values or name in self._niceties]
+
+    def _named_by_fields(self, failure: NoAnswer) -> str | None:
+        """https://github.com/gabrii/Cursor-Azure-GPT-5/issues/33"""
+        name = chat_name(failure.param)
+        if name == "max_tokens" and failure.code not in _NOT_TAKEN:
+            return None  # perhaps only its value is refused
+        if name.endswith(_CACHE_MARK):
+            name = _CACHE_MARK
+        elif name == "reasoning" or (name == "reasoning.effort" and "reasoning_effort" not in self._values):
+            name = SUMMARY
+        elif name.startswith(("tool_choice.", "response_format.")):
+            name = name.partition(".")[0]
+        return name if name in self._changeable() else None
+
+    def _named_by_words(self, failure: NoAnswer) -> str | None:
+        """https://github.com/caozhiyuan/copilot-api/issues/164, https://github.com/deepseek-ai/DeepSeek-R1/issues/836"""
+        text = failure.detail.lower().replace("tool choice", "tool_choice").replace("text.format", "response_format")
+        if not (failure.code in _NOT_TAKEN or _REFUSAL.search(text)):
+            return None
+        for name in self._changeable():
+            word = "max_completion_tokens" if name == "max_tokens" else name
+            if word in text and failure.param in ("", name):
                 return name
         return None
+
+
+def _cached(message: Json) -> Json:
+    """Through OpenRouter, Anthropic caches a prompt only up to a marked part."""
+    return message | {"content": [{"type": "text", "text": message["content"], _CACHE_MARK: {"type": "ephemeral"}}]}

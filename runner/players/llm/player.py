@@ -5,13 +5,17 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from runner.faults import ProviderFault
+from msgspec.structs import replace
+
+from runner.faults import ProviderFault, RunnerFault
 from runner.players.llm.decisions import decision_of
-from runner.players.llm.endpoint import ProviderEndpoint, public_host
+from runner.players.llm.efforts import effort_not_applied, effort_problem
+from runner.players.llm.endpoint import ProviderEndpoint, completions_url, public_host
+from runner.players.llm.failures import BAD_REQUEST, NoAnswer
 from runner.players.llm.moves import FoundMove, NoMove, find_move
-from runner.players.llm.parameters import BAD_REQUEST, Parameters
+from runner.players.llm.parameters import CHAT, Parameters
 from runner.players.llm.prompt import load_prompt
-from runner.players.llm.replies import Answer, NoAnswer, read_reply
+from runner.players.llm.replies import Answer, providers_doing, read_reply
 from runner.players.llm.tools import tools_for
 from runner.players.llm.usage import Bill, Usage, read_usage
 from runner.players.llm.values import Json, Scrub, kept_text
@@ -22,13 +26,23 @@ from shared_scoring.referee.turn import Decision, Turn
 from shared_scoring.transcript import LONGEST_ID, LONGEST_NAME, Model
 
 _RETRIES = 6
+_COSTLY_RETRIES = 1  # asking again would also select for short thinking
 _CAUSE_LIMIT = 500
+_GATEWAY_TIMEOUTS = (408, 504, 524)
+_THINKING_SECONDS = 30  # a gateway that gives up sooner was not waiting for the model
+_NO_SUCH_API = (404, 405, 501)
 
 _NO_TOOL_PARSER = (
     "the server cannot return tool calls. Start vLLM with --enable-auto-tool-choice and --tool-call-parser, "
     'or set MODEL_MODE=json ("mode": "json" in a preset)'
 )
 _PREFLIGHT = {"messages": [{"role": "user", "content": "Call select_blind."}], "tools": tools_for(["select_blind"])}
+_JSON_PREFLIGHT = {"messages": [{"role": "user", "content": "Answer with an empty JSON object."}]}
+_NO_ROOM = (
+    "the model's context is too small. Raise it with OLLAMA_CONTEXT_LENGTH for Ollama, --max-model-len for vLLM or "
+    "--ctx-size for llama.cpp, or lower MODEL_MAX_TOKENS, which is maxTokens in a preset"
+)
+_USE_RESPONSES = 'if the provider has the Responses API, set MODEL_API=responses, or "api": "responses" in a preset'
 _ADVICE = {
     401: "check the key",
     402: "check the account's credit",
@@ -40,8 +54,9 @@ _ADVICE = {
 class UnansweredTurn(ProviderFault):
     """It carries what the turn's requests used all the same, since no move will."""
 
-    def __init__(self, message: str, usage: Usage, *, request_refused: bool = False) -> None:
+    def __init__(self, message: str, usage: Usage, *, request_refused: bool = False, public: str | None = None) -> None:
         super().__init__(message)
+        self.public = public
         self.request_refused = request_refused  # so other settings might be answered
         self.tokens_in, self.tokens_out, self.cost_usd = usage[:3]
 
@@ -67,6 +82,8 @@ class ModelPlayer:
         sleep: Callable[[float], object] = time.sleep,
     ) -> None:
         self._spec, self._scrub, self._on_wait, self._sleep = spec, scrub, on_wait, sleep
+        if problem := effort_problem(spec, completions_url(spec.base_url)):
+            raise RunnerFault(problem)
         self._prompt = load_prompt(prompt_dir)
         self._parameters = Parameters(spec)
         self._endpoint = ProviderEndpoint(spec)
@@ -91,6 +108,12 @@ class ModelPlayer:
 
     def close(self) -> None:
         self._endpoint.close()
+
+    def try_effort(self) -> Usage:
+        """One short request, which raises if the provider refuses the effort or shows that it is not applied."""
+        requests = _Requests()
+        self._ask(_PREFLIGHT if self._spec.mode == "tools" else _JSON_PREFLIGHT, (), requests, call_required=False)
+        return requests.bill.known
 
     def decide(self, turn: Turn) -> Decision:
         requests = _Requests()
@@ -120,49 +143,72 @@ class ModelPlayer:
         """
         requests.events["preflight"] = True
         answer = self._ask(_PREFLIGHT, ("select_blind",), requests, call_required=True)
-        if not answer.calls and not answer.rejected and answer.finish_reason != "length":
-            raise self._fault(_NO_TOOL_PARSER, requests, refused=True) from None
+        if not answer.calls and not answer.rejected and not answer.cut_off:
+            raise self._fault(NoAnswer(_NO_TOOL_PARSER, False), requests, refused=True) from None
 
     def _ask(self, request: Json, offered: Sequence[str], requests: _Requests, *, call_required: bool) -> Answer:
-        retries = 0
+        retries = costly = 0
+        sent_on: NoAnswer | None = None  # the refusal that led to the Responses API
         while True:
-            body = self._parameters.for_request(call_required=call_required) | request
+            body = self._parameters.body(request, call_required=call_required)
             outcome, headers = self._exchange(body, offered, requests.bill)
             if isinstance(outcome, Answer):
                 self._calls_arrive |= bool(outcome.calls)
                 return outcome
-            if "--tool-call-parser" in outcome.text or "--enable-auto-tool-choice" in outcome.text:
-                raise self._fault(_NO_TOOL_PARSER, requests, refused=True) from None
+            if "--tool-call-parser" in outcome.detail or "--enable-auto-tool-choice" in outcome.detail:
+                raise self._fault(NoAnswer(_NO_TOOL_PARSER, False), requests, refused=True) from None
             if changed := self._parameters.adapt(outcome):
                 requests.events.setdefault(REFUSED_PARAMETERS, []).append(changed)
+                sent_on = outcome if changed == CHAT else sent_on
                 continue
-            cause = " ".join(kept_text(outcome.text, self._scrub, _CAUSE_LIMIT).split())
-            seconds = retry_wait(retries, headers)
+            if sent_on and outcome.status in _NO_SUCH_API:
+                self._parameters.stay_with_chat()
+                note = f"the Responses API was tried too, and answered {outcome.status}"
+                raise self._fault(sent_on, requests, note, refused=True) from None
             if not outcome.passing:
-                advice = _ADVICE.get(outcome.status or 0)
-                cause = f"{cause} ({advice})" if advice else cause
-                raise self._fault(cause, requests, refused=outcome.status in BAD_REQUEST) from None
-            if retries == _RETRIES:
-                raise self._fault(f"{cause} (tried {retries + 1} times)", requests) from None
+                refused = outcome.status in BAD_REQUEST or outcome.kind == "context"
+                raise self._fault(outcome, requests, self._advice(outcome), refused=refused) from None
+            costly += outcome.kind == "costly"
+            seconds = retry_wait(retries, headers)
+            if retries == _RETRIES or costly > _COSTLY_RETRIES:
+                raise self._fault(outcome, requests, f"tried {retries + 1} times") from None
             if seconds > LONGEST_WAIT:
-                raise self._fault(f"{cause} (it asks for a wait of {seconds:.0f} s)", requests) from None
+                raise self._fault(outcome, requests, f"it asks for a wait of {seconds:.0f} s") from None
             retries += 1
             requests.events["providerRetries"] = requests.events.get("providerRetries", 0) + 1
-            self._on_wait(cause, seconds)
+            self._on_wait(self._line(outcome.text), seconds)
             self._sleep(seconds)
 
     def _exchange(self, body: Json, offered: Sequence[str], bill: Bill) -> tuple[Answer | NoAnswer, Mapping[str, str]]:
-        response = self._endpoint.post(body)
+        spec, api, began = self._spec, self._parameters.api, time.monotonic()
+        response = self._endpoint.post(body, api)
         if isinstance(response, NoAnswer):
             return response, {}
-        outcome, usage = read_reply(response.status_code, response.content)
-        if isinstance(outcome, Answer) and outcome.unfinished:
-            move = find_move(outcome, offered, self._spec.mode)
-            outcome = outcome if isinstance(move, FoundMove) else NoAnswer("the answer was broken off", passing=True)
-        bill.add(read_usage(usage, self._spec), answered=isinstance(outcome, Answer))
+        outcome, reported = read_reply(response.status_code, response.content, api)
+        usage = read_usage(reported, spec)
+        if isinstance(outcome, NoAnswer):
+            if outcome.status in _GATEWAY_TIMEOUTS and time.monotonic() - began >= _THINKING_SECONDS:
+                outcome = replace(outcome, kind="costly")
+        elif problem := effort_not_applied(spec.reasoning_effort, outcome.effort, response.headers):
+            outcome = NoAnswer(problem, passing=False)
+        elif isinstance(find_move(outcome, offered, spec.mode), NoMove):
+            outcome = providers_doing(outcome, usage, spec.max_tokens) or outcome
+        bill.add(usage, answered=isinstance(outcome, Answer))
         return outcome, response.headers
 
-    def _fault(self, cause: str, requests: _Requests, *, refused: bool = False) -> UnansweredTurn:
-        return UnansweredTurn(
-            f"no answer from {self.model.name}: {cause}", requests.bill.known, request_refused=refused
+    def _advice(self, failure: NoAnswer) -> str | None:
+        if failure.kind == "context":
+            return _NO_ROOM
+        return _USE_RESPONSES if self._parameters.wants_responses(failure) else _ADVICE.get(failure.status or 0)
+
+    def _line(self, text: str) -> str:
+        return " ".join(kept_text(text, self._scrub, _CAUSE_LIMIT).split())
+
+    def _fault(
+        self, failure: NoAnswer, requests: _Requests, note: str | None = None, *, refused: bool = False
+    ) -> UnansweredTurn:
+        told, public = (
+            f"no answer from {self._scrub(self.model.name)}: {self._line(cause)}{f' ({note})' if note else ''}"
+            for cause in (failure.text, failure.public)
         )
+        return UnansweredTurn(told, requests.bill.known, request_refused=refused, public=public)

@@ -4,26 +4,27 @@ The two are different types, so that an error's text can never be read as a move
 https://github.com/HiThink-Research/GAGE/issues/127
 """
 
-from http import HTTPStatus
+import re
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from runner.players.llm.usage import read_served
+from runner.players.llm.failures import NoAnswer, read_error, read_unreadable, upstream_of
+from runner.players.llm.responses import as_completion
+from runner.players.llm.usage import Usage, read_served
 from runner.players.llm.values import Json, as_list, as_object, as_text, decoded
+from runner.players.spec import Api
 from shared_scoring.transcript import Served
 
 # Groq reports a model's malformed answer as an error: https://github.com/groq/groq-typescript/issues/103
 _MODEL_MISTAKES = ("tool_use_failed", "json_validate_failed", "output_parse_failed")
-_LASTING = ("insufficient_quota", "billing_hard_limit_reached", "invalid_api_key", "authentication_error")
-_REQUEST_AT_FAULT = ("invalid_request_error", "invalid_request_body", "unsupported_parameter", "unsupported_value")
-
-
-class NoAnswer(Struct, frozen=True):
-    text: str  # not yet scrubbed
-    passing: bool  # the same request may succeed later
-    status: int | None = None
-    param: str = ""  # the part of the request that the provider blames
+# Gemini reports it as a finish reason, which each route wraps in its own way.
+_BAD_CALL = re.compile(r"malformed_(function|tool)_call|unexpected_tool_call|too_many_tool_calls", re.IGNORECASE)
+_OUT_OF_TOKENS = ("length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded")
+_CALLED = ("tool_calls", "tool_call", "tool_use", "function_call")
+_STOPPED = ("", "stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "completed")
+_FILTERED = ("content_filter", "refusal", "safety", "sensitive", "recitation", "prohibited_content")
+_BROKEN = re.compile(r"error|abort|timeout|insufficient_system_resource", re.IGNORECASE)
 
 
 class Answer(Struct, frozen=True, kw_only=True):
@@ -34,9 +35,14 @@ class Answer(Struct, frozen=True, kw_only=True):
     rejected: bool = False  # the provider itself found it malformed
     unfinished: bool = False  # the provider gave no reason for its end, as when its upstream breaks off
     served: Served | None = None
+    effort: str = ""  # the one that the provider says it applied
+
+    @property
+    def cut_off(self) -> bool:
+        return (self.finish_reason or "").lower() in _OUT_OF_TOKENS
 
 
-def read_reply(status: int, content: bytes) -> tuple[Answer | NoAnswer, object]:
+def read_reply(status: int, content: bytes, api: Api = "chat") -> tuple[Answer | NoAnswer, object]:
     """The outcome, and the `usage` that came with it."""
     if 300 <= status < 400:
         text = f"HTTP {status}: a redirect, which is never followed; correct the base URL"
@@ -45,73 +51,77 @@ def read_reply(status: int, content: bytes) -> tuple[Answer | NoAnswer, object]:
     if isinstance(document, list) and document:  # Gemini wraps its errors so
         document = document[0]
     if not isinstance(document, dict):
-        return _unreadable(status, content), None
+        return read_unreadable(status, content), None
+    if api == "responses":
+        document = as_completion(document)
     outcome = _outcome(status, document)
     if isinstance(outcome, Answer):
-        outcome = replace(outcome, served=read_served(document))
+        effort = as_text(as_object(document.get("reasoning")).get("effort"))
+        outcome = replace(outcome, served=read_served(document), effort=effort)
     return outcome, document.get("usage")
+
+
+def providers_doing(answer: Answer, usage: Usage, max_tokens: int) -> NoAnswer | None:
+    """Why an answer holds no move, if that is not the model's fault.
+
+    https://github.com/genkit-ai/genkit/pull/6259, https://github.com/BerriAI/litellm/issues/38199,
+    https://github.com/NousResearch/hermes-agent/issues/43900
+    """
+    reason = (answer.finish_reason or "").lower()
+    spent = max(usage.tokens_out or 0, usage.tokens_reasoning or 0)
+    if answer.rejected:
+        return None
+    if answer.unfinished:
+        return NoAnswer("the answer was broken off", passing=True)
+    if answer.cut_off:
+        if usage.tokens_out is None or spent > max_tokens / 2:
+            return None
+        return NoAnswer(f"the answer was cut off after {spent} of {max_tokens} tokens", False, kind="context")
+    if answer.calls or answer.content.strip() or reason in _CALLED:
+        return None
+    if reason.partition(":")[0] not in (*_STOPPED, *_FILTERED):
+        return _broken_off(reason)
+    return None if spent or answer.reasoning.strip() else NoAnswer("the answer is empty and used no tokens", True)
 
 
 def _outcome(status: int, body: Json) -> Answer | NoAnswer:
     choice = as_object(next(iter(as_list(body.get("choices"))), None))
+    message = choice.get("message")
+    finish_reason, native = (as_text(choice.get(name)) for name in ("finish_reason", "native_finish_reason"))
+    if bad_call := _BAD_CALL.search(f"{finish_reason} {native}"):
+        return replace(_answer(as_object(message), bad_call[0].lower()), rejected=True)
     # OpenRouter puts errors in a 200, even inside the choice: https://github.com/open-jarvis/OpenJarvis/issues/970
     if error := body.get("error") or choice.get("error"):
         return _error(status, error if isinstance(error, dict) else {"message": str(error)})
     if status >= 400 or body.get("object") == "error":
         return _error(status, body)
-    message = choice.get("message")
     if not isinstance(message, dict):  # https://github.com/langchain-ai/langchain/pull/35236
-        return NoAnswer(f"the reply holds no answer; its keys are: {', '.join(body) or 'none'}", passing=True)
-    finish_reason = as_text(choice.get("finish_reason")) or None
-    if finish_reason in ("error", "abort", "insufficient_system_resource"):
-        return NoAnswer(f"the answer was broken off ({finish_reason})", passing=True)
+        return NoAnswer("the reply holds no answer", passing=True, detail=f"its keys are {', '.join(body) or 'none'}")
+    if _BROKEN.search(finish_reason):
+        return _broken_off(finish_reason)
+    unfinished = choice.get("finish_reason", "") is None or bool(_BROKEN.search(native))
+    return replace(_answer(message, finish_reason), unfinished=unfinished)
+
+
+def _answer(message: Json, finish_reason: str) -> Answer:
     calls = [as_object(call).get("function") for call in as_list(message.get("tool_calls"))]
     return Answer(
         content=_content(message.get("content")) or as_text(message.get("refusal")),
         reasoning=_reasoning(message),
         calls=tuple(filter(None, map(as_object, calls or [message.get("function_call")]))),
-        finish_reason=finish_reason,
-        unfinished=choice.get("finish_reason", "") is None,
+        finish_reason=finish_reason or None,
     )
 
 
+def _broken_off(finish_reason: str) -> NoAnswer:
+    return NoAnswer("the answer was broken off", passing=True, code=finish_reason, detail=finish_reason)
+
+
 def _error(status: int, error: Json) -> Answer | NoAnswer:
-    raw = as_object(error.get("metadata")).get("raw")  # OpenRouter's copy of its upstream's error
-    upstream = as_object(decoded(raw) if isinstance(raw, str) else raw)
-    upstream = as_object(upstream.get("error")) or upstream
-    for source in (error, upstream):
+    for source in (error, upstream_of(error)):
         if source.get("code") in _MODEL_MISTAKES:
             return Answer(content=as_text(source.get("failed_generation")), finish_reason=source["code"], rejected=True)
-    kinds = (error.get("code"), error.get("type"))
-    code = str(error.get("code"))
-    if len(code) == 3 and code.isdecimal() and 400 <= int(code) < 600:
-        status = int(code)
-    elif status < 400 and any(kind in _REQUEST_AT_FAULT for kind in kinds):
-        status = 400
-    text = str(error.get("message") or error.get("detail") or _phrase(status))
-    if (detail := as_text(upstream.get("message")) or as_text(raw)) and detail not in text:
-        text += f" ({detail})"
-    passing = _may_pass(status) and not any(kind in _LASTING for kind in kinds)
-    param = as_text(error.get("param") or upstream.get("param"))
-    return NoAnswer(f"error {status}: {text}" if status >= 400 else text, passing, status, param)
-
-
-def _unreadable(status: int, content: bytes) -> NoAnswer:
-    is_page = content.lstrip().startswith(b"<")
-    if status >= 400:
-        text = "" if is_page else content.decode(errors="replace").strip()
-        return NoAnswer(f"error {status}: {text or _phrase(status)}", _may_pass(status), status)
-    if is_page:
-        return NoAnswer("the reply is a web page; the base URL of an API usually ends in /v1", passing=True)
-    return NoAnswer("the reply is blank, cut short or not JSON", passing=True)
-
-
-def _may_pass(status: int) -> bool:
-    return status < 400 or status in (408, 409, 425, 429) or status >= 500
-
-
-def _phrase(status: int) -> str:
-    return next((known.phrase for known in HTTPStatus if known == status >= 400), "an error without a message")
+    return read_error(status, error)
 
 
 def _content(content: object) -> str:
@@ -120,9 +130,17 @@ def _content(content: object) -> str:
 
 
 def _reasoning(message: Json) -> str:
+    """Mistral's is a part of the content: https://github.com/microsoft/agent-framework/issues/6978"""
     details = map(as_object, as_list(message.get("reasoning_details")))
+    parts = map(as_object, as_list(message.get("content")))
+    thoughts = (
+        _content(part.get("thinking") or part.get("reasoning") or part.get("text") or part.get("summary"))
+        for part in parts
+        if part.get("type") in ("thinking", "reasoning")
+    )
     return (
         as_text(message.get("reasoning_content"))
         or as_text(message.get("reasoning"))
         or "\n".join(filter(None, (as_text(part.get("text") or part.get("summary")) for part in details)))
+        or "\n".join(filter(None, thoughts))
     )

@@ -94,7 +94,9 @@ def test_the_model_is_only_asked_for_its_list(setup, site, page, status, message
     report = setup("check", "model", status=status)
     assert message in report
     assert KEY not in report and site.url not in report
-    assert [(sent.path, sent.headers["Authorization"]) for sent in site.requests] == [("/v1/models", f"Bearer {KEY}")]
+    keys = [f"Bearer {KEY}", KEY] if page[0] == 401 else [f"Bearer {KEY}"]
+    asked = [(sent.path, sent.headers.get("Authorization") or sent.headers["x-api-key"]) for sent in site.requests]
+    assert asked == [("/v1/models", key) for key in keys]
 
 
 def test_the_key_follows_no_redirect_to_another_server(setup, site):

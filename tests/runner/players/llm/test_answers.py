@@ -70,7 +70,7 @@ def groq(**more):
     ],
 )
 def test_no_move_is_invented(reply, tool, cause, requests):
-    decision, provider = decide(reply)
+    decision, provider = decide(reply, max_tokens=10)
     assert (decision.tool, decision.diagnostic["cause"], len(provider.requests)) == (tool, cause, requests)
     assert decision.problem
 
