@@ -20,7 +20,7 @@ class UnreadableFile(Exception):
     """The file holds no transcript. The message names the cause, and not the file."""
 
 
-class FileTooLarge(UnreadableFile):
+class _PastSize(UnreadableFile):
     pass
 
 
@@ -43,8 +43,8 @@ def read_transcript(path: Path) -> TranscriptFile:
     try:
         body = _unpacked(_read(path, MAX_BODY_BYTES), MAX_BODY_BYTES)
         return TranscriptFile(body, decode_transcript(body))
-    except FileTooLarge as error:
-        raise FileTooLarge(f"{error}; `runner submit` shortens a game's reasoning to fit") from None
+    except _PastSize as error:
+        raise UnreadableFile(f"{error}; `runner submit` shortens a game's reasoning to fit") from None
     except MalformedTranscript as error:
         raise UnreadableFile(str(error)) from None
 
@@ -84,7 +84,7 @@ def _unpacked(data: bytes, most: int) -> bytes:
                 return _bounded(file, most)
         return decompress(data, compression, most) if compression else data
     except PastLimit as error:
-        raise FileTooLarge(str(error)) from None
+        raise _PastSize(str(error)) from None
     except BadCompression as error:
         raise UnreadableFile(str(error).replace(":", " file:", 1)) from None
     except (EOFError, lzma.LZMAError) as error:
@@ -94,5 +94,5 @@ def _unpacked(data: bytes, most: int) -> bytes:
 def _bounded(file: io.BufferedIOBase, most: int) -> bytes:
     data = file.read(most + 1)
     if len(data) > most:
-        raise FileTooLarge(f"too large: over {most // 2**20} MiB")
+        raise _PastSize(f"too large: over {most // 2**20} MiB")
     return data
