@@ -39,6 +39,7 @@ class Bench:
     submit: SubmitSettings = field(default_factory=lambda: SubmitSettings(httpx.URL(), turned_off_by="this command"))
     viewer: Viewer | None = None
     hosted: HostedGames | None = None  # the board that deals the games, if one does
+    has_rivals: bool = False  # other players share the command
     budget: Budget = field(default_factory=lambda: Budget(None))
     send_event: Callable[[LiveEvent], object] = lambda event: None
     on_begin: Callable[[Slot, GameRecord], None] = lambda slot, record: None
@@ -47,6 +48,9 @@ class Bench:
 
     def slot(self, seed: str, repeat: int = 0) -> Slot:
         return own_slot(self.entrant, self.folder, self.track, seed, repeat)
+
+    def label(self, slot: Slot) -> str:
+        return f"{self.entrant.name}, {slot.label}" if self.has_rivals else slot.label
 
     def play(self, slot: Slot, link: GameLink | Dealer, interrupted: Callable[[], bool] = lambda: False) -> Played:
         """The caller has claimed the slot. A fault is returned, not raised, once there is a game to keep."""

@@ -28,7 +28,7 @@ def send(settings: SubmitSettings, body: bytes, retries: int = _RETRIES) -> Rece
 
 def report(bench: Bench, played: Played) -> list[str]:
     """Deliver a game that has ended, and say what became of it."""
-    ending, line = played.ending, f"{played.slot.label}: "
+    ending, line = played.ending, f"{bench.label(played.slot)}: "
     line += ending.outcome if ending.finished else f"unfinished ({ending.outcome})"
     if played.transcript:
         record = played.transcript.run_record

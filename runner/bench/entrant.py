@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -48,7 +48,7 @@ def find_entrant(
     if name and (baseline := BASELINES.get(name.lower())):
         _refuse_prompts(name, prompt_dir)
         return Entrant(name, name.lower(), baseline, Build(VERSION, code_hash()), scrubber(sources, None), True)
-    if name and is_reference(name) and not names_a_model(sources, name):
+    if name and _is_function(sources, name):
         _refuse_prompts(name, prompt_dir)
         function = load_function(name)
         return _function_entrant(function, scrubber(_with_new_variables(sources), None))
@@ -61,11 +61,32 @@ def find_entrant(
     return Entrant(hide.text(spec.name), setup.key, setup.make_player, setup.build, hide, False, setup)
 
 
+def find_entrants(
+    sources: Sources, names: Sequence[str | None], prompt_dir: Path | None, on_wait: Callable[[str, float], None]
+) -> list[Entrant]:
+    """`prompt_dir` is for the models among them, and is refused if there is none."""
+
+    def find(name: str | None) -> Entrant:
+        def on_own_wait(cause: str, seconds: float) -> None:
+            on_wait(f"{entrant.name}: {cause}" if len(names) > 1 else cause, seconds)
+
+        entrant = find_entrant(sources, name, prompt_dir if name in readers else None, on_own_wait)
+        return entrant
+
+    readers = [name for name in names if not (name and (name.lower() in BASELINES or _is_function(sources, name)))]
+    readers = readers or list(names)
+    return [find(name) for name in dict.fromkeys(names)]
+
+
 def is_for_the_board(transcript: Transcript) -> bool:
     """Only a real model's games on the real game are sent without being asked for."""
     model = transcript.model
     is_agent = model.base_url_host == "local" and model.model_id.startswith(AGENT_PREFIX)
     return transcript.config.game == "real" and model.model_id not in _BASELINE_IDS and not is_agent
+
+
+def _is_function(sources: Sources, name: str) -> bool:
+    return is_reference(name) and not names_a_model(sources, name)
 
 
 def _function_entrant(function: UserFunction, hide: Scrubber) -> Entrant:

@@ -6,11 +6,13 @@ from contextlib import AbstractContextManager
 from queue import Empty, SimpleQueue
 
 from runner.bench.bench import Bench
+from runner.bench.plan import Fixture
 from runner.faults import Fault, GameFault
 from runner.games.hosted import Dealer
 from runner.games.link import GameLink
 from runner.runs.folder import Slot
 from runner.runs.recorded_game import Played, failure
+from shared_scoring.hosted import MAX_OPEN_GAMES
 
 _GAME_FAULTS_IN_A_ROW = 2  # then the job's game is taken to be gone
 _POLL_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits
@@ -22,27 +24,48 @@ Seats = Callable[[int], AbstractContextManager[GameLink | Dealer]]
 def play_slots(
     bench: Bench, slots: Iterable[Slot], seat: Seats, jobs: int, *, limit: int | None = None
 ) -> Iterator[Played]:
+    """One player's games."""
+    return play_fixtures((Fixture(bench, slot) for slot in slots), [bench], seat, jobs, limit=limit)
+
+
+def play_fixtures(
+    fixtures: Iterable[Fixture], benches: Iterable[Bench], seat: Seats, jobs: int, *, limit: int | None = None
+) -> Iterator[Played]:
     """Each game as it ends, `limit` at most. It passes over slots that are finished or in another runner's hands.
 
-    No game is begun after the provider, the board or the runner has failed, or the budget is spent.
+    A player begins no game after its provider, the board or the runner has failed it, or its budget is spent.
     """
-    waiting, lock, halted, interrupted = iter(slots), threading.Lock(), threading.Event(), threading.Event()
+    waiting, lock, interrupted = iter(fixtures), threading.Lock(), threading.Event()
+    playing = {bench.entrant.key: bench for bench in benches}
+    spare_deals = MAX_OPEN_GAMES - jobs
     results: SimpleQueue[Played | BaseException | None] = SimpleQueue()  # None: a job has ended
 
-    def next_slot() -> Slot | None:
+    def next_fixture() -> Fixture | None:
         with lock:
-            stopped = halted.is_set() or interrupted.is_set() or bench.budget.reason_to_stop()
-            return None if stopped else next(waiting, None)
+            able = {key for key, bench in playing.items() if not bench.budget.reason_to_stop()}
+            if interrupted.is_set() or not able:
+                return None
+            return next((fixture for fixture in waiting if fixture.bench.entrant.key in able), None)
+
+    def may_go_on(bench: Bench, played: Played) -> bool:
+        """A paused hosted game stays open. Where the key has no room for another, its job gives way."""
+        nonlocal spare_deals
+        with lock:
+            if played.ending.fault and not isinstance(played.ending.fault, GameFault):
+                playing.pop(bench.entrant.key, None)
+            if not bench.hosted or played.ending.finished or not played.url:
+                return True
+            spare_deals -= 1
+            return spare_deals >= 0
 
     def work(job: int) -> None:
         try:
             game_faults = games = 0
-            while game_faults < _GAME_FAULTS_IN_A_ROW and games != limit and (slot := next_slot()):
-                if played := _play(bench, slot, seat, job, interrupted.is_set):
-                    fault, games = played.ending.fault, games + 1
-                    game_faults = game_faults + 1 if isinstance(fault, GameFault) else 0
-                    if fault and not game_faults:
-                        halted.set()
+            goes_on = True
+            while goes_on and game_faults < _GAME_FAULTS_IN_A_ROW and games != limit and (fixture := next_fixture()):
+                if played := _play(*fixture, seat, job, interrupted.is_set):
+                    goes_on, games = may_go_on(fixture.bench, played), games + 1
+                    game_faults = game_faults + 1 if isinstance(played.ending.fault, GameFault) else 0
                     results.put(played)
             results.put(None)
         except BaseException as error:

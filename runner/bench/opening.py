@@ -1,12 +1,12 @@
 """What `runner live` and `runner bench` share: all that must be open while games are played."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from runner.bench.bench import Bench
 from runner.bench.budget import Budget
-from runner.bench.entrant import find_entrant
+from runner.bench.entrant import Entrant, find_entrants
 from runner.bench.jobs import Seats
 from runner.board.hosted import HostedGames
 from runner.board.live import LiveEvents
@@ -33,7 +33,21 @@ from shared_scoring.verdict import Track
 def open_bench(
     choices: Choices, *, jobs: int, watch: bool, on_wait: Callable[[str, float], None]
 ) -> Iterator[tuple[Bench, Seats]]:
-    """Every setting is read before anything is started."""
+    with open_benches(choices, [choices.player], jobs=jobs, watch=watch, on_wait=on_wait) as ([bench], seat):
+        yield bench, seat
+
+
+@contextmanager
+def open_benches(
+    choices: Choices,
+    players: Sequence[str | None],
+    *,
+    jobs: int,
+    watch: bool,
+    on_wait: Callable[[str, float], None],
+    on_notice: Callable[[str], None] = lambda notice: None,
+) -> Iterator[tuple[list[Bench], Seats]]:
+    """A bench for each player, on one budget. Every setting and name is read before anything is started."""
     sources = load_sources()
     submit, settings, game = submit_settings(sources), play_settings(sources), game_spec(sources)
     if choices.no_submit:
@@ -46,7 +60,10 @@ def open_bench(
     )
     game = replace(game, mode=choices.game or game.mode, port=choices.game_port or game.port)
     _refuse_misfits(choices, jobs, is_hosted=game.mode == "hosted")
-    entrant = find_entrant(sources, choices.player, choices.prompt_dir, on_wait)
+    entrants: dict[str, Entrant] = {}
+    for entrant in find_entrants(sources, players, choices.prompt_dir, on_wait):
+        if (first := entrants.setdefault(entrant.key, entrant)) is not entrant:
+            on_notice(f"{entrant.name} is the same player as {first.name}, with the same setup, and plays once")
     hosted = HostedGames(submit, on_wait) if game.mode == "hosted" else None
 
     with ExitStack() as stack:
@@ -66,6 +83,7 @@ def open_bench(
                 targets.append((settings.live_ingest_url, settings.live_ingest_key))
         bench = Bench(
             entrant=entrant,
+            has_rivals=len(entrants) > 1,
             folder=RunsFolder(settings.runs_dir),
             track=Track(kind, settings.deck, settings.stake, settings.target_ante),
             settings=settings,
@@ -75,7 +93,7 @@ def open_bench(
             budget=Budget(choices.max_cost),
             send_event=stack.enter_context(LiveEvents(targets, submit)).send,
         )
-        yield bench, games.seat
+        yield [replace(bench, entrant=each, budget=bench.budget.share()) for each in entrants.values()], games.seat
 
 
 def _refuse_misfits(choices: Choices, jobs: int, *, is_hosted: bool) -> None:

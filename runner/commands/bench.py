@@ -1,5 +1,6 @@
 """`runner bench`."""
 
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -7,31 +8,36 @@ import click
 from rich.console import Console
 
 from runner.bench.delivery import left_open, report
-from runner.bench.jobs import play_slots
-from runner.bench.matrix import paused_slots
-from runner.bench.opening import open_bench
-from runner.runs.folder import RunsFolder, Slot
+from runner.bench.jobs import Seats, play_fixtures
+from runner.bench.opening import open_benches
+from runner.bench.plan import Fixture, Lineup, in_turns, lineups_of
+from runner.bench.projection import CostProjection
+from runner.runs.folder import Slot
 from runner.runs.ranking import judge_files, rank
 from runner.terminal.lingering import linger
 from runner.terminal.options import RESUMABLE, Choices, plain_errors, play_options
 from runner.terminal.progress import BenchProgress
-from runner.terminal.tables import games_table, leaderboard_tables, track_title
+from runner.terminal.tables import games_summary, games_table, leaderboard_tables, track_title
 from shared_scoring.codec import printable
 from shared_scoring.ranking import RANKED_GAMES
+from shared_scoring.referee.record import GameRecord
+from shared_scoring.transcript import Move
 from shared_scoring.verdict import Accepted
 from shared_scoring.words import counted
 
 
 @click.command("bench")
+@click.argument("players", metavar="[PLAYER]...", nargs=-1)
 @play_options
 @click.option("--watch", is_flag=True, help="Open the local viewer.")
 @click.option("--jobs", type=click.IntRange(1, 64), default=1, show_default=True, help="Games at once.")
-@click.option("--games", type=click.IntRange(1, 10_000), help=f"Hosted games to play.  [default: {RANKED_GAMES}]")
+@click.option("--games", type=click.IntRange(1, 10_000), help=f"Hosted games for each.  [default: {RANKED_GAMES}]")
 @click.pass_context
-def command(ctx: click.Context, /, watch: bool, jobs: int, **options: Any) -> None:
+def command(ctx: click.Context, /, players: tuple[str, ...], watch: bool, jobs: int, **options: Any) -> None:
     """Play the seed matrix, or hosted games. Run again, it resumes unfinished games and plays only what is missing.
 
     PLAYER is a preset, `naive`, `greedy` or your own `module:function`; by default, the model in `.env`.
+    Several take turns, under one --max-cost.
     Exits with 1 while any game is missing.
     """
     console = Console(markup=False, highlight=False, emoji=False)
@@ -42,58 +48,97 @@ def command(ctx: click.Context, /, watch: bool, jobs: int, **options: Any) -> No
     def say_wait(cause: str, seconds: float) -> None:
         say(f"{cause}; trying again in {seconds:.0f} s")
 
-    def say_warning(slot: Slot, warning: str) -> None:
-        say(f"Warning: {slot.label}: {warning}")
-
     with (
         plain_errors(RESUMABLE),
-        open_bench(Choices(**options), jobs=jobs, watch=watch, on_wait=say_wait) as (bench, seat),
+        open_benches(
+            Choices(**options), players or [None], jobs=jobs, watch=watch, on_wait=say_wait, on_notice=say
+        ) as (benches, seat),
     ):
-        folder, settings = bench.folder, bench.settings
-        # Seed by seed within each repeat, so that a bench that is cut short still covers the most seeds.
-        matrix = [bench.slot(seed, repeat) for repeat in range(settings.runs_per_seed) for seed in settings.seeds]
-        if bench.hosted:  # an open game would hold back later ones, even from beyond --games
-            matrix += [slot for slot in folder.unfinished_repeats(matrix[0]) if slot not in matrix]
-        missing = _missing(folder, matrix)
-        say(f"{bench.entrant.name}: {track_title(bench.track)}")
-        if bench.entrant.setup:
-            say(f"Setup: {bench.entrant.setup.label}")
-        say(f"{len(matrix) - len(missing)} of {len(matrix)} games are already played; {len(missing)} to play")
-        if bench.hosted:
-            say(bench.hosted.notice)
-        others = [slot for slot in paused_slots(bench.entrant, folder, bench.track, settings.seeds) if slot.kept_as]
-        if others:
-            say(f"First it finishes {counted(len(others), 'paused game')} of another setup")
-        if bench.viewer:
-            say(f"Watch at {bench.viewer.url}/live")
-
-        games = len(matrix) + len(others)
-        with BenchProgress(console, games, len(matrix) - len(missing), lambda: str(bench.budget)) as progress:
-            bench = replace(bench, on_begin=progress.begin, on_move=progress.move, on_warning=say_warning)
-            for played in play_slots(bench, [*others, *missing], seat, jobs):
-                progress.end(played)
-                for line in report(bench, played):
-                    say(line)
-
-        paths = [folder.transcript(slot.name) for slot in sorted(matrix, key=lambda slot: slot.seed)]
-        verdicts = []
-        for path, verdict in judge_files(path for path in paths if path.exists()):
-            if isinstance(verdict, Accepted):
-                verdicts.append(verdict)
-            else:
-                say(f"{path}: {verdict}")
-        if verdicts:
-            console.print("", games_table("Games", verdicts), *leaderboard_tables(rank(verdicts)))
-        say(f"Spent by this command: {bench.budget}")
-        if missing := _missing(folder, matrix):
-            say(f"{len(missing)} of {len(matrix)} games are still missing. Run the same command to go on.")
-        for line in left_open(bench):
+        lineups, shared = lineups_of(benches), benches[0]
+        for line in _opening_lines(lineups):
             say(line)
-        linger(bench.viewer)
-    ctx.exit(1 if missing else 0)
+        _play(console, say, lineups, seat, jobs)
+        _show_results(console, say, lineups)
+        for line in [*_closing_lines(lineups), *left_open(shared)]:
+            say(line)
+        is_complete = not any(lineup.missing() for lineup in lineups)
+        linger(shared.viewer)
+    ctx.exit(0 if is_complete else 1)
 
 
-def _missing(folder: RunsFolder, matrix: list[Slot]) -> list[Slot]:
-    """Those that were begun come first."""
-    missing = [slot for slot in matrix if not folder.is_finished(slot.name)]
-    return sorted(missing, key=lambda slot: not folder.is_begun(slot.name))
+def _opening_lines(lineups: list[Lineup]) -> Iterator[str]:
+    for lineup in lineups:
+        bench, games, missing = lineup.bench, len(lineup.matrix), len(lineup.missing())
+        yield f"{bench.entrant.name}: {track_title(bench.track)}"
+        if bench.entrant.setup:
+            yield f"Setup: {bench.entrant.setup.label}"
+        yield f"{games - missing} of {games} games are already played; {missing} to play"
+        if lineup.others:
+            yield f"First it finishes {counted(len(lineup.others), 'paused game')} of another setup"
+    if bench.hosted:
+        yield bench.hosted.notice
+    if bench.viewer:
+        yield f"Watch at {bench.viewer.url}/live"
+
+
+def _play(console: Console, say: Callable[[str], None], lineups: list[Lineup], seat: Seats, jobs: int) -> None:
+    fixtures, budget = in_turns(lineups), lineups[0].bench.budget.whole
+    bench_of, projection = {slot: bench for bench, slot in fixtures}, CostProjection(fixtures, budget)
+    games = sum(len(lineup.matrix) + len(lineup.others) for lineup in lineups)
+
+    def cost() -> str:
+        return ", ".join(filter(None, [str(budget), projection.text()]))
+
+    def label(slot: Slot) -> str:
+        return bench_of[slot].label(slot)
+
+    def on_begin(slot: Slot, record: GameRecord) -> None:
+        projection.pay(slot, sum(move.cost_usd or 0 for move in record.moves), first=True)
+        progress.begin(slot, record)
+
+    def on_move(slot: Slot, record: GameRecord, move: Move) -> None:
+        projection.pay(slot, move.cost_usd or 0)
+        progress.move(slot, record, move)
+
+    def on_warning(slot: Slot, warning: str) -> None:
+        say(f"Warning: {label(slot)}: {warning}")
+
+    watched = [
+        Fixture(replace(bench, on_begin=on_begin, on_move=on_move, on_warning=on_warning), slot)
+        for bench, slot in fixtures
+    ]
+    with BenchProgress(console, games, games - len(fixtures), cost, label) as progress:
+        for played in play_fixtures(watched, [lineup.bench for lineup in lineups], seat, jobs):
+            projection.end(played)
+            progress.end(played)
+            for line in report(bench_of[played.slot], played):
+                say(line)
+            if played.ending.finished and not console.is_terminal and projection.text():  # a log has no bars
+                say(f"Cost so far {cost()}")
+
+
+def _show_results(console: Console, say: Callable[[str], None], lineups: list[Lineup]) -> None:
+    slots = sorted((slot for lineup in lineups for slot in lineup.matrix), key=lambda slot: slot.seed)
+    paths = [lineups[0].bench.folder.transcript(slot.name) for slot in slots]
+    verdicts = []
+    for path, verdict in judge_files(path for path in paths if path.exists()):
+        if isinstance(verdict, Accepted):
+            verdicts.append(verdict)
+        else:
+            say(f"{path}: {verdict}")
+    if verdicts:
+        games = games_summary(verdicts) if len(lineups) > 1 else games_table("Games", verdicts)
+        console.print("", games, *leaderboard_tables(rank(verdicts)))
+
+
+def _closing_lines(lineups: list[Lineup]) -> Iterator[str]:
+    yield f"Spent by this command: {lineups[0].bench.budget.whole}"
+    missing = [lineup.missing() for lineup in lineups]
+    if len(lineups) > 1:
+        for (bench, matrix, _), its in zip(lineups, missing, strict=True):
+            yield f"  {bench.entrant.name}: {bench.budget}; {len(matrix) - len(its)} of {len(matrix)} games are played"
+        if len({tuple((slot.seed, slot.repeat) for slot in its) for its in missing}) > 1:
+            yield "The players have not finished the same games, so their means are not yet like for like."
+    if count := sum(map(len, missing)):
+        games = sum(len(lineup.matrix) for lineup in lineups)
+        yield f"{count} of {games} games are still missing. Run the same command to go on."

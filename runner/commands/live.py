@@ -23,6 +23,7 @@ from shared_scoring.words import counted
 
 
 @click.command("live")
+@click.argument("player", required=False)
 @play_options
 @click.option("--no-viewer", is_flag=True, help="Do not open the local viewer.")
 @click.pass_context

@@ -1,6 +1,6 @@
 """The runs in a folder, judged and ranked as a board would."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,6 +21,7 @@ class RowRuns:
     counted: list[Accepted] = field(default_factory=list)
     left_out: int = 0  # finished, but not replayed or held back by a flag
     incomplete: int = 0
+    identical: int = 0  # further games with the run hash of one above
     setup: str = ""  # its label
 
 
@@ -51,11 +52,18 @@ def judge_files(paths: Iterable[Path]) -> Iterator[tuple[Path, Accepted | str]]:
     yield from verdicts.items()
 
 
+def distinct_runs(verdicts: Iterable[Accepted]) -> list[tuple[Accepted, int]]:
+    """Each run, and how many of the games it is. A board stores identical games once."""
+    games = list(verdicts)
+    copies = Counter(game.run_hash for game in games)
+    return [(run, copies[run.run_hash]) for run in {game.run_hash: game for game in games}.values()]
+
+
 def rank(verdicts: Iterable[Accepted], *, all_runs: bool = False) -> list[tuple[Standing, RowRuns]]:
     """Every entry is a row here and has a rank, so that a user can compare their own setups."""
     rows: defaultdict[EntryKey, RowRuns] = defaultdict(RowRuns)
     cells = []
-    for run in {verdict.run_hash: verdict for verdict in verdicts}.values():
+    for run, games in distinct_runs(verdicts):
         finished = run.outcome in SCORED_OUTCOMES
         counted = counts(run, all_runs=all_runs)
         cell = Cell(
@@ -73,4 +81,5 @@ def rank(verdicts: Iterable[Accepted], *, all_runs: bool = False) -> list[tuple[
         row.counted += [run] * counted
         row.left_out += finished and not counted
         row.incomplete += not finished
+        row.identical += games - 1
     return [(standing, rows[standing.entry]) for standing in in_order(by_entry(cells))]

@@ -33,7 +33,6 @@ game_port_option = click.option(
     "--game-port", type=click.IntRange(1, 65535), help="balatrobot's port. Each further job takes the next."
 )
 _OPTIONS = (
-    click.argument("player", required=False),
     game_option,
     game_port_option,
     click.option("--seeds", help="Seeds, parted by commas."),
@@ -57,7 +56,7 @@ def play_options(command: Command) -> Command:
 class Choices:
     """The command line's, each of which wins over the settings."""
 
-    player: str | None
+    player: str | None = None
     game: GameMode | None
     game_port: int | None
     seeds: str | None

@@ -5,6 +5,7 @@ from typing import Self
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
+from rich.table import Column
 
 from runner.runs.folder import Slot
 from runner.runs.recorded_game import Played
@@ -16,10 +17,17 @@ from shared_scoring.words import counted
 class BenchProgress:
     """Away from a terminal it shows nothing."""
 
-    def __init__(self, console: Console, games: int, finished: int, spent: Callable[[], str]) -> None:
+    def __init__(
+        self,
+        console: Console,
+        games: int,
+        finished: int,
+        spent: Callable[[], str],
+        label_of: Callable[[Slot], str] = lambda slot: slot.label,
+    ) -> None:
         label, detail = (
             TextColumn("{task.description}", markup=False),
-            TextColumn("{task.fields[detail]}", markup=False),
+            TextColumn("{task.fields[detail]}", markup=False, table_column=Column(overflow="fold")),
         )
         self._bars = Progress(
             label,
@@ -31,6 +39,7 @@ class BenchProgress:
             disable=not console.is_terminal,
         )
         self._games, self._finished, self._spent = games, finished, spent
+        self._label_of = label_of
         self._matrix = self._bars.add_task("All games", total=games, detail="")
         self._playing: dict[Slot, TaskID] = {}
         self._update_matrix()
@@ -44,7 +53,7 @@ class BenchProgress:
 
     def begin(self, slot: Slot, record: GameRecord) -> None:
         detail = f"resuming after {counted(len(record.moves), 'move')}" if record.moves else ""
-        self._playing[slot] = self._bars.add_task(slot.label, total=record.target_ante, detail=detail)
+        self._playing[slot] = self._bars.add_task(self._label_of(slot), total=record.target_ante, detail=detail)
 
     def move(self, slot: Slot, record: GameRecord, move: Move) -> None:
         ante = record.state.ante

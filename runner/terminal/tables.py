@@ -9,7 +9,7 @@ from rich.console import JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
-from runner.runs.ranking import RowRuns
+from runner.runs.ranking import RowRuns, distinct_runs
 from runner.terminal.verdict_lines import dollars
 from shared_scoring.ranking import Standing
 from shared_scoring.verdict import Accepted, Track
@@ -43,7 +43,7 @@ def leaderboard_tables(ranked: Iterable[tuple[Standing, RowRuns]]) -> Iterator[T
                 sum(run.outcome == "won" for run in row.counted),
                 dollars(fmean(costs) if costs else None),
             )
-            uncounted = {"unfinished": row.incomplete, "left out": row.left_out}
+            uncounted = {"unfinished": row.incomplete, "left out": row.left_out, "identical to another": row.identical}
             if counts := ", ".join(f"{count} {why}" for why, count in uncounted.items() if count):
                 notes.append(f"Not counted for {model}, {standing.status}: {counts}")
         table.caption = Text("\n".join(notes))
@@ -52,15 +52,22 @@ def leaderboard_tables(ranked: Iterable[tuple[Standing, RowRuns]]) -> Iterator[T
 
 def games_table(title: str, runs: Sequence[Accepted]) -> Table:
     table = _table(title, "Seed", "Outcome", "Score", "Antes", "Moves", "Illegal", "Cost", "Evidence")
-    for run in runs:
+    for run, games in distinct_runs(runs):
         tally = run.tally
         figures = f"{run.score:.1f}", tally.max_ante, tally.actions, tally.illegal_actions, dollars(tally.cost_usd)
         seed = f"{run.seed[:8]}..." if run.track.game == "hosted" else run.seed
-        _add(table, seed, run.outcome, *figures, run.evidence)
+        _add(table, f"{seed} x{games}" if games > 1 else seed, run.outcome, *figures, run.evidence)
+    table.caption = Text(games_summary(runs))
+    return table
+
+
+def games_summary(runs: Sequence[Accepted]) -> str:
     replayed = sum(run.evidence == "replayed" for run in runs)
     others = "" if replayed == len(runs) else "; the rest do not rank"
-    table.caption = Text(f"{replayed} of {counted(len(runs), 'game')} replayed{others}.")
-    return table
+    summary, distinct = f"{replayed} of {counted(len(runs), 'game')} replayed{others}.", len(distinct_runs(runs))
+    if distinct == len(runs):
+        return summary
+    return f"{summary} Identical games (the same seed and moves) count once, which leaves {distinct}."
 
 
 def _rank(standing: Standing) -> str:
