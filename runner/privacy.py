@@ -81,7 +81,7 @@ class Scrubber:
     def transcript(self, transcript: Transcript) -> Transcript:
         """Whoever wrote it. Its states are the game's own words, and stay as they are."""
         model = transcript.model
-        settings = model.settings and self._fields(model.settings, "reasoning_effort", "tool_choice")
+        settings = model.settings and self._fields(model.settings, "reasoning_effort", "tool_choice", "extra_body")
         return replace(
             transcript,
             model=replace(self._fields(model, "name", "model_id"), settings=settings),

@@ -1,12 +1,29 @@
 """What providers said of a game's answers: who served them, and how many tokens were cached or spent on reasoning."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from msgspec.structs import asdict
 
-from shared_scoring.transcript import Served
+from shared_scoring.codec import printable
+from shared_scoring.transcript import LONGEST_ID, Served
+
+MOST_NAMES = 8  # of each kind, for one run
+_MOST_TOKENS = 10**11  # of one move, so that a game's sum is a number that JSON holds
 
 
 def reworded(served: Served | None, change: Callable[[str], str]) -> Served | None:
     """With each of its texts changed."""
     return served and Served(**{name: text and change(text) for name, text in asdict(served).items()})
+
+
+def distinct_names(names: Iterable[str | None]) -> tuple[str, ...]:
+    """Sorted and fit to show. The moves keep any beyond the first few."""
+    shown = {printable(name[:LONGEST_ID]).strip() for name in set(names) if name}
+    return tuple(sorted(shown - {""})[:MOST_NAMES])
+
+
+def token_total(counts: Iterable[int | None]) -> int | None:
+    """Unknown unless every move has a count that can be real."""
+    each = list(counts)
+    known = [count for count in each if count is not None and 0 <= count <= _MOST_TOKENS]
+    return sum(known) if each and len(known) == len(each) else None

@@ -89,6 +89,11 @@ class Tally(Struct, frozen=True, kw_only=True, rename="camel"):
     tokens_in: int | None
     tokens_out: int | None
     cost_usd: float | None
+    tokens_cached: int | None = None
+    tokens_reasoning: int | None = None
+    served_models: tuple[str, ...] = ()
+    served_providers: tuple[str, ...] = ()
+    served_fingerprints: tuple[str, ...] = ()
 
 
 class Accepted(Struct, frozen=True, kw_only=True, rename="camel"):

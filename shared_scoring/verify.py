@@ -14,6 +14,7 @@ from shared_scoring.releases import Release, is_official
 from shared_scoring.replay.hosted import hosted_engine, hosted_refusal
 from shared_scoring.replay.search import best_follower
 from shared_scoring.runhash import row_of, run_hash, track_of
+from shared_scoring.served import distinct_names, token_total
 from shared_scoring.setups import setup_of
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import (
@@ -133,6 +134,7 @@ def _first_of_each(flags: Iterable[Flag]) -> tuple[Flag, ...]:
 
 def _tally(transcript: Transcript, states: Sequence[Facts], outcome: Outcome, illegal: int) -> Tally:
     record, last = transcript.run_record, states[-1]
+    served = {move.served for move in transcript.moves if move.served}
     return Tally(
         max_ante=min(max(state.ante for state in states) - 1, transcript.target_ante),
         final_round=last.round,
@@ -144,4 +146,9 @@ def _tally(transcript: Transcript, states: Sequence[Facts], outcome: Outcome, il
         tokens_in=None if record.tokens_partial else record.tokens_in,
         tokens_out=None if record.tokens_partial else record.tokens_out,
         cost_usd=None if record.cost_partial else record.cost_usd,
+        tokens_cached=token_total(move.tokens_cached for move in transcript.moves),
+        tokens_reasoning=token_total(move.tokens_reasoning for move in transcript.moves),
+        served_models=distinct_names(each.model for each in served),
+        served_providers=distinct_names(each.provider for each in served),
+        served_fingerprints=distinct_names(each.fingerprint for each in served),
     )

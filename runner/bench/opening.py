@@ -17,12 +17,12 @@ from runner.games.seats import SeatSource
 from runner.runs.folder import RunsFolder
 from runner.settings import (
     game_spec,
-    load_sources,
     parse_seeds,
     play_settings,
     submit_settings,
 )
 from runner.terminal.options import Choices
+from runner.terminal.settings import load_and_warn
 from shared_scoring.hosted import MAX_OPEN_GAMES
 from shared_scoring.ranking import RANKED_GAMES
 from shared_scoring.transcript import GameKind
@@ -48,7 +48,7 @@ def open_benches(
     on_notice: Callable[[str], None] = lambda notice: None,
 ) -> Iterator[tuple[list[Bench], Seats]]:
     """A bench for each player, on one budget. Every setting and name is read before anything is started."""
-    sources = load_sources()
+    sources = load_and_warn()
     submit, settings, game = submit_settings(sources), play_settings(sources), game_spec(sources)
     if choices.no_submit:
         submit = replace(submit, turned_off_by="--no-submit")

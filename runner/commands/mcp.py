@@ -9,9 +9,9 @@ from runner.client.game_client import GameClient
 from runner.client.mcp import serve
 from runner.games.spec import GameMode
 from runner.privacy import scrubber
-from runner.settings import load_sources
 from runner.settings import runs_dir as configured_runs_dir
 from runner.terminal.options import game_option, game_port_option, plain_errors, runs_dir_option
+from runner.terminal.settings import load_and_warn
 
 
 @click.command("mcp")
@@ -25,6 +25,6 @@ def command(game: GameMode | None, game_port: int | None, runs_dir: Path | None,
     They are never sent unasked, but with --game hosted the board deals them, and each is public and counts.
     """
     with plain_errors():
-        sources = load_sources()
+        sources = load_and_warn()
         client = GameClient(game, port=game_port, name=name, runs_dir=runs_dir or configured_runs_dir(sources))
         asyncio.run(serve(client, scrubber(sources).text))

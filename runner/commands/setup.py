@@ -8,7 +8,6 @@ import click
 
 from runner.games.spawn.files import file_errors
 from runner.games.spec import GameMode
-from runner.settings import load_sources
 from runner.setup.checking import PIECES, check
 from runner.setup.findings import lines_of
 from runner.setup.installing import install
@@ -17,6 +16,7 @@ from runner.setup.request import Request
 from runner.setup.uninstalling import uninstall
 from runner.setup.verifying import verify_setup
 from runner.terminal.options import game_option, game_port_option, plain_errors
+from runner.terminal.settings import load_and_warn
 
 _parts = click.argument("names", nargs=-1, type=click.Choice(list(PARTS), case_sensitive=False))
 _dry_run = click.option("--dry-run", is_flag=True, help="Say what would be done; download and change nothing.")
@@ -40,7 +40,7 @@ def install_command(names: tuple[str, ...], game_path: Path | None, dry_run: boo
     A copy that you already have is used, and never overwritten. Close the game first.
     """
     with plain_errors(), file_errors("install the mods"):
-        request = Request(sources=load_sources(), game_path=game_path)
+        request = Request(sources=load_and_warn(), game_path=game_path)
         parts = [PARTS[name] for name in _chosen(PARTS, names)]
         for line in install(parts, request.places(), request.sources, dry_run=dry_run):
             click.echo(line)
@@ -65,7 +65,7 @@ def check_command(
     """
     statuses = set()
     with plain_errors(), file_errors("check the set-up"):
-        request = Request(sources=load_sources(), game_path=game_path, mode=game, port=game_port, model=model)
+        request = Request(sources=load_and_warn(), game_path=game_path, mode=game, port=game_port, model=model)
         for piece in _chosen(PIECES, names):
             finding = check(piece, request)
             statuses.add(finding.status)
@@ -84,7 +84,7 @@ def verify_command(game: GameMode | None, game_port: int | None, seed: str | Non
     Nothing is kept or submitted. Exits with 1 unless it replays.
     """
     with plain_errors(), file_errors("verify the set-up"):
-        if not verify_setup(Request(sources=load_sources(), mode=game, port=game_port), seed, click.echo):
+        if not verify_setup(Request(sources=load_and_warn(), mode=game, port=game_port), seed, click.echo):
             raise click.exceptions.Exit(1)
 
 
@@ -98,7 +98,7 @@ def uninstall_command(names: tuple[str, ...], game_path: Path | None, dry_run: b
     Your own mods, saves and runs stay, and so does any file that you added or changed. Close the game first.
     """
     with plain_errors(), file_errors("remove the mods"):
-        places = Request(sources=load_sources(), game_path=game_path).places()
+        places = Request(sources=load_and_warn(), game_path=game_path).places()
         for line in uninstall([PARTS[name] for name in _chosen(PARTS, names)], places, dry_run=dry_run):
             click.echo(line)
 

@@ -13,10 +13,11 @@ from runner.board.keys import key_header
 from runner.board.replies import Receipt, Rejection
 from runner.runs.folder import RunsFolder
 from runner.runs.transcript_files import UnreadableFile, expand_wildcards, read_fitted
-from runner.settings import SettingsError, SubmitSettings, load_sources, submit_settings
+from runner.settings import SettingsError, SubmitSettings, submit_settings
 from runner.settings import runs_dir as configured_runs_dir
 from runner.support.addresses import runs_url, shown
 from runner.terminal.options import runs_dir_option
+from runner.terminal.settings import load_and_warn
 from runner.terminal.verdict_lines import figures, file_line, receipt_lines, refusal_detail, sent_as, totals
 from shared_scoring.shortening import shortening_notice
 
@@ -34,7 +35,7 @@ def command(ctx: click.Context, files: tuple[str, ...], runs_dir: Path | None, d
     It is safe to repeat: a board stores each run once. Exits with 1 unless the board then holds every run.
     """
     try:
-        sources = load_sources()
+        sources = load_and_warn()
         settings, folder = submit_settings(sources), RunsFolder(runs_dir or configured_runs_dir(sources))
         paths = expand_wildcards(files) if files else list(_waiting(folder, settings))
         succeeded = _show_all(paths, settings) if dry_run else _send_all(paths, settings, retries, folder)

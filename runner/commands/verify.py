@@ -15,6 +15,7 @@ from runner.terminal.verdict_lines import (
     flag_line,
     refusal_detail,
     rules_lines,
+    served_lines,
     totals,
 )
 from shared_scoring.codehash import load_releases
@@ -69,6 +70,7 @@ def _as_text(path: Path, result: _Result) -> str:
                 file_line(path, _status(result), figures(result)),
                 *flags,
                 *rules_lines(result),
+                *served_lines([result.tally]),
                 *difference_lines(result.difference),
             ]
         )

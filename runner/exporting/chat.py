@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from runner.exporting.export import about
+from runner.exporting.export import about, serving_of
 from runner.exporting.output import Line
 from runner.faults import RunnerFault
 from runner.players.llm import tools_for
@@ -68,6 +68,7 @@ class Chat:
                 line["tools"] = tools_for(move.state.legal_actions)
             if self.with_metadata:
                 line["metadata"] = {"run": run, "step": step, "prompt": known if exact else "rebuilt"}
+                line["metadata"] |= serving_of(move)
             yield line
 
 

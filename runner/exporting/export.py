@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from msgspec.structs import asdict
+
 from runner.exporting.output import Line
 from runner.exporting.selection import Selection
 from runner.exporting.sources import FoundRun, Problem
 from runner.terminal.verdict_lines import refusal_detail
 from shared_scoring.runhash import ID_DIGITS, row_of
-from shared_scoring.transcript import Transcript
+from shared_scoring.transcript import Move, Served, Transcript
 from shared_scoring.verdict import Accepted, Refusal
 from shared_scoring.verify import verify
 
@@ -46,6 +48,12 @@ class Export:
     def _report(self, problem: Problem) -> None:
         self.left_out[UNUSABLE] += 1
         self.on_problem(problem)
+
+
+def serving_of(move: Move) -> Line:
+    """What the provider said of a move's answer."""
+    served = {f"served_{name}": text for name, text in asdict(move.served or Served()).items()}
+    return served | {"tokens_cached": move.tokens_cached, "tokens_reasoning": move.tokens_reasoning}
 
 
 def about(transcript: Transcript, run: Accepted) -> Line:

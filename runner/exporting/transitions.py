@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import msgspec
 
-from runner.exporting.export import about
+from runner.exporting.export import about, serving_of
 from runner.exporting.output import Line
 from shared_scoring.facts import Facts, facts_of
 from shared_scoring.phases import HAND
@@ -32,6 +32,7 @@ def transitions(transcript: Transcript, verdict: Accepted) -> Iterator[Line]:
             "next_state_derived": done and transcript.final_state_derived,
             "done": done,
             "truncated": done and verdict.outcome not in SCORED_OUTCOMES,
+            **serving_of(move),
         }
         before = after
 

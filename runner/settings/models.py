@@ -5,19 +5,22 @@ from collections.abc import Callable
 from typing import Literal
 
 from runner.players.spec import Api, ModelSpec
+from runner.settings.extra_body import extra_body
 from runner.settings.presets import Preset, is_variable_name, presets_of
 from runner.settings.setting import Setting, SettingsError
 from runner.settings.sources import CONFIG_FILE, ENV_FILE, Sources
 from shared_scoring.transcript import LONGEST_ID, LONGEST_NAME
 
 # A preset's keys, and the variables that say the same of the `.env` model.
-_VARIABLES = {
+VARIABLES = {
     "name": "MODEL_NAME",
     "baseURL": "BASE_URL",
     "model": "MODEL",
     "mode": "MODEL_MODE",
     "api": "MODEL_API",
     "temperature": "MODEL_TEMPERATURE",
+    "topP": "MODEL_TOP_P",
+    "extraBody": "MODEL_EXTRA_BODY",
     "maxTokens": "MODEL_MAX_TOKENS",
     "reasoningEffort": "MODEL_REASONING_EFFORT",
     "pricePerMTokIn": "MODEL_PRICE_IN",
@@ -74,7 +77,7 @@ def _no_model(sources: Sources, cause: str) -> SettingsError:
 def _env_model(sources: Sources) -> ModelSpec:
     url, model = sources.find("BASE_URL"), sources.find("MODEL")
     if url and model:
-        return _spec(sources, lambda key: sources.find(_VARIABLES.get(key)), url, model, sources.find("BASE_KEY"))
+        return _spec(sources, lambda key: sources.find(VARIABLES.get(key)), url, model, sources.find("BASE_KEY"))
     if given := url or model:
         raise _no_model(sources, f"{given.origin} is set, but {'MODEL' if url else 'BASE_URL'} is not")
     raise _no_model(sources, f"no model is configured in {ENV_FILE}")
@@ -104,6 +107,7 @@ def _spec(
 ) -> ModelSpec:
     name, mode, effort, headers = find("name"), find("mode"), find("reasoningEffort"), find("extraHeaders")
     temperature, max_tokens = find("temperature"), find("maxTokens")
+    top_p, body = find("topP"), find("extraBody")
     price_in, price_out = find("pricePerMTokIn"), find("pricePerMTokOut")
     timeout = sources.find("LLM_REQUEST_TIMEOUT_MS")
     return ModelSpec(
@@ -115,6 +119,8 @@ def _spec(
         mode=mode.as_choice(_MODES) if mode else ModelSpec.mode,
         api=_api(find("api"), url),
         temperature=temperature.as_number(0, 10) if temperature else ModelSpec.temperature,
+        top_p=top_p.as_number(0, 1) if top_p else None,
+        extra_body=extra_body(body) if body else {},
         max_tokens=max_tokens.as_whole(1) if max_tokens else ModelSpec.max_tokens,
         reasoning_effort=_label(effort, LONGEST_NAME).lower() if effort else None,
         price_in=price_in.as_number() if price_in else None,

@@ -1,5 +1,6 @@
 """Tables for the terminal. A model's name is a stranger's text, so no cell is read as markup."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from statistics import fmean
@@ -10,8 +11,9 @@ from rich.table import Table
 from rich.text import Text
 
 from runner.runs.ranking import RowRuns, distinct_runs
-from runner.terminal.verdict_lines import dollars
+from runner.terminal.verdict_lines import dollars, served_lines
 from shared_scoring.ranking import Standing
+from shared_scoring.served import MOST_NAMES
 from shared_scoring.verdict import Accepted, Track
 from shared_scoring.words import counted
 
@@ -46,6 +48,12 @@ def leaderboard_tables(ranked: Iterable[tuple[Standing, RowRuns]]) -> Iterator[T
             uncounted = {"unfinished": row.incomplete, "left out": row.left_out, "identical to another": row.identical}
             if counts := ", ".join(f"{count} {why}" for why, count in uncounted.items() if count):
                 notes.append(f"Not counted for {model}, {standing.status}: {counts}")
+            served = Counter(name for run in row.counted for name in run.tally.served_models)
+            shares = ", ".join(f"{name} ({counted(games, 'game')})" for name, games in served.most_common(MOST_NAMES))
+            if len(served) > 1:
+                notes.append(f"{model} was served by different models: {shares}")
+            elif served.keys() - {key.model_id}:
+                notes.append(f"{model} was served by {shares}")
         table.caption = Text("\n".join(notes))
         yield table
 
@@ -57,7 +65,7 @@ def games_table(title: str, runs: Sequence[Accepted]) -> Table:
         figures = f"{run.score:.1f}", tally.max_ante, tally.actions, tally.illegal_actions, dollars(tally.cost_usd)
         seed = f"{run.seed[:8]}..." if run.track.game == "hosted" else run.seed
         _add(table, f"{seed} x{games}" if games > 1 else seed, run.outcome, *figures, run.evidence)
-    table.caption = Text(games_summary(runs))
+    table.caption = Text("\n".join([games_summary(runs), *map(str.strip, served_lines([run.tally for run in runs]))]))
     return table
 
 

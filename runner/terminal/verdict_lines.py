@@ -1,13 +1,15 @@
 """Verdicts as lines for people, worded alike whether they come from a board or from `runner verify`."""
 
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import msgspec
 
 from runner.board.replies import Receipt
 from shared_scoring.codec import printable
-from shared_scoring.verdict import Accepted, Difference
+from shared_scoring.served import MOST_NAMES, distinct_names, token_total
+from shared_scoring.verdict import Accepted, Difference, Tally
 from shared_scoring.version import ENGINE_VERSION
 
 
@@ -66,6 +68,27 @@ def rules_lines(run: Accepted) -> list[str]:
     older = [f"engine version {run.engine}"] if run.engine != ENGINE_VERSION else []
     parts = ", ".join(filter(None, [str(run.rules), *older]))
     return [f"  rules: {parts}"] if parts else []
+
+
+def served_lines(tallies: Sequence[Tally]) -> list[str]:
+    """What providers said of these games. A count of tokens is left out unless every game has it."""
+    named = {
+        "served model": [name for tally in tallies for name in tally.served_models],
+        "provider": [name for tally in tallies for name in tally.served_providers],
+        "fingerprint": [name for tally in tallies for name in tally.served_fingerprints],
+    }
+    counts = {
+        "cached tokens": token_total(tally.tokens_cached for tally in tallies),
+        "reasoning tokens": token_total(tally.tokens_reasoning for tally in tallies),
+    }
+    parts = [f"{noun}: {_some(names)}" for noun, names in named.items() if names]
+    parts += [f"{noun}: {count:,}" for noun, count in counts.items() if count is not None]
+    return [f"  {'; '.join(parts)}"] if parts else []
+
+
+def _some(names: list[str]) -> str:
+    shown, more = distinct_names(names), len(set(names)) - MOST_NAMES
+    return ", ".join(shown) + (f" and {more} more" if more > 0 else "")
 
 
 def refusal_detail(code: str | None, message: str) -> str:

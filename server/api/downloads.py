@@ -26,7 +26,8 @@ _MAX_NAME = 60
 # entries brought come last, so that no earlier column has moved.
 _NESTED = ("interval", "rankRange", "leftOutWhy", "seedMeans")
 _OF_ENTRY = ("entryId", "submitter", "handle", "setup", "setupId", "trusted", "leading")
-_PLAIN = [name for name in Row.__struct_encode_fields__ if name not in _NESTED + _OF_ENTRY]
+_OF_SERVING = ("servedModel", "servedBySeveral")
+_PLAIN = [name for name in Row.__struct_encode_fields__ if name not in _NESTED + _OF_ENTRY + _OF_SERVING]
 _ROW_COLUMNS = [
     *_PLAIN,
     *("intervalLow", "intervalHigh", "rankBest", "rankWorst"),
@@ -35,10 +36,12 @@ _ROW_COLUMNS = [
     *Track.__struct_encode_fields__,
     *_OF_ENTRY,
     "leftOutWaiting",
+    *_OF_SERVING,
 ]
 # Likewise for a game's.
-_LATER = ("setup", "setupLabel", "waiting")
-_GAME_COLUMNS = sorted(GameSummary.__struct_encode_fields__, key=lambda name: name in _LATER)
+_LISTS = ("servedModels", "servedProviders", "servedFingerprints")
+_LATER = ("setup", "setupLabel", "waiting", "tokensCached", "tokensReasoning", *_LISTS)
+_GAME_COLUMNS = [*(name for name in GameSummary.__struct_encode_fields__ if name not in _LATER), *_LATER]
 
 
 @get("/api/leaderboard.json")
@@ -123,6 +126,7 @@ def _row_cells(row: Row, track: Track) -> list[object]:
         *msgspec.structs.astuple(track),
         *(fields[name] for name in _OF_ENTRY),
         why.waiting,
+        *(fields[name] for name in _OF_SERVING),
     ]
 
 
@@ -130,6 +134,7 @@ def _game_cells(run: StoredRun) -> list[object]:
     difference = run.difference and f"move {run.difference.move}: {run.difference.field}"
     flat = {"flags": " ".join(flag.code for flag in run.flags), "difference": difference, "rules": str(run.rules)}
     fields = msgspec.to_builtins(GameSummary.of(run)) | flat
+    fields |= {name: " | ".join(fields[name]) for name in _LISTS}
     return [fields[name] for name in _GAME_COLUMNS]
 
 

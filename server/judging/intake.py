@@ -11,6 +11,7 @@ from shared_scoring.names import model_key, row_name
 from shared_scoring.releases import Release
 from shared_scoring.repeats import trail_of
 from shared_scoring.runhash import ID_DIGITS, model_label
+from shared_scoring.served import distinct_names
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Accepted, Difference, Flag, Refusal
 from shared_scoring.verify import dealers_verdict, verify
@@ -84,6 +85,11 @@ def _run(transcript: Transcript, verdict: Accepted) -> StoredRun:
         tokens_in=_believable(tally.tokens_in),
         tokens_out=_believable(tally.tokens_out),
         cost_usd=_believable(tally.cost_usd),
+        tokens_cached=tally.tokens_cached,
+        tokens_reasoning=tally.tokens_reasoning,
+        served_models=distinct_names(map(redact, tally.served_models)),
+        served_providers=distinct_names(map(redact, tally.served_providers)),
+        served_fingerprints=distinct_names(map(redact, tally.served_fingerprints)),
     )
 
 

@@ -64,6 +64,8 @@ class Row(Struct, frozen=True, kw_only=True, rename="camel"):
     setup_id: str
     trusted: bool
     leading: bool  # only a row's leading entry has a rank
+    served_model: str | None = None  # as providers said, if they named only one
+    served_by_several: bool = False
 
 
 class Leaderboard(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -165,6 +167,7 @@ def _row(standing: Standing, cells: list[Totals], leading: bool) -> Row:
     scored = standing.games
     won = sum(cell.won for cell in cells)
     antes = sum(cell.antes for cell in cells)
+    served = {name for cell in cells for name in (cell.first_served, cell.last_served) if name}
     return Row(
         model=first.first_name,
         attempts=attempts,
@@ -205,6 +208,8 @@ def _row(standing: Standing, cells: list[Totals], leading: bool) -> Row:
         setup_id=standing.setup,
         trusted=not standing.self_reported,
         leading=leading,
+        served_model=min(served) if len(served) == 1 else None,
+        served_by_several=len(served) > 1,
     )
 
 

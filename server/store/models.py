@@ -26,6 +26,7 @@ _PLACES = """
     GROUP BY model_id, effort, game, deck, stake, target_ante
     ORDER BY games DESC, min(number)
 """
+_SHARES = "SELECT (name, count(*)) FROM games, unnest({}) AS name GROUP BY name ORDER BY count(*) DESC, name LIMIT $15"
 
 
 class Scope(Struct, frozen=True):
@@ -72,6 +73,15 @@ class SeedGame(Struct, frozen=True):
     games: int  # on its seed in all
 
 
+class Serving(Struct, frozen=True):
+    """What providers said of the counted games: names with their games, the commonest first, and means a game."""
+
+    models: list[tuple[str, int]]
+    providers: list[tuple[str, int]]
+    tokens_cached: float | None
+    tokens_reasoning: float | None
+
+
 async def places(database: Database, model: str) -> list[PlayedTrack]:
     """Most played first. `model` is an id, or else a name: that of the first model sent under it."""
     return [
@@ -88,6 +98,18 @@ async def places(database: Database, model: str) -> list[PlayedTrack]:
 async def names(database: Database, scope: Scope, most: int) -> list[str]:
     query = f"SELECT model_name FROM {_SHOWN} GROUP BY model_name ORDER BY min(number) LIMIT $15"
     return [row["model_name"] for row in await _fetch(database, scope, query, most)]
+
+
+async def serving(database: Database, scope: Scope, most: int) -> Serving:
+    query = f"""
+        WITH games AS MATERIALIZED (
+            SELECT served_models, served_providers, tokens_cached, tokens_reasoning FROM {_SHOWN} WHERE counted
+        )
+        SELECT ARRAY({_SHARES.format("served_models")}), ARRAY({_SHARES.format("served_providers")}),
+            avg(tokens_cached::float8), avg(tokens_reasoning::float8)
+        FROM games
+    """
+    return Serving(*(await _fetch(database, scope, query, most))[0])
 
 
 async def score_bins(database: Database, scope: Scope, bins: int) -> dict[int, int]:

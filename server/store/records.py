@@ -55,6 +55,11 @@ class StoredRun(Struct, frozen=True, kw_only=True, rename="camel"):
     tokens_in: int | None
     tokens_out: int | None
     cost_usd: float | None
+    tokens_cached: int | None = None
+    tokens_reasoning: int | None = None
+    served_models: tuple[str, ...] = ()
+    served_providers: tuple[str, ...] = ()
+    served_fingerprints: tuple[str, ...] = ()
     # The board's own, not derived from the transcript.
     submitter: str = "anonymous"
     trusted: bool = False
@@ -110,3 +115,6 @@ class Totals(Cell, frozen=True, kw_only=True):
     cost_usd_known: int
     duration_ms: float
     duration_ms_known: int
+    # The first and last by name of the models that served them: enough to tell one from several, with no sorting.
+    first_served: str | None = None
+    last_served: str | None = None

@@ -17,6 +17,7 @@ COLUMNS = ", ".join(StoredRun.__struct_fields__)
 _BOARDS_OWN = ("id", "submitter", "trusted", "vouched", "repeats")
 _FIELDS = [name for name in StoredRun.__struct_fields__ if name not in _BOARDS_OWN]
 _JSON = ("flags", "rules", "difference")
+_ARRAYS = ("served_models", "served_providers", "served_fingerprints")
 
 _VALUES = [
     f"CASE WHEN NOT handle_taken THEN ${place}::text END" if name == "handle" else f"${place}"
@@ -101,11 +102,12 @@ async def runs_of(database: Database, model: str, limit: int, offset: int) -> li
 
 def columns_of(run: StoredRun) -> dict[str, Any]:
     values = msgspec.structs.asdict(run)
+    values |= {name: list(values[name]) for name in _ARRAYS}  # as they are read, so that `reverify` sees no change
     return values | {name: msgspec.json.encode(values[name]).decode() for name in _JSON if values[name] is not None}
 
 
 def read_run(row: asyncpg.Record) -> StoredRun:
-    values: dict[str, Any] = dict(row)
+    values: dict[str, Any] = dict(row) | {name: tuple(row[name]) for name in _ARRAYS}
     values["flags"] = msgspec.json.decode(row["flags"], type=tuple[Flag, ...])
     if row["repeats"]:  # not among the stored flags, which are the verifier's alone
         values["flags"] += (repeat_flag(row["repeats"]),)

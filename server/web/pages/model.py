@@ -27,6 +27,7 @@ PAGE_SIZE = 25
 _TRACK_PARAMETERS = ("game", "deck", "stake", "targetAnte")
 _MOST_NAMES = 5
 _MOST_PLACES = 12
+_MOST_SERVED = 12
 _MOST_SEEDS = 24
 _MOST_ENTRIES = 50
 _GAMES_A_SEED = 6
@@ -141,6 +142,7 @@ async def _figures(database: Database, scope: Scope, row: Row, number: int) -> d
     latest = await models.seed_games(database, scope, seeds, _GAMES_A_SEED)
     return {
         "names": await models.names(database, scope, _MOST_NAMES),
+        "serving": await models.serving(database, scope, _MOST_SERVED),
         "seeds": {seed: [game for game in latest if game.seed == seed] for seed in seeds},
         "distribution": model_charts.distribution(await models.score_bins(database, scope, model_charts.BINS)),
         "history": model_charts.history(await models.history(database, scope, _HISTORY_POINTS)),

@@ -41,11 +41,14 @@ function callOf({ tool, args }) {
   }
 }
 
-function usageOf({ tokensIn, tokensOut, costUsd }) {
+function usageOf({ tokensIn, tokensOut, tokensCached, tokensReasoning, costUsd, served }) {
   return [
     tokensIn != null && `${figure(tokensIn)} tokens in`,
+    tokensCached != null && `${figure(tokensCached)} cached`,
     tokensOut != null && `${figure(tokensOut)} tokens out`,
+    tokensReasoning != null && `${figure(tokensReasoning)} reasoning`,
     costUsd != null && `$${Number(costUsd.toPrecision(3))}`,
+    ...[served?.model, served?.provider, served?.fingerprint].map((name) => name && text(name, 200)),
   ].filter(Boolean).join(" · ");
 }
 
