@@ -88,6 +88,8 @@ class Bench:
             return entrant.setup.resume(
                 record, lambda warning: self.on_warning(slot, entrant.scrubber.text(warning)), is_own=not slot.kept_as
             )
+        if entrant.setup and slot.track.game == "hosted":
+            entrant.setup.check_effort(self.budget.add)
         return entrant.make_player(), entrant.build
 
     def _play_out(self, slot: Slot, game: RecordedGame, player: Player, interrupted: Callable[[], bool]) -> Ending:

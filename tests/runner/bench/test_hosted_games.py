@@ -13,7 +13,7 @@ from runner.board.client import BoardClient
 from runner.board.keys import key_for, key_header, key_path
 from runner.client.mcp import _Calls
 from tests.boards import running_board
-from tests.providers import Raw, tool_reply
+from tests.providers import Raw, scripted_provider, tool_reply
 
 HOSTED = ("--game", "hosted", "--runs-dir", "runs")
 LIVE = ("live", *HOSTED, "--no-viewer")
@@ -83,6 +83,19 @@ def kept():
 
 def unfinished():
     return [*Path("runs").glob("*.journal.jsonl"), *Path("runs").glob("*.deal")]
+
+
+def test_no_game_is_dealt_to_an_effort_that_is_not_applied(runner, board, model, wire, monkeypatch):
+    monkeypatch.setenv("MODEL_REASONING_EFFORT", "high")
+    replies = [Raw(body=tool_reply("select_blind"), headers={"anthropic-organization-id": "1"})]
+    with scripted_provider(lambda request, headers: replies[0]) as provider:
+        monkeypatch.setenv("BASE_URL", provider.base_url)
+        result = runner(*LIVE)
+        assert (result.exit_code, "ignores the reasoning effort" in result.output) == (1, True)
+        assert (wire.deals(), unfinished()) == (set(), [])
+        replies[0] = tool_reply("cash_out")
+        assert runner(*LIVE).exit_code == 0
+    assert [game["model"]["settings"]["reasoningEffort"] for game in kept()] == ["high"]
 
 
 def test_a_bench_fills_up_and_keeps_transcripts_that_verify_and_are_not_sent(runner, board, loser, wire):

@@ -18,7 +18,7 @@ from shared_scoring.referee.record import Ending
 from shared_scoring.referee.turn import Decision
 from shared_scoring.setups import setup_of
 from shared_scoring.verdict import Track
-from tests.providers import Raw, json_reply, scripted_provider, text_reply, tool_reply
+from tests.providers import Raw, as_response, json_reply, scripted_provider, text_reply, tool_reply
 
 BENCH, LIVE = ("bench", "--game", "practice"), ("live", "--no-viewer", "--game", "practice")
 MOVES = 3  # all illegal, after which a game is stuck
@@ -153,6 +153,19 @@ def test_a_game_whose_own_settings_are_now_refused_finishes_as_mixed(runner, pro
     provider.instead = lambda request: request["max_tokens"] > 99 and refusal("the context is too long")
     result = runner(*LIVE)
     assert (result.exit_code, "mixed" in result.output, games()[0].model.mixed) == (0, True, True)
+
+
+def test_a_switch_to_the_responses_api_survives_a_pause_and_splits_nothing(runner, provider, monkeypatch):
+    replies = [refusal("use /v1/responses"), as_response(tool_reply("cash_out")), refusal("org-Acme1 is out", 402)]
+    provider.instead = lambda request: replies.pop(0) if replies else as_response(tool_reply("cash_out"))
+    assert "org-Acme1" in runner(*BENCH).output
+    assert games()[0].run_record.error == "no answer from acme/m: error 402 (check the account's credit)"
+    assert runner(*BENCH).exit_code == 0
+    assert provider.paths == ["/v1/chat/completions"] + ["/v1/responses"] * (MOVES + 1)
+    provider.instead = lambda request: None
+    monkeypatch.setenv("MODEL_API", "chat")
+    assert "1 of 2 games are already played" in runner(*BENCH, "--runs-per-seed", 2).output
+    assert ([game.model.mixed for game in games()], len(setups())) == ([False, False], 1)
 
 
 def test_settings_refused_in_one_game_of_a_bench_stay_refused_and_split_nothing(runner, provider):

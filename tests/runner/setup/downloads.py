@@ -60,13 +60,14 @@ def archives():
 
 @contextmanager
 def serving(pages):
-    """Each page is a body, or a status, a body and headers."""
+    """Each page is a body, or a status, a body and headers, or a function from the request's headers to either."""
     site = SimpleNamespace(pages=pages, requests=[])
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             site.requests.append(SimpleNamespace(path=self.path, headers=self.headers))
             page = pages.get(self.path, (404, b"", {}))
+            page = page(self.headers) if callable(page) else page
             status, body, headers = (200, page, {}) if isinstance(page, bytes) else page
             self.send_response_only(status)
             for name, value in ({"Content-Length": len(body)} | headers).items():

@@ -99,6 +99,17 @@ def test_the_model_is_only_asked_for_its_list(setup, site, page, status, message
     assert asked == [("/v1/models", key) for key in keys]
 
 
+def test_anthropic_is_asked_in_its_own_way_and_takes_no_effort(setup, site, monkeypatch):
+    def models(headers):
+        known = headers["x-api-key"] == KEY and headers["anthropic-version"] and not headers["Authorization"]
+        return b'{"data": [{"id": "tiny"}]}' if known else (401, b"", {})
+
+    site.pages["/v1/models"] = models
+    assert "lists tiny" in setup("check", "model")
+    monkeypatch.setenv("MODEL_REASONING_EFFORT", "high")
+    assert "ignores the reasoning effort" in setup("check", "model", status=1)
+
+
 def test_the_key_follows_no_redirect_to_another_server(setup, site):
     site.pages["/v1/models"] = (307, b"", {"Location": site.url.replace("127.0.0.1", "localhost") + "/elsewhere"})
     assert "307" in setup("check", "model", status=1)
