@@ -21,6 +21,7 @@ from shared_scoring.transcript import Model
 
 _REFERENCE = re.compile(r"(?P<module>.+\.py|\w+(\.\w+)*):(?P<function>\w+(\.\w+)*)")
 _EXTRAS = ("last_error", "notes", "target_ante")  # fields of a turn, given to a function that names them
+_TURN = "turn"  # the whole of it, unless that parameter has a default and so a meaning of its own
 _LOADERS = ("<frozen", importlib.__file__, f"{Path(__file__).parent}{os.sep}")
 _LIBRARIES = tuple(f"{sysconfig.get_path(name)}{os.sep}" for name in ("stdlib", "purelib"))
 
@@ -39,8 +40,9 @@ class FunctionPlayer:
 
     def decide(self, turn: Turn) -> Decision:
         function = self._function
+        extras = {name: turn if name == _TURN else getattr(turn, name) for name in function.extras}
         try:
-            action = function.call(turn.state, **{name: getattr(turn, name) for name in function.extras})
+            action = function.call(turn.state, **extras)
             if inspect.iscoroutine(action):
                 action = awaited(action)
         except (Exception, SystemExit) as error:
@@ -102,10 +104,12 @@ def _extras(name: str, function: Any) -> tuple[str, ...]:
     try:
         signature = inspect.signature(function)
         extras = tuple(extra for extra in _EXTRAS if extra in signature.parameters)
+        if _TURN in signature.parameters and signature.parameters[_TURN].default is signature.empty:
+            extras += (_TURN,) if next(iter(signature.parameters)) != _TURN else ()
         signature.bind(None, **dict.fromkeys(extras))
     except (TypeError, ValueError) as error:
         raise RunnerFault(
-            f"{name} must be a function of the state, and optionally {', '.join(_EXTRAS)}: {error}"
+            f"{name} must be a function of the state, and optionally {', '.join((*_EXTRAS, _TURN))}: {error}"
         ) from None
     return extras
 

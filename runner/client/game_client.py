@@ -38,6 +38,7 @@ from runner.settings.play import as_deck, as_seed, as_stake, as_target_ante
 from shared_scoring.actions import ACTIONS
 from shared_scoring.codec import encode_transcript
 from shared_scoring.codehash import code_hash
+from shared_scoring.recall.in_view import available_actions
 from shared_scoring.referee.entries import Build
 from shared_scoring.referee.turn import Turn
 from shared_scoring.transcript import LONGEST_NAME, State, Transcript
@@ -139,8 +140,8 @@ class GameClient:
         return self._game().record.state
 
     def get_valid_actions(self) -> list[str]:
-        """The tools on offer now. There are none before a game is started, or once it has ended."""
-        return list(self.get_state().legal_actions) if self._held.game and not self._held.ending else []
+        """The tools that have something to act on now. There are none before a game is started, or once it ends."""
+        return list(available_actions(self.get_state())) if self._held.game and not self._held.ending else []
 
     @staticmethod
     def get_tools() -> list[dict[str, Any]]:
@@ -176,7 +177,7 @@ class GameClient:
 
     @property
     def turn(self) -> Turn | None:
-        """The state with the target ante, the player's notes and its last error. None before a game is started."""
+        """The state with all else that a player knows: its memory, notes and last error. None before a game is started."""
         return self._held.game.record.turn if self._held.game else None
 
     @property

@@ -193,7 +193,7 @@ class Dealer:
             return  # Another server has ended it.
         now = max(_now_ms(), sitting.moved_at)
         admitted = await self._judges.run(finishing.run_of, record.began, rows, stored.seed, ending, now)
-        final = Moved(elapsed_ms=0, illegal=record.turn.last_error, state=record.state)
+        final = Moved(elapsed_ms=0, illegal=record.last_error, state=record.state)
         if await store.end(self._database, stored.place, admitted, packed(final)):
             metrics.HOSTED_GAMES.labels(ending.abandoned or ending.outcome).inc()
             self.announcer.tell(result_event(record, ending.outcome, now))
@@ -304,7 +304,7 @@ def _position(game: _Open | StoredGame) -> HostedPosition:
 
 def _in_play(sitting: Sitting) -> HostedPosition:
     record = sitting.record
-    return _after(record.began.game_id, sitting.moves, record.state, record.turn.last_error, sitting.moved_at)
+    return _after(record.began.game_id, sitting.moves, record.state, record.last_error, sitting.moved_at)
 
 
 def _after(game_id: str, moves: int, state: State, illegal: str | None, moved_at: int) -> HostedPosition:

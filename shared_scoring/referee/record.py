@@ -11,6 +11,7 @@ from shared_scoring import score
 from shared_scoring.facts import facts_of
 from shared_scoring.outcome import STUCK_ILLEGAL, STUCK_UNCHANGED
 from shared_scoring.phases import GAME_OVER
+from shared_scoring.recall.memory import AT_START, Memory, remember
 from shared_scoring.referee.entries import OTHER_SETUP, REFUSED_PARAMETERS, Began, Decided, JournalEntry, Moved, Resumed
 from shared_scoring.referee.faults import Fault
 from shared_scoring.referee.turn import Turn
@@ -56,6 +57,7 @@ class GameRecord:
         self._prompts: set[str | None] = set()  # those on which a decision was made; None is unknown
         self._hand_order: tuple[str, ...] = ()
         self._elapsed_ms = self._illegal_streak = self._idle_streak = 0
+        self._memory, self._remembered = AT_START, 0  # after so many moves
         for entry in later:
             self.add(entry)
 
@@ -113,9 +115,27 @@ class GameRecord:
             self.notes = move.args["notes"] or self.notes
 
     @property
+    def last_error(self) -> str | None:
+        return self.moves[-1].illegal if self.moves else None
+
+    @property
     def turn(self) -> Turn:
-        last_error = self.moves[-1].illegal if self.moves else None
-        return Turn(state=self.state, target_ante=self.target_ante, notes=self.notes, last_error=last_error)
+        return Turn(
+            state=self.state,
+            target_ante=self.target_ante,
+            notes=self.notes,
+            last_error=self.last_error,
+            memory=self._recall(),
+        )
+
+    def _recall(self) -> Memory:
+        """Each move is folded in once, and only for a player that asks."""
+        moves = self.moves
+        for index in range(self._remembered, len(moves)):
+            after = moves[index + 1].state if index + 1 < len(moves) else self.state
+            self._memory = remember(self._memory, moves[index], after)
+        self._remembered = len(moves)
+        return self._memory
 
     def ending(self, limits: GameLimits) -> Ending | None:
         """How the game has ended, if it can take no more moves."""

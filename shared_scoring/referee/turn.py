@@ -4,6 +4,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from shared_scoring.recall.in_view import PLANETS, RARITIES, PlanetGain, available_actions, things_in
+from shared_scoring.recall.memory import Memory
 from shared_scoring.transcript import Served, State
 
 
@@ -14,6 +16,22 @@ class Turn(Struct, frozen=True, kw_only=True):
     target_ante: int
     notes: str = ""  # the last that it wrote
     last_error: str | None = None  # why its last move was refused
+    memory: Memory = Memory()  # what it has seen of the game so far
+
+    @property
+    def available_actions(self) -> tuple[str, ...]:
+        """The legal actions that have something to act on."""
+        return available_actions(self.state)
+
+    @property
+    def rarities(self) -> dict[str, str]:
+        """Of each joker in view, by key."""
+        return {card.key: RARITIES[card.key] for card in things_in(self.state) if card.key in RARITIES}
+
+    @property
+    def planets(self) -> dict[str, PlanetGain]:
+        """What each Planet in view adds to its poker hand, by key."""
+        return {card.key: PLANETS[card.key] for card in things_in(self.state) if card.key in PLANETS}
 
 
 class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):

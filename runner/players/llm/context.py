@@ -1,6 +1,7 @@
 """All that a template is given. What is withheld here, no prompt can show."""
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
@@ -9,6 +10,7 @@ from shared_scoring.actions import ACTIONS, NOTES_LIMIT
 from shared_scoring.catalog.cards import EDITIONS, ENHANCEMENTS, RANKS, SEALS, SUIT_NAMES
 from shared_scoring.catalog.decks import DECKS, STAKES
 from shared_scoring.catalog.hands import HANDS
+from shared_scoring.catalog.tags import TAGS
 from shared_scoring.catalog.vouchers import VOUCHERS
 from shared_scoring.phases import WITH_BLIND
 from shared_scoring.referee.turn import Turn
@@ -21,7 +23,7 @@ def context_of(turn: Turn, mode: str) -> dict[str, Any]:
     state = replace(turn.state, seed="", poker_hands=_known_hands(turn.state))
     if state.state not in WITH_BLIND:
         state = replace(state, blind=None, score=Chips(state.score.chips, 0))
-    stakes = list(STAKES)
+    memory, stakes = turn.memory, list(STAKES)
     handicaps = stakes[1 : stakes.index(state.stake) + 1] if state.stake in STAKES else []
     return _RULES | {
         "mode": mode,
@@ -35,7 +37,13 @@ def context_of(turn: Turn, mode: str) -> dict[str, Any]:
         "stake_texts": [STAKES[stake].text for stake in handicaps],
         "vouchers": [VOUCHERS[key] for key in sorted(state.used_vouchers) if key in VOUCHERS],
         "deck_size": len((state.deck_cards or "").split()),
-        "deck": _deck(state.deck_cards or ""),
+        "deck": _deck((state.deck_cards or "").split()),
+        "available_actions": [ACTIONS[name] for name in turn.available_actions if name in ACTIONS],
+        "memory": memory,
+        "unseen": _deck(memory.unseen.cards) if memory.unseen else {},
+        "tags": [(TAGS[name], count) for name, count in Counter(memory.tags or ()).items()],
+        "rarities": turn.rarities,
+        "planets": turn.planets,
     }
 
 
@@ -47,10 +55,10 @@ def _known_hands(state: State) -> tuple[PokerHand, ...]:
     )
 
 
-def _deck(deck_cards: str) -> dict[str, list[tuple[str, int]]]:
+def _deck(entries: Sequence[str]) -> dict[str, list[tuple[str, int]]]:
     """For each suit, its cards from the Ace down and how many there are of each."""
     suits: dict[str, list[tuple[str, int]]] = {name: [] for name in SUIT_NAMES.values()}
-    for entry, count in sorted(Counter(deck_cards.split()).items(), key=_ace_first):
+    for entry, count in sorted(Counter(entries).items(), key=_ace_first):
         suit, card = (SUIT_NAMES[entry[0]], entry[2:]) if entry[0] in SUIT_NAMES else ("No suit", entry)
         suits.setdefault(suit, []).append((card.replace("m_stone", "STONE"), count))
     return {suit: cards for suit, cards in suits.items() if cards}

@@ -43,10 +43,13 @@ class Prompt:
         )
         self._jinja.filters["number"] = _number
         needed = [_SYSTEM, _TURN, _RETRY, *_PHASES.values()]
+        self._variables: set[str] = set()
         for name, source in sources.items():
             try:
                 self._jinja.get_template(name)
-                needed += filter(None, meta.find_referenced_templates(self._jinja.parse(source)))
+                parsed = self._jinja.parse(source)
+                needed += filter(None, meta.find_referenced_templates(parsed))
+                self._variables |= meta.find_undeclared_variables(parsed)
             except TemplateSyntaxError as error:
                 raise RunnerFault(f"the prompt template {name}, line {error.lineno}: {error.message}") from None
         if missing := sorted(set(needed) - set(sources)):
@@ -55,6 +58,10 @@ class Prompt:
             for turn in sample_turns(phase):
                 for mode in ("tools", "json"):
                     self.messages(turn, mode, again=True)
+
+    def offered(self, turn: Turn) -> tuple[str, ...]:
+        """The tools that go with the messages. They follow the templates, so that one hash is one request."""
+        return turn.available_actions if "available_actions" in self._variables else turn.state.legal_actions
 
     def messages(self, turn: Turn, mode: str, *, again: bool = False) -> Messages:
         """`again` is for the second request, after an answer without a call."""

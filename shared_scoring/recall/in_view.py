@@ -1,0 +1,42 @@
+"""What the game's screen tells of the things in view, and balatrobot's state does not."""
+
+from msgspec import Struct
+
+from shared_scoring.catalog.consumables import CONSUMABLES
+from shared_scoring.catalog.hands import HANDS
+from shared_scoring.catalog.jokers import COMMON, JOKERS, LEGENDARY, RARE, UNCOMMON
+from shared_scoring.transcript import Card, State
+
+
+class PlanetGain(Struct, frozen=True):
+    hand: str
+    chips: int
+    mult: int
+
+
+_RARITY_NAMES = {COMMON: "common", UNCOMMON: "uncommon", RARE: "rare", LEGENDARY: "legendary"}
+RARITIES = {key: _RARITY_NAMES[joker.rarity] for key, joker in JOKERS.items()}
+PLANETS = {
+    key: PlanetGain(kind.hand, HANDS[kind.hand].level_chips, HANDS[kind.hand].level_mult)
+    for key, kind in CONSUMABLES.items()
+    if kind.hand
+}
+
+
+def things_in(state: State) -> tuple[Card, ...]:
+    """All that may be a joker or a consumable."""
+    on_offer = (*(state.shop.cards if state.shop else ()), *(state.pack.cards if state.pack else ()))
+    return (*state.jokers, *state.consumables, *on_offer)
+
+
+def available_actions(state: State) -> tuple[str, ...]:
+    """The legal actions, less those that have nothing to act on."""
+    has_object = {
+        "shop_sell": state.consumables or any(not joker.eternal for joker in state.jokers),
+        "use_consumable": state.consumables,
+        "shop_buy": not state.shop or state.shop.cards or state.shop.vouchers or state.shop.packs,
+        "rearrange_jokers": len(state.jokers) > 1,
+        "rearrange_consumables": len(state.consumables) > 1,
+        "rearrange_hand": len(state.hand_cards) > 1,
+    }
+    return tuple([name for name in state.legal_actions if has_object.get(name, True)])
