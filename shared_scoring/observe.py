@@ -106,7 +106,7 @@ def _card(index: int, raw: Json) -> Card:
         seal=modifier.get("seal"),
         sell_cost=raw["cost"]["sell"],
         buy_cost=raw["cost"]["buy"],
-        effect=value.get("effect") or None,
+        effect=None if "suit" in value and flags.get("debuff") else value.get("effect") or None,
         eternal=modifier.get("eternal"),
         perishable=modifier.get("perishable"),
         rental=modifier.get("rental"),

@@ -177,7 +177,7 @@ class GameClient:
 
     @property
     def turn(self) -> Turn | None:
-        """The state with all else that a player knows: its memory, notes and last error. None before a game is started."""
+        """The state with all else that a player knows, its notes included. None before a game is started."""
         return self._held.game.record.turn if self._held.game else None
 
     @property

@@ -30,8 +30,8 @@ _START_ARGUMENTS: Json = {
 _INSTRUCTIONS = (
     "Play Balatro: call start_run, then one of the state's legal_actions at a time, until the reply has an outcome. "
     "Every reply is the new state. Its `memory` has your last move, your tags and the cards not yet seen this round. "
-    "Reach each blind's target with poker hands before your hands run out, and buy "
-    "jokers between blinds. Indices count from 0 and can change after any move. A refused move changes nothing, "
+    "Reach each blind's target with poker hands before your hands run out, and buy jokers between blinds. "
+    "Indices count from 0 and can change after any move. A refused move changes nothing, "
     "but lowers the score, and a long series of them ends the game."
 )
 

@@ -5,6 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import zip_longest
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -28,6 +30,8 @@ NOT_ON_OFFER = "not among the actions on offer"
 UNKNOWN_PROMPT = "prompt not known (--rebuilt-prompts includes them)"
 NOT_RENDERED = "the templates cannot show the state"
 
+FIRST_PROMPTS = Path(__file__).with_name("prompts_0_5_0")  # that release's, which are known by their hash
+
 _WRITTEN_IN_FULL = 1e14  # the game writes larger numbers with an exponent
 _ASKED_IN = (BLIND_SELECT, HAND, ROUND_EVAL, SHOP, PACK)
 # What a board's redaction or our scrubber leaves in a text that it has changed.
@@ -47,7 +51,7 @@ class Chat:
         read, mode = transcript.model.known_prompt(transcript.code_hash), self.mode or transcript.model.mode
         known = "exact" if mode == transcript.model.mode else "converted"
         as_written = as_written and not any(map(is_shortened, transcript.moves))
-        own = next((each for each in (self.prompt, load_prompt()) if each.hash == read), None)
+        own = next((each for each in _known_prompts(self.prompt) if each.hash == read), None)
         run = about(transcript, verdict)
         for step, (turn, move) in enumerate(_turns(transcript)):
             if cause := _why_no_example(move):
@@ -57,6 +61,10 @@ class Chat:
             if not (exact or self.rebuild):
                 self.left_out[UNKNOWN_PROMPT] += 1
                 continue
+            offered = (exact or self.prompt).offered(turn)
+            if move.tool not in offered:
+                self.left_out[NOT_ON_OFFER] += 1
+                continue
             again = bool(exact and known == "exact" and (move.diagnostic or {}).get("askedAgain"))
             try:
                 request = (exact or self.prompt).messages(turn, mode, again=again)
@@ -65,11 +73,17 @@ class Chat:
                 continue
             line: Line = {"messages": [*request, _call(move, step) if mode == "tools" else _json_answer(move)]}
             if mode == "tools":
-                line["tools"] = tools_for(move.state.legal_actions)
+                line["tools"] = tools_for(offered)
             if self.with_metadata:
                 line["metadata"] = {"run": run, "step": step, "prompt": known if exact else "rebuilt"}
                 line["metadata"] |= serving_of(move)
             yield line
+
+
+def _known_prompts(given: Prompt) -> Iterator[Prompt]:
+    yield given
+    yield load_prompt()
+    yield load_prompt(FIRST_PROMPTS)
 
 
 def _why_no_example(move: Move) -> str | None:
@@ -102,7 +116,7 @@ def _json_answer(move: Move) -> Line:
 
 
 def _turns(transcript: Transcript) -> Iterator[tuple[Turn, Move]]:
-    """The play loop's own record is filled again, so notes and errors carry over exactly as they did."""
+    """The play loop's own record is filled again, so notes, errors and memory carry over exactly as they did."""
     record = GameRecord(
         Began(
             format=JOURNAL_FORMAT,
@@ -114,10 +128,10 @@ def _turns(transcript: Transcript) -> Iterator[tuple[Turn, Move]]:
             state=next(transcript.states()),
         )
     )
-    for move in transcript.moves:
+    for move, after in zip_longest(transcript.moves, [later.state for later in transcript.moves[1:]]):
         yield replace(record.turn, state=_as_played(move.state)), move
         record.add(Decided(ts=0, elapsed_ms=0, decision=Decision(tool=move.tool, args=move.args)))
-        record.add(Moved(elapsed_ms=0, illegal=move.illegal))
+        record.add(Moved(elapsed_ms=0, illegal=move.illegal, state=after))
 
 
 def _as_played(state: State) -> State:

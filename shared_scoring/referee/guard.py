@@ -14,6 +14,8 @@ from shared_scoring.catalog.cards import MAX_SELECTED
 from shared_scoring.catalog.consumables import CONSUMABLES, ConsumableKind
 from shared_scoring.catalog.jokers import JOKERS
 from shared_scoring.catalog.usability import Situation, unmet_need
+from shared_scoring.observe import observe
+from shared_scoring.recall.in_view import available_actions
 from shared_scoring.referee.faults import ModelFault
 
 Json = dict[str, Any]
@@ -36,10 +38,10 @@ def admit(
     try:
         act = parse_act(tool, args)
     except BadAction as error:
-        hint = f"; you can {', '.join(legal)}" if error.code == "UNKNOWN_TOOL" else ""
+        hint = f"; you can {_choices(raw, legal)}" if error.code == "UNKNOWN_TOOL" else ""
         raise ModelFault(error.code, f"{error}{hint}") from None
     if tool not in legal:
-        raise ModelFault("NOT_NOW", f"{tool} is not possible now; you can {', '.join(legal)}")
+        raise ModelFault("NOT_NOW", f"{tool} is not possible now; you can {_choices(raw, legal)}")
     if tool in ("play_hand", "discard"):
         _check_selection(raw, act.cards)
     elif tool == "shop_buy":
@@ -51,6 +53,10 @@ def admit(
     elif tool == "use_consumable" or act.card is not None:
         return _with_usable_card(raw, act, last_consumable, keyed)
     return act
+
+
+def _choices(raw: Json, legal: Sequence[str]) -> str:
+    return ", ".join(name for name in available_actions(observe(raw)) if name in legal)
 
 
 def consumable_used(act: Act, raw: Json) -> ConsumableKind | None:

@@ -129,7 +129,7 @@ class ModelPlayer:
 
     def _ask_for_move(self, turn: Turn, requests: _Requests, *, again: bool) -> tuple[Answer, FoundMove | NoMove]:
         # The first answer is not sent back: some providers then demand its reasoning too.
-        mode, offered = self._spec.mode, turn.state.legal_actions
+        mode, offered = self._spec.mode, self._prompt.offered(turn)
         request: Json = {"messages": self._prompt.messages(turn, mode, again=again)}
         if mode == "tools":
             request["tools"] = tools_for(offered)

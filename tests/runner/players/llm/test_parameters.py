@@ -20,7 +20,7 @@ def test_the_legal_actions_are_offered_as_tools_with_notes():
         player.decide(turn_in())
     [request] = provider.requests
     tools = {tool["function"]["name"]: tool["function"]["parameters"] for tool in request["tools"]}
-    assert tuple(tools) == turn_in().state.legal_actions
+    assert tuple(tools) == ("play_hand", "discard", "rearrange_hand")
     for name, schema in tools.items():
         assert list(schema["properties"]) == [*(argument.name for argument in ACTIONS[name].arguments), "notes"]
     assert tools["play_hand"]["required"] == ["cards"]

@@ -32,7 +32,7 @@ def test_every_turn_shows_its_actions_and_things_but_not_the_seed(mode):
         state, text = turn.state, shown(turn, mode)
         shop = (*state.shop.cards, *state.shop.vouchers, *state.shop.packs) if state.shop else ()
         things = (*state.jokers, *state.consumables, *shop, *(state.pack.cards if state.pack else ()))
-        assert all(word in text for word in (*state.legal_actions, *(card.effect or "" for card in things)))
+        assert all(word in text for word in (*turn.available_actions, *(card.effect or "" for card in things)))
         assert state.seed not in text
     assert len({render(turn, mode)[0]["content"] for turn in turns()}) == 1  # so that providers can cache it
 
