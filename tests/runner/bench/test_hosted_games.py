@@ -279,3 +279,12 @@ def test_an_mcp_client_is_told_what_becomes_of_its_games(board):
         first, second = (calls.answer("start_run", {}).structured_content for _ in range(2))
     assert "is public" in first["notices"][0]
     assert "resigned because another game was started" in second["notices"][0]
+
+
+def test_a_player_whose_provider_fails_holds_up_no_other(runner, board, loser):
+    loser.credit = 2
+    result = runner("bench", "env", "naive", *HOSTED, "--games", 2)
+    assert (result.exit_code, len(kept()), len(unfinished())) == (1, 2, 1), result.output
+    loser.credit = 1_000
+    result = runner("bench", "env", "naive", *HOSTED, "--games", 2)
+    assert (result.exit_code, len(kept()), loser.paid) == (0, 4, 2 * MOVES), result.output

@@ -131,3 +131,14 @@ def test_a_move_that_was_not_on_offer_is_no_example():
     result = runner("export", *CHAT, save(body), "--rebuilt-prompts")
     assert "1 move: not among the actions on offer" in result.stderr
     assert "Wrote 5 lines" in result.stderr
+
+
+def test_a_game_is_exported_in_the_other_mode_as_if_played_in_it():
+    moves = [(move["tool"], move["args"] | {"notes": "plan"}) for move in honest_body()["moves"]]
+    for mode, reply in (("tools", tool_reply), ("json", json_reply)):
+        play(mode, [reply(tool, args, reasoning="why") for tool, args in moves], "--runs-dir", mode)
+    for played, wanted in (("tools", "json"), ("json", "tools")):
+        converted, native = (exported(*CHAT, "--runs-dir", runs, "--mode", wanted) for runs in (played, wanted))
+        assert [asked(line, None) for line in converted] == [asked(line, None) for line in native]
+        assert (set(marks(converted)), set(marks(native))) == ({"converted"}, {"exact"})
+    assert runner("export", "--mode", "json").exit_code == 2
