@@ -102,4 +102,4 @@ def test_the_first_releases_templates_still_make_that_releases_request():
     """The digest is of what release 0.5.0 sent for this turn."""
     prompt, turn = load_prompt(FIRST_PROMPTS), turn_in()
     request = json.dumps([prompt.messages(turn, "tools"), tools_for(prompt.offered(turn))])
-    assert hashlib.sha256(request.encode()).hexdigest()[:16] == ""
+    assert hashlib.sha256(request.encode()).hexdigest()[:16] == "09f611cc6949989f"
