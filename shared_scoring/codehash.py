@@ -25,7 +25,7 @@ COVERED = (
     *("runner/board/hosted.py", "runner/runs/hosted_game.py", "shared_scoring/hosted.py"),
     *("runner/privacy.py", "shared_scoring/private_text.py"),
     *("shared_scoring/actions.py", "shared_scoring/phases.py", "shared_scoring/catalog"),
-    *("shared_scoring/observe.py", "shared_scoring/transcript.py"),
+    *("shared_scoring/observe.py", "shared_scoring/recall", "shared_scoring/transcript.py"),
     *("shared_scoring/score.py", "shared_scoring/outcome.py", "shared_scoring/facts.py"),
     "shared_scoring/codehash.py",
 )

@@ -51,7 +51,7 @@ def test_the_scripted_reply_and_the_request_have_only_fields_that_the_sdk_knows(
     )
     assert (sent["reasoning"], sent["text"]) == ({"summary": "detailed", "effort": "high"}, {"verbosity": "low"})
     assert [(tool["name"], tool["strict"]) for tool in sent["tools"]] == [
-        (name, False) for name in turn_in().state.legal_actions
+        (name, False) for name in turn_in().available_actions
     ]
 
 
