@@ -127,7 +127,7 @@ def _show_results(console: Console, say: Callable[[str], None], lineups: list[Li
         else:
             say(f"{path}: {verdict}")
     if verdicts:
-        games = games_summary(verdicts) if len(lineups) > 1 else games_table("Games", verdicts)
+        games = f"\n{games_summary(verdicts)}\n" if len(lineups) > 1 else games_table("Games", verdicts)
         console.print("", games, *leaderboard_tables(rank(verdicts)))
 
 

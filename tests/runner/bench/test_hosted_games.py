@@ -284,7 +284,7 @@ def test_an_mcp_client_is_told_what_becomes_of_its_games(board):
 def test_a_player_whose_provider_fails_holds_up_no_other(runner, board, loser):
     loser.credit = 2
     result = runner("bench", "env", "naive", *HOSTED, "--games", 2)
-    assert (result.exit_code, len(kept()), len(unfinished())) == (1, 2, 1), result.output
+    assert (result.exit_code, len(kept()), "Still open on the board: 1 game" in result.output) == (1, 2, True)
     loser.credit = 1_000
     result = runner("bench", "env", "naive", *HOSTED, "--games", 2)
     assert (result.exit_code, len(kept()), loser.paid) == (0, 4, 2 * MOVES), result.output
