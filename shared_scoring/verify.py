@@ -134,6 +134,8 @@ def _first_of_each(flags: Iterable[Flag]) -> tuple[Flag, ...]:
 
 def _tally(transcript: Transcript, states: Sequence[Facts], outcome: Outcome, illegal: int) -> Tally:
     record, last = transcript.run_record, states[-1]
+    # A hosted game may have no move. That shows nothing of what its model costs, least of all that it is free.
+    no_tokens, no_cost = (partial or not transcript.moves for partial in (record.tokens_partial, record.cost_partial))
     served = {move.served for move in transcript.moves if move.served}
     return Tally(
         max_ante=min(max(state.ante for state in states) - 1, transcript.target_ante),
@@ -143,9 +145,9 @@ def _tally(transcript: Transcript, states: Sequence[Facts], outcome: Outcome, il
         illegal_actions=illegal,
         ended_by=last.blind.name if outcome == "lost" and last.blind else None,
         duration_ms=max(0.0, record.duration_ms),
-        tokens_in=None if record.tokens_partial else record.tokens_in,
-        tokens_out=None if record.tokens_partial else record.tokens_out,
-        cost_usd=None if record.cost_partial else record.cost_usd,
+        tokens_in=None if no_tokens else record.tokens_in,
+        tokens_out=None if no_tokens else record.tokens_out,
+        cost_usd=None if no_cost else record.cost_usd,
         tokens_cached=token_total(move.tokens_cached for move in transcript.moves),
         tokens_reasoning=token_total(move.tokens_reasoning for move in transcript.moves),
         served_models=distinct_names(each.model for each in served),

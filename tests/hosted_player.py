@@ -1,27 +1,27 @@
-"""A baseline that plays hosted games over HTTP."""
+"""Players of hosted games, over HTTP."""
 
-import uuid
+import secrets
 
 import msgspec
 
 from runner.players.baselines import BASELINES
+from server.http.submitter_key import submitter_of
 from shared_scoring.referee.turn import Turn
 from shared_scoring.transcript import State
 from shared_scoring.version import VERSION
+from tests.boards import sql
+
+MODEL = {"name": "Test", "baseURLHost": "local", "modelId": "test/model", "mode": "tools"}
+CONFIG = {"deck": "RED", "stake": "WHITE", "targetAnte": 12}
 
 
-def deal_body(client_game_id=None, model="test-model", target=12):
-    return {
-        "clientGameId": client_game_id or uuid.uuid4().hex,
-        "evalVersion": VERSION,
-        "codeHash": "sha256:" + "0" * 64,
-        "model": {"name": model, "baseURLHost": "local", "modelId": model, "mode": "tools"},
-        "config": {"deck": "RED", "stake": "WHITE", "targetAnte": target},
-    }
+def deal_body(**changes):
+    build = {"evalVersion": VERSION, "codeHash": "sha256:0"}
+    return build | {"clientGameId": secrets.token_hex(8), "model": MODEL, "config": CONFIG} | changes
 
 
 def new_key():
-    return {"Authorization": f"Bearer {(uuid.uuid4().hex * 2)[:43]}"}
+    return {"Authorization": f"Bearer {secrets.token_hex(16)}"}
 
 
 def next_move(position, baseline="naive"):
@@ -30,12 +30,61 @@ def next_move(position, baseline="naive"):
     return {"move": position["move"], "tool": decision.tool, "args": decision.args}
 
 
+def plain_move(position):
+    """One card a hand, which loses the first blind in five moves."""
+    if position["state"]["state"] == "BLIND_SELECT":
+        return {"move": position["move"], "tool": "select_blind", "args": {}}
+    return {"move": position["move"], "tool": "play_hand", "args": {"cards": [0]}}
+
+
+def make_overdue(database, position):
+    sql(database, "UPDATE hosted_games SET expires_at = now() WHERE id = $1", position["gameId"])
+
+
+class KeyHolder:
+    """One key on one board, with any number of games."""
+
+    def __init__(self, client, headers=None):
+        self.client, self.headers = client, headers or new_key()
+
+    @property
+    def pseudonym(self):
+        return submitter_of({"authorization": self.headers["Authorization"]}).pseudonym
+
+    def ask_for_deal(self, **changes):
+        return self.client.post("/api/hosted", json=deal_body(**changes), headers=self.headers)
+
+    def deal(self, **changes):
+        return self.ask_for_deal(**changes).raise_for_status().json()
+
+    def send(self, position, **changes):
+        path = f"/api/hosted/{position['gameId']}/moves"
+        return self.client.post(path, json=plain_move(position) | changes, headers=self.headers)
+
+    def move(self, position, **changes):
+        return self.send(position, **changes).raise_for_status().json()
+
+    def lose(self, position, **changes):
+        while not position["outcome"]:
+            position = self.move(position, **changes)
+        return position
+
+    def look(self, position):
+        return self.client.get(f"/api/hosted/{position['gameId']}", headers=self.headers)
+
+    def resign(self, position):
+        return self.client.post(f"/api/hosted/{position['gameId']}/resign", headers=self.headers)
+
+    def transcript(self, position):
+        return self.client.get("/api/transcript", params={"game": position["runId"]}).raise_for_status()
+
+
 class HostedPlayer:
     """One game, under a key of its own. Each request is given the client of the board that it goes to."""
 
-    def __init__(self, board, **deal):
+    def __init__(self, board, **changes):
         self.key = new_key()
-        self.position = board.post("/api/hosted", json=deal_body(**deal), headers=self.key).raise_for_status().json()
+        self.position = KeyHolder(board, self.key).deal(**changes)
         self.id = self.position["gameId"]
         self.path = f"/api/hosted/{self.id}"
 
@@ -46,7 +95,7 @@ class HostedPlayer:
         self.position = self.send(board, next_move(self.position)).raise_for_status().json()
 
     def read(self, board):
-        return board.get(self.path, headers=self.key).raise_for_status().json()
+        return KeyHolder(board, self.key).look(self.position).raise_for_status().json()
 
     def resign(self, board):
-        return board.post(f"{self.path}/resign", headers=self.key).raise_for_status().json()
+        return KeyHolder(board, self.key).resign(self.position).raise_for_status().json()

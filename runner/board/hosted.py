@@ -17,6 +17,7 @@ from runner.games.hosted import Dealer, UnknownGame, VoidGame
 from runner.settings import SubmitSettings
 from runner.support.addresses import board_address
 from shared_scoring.hosted import EXPIRY_DAYS, DealBody, HostedPosition, MoveBody
+from shared_scoring.whole_numbers import as_played
 
 _FIRST_RETRIES = 2  # a board that has never answered is more likely absent than restarting
 _RETRIES = 7  # about a minute
@@ -106,9 +107,10 @@ class _BoardDealer(Dealer):
 
     def _position(self, response: httpx.Response, asked: str) -> HostedPosition:
         try:
-            return msgspec.json.decode(self._content(response, asked), type=HostedPosition)
+            position = msgspec.json.decode(self._content(response, asked), type=HostedPosition)
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             raise BoardFault(f"{self._address} did not answer with a game's position; check SUBMIT_URL") from None
+        return msgspec.structs.replace(position, state=as_played(position.state))
 
     def _content(self, response: httpx.Response, asked: str) -> bytes:
         if response.is_success:

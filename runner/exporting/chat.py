@@ -18,12 +18,13 @@ from runner.players.llm.prompt import Prompt, load_prompt
 from shared_scoring.actions import ACTIONS
 from shared_scoring.phases import BLIND_SELECT, HAND, PACK, ROUND_EVAL, SHOP
 from shared_scoring.private_text import HIDDEN
-from shared_scoring.referee.entries import JOURNAL_FORMAT, Began, Build, Decided, Moved
+from shared_scoring.referee.entries import JOURNAL_FORMAT, OTHER_SETUP, Began, Build, Decided, Moved
 from shared_scoring.referee.record import GameRecord
 from shared_scoring.referee.turn import Decision, Turn
 from shared_scoring.shortening import is_shortened
-from shared_scoring.transcript import Blind, Blinds, Chips, Move, State, Transcript
+from shared_scoring.transcript import Move, Transcript
 from shared_scoring.verdict import Accepted
+from shared_scoring.whole_numbers import as_played
 
 ILLEGAL = "illegal"
 NOT_ON_OFFER = "not among the actions on offer"
@@ -32,7 +33,6 @@ NOT_RENDERED = "the templates cannot show the state"
 
 FIRST_PROMPTS = Path(__file__).with_name("prompts_0_5_0")  # that release's, which are known by their hash
 
-_WRITTEN_IN_FULL = 1e14  # the game writes larger numbers with an exponent
 _ASKED_IN = (BLIND_SELECT, HAND, ROUND_EVAL, SHOP, PACK)
 # What a board's redaction or our scrubber leaves in a text that it has changed.
 _REDACTED = re.compile(rf"{re.escape(HIDDEN)}|\N{{HORIZONTAL ELLIPSIS}}|://|~[\\/]")
@@ -57,7 +57,9 @@ class Chat:
             if cause := _why_no_example(move):
                 self.left_out[cause] += 1
                 continue
-            exact = own if as_written or not _may_be_redacted(turn) else None
+            # A hosted game keeps the prompt's hash that it was dealt with, even if it went on under another.
+            changed = transcript.config.game == "hosted" and OTHER_SETUP in (move.diagnostic or {})
+            exact = own if not changed and (as_written or not _may_be_redacted(turn)) else None
             if not (exact or self.rebuild):
                 self.left_out[UNKNOWN_PROMPT] += 1
                 continue
@@ -129,28 +131,6 @@ def _turns(transcript: Transcript) -> Iterator[tuple[Turn, Move]]:
         )
     )
     for move, after in zip_longest(transcript.moves, [later.state for later in transcript.moves[1:]]):
-        yield replace(record.turn, state=_as_played(move.state)), move
+        yield replace(record.turn, state=as_played(move.state)), move
         record.add(Decided(ts=0, elapsed_ms=0, decision=Decision(tool=move.tool, args=move.args)))
         record.add(Moved(elapsed_ms=0, illegal=move.illegal, state=after))
-
-
-def _as_played(state: State) -> State:
-    """Reading a transcript turns the game's 300 into 300.0, which a template may print as it is."""
-    blinds = state.blinds
-    return replace(
-        state,
-        score=Chips(_whole(state.score.chips), _whole(state.score.target)),
-        blind=state.blind and _blind(state.blind),
-        blinds=blinds and Blinds(_blind(blinds.small), _blind(blinds.big), _blind(blinds.boss)),
-        poker_hands=tuple(
-            replace(hand, chips=_whole(hand.chips), mult=_whole(hand.mult)) for hand in state.poker_hands
-        ),
-    )
-
-
-def _blind(blind: Blind) -> Blind:
-    return replace(blind, score=_whole(blind.score))
-
-
-def _whole(number: float) -> float:
-    return int(number) if abs(number) < _WRITTEN_IN_FULL and number == int(number) else number

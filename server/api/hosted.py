@@ -17,6 +17,7 @@ from shared_scoring.codec import printable, readable_json
 from shared_scoring.hosted import MAX_MOVE_BYTES, DealBody, HostedPosition, MoveBody
 from shared_scoring.limits import broken_limit
 from shared_scoring.reply import Failure
+from shared_scoring.whole_numbers import as_played
 
 T = TypeVar("T")
 Reply = Response[HostedPosition | Failure]
@@ -78,7 +79,8 @@ async def _reply(request: AnyRequest, answer: Awaitable[HostedPosition]) -> Repl
     except NotGranted as refusal:
         wait = {"Retry-After": str(retry.AFTER_REFUSAL)} if refusal.status == 503 else {}
         return Response(refusal.reply, status_code=refusal.status, headers=_UNCACHED | wait)
-    return Response(msgspec.structs.replace(position, url=site_url(request, position.url)), headers=_UNCACHED)
+    shown = msgspec.structs.replace(position, state=as_played(position.state), url=site_url(request, position.url))
+    return Response(shown, headers=_UNCACHED)
 
 
 ROUTES = (deal_game, make_move, resign_game, read_position)

@@ -6,13 +6,17 @@ import shutil
 from pathlib import Path
 
 import httpx
+import msgspec
 import pytest
 
 from runner import BoardFault, GameClient, ModelFault, RunnerFault
 from runner.board.client import BoardClient
 from runner.board.keys import key_for, key_header, key_path
 from runner.client.mcp import _Calls
-from tests.boards import running_board
+from shared_scoring.codehash import PROMPTS
+from shared_scoring.referee.engine import hosted_seat
+from tests.boards import ROOT, fresh_database, running_board
+from tests.hosted_player import make_overdue
 from tests.providers import Raw, scripted_provider, tool_reply
 
 HOSTED = ("--game", "hosted", "--runs-dir", "runs")
@@ -23,8 +27,13 @@ MOVES = 5  # a blind, and four hands of one card, which lose on any seed
 
 
 @pytest.fixture(scope="module")
-def shared_board():
-    with running_board(RATE_LIMIT="off") as board:
+def board_database():
+    return fresh_database()
+
+
+@pytest.fixture(scope="module")
+def shared_board(board_database):
+    with running_board(DATABASE_URL=board_database, RATE_LIMIT="off") as board:
         yield board.url
 
 
@@ -171,6 +180,55 @@ def test_a_game_that_ended_on_the_board_meanwhile_is_kept_and_asks_nothing(runne
     httpx.post(f"{board}/api/hosted/{game_id}/resign", headers=key_header(url, key_for(url))).raise_for_status()
     assert runner(*LIVE).exit_code == 0
     assert (kept()[0]["abandoned"], loser.paid) == ("resigned", 2)
+
+
+@pytest.mark.parametrize("moves", [0, 2])
+def test_a_game_that_expired_while_paused_fills_its_slot_and_asks_nothing(runner, board, board_database, loser, moves):
+    loser.credit = moves
+    runner("bench", *HOSTED, "--games", 1)
+    [journal] = Path("runs").glob("*.journal.jsonl")
+    make_overdue(board_database, json.loads(journal.read_text().splitlines()[0]))
+    loser.credit = 1_000
+    result = runner("bench", *HOSTED, "--games", 1)
+    assert (result.exit_code, loser.paid, unfinished()) == (0, moves, [])
+    assert "expired after 7 days" in result.output
+    assert [(game["abandoned"], len(game["moves"])) for game in kept()] == [("expired", moves)]
+
+
+def test_a_game_that_expires_under_a_client_ends_with_no_illegal_move(board, board_database):
+    with GameClient("hosted", runs_dir="runs") as client:
+        client.start_run()
+        [journal] = Path("runs").glob("*.journal.jsonl")
+        make_overdue(board_database, json.loads(journal.read_text().splitlines()[0]))
+        with pytest.raises(ModelFault, match="GAME_OVER"):
+            client.execute_action(SELECT)
+        assert (client.outcome, client.transcript().abandoned, client.transcript().moves) == ("stuck", "expired", ())
+    assert unfinished() == []
+
+
+def test_a_player_sees_the_engines_state_to_the_letter(board):
+    with GameClient("hosted", runs_dir="runs") as client:
+        seen = [client.start_run(), client.execute_action(SELECT), client.execute_action(PLAY)]
+        client.resign()
+        seat = hosted_seat(client.transcript().config.seed, "RED", "WHITE")
+    dealt = [seat.state]
+    for action in (SELECT, PLAY):
+        seat.move(action["tool"], action.get("args"))
+        dealt.append(seat.state)
+    assert msgspec.json.encode(seen) == msgspec.json.encode(dealt)
+
+
+def test_moves_made_under_another_prompt_are_not_exported_under_the_first(runner, board, loser):
+    prompts = shutil.copytree(ROOT / PROMPTS, "prompts")
+    for template in Path(prompts).glob("system*"):
+        template.write_text(f"{template.read_text()}\nBe bold.")
+    loser.credit = 2
+    runner(*LIVE, "--prompt-dir", prompts)
+    shutil.move(prompts, "moved")
+    loser.credit = 1_000
+    assert "is gone" in runner(*LIVE).output
+    exported = runner("export", "--runs-dir", "runs", "--format", "chat", "--prompt-dir", "moved")
+    assert [json.loads(line)["metadata"]["step"] for line in exported.stdout.splitlines()] == [0, 1]
 
 
 def test_a_board_that_lacks_paid_moves_is_given_them_again(runner, board, loser):

@@ -3,7 +3,7 @@ import functools
 import pytest
 
 from tests.boards import board_client, fresh_database
-from tests.server.hosted.players import KeyHolder
+from tests.hosted_player import KeyHolder
 
 _shared_database = functools.cache(fresh_database)
 

@@ -8,16 +8,12 @@ from shared_scoring.codec import decode_transcript
 from shared_scoring.hosted import MoveBody
 from shared_scoring.verify import verify
 from tests.boards import board_client, sql, wait_until
+from tests.hosted_player import MODEL, KeyHolder, make_overdue
 from tests.maintaining import act, command, logged
-from tests.server.hosted.players import MODEL, KeyHolder
 
 
 def waiting(database, *positions):
     return [sql(database, "SELECT waiting FROM runs WHERE id = $1", it["runId"])[0][0] for it in positions]
-
-
-def make_overdue(database, position):
-    sql(database, "UPDATE hosted_games SET expires_at = now() WHERE id = $1", position["gameId"])
 
 
 def test_a_game_resigned_before_its_first_move_counts(player):
@@ -27,6 +23,26 @@ def test_a_game_resigned_before_its_first_move_counts(player):
     assert [flag.code for flag in verify(decode_transcript(player.transcript(last).content)).flags] == ["resigned"]
     rows = player.client.get("/api?game=hosted").json()["leaderboard"]
     assert [row["scored"] for row in rows if row["modelId"] == "resigner"] == [1]
+
+
+def test_a_game_with_no_move_puts_no_price_on_its_entry(player):
+    def figures():
+        [row] = [row for row in player.client.get("/api?game=hosted").json()["entries"] if row["modelId"] == "priced"]
+        return row["avgCostUsd"], row["avgTokensOut"]
+
+    model = MODEL | {"modelId": "priced"}
+    player.resign(player.deal(model=model))
+    player.resign(player.move(player.deal(model=model)))
+    assert figures() == (None, None)
+    player.resign(player.move(player.deal(model=model), costUsd=2, tokensIn=1, tokensOut=30))
+    assert figures() == (2, 30)
+
+
+def test_a_repeated_move_gets_the_same_bytes(player):
+    dealt = player.deal()
+    first, again = player.send(dealt), player.send(dealt)
+    player.resign(dealt)
+    assert first.content == again.content == player.send(dealt).content
 
 
 def test_a_game_that_is_left_expires_whether_swept_or_asked_for(dealing, hosted_database, player):

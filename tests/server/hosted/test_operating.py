@@ -5,8 +5,8 @@ from litestar.testing import TestClient
 from server.app import create_app
 from server.settings import RateLimits, read_settings
 from tests.boards import board_client, board_settings, fresh_database, sql
+from tests.hosted_player import KeyHolder
 from tests.maintaining import command
-from tests.server.hosted.players import KeyHolder
 
 
 def test_deals_and_moves_have_limits_of_their_own(dealing, hosted_database):

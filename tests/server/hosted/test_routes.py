@@ -2,7 +2,7 @@ import pytest
 
 from shared_scoring.codec import decode_transcript
 from shared_scoring.verify import verify
-from tests.server.hosted.players import CONFIG, KeyHolder
+from tests.hosted_player import CONFIG, KeyHolder
 
 
 def test_a_game_becomes_a_run_that_anyone_can_replay(player):

@@ -12,6 +12,7 @@ from tests.hosted_player import HostedPlayer, deal_body, new_key, next_move
 from tests.live import viewing
 
 MODEL = "secretive"
+PLAYING = deal_body()["model"] | {"name": MODEL, "modelId": MODEL}
 PAGES = ("/", "/live", "/log", "/about", "/verify", "/compare", "/model", f"/model/{MODEL}")
 
 
@@ -56,8 +57,8 @@ def test_the_seed_is_in_no_reply_page_event_log_metric_or_error(tmp_path, capfd)
         database = (tmp_path / "postgres.url").read_text().strip()
         client.event_hooks["response"] = [replies.append]
         client.post("/api/runs", json=honest_body(model=MODEL)).raise_for_status()
-        HostedPlayer(client, model=MODEL).resign(client)  # so that the hosted track's pages are not empty
-        player = HostedPlayer(client, model=MODEL, client_game_id="only")
+        HostedPlayer(client, model=PLAYING).resign(client)  # so that the hosted track's pages are not empty
+        player = HostedPlayer(client, model=PLAYING, clientGameId="only")
         [(seed,)] = sql(database, "SELECT seed FROM hosted_games WHERE id = $1", player.id)
 
         for _ in range(2):
@@ -67,7 +68,9 @@ def test_the_seed_is_in_no_reply_page_event_log_metric_or_error(tmp_path, capfd)
         for tool, args in (("nonsense", {}), ("cash_out", {}), ("play_hand", {"cards": [99]}), ("discard", "the seed")):
             player.position = player.send(client, {"move": player.position["move"], "tool": tool, "args": args}).json()
             assert player.position["illegal"]
-        assert client.post("/api/hosted", json=deal_body("only"), headers=player.key).json() == player.read(client)
+        assert client.post(
+            "/api/hosted", json=deal_body(clientGameId="only"), headers=player.key
+        ).json() == player.read(client)
         assert {reply.status_code for reply in misuse(client, player)} == {400, 401, 403, 409}
         assert {200} <= {reply.status_code for reply in browse(client, player.id)} <= {200, 400, 401, 404}
 
