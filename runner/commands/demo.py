@@ -86,7 +86,7 @@ def _play_hosted(folder: RunsFolder, board: SubmitSettings) -> None:
             [row] = client.read("", game="hosted").json()["leaderboard"]
     except NotDelivered as error:
         raise RunnerFault(f"the demo's board failed: {error}") from None
-    click.echo(f"\n  On the board: {row['standing']}, mean {row['avgScore']:.1f}, at {dealer.address}/?game=hosted")
+    click.echo(f"\n  On the board: {row['standing']}, mean {row['avgScore']:.2f}, at {dealer.address}/?game=hosted")
 
 
 def _cheat(played: Played, board: SubmitSettings) -> None:
