@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import httpx
 
-from runner.players.llm.values import as_object
+from runner.players.llm.values import Json, as_object
 from runner.players.spec import ModelSpec
 
 _SETTING = "MODEL_REASONING_EFFORT (reasoningEffort in a preset)"
@@ -21,12 +21,20 @@ def effort_problem(spec: ModelSpec, url: httpx.URL) -> str | None:
         return None
     if f".{url.host.lower().rstrip('.')}".endswith(".anthropic.com"):
         return IGNORED_BY_ANTHROPIC
-    reasoning = as_object(spec.extra_body.get("reasoning"))
-    if reasoning.get("effort", spec.reasoning_effort) != spec.reasoning_effort or (
-        reasoning.get("enabled") is False and spec.reasoning_effort != "none"
-    ):
-        return f"`reasoning` in extraBody contradicts {_SETTING}. Remove one of them"
+    if spec.reasoning_effort != "none" and _turns_thinking_off(spec.extra_body):
+        return f"extraBody turns thinking off, which contradicts {_SETTING}. Remove one of them"
     return None
+
+
+def _turns_thinking_off(body: Json) -> bool:
+    template = as_object(body.get("chat_template_kwargs"))
+    switches = (
+        as_object(body.get("reasoning")).get("enabled"),
+        body.get("enable_thinking"),
+        template.get("enable_thinking"),
+        template.get("thinking"),
+    )
+    return False in switches or as_object(body.get("thinking")).get("type") == "disabled"
 
 
 def effort_not_applied(asked: str | None, reported: str, headers: Mapping[str, str]) -> str | None:

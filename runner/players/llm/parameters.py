@@ -70,11 +70,11 @@ class Parameters:
     def body(self, request: Json, *, call_required: bool) -> Json:
         """`request` holds the messages and tools, as chat completions takes them."""
         required = call_required and "tool_choice" in self._values
-        body = self._extra_body | self._values | ({"tool_choice": "required"} if required else {}) | request
+        body: Json = self._extra_body | self._values | ({"tool_choice": "required"} if required else {}) | request
         if self.api == "responses":
             return as_request(body, summary=SUMMARY in self._niceties)
         if _CACHE_MARK in self._niceties:
-            body["messages"] = [_cached(each) if each["role"] == "system" else each for each in body["messages"]]
+            body["messages"] = [_cached(each) if each["role"] == "system" else each for each in request["messages"]]
         return body
 
     def give_up(self, name: str) -> None:

@@ -109,8 +109,9 @@ def test_fields_decide_before_words(failure, name):
 def test_an_effort_that_would_be_ignored_plays_no_move():
     with pytest.raises(RunnerFault, match=r"ignores the reasoning effort.*thinking"):
         ModelPlayer(spec_for("https://api.anthropic.com/v1", reasoning_effort="high"))  # which sends nothing
-    with pytest.raises(RunnerFault, match="contradicts"):
-        decide(PLAY, reasoning_effort="high", extra_body={"reasoning": {"effort": "low"}})
+    for off in ({"reasoning": {"enabled": False}}, {"thinking": {"type": "disabled"}}, {"enable_thinking": False}):
+        with pytest.raises(RunnerFault, match="contradicts"):
+            decide(PLAY, reasoning_effort="high", extra_body=off)
     passed_on = Raw(body=PLAY, headers={"Anthropic-Organization-Id": "1"})
     assert "ignores the reasoning effort" in str(fault_of(passed_on, reasoning_effort="high")[0])
     assert decide(passed_on)[0].tool == "play_hand"
