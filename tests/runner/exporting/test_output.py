@@ -28,12 +28,12 @@ def test_an_export_that_is_empty_or_interrupted_leaves_the_old_file(monkeypatch)
     Path("out.jsonl").write_text("old")
     assert runner("export", save(honest_body()), "-o", "out.jsonl", "--min-score", 99).exit_code == 1
 
-    def read_until_ctrl_c(path, read=sources.read_transcript):
+    def read_until_ctrl_c(path, read=sources.read_fitted):
         if path.name == "second.json":
             raise KeyboardInterrupt
         return read(path)
 
-    monkeypatch.setattr(sources, "read_transcript", read_until_ctrl_c)
+    monkeypatch.setattr(sources, "read_fitted", read_until_ctrl_c)
     assert runner("export", "game.json", "second.json", "-o", "out.jsonl").exit_code == 130
     assert Path("out.jsonl").read_text() == "old"
     assert sorted(path.name for path in Path().iterdir()) == ["game.json", "out.jsonl"]
