@@ -50,9 +50,9 @@ def test_the_scripted_reply_and_the_request_have_only_fields_that_the_sdk_knows(
         "flex",
     )
     assert (sent["reasoning"], sent["text"]) == ({"summary": "detailed", "effort": "high"}, {"verbosity": "low"})
-    assert [(tool["name"], tool["strict"]) for tool in sent["tools"]] == [
-        (name, False) for name in turn_in().available_actions
-    ]
+    [chat] = decide(PLAY)[1].requests
+    assert sent["input"] == chat["messages"]
+    assert sent["tools"] == [tool["function"] | {"type": "function", "strict": False} for tool in chat["tools"]]
 
 
 @pytest.mark.parametrize(
