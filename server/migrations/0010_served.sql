@@ -6,6 +6,18 @@ ALTER TABLE runs
     ADD served_providers    text[] COLLATE "C" NOT NULL DEFAULT '{}',
     ADD served_fingerprints text[] COLLATE "C" NOT NULL DEFAULT '{}';
 
+-- For the leaderboard's sums, which then open no array.
+ALTER TABLE runs ADD first_served text COLLATE "C", ADD last_served text COLLATE "C";
+
+CREATE FUNCTION note_served() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NEW.first_served := NEW.served_models[1];
+    NEW.last_served := NEW.served_models[cardinality(NEW.served_models)];
+    RETURN NEW;
+END $$;
+
+CREATE TRIGGER note_served BEFORE INSERT OR UPDATE OF served_models ON runs FOR EACH ROW EXECUTE FUNCTION note_served();
+
 DROP VIEW shown_runs;
 CREATE VIEW shown_runs AS
     SELECT runs.*, submitters.pseudonym AS submitter, submitters.trusted,

@@ -42,12 +42,13 @@ _SUMS = f"""
         count(cost_usd) FILTER (WHERE counted) AS cost_usd_known,
         coalesce(sum(duration_ms) FILTER (WHERE counted), 0) AS duration_ms,
         count(duration_ms) FILTER (WHERE counted) AS duration_ms_known,
-        min(served_models[1]) FILTER (WHERE counted) AS first_served,
-        max(served_models[cardinality(served_models)]) FILTER (WHERE counted) AS last_served
+        min(first_served) FILTER (WHERE counted) AS first_served,
+        max(last_served) FILTER (WHERE counted) AS last_served
     FROM (
         SELECT model_id, effort, {{seed}} AS seed, setup, submitter, trusted, number, outcome, evidence, score,
             max_ante, final_money, actions, illegal_actions, tokens_out, cost_usd, duration_ms, finished, waiting,
-            served_models, counts AS counted, handle IS NOT NULL AND submitter_id <> 0 AS signed,
+            first_served, last_served,
+            counts AS counted, handle IS NOT NULL AND submitter_id <> 0 AS signed,
             date_part('epoch', coalesce(counts_since, received_at)) AS since
         FROM {IN_VIEW} WHERE model_id = ANY($9)
         OFFSET 0  -- so that `counted` is worked out once a run, and not again for each sum

@@ -115,6 +115,19 @@ def test_a_paused_game_keeps_its_setup_and_counts_for_it(runner, provider, monke
     assert (model.settings.temperature, model.mode, model.mixed) == (1.5, "tools", False)
 
 
+@pytest.mark.parametrize(("later", "mixed"), [('{"b": 1, "a": "team-9041"}', False), ('{"a": "team-9042"}', True)])
+def test_a_paused_game_knows_its_extra_body_only_by_its_digest(runner, provider, monkeypatch, later, mixed):
+    provider.instead = lambda request: provider.paid.append(request) or tool_reply("cash_out") | {"model": "m-0102"}
+    monkeypatch.setenv("MODEL_EXTRA_BODY", '{"a": "team-9041", "b": 1}')
+    pause(runner, provider)
+    [journal] = Path("runs").glob("*.jsonl")
+    assert "team-" not in journal.read_text()
+    monkeypatch.setenv("MODEL_EXTRA_BODY", later)
+    assert runner(*LIVE).exit_code == 0
+    [game] = games()
+    assert (game.model.mixed, [move.served.model for move in game.moves]) == (mixed, ["m-0102"] * MOVES)
+
+
 def test_a_paused_game_of_another_model_effort_or_seed_is_left_alone(runner, provider, monkeypatch):
     pause(runner, provider)
     for change in [("MODEL", "acme/other"), ("MODEL_REASONING_EFFORT", "high"), ("SEEDS", "B")]:
