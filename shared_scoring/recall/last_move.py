@@ -8,7 +8,7 @@ from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.catalog.hands import HANDS
 from shared_scoring.catalog.names import name_of
 from shared_scoring.recall.seen import SeenMove, without
-from shared_scoring.recall.unseen import spelled
+from shared_scoring.recall.unseen import deck_change, spelled
 from shared_scoring.transcript import Card, PokerHand, State
 
 
@@ -21,6 +21,8 @@ class LastMove(Struct, frozen=True, kw_only=True, omit_defaults=True):
     money: int = 0  # the change
     gained: tuple[str, ...] = ()  # the names of jokers and consumables, besides `item`
     lost: tuple[str, ...] = ()
+    deck_gained: tuple[str, ...] = ()  # by a consumable; a card that it changed is lost and gained
+    deck_lost: tuple[str, ...] = ()
     levels: tuple[tuple[str, int], ...] = ()  # each poker hand whose level changed, with the new one
 
 
@@ -28,6 +30,7 @@ def last_move_of(move: SeenMove) -> LastMove:
     before, act, after = move
     item, is_play = move.item, act.tool == "play_hand"
     gained, lost = _gained_and_lost(move)
+    deck_gained, deck_lost = deck_change(move)
     hands = {hand.name: hand for hand in before.poker_hands} if before.poker_hands != after.poker_hands else {}
     changed = [(hands[hand.name], hand) for hand in after.poker_hands if hands.get(hand.name, hand) != hand]
     kind = CONSUMABLES.get(item.key) if item else None
@@ -42,6 +45,8 @@ def last_move_of(move: SeenMove) -> LastMove:
         money=after.money - before.money,
         gained=gained,
         lost=lost,
+        deck_gained=tuple(deck_gained),
+        deck_lost=tuple(deck_lost),
         levels=tuple(sorted((new.name, new.level) for old, new in changed if new.level != old.level and _known(new))),
     )
 

@@ -55,6 +55,18 @@ def unseen_after(unseen: Unseen | None, move: SeenMove, *, may_copy: bool) -> Un
     return _less(unseen, without(new, copies), len(after.hand_cards) - len(kept) + len(gone) - len(copies))
 
 
+def deck_change(move: SeenMove) -> tuple[list[str], list[str]]:
+    """The cards that a consumable put into the deck, and those that it took out. A card that it changed is in both."""
+    before, act, after = move
+    if act.tool not in ("use_consumable", "pack_pick") or not _alters_the_hand(move.item):
+        return [], []
+    if before.state != HAND:
+        had, has = (before.deck_cards or "").split(), (after.deck_cards or "").split()
+    else:
+        had, has = _face_up(before.hand_cards), [] if _empties_the_hand(move) else _face_up(after.hand_cards)
+    return without(has, had), without(had, has)
+
+
 def _opening(state: State) -> Unseen | None:
     deck = tuple((state.deck_cards or "").split())
     return _less(Unseen(deck, len(deck)), _face_up(state.hand_cards), len(state.hand_cards)) if deck else None

@@ -34,6 +34,8 @@ _MEMORY = Memory(
         money=-2,
         gained=("Pluto",),
         lost=("Ice Cream",),
+        deck_gained=("S_A:GLASS",),
+        deck_lost=("S_A",),
         levels=(("Pair", 2),),
     ),
     tags=("Double Tag", "Double Tag", "Rare Tag"),

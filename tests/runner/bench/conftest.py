@@ -42,7 +42,7 @@ def model():
     """Configured in the working directory's `.env`."""
     model = ScriptedModel()
     with scripted_provider(model) as provider:
-        model.base_url = provider.base_url
+        model.base_url, model.requests = provider.base_url, provider.requests
         settings = {"BASE_URL": provider.base_url, "BASE_KEY": "sk-planted0key0abcdef123456", "MODEL": "acme/scripted"}
         settings |= {"SEEDS": model.seed, "RUNS_PER_SEED": 1, "RUNS_DIR": "runs"}
         Path(".env").write_text("".join(f"{name}={value}\n" for name, value in settings.items()))

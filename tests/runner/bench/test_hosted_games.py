@@ -141,6 +141,9 @@ def test_a_lost_reply_costs_nothing(runner, board, loser, wire, loses):
     [game] = kept()
     assert (len(game["moves"]), game["runRecord"]["outcome"]) == (MOVES, "lost")
     assert (loser.paid, len(wire.deals()), unfinished()) == (MOVES, 1, [])
+    rebuilt = [json.loads(line)["messages"][:2] for line in runner("export", "--format", "chat").stdout.splitlines()]
+    assert rebuilt == [request["messages"] for request in loser.requests]
+    assert "are left to draw" in rebuilt[-1][1]["content"]
 
 
 @pytest.mark.parametrize("lines", [0, 1, 4])

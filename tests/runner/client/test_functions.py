@@ -33,6 +33,14 @@ def learner(state, last_error, notes):
         return {"tool": "cash_out", "notes": "tried"}
     return play(state) | {"reasoning": last_error}
 
+def counter(state, turn):
+    assert not state.hand_cards or len(turn.memory.unseen.cards) == 44 - 2 * len(turn.memory.round_hands)
+    return own_turn(state)
+
+def own_turn(state, turn=7):
+    assert turn == 7
+    return play(state)
+
 def silent(state):
     pass
 
@@ -67,7 +75,7 @@ def verdicts():
     return [verdict_of(path) for path in sorted(Path("runs").glob("*.json.gz"))]
 
 
-@pytest.mark.parametrize("player", ["mine:play", "mine:later", "./mine.py:play"])
+@pytest.mark.parametrize("player", ["mine:play", "mine:later", "./mine.py:play", "mine:counter", "mine:own_turn"])
 def test_a_function_plays_the_matrix_once(bench, player):
     assert bench(player, "--jobs", 2).exit_code == 0
     assert [(verdict.seed, verdict.outcome) for verdict in verdicts()] == [("A", "lost"), ("B", "lost")]

@@ -54,6 +54,7 @@ def test_a_whole_game_is_played_and_kept(mode):
         assert await call("get_game_state") == state | {"notes": "too soon"}
         for move in body["moves"]:
             state = await call(move["tool"], **move["args"])
+        assert (state["memory"]["last_move"]["hand"], state["memory"]["tags"]) == ("High Card", [])
         assert (await call("select_blind"))["code"] == "GAME_OVER"
         return state
 

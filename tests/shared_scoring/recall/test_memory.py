@@ -109,3 +109,15 @@ def test_nothing_is_known_after_a_move_that_was_not_seen_or_had_not_settled(tool
         remember(sitting.memory, Move(state=state, tool=tool, args={"cards": [0]}), replace(state, state=phase))
         == Memory()
     )
+
+
+@pytest.mark.parametrize(("key", "gained"), [("c_justice", [":GLASS"]), ("c_hanged_man", [])])
+def test_the_last_move_says_what_became_of_a_card(key, gained):
+    game = Game("MEMORY")
+    game.run.consumables.append(pools.make_consumable(game.run, key))
+    sitting = Sitting(game)
+    sitting.make("select_blind")
+    card = sitting.seat.state.hand_cards[0].key
+    sitting.make("use_consumable", consumable=0, cards=[0])
+    last = sitting.memory.last_move
+    assert (last.deck_lost, list(last.deck_gained), last.lost) == ((card,), [card + mark for mark in gained], ())
