@@ -27,10 +27,13 @@ UNCOVERED = {
     "shared_scoring.replay.compare": "stops a resumed game that differs from its journal, and changes no move",
     "shared_scoring.codec": "makes a warning printable",
     "shared_scoring.limits": "how deep a transcript may nest",
+    "shared_scoring.served": "records who served an answer, and changes no move",
+    "shared_scoring.setups": "the digest by which an extra body is recorded",
     "shared_scoring.text_encoding": "reads templates, whose text `model.promptHash` records",
     "shared_scoring.verdict": "the names of outcomes",
     "shared_scoring.version": "is recorded beside the hash",
     "shared_scoring.releases": "the list that the hash is looked up in",
+    "shared_scoring.words": "plurals in a notice to the user",
 }
 
 
