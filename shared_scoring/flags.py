@@ -6,7 +6,7 @@ from itertools import pairwise
 from shared_scoring.codec import printable
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Flag, Outcome
-from shared_scoring.words import counted
+from shared_scoring.words import counted, move_name
 
 FLAGS = {
     "clock_order": "Its timestamps run backwards.",
@@ -32,7 +32,7 @@ def clock_flags(transcript: Transcript) -> Iterator[Flag]:
     times = [(index, move.ts) for index, move in enumerate(transcript.moves) if move.ts is not None]
     for (_, earlier), (index, later) in pairwise(times):
         if later < earlier:
-            message = f"move {index} is dated {earlier - later:.14g} ms before the one before it"
+            message = f"{move_name(index)} is dated {earlier - later:.14g} ms before the one before it"
             yield Flag("clock_order", index, message)
             return
     started, ended = transcript.client_meta.started_at, transcript.client_meta.ended_at

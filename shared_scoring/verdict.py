@@ -9,6 +9,7 @@ from shared_scoring.difference_words import CAUSES, Cause, describe
 from shared_scoring.setups import Setup
 from shared_scoring.transcript import GameKind
 from shared_scoring.version import ENGINE_VERSION
+from shared_scoring.words import move_name
 
 Outcome = Literal["won", "lost", "stuck", "error", "cap"]
 Evidence = Literal["replayed", "consistent"]
@@ -38,7 +39,7 @@ class Refusal(Struct, frozen=True, rename="camel"):
 
     @property
     def message(self) -> str:
-        place = "header" if self.move is None else f"move {self.move}"
+        place = "header" if self.move is None else move_name(self.move)
         found = f"{place}: {self.subject}: expected {self.expected}, seen {self.seen}"
         return f"{found}. {CAUSES[self.cause]}" if self.cause else found
 

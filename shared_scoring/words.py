@@ -3,3 +3,8 @@
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def move_name(index: int) -> str:
+    """People count moves from 1. Fields and addresses hold the index, from 0."""
+    return f"move {index + 1}"

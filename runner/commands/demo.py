@@ -31,6 +31,7 @@ from runner.terminal.tables import leaderboard_tables
 from runner.terminal.verdict_lines import figures, refusal_detail
 from shared_scoring.ranking import MAIN_TRACK, RANKED_GAMES, RANKED_SEEDS
 from shared_scoring.verdict import Accepted
+from shared_scoring.words import move_name
 
 _TRACK = msgspec.structs.replace(MAIN_TRACK, game="practice")
 _HOSTED_PLAYER = "naive"  # its games are short
@@ -94,7 +95,7 @@ def _cheat(played: Played, board: SubmitSettings) -> None:
     middle = len(body["moves"]) // 2
     for move in body["moves"][middle:]:
         move["state"]["money"] += 100
-    click.echo(f"The last game again, tampered with: $100 appears before move {middle}.")
+    click.echo(f"The last game again, tampered with: $100 appears before {move_name(middle)}.")
     click.echo(f"  {_submit(board, msgspec.json.encode(body))}\n")
 
 

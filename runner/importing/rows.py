@@ -10,6 +10,7 @@ from runner.importing.store import Row, Skipped, StoredGame
 from shared_scoring.codec import readable_json
 from shared_scoring.transcript import MAX_MOVES, Move, Transcript
 from shared_scoring.verdict import Accepted
+from shared_scoring.words import move_name
 
 _JSON_COLUMNS = ("state", "args", "diagnostic")
 _USAGE = ("tokensIn", "tokensOut", "costUsd")
@@ -67,12 +68,12 @@ def _move(index: int, row: Row) -> Move:
         try:
             fields[name] = msgspec.json.decode(readable_json(str(row[name]).encode()))
         except (msgspec.DecodeError, RecursionError) as error:
-            raise Skipped(f"move {index}: its `{name}` is damaged JSON: {error}") from None
+            raise Skipped(f"{move_name(index)}: its `{name}` is damaged JSON: {error}") from None
     try:
         kept = {name: value for name, value in fields.items() if value != "" or name not in _JSON_COLUMNS}
         return msgspec.convert(kept, Move, strict=False)
     except msgspec.ValidationError as error:
-        raise Skipped(f"move {index} is damaged: {error}") from None
+        raise Skipped(f"{move_name(index)} is damaged: {error}") from None
 
 
 def _record(run: Row, moves: list[Move]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from shared_scoring.referee.seat import Seat
 from shared_scoring.referee.turn import Decision
 from shared_scoring.replay.compare import differing_fields, mismatches
 from shared_scoring.transcript import ModelSettings, Move, State
+from shared_scoring.words import move_name
 
 
 class Diverged(GameFault):
@@ -40,7 +41,7 @@ class Session:
         for index, move in enumerate(record.moves):
             self._expect(move.state, index)
             if not move.refused and (refusal := self._seat.attempt(Decision(tool=move.tool, args=move.args))):
-                raise Diverged(f"the game now refuses move {index}: {refusal}")
+                raise Diverged(f"the game now refuses {move_name(index)}: {refusal}")
         self._expect(record.state, len(record.moves))
         self._add(Resumed(build=build, hand_order=tuple(hand.name for hand in self._seat.state.poker_hands)))
         record.state = self._seat.state
@@ -68,4 +69,4 @@ class Session:
         journalled, seen = facts_of([recorded, self._seat.state])
         if fields := differing_fields(journalled, seen):
             field, was, now = next(mismatches(fields[0], journalled, seen))
-            raise Diverged(f"before move {index}, {field} was {was} and is now {now}")
+            raise Diverged(f"before {move_name(index)}, {field} was {was} and is now {now}")

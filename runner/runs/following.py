@@ -11,6 +11,7 @@ from shared_scoring.referee.record import GameRecord
 from shared_scoring.replay.search import Search
 from shared_scoring.transcript import Move
 from shared_scoring.verdict import Difference
+from shared_scoring.words import move_name
 
 _FIRST_ENGINE_RELEASE = "0.5.0"
 
@@ -46,7 +47,7 @@ class Lookout:
         try:
             if not (difference := self._replay.follow()):
                 return
-            warning = f"this game will not rank. It differs from its replay at move {difference.move}: "
+            warning = f"this game will not rank. It differs from its replay at {move_name(difference.move)}: "
             warning += difference.message
         except Exception as error:  # our own fault must not cost a game
             warning = f"this game goes on without being compared with its replay: {type(error).__name__}: {error}"

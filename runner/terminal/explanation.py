@@ -9,7 +9,7 @@ from shared_scoring.codec import printable
 from shared_scoring.replay.search import played_hand
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Refusal, Verdict
-from shared_scoring.words import counted
+from shared_scoring.words import counted, move_name
 
 
 def explanation(transcript: Transcript, verdict: Verdict) -> Iterator[str]:
@@ -23,7 +23,7 @@ def explanation(transcript: Transcript, verdict: Verdict) -> Iterator[str]:
     move = transcript.moves[fault.move]
     args = {name: value for name, value in move.args.items() if name != "notes"} if isinstance(move.args, dict) else {}
     request = printable(f"{move.tool} {msgspec.json.encode(args).decode()}")[:200]
-    yield f"Move {fault.move}, in ante {move.state.ante}: {request}"
+    yield f"{move_name(fault.move).capitalize()}, in ante {move.state.ante}: {request}"
     if play := played_hand(transcript, fault.move):
         yield f"The engine's arithmetic for {', '.join(name_of(card.key) for card in play.cards)}:"
         for term in play.terms or ():

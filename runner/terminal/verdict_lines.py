@@ -11,6 +11,7 @@ from shared_scoring.codec import printable
 from shared_scoring.served import MOST_NAMES, distinct_names, token_total
 from shared_scoring.verdict import Accepted, Difference, Tally
 from shared_scoring.version import ENGINE_VERSION
+from shared_scoring.words import move_name
 
 
 def file_line(path: Path, status: str, detail: str) -> str:
@@ -35,7 +36,7 @@ def sent_as(receipt: Receipt) -> str:
 
 
 def flag_line(code: str, move: int | None, message: str) -> str:
-    return printable(f"  flag {code}{'' if move is None else f' at move {move}'}{message and f': {message}'}")
+    return printable(f"  flag {code}{'' if move is None else f' at {move_name(move)}'}{message and f': {message}'}")
 
 
 def flag_lines(receipt: Receipt) -> list[str]:
@@ -52,7 +53,7 @@ def flag_lines(receipt: Receipt) -> list[str]:
 
 
 def difference_lines(difference: Difference | None) -> list[str]:
-    return [printable(f"  differs at move {difference.move}: {difference.message}")] if difference else []
+    return [printable(f"  differs at {move_name(difference.move)}: {difference.message}")] if difference else []
 
 
 def receipt_lines(receipt: Receipt) -> list[str]:

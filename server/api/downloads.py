@@ -18,6 +18,7 @@ from server.store.records import StoredRun
 from server.store.runs import model_ids
 from shared_scoring.ranking import RANKED_SEEDS
 from shared_scoring.verdict import Track
+from shared_scoring.words import move_name
 
 _CSV = "text/csv"
 _MAX_NAME = 60
@@ -131,7 +132,7 @@ def _row_cells(row: Row, track: Track) -> list[object]:
 
 
 def _game_cells(run: StoredRun) -> list[object]:
-    difference = run.difference and f"move {run.difference.move}: {run.difference.field}"
+    difference = run.difference and f"{move_name(run.difference.move)}: {run.difference.field}"
     flat = {"flags": " ".join(flag.code for flag in run.flags), "difference": difference, "rules": str(run.rules)}
     fields = msgspec.to_builtins(GameSummary.of(run)) | flat
     fields |= {name: " | ".join(fields[name]) for name in _LISTS}

@@ -36,7 +36,7 @@ def show(number: int, data_dir: Path) -> None:
         "Submitter": refused.submitter,
         "Game": refused.client_game_id,
         "Code": refused.code,
-        "Move": refused.move,
+        "Move": None if refused.move is None else refused.move + 1,
         "Reason": refused.message,
         "Bytes": f"{refused.size:,}",
         "Begins": body[:_SHOWN_BYTES].decode(errors="replace"),

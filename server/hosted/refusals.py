@@ -33,11 +33,11 @@ def too_many_open() -> NotGranted:
 
 
 def other_move(index: int, following: int) -> NotGranted:
-    return NotGranted(409, "other_move", f"move {index} was another move; the next is {following}", following)
+    return NotGranted(409, "other_move", f"index {index} was another move; the next is {following}", following)
 
 
 def gap(index: int, following: int) -> NotGranted:
-    return NotGranted(409, "gap", f"expected move {following}, seen move {index}", following)
+    return NotGranted(409, "gap", f"expected the move of index {following}, seen {index}", following)
 
 
 def ended(moves: int) -> NotGranted:

@@ -16,6 +16,7 @@ from shared_scoring.referee.entries import Began, Decided, Moved
 from shared_scoring.referee.faults import Fault
 from shared_scoring.referee.record import Ending, GameLimits, GameRecord
 from shared_scoring.replay.compare import differing_fields
+from shared_scoring.words import move_name
 
 T = TypeVar("T")
 
@@ -78,7 +79,7 @@ class Sitting:
                 try:
                     self._seat.move(decided.decision.tool, decided.decision.args)
                 except (Fault, ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError):
-                    raise Unrebuildable(f"the engine can no longer make its move {self.moves}") from None
+                    raise Unrebuildable(f"the engine can no longer make its {move_name(self.moves)}") from None
             self._add(row)
             self._expect_state()
 
@@ -94,4 +95,4 @@ class Sitting:
         """New wording makes no other game."""
         seen, now = self.record.state, self._seat.state
         if seen != now and differing_fields(*facts_of([seen, now])):
-            raise Unrebuildable(f"the engine now gives another state before its move {self.moves}")
+            raise Unrebuildable(f"the engine now gives another state before its {move_name(self.moves)}")

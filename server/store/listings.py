@@ -6,7 +6,7 @@ from typing import Any
 from server.store.database import Database
 
 _FLAGS = """(
-    SELECT string_agg(concat(flag->>'code', ' at move ' || (flag->>'move'), ': ', flag->>'message'), '; ')
+    SELECT string_agg(concat(flag->>'code', ' at move ' || (flag->>'move')::int + 1, ': ', flag->>'message'), '; ')
     FROM json_array_elements(flags) AS flag
 )"""
 _HIDING = "(SELECT reason FROM log WHERE act = 'hide' AND subject = runs.id ORDER BY log.id DESC LIMIT 1)"
@@ -20,7 +20,7 @@ _KINDS = {
     "unreplayed": (
         "evidence <> 'replayed'",
         """format('after move %s, %s: recorded %s, replayed %s%s',
-            difference->>'move', difference->>'field', difference->>'recorded', difference->>'replayed',
+            (difference->>'move')::int + 1, difference->>'field', difference->>'recorded', difference->>'replayed',
             ' (likely ' || (difference->>'cause') || ')')""",
     ),
     "hidden": (

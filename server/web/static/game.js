@@ -22,7 +22,7 @@ let playTimer;
 let addressTimer;
 
 const addressOf = (place) => `/game/${game}?move=${place}`;
-const placeName = (place) => (place < total ? `Move ${place}` : "Final state");
+const placeName = (place) => (place < total ? `Move ${place + 1}` : "Final state");
 
 function resultOf({ state, move, after }) {
   if (!move) return byId("ending").textContent;
@@ -56,7 +56,7 @@ function draw(place, step) {
   const { state, move = null } = step;
   const notes = text(record(move?.args).notes, MOST_TEXT);
   renderTable(byId("table"), state, move);
-  byId("place").textContent = place < total ? `${placeName(place)} of 0–${total - 1}` : placeName(place);
+  byId("place").textContent = place < total ? `${placeName(place)} of ${total}` : placeName(place);
   byId("permalink").href = addressOf(place);
   byId("action").textContent = describeAction(state, move);
   byId("result").textContent = resultOf(step);

@@ -47,7 +47,7 @@ function accepted({ verdict: run, finished, counts, rankedSeed }) {
   const hosted = track.game === "hosted";
   const flags = run.flags.map(({ code, move, message }) => [
     `flag:${code}`,
-    (move === null ? "" : `Move ${move}: `) + (message || "No detail"),
+    (move === null ? "" : `Move ${move + 1}: `) + (message || "No detail"),
   ]);
   return {
     accepted: true,
@@ -68,7 +68,7 @@ function accepted({ verdict: run, finished, counts, rankedSeed }) {
     submitted: !hosted,
     otherSeed: !hosted && finished && !rankedSeed,
     difference,
-    differencePlace: difference?.field.startsWith("opening ") ? "" : `At move ${difference?.move}, counting from 0.`,
+    differencePlace: difference?.field.startsWith("opening ") ? "" : `At move ${difference?.move + 1}.`,
     differenceMessage: difference?.message,
     flagged: flags.length,
     ...Object.fromEntries(flags),
@@ -86,7 +86,7 @@ async function judge(file) {
         : ["", "is accepted, but the replay differs from it.", accepted(reply)];
     }
     if (response.status === 422) {
-      const place = reply.move === null ? "The header" : `Move ${reply.move}, counting from 0`;
+      const place = reply.move === null ? "The header" : `Move ${reply.move + 1}`;
       return ["bad", "is refused: no real game can go this way.", { ...reply, refused: true, place }];
     }
     if ([400, 413].includes(response.status)) throw new Unreadable(reply.error);

@@ -36,7 +36,7 @@ def test_every_file_gets_its_verdict_and_only_transcripts_are_sent(runner, scrip
 def test_flags_are_explained_where_the_board_explains_them(runner, scripted_board, game):
     details = [{"code": "clock", "move": 0, "message": "time runs backwards"}]
     scripted_board.replies = [(200, {"ok": True, "runId": "r", "flags": ["clock"], "flagDetails": details}, {})]
-    assert runner("submit", game).stdout.splitlines()[1:] == ["  flag clock at move 0: time runs backwards"]
+    assert runner("submit", game).stdout.splitlines()[1:] == ["  flag clock at move 1: time runs backwards"]
 
 
 @pytest.mark.parametrize(

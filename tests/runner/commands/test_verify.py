@@ -67,9 +67,9 @@ def test_explain_shows_the_difference_and_the_arithmetic(runner):
     Path("lie.json").write_text(json.dumps(body))
     lines = [" ".join(line.split()) for line in runner("verify", "--explain", "lie.json").stdout.splitlines()]
     assert lines[-6:] == [
-        "differs at move 1: The round's score was 17; from this seed and these moves it should be 16. "
+        "differs at move 2: The round's score was 17; from this seed and these moves it should be 16. "
         "No cause is known; the mistake may be our engine's.",
-        'Move 1, in ante 1: play_hand {"cards":[0]}',
+        'Move 2, in ante 1: play_hand {"cards":[0]}',
         "The engine's arithmetic for Ace of Diamonds:",
         "High Card level 1 5 x 1",
         "Ace of Diamonds +11 chips 16 x 1",

@@ -126,11 +126,11 @@ def test_broken_characters_cost_no_game():
     [
         ("DELETE FROM moves WHERE seed = 'BAD'", "it has no moves"),
         ("DELETE FROM runs WHERE seed = 'BAD'", "no row in `runs`"),
-        ("UPDATE moves SET state = substr(state, 1, 50) WHERE id = 2", "move 1: its `state` is damaged JSON"),
-        ("UPDATE moves SET state = '{}' WHERE id = 3", "move 2 is damaged: Object missing required field `state`"),
+        ("UPDATE moves SET state = substr(state, 1, 50) WHERE id = 2", "move 2: its `state` is damaged JSON"),
+        ("UPDATE moves SET state = '{}' WHERE id = 3", "move 3 is damaged: Object missing required field `state`"),
         ("UPDATE runs SET ts = 'noon' WHERE seed = 'BAD'", "its row in `runs` is damaged"),
         ("UPDATE runs SET model = NULL WHERE seed = 'BAD'", "names no model"),
-        ("DELETE FROM moves WHERE id = 3", "refused by the checks: move 1"),
+        ("DELETE FROM moves WHERE id = 3", "refused by the checks: move 2"),
     ],
 )
 def test_a_bad_game_is_reported_and_the_next_is_imported(damage, cause):

@@ -19,8 +19,8 @@ def test_a_run_is_hidden_restored_and_vouched_for(client, database):
     difference = '{"move": 2, "field": "money", "recorded": "5", "replayed": "4", "cause": "other_mod"}'
     flags = '[{"code": "padding", "move": 3, "message": "odd\\u001b[2J"}]'
     sql(database, "UPDATE runs SET evidence = 'consistent', difference = $1, flags = $2", difference, flags)
-    assert "after move 2, money: recorded 5, replayed 4 (likely other_mod)" in command(database, "list", "unreplayed")
-    assert "padding at move 3: odd\\x1b[2J" in command(database, "list", "flagged")
+    assert "after move 3, money: recorded 5, replayed 4 (likely other_mod)" in command(database, "list", "unreplayed")
+    assert "padding at move 4: odd\\x1b[2J" in command(database, "list", "flagged")
     for name, runs in (("vouch", 1), ("unvouch", 0)):
         act(database, name, run)
         assert sum(counted(client).values()) == runs

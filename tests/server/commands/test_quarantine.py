@@ -26,7 +26,7 @@ def test_a_wrong_check_is_undone_under_the_original_submitters(client, database,
     impossible = json.dumps(impossible_body()).encode()
     client.post("/api/runs", content=impossible)
     listed = command(database, "list", "refused")
-    assert len(listed.splitlines()) == 4 and "move 1: money: expected 4" in listed and "\x1b" not in listed
+    assert len(listed.splitlines()) == 4 and "move 2: money: expected 4" in listed and "\x1b" not in listed
     assert known in command(database, "quarantine", "show", "1")
     command(database, "quarantine", "export", "3", "body.json")
     assert Path("body.json").read_bytes() == impossible

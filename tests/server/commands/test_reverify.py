@@ -47,7 +47,7 @@ def test_refused_and_colliding_runs_are_set_aside_and_come_back(client, database
     assert dry.startswith(real)
     assert counted(client) == {"a": 1}
     listed = command(database, "list", "hidden")
-    assert listed.count(f"the same game as run {ids[0]}") == 2 and "refused, wrong: move 1" in listed
+    assert listed.count(f"the same game as run {ids[0]}") == 2 and "refused, wrong: move 2" in listed
     assert "3 brought back" in command(database, "reverify", "--all", "--jobs", "1")
     assert rows(database) == right
 

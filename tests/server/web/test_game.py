@@ -62,7 +62,7 @@ def test_illegal_moves_stay_text_and_fit_a_phone(page, site):
     visit(page, site, "hostile")
     for place in (3, 13, 3):
         page.click("#illegal")
-        expect(page.locator("#place")).to_contain_text(f"Move {place} ")
+        expect(page.locator("#place")).to_contain_text(f"Move {place + 1} ")
     expect(page.locator("#action")).to_contain_text("Refused")
     expect(page.locator("#reasoning")).to_have_text(HOSTILE)
     expect(page.locator("#result")).to_have_text(HOSTILE)
@@ -77,7 +77,7 @@ def test_the_first_difference_is_linked_and_a_failed_load_can_be_retried(page, s
     expect(page.locator("#failure")).to_be_hidden()
     expect(page.locator("#difference")).to_contain_text(game["run"]["difference"]["message"])
     page.locator("#difference a").first.click()
-    expect(page.locator("#place")).to_contain_text(f"Move {game['run']['difference']['move']} ")
+    expect(page.locator("#place")).to_contain_text(f"Move {game['run']['difference']['move'] + 1} ")
 
 
 def test_a_long_game_loads_only_the_moves_in_view(page):

@@ -62,7 +62,7 @@ def test_a_refusal_names_its_check_and_move(site, page):
     page.goto(f"{site.url}/verify")
     choose(page, encode(impossible_body()))
     expect(page.locator("[data-text=code]")).to_have_text(refusal.code)
-    expect(page.locator("[data-text=place]")).to_contain_text(f"Move {refusal.move},")
+    expect(page.locator("[data-text=place]")).to_contain_text(f"Move {refusal.move + 1}")
     expect(page.locator("[data-if=accepted]")).to_be_hidden()
     forgive(page, 422)
 

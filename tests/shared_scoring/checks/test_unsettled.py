@@ -67,7 +67,7 @@ def test_nothing_is_gained_under_cover_of_an_animation(first, kind, code):
 def test_the_round_does_not_fall_in_mid_animation():
     body = with_glimpse()
     body["moves"][2]["state"]["round"] = 0
-    assert judge(body).message == "move 1: round: expected 1, seen 0"
+    assert judge(body).message == "move 2: round: expected 1, seen 0"
 
 
 def test_no_hand_is_played_for_free_under_cover_of_an_animation():
