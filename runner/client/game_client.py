@@ -7,7 +7,7 @@ import secrets
 import weakref
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -35,10 +35,10 @@ from runner.settings import (
     submit_settings,
 )
 from runner.settings.play import as_deck, as_seed, as_stake, as_target_ante
-from shared_scoring.actions import ACTIONS
+from shared_scoring.actions import ACTIONS, parse_act
 from shared_scoring.codec import encode_transcript
 from shared_scoring.codehash import code_hash
-from shared_scoring.recall.in_view import available_actions
+from shared_scoring.recall.in_view import available_actions, can_pay
 from shared_scoring.referee.entries import Build
 from shared_scoring.referee.turn import Turn
 from shared_scoring.transcript import LONGEST_NAME, State, Transcript
@@ -80,6 +80,7 @@ class GameClient:
         spec = replace(spec, mode=game or spec.mode, port=spec.port if port is None else port)
         folder = runs_dir or (None if spec.mode == "practice" else self._settings.runs_dir)
         self._folder = RunsFolder(Path(folder).expanduser().absolute()) if folder else None
+        self._mode = spec.mode
         self._hosted = HostedGames(submit) if spec.mode == "hosted" else None
         if self._hosted and port is not None:
             raise RunnerFault("a port does not apply to hosted games: they are played on the board at SUBMIT_URL")
@@ -159,6 +160,26 @@ class GameClient:
             raise ModelFault.parse(move.illegal)
         return game.record.state
 
+    def is_legal(self, action: Action | Mapping[str, Any]) -> bool:
+        """Whether `execute_action` would make this move in a practice game. Nothing is recorded."""
+        self._require_practice("asked whether a move is legal")
+        game, decision = self._game(), decision_of(action, str)
+        if self._held.ending or not game.admits(decision.tool, decision.args):
+            return False
+        return can_pay(game.record.state, parse_act(decision.tool, decision.args))
+
+    def clone(self) -> Self:
+        """Another client with a copy of this practice game, its moves so far included. It keeps no files."""
+        self._require_practice("cloned")
+        self._game()
+        return deepcopy(self)
+
+    def __deepcopy__(self, memo: object) -> Self:
+        self._require_practice("cloned")
+        twin = copy(self)
+        twin._held, twin._folder = self._held.copy(), None
+        return twin
+
     def resign(self) -> None:
         """End a hosted game where it stands. It counts."""
         if not self._hosted:
@@ -219,6 +240,10 @@ class GameClient:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
+
+    def _require_practice(self, done: str) -> None:
+        if self._mode != "practice":
+            raise RunnerFault(f'only a client with game="practice" can be {done}, and this has game="{self._mode}"')
 
     def _game(self) -> RecordedGame:
         if self._held.game is None:

@@ -32,6 +32,12 @@ class Resources:
         self.path: Path | None = None
         self.notices: list[str] = []
 
+    def copy(self) -> "Resources":
+        """For a practice game. The copy holds no file and no claim on a slot."""
+        twin = Resources(self._spec, self._scrub)
+        twin.game, twin.ending = self.game and self.game.copy(), self.ending
+        return twin
+
     def begin(self, open_game: Callable[[GameLink | Dealer, ExitStack], RecordedGame]) -> None:
         """Leave the last game, and seat a new one. The stack is closed when that one ends."""
         self._end(LEFT)

@@ -13,6 +13,9 @@ class PracticeLink(GameLink):
     def __init__(self, table: Table | None = None) -> None:
         self._table = table or Table()
 
+    def copy(self) -> "PracticeLink":
+        return PracticeLink(self._table.copy())
+
     def start(self, seed: str, deck: str, stake: str) -> Json:
         return self.start_as(seed, deck, stake, PINNED)
 

@@ -3,13 +3,16 @@
 import platform
 from collections.abc import Callable
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
 
 from msgspec.structs import asdict
 
 from runner.faults import Fault
 from runner.games.link import GameLink
+from runner.games.practice import PracticeLink
 from runner.play.hosted import HostedSeat
 from runner.play.session import Diverged, Session, now_ms
 from runner.runs.folder import RunsFolder, Slot
@@ -62,6 +65,7 @@ class RecordedGame(Session):
         durable: bool = True,
     ) -> None:
         self._slot, self._folder, self._build, track = slot, folder, build, slot.track
+        self._link = link
         record = read_journal(folder.journal(slot.name)) if folder else None
         seat = link if isinstance(link, HostedSeat) else _start(link, slot, record)
         self._journal = Journal(folder.journal(slot.name), durable=durable) if folder else None
@@ -94,6 +98,19 @@ class RecordedGame(Session):
         move = super().move()
         self._lookout.look()
         return move
+
+    def copy(self) -> Self:
+        """Of a game on a table in this process. The copy has no journal and no folder."""
+        assert isinstance(self._link, PracticeLink) and isinstance(self._seat, Seat)
+        twin, link = copy(self), self._link.copy()
+        twin._link, twin._seat, twin.record = link, self._seat.copy(link.act), self.record.copy()
+        twin._folder, twin._journal, twin._write = None, None, lambda entry: None
+        return twin
+
+    def admits(self, tool: str, args: object) -> bool:
+        """As `Seat.admits`, and so not for a hosted game."""
+        assert isinstance(self._seat, Seat)
+        return self._seat.admits(tool, args)
 
     def transcript(self, ending: Ending) -> Transcript:
         return self._written(ending)[0]

@@ -52,4 +52,10 @@ class Boss:
         """A joker has been sold."""
 
 
-NO_BOSS = Boss()
+class _NoBoss(Boss):
+    def __reduce__(self) -> str:
+        """The rules know it by identity, so a copy or a pickle of it is itself."""
+        return "NO_BOSS"
+
+
+NO_BOSS: Boss = _NoBoss()

@@ -1,7 +1,8 @@
 """The moves. Each either happens in full or raises IllegalMove and changes nothing."""
 
+import pickle
 from collections.abc import Callable, Sequence
-from typing import Literal, TypeVar
+from typing import Literal, Self, TypeVar
 
 import shared_scoring.game.jokers  # noqa: F401  (importing a joker registers it)
 from shared_scoring.actions import ACTIONS, Act
@@ -69,6 +70,11 @@ class Game:
         antes.start_run(self.run)
         self.explain = explain
         self.last_play: PlayedHand | None = None
+
+    def copy(self) -> Self:
+        """A game that plays on as this one would, and shares nothing with it. It is quicker than `deepcopy`."""
+        twin: Self = pickle.loads(pickle.dumps(self, pickle.HIGHEST_PROTOCOL))
+        return twin
 
     def apply(self, act: Act) -> None:
         """Make one of the registry's actions."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from shared_scoring.game import deck, pools
 from shared_scoring.game.boss import NO_BOSS
@@ -101,13 +102,21 @@ def promise_consumable(run: Position, set_: str, source: str) -> None:
     """With no free slot nothing is made, and no stream is used."""
     if run.consumable_room > 0:
         run.promised_consumables += 1
-        run.promised.append(lambda: run.consumables.append(pools.draw_consumable(run, set_, source)))
+        run.promised.append(partial(_make_consumable, run, set_, source))
 
 
 def promise_joker(run: Position, source: str, rarity: int) -> None:
     if run.joker_room > 0:
         run.promised_jokers += 1
-        run.promised.append(lambda: add_joker(run, pools.draw_joker(run, source, rarity)))
+        run.promised.append(partial(_make_joker, run, source, rarity))
+
+
+def _make_consumable(run: Position, set_: str, source: str) -> None:
+    run.consumables.append(pools.draw_consumable(run, set_, source))
+
+
+def _make_joker(run: Position, source: str, rarity: int) -> None:
+    add_joker(run, pools.draw_joker(run, source, rarity))
 
 
 def keep_promises(run: Position) -> None:

@@ -64,6 +64,10 @@ class Wanted:
     ancient_suit: str = ""
 
 
+def _nothing() -> None:
+    """Not a lambda, since a position must pickle."""
+
+
 class Position:
     def __init__(
         self,
@@ -131,7 +135,7 @@ class Position:
         self.acting_by_hook: dict[str, list[Joker]] = {}
 
         # Called wherever the real game can reply before the effect that follows has landed.
-        self.before_late_effect: Callable[[], object] = lambda: None
+        self.before_late_effect: Callable[[], object] = _nothing
 
     def new_id(self) -> int:
         self.ids += 1

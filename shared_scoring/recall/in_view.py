@@ -2,9 +2,11 @@
 
 from msgspec import Struct
 
+from shared_scoring.actions import Act
 from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.catalog.hands import HANDS
 from shared_scoring.catalog.jokers import COMMON, JOKERS, LEGENDARY, RARE, UNCOMMON
+from shared_scoring.catalog.prices import CREDIT
 from shared_scoring.transcript import Card, State
 
 
@@ -27,6 +29,16 @@ def things_in(state: State) -> tuple[Card, ...]:
     """All that may be a joker or a consumable."""
     on_offer = (*(state.shop.cards if state.shop else ()), *(state.pack.cards if state.pack else ()))
     return (*state.jokers, *state.consumables, *on_offer)
+
+
+def can_pay(state: State, act: Act) -> bool:
+    """Whether the money covers a move whose indices exist."""
+    if not state.shop or act.tool not in ("shop_buy", "shop_reroll"):
+        return True
+    shelves = ((state.shop.cards, act.card), (state.shop.vouchers, act.voucher), (state.shop.packs, act.pack))
+    price = next((shelf[index].buy_cost for shelf, index in shelves if index is not None), state.reroll_cost)
+    credit = CREDIT * sum(joker.key == "j_credit_card" and not joker.debuff for joker in state.jokers)
+    return price <= max(0, state.money + credit)
 
 
 def available_actions(state: State) -> tuple[str, ...]:

@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Iterable
+from copy import copy
 from math import fsum
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from msgspec.structs import astuple, replace
 
@@ -60,6 +61,13 @@ class GameRecord:
         self._memory, self._remembered = AT_START, 0  # after so many moves
         for entry in later:
             self.add(entry)
+
+    def copy(self) -> Self:
+        """The moves so far are shared, since none ever changes."""
+        twin = copy(self)
+        twin.moves, twin.refused_parameters = self.moves[:], self.refused_parameters[:]
+        twin._builds, twin._prompts = self._builds[:], set(self._prompts)
+        return twin
 
     def add(self, entry: JournalEntry) -> None:
         if isinstance(entry, Decided):

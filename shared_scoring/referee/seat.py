@@ -1,6 +1,8 @@
 """What a player may see of a game, and the only way by which its move reaches that game."""
 
 from collections.abc import Callable
+from copy import copy
+from typing import Self
 
 from shared_scoring.actions import Act
 from shared_scoring.catalog.consumables import SPECTRAL
@@ -28,6 +30,20 @@ class Seat:
         self._see(self._make(act))
         if used and used.set != SPECTRAL:
             self._last_consumable = used.key
+
+    def admits(self, tool: str, args: object) -> bool:
+        """Whether a move would reach the game, which may still find it too dear."""
+        try:
+            guard.admit(tool, args, self._raw, self.state.legal_actions, self._last_consumable, self._keyed)
+        except ModelFault:
+            return False
+        return True
+
+    def copy(self, make: Callable[[Act], guard.Json]) -> Self:
+        """The same seat at a copy of its game, in which `make` makes the moves."""
+        twin = copy(self)
+        twin._make = make
+        return twin
 
     def attempt(self, decision: Decision) -> str | None:
         """Make the move, or say why it is illegal, as a transcript does."""
