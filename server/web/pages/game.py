@@ -1,19 +1,23 @@
 """A game's page."""
 
 import asyncio
+import re
 from urllib.parse import unquote_to_bytes
 
 from litestar import Response, get
+from litestar.exceptions import NotFoundException
 
 from server.api.games import WINDOW
+from server.board import Board
 from server.http.context import AnyRequest, board_of, query_of
-from server.store.records import View
+from server.store.records import StoredRun, View
 from server.web.charts.chips import BOTTOM, amount, chips_chart
 from server.web.parts.timeline import timeline_of
 from server.web.rendering import page
 from server.web.wording import game as game_words
 from shared_scoring.flags import FLAGS, HOLDING_FLAGS
 from shared_scoring.ranking import Cell
+from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Track
 
 
@@ -21,8 +25,8 @@ from shared_scoring.verdict import Track
 async def game_page(request: AnyRequest) -> Response[str]:
     # The router's own parameter is unescaped twice and loses slashes, and a client's id may hold both.
     game_id = unquote_to_bytes(request.scope["raw_path"].partition(b"?")[0].partition(b"/game/")[2])
-    run, transcript = await board_of(request).game(game_id.decode(errors="replace"))
-    timeline = await asyncio.to_thread(timeline_of, transcript)
+    run, transcript = await _find(board_of(request), game_id.decode(errors="replace"))
+    timeline = await asyncio.to_thread(timeline_of, transcript, run.outcome)
     track = Track(run.game, run.deck, run.stake, run.target_ante)
     played = Cell(
         track=track,
@@ -41,7 +45,7 @@ async def game_page(request: AnyRequest) -> Response[str]:
         entry_id=played.entry.id,
         final_state_derived=transcript.final_state_derived,
         view=View(track),
-        start=query_of(request).number("move", 0, 0, timeline.last),
+        start=_nearest(query_of(request).optional("move") or "", timeline.last),
         window=WINDOW,
         timeline=timeline,
         chart=await asyncio.to_thread(chips_chart, timeline.rounds),
@@ -51,3 +55,19 @@ async def game_page(request: AnyRequest) -> Response[str]:
         flag_meanings=FLAGS,
         holding_flags=() if run.game == "hosted" else HOLDING_FLAGS,
     )
+
+
+async def _find(board: Board, game_id: str) -> tuple[StoredRun, Transcript]:
+    """A slash at the end may belong to a client's id, so it is dropped only if no game has it."""
+    try:
+        return await board.game(game_id)
+    except NotFoundException:
+        if not game_id.endswith("/"):
+            raise
+        return await board.game(game_id.rstrip("/"))
+
+
+def _nearest(move: str, last: int) -> int:
+    """A link that was pasted into a sentence often takes its punctuation along."""
+    digits = re.match(r"\s*0*([0-9]{1,9})", move)
+    return min(int(digits[1]), last) if digits else 0

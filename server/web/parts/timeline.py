@@ -5,8 +5,12 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-from shared_scoring.phases import BLIND_SELECT, GAME_OVER, HAND, ROUND_EVAL, SHOP
-from shared_scoring.transcript import State, Transcript
+from shared_scoring.actions import Act
+from shared_scoring.checks.unsettled import is_unsettled
+from shared_scoring.facts import facts_of
+from shared_scoring.phases import BLIND_SELECT, GAME_OVER, HAND, ROUND_EVAL, SHOP, TRANSIENT
+from shared_scoring.transcript import Move, State, Transcript
+from shared_scoring.verdict import Outcome
 
 Result = Literal["beaten", "lost", "unfinished"]
 
@@ -23,6 +27,7 @@ class PlayedRound(Struct):
     chips: float
     target: float
     result: Result = "unfinished"
+    last_hand_unseen: bool = False  # so it scored `chips` or more
 
 
 class AnteStart(NamedTuple):
@@ -36,12 +41,25 @@ class Timeline(NamedTuple):
     antes: list[AnteStart]
     illegal: list[int]
     rounds: list[PlayedRound]
+    unsettled: list[int]  # states taken part of the way through the move before
 
 
-def timeline_of(transcript: Transcript) -> Timeline:
+def timeline_of(transcript: Transcript, outcome: Outcome) -> Timeline:
     states = list(transcript.states())
     illegal = [place for place, move in enumerate(transcript.moves) if move.refused]
-    return Timeline(len(states) - 1, _antes(states), illegal, _rounds(states))
+    rounds = _rounds(states)
+    if outcome == "lost" and rounds and rounds[-1].result == "unfinished":  # the final state is optional
+        rounds[-1].result, rounds[-1].last_hand_unseen = "lost", True
+    return Timeline(len(states) - 1, _antes(states), illegal, rounds, _unsettled(transcript.moves, states))
+
+
+def _unsettled(moves: Sequence[Move], states: Sequence[State]) -> list[int]:
+    places: list[int] = []
+    for place, (move, after) in enumerate(zip(moves, states[1:], strict=False), 1):
+        may_be = after.state in TRANSIENT or (move.tool == "cash_out" and not move.refused)
+        if may_be and is_unsettled(Act(move.tool), facts_of([after])[0]):
+            places.append(place)
+    return places
 
 
 def _antes(states: Sequence[State]) -> list[AnteStart]:

@@ -50,6 +50,14 @@ export function cardName(value) {
   return text(card.label, 60) || text(card.key, 60) || "a card";
 }
 
+/** Several cards in a line. Those face down are counted, since nothing tells them apart. */
+export function cardNames(cards) {
+  const shown = cards.filter((card) => !faceDown(record(card)));
+  const hidden = cards.length - shown.length;
+  const counted = hidden > 1 ? `${hidden} face-down cards` : hidden && "a face-down card";
+  return [shown.map(cardName).join(" "), counted].filter(Boolean).join(" and ");
+}
+
 /** On anything but a playing card, `enhancement` holds the game's internal text. */
 function traits(card) {
   return [

@@ -5,14 +5,14 @@ import { movesOf } from "./moves.js";
 import { describeAction, renderTable } from "./table.js";
 
 const MOST_TEXT = 200_000;
-// Safari refuses more than 100 changes of address in 30 seconds.
-const ADDRESS_DELAY_MS = 350;
+const ADDRESS_RETRY_MS = 500;
 
 const byId = (id) => document.getElementById(id);
 const [replay, slider, ante] = ["replay", "slider", "ante"].map(byId);
 const { game } = replay.dataset;
 const [total, last] = [Number(replay.dataset.total), Number(slider.max)];
 const illegal = JSON.parse(replay.dataset.illegal);
+const unsettled = JSON.parse(replay.dataset.unsettled);
 const at = movesOf(game, total, Number(replay.dataset.window));
 
 let wanted = Number(replay.dataset.start);
@@ -24,10 +24,12 @@ let addressTimer;
 const addressOf = (place) => `/game/${game}?move=${place}`;
 const placeName = (place) => (place < total ? `Move ${place + 1}` : "Final state");
 
-function resultOf({ state, move, after }) {
+function resultOf(place, { state, move, after }) {
   if (!move) return byId("ending").textContent;
   if (move.illegal) return text(move.illegal, 600);
   if (!after) return "The client did not record the state after this move.";
+  if (unsettled.includes(place + 1)) return "The next state was recorded before this move had finished, so its result is not known.";
+  if (unsettled.includes(place)) return "This state was recorded before the last move had finished.";
   if (move.tool === "play_hand") return `Scored ${figure(after.score.chips - state.score.chips)} chips.`;
   return move.tool === "cash_out" ? `Paid $${figure(after.money - state.money)}.` : "";
 }
@@ -52,6 +54,18 @@ function usageOf({ tokensIn, tokensOut, tokensCached, tokensReasoning, costUsd, 
   ].filter(Boolean).join(" · ");
 }
 
+/** Browsers limit how often an address may change: Safari throws, and Chrome ignores it. So it is tried until it holds. */
+function writeAddress(place, hash = "") {
+  clearTimeout(addressTimer);
+  if (location.pathname + location.search === addressOf(place)) return;
+  addressTimer = setTimeout(writeAddress, ADDRESS_RETRY_MS, place, hash);
+  try {
+    history.replaceState(null, "", addressOf(place) + hash);
+  } catch (error) {
+    if (error.name !== "SecurityError") throw error;
+  }
+}
+
 function draw(place, step) {
   const { state, move = null } = step;
   const notes = text(record(move?.args).notes, MOST_TEXT);
@@ -59,7 +73,7 @@ function draw(place, step) {
   byId("place").textContent = place < total ? `${placeName(place)} of ${total}` : placeName(place);
   byId("permalink").href = addressOf(place);
   byId("action").textContent = describeAction(state, move);
-  byId("result").textContent = resultOf(step);
+  byId("result").textContent = resultOf(place, step);
   byId("reasoning").textContent = text(move?.reasoning, MOST_TEXT) || (move ? "None was recorded." : "No move follows.");
   byId("reasoning").classList.toggle("muted", !move?.reasoning);
   byId("notes").textContent = notes;
@@ -97,8 +111,7 @@ async function show() {
 
 function go(place) {
   wanted = Math.max(0, Math.min(last, place));
-  clearTimeout(addressTimer);
-  addressTimer = setTimeout(() => history.replaceState(null, "", addressOf(wanted)), ADDRESS_DELAY_MS);
+  writeAddress(wanted);
   show();
 }
 
@@ -145,4 +158,10 @@ document.addEventListener("click", (event) => {
   replay.scrollIntoView();
 });
 
+addEventListener("popstate", () => {
+  const place = Number(new URLSearchParams(location.search).get("move"));
+  if (place !== wanted) jump(place);
+});
+
+if (location.search) writeAddress(wanted, location.hash);
 show();

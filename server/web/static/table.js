@@ -1,6 +1,6 @@
 // A state of the game, drawn, and a move in words. Live events are not verified, so any field may be missing or odd.
 
-import { cardName, drawCard, figure, list, make, money, record, text, titled } from "./cards.js";
+import { cardNames, drawCard, figure, list, make, money, record, text, titled } from "./cards.js";
 
 const MOST_CARDS = 60;
 const PHASES = new Map([
@@ -39,7 +39,7 @@ function rowsOf(state, action) {
 function inWords(state, action) {
   const rows = rowsOf(state, action);
   const chosen = (...names) => names.flatMap((name) => rows[name]).filter((each) => each.chosen).map((each) => each.card);
-  const named = (...names) => chosen(...names).map(cardName).join(" ");
+  const named = (...names) => cardNames(chosen(...names));
   const cost = (amount) => (Number.isFinite(amount) ? ` for ${money(amount)}` : "");
   const deal = (price, ...names) => (named(...names) || "a card") + cost(record(chosen(...names)[0])[price]);
   const targets = named("hand") && ` on ${named("hand")}`;

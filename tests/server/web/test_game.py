@@ -1,14 +1,30 @@
 import re
+from random import Random
 
 import httpx
 import msgspec
+import pytest
 from playwright.sync_api import expect
 
+from shared_scoring.actions import Act
 from shared_scoring.flags import FLAGS
+from shared_scoring.game import Game
 from tests.boards import running_board
-from tests.games import body_of, long_body
+from tests.games import body_of, honest_body, long_body, play
 from tests.hosted_player import HostedPlayer
+from tests.player import sensible_moves
 from tests.server.web.filling import HOSTILE
+
+
+@pytest.fixture(scope="module")
+def board():
+    """For the tests that bring their own game."""
+    with running_board() as board, httpx.Client(base_url=board.url, timeout=60) as client:
+        yield client
+
+
+def submit(board, body):
+    return board.post("/api/runs", content=msgspec.json.encode(body)).raise_for_status().json()["url"]
 
 
 def visit(page, site, name, query=""):
@@ -80,27 +96,96 @@ def test_the_first_difference_is_linked_and_a_failed_load_can_be_retried(page, s
     expect(page.locator("#place")).to_contain_text(f"Move {game['run']['difference']['move'] + 1} ")
 
 
-def test_a_long_game_loads_only_the_moves_in_view(page):
+def test_a_long_game_loads_only_the_moves_in_view(page, board):
     body = long_body("LONG6")
     peek = {"state": body["moves"][1]["state"], "tool": "get_game_state"}
     moves = [body["moves"][0], *[peek] * (400 - len(body["moves"])), *body["moves"][1:]]
     body = body_of([move | {"reasoning": f"{n}: " + "x" * 32_000} for n, move in enumerate(moves)], body["finalState"])
-    with running_board() as board:
-        url = httpx.post(f"{board.url}/api/runs", content=msgspec.json.encode(body), timeout=60).json()["url"]
-        asked = []
-        page.on("request", lambda request: "/api/" in request.url and asked.append(request.url))
-        assert len(page.goto(f"{url}?move=392").body()) < 50_000
-        expect(page.locator("#reasoning")).to_contain_text("392: xxx")
-        expect(page.locator("#flags")).to_contain_text(FLAGS["idle_moves"])
-        assert [each.partition("&")[2] for each in asked] == ["from=392&count=8"]
-        assert fits(page)
+    url = submit(board, body)
+    asked = []
+    page.on("request", lambda request: "/api/moves" in request.url and asked.append(request.url))
+    assert len(page.goto(f"{url}?move=392").body()) < 50_000
+    expect(page.locator("#reasoning")).to_contain_text("392: xxx")
+    expect(page.locator("#flags")).to_contain_text(FLAGS["idle_moves"])
+    assert [each.partition("&")[2] for each in asked] == ["from=392&count=8"]
+    assert fits(page)
 
 
-def test_a_game_resigned_before_its_first_move_shows_its_one_state(page):
-    with running_board() as board, httpx.Client(base_url=board.url, timeout=60) as client:
-        page.goto(HostedPlayer(client).resign(client)["url"])
-        expect(page.locator("#place")).to_have_text("Final state")
-        expect(page.locator("main")).not_to_contain_text("÷ 0 ")
+def test_a_game_resigned_before_its_first_move_shows_its_one_state(page, board):
+    page.goto(HostedPlayer(board).resign(board)["url"])
+    expect(page.locator("#place")).to_have_text("Final state")
+    expect(page.locator("main")).not_to_contain_text("÷ 0 ")
+
+
+def test_a_payout_that_had_not_settled_is_not_given_as_nothing(page, board):
+    random = Random(1)
+
+    def choose(run):
+        return [Act("next_round")] if run.phase == "SHOP" else sensible_moves(run, random)
+
+    body = body_of(*play(Game("LONG6"), choose))
+    moves = body["moves"]
+    first, second = [place for place, move in enumerate(moves) if move["tool"] == "cash_out"][:2]
+    moves[second + 1]["state"] |= {"money": moves[second]["state"]["money"], "shop": None}
+    url = submit(board, body)
+    page.goto(f"{url}?move={second}")
+    expect(page.locator("#result")).to_contain_text("its result is not known")
+    page.goto(f"{url}?move={first}")
+    paid = moves[first + 1]["state"]["money"] - moves[first]["state"]["money"]
+    expect(page.locator("#result")).to_have_text(f"Paid ${paid}.")
+
+
+def test_a_game_lost_with_no_final_state_is_not_also_unfinished(page, board):
+    body = honest_body("BENCH02")
+    del body["finalState"]
+    page.goto(submit(board, body))
+    expect(page.locator("#ending")).to_contain_text("Lost to")
+    expect(page.locator(".column")).to_have_class(re.compile("lost"))
+    expect(page.locator("#chips tbody")).to_contain_text("at least")
+    expect(page.locator("main")).not_to_contain_text("unfinished")
+
+
+def test_face_down_cards_are_counted(page, site):
+    visit(page, site, "weak BENCH01")
+    said = page.evaluate(
+        """async () => {
+            const { describeAction } = await import("/static/table.js");
+            const hand_cards = [{ suit: "S", rank: "A" }, ...Array(5).fill({ hidden: true })];
+            const plays = [[1, 2, 3, 4, 5], [0, 1, 2], [0, 1]];
+            return plays.map((cards) => describeAction({ hand_cards }, { tool: "play_hand", args: { cards } }));
+        }"""
+    )
+    assert said == ["Play 5 face-down cards", "Play A♠ and 2 face-down cards", "Play A♠ and a face-down card"]
+
+
+def test_the_address_names_the_move_shown_after_back_and_in_fast_play(page, site):
+    visit(page, site, "other seed", "?move=2")
+    page.click("#setup")
+    page.keyboard.press("ArrowRight")
+    assert page.evaluate("location.search") == "?move=3"
+    page.go_back()
+    expect(page.locator("#place")).to_contain_text("Move 3 of")
+    expect(page).to_have_url(re.compile(r"\?move=2$"))
+    page.select_option("#speed", "250")
+    page.click("#play")
+    page.wait_for_function("() => location.search === '?move=5' && document.getElementById('slider').value === '5'")
+
+
+def test_a_mangled_address_opens_the_nearest_move(page, site):
+    for ending, place in {"?move=2.": 2, "?move=999": 5, "/?move=3": 3, "?move=1/": 1, "?move=-4": 0}.items():
+        page.goto(f"{site.url}/game/{site.runs['weak BENCH01']['runId']}{ending}")
+        expect(page.locator("#place")).to_have_text(f"Move {place + 1} of 5" if place < 5 else "Final state")
+        expect(page).to_have_url(re.compile(rf"\w\?move={place}$"))
+
+
+def test_a_phone_has_the_controls_in_view_with_the_reasoning_and_the_table(page, site):
+    page.set_viewport_size({"width": 390, "height": 664})
+    visit(page, site, "other seed", "?move=40")
+    expect(page.locator("#reasoning")).to_contain_text("Thought 40:")
+    for part, seen in (("#replay", "#thoughts"), ("#table", ".counters")):
+        page.locator(part).evaluate("part => part.scrollIntoView()")
+        expect(page.locator(".controls")).to_be_in_viewport(ratio=0.99)
+        expect(page.locator(seen)).to_be_in_viewport(ratio=0.99)
 
 
 def test_the_table_survives_any_json(page, site):
