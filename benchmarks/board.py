@@ -1,6 +1,6 @@
 """A board's speed, as `server serve` runs by default, with only its rate limits lifted.
 
-python benchmarks/board.py submit FILE...     time per submission, stored bytes, and reads under that load
+python benchmarks/board.py submit FILE...     submissions a second beside 0.5.0, stored bytes, and reads under that load
 python benchmarks/board.py leaderboard RUNS   the leaderboard, with that many runs of 200 models
 python benchmarks/board.py copies RUNS        storing a copy, before and after that many runs share its opening
 python benchmarks/board.py leaderboard RUNS hosted   the same, on the hosted track
@@ -20,13 +20,15 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import msgspec
+import psutil
+from earlier import ROOT, earlier_release, importing_from
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 
 from runner.runs.transcript_files import read_transcript
 from server.judging.intake import judge
-from tests.boards import fresh_database, running_board, sql
+from tests.boards import SERVER, fresh_database, running_command, server_environment, sql
 from tests.games import honest_body, long_body
 
 ROUNDS = 5
@@ -73,9 +75,10 @@ class Client:
 
 
 @contextmanager
-def board():
+def board(tree=ROOT):
     database = fresh_database()  # on the embedded PostgreSQL
-    with running_board(DATABASE_URL=database, RATE_LIMIT="off") as running:
+    variables = server_environment(DATABASE_URL=database, RATE_LIMIT="off", **importing_from(tree))
+    with running_command([*SERVER, "serve", "--port", "0"], cwd=tree, env=variables) as running:
         yield running.url, database
 
 
@@ -100,21 +103,34 @@ def submit_all(url, bodies):
     return (time.perf_counter() - start) * 1000 / len(bodies)
 
 
-def parse_time(bodies):
-    start = time.perf_counter()
-    for body in bodies:
-        json.loads(body)
-    return (time.perf_counter() - start) * 1000 / len(bodies)
+def cpu_time():
+    """Milliseconds used so far by the clients, the boards and PostgreSQL."""
+    own = psutil.Process()
+    return sum(sum(process.cpu_times()[:4]) for process in (own, *own.children(recursive=True))) * 1000
+
+
+def timed_round(url, bodies):
+    """Milliseconds for each submission: of wall time, and of CPU time, which a busy machine disturbs less."""
+    before = cpu_time()
+    return submit_all(url, bodies), (cpu_time() - before) / len(bodies)
+
+
+def compare(url, rounds):
+    """The two boards take turns. The first round only warms them up."""
+    with earlier_release() as tree, board(tree) as (earlier_url, _):
+        turns = [(timed_round(earlier_url, bodies), timed_round(url, bodies)) for bodies in rounds][1:]
+    for name, times in zip(("0.5.0", "now"), zip(*turns, strict=True), strict=True):
+        wall, cpu = map(statistics.median, zip(*times, strict=True))
+        print(f"{name}: {1000 / wall:.0f} submissions a second, {cpu:.1f} ms of CPU each")
+    wall, cpu = (statistics.median(then[kind] / now[kind] for then, now in turns) for kind in (0, 1))
+    print(f"{wall:.2f} times as many a second as 0.5.0, which takes {cpu:.2f} times the CPU")
 
 
 def submit(*paths):
     files = [read_transcript(Path(path)) for path in paths]
     rounds = [[renamed(file.body, f"model-{n}") for file in files] for n in range(2 * ROUNDS + 1)]
     with board() as (url, database):
-        submit_all(url, rounds[0])
-        pairs = [(submit_all(url, bodies), parse_time(bodies)) for bodies in rounds[1 : ROUNDS + 1]]
-        wall, parse = map(statistics.median, zip(*pairs, strict=True))
-        print(f"a submission: {wall:.1f} ms, json.loads {parse:.1f} ms: {wall / parse:.2f} times")
+        compare(url, rounds[: ROUNDS + 1])
 
         load = threading.Thread(
             target=submit_all, args=(url, [body for bodies in rounds[ROUNDS + 1 :] for body in bodies])
