@@ -110,10 +110,10 @@ class Game:
         antes.skip_blind(self.run)
 
     def _play(self, act: Act) -> None:
-        self.last_play = rounds.play_cards(self.run, self._selection(act.cards), explain=self.explain)
+        self.last_play = rounds.play_cards(self.run, self.selection(act.cards), explain=self.explain)
 
     def _discard(self, act: Act) -> None:
-        cards = self._selection(act.cards)
+        cards = self.selection(act.cards)
         if self.run.round.discards_left <= 0:
             raise IllegalMove("BAD_REQUEST", "no discards are left")
         rounds.discard_cards(self.run, cards)
@@ -202,7 +202,7 @@ class Game:
         if self.run.phase == HAND:
             rounds.settle(self.run)
 
-    def _selection(self, indices: Sequence[int]) -> list[PlayingCard]:
+    def selection(self, indices: Sequence[int]) -> list[PlayingCard]:
         """The cards in hand order, as clicking them would leave them: a second click puts a card down again."""
         hand, forced = self.run.hand, self.run.round.forced_card
         if not 1 <= len(indices) <= MAX_SELECTED:

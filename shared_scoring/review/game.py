@@ -1,0 +1,140 @@
+"""From transcript to review: the one function that the board and `runner review` both call."""
+
+from collections import Counter
+from contextlib import suppress
+
+from shared_scoring.actions import Act, BadAction, parse_act
+from shared_scoring.catalog.names import name_of
+from shared_scoring.game import Game, IllegalMove
+from shared_scoring.phases import GAME_OVER, HAND
+from shared_scoring.review.course import course_of
+from shared_scoring.review.illegal import illegal_cause
+from shared_scoring.review.losses import ShopExit, causes_of_loss, shop_exit
+from shared_scoring.review.money import MoneyMove, money_by_ante, payment_for, spending, trade_in
+from shared_scoring.review.plays import Choice, review_play, weigh
+from shared_scoring.review.results import (
+    REVIEW_VERSION,
+    IllegalMoves,
+    JokerTrade,
+    LeftUnused,
+    LossCause,
+    NotReviewed,
+    PlayReview,
+    Review,
+    ReviewSummary,
+)
+from shared_scoring.transcript import Move, Transcript
+from shared_scoring.verdict import Outcome, Refusal
+from shared_scoring.verify import verify
+from shared_scoring.words import move_name
+
+
+def review(transcript: Transcript) -> Review | NotReviewed:
+    """Only a game that the engine replays to its end can be reviewed."""
+    verdict = verify(transcript)
+    if isinstance(verdict, Refusal):
+        message = f"This game could not have happened, so it has no review ({verdict.message})"
+        return NotReviewed(version=REVIEW_VERSION, reason="refused", message=message)
+    if difference := verdict.difference:
+        message = f"Only a replayed game has a review, and this one stops replaying at {move_name(difference.move)}"
+        return NotReviewed(version=REVIEW_VERSION, reason="not_replayed", message=f"{message} ({difference.message})")
+    reviewer = _Reviewer(transcript)
+    for index, move in enumerate(transcript.moves):
+        reviewer.watch(index, move)
+    return reviewer.result(verdict.outcome)
+
+
+class _Reviewer:
+    def __init__(self, transcript: Transcript) -> None:
+        self._transcript, self._course = transcript, course_of(transcript)
+        self._plays: list[PlayReview] = []
+        self._money: list[MoneyMove] = []
+        self._trades: list[JokerTrade] = []
+        self._illegal: dict[str, list[int]] = {}
+        self._last_shop: ShopExit | None = None
+        self._ante = 1
+
+    def watch(self, index: int, move: Move) -> None:
+        """All is read before the move, and kept if it takes effect: one that only timed out is recorded as refused."""
+        game, act = self._course.game, _act(move)
+        run = game.run
+        if move.refused:
+            self._illegal.setdefault(illegal_cause(run, move), []).append(index)
+        money, self._ante = run.money, max(self._ante, run.ante)
+        payment, trade, choice = payment_for(run, act), trade_in(run, index, act), _choice(game, act)
+        leaving = shop_exit(run, index) if act.tool == "next_round" else None
+        made = self._course.advance(index)
+        self._money.append(MoneyMove(self._ante, money, run.money, payment if made else None))
+        if made:
+            self._trades += [trade] if trade else []
+            self._last_shop = leaving or self._last_shop
+            if choice and game.last_play:
+                self._plays.append(review_play(index, choice, game.last_play, game_over=run.phase == GAME_OVER))
+
+    def result(self, outcome: Outcome) -> Review:
+        plays, unused = self._plays, self._unused()
+        judgements = Counter(play.judgement for play in plays)
+        judged, mistakes = len(plays) - judgements["not_judged"], sum(play.mistake for play in plays)
+        illegal = (IllegalMoves(cause=cause, count=len(moves), move=moves[0]) for cause, moves in self._illegal.items())
+        summary = ReviewSummary(
+            lost=outcome in ("lost", "stuck"),
+            plays=len(plays),
+            judged=judged,
+            mistakes=mistakes,
+            missed_finishes=judgements["missed_finish"] + judgements["thrown_game"],
+            thrown=judgements["thrown_game"] > 0,
+            bounded=sum(bool(play.bounded) for play in plays),
+            hands=dict(Counter(play.hand for play in plays).most_common()),
+            illegal=tuple(sorted(illegal, key=lambda each: -each.count)),
+            spent=spending(self._money),
+            unused=unused,
+            causes=self._causes(outcome, unused),
+        )
+        return Review(
+            version=REVIEW_VERSION,
+            outcome=outcome,
+            accuracy=round(1 - mistakes / judged, 4) if judged else None,
+            leading_cause=summary.causes[0].code if summary.causes else None,
+            summary=summary,
+            plays=tuple(plays),
+            money=money_by_ante(self._money),
+            jokers=tuple(self._trades),
+        )
+
+    def _unused(self) -> LeftUnused:
+        run = self._course.game.run
+        return LeftUnused(
+            money=run.money,
+            discards=run.round.discards_left,
+            consumables=tuple(name_of(card.key) for card in run.consumables),
+            joker_slots=max(0, run.joker_room),
+            consumable_slots=max(0, run.consumable_room),
+        )
+
+    def _causes(self, outcome: Outcome, unused: LeftUnused) -> tuple[LossCause, ...]:
+        moves, abandoned = self._transcript.moves, self._transcript.abandoned
+        if outcome == "lost":
+            last_move = self._plays[-1].move if self._plays else len(moves) - 1
+            return causes_of_loss(self._course.game.run, self._plays, self._last_shop, unused, last_move)
+        if outcome != "stuck":
+            return ()
+        last = len(moves) - 1 if moves else None
+        if abandoned:
+            message = "It was resigned." if abandoned == "resigned" else "It was left until it expired."
+            return (LossCause(code="abandoned", move=last, message=message),)
+        return (LossCause(code="stuck", move=last, message="It ended on moves that were illegal or changed nothing."),)
+
+
+def _act(move: Move) -> Act:
+    try:
+        return parse_act(move.tool, move.args)
+    except BadAction:
+        return Act("")
+
+
+def _choice(game: Game, act: Act) -> Choice | None:
+    run = game.run
+    if act.tool == "play_hand" and run.phase == HAND:
+        with suppress(IllegalMove):
+            return weigh(run, tuple(run.hand.index(card) for card in game.selection(act.cards)))
+    return None

@@ -1,0 +1,90 @@
+"""Judging one play, by what its player could know."""
+
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from shared_scoring.catalog.names import name_of
+from shared_scoring.game.play import PlayedHand
+from shared_scoring.game.position import Position
+from shared_scoring.review.best import Comparison, Places, compare
+from shared_scoring.review.results import MISTAKES, Judgement, PlayReview, ScoringStep, figure
+from shared_scoring.review.trial import Trials
+
+
+class Choice(NamedTuple):
+    """A selection as it stood before it was played."""
+
+    places: Places
+    ante: int
+    blind: str
+    needed: float
+    hands_left: int
+    discards_left: int
+    comparison: Comparison | None = None  # None if something was face down
+    best_hand: PlayedHand | None = None
+
+
+def weigh(run: Position, places: Places) -> Choice:
+    counters, blind = run.round, run.blinds[run.stage].name
+    choice = Choice(places, run.ante, blind, run.target - counters.chips, counters.hands_left, counters.discards_left)
+    if any(item.face_down for item in (*run.hand, *run.jokers)):
+        return choice
+    trials = Trials(run)
+    comparison = compare(run, trials, places)
+    return choice._replace(comparison=comparison, best_hand=trials.explain(comparison.best_places))
+
+
+def review_play(move: int, choice: Choice, play: PlayedHand, *, game_over: bool) -> PlayReview:
+    comparison, best_hand = choice.comparison, choice.best_hand
+    facts = PlayReview(
+        move=move,
+        ante=choice.ante,
+        blind=choice.blind,
+        needed=figure(choice.needed),
+        hands_left=choice.hands_left,
+        discards_left=choice.discards_left,
+        cards=choice.places,
+        hand=play.name,
+        chips=figure(play.total),
+        steps=_steps(play),
+        judgement="not_judged",
+    )
+    if not comparison or not best_hand:
+        return facts
+    own, best = comparison.played, comparison.best
+    judgement = _judgement(comparison, choice.needed, play.total, game_over and choice.hands_left == 1)
+    mistake = judgement in MISTAKES
+    return replace(
+        facts,
+        judgement=judgement,
+        mistake=mistake,
+        expected_chips=figure(own.chips),
+        best_cards=comparison.best_places,
+        best_hand=best_hand.name,
+        best_chips=figure(best.chips),
+        best_steps=_steps(best_hand) if mistake and not best.chance else (),
+        chips_left=figure(min(best.chips, choice.needed) - own.chips) if mistake else 0,
+        chance=own.chance or best.chance,
+        bounded=comparison.bounded,
+    )
+
+
+def _judgement(comparison: Comparison, needed: float, scored: float, last: bool) -> Judgement:
+    """The seed's own roll can excuse a play, by beating the blind, but never counts against it."""
+    if scored >= needed:
+        return "beat_blind"
+    if comparison.best.chips <= comparison.played.chips:
+        return "best"
+    if comparison.played.chips >= needed:
+        return "enough"
+    if comparison.best.chips < needed:
+        return "weaker"
+    return "thrown_game" if last else "missed_finish"
+
+
+def _steps(play: PlayedHand) -> tuple[ScoringStep, ...]:
+    return tuple(
+        ScoringStep(source=source, name=name_of(source), change=change, chips=figure(chips), mult=figure(mult))
+        for source, change, chips, mult in play.terms or ()
+    )

@@ -1,0 +1,147 @@
+"""What a review says. Moves and cards count from 0. The codes are stable: scripts may branch on them."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from shared_scoring.verdict import Outcome
+
+# Raise it whenever some game's review would change, so that boards review their games again.
+REVIEW_VERSION = 1
+
+Figure = int | float  # a whole number is written without a point
+Judgement = Literal["beat_blind", "best", "enough", "weaker", "missed_finish", "thrown_game", "not_judged"]
+MISTAKES: frozenset[Judgement] = frozenset({"weaker", "missed_finish", "thrown_game"})
+Bound = Literal["selections", "chance"]
+Spending = Literal["jokers", "consumables", "cards", "packs", "vouchers", "rerolls"]
+LossCode = Literal[
+    "abandoned",
+    "stuck",
+    "weak_plays",
+    "thrown_game",
+    "unused_discards",
+    "unspent_money",
+    "unused_consumables",
+    "outscored",
+]
+
+
+class _Result(Struct, frozen=True, kw_only=True, rename="camel"):
+    pass
+
+
+class ScoringStep(_Result, frozen=True, kw_only=True):
+    """One step of a hand's arithmetic, with the chips and mult after it."""
+
+    source: str  # an item's key, or a name
+    name: str  # what a player calls it
+    change: str
+    chips: Figure
+    mult: Figure
+
+
+class PlayReview(_Result, frozen=True, kw_only=True):
+    """One played hand. What concerns the best selection is None where the play is not judged."""
+
+    move: int
+    ante: int
+    blind: str
+    needed: Figure  # what the blind still needed
+    hands_left: int  # this one included
+    discards_left: int
+    cards: tuple[int, ...]  # places in the hand
+    hand: str
+    chips: Figure  # what it scored, luck and all
+    steps: tuple[ScoringStep, ...]
+    judgement: Judgement
+    mistake: bool = False
+    expected_chips: Figure | None = None  # what it was worth, with chance at its expected value
+    best_cards: tuple[int, ...] | None = None  # `cards` itself, if nothing was worth more
+    best_hand: str | None = None
+    best_chips: Figure | None = None  # likewise an expected value
+    best_steps: tuple[ScoringStep, ...] = ()  # only for a mistake whose best selection leaves nothing to chance
+    chips_left: Figure = 0  # what a mistake left on the table, up to what the blind needed
+    chance: bool = False  # it had a say in the worth of either selection
+    bounded: tuple[Bound, ...] = ()  # where the work was cut short
+
+
+class IllegalMoves(_Result, frozen=True, kw_only=True):
+    cause: str  # a key of `words.ILLEGAL_CAUSES`
+    count: int
+    move: int  # the first
+
+
+class AnteMoney(_Result, frozen=True, kw_only=True):
+    """`start + earned - sum(spent.values()) - lost == end`. The shop after a boss belongs to the next ante."""
+
+    ante: int
+    start: int
+    earned: int
+    spent: dict[Spending, int]
+    lost: int  # to rent, bosses and the like
+    end: int
+
+
+class JokerTrade(_Result, frozen=True, kw_only=True):
+    move: int
+    ante: int
+    action: Literal["bought", "picked", "sold"]  # picked from a pack
+    key: str
+    name: str
+    dollars: int
+
+
+class LeftUnused(_Result, frozen=True, kw_only=True):
+    """What the player still had when the game ended."""
+
+    money: int
+    discards: int
+    consumables: tuple[str, ...]  # their names
+    joker_slots: int
+    consumable_slots: int
+
+
+class LossCause(_Result, frozen=True, kw_only=True):
+    code: LossCode
+    move: int | None  # one that shows it; None only in a game without moves
+    message: str
+
+
+class ReviewSummary(_Result, frozen=True, kw_only=True):
+    """A game's figures, which can be added up over an entry's games."""
+
+    lost: bool  # lost or stuck
+    plays: int
+    judged: int
+    mistakes: int
+    missed_finishes: int  # a thrown game included
+    thrown: bool
+    bounded: int  # plays
+    hands: dict[str, int]  # plays by poker hand, the most played first
+    illegal: tuple[IllegalMoves, ...]  # the commonest first
+    spent: dict[Spending, int]
+    unused: LeftUnused
+    causes: tuple[LossCause, ...]  # of a loss, the leading one first; none for any other game
+
+
+class Review(_Result, frozen=True, kw_only=True):
+    version: int
+    outcome: Outcome
+    accuracy: float | None  # the share of judged plays that were no mistake
+    leading_cause: LossCode | None
+    summary: ReviewSummary
+    plays: tuple[PlayReview, ...]
+    money: tuple[AnteMoney, ...]
+    jokers: tuple[JokerTrade, ...]
+
+
+class NotReviewed(_Result, frozen=True, kw_only=True):
+    version: int
+    reason: Literal["refused", "not_replayed"]
+    message: str
+
+
+def figure(amount: float) -> Figure:
+    """To two places. Beyond what JavaScript holds exactly, a whole number stays a float."""
+    amount = round(amount, 2)
+    return int(amount) if abs(amount) < 2**53 and amount == int(amount) else amount
