@@ -15,6 +15,7 @@ from server.leaderboard.cache import BoardCache
 from server.leaderboard.rows import Leaderboard, Row
 from server.live.feed import Feed, open_feed
 from server.metrics import VERIFICATION_SECONDS
+from server.reviewing.reviewer import Reviewer, open_reviewer
 from server.settings import Settings
 from server.store import releases, runs, transcripts
 from server.store.database import Database, open_database
@@ -32,6 +33,7 @@ class Board:
     rankings: BoardCache
     feed: Feed
     dealer: Dealer
+    reviewer: Reviewer
     opened: OpenedTranscripts = field(default_factory=OpenedTranscripts, kw_only=True)
 
     async def judge(self, body: bytes, *, to_store: bool = False) -> Admitted | Refusal:
@@ -56,18 +58,26 @@ class Board:
 
     async def stored_game(self, game_id: str) -> tuple[StoredRun, Opened]:
         """The only way to a stored transcript. The run is looked up every time, whatever is cached."""
-        game_id = printable(game_id[:1_000])
-        missing = NotFoundException(f"no game has the id {game_id[:200]!r}")
-        run = await runs.find(self.database, game_id) or await runs.find(self.database, redact(game_id))
-        if run is None or (number := await transcripts.number_of(self.database, run.id)) is None:
-            raise missing
+        run, number = await self.shown_run(game_id)
 
         async def fetch() -> bytes:
             if (packed := await transcripts.packed(self.database, number)) is None:
-                raise missing
+                raise _missing(game_id)
             return packed
 
         return run, await self.opened.get(f"{run.id}:{number}", fetch, self.judges)
+
+    async def shown_run(self, game_id: str) -> tuple[StoredRun, int]:
+        """A run that the public may see, and its number."""
+        game_id = printable(game_id[:1_000])
+        run = await runs.find(self.database, game_id) or await runs.find(self.database, redact(game_id))
+        if run is None or (number := await transcripts.number_of(self.database, run.id)) is None:
+            raise _missing(game_id)
+        return run, number
+
+
+def _missing(game_id: str) -> NotFoundException:
+    return NotFoundException(f"no game has the id {printable(game_id[:200])!r}")
 
 
 @asynccontextmanager
@@ -81,5 +91,6 @@ async def open_board(settings: Settings) -> AsyncIterator[Board]:
                 open_feed(database, settings.database_url) as feed,
                 quarantine.sweeping(database, settings.quarantine),
                 open_dealer(database, judges) as dealer,
+                open_reviewer(settings.database_url, in_processes=bool(settings.judges)) as reviewer,
             ):
-                yield Board(settings, database, judges, rankings, feed, dealer)
+                yield Board(settings, database, judges, rankings, feed, dealer, reviewer)

@@ -25,6 +25,11 @@ HOSTED_OPEN = Gauge(
     registry=_OWN,
     multiprocess_mode="mostrecent",
 )
+REVIEWS = Counter("anteproof_reviews", "Reviews, by what became of them.", ["result"], registry=_OWN)
+REVIEW_SECONDS = Histogram("anteproof_review_seconds", "Time to review a game, by the clock.", registry=_OWN)
+REVIEW_BACKLOG = Gauge(
+    "anteproof_review_backlog", "Games still to be reviewed.", registry=_OWN, multiprocess_mode="mostrecent"
+)
 
 
 def totals() -> bytes:

@@ -1,17 +1,24 @@
-"""A model's games, and one game: whole, as a window of moves, or as its transcript."""
+"""A model's games, and one game: whole, as a window of moves, as its transcript, or as its review."""
 
 import asyncio
 
 import msgspec
 from litestar import MediaType, Response, get
+from litestar.exceptions import HTTPException, ServiceUnavailableException
 
 from server.api.replies import Games, GameSummary, GameWithMoves, Moves
 from server.http.context import AnyRequest, board_of, query_of
 from server.http.query import MAX_GAMES, MAX_OFFSET
-from server.store import runs
+from server.store import runs, transcripts
+from server.support import retry
 
 WINDOW = 8
 MAX_WINDOW = 50
+
+_NO_REVIEW = {
+    "unreviewable": "this game has no review, since the replay does not reproduce it",
+    "crashed": "this game has no review, since reviewing it failed; the board's log has the details",
+}
 
 
 @get("/api/games")
@@ -49,4 +56,17 @@ async def download_transcript(request: AnyRequest) -> Response[bytes]:
     return Response(opened.body, headers={"Content-Disposition": f'attachment; filename="anteproof-{run.id}.json"'})
 
 
-ROUTES = (list_games, read_game, read_moves, download_transcript)
+@get("/api/review", media_type=MediaType.JSON)
+async def read_review(request: AnyRequest) -> Response[bytes]:
+    board = board_of(request)
+    _, number = await board.shown_run(query_of(request).text("game"))
+    settled = await board.reviewer.review(board.database, number)
+    if settled is None:
+        later = {"Retry-After": str(retry.AFTER_REFUSAL)}
+        raise ServiceUnavailableException("this game's review is still being made; try again shortly", headers=later)
+    if settled.body is None:
+        raise HTTPException(_NO_REVIEW[settled.failure or "crashed"], status_code=422)
+    return Response(await asyncio.to_thread(transcripts.unpack, settled.body))
+
+
+ROUTES = (list_games, read_game, read_moves, download_transcript, read_review)

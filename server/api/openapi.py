@@ -20,6 +20,7 @@ from shared_scoring.hosted import MAX_MOVE_BYTES, MAX_OPEN_GAMES, DealBody, Host
 from shared_scoring.live_events import DecisionEvent, ResultEvent, StateEvent
 from shared_scoring.ranking import MAIN_TRACK
 from shared_scoring.reply import KEY_HEADER, Deduped, Failure, Stored
+from shared_scoring.review import Review
 from shared_scoring.transcript import MAX_MOVES, Transcript
 from shared_scoring.version import VERSION
 
@@ -33,6 +34,7 @@ _REPLIES = (
     Games,
     GameWithMoves,
     Moves,
+    Review,
     Verified,
     Health,
     Log,
@@ -124,6 +126,7 @@ def _ingest() -> Json:
 def _gets() -> dict[str, Json]:
     bad = {400: "A parameter is missing or not valid."}
     unknown = bad | {404: "No game has this id."}
+    unreviewable = {422: "The game has no review: the replay does not reproduce it, or reviewing it failed."}
     view = (
         _parameter(
             "game",
@@ -170,6 +173,7 @@ def _gets() -> dict[str, Json]:
         "/api/game": _operation("readGame", "One game and its moves.", (GameWithMoves,), unknown, game),
         "/api/moves": _operation("readMoves", "Some of a game's moves.", (Moves,), unknown, game, *window),
         "/api/transcript": _operation("downloadTranscript", "A game's transcript.", (Transcript,), unknown, game),
+        "/api/review": _operation("readReview", "A game's review.", (Review,), unknown | unreviewable, game),
         "/api/log": _operation("readLog", "What maintainers have done, newest first.", (Log,), bad, *entries),
         "/events": _operation("readEvents", "The live events.", stream, {400: "`Last-Event-ID` is not an id."}),
         "/events/demo": _operation("readDemoEvents", "A practice game's events.", stream, {}),

@@ -11,7 +11,7 @@ import msgspec
 from server.judging import intake
 from server.judging.pool import Judges
 from server.judging.quarantine import why_of
-from server.store import copies, hosted, log, transcripts
+from server.store import copies, hosted, log, reviews, transcripts
 from server.store import reverification as store
 from server.store.database import Database
 from server.store.reverification import Holder, Pass, Values
@@ -112,6 +112,7 @@ class _Sweep:
                     await self._settle(transaction, number, verdict)
                 if not self._dry_run:
                     await copies.settle(transaction, self._unsettled)
+                    await reviews.start_over(transaction, numbers)
                     await store.remember(transaction, place)
             self._unsettled.clear()
             for line in self._lines:

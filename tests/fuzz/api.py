@@ -15,7 +15,7 @@ CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,re
 # No generated id would name a run, so these routes would only ever answer 404.
 CONFIG = """
 [[operations]]
-include-path = ["/api/moves", "/api/transcript"]
+include-path = ["/api/moves", "/api/review", "/api/transcript"]
 parameters = {{ game = "{run}" }}
 
 [[operations]]
