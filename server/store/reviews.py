@@ -60,7 +60,10 @@ async def release(database: Database, held: Claim, *, tried: bool) -> None:
 
 async def settle(database: Database, held: Claim, version: int, settled: Settled) -> None:
     """Does nothing if the claim has been lost: to another's after it lapsed, or to a reverify or a purge."""
-    query = f"UPDATE reviews SET claim = NULL, tries = 0, version = $3, failure = $4, body = $5, summary = $6 {_HELD}"
+    query = f"""
+        UPDATE reviews SET claim = NULL, due_at = now(), tries = 0, version = $3, failure = $4, body = $5, summary = $6
+        {_HELD}
+    """
     await database.fetch(query, held.run, held.token, version, *settled)
 
 
