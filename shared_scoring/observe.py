@@ -1,5 +1,6 @@
 """From balatrobot's state to what a player may see: no draw pile, no face-down card, no rank under a Stone card."""
 
+from functools import lru_cache
 from typing import Any
 
 from msgspec.structs import replace
@@ -18,9 +19,8 @@ _FACE_DOWN = Card(key=FACE_DOWN_KEY, label="(face down)", suit="?", rank="?", se
 def observe(raw: Json, deck_cards: str | None = None) -> State:
     """`poker_hands` keeps the reply's order, which the replay needs."""
     phase, counters = raw["state"], raw["round"]
-    small, big, boss = (_blind(raw["blinds"][place]) for place in ("small", "big", "boss"))
-    blind = next((blind for blind in (small, big) if blind.status in (SELECT, CURRENT)), boss)
-    ruled_out = {"skip_blind": blind is boss, "discard": counters["discards_left"] <= 0}
+    blinds = Blinds(*[blind_of(raw["blinds"][place]) for place in ("small", "big", "boss")])
+    blind = blind_at_hand(blinds)
     return State(
         state=phase,
         ante=raw["ante_num"],
@@ -31,7 +31,7 @@ def observe(raw: Json, deck_cards: str | None = None) -> State:
         seed=raw["seed"],
         won=raw["won"],
         blind=blind,
-        blinds=Blinds(small, big, boss),
+        blinds=blinds,
         score=Chips(counters["chips"], blind.score),
         hands_left=counters["hands_left"],
         discards_left=counters["discards_left"],
@@ -48,29 +48,46 @@ def observe(raw: Json, deck_cards: str | None = None) -> State:
                 for name, hand in raw["hands"].items()
             ]
         ),
-        legal_actions=tuple([name for name in offered(phase) if not ruled_out.get(name)]),
+        legal_actions=legal_actions(phase, blind is blinds.boss, counters["discards_left"] > 0),
         joker_slots=raw["jokers"]["limit"],
         consumable_slots=raw["consumables"]["limit"],
         deck_cards=deck_cards,
     )
 
 
+def blind_at_hand(blinds: Blinds) -> Blind:
+    """The one that is being played, or else is next."""
+    for blind in (blinds.small, blinds.big):
+        if blind.status in (SELECT, CURRENT):
+            return blind
+    return blinds.boss
+
+
+@lru_cache(maxsize=64)
+def legal_actions(phase: str, at_boss: bool, can_discard: bool) -> tuple[str, ...]:
+    ruled_out = {"skip_blind": at_boss, "discard": not can_discard}
+    return tuple([name for name in offered(phase) if not ruled_out.get(name)])
+
+
 def deck_of(raw: Json) -> str:
     """The cards of the pile and the hand in a fixed order, which tells nothing of where any of them lies."""
     cards = [card for area in ("cards", "hand") if raw.get(area) for card in raw[area]["cards"]]
-    return " ".join(sorted(map(_deck_entry, cards)))
+    return " ".join(sorted(map(_entry_of, cards)))
 
 
-def _deck_entry(raw: Json) -> str:
+def _entry_of(raw: Json) -> str:
     key: str = raw["key"]
     if not (modifier := raw["modifier"]):
         return key
-    enhancement, seal = modifier.get("enhancement"), modifier.get("seal")
+    return deck_entry(key, modifier.get("enhancement"), modifier.get("edition"), modifier.get("seal"))
+
+
+def deck_entry(key: str, enhancement: str | None, edition: str | None, seal: str | None) -> str:
     face = [STONE_KEY] if enhancement == "STONE" else [key, enhancement]
-    return ":".join(filter(None, [*face, modifier.get("edition"), seal and f"{seal}_SEAL"]))
+    return ":".join(filter(None, [*face, edition, seal and f"{seal}_SEAL"]))
 
 
-def _blind(raw: Json) -> Blind:
+def blind_of(raw: Json) -> Blind:
     return Blind(
         name=raw["name"],
         type=raw["type"],
@@ -83,10 +100,10 @@ def _blind(raw: Json) -> Blind:
 
 
 def _cards(raw: Json, area: str) -> tuple[Card, ...]:
-    return tuple([_card(index, card) for index, card in enumerate(raw[area]["cards"])]) if raw.get(area) else ()
+    return tuple([card_of(index, card) for index, card in enumerate(raw[area]["cards"])]) if raw.get(area) else ()
 
 
-def _card(index: int, raw: Json) -> Card:
+def card_of(index: int, raw: Json) -> Card:
     # An empty map arrives as a list.
     value, modifier, flags = raw["value"] or {}, raw["modifier"] or {}, raw["state"] or {}
     forced = flags.get("highlight") if "suit" in value else None

@@ -9,6 +9,7 @@ from runner.faults import Fault, GameFault, ModelFault
 from runner.rpc import RpcError
 from shared_scoring.actions import Act
 from shared_scoring.catalog.builds import Variant
+from shared_scoring.referee.seat import Seat
 from shared_scoring.transcript import GameKind
 
 Json = dict[str, Any]
@@ -31,6 +32,10 @@ class GameLink(ABC):
     def start_as(self, seed: str, deck: str, stake: str, variant: Variant) -> Json:
         """As `start`, under the given rules and engine. Only a practice table has the choice."""
         return self.start(seed, deck, stake)
+
+    def seat(self, seed: str, deck: str, stake: str, variant: Variant | None = None) -> Seat:
+        """Begin a run, which is then played through the seat alone."""
+        return Seat(self.start_as(seed, deck, stake, variant) if variant else self.start(seed, deck, stake), self.act)
 
     @abstractmethod
     def act(self, act: Act) -> Json:

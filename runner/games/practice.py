@@ -1,10 +1,26 @@
 """A link to a practice table in this process, whose every answer is already settled."""
 
+from runner.faults import ModelFault
 from runner.games.link import GameLink, Json, failure, fault_of_move, variant_params
 from runner.rpc import RpcError
 from runner.table import Table
-from shared_scoring.actions import Act, game_call
+from shared_scoring.actions import ACTIONS, Act, game_call
 from shared_scoring.catalog.builds import PINNED, Variant
+from shared_scoring.game import Game, IllegalMove
+from shared_scoring.game.position import Position
+from shared_scoring.referee.engine import EngineSeat
+from shared_scoring.referee.seat import Seat
+
+
+class _PracticeSeat(EngineSeat):
+    def _moved(self, act: Act) -> Position:
+        """A crash of the engine is the game's fault, so the game is paused and can be resumed."""
+        try:
+            return super()._moved(act)
+        except ModelFault:
+            raise
+        except Exception as error:
+            raise failure(ACTIONS[act.tool].method, RpcError.internal(error)) from error
 
 
 class PracticeLink(GameLink):
@@ -13,8 +29,13 @@ class PracticeLink(GameLink):
     def __init__(self, table: Table | None = None) -> None:
         self._table = table or Table()
 
-    def copy(self) -> "PracticeLink":
-        return PracticeLink(self._table.copy())
+    def seat(self, seed: str, deck: str, stake: str, variant: Variant | None = None) -> Seat:
+        """It plays as the table would, but straight on the engine, with no calls or reports in between."""
+        rules, engine = variant or PINNED
+        try:
+            return _PracticeSeat(Game(seed, deck, stake, rules=rules, version=engine))
+        except IllegalMove as refusal:
+            raise failure("start", RpcError.named(refusal.name, str(refusal))) from None
 
     def start(self, seed: str, deck: str, stake: str) -> Json:
         return self.start_as(seed, deck, stake, PINNED)

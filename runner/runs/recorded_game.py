@@ -12,13 +12,13 @@ from msgspec.structs import asdict
 
 from runner.faults import Fault
 from runner.games.link import GameLink
-from runner.games.practice import PracticeLink
 from runner.play.hosted import HostedSeat
 from runner.play.session import Diverged, Session, now_ms
 from runner.runs.folder import RunsFolder, Slot
 from runner.runs.following import Lookout, variant_to_resume
 from runner.runs.journal import Journal, read_journal
 from runner.settings import PlaySettings
+from shared_scoring.referee.engine import EngineSeat
 from shared_scoring.referee.entries import JOURNAL_FORMAT, Began, Build
 from shared_scoring.referee.record import Ending, GameLimits, GameRecord
 from shared_scoring.referee.seat import Seat
@@ -44,8 +44,7 @@ def failure(error: BaseException, scrub: Callable[[str], str]) -> Ending:
 
 
 def _start(link: GameLink, slot: Slot, record: GameRecord | None) -> Seat:
-    game, variant = (slot.seed, slot.track.deck, slot.track.stake), variant_to_resume(record)
-    return Seat(link.start_as(*game, variant) if variant else link.start(*game), link.act)
+    return link.seat(slot.seed, slot.track.deck, slot.track.stake, variant_to_resume(record))
 
 
 class RecordedGame(Session):
@@ -65,7 +64,6 @@ class RecordedGame(Session):
         durable: bool = True,
     ) -> None:
         self._slot, self._folder, self._build, track = slot, folder, build, slot.track
-        self._link = link
         record = read_journal(folder.journal(slot.name)) if folder else None
         seat = link if isinstance(link, HostedSeat) else _start(link, slot, record)
         self._journal = Journal(folder.journal(slot.name), durable=durable) if folder else None
@@ -101,9 +99,9 @@ class RecordedGame(Session):
 
     def copy(self) -> Self:
         """Of a game on a table in this process. The copy has no journal and no folder."""
-        assert isinstance(self._link, PracticeLink) and isinstance(self._seat, Seat)
-        twin, link = copy(self), self._link.copy()
-        twin._link, twin._seat, twin.record = link, self._seat.copy(link.act), self.record.copy()
+        assert isinstance(self._seat, EngineSeat)
+        twin = copy(self)
+        twin._seat, twin.record = self._seat.copy(), self.record.copy()
         twin._folder, twin._journal, twin._write = None, None, lambda entry: None
         return twin
 

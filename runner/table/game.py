@@ -2,10 +2,9 @@
 
 import secrets
 from collections.abc import Callable
-from copy import copy
 from typing import Self
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from runner.rpc import RpcError
 from runner.table import cheats
@@ -56,11 +55,6 @@ class TableGame:
                 raise RpcError.named("BAD_REQUEST", f"{method[:60]!r} is not a move")
             playing.change(method, admit(method, params, playing.game.run.phase))
         return playing
-
-    def copy(self) -> Self:
-        twin = copy(self)
-        twin.game, twin.record = self.game.copy(), replace(self.record, calls=self.record.calls[:])
-        return twin
 
     def state(self) -> Json:
         return run_state(self.game.run, self._last_shelves)

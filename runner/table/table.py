@@ -31,13 +31,6 @@ class Table:
             except Exception as error:
                 raise RpcError.internal(error) from error
 
-    def copy(self) -> "Table":
-        """Another table, with a copy of this one's run."""
-        twin = Table()
-        with self._lock:
-            twin._playing = self._playing and self._playing.copy()
-        return twin
-
     def _change(self, method: str, params: Json) -> Json:
         assert self._playing
         record = self._playing.record

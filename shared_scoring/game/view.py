@@ -60,7 +60,7 @@ def game_state(run: Position) -> Json:
             "reroll_cost": round_.reroll_cost,
             "chips": reported(round_.chips),
         },
-        "blinds": {name.lower(): _blind(run, stage) for stage, name in enumerate(STAGES)},
+        "blinds": {name.lower(): blind_report(run, stage) for stage, name in enumerate(STAGES)},
         "jokers": _area(run, run.jokers, run.joker_slots),
         "consumables": _area(run, run.consumables, run.consumable_slots),
         "hand": _area(run, run.hand, run.hand_size, MAX_SELECTED),
@@ -88,7 +88,7 @@ def _poker_hand(run: Position, name: str) -> Json:
     }
 
 
-def _blind(run: Position, stage: int) -> Json:
+def blind_report(run: Position, stage: int) -> Json:
     """The target is worked out from the ante as it now is, whatever the live one may be."""
     blind, tag = run.blinds[stage], run.blind_tags[stage] if stage < BOSS_STAGE else ""
     return {
@@ -104,11 +104,11 @@ def _blind(run: Position, stage: int) -> Json:
 
 def _area(run: Position, cards: Sequence[Item], limit: int, selectable: int = 1, *, in_pile: bool = False) -> Json:
     pricing = run.pricing
-    shown = [_card(run, card, pricing, in_pile) for card in cards]
+    shown = [card_report(run, card, pricing, in_pile) for card in cards]
     return {"count": len(shown), "limit": limit, "highlighted_limit": selectable, "cards": shown}
 
 
-def _card(run: Position, item: Item, pricing: Pricing, in_pile: bool) -> Json:
+def card_report(run: Position, item: Item, pricing: Pricing, in_pile: bool = False) -> Json:
     set_, label, effect = describe(run, item)
     value = {"effect": effect}
     if isinstance(item, PlayingCard):

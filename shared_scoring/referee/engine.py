@@ -1,16 +1,44 @@
 """Moves on the engine, as the practice table makes them."""
 
 from collections.abc import Sequence
+from copy import copy
+from operator import attrgetter
+from typing import Self
 
 from shared_scoring.actions import Act
 from shared_scoring.game import Game, IllegalMove
 from shared_scoring.game.cards import Item
 from shared_scoring.game.joker import Joker
+from shared_scoring.game.position import Position
 from shared_scoring.game.view import game_state
+from shared_scoring.referee.engine_states import deck_of_run, observe_run
 from shared_scoring.referee.faults import ModelFault
-from shared_scoring.referee.guard import Json
-from shared_scoring.referee.seat import Seat
+from shared_scoring.referee.seat import Reader, Seat
 from shared_scoring.version import ENGINE_VERSION
+
+
+class EngineSeat(Seat):
+    """A seat at a game just begun. It reads the run itself, which is far quicker than reading a report of it."""
+
+    _reader = Reader(attrgetter("phase"), deck_of_run, observe_run, game_state)
+
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        super().__init__(game.run, self._moved, game.run.keyed)
+
+    def copy(self) -> Self:
+        """The same seat at a copy of its game."""
+        twin = copy(self)
+        twin._game = self._game.copy()
+        twin._now, twin._make = twin._game.run, twin._moved
+        return twin
+
+    def _moved(self, act: Act) -> Position:
+        try:
+            make_move(self._game, act)
+        except IllegalMove as refusal:
+            raise ModelFault(refusal.name, str(refusal)) from None
+        return self._game.run
 
 
 def hosted_seat(seed: str, deck: str, stake: str, version: int = ENGINE_VERSION) -> Seat:
@@ -23,15 +51,7 @@ def hosted_seat(seed: str, deck: str, stake: str, version: int = ENGINE_VERSION)
 
 def engine_seat(game: Game) -> Seat:
     """A seat at a game just begun."""
-
-    def make(act: Act) -> Json:
-        try:
-            make_move(game, act)
-        except IllegalMove as refusal:
-            raise ModelFault(refusal.name, str(refusal)) from None
-        return game_state(game.run)
-
-    return Seat(game_state(game.run), make, game.run.keyed)
+    return EngineSeat(game)
 
 
 def make_move(game: Game, act: Act) -> None:

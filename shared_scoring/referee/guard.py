@@ -1,11 +1,10 @@
 """Moves that are refused before they reach the game, because balatrobot would mishandle them or word it poorly.
 
-It reads the game's own state, so that a face-down joker is judged by what it is. In a `keyed` game, which is a hosted
-one, it is judged by what it may be, so that a refusal gives nothing away.
+It can look under a card, so that a face-down joker is judged by what it is. In a `keyed` game, which is a hosted one,
+it is judged by what it may be, so that a refusal gives nothing away.
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -14,11 +13,10 @@ from shared_scoring.catalog.cards import MAX_SELECTED
 from shared_scoring.catalog.consumables import CONSUMABLES, ConsumableKind
 from shared_scoring.catalog.jokers import JOKERS
 from shared_scoring.catalog.usability import Situation, unmet_need
-from shared_scoring.observe import observe
 from shared_scoring.recall.in_view import available_actions
 from shared_scoring.referee.faults import ModelFault
-
-Json = dict[str, Any]
+from shared_scoring.referee.sight import Sight
+from shared_scoring.transcript import Card
 
 _NAMES = {
     "hand": "your hand",
@@ -31,139 +29,123 @@ _NAMES = {
 }
 
 
-def admit(
-    tool: str, args: object, raw: Json, legal: Sequence[str], last_consumable: str | None, keyed: bool = False
-) -> Act:
+def admit(tool: str, args: object, sight: Sight, last_consumable: str | None, keyed: bool = False) -> Act:
     """The act to send, or a ModelFault that tells the player what to do instead."""
     try:
         act = parse_act(tool, args)
     except BadAction as error:
-        hint = f"; you can {_choices(raw, legal)}" if error.code == "UNKNOWN_TOOL" else ""
+        hint = f"; you can {_choices(sight)}" if error.code == "UNKNOWN_TOOL" else ""
         raise ModelFault(error.code, f"{error}{hint}") from None
-    if tool not in legal:
-        raise ModelFault("NOT_NOW", f"{tool} is not possible now; you can {_choices(raw, legal)}")
+    if tool not in sight.state.legal_actions:
+        raise ModelFault("NOT_NOW", f"{tool} is not possible now; you can {_choices(sight)}")
     if tool in ("play_hand", "discard"):
-        _check_selection(raw, act.cards)
+        _check_selection(sight, act.cards)
     elif tool == "shop_buy":
-        _check_purchase(raw, act)
+        _check_purchase(sight, act)
     elif tool == "shop_sell":
-        _check_sale(raw, act, keyed)
+        _check_sale(sight, act, keyed)
     elif ACTIONS[tool].method == "rearrange":
-        _check_order(raw, tool.removeprefix("rearrange_"), act.order)
+        _check_order(sight, tool.removeprefix("rearrange_"), act.order)
     elif tool == "use_consumable" or act.card is not None:
-        return _with_usable_card(raw, act, last_consumable, keyed)
+        return _with_usable_card(sight, act, last_consumable, keyed)
     return act
 
 
-def _choices(raw: Json, legal: Sequence[str]) -> str:
-    return ", ".join(name for name in available_actions(observe(raw)) if name in legal)
+def _choices(sight: Sight) -> str:
+    return ", ".join(available_actions(sight.state))
 
 
-def consumable_used(act: Act, raw: Json) -> ConsumableKind | None:
+def consumable_used(act: Act, sight: Sight) -> ConsumableKind | None:
     if act.tool == "use_consumable":
-        return CONSUMABLES.get(_card(raw, "consumables", act.consumable)["key"])
-    return CONSUMABLES.get(_card(raw, "pack", act.card)["key"]) if act.tool == "pack_pick" and not act.skip else None
+        return CONSUMABLES.get(_card(sight, "consumables", act.consumable).key)
+    return CONSUMABLES.get(_card(sight, "pack", act.card).key) if act.tool == "pack_pick" and not act.skip else None
 
 
-def _cards(raw: Json, area: str) -> list[Json]:
-    cards: list[Json] = raw[area]["cards"] if raw.get(area) else []
-    return cards
+def _card(sight: Sight, area: str, index: int | None) -> Card:
+    return _at(sight.face_up(area), area, index)
 
 
-def _card(raw: Json, area: str, index: int | None) -> Json:
-    cards = _cards(raw, area)
+def _at(cards: Sequence[Card], area: str, index: int | None) -> Card:
     if index is None or not 0 <= index < len(cards):
         there = f"its indices are 0 to {len(cards) - 1}" if cards else "it is empty"
         raise ModelFault("BAD_INDEX", f"there is no index {index} in {_NAMES[area]}: {there}")
     return cards[index]
 
 
-def _mark(card: Json, name: str) -> Any:
-    return (card["modifier"] or {}).get(name)
-
-
-def _hidden(card: Json) -> bool:
-    return "hidden" in card["state"]
-
-
-def _room(raw: Json, area: str) -> int:
-    limit: int = raw[area]["limit"]
-    return limit - len(_cards(raw, area))
-
-
-def _check_indices(raw: Json, indices: Sequence[int], sizes: range, what: str) -> None:
+def _check_indices(sight: Sight, indices: Sequence[int], sizes: range, what: str) -> None:
     if len(indices) not in sizes:
         wanted = f"{sizes[0]} to {sizes[-1]}" if len(sizes) > 1 else f"exactly {sizes[0]}"
         raise ModelFault("BAD_ARGS", f"{what} takes {wanted} of the cards in your hand, and you named {len(indices)}")
     if len(set(indices)) < len(indices):
         raise ModelFault("DUPLICATE_INDEX", "name each card only once")
+    hand = sight.state.hand_cards
     for index in indices:
-        _card(raw, "hand", index)
+        _at(hand, "hand", index)
 
 
-def _check_selection(raw: Json, indices: Sequence[int]) -> None:
-    _check_indices(raw, indices, range(1, MAX_SELECTED + 1), "a play or discard")
-    if raw["blinds"]["boss"]["name"] == "Cerulean Bell":
-        for index, card in enumerate(_cards(raw, "hand")):
-            if (card["state"] or {}).get("highlight") and index not in indices:
+def _check_selection(sight: Sight, indices: Sequence[int]) -> None:
+    _check_indices(sight, indices, range(1, MAX_SELECTED + 1), "a play or discard")
+    if (blinds := sight.state.blinds) and blinds.boss.name == "Cerulean Bell":
+        for index, card in enumerate(sight.state.hand_cards):
+            if card.forced and index not in indices:
                 raise ModelFault("FORCED_CARD", f"Cerulean Bell forces card {index}: include it in your choice")
 
 
-def _check_room(raw: Json, card: Json) -> None:
+def _check_room(sight: Sight, card: Card) -> None:
     """balatrobot wants a free slot even for a Negative card."""
-    area = "jokers" if card["key"] in JOKERS else "consumables" if card["key"] in CONSUMABLES else None
-    if area and _room(raw, area) <= 0:
-        negative = ", even for a Negative one" if _mark(card, "edition") == "NEGATIVE" else ""
+    area = "jokers" if card.key in JOKERS else "consumables" if card.key in CONSUMABLES else None
+    if area and sight.room(area) <= 0:
+        negative = ", even for a Negative one" if card.edition == "NEGATIVE" else ""
         raise ModelFault("NO_ROOM", f"{_NAMES[area]} have no free slot{negative}; a sale in the shop would free one")
 
 
-def _check_purchase(raw: Json, act: Act) -> None:
+def _check_purchase(sight: Sight, act: Act) -> None:
     if act.card is not None:
-        _check_room(raw, _card(raw, "shop", act.card))
+        _check_room(sight, _card(sight, "shop", act.card))
     else:
-        _card(raw, *(("packs", act.pack) if act.voucher is None else ("vouchers", act.voucher)))
+        _card(sight, *(("packs", act.pack) if act.voucher is None else ("vouchers", act.voucher)))
 
 
-def _check_sale(raw: Json, act: Act, keyed: bool) -> None:
+def _check_sale(sight: Sight, act: Act, keyed: bool) -> None:
     if act.joker is None:
-        _card(raw, "consumables", act.consumable)
-    elif keyed and _hidden(_card(raw, "jokers", act.joker)):
-        if any(_hidden(joker) and _mark(joker, "eternal") for joker in _cards(raw, "jokers")):
+        _card(sight, "consumables", act.consumable)
+    elif keyed and _card(sight, "jokers", act.joker).hidden:
+        if any(joker.hidden and joker.eternal for joker in sight.face_up("jokers")):
             raise ModelFault("ETERNAL", f"joker {act.joker} is face down and may be eternal, so it cannot be sold now")
-    elif _mark(_card(raw, "jokers", act.joker), "eternal"):
+    elif _card(sight, "jokers", act.joker).eternal:
         raise ModelFault("ETERNAL", f"joker {act.joker} is eternal, and can never be sold")
 
 
-def _check_order(raw: Json, area: str, order: Sequence[int]) -> None:
-    size = len(_cards(raw, area))
+def _check_order(sight: Sight, area: str, order: Sequence[int]) -> None:
+    size = len(sight.cards(area))
     if not size:
         raise ModelFault("BAD_ARGS", f"there is nothing in {_NAMES[area]} to rearrange")
     if sorted(order) != list(range(size)):
         raise ModelFault("BAD_ARGS", f"`order` must name each index from 0 to {size - 1} once")
 
 
-def _with_usable_card(raw: Json, act: Act, last_consumable: str | None, keyed: bool) -> Act:
+def _with_usable_card(sight: Sight, act: Act, last_consumable: str | None, keyed: bool) -> Act:
     """Targets that the card does not take are left out, since a bad one can upset balatrobot's later replies."""
-    kind, from_slot = consumable_used(act, raw), act.tool == "use_consumable"
+    kind, from_slot = consumable_used(act, sight), act.tool == "use_consumable"
     if kind is None:
         if not from_slot:
-            _check_room(raw, _card(raw, "pack", act.card))
+            _check_room(sight, _card(sight, "pack", act.card))
         return replace(act, targets=())
     if from_slot and kind.key == "c_aura":
         raise ModelFault("UNUSABLE", "Aura works only when it is picked from a pack; from a slot it can only be sold")
-    hand, targets = _cards(raw, "hand"), (act.cards or act.targets) if kind.targets else ()
+    hand, targets = sight.face_up("hand"), (act.cards or act.targets) if kind.targets else ()
     if kind.targets:
         if not hand:
             raise ModelFault("UNUSABLE", f"{kind.name} is used on cards in your hand, so keep it until a round")
-        _check_indices(raw, targets, kind.targets, f"{kind.name} (in `{'cards' if from_slot else 'targets'}`)")
-    jokers = _cards(raw, "jokers")
+        _check_indices(sight, targets, kind.targets, f"{kind.name} (in `{'cards' if from_slot else 'targets'}`)")
+    jokers = sight.face_up("jokers")
     situation = Situation(
-        joker_room=_room(raw, "jokers"),
-        consumable_room=_room(raw, "consumables") + from_slot,
+        joker_room=sight.room("jokers"),
+        consumable_room=sight.room("consumables") + from_slot,
         jokers=len(jokers),
-        plain_jokers=sum(not _mark(joker, "edition") or (keyed and _hidden(joker)) for joker in jokers),
+        plain_jokers=sum(not joker.edition or (keyed and bool(joker.hidden)) for joker in jokers),
         cards_in_hand=len(hand),
-        target_has_edition=any(_mark(hand[index], "edition") for index in targets),
+        target_has_edition=any(hand[index].edition for index in targets),
         can_repeat=last_consumable not in (None, "c_fool"),
     )
     if need := unmet_need(kind.key, situation):

@@ -5,7 +5,7 @@ import pytest
 from runner.games.practice import PracticeLink
 from runner.players.baselines import BASELINES
 from shared_scoring.game import Game
-from shared_scoring.referee.engine import engine_seat
+from shared_scoring.referee.faults import GameFault
 from shared_scoring.referee.seat import Seat
 from shared_scoring.referee.turn import Decision, Turn
 
@@ -21,7 +21,7 @@ TRIES = [
 @pytest.mark.parametrize("seed", ["BENCH01", "BENCH02", "BENCH03"])
 def test_every_state_and_refusal_is_the_tables(seed):
     link, player = PracticeLink(), BASELINES["greedy"]()
-    table, engine = Seat(link.start(seed, "RED", "WHITE"), link.act), engine_seat(Game(seed))
+    table, engine = Seat(link.start(seed, "RED", "WHITE"), link.act), PracticeLink().seat(seed, "RED", "WHITE")
     refusals = set()
     for step in range(160):
         if not table.state.legal_actions:
@@ -32,3 +32,12 @@ def test_every_state_and_refusal_is_the_tables(seed):
         refusals.add(refusal and refusal.split()[0])
     assert refusals >= {None, "NOT_NOW"}
     assert refusals & {"BAD_REQUEST", "NOT_ALLOWED"}, "the engine itself refused a move"
+
+
+def test_a_crash_of_the_engine_is_the_games_fault_at_both(monkeypatch):
+    link = PracticeLink()
+    seats = Seat(link.start("CRASH", "RED", "WHITE"), link.act), PracticeLink().seat("CRASH", "RED", "WHITE")
+    monkeypatch.setattr(Game, "apply", lambda game, act: 1 / 0)
+    for seat in seats:
+        with pytest.raises(GameFault, match="answered `select` with INTERNAL_ERROR: ZeroDivisionError"):
+            seat.move("select_blind", {})

@@ -10,6 +10,7 @@ from shared_scoring.game import Game, inventory, packs, pools
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import observe
 from shared_scoring.referee.guard import admit
+from shared_scoring.referee.sight import Sight
 
 
 def table(phase="SELECTING_HAND", jokers=(), consumables=(), boss=None):
@@ -39,7 +40,7 @@ def pack_of(key, **rig):
 def tried(run, tool, last=None, **args):
     raw = game_state(run)
     try:
-        return admit(tool, args, raw, observe(raw).legal_actions, last)
+        return admit(tool, args, Sight(observe(raw), lambda: raw), last)
     except ModelFault as fault:
         assert len(fault.explanation) > 15
         return fault.code

@@ -1,0 +1,130 @@
+"""What a player may see of a run on the engine: `observe(game_state(run))`, without making the whole report.
+
+Most of a state repeats an earlier one. So a card or a row of blinds is reported and observed only when it is first met,
+and is then kept under everything that its report depends on. These parts are frozen, so states can share them.
+"""
+
+from collections.abc import Hashable, Sequence
+from functools import cache, lru_cache
+from operator import attrgetter
+from typing import TypeVar
+
+from shared_scoring import observe
+from shared_scoring.catalog.blinds import STAGES
+from shared_scoring.catalog.hands import HANDS
+from shared_scoring.game import view
+from shared_scoring.game.cards import Item, PlayingCard
+from shared_scoring.game.position import Position
+from shared_scoring.game.texts import describe
+from shared_scoring.phases import PACK, SHOP
+from shared_scoring.transcript import Blinds, Card, Chips, Pack, PokerHand, Shop, State
+
+T = TypeVar("T")
+
+_MOST_KEPT = 8_192
+_CARDS: dict[Hashable, Card] = {}
+_BLINDS: dict[Hashable, Blinds] = {}
+
+_SHOWN = ("key", "enhancement", "edition", "seal", "debuffed", "face_down", "free", "value_gained")
+_of_playing_card = attrgetter(*_SHOWN, "extra_chips")
+_of_other_item = attrgetter(*_SHOWN, "eternal", "rental", "perishable", "priced_as_new")
+
+
+def observe_run(run: Position, deck_cards: str | None = None) -> State:
+    phase, counters, blinds = run.phase, run.round, _blinds(run)
+    blind, order, terms = observe.blind_at_hand(blinds), run.hand_order, (run.luck, *run.pricing)
+    shop = pack = None
+    if phase == SHOP and (stock := run.shop):
+        shop = Shop(
+            _cards(run, stock.cards, terms), _cards(run, stock.vouchers, terms), _cards(run, stock.packs, terms)
+        )
+    elif phase == PACK and run.pack:
+        pack = Pack(_cards(run, run.pack.cards, terms))
+    return State(
+        state=phase,
+        ante=run.ante,
+        round=run.round_number,
+        money=int(run.money),
+        deck=run.deck.key,
+        stake=run.stake.key,
+        seed=run.seed,
+        won=run.won,
+        blind=blind,
+        blinds=blinds,
+        score=Chips(view.reported(counters.chips), blind.score),
+        hands_left=counters.hands_left,
+        discards_left=counters.discards_left,
+        reroll_cost=counters.reroll_cost,
+        used_vouchers=dict.fromkeys(run.vouchers, "") or (),
+        hand_cards=_cards(run, run.hand, terms),
+        jokers=_cards(run, run.jokers, terms),
+        consumables=_cards(run, run.consumables, terms),
+        shop=shop,
+        pack=pack,
+        poker_hands=_poker_hands(order, tuple(run.levels.values()), tuple(run.plays.values())),
+        legal_actions=observe.legal_actions(phase, blind is blinds.boss, counters.discards_left > 0),
+        joker_slots=run.joker_slots,
+        consumable_slots=run.consumable_slots,
+        deck_cards=deck_cards,
+    )
+
+
+def deck_of_run(run: Position) -> str:
+    """As `deck_of(game_state(run))`."""
+    entries = [
+        _deck_entry(card.key, card.enhancement, card.edition, card.seal)
+        if card.enhancement or card.edition or card.seal
+        else card.key
+        for card in run.pile + run.hand
+    ]
+    entries.sort()
+    return " ".join(entries)
+
+
+_deck_entry = cache(observe.deck_entry)
+
+
+def _cards(run: Position, row: Sequence[Item], terms: Hashable) -> tuple[Card, ...]:
+    """`terms` is what the run as a whole has to say in every card's text and price."""
+    cards = []
+    for index, item in enumerate(row):
+        key: Hashable
+        if isinstance(item, PlayingCard):
+            key = index, terms, _of_playing_card(item), item is run.round.forced_card
+        else:
+            key = index, terms, _of_other_item(item), describe(run, item), getattr(item, "artwork", None)
+        card = _CARDS.get(key)
+        if card is None:
+            card = _keep(_CARDS, key, observe.card_of(index, view.card_report(run, item, run.pricing)))
+        cards.append(card)
+    return tuple(cards)
+
+
+def _blinds(run: Position) -> Blinds:
+    small, big, boss = run.blinds
+    key = (
+        *(small.key, big.key, boss.key, *run.statuses, *run.blind_tags),
+        *(run.ante, run.deck.key, run.stake.key, run.luck, run.most_played, *run.orbital_hands.get(run.ante, ())),
+    )
+    return _BLINDS.get(key) or _keep(
+        _BLINDS, key, Blinds(*[observe.blind_of(view.blind_report(run, stage)) for stage in range(len(STAGES))])
+    )
+
+
+@lru_cache(maxsize=256)
+def _poker_hands(order: tuple[str, ...], levels: tuple[int, ...], plays: tuple[int, ...]) -> tuple[PokerHand, ...]:
+    """`levels` and `plays` are in the catalogue's order."""
+    hands = dict(zip(HANDS, map(_poker_hand, HANDS, levels, plays), strict=True))
+    return tuple(map(hands.__getitem__, order))
+
+
+@lru_cache(maxsize=_MOST_KEPT)
+def _poker_hand(name: str, level: int, played: int) -> PokerHand:
+    return PokerHand(name, level, *HANDS[name].at_level(level), played)
+
+
+def _keep(kept: dict[Hashable, T], key: Hashable, part: T) -> T:
+    if len(kept) >= _MOST_KEPT:
+        kept.clear()
+    kept[key] = part
+    return part
