@@ -37,6 +37,20 @@ def progress(states: Sequence[Facts], target_ante: int) -> Fraction:
     return _fraction_of_run(furthest, target_ante)
 
 
+class RunningProgress:
+    """`progress` of each prefix, in linear time: of the earlier states, only the last hand bears on a state's own."""
+
+    def __init__(self, target_ante: int) -> None:
+        self._target_ante, self.furthest = target_ante, Fraction(0)
+        self._last_hand: tuple[Facts, ...] = ()
+
+    def see(self, state: Facts) -> Fraction:
+        self.furthest = max(self.furthest, progress([*self._last_hand, state], self._target_ante))
+        if state.phase == HAND:
+            self._last_hand = (state,)
+        return self.furthest
+
+
 def evalatro_progress(states: Sequence[Facts], moves: int, target_ante: int) -> Fraction:
     """Evalatro reads only the states before moves, and of those only hands in the highest ante."""
     if has_won(states, target_ante):

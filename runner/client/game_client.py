@@ -45,7 +45,7 @@ from shared_scoring.transcript import LONGEST_NAME, State, Transcript
 from shared_scoring.verdict import Outcome, Track
 from shared_scoring.version import VERSION
 
-_SEED_LETTERS = "123456789ABCDEFGHIJKLMNPQRSTUVWXYZ"  # those of the game's own seeds
+SEED_LETTERS = "123456789ABCDEFGHIJKLMNPQRSTUVWXYZ"  # those of the game's own seeds
 
 _log = logging.getLogger("runner")
 
@@ -265,7 +265,7 @@ class GameClient:
             return default if setting.is_blank else reader(setting)
 
         try:
-            return read("seed", seed, as_seed, "".join(secrets.choice(_SEED_LETTERS) for _ in range(8))), (
+            return read("seed", seed, as_seed, "".join(secrets.choice(SEED_LETTERS) for _ in range(8))), (
                 read("deck", deck, as_deck, self._settings.deck),
                 read("stake", stake, as_stake, self._settings.stake),
                 read("target_ante", target_ante, as_target_ante, self._settings.target_ante),

@@ -1,22 +1,21 @@
 """A run as reinforcement-learning transitions: one a move, illegal ones included."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from fractions import Fraction
 
 import msgspec
 
 from runner.exporting.export import about, serving_of
 from runner.exporting.output import Line
-from shared_scoring.facts import Facts, facts_of
-from shared_scoring.phases import HAND
-from shared_scoring.score import progress
+from shared_scoring.facts import facts_of
+from shared_scoring.score import RunningProgress
 from shared_scoring.transcript import State, Transcript
 from shared_scoring.verdict import SCORED_OUTCOMES, Accepted
 
 
 def transitions(transcript: Transcript, verdict: Accepted) -> Iterator[Line]:
     states, run = list(transcript.states()), about(transcript, verdict)
-    reached = list(_progress_so_far(facts_of(states), transcript.target_ante))
+    reached = list(map(RunningProgress(transcript.target_ante).see, facts_of(states)))
     before = Fraction(0)
     for step, move in enumerate(transcript.moves):
         done, has_next = step == len(transcript.moves) - 1, step + 1 < len(states)
@@ -35,17 +34,6 @@ def transitions(transcript: Transcript, verdict: Accepted) -> Iterator[Line]:
             **serving_of(move),
         }
         before = after
-
-
-def _progress_so_far(states: Sequence[Facts], target_ante: int) -> Iterator[Fraction]:
-    """`progress` of each prefix, in linear time: of the earlier states, only the last hand bears on a state's own."""
-    furthest = Fraction(0)
-    last_hand: list[Facts] = []
-    for state in states:
-        furthest = max(furthest, progress([*last_hand, state], target_ante))
-        if state.phase == HAND:
-            last_hand = [state]
-        yield furthest
 
 
 def _plain(state: State) -> State:

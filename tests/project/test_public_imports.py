@@ -10,6 +10,8 @@ PUBLIC = {
     "runner.games.opening": "open_game open_games",
     "runner.games.pace": "Pace",
     "runner.games.spec": "GameSpec",
+    "runner.gym": "BalatroEnv ENV_ID MOVES",
+    "runner.gym.observations": "BLIND_COLUMNS CARD_COLUMNS CODES FACES NUMBERS PHASES",
     "runner.players.llm": "ModelPlayer UnansweredTurn render tools_for",
     "runner.rpc": "RpcError",
     "runner.settings": (

@@ -20,6 +20,11 @@ def test_the_ten_line_agent(capsys):
     assert capsys.readouterr().out == f"lost {verdict_of(Path('game.json')).score} game.json\n"
 
 
+def test_the_gymnasium_agent(capsys):
+    runpy.run_path(str(EXAMPLES / "gymnasium_agent.py"))
+    assert capsys.readouterr().out == f"lost {verdict_of(Path('game.json')).score} game.json\n"
+
+
 def test_the_flush_player(runner, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path[:])
     options = ["--game", "practice", "--seeds", "BENCH01", "--runs-per-seed", 1, "--runs-dir", "runs"]
