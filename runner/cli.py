@@ -22,6 +22,7 @@ COMMANDS = {
     "codehash": "Print this build's code hash.",
     "submit": "Send transcripts to a board.",
     "table": "Serve the practice table to balatrobot clients on this machine.",
+    "review": "Say where games were lost: each play beside the best one.",
     "verify": "Give the board's verdict on transcripts, offline.",
 }
 

@@ -1,7 +1,6 @@
 """From transcript to review: the one function that the board and `runner review` both call."""
 
 from collections import Counter
-from contextlib import suppress
 
 from shared_scoring.actions import Act, BadAction, parse_act
 from shared_scoring.catalog.names import name_of
@@ -28,6 +27,13 @@ from shared_scoring.verdict import Outcome, Refusal
 from shared_scoring.verify import verify
 from shared_scoring.words import move_name
 
+_LOSSES = ("lost", "stuck")
+_ABANDONED = {
+    "resigned": "It was resigned.",
+    "expired": "It was left until it expired.",
+    None: "It was recorded as lost, though its last hand did not end it.",
+}
+
 
 def review(transcript: Transcript) -> Review | NotReviewed:
     """Only a game that the engine replays to its end can be reviewed."""
@@ -52,19 +58,20 @@ class _Reviewer:
         self._trades: list[JokerTrade] = []
         self._illegal: dict[str, list[int]] = {}
         self._last_shop: ShopExit | None = None
-        self._ante = 1
+        self._ante, self._scorings = 1, 0
 
     def watch(self, index: int, move: Move) -> None:
         """All is read before the move, and kept if it takes effect: one that only timed out is recorded as refused."""
         game, act = self._course.game, _act(move)
         run = game.run
-        if move.refused:
-            self._illegal.setdefault(illegal_cause(run, move), []).append(index)
+        cause = illegal_cause(run, move) if move.refused else None
         money, self._ante = run.money, max(self._ante, run.ante)
-        payment, trade, choice = payment_for(run, act), trade_in(run, index, act), _choice(game, act)
+        payment, trade, choice = payment_for(run, act), trade_in(run, index, act), self._choice(game, act)
         leaving = shop_exit(run, index) if act.tool == "next_round" else None
         made = self._course.advance(index)
         self._money.append(MoneyMove(self._ante, money, run.money, payment if made else None))
+        if cause:
+            self._illegal.setdefault("timed_out" if made else cause, []).append(index)
         if made:
             self._trades += [trade] if trade else []
             self._last_shop = leaving or self._last_shop
@@ -77,7 +84,7 @@ class _Reviewer:
         judged, mistakes = len(plays) - judgements["not_judged"], sum(play.mistake for play in plays)
         illegal = (IllegalMoves(cause=cause, count=len(moves), move=moves[0]) for cause, moves in self._illegal.items())
         summary = ReviewSummary(
-            lost=outcome in ("lost", "stuck"),
+            lost=outcome in _LOSSES,
             plays=len(plays),
             judged=judged,
             mistakes=mistakes,
@@ -101,6 +108,18 @@ class _Reviewer:
             jokers=tuple(self._trades),
         )
 
+    def _choice(self, game: Game, act: Act) -> Choice | None:
+        run = game.run
+        if act.tool != "play_hand" or run.phase != HAND:
+            return None
+        try:
+            cards = game.selection(act.cards)
+        except IllegalMove:
+            return None
+        choice = weigh(run, tuple(map(run.hand.index, cards)), self._scorings)
+        self._scorings += choice.scorings
+        return choice
+
     def _unused(self) -> LeftUnused:
         run = self._course.game.run
         return LeftUnused(
@@ -113,15 +132,15 @@ class _Reviewer:
 
     def _causes(self, outcome: Outcome, unused: LeftUnused) -> tuple[LossCause, ...]:
         moves, abandoned = self._transcript.moves, self._transcript.abandoned
-        if outcome == "lost":
+        run = self._course.game.run
+        if outcome == "lost" and run.phase == GAME_OVER:
             last_move = self._plays[-1].move if self._plays else len(moves) - 1
-            return causes_of_loss(self._course.game.run, self._plays, self._last_shop, unused, last_move)
-        if outcome != "stuck":
+            return causes_of_loss(run, self._plays, self._last_shop, unused, last_move)
+        if outcome not in _LOSSES:
             return ()
         last = len(moves) - 1 if moves else None
-        if abandoned:
-            message = "It was resigned." if abandoned == "resigned" else "It was left until it expired."
-            return (LossCause(code="abandoned", move=last, message=message),)
+        if abandoned or outcome == "lost":
+            return (LossCause(code="abandoned", move=last, message=_ABANDONED[abandoned]),)
         return (LossCause(code="stuck", move=last, message="It ended on moves that were illegal or changed nothing."),)
 
 
@@ -130,11 +149,3 @@ def _act(move: Move) -> Act:
         return parse_act(move.tool, move.args)
     except BadAction:
         return Act("")
-
-
-def _choice(game: Game, act: Act) -> Choice | None:
-    run = game.run
-    if act.tool == "play_hand" and run.phase == HAND:
-        with suppress(IllegalMove):
-            return weigh(run, tuple(run.hand.index(card) for card in game.selection(act.cards)))
-    return None

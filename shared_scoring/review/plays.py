@@ -7,9 +7,13 @@ from msgspec.structs import replace
 from shared_scoring.catalog.names import name_of
 from shared_scoring.game.play import PlayedHand
 from shared_scoring.game.position import Position
-from shared_scoring.review.best import Comparison, Places, compare
+from shared_scoring.review.best import MOST_SCORINGS, Comparison, Places, compare
 from shared_scoring.review.results import MISTAKES, Judgement, PlayReview, ScoringStep, figure
 from shared_scoring.review.trial import Trials
+
+# Once a game has taken so many scorings, each further play gets only a few.
+GAME_SCORINGS = 400_000
+FEW_SCORINGS = 300
 
 
 class Choice(NamedTuple):
@@ -23,16 +27,18 @@ class Choice(NamedTuple):
     discards_left: int
     comparison: Comparison | None = None  # None if something was face down
     best_hand: PlayedHand | None = None
+    scorings: int = 0  # the work that it took
 
 
-def weigh(run: Position, places: Places) -> Choice:
+def weigh(run: Position, places: Places, scorings_so_far: int = 0) -> Choice:
     counters, blind = run.round, run.blinds[run.stage].name
     choice = Choice(places, run.ante, blind, run.target - counters.chips, counters.hands_left, counters.discards_left)
     if any(item.face_down for item in (*run.hand, *run.jokers)):
         return choice
     trials = Trials(run)
-    comparison = compare(run, trials, places)
-    return choice._replace(comparison=comparison, best_hand=trials.explain(comparison.best_places))
+    comparison = compare(run, trials, places, MOST_SCORINGS if scorings_so_far < GAME_SCORINGS else FEW_SCORINGS)
+    best_hand = trials.explain(comparison.best_places)
+    return choice._replace(comparison=comparison, best_hand=best_hand, scorings=trials.scorings)
 
 
 def review_play(move: int, choice: Choice, play: PlayedHand, *, game_over: bool) -> PlayReview:

@@ -41,5 +41,6 @@ ILLEGAL_CAUSES = {
     "no_money": "not enough money",
     "no_room": "no free slot",
     "not_allowed": "against another rule",
+    "timed_out": "timed out, but took effect",
     "other": "refused for another reason",
 }

@@ -1,0 +1,105 @@
+"""A game's review as text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from shared_scoring.catalog.cards import FRONTS, STONE_KEY
+from shared_scoring.review.results import AnteMoney, Figure, LeftUnused, PlayReview, Review, ScoringStep
+from shared_scoring.review.words import BOUNDS, ILLEGAL_CAUSES, JUDGEMENTS, LOSS_CAUSES
+from shared_scoring.transcript import Card, Transcript
+from shared_scoring.words import counted, move_name
+
+_SHORT_NAMES = {front: front[2].replace("T", "10") + front[0].lower() for front in FRONTS} | {STONE_KEY: "Stone"}
+
+
+def review_lines(transcript: Transcript, review: Review, *, explain: bool) -> Iterator[str]:
+    """The first line sums it up."""
+    summary = review.summary
+    yield _headline(review)
+    yield from _section(
+        "Why it lost, the leading cause first",
+        (f"It {LOSS_CAUSES[cause.code]}{_at(cause.move)}. {cause.message}" for cause in summary.causes),
+    )
+    plays = (play for play in review.plays if explain or play.mistake or play.bounded)
+    yield from _section(
+        "Plays" if explain else "Plays of note",
+        (line for play in plays for line in _play(play, transcript.moves[play.move].state.hand_cards, explain)),
+    )
+    if summary.hands:
+        yield f"Hands: {', '.join(f'{name} {count}' for name, count in summary.hands.items())}"
+    yield from _section(
+        "Illegal moves",
+        (f"{ILLEGAL_CAUSES[each.cause]}: {each.count}, first at {move_name(each.move)}" for each in summary.illegal),
+    )
+    yield from _section("Money", map(_money, review.money))
+    yield from _section(
+        "Jokers",
+        (
+            f"{move_name(trade.move)}: {trade.action} {trade.name} "
+            + ("from a pack" if trade.action == "picked" else f"for ${trade.dollars}")
+            for trade in review.jokers
+        ),
+    )
+    yield f"Left at the end: {_unused(summary.unused)}"
+
+
+def _section(title: str, lines: Iterable[str]) -> list[str]:
+    body = [f"  {line}" for line in lines]
+    return [f"{title}:", *body] if body else []
+
+
+def _at(move: int | None) -> str:
+    return "" if move is None else f" ({move_name(move)})"
+
+
+def _headline(review: Review) -> str:
+    summary = review.summary
+    parts = [
+        "no play was judged" if review.accuracy is None else f"accuracy {review.accuracy:.0%}",
+        summary.judged and f"{counted(summary.mistakes, 'mistake')} in {counted(summary.judged, 'play')}",
+        summary.missed_finishes and f"{summary.missed_finishes} of them with a finish in hand",
+        summary.plays > summary.judged and f"{counted(summary.plays - summary.judged, 'play')} with face-down cards",
+    ]
+    return ", ".join(part for part in parts if part)
+
+
+def _play(play: PlayReview, hand: Sequence[Card], explain: bool) -> Iterator[str]:
+    place = f"{move_name(play.move)}, ante {play.ante}, {play.blind}"
+    yield f"{place}, {_chips(play.needed)} to go: {JUDGEMENTS[play.judgement]}"
+    luck = "" if play.expected_chips in (None, play.chips) else f" (expected {_chips(play.expected_chips or 0)})"
+    yield f"  played  {_cards(hand, play.cards)}: {play.hand}, {_chips(play.chips)}{luck}"
+    yield from _arithmetic(play.steps if explain else ())
+    if play.mistake and play.best_cards and play.best_chips is not None:
+        worth = f"{_chips(play.best_chips)}{'' if play.best_steps else ' expected'}"
+        yield f"  best    {_cards(hand, play.best_cards)}: {play.best_hand}, {worth}"
+        yield from _arithmetic(play.best_steps if explain else ())
+    yield from (f"  bounded: {BOUNDS[bound]}" for bound in play.bounded)
+
+
+def _arithmetic(steps: Iterable[ScoringStep]) -> Iterator[str]:
+    return (f"    {step.name:<22}{step.change:<18}{step.chips:>10.10g} x {step.mult:.10g}" for step in steps)
+
+
+def _cards(hand: Sequence[Card], places: Iterable[int]) -> str:
+    """A state taken in mid-deal may lack a card."""
+    return " ".join(_SHORT_NAMES.get(hand[place].key, "?") if place < len(hand) else "?" for place in places)
+
+
+def _chips(amount: Figure) -> str:
+    return f"{amount:,.12g}"
+
+
+def _dollars(amount: int) -> str:
+    return f"{'-' * (amount < 0)}${abs(amount)}"
+
+
+def _money(ante: AnteMoney) -> str:
+    spent = ", ".join(f"${dollars} on {kind}" for kind, dollars in ante.spent.items()) or "nothing"
+    lost = f"; lost ${ante.lost}" if ante.lost else ""
+    return (
+        f"ante {ante.ante}: {_dollars(ante.start)} to {_dollars(ante.end)}; earned ${ante.earned}; spent {spent}{lost}"
+    )
+
+
+def _unused(unused: LeftUnused) -> str:
+    slots = counted(unused.joker_slots, "empty joker slot"), counted(unused.consumable_slots, "empty consumable slot")
+    return ", ".join([_dollars(unused.money), counted(unused.discards, "discard"), *unused.consumables, *slots])
