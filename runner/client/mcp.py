@@ -3,6 +3,8 @@
 import os
 import signal
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NoReturn
 
 import anyio.to_thread
@@ -133,8 +135,9 @@ def _on_stop(handler: Any) -> None:
         signal.signal(number, handler)
 
 
-async def serve(client: GameClient, scrub: Scrub) -> None:
-    """Until stdin closes or a signal comes. The client is closed then, so that a game in play has its transcript."""
+@contextmanager
+def game_server(client: GameClient, scrub: Scrub) -> Iterator[Server[Any]]:
+    """For any transport. Leaving it, or a signal, closes the client, so that a game in play has its transcript."""
     calls, tools = _Calls(client, scrub), _tools(is_hosted=client.is_hosted)
     _on_stop(calls.close_and_exit)
 
@@ -144,11 +147,16 @@ async def serve(client: GameClient, scrub: Scrub) -> None:
     async def call_tool(ctx: ServerRequestContext[Any], params: types.CallToolRequestParams) -> types.CallToolResult:
         return await anyio.to_thread.run_sync(calls.answer, params.name, params.arguments or {})
 
-    server = Server(
-        "anteproof", version=VERSION, instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
-    )
     try:
-        async with stdio_server() as (reading, writing):
-            await server.run(reading, writing, server.create_initialization_options())
+        yield Server(
+            "anteproof", version=VERSION, instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+        )
     finally:
         calls.close()
+
+
+async def serve(client: GameClient, scrub: Scrub) -> None:
+    """Over stdio, until stdin closes or a signal comes."""
+    with game_server(client, scrub) as server:
+        async with stdio_server() as (reading, writing):
+            await server.run(reading, writing, server.create_initialization_options())

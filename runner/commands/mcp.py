@@ -6,10 +6,12 @@ from pathlib import Path
 import click
 
 from runner.client.game_client import GameClient
-from runner.client.mcp import serve
+from runner.client.mcp import game_server, serve
+from runner.client.mcp_http import DEFAULT_PORT, address_of, listen, serve_http
 from runner.games.spec import GameMode
 from runner.privacy import scrubber
 from runner.settings import runs_dir as configured_runs_dir
+from runner.settings.mcp import mcp_token
 from runner.terminal.options import game_option, game_port_option, plain_errors, runs_dir_option
 from runner.terminal.settings import load_and_warn
 
@@ -19,12 +21,30 @@ from runner.terminal.settings import load_and_warn
 @game_port_option
 @runs_dir_option
 @click.option("--name", default="mcp-client", show_default=True, help="The player's name in transcripts.")
-def command(game: GameMode | None, game_port: int | None, runs_dir: Path | None, name: str) -> None:
-    """Serve the game to an MCP client over stdio. Games are journalled in the runs folder.
+@click.option("--http", is_flag=True, help="Serve Streamable HTTP on loopback. MCP_TOKEN sets a bearer token.")
+@click.option(
+    "--port", type=click.IntRange(0, 65_535), help=f"For --http; {DEFAULT_PORT} by default. 0 picks a free one."
+)
+def command(
+    game: GameMode | None, game_port: int | None, runs_dir: Path | None, name: str, http: bool, port: int | None
+) -> None:
+    """Serve the game to an MCP client, over stdio or HTTP. Games are journalled in the runs folder.
 
     They are never sent unasked, but with --game hosted the board deals them, and each is public and counts.
     """
+    if port is not None and not http:
+        raise click.UsageError("--port applies only with --http. The game's own port is --game-port.")
     with plain_errors():
         sources = load_and_warn()
         client = GameClient(game, port=game_port, name=name, runs_dir=runs_dir or configured_runs_dir(sources))
-        asyncio.run(serve(client, scrubber(sources).text))
+        scrub = scrubber(sources).text
+        if not http:
+            asyncio.run(serve(client, scrub))
+            return
+        token = mcp_token(sources)
+        with listen(DEFAULT_PORT if port is None else port) as listener, game_server(client, scrub) as server:
+            access = (
+                "Requests need the bearer token in MCP_TOKEN." if token else "No MCP_TOKEN is set, so none is needed."
+            )
+            click.echo(f"MCP server at {address_of(listener)} (Ctrl-C stops it). {access}")
+            serve_http(server, listener, token)

@@ -105,7 +105,7 @@ class RunsFolder:
         """Whether this process may play the game: not while another is playing it."""
         with self._writing():
             (self.path / "locks").mkdir(parents=True, exist_ok=True)
-            lock = FileLock(self.path / "locks" / name)
+            lock = FileLock(self.path / "locks" / name, thread_local=False)  # another thread may end the game
             with suppress(Timeout):
                 lock.acquire(blocking=False)
         try:
