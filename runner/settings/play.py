@@ -45,7 +45,7 @@ def play_settings(sources: Sources) -> PlaySettings:
     ingest_url = sources.find("LIVE_INGEST_URL", "liveIngestUrl")
     ingest_key = sources.find("LIVE_INGEST_KEY", "liveIngestKey")
     return PlaySettings(
-        seeds=_seeds(seeds) if seeds else default.seeds,
+        seeds=as_seeds(seeds) if seeds else default.seeds,
         runs_per_seed=runs.as_whole(1, 10_000) if runs else default.runs_per_seed,
         deck=as_deck(deck) if deck else default.deck,
         stake=as_stake(stake) if stake else default.stake,
@@ -67,7 +67,7 @@ def runs_dir(sources: Sources) -> Path:
 
 def parse_seeds(text: str) -> tuple[str, ...]:
     """The value of `--seeds`."""
-    return _seeds(Setting("--seeds", text, "the command line"))
+    return as_seeds(Setting("--seeds", text, "the command line"))
 
 
 def as_deck(setting: Setting) -> str:
@@ -88,7 +88,7 @@ def as_seed(setting: Setting) -> str:
     return seed
 
 
-def _seeds(setting: Setting) -> tuple[str, ...]:
+def as_seeds(setting: Setting) -> tuple[str, ...]:
     """Each once, in order. Case is kept, since the game deals other cards for another case."""
     seeds: list[str] = []
     for item in setting.value if isinstance(setting.value, list) else [setting.value]:
