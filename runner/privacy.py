@@ -108,7 +108,7 @@ class Scrubber:
         if isinstance(value, dict):
             return {self._value(key, room): self._value(item, room - 1) for key, item in value.items()}
         if isinstance(value, list | tuple):
-            items = [self._value(item, room - 1) for item in value]
+            items = [item if type(item) is int else self._value(item, room - 1) for item in value]
             return items if isinstance(value, list) else tuple(items)
         return self._value(msgspec.to_builtins(value, enc_hook=str), room - 1)
 

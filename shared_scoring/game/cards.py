@@ -36,6 +36,8 @@ class PlayingCard(Item):
 
     def __init__(self, id: int, key: str, enhancement: str | None = None) -> None:
         self.id = id
+        # Every hand reads these, and Python finds an attribute sooner on the card than on its class.
+        self.edition, self.seal, self.debuffed, self.face_down, self.extra_chips = None, None, False, False, 0
         self.first_suit: str | None = key[0]  # breaks ties in a sorted hand; a copy has none
         self.change(key[0], key[2], enhancement)
 

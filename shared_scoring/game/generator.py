@@ -6,9 +6,8 @@ seed would give alone, and a table of those answers a draw in 32 look-ups.
 
 import struct
 from collections.abc import Sequence
-from functools import cache, reduce
+from functools import cache
 from math import pi
-from operator import getitem, xor
 
 _WORDS = ((63, 31, 18), (58, 19, 28), (55, 24, 7), (47, 21, 8))  # k, q, t
 _DISCARDED = 10
@@ -24,20 +23,25 @@ _unpack_outputs = struct.Struct(f"<{_TABLED}Q").unpack
 
 
 def first_number(seed: float) -> float:
-    bits: int = reduce(xor, map(getitem, _tables(1), _seed_bytes(seed)))
-    return bits * _SCALE
+    return _looked_up(seed, 1) * _SCALE
 
 
 def numbers(seed: float, count: int) -> list[float]:
     """The first `count` numbers, each from 0 up to but not including 1."""
     outputs: Sequence[int]
     if count <= _TABLED:
-        bits: int = reduce(xor, map(getitem, _tables(_TABLED), _seed_bytes(seed)))
-        outputs = _unpack_outputs(bits.to_bytes(8 * _TABLED, "little"))[:count]
+        outputs = _unpack_outputs(_looked_up(seed, _TABLED).to_bytes(8 * _TABLED, "little"))[:count]
     else:
         words = struct.unpack("<4Q", _seed_bytes(seed))
         outputs = [a ^ b ^ c ^ d for a, b, c, d in zip(*map(_outputs, range(4), words, [count] * 4), strict=True)]
     return [output * _SCALE for output in outputs]
+
+
+def _looked_up(seed: float, count: int) -> int:
+    bits = 0
+    for table, byte in zip(_tables(count), _seed_bytes(seed)):  # noqa: B905  (both are 32 long, and `strict` is slow)
+        bits ^= table[byte]
+    return bits
 
 
 def _seed_bytes(seed: float) -> bytes:

@@ -1,6 +1,7 @@
 """Which poker hand some cards make."""
 
 from collections.abc import Callable, Collection, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from shared_scoring.catalog.cards import SUITS
@@ -9,6 +10,7 @@ from shared_scoring.game.cards import PlayingCard
 
 _OF_A_KIND = {2: "Pair", 3: "Three of a Kind", 4: "Four of a Kind", 5: "Five of a Kind"}
 _WITH_FLUSH = {"Straight": "Straight Flush", "Full House": "Flush House", "Five of a Kind": "Flush Five"}
+_WEAKNESS = {name: place for place, name in enumerate(HANDS)}
 _FLUSH_SUITS = "DCHS"  # where two suits both make a flush, the first scores
 _ACE, _LOW_ACE = 14, 1
 
@@ -49,12 +51,15 @@ def identify(
         found["Flush"] = flush
         found |= {both: found[name] + flush for name, both in _WITH_FLUSH.items() if name in found}
 
-    name = next(name for name in HANDS if name in found)
+    name = min(found, key=_WEAKNESS.__getitem__)
     making, splash = found[name], "j_splash" in jokers
     return HandMade(name, found, [card for card in cards if splash or not card.value or card in making])
 
 
 def _flush(cards: Sequence[PlayingCard], needed: int, suits: Sequence[str], *, smeared: bool) -> list[PlayingCard]:
+    printed = {card.suit for card in cards if not card.enhancement}
+    if not smeared and len(printed) > 1 + len(cards) - needed:  # as in most hands, too many suits for any to be enough
+        return []
     for suit in suits:
         same = [card for card in cards if card.shows_suit(suit, smeared, wild=not card.debuffed)]
         if len(same) >= needed:
@@ -63,14 +68,17 @@ def _flush(cards: Sequence[PlayingCard], needed: int, suits: Sequence[str], *, s
 
 
 def _straight(by_value: dict[int, list[PlayingCard]], needed: int, step: int) -> list[PlayingCard]:
+    values = _longest_run(frozenset(by_value), step)
+    return [card for value in values for card in by_value.get(value) or by_value[_ACE]] if len(values) >= needed else []
+
+
+@cache
+def _longest_run(values: frozenset[int], step: int) -> tuple[int, ...]:
     """An ace is high or low, but a run never wraps."""
     runs: list[list[int]] = []
-    for value in sorted([*by_value, _LOW_ACE] if _ACE in by_value else by_value):
+    for value in sorted([*values, _LOW_ACE] if _ACE in values else values):
         if runs and value - runs[-1][-1] <= step:
             runs[-1].append(value)
         else:
             runs.append([value])
-    longest = max(runs, key=len)
-    return (
-        [card for value in longest for card in by_value.get(value) or by_value[_ACE]] if len(longest) >= needed else []
-    )
+    return tuple(max(runs, key=len))

@@ -3,6 +3,7 @@
 import re
 import struct
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from hashlib import blake2b
 from math import nan, pi
 from operator import attrgetter
@@ -25,15 +26,25 @@ _WORDS = struct.Struct("<8Q")  # of one digest
 
 
 def string_hash(text: str) -> float:
-    value, data = 1.0, text.encode()
-    place = len(data)
+    return _hashed(text.encode(), 0, 1.0)
+
+
+def _hashed(data: bytes, offset: int, value: float) -> float:
+    """A text is hashed from its end. This goes on from `value` over the part of it that begins at `offset`."""
+    place = float(offset + len(data))
     try:
         for byte in reversed(data):
-            value = (1.1239285023 / value * byte * pi + pi * place) % 1
-            place -= 1
+            value = (1.1239285023 / value * byte * pi + pi * place) % 1.0
+            place -= 1.0
     except ZeroDivisionError:  # Lua carries on with NaN, and the stream then gives one number for ever
         return nan
     return value
+
+
+@lru_cache(maxsize=256)
+def _hashed_seed(seed: str, offset: int) -> float:
+    """A stream starts at the hash of its name and the seed, so those with names of one length share this much."""
+    return _hashed(seed.encode(), offset, 1.0)
 
 
 class Streams:
@@ -49,9 +60,10 @@ class Streams:
         """The stream's next value, which seeds a fresh generator."""
         state = self._states.get(name)
         if state is None:
-            state = string_hash(name + self._seed)
-        self._states[name] = state = round((2.134453429141 + state * 1.72431234) % 1, 13)
-        return (state + self._seed_hash) / 2
+            data = name.encode()
+            state = _hashed(data, 0, _hashed_seed(self._seed, len(data)))
+        self._states[name] = state = round((2.134453429141 + state * 1.72431234) % 1.0, 13)
+        return (state + self._seed_hash) / 2.0
 
     def roll(self, name: str) -> float:
         return first_number(self.advance(name))

@@ -91,8 +91,10 @@ class GameRecord:
             self.began.model if len(self._builds) == 1 else replace(self.began.model, prompt_hash=build.prompt_hash)
         )
         self._prompts.add(reader.known_prompt(build.code_hash))
-        pairs = zip(astuple(asked), astuple(decided.settings), strict=True) if asked and decided.settings else ()
-        self._mixed |= OTHER_SETUP in diagnostic or any(used not in (None, first) for first, used in pairs)
+        self._mixed |= OTHER_SETUP in diagnostic
+        if asked and decided.settings:
+            pairs = zip(astuple(asked), astuple(decided.settings), strict=True)
+            self._mixed |= any(used not in (None, first) for first, used in pairs)
 
     def _add_move(self, decided: Decided, moved: Moved) -> None:
         decision = decided.decision

@@ -38,13 +38,16 @@ def kept_text(text: str, scrub: Scrub, limit: int = _LONGEST) -> str:
 
     https://github.com/UKGovernmentBEIS/inspect_ai/pull/2316, https://github.com/BerriAI/litellm/pull/29515
     """
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").replace("\0", "\ufffd")
-    text = scrub(text)
+    if not text.isascii():
+        text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = scrub(text.replace("\0", "\ufffd"))
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
 def kept(value: Any, scrub: Scrub, depth: int = _DEEPEST) -> Any:
     """A value that every JSON reader and PostgreSQL will take. What is left out is far beyond any valid move."""
+    if value is None or (isinstance(value, int) and abs(value) <= 2**53):
+        return value
     if isinstance(value, str):
         return kept_text(value, scrub)
     if isinstance(value, dict | list | tuple) and depth == 0:
@@ -54,6 +57,6 @@ def kept(value: Any, scrub: Scrub, depth: int = _DEEPEST) -> Any:
         return {kept_text(key, scrub): kept(item, scrub, depth - 1) for key, item in items}
     if isinstance(value, list | tuple):
         return [kept(item, scrub, depth - 1) for item in value[:_MOST_ITEMS]]
-    if (isinstance(value, int) and abs(value) > 2**53) or (isinstance(value, float) and not math.isfinite(value)):
+    if isinstance(value, int) or (isinstance(value, float) and not math.isfinite(value)):
         return kept_text(str(value), scrub)
     return value
