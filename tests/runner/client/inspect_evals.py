@@ -1,0 +1,84 @@
+"""Evaluations with Inspect's mock model, as a program: Inspect takes over a process's logging and event loop.
+
+It never imports the task, which Inspect must find by name. Every answer has its usage, or the mock would download a
+tokenizer to count it.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import anyio
+import inspect_ai
+from inspect_ai.model import ContentReasoning, ModelOutput, ModelUsage, get_model
+
+KEY = "given-only-to-inspect-7c1e90ab"
+USAGE = {"input_tokens": 100, "input_tokens_cache_read": 40, "output_tokens": 10, "reasoning_tokens": 4}
+
+
+def call(tool, **args):
+    output = ModelOutput.for_tool_call("served-model", tool, args)
+    output.message.content = [ContentReasoning(reasoning=f"my key is {KEY}")]
+    return output
+
+
+def text(content, stop_reason="stop"):
+    return ModelOutput.from_content("served-model", content, stop_reason)
+
+
+def unreadable():
+    output = call("select_blind")
+    output.message.tool_calls[0].parse_error = "Error parsing the arguments: {oops"
+    return output
+
+
+def evaluate(name, script=(), task_args=None, **options):
+    """The model gives the script's answers, and then plays five cards at a time."""
+    script, requests = list(script), []
+
+    async def answer(messages, tools, tool_choice, config):
+        names = [tool.name for tool in tools]
+        requests.append({"messages": [each.text for each in messages], "tools": names, "choice": tool_choice})
+        await anyio.sleep(0)
+        if script:
+            output = script.pop(0)
+        else:
+            tool = next(each for each in ("select_blind", "play_hand", "cash_out", "next_round") if each in names)
+            output = call(tool, cards=[0, 1, 2, 3, 4]) if tool == "play_hand" else call(tool)
+        if isinstance(output, Exception):
+            raise output
+        output.usage = ModelUsage(**USAGE, total_tokens=150)
+        return output
+
+    model = get_model("mockllm/model", custom_outputs=answer, api_key=KEY, memoize=False)
+    task_args = {"seeds": "BENCH01", "runs_dir": name} | (task_args or {})
+    [log] = inspect_ai.eval("anteproof/balatro", model=model, task_args=task_args, display="none", **options)
+    samples = [
+        {"seed": each.id, "score": next((score.model_dump() for score in (each.scores or {}).values()), None)}
+        for each in log.samples
+    ]
+    return {"status": log.status, "samples": samples, "requests": requests}
+
+
+def refusal(**task_args):
+    try:
+        evaluate("refused", task_args=task_args)
+    except Exception as error:
+        return str(error)
+
+
+if __name__ == "__main__":
+    track = {"seeds": ["BENCH01", 7], "deck": "blue", "target_ante": 1}
+    bad = [text("Hmm."), text("Well."), unreadable(), text("I was", "max_tokens"), call("play_hand", cards=[0])]
+    results = {
+        "matrix": evaluate("matrix", task_args=track, epochs=2, temperature=0.5, max_tokens=16, reasoning_effort="low"),
+        "bad": evaluate("bad", bad, {"max_consecutive_illegal": 4}, top_k=5),
+        "limited": evaluate("limited", token_limit=400),
+        "failed": evaluate("paused", [call("select_blind"), ValueError(f"account 4711 has no credit for {KEY}")]),
+    }
+    [paused] = Path("paused").glob("*.json.gz")
+    Path("paused.json.gz").write_bytes(paused.read_bytes())
+    results["resumed"] = evaluate("paused", task_args={"resume": True})
+    results["attached"] = evaluate("attached", task_args={"game": "attach", "seeds": "A,B", "max_decisions": 2})
+    results["refusals"] = [refusal(deck="pink"), refusal(game="hosted")]
+    Path(sys.argv[1]).write_text(json.dumps(results))
