@@ -38,9 +38,8 @@ def main(paths: list[str]) -> None:
     ratios = [reviewed / verdict for reviewed, verdict in zip(reviews, verdicts, strict=True)]
     print(f"{len(games)} of {len(paths)} games can be reviewed")
     print(f"median game: verdict {median(verdicts) * 1000:.1f} ms, review {median(reviews) * 1000:.1f} ms")
-    print(
-        f"times the verdict: median {median(ratios):.1f}, overall {sum(reviews) / sum(verdicts):.1f}, worst {max(ratios):.1f}"
-    )
+    overall = sum(reviews) / sum(verdicts)
+    print(f"times the verdict: median {median(ratios):.1f}, overall {overall:.1f}, worst {max(ratios):.1f}")
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ def review_lines(transcript: Transcript, review: Review, *, explain: bool) -> It
     yield _headline(review)
     yield from _section(
         "Why it lost, the leading cause first",
-        (f"It {LOSS_CAUSES[cause.code]}{_at(cause.move)}. {cause.message}" for cause in summary.causes),
+        (f"{LOSS_CAUSES[cause.code]}{_at(cause.move)}: {cause.message}" for cause in summary.causes),
     )
     plays = (play for play in review.plays if explain or play.mistake or play.bounded)
     yield from _section(

@@ -1,0 +1,35 @@
+"""`runner review`."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from runner.cli import main
+from tests.games import honest_body, impossible_body
+
+
+@pytest.fixture
+def files(tmp_path):
+    for name, body in {"honest": honest_body(), "impossible": impossible_body(), "broken": {}}.items():
+        (tmp_path / name).write_text(json.dumps(body))
+    return [str(tmp_path / name) for name in ("broken", "impossible", "honest")]
+
+
+def test_json_has_one_object_a_file_and_a_bad_file_stops_no_other(files):
+    result = CliRunner().invoke(main, ["review", "--json", *files])
+    objects = [json.loads(line) for line in result.output.splitlines()]
+    assert (result.exit_code, [it["status"] for it in objects]) == (1, ["unreadable", "not_reviewed", "reviewed"])
+    first = objects[2]["plays"][0]
+    assert (first["move"], first["hand"], first["cards"]) == (1, "High Card", [0])
+    assert first["bestChips"] > first["chips"] > 0
+    assert len(first["bestCards"]) > 1
+
+
+def test_text_names_the_mistakes_and_explains_them_if_asked(files):
+    plain, explained = (CliRunner().invoke(main, ["review", *flags, files[2]]) for flags in ([], ["--explain"]))
+    assert plain.exit_code == 0
+    assert "lost: accuracy 0%, 4 mistakes in 4 plays" in plain.output
+    assert "move 2, ante 1, Small Blind, 300 to go" in plain.output
+    assert "never enters a rank" in plain.output
+    assert ("level 1" in plain.output, "level 1" in explained.output) == (False, True)
