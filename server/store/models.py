@@ -82,6 +82,12 @@ class Serving(Struct, frozen=True):
     tokens_reasoning: float | None
 
 
+class LatestReview(Struct, frozen=True):
+    id: str
+    summary: str | None
+    waiting: bool
+
+
 async def places(database: Database, model: str) -> list[PlayedTrack]:
     """Most played first. `model` is an id, or else a name: that of the first model sent under it."""
     return [
@@ -153,6 +159,17 @@ async def seed_games(database: Database, scope: Scope, seeds: Sequence[str], mos
         WHERE place <= $16 ORDER BY place
     """
     return [SeedGame(**row) for row in await _fetch(database, scope, query, seeds, most)]
+
+
+async def latest_reviews(database: Database, scope: Scope, version: int, most: int) -> list[LatestReview]:
+    """Of the counted games that arrived last, the latest first. Only this version's summaries can be read."""
+    query = f"""
+        SELECT id, CASE WHEN version = $15 THEN summary END AS summary, coalesce(version <> $15, false) AS waiting
+        FROM (SELECT id, number FROM {_SHOWN} WHERE counted ORDER BY number DESC LIMIT $16) AS latest
+            LEFT JOIN LATERAL (SELECT version, summary FROM reviews WHERE run = number OFFSET 0) AS review ON true
+        ORDER BY number DESC
+    """
+    return [LatestReview(**row) for row in await _fetch(database, scope, query, version, most)]
 
 
 async def games(database: Database, scope: Scope, limit: int, offset: int) -> list[tuple[StoredRun, bool]]:

@@ -6,8 +6,10 @@ from litestar import Response, get
 
 from server.http.context import AnyRequest, board_of
 from server.leaderboard.rows import MOST_ENTRIES, Ranking, Row, SummedRow
+from server.store.models import Scope
 from server.web import links
 from server.web.charts.axis import Axis, difference_axis, score_axis
+from server.web.parts.diagnosis import causes_to_chart, diagnosis_of
 from server.web.parts.view_picker import picker_of
 from server.web.rendering import page
 from server.web.wording.gap import GapFinding, finding, hosted_finding, signed
@@ -53,6 +55,8 @@ async def compare_page(request: AnyRequest) -> Response[str]:
     rows = {side: own[0].row for side, own in chosen.items()}
     if a and b and pair:
         rows = {a: pair.first.row, b: pair.second.row}
+    scopes = [Scope.of(picker.view, side.standing.entry) for side in (pair.first, pair.second)] if pair else []
+    diagnoses = [await diagnosis_of(board_of(request).database, scope) for scope in scopes]
     return await page(
         "compare.html",
         picker=picker,
@@ -67,6 +71,8 @@ async def compare_page(request: AnyRequest) -> Response[str]:
         rows=rows,
         same=same,
         pair=pair,
+        diagnoses=diagnoses,
+        causes=causes_to_chart(*diagnoses) if pair else [],
         signed=signed,
     )
 

@@ -17,6 +17,7 @@ from server.store.models import PlayedTrack, Scope
 from server.store.records import View
 from server.web import links
 from server.web.charts import model as model_charts
+from server.web.parts.diagnosis import causes_to_chart, diagnosis_of
 from server.web.parts.entries import listed
 from server.web.rendering import page
 from shared_scoring.codec import printable
@@ -140,7 +141,10 @@ async def _figures(database: Database, scope: Scope, row: Row, number: int) -> d
         else RANKED_SEEDS
     )
     latest = await models.seed_games(database, scope, seeds, _GAMES_A_SEED)
+    diagnosis = await diagnosis_of(database, scope)
     return {
+        "diagnosis": diagnosis,
+        "causes": causes_to_chart(diagnosis),
         "names": await models.names(database, scope, _MOST_NAMES),
         "serving": await models.serving(database, scope, _MOST_SERVED),
         "seeds": {seed: [game for game in latest if game.seed == seed] for seed in seeds},
