@@ -53,7 +53,7 @@ class BalatroEnv(gymnasium.Env[Observation, EnvAction]):
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Observation, Info]:
         """`options` may hold the game's own `seed`, such as "BENCH01", and a `deck`, `stake` and `target_ante`."""
         super().reset(seed=seed)
-        game = self._track | {"seed": "".join(self.np_random.choice(list(SEED_LETTERS), 8))}
+        game: dict[str, Any] = self._track | {"seed": "".join(self.np_random.choice(list(SEED_LETTERS), 8))}
         if unknown := [name for name in options or () if name not in game]:
             raise ValueError(f"{unknown[0]!r} is not an option of reset, which takes {', '.join(game)}")
         self._client.start_run(**game | {name: value for name, value in (options or {}).items() if value is not None})

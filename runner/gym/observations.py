@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from typing import Any
 
 import numpy as np
@@ -59,14 +59,19 @@ def observation_space() -> spaces.Dict:
         highs = [len(CODES[column]) - 1 if column in CODES else _MOST for column in columns]
         return spaces.Box(0, np.array([highs] * rows, np.int32), dtype=np.int32)
 
-    counted = {"levels": HANDS, "plays": HANDS, "vouchers": VOUCHERS, "tags": TAGS, "deck": FACES, "unseen": FACES}
+    def counts(things: Sized) -> spaces.Space[Any]:
+        return spaces.Box(0, _MOST, (len(things),), np.int32)
+
     return spaces.Dict(
         {
             "phase": spaces.Discrete(len(PHASES)),
             "numbers": spaces.Box(-_MOST, _MOST, (len(NUMBERS),), np.float32),
             "blinds": table(len(blinds.STAGES), BLIND_COLUMNS),
             **{name: table(rows, CARD_COLUMNS) for name, rows in ROWS.items()},
-            **{name: spaces.Box(0, _MOST, (len(things),), np.int32) for name, things in counted.items()},
+            **{name: counts(HANDS) for name in ("levels", "plays")},
+            **{name: counts(FACES) for name in ("deck", "unseen")},
+            "vouchers": counts(VOUCHERS),
+            "tags": counts(TAGS),
         }
     )
 
