@@ -5,6 +5,7 @@ seed would give alone, and a table of those answers a draw in 32 look-ups.
 """
 
 import struct
+from array import array
 from collections.abc import Sequence
 from functools import cache
 from math import pi
@@ -66,14 +67,14 @@ def _outputs(place: int, word: int, count: int) -> list[int]:
 
 
 @cache
-def _tables(count: int) -> list[list[int]]:
+def _tables(count: int) -> list[Sequence[int]]:
     """For each byte of the seed and each of its values, `count` outputs side by side in one integer."""
-    tables = []
+    tables: list[Sequence[int]] = []
     for byte in range(32):
         table = [0]
         for bit in range(8):
             shares = _outputs(byte // 8, 1 << (byte % 8 * 8 + bit), count)
             alone = int.from_bytes(struct.pack(f"<{count}Q", *shares), "little")
             table += [entry ^ alone for entry in table]
-        tables.append(table)
+        tables.append(array("Q", table) if count == 1 else table)  # an array is small enough for the CPU's cache
     return tables

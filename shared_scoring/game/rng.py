@@ -47,6 +47,12 @@ def _hashed_seed(seed: str, offset: int) -> float:
     return _hashed(seed.encode(), offset, 1.0)
 
 
+def to_13_places(fraction: float) -> float:
+    """As the slow `round(fraction, 13)`. The product's error is under 0.001, so only a near tie needs that."""
+    whole, rest = divmod(fraction * 1e13, 1.0)
+    return whole / 1e13 if rest < 0.49 else (whole + 1.0) / 1e13 if rest > 0.51 else round(fraction, 13)
+
+
 class Streams:
     """Every method uses its stream once."""
 
@@ -62,7 +68,7 @@ class Streams:
         if state is None:
             data = name.encode()
             state = _hashed(data, 0, _hashed_seed(self._seed, len(data)))
-        self._states[name] = state = round((2.134453429141 + state * 1.72431234) % 1.0, 13)
+        self._states[name] = state = to_13_places((2.134453429141 + state * 1.72431234) % 1.0)
         return (state + self._seed_hash) / 2.0
 
     def roll(self, name: str) -> float:

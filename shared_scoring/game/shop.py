@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from itertools import accumulate
 
 from shared_scoring.catalog.cards import FRONTS, RANKS
@@ -135,18 +135,23 @@ def _joker_from_tag(run: Position) -> Joker | None:
     return None
 
 
-def _draw_card(run: Position) -> Item:
-    owned = run.vouchers
+@lru_cache(maxsize=256)
+def _odds_of_sets(owned: tuple[str, ...], spectral_weight: float) -> tuple[tuple[str, ...], tuple[float, ...]]:
+    """The sets that a shop's card can be of, and the running sums of their weights."""
     weights = {
         "JOKER": 20,
         TAROT: 32 if "v_tarot_tycoon" in owned else 9.6 if "v_tarot_merchant" in owned else 4,
         PLANET: 32 if "v_planet_tycoon" in owned else 9.6 if "v_planet_merchant" in owned else 4,
         "CARD": 4 if "v_magic_trick" in owned else 0,
-        SPECTRAL: run.deck.spectral_weight,
+        SPECTRAL: spectral_weight,
     }
-    sums = list(accumulate(weights.values()))
-    set_ = list(weights)[bisect_left(sums, run.rng.roll(f"cdt{run.ante}") * sums[-1])]
-    illusion = "v_illusion" in owned
+    return tuple(weights), tuple(accumulate(weights.values()))
+
+
+def _draw_card(run: Position) -> Item:
+    sets, sums = _odds_of_sets(run.vouchers, run.deck.spectral_weight)
+    set_ = sets[bisect_left(sums, run.rng.roll(f"cdt{run.ante}") * sums[-1])]
+    illusion = "v_illusion" in run.vouchers
     enhanced = illusion and run.rng.roll("illusion") > 0.6  # rolled whatever the card turns out to be
     if set_ == "JOKER":
         return pools.draw_joker(run, "sho", offered_in="shop")

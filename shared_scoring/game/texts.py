@@ -31,9 +31,17 @@ def describe(run: Position, item: Item) -> tuple[str, str, str]:
     elif voucher := VOUCHERS.get(item.key):
         set_, label, effect = "VOUCHER", voucher.name, voucher.text
     else:
-        kind, now = CONSUMABLES[item.key], _CURRENT_VALUES.get(item.key)
-        set_, label, effect = kind.set, kind.name, _odds(kind.text, run.luck) + (f" (now: {now(run)})" if now else "")
+        kind, now = CONSUMABLES[item.key], current_values(run, item)
+        set_, label, effect = kind.set, kind.name, _odds(kind.text, run.luck) + (f" (now: {now})" if now else "")
     return set_, label, f"{effect}; {EDITIONS[item.edition]}" if item.edition else effect
+
+
+def current_values(run: Position, item: Item) -> str | None:
+    """All that the run adds to the text of a thing that is not a playing card, apart from its luck."""
+    if isinstance(item, Joker):
+        return item.describe(run)
+    now = _CURRENT_VALUES.get(item.key)
+    return now(run) if now else None
 
 
 def blind_text(run: Position, blind: BlindKind) -> str:

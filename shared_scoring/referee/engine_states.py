@@ -9,20 +9,22 @@ from functools import cache, lru_cache
 from operator import attrgetter
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from shared_scoring import observe
 from shared_scoring.catalog.blinds import STAGES
 from shared_scoring.catalog.hands import HANDS
 from shared_scoring.game import view
-from shared_scoring.game.cards import Item, PlayingCard
+from shared_scoring.game.cards import Booster, Item, PlayingCard
 from shared_scoring.game.position import Position
-from shared_scoring.game.texts import describe
+from shared_scoring.game.texts import current_values
 from shared_scoring.phases import PACK, SHOP
 from shared_scoring.transcript import Blinds, Card, Chips, Pack, PokerHand, Shop, State
 
 T = TypeVar("T")
+_Kept = dict[Hashable, Card]
 
-_MOST_KEPT = 8_192
-_CARDS: dict[Hashable, Card] = {}
+_MOST_KEPT = 4_096
 _BLINDS: dict[Hashable, Blinds] = {}
 
 _SHOWN = ("key", "enhancement", "edition", "seal", "debuffed", "face_down", "free", "value_gained")
@@ -32,14 +34,12 @@ _of_other_item = attrgetter(*_SHOWN, "eternal", "rental", "perishable", "priced_
 
 def observe_run(run: Position, deck_cards: str | None = None) -> State:
     phase, counters, blinds = run.phase, run.round, _blinds(run)
-    blind, order, terms = observe.blind_at_hand(blinds), run.hand_order, (run.luck, *run.pricing)
+    blind, order, kept = observe.blind_at_hand(blinds), run.hand_order, _cards_kept(run.luck, *run.pricing)
     shop = pack = None
     if phase == SHOP and (stock := run.shop):
-        shop = Shop(
-            _cards(run, stock.cards, terms), _cards(run, stock.vouchers, terms), _cards(run, stock.packs, terms)
-        )
+        shop = Shop(_cards(run, stock.cards, kept), _cards(run, stock.vouchers, kept), _cards(run, stock.packs, kept))
     elif phase == PACK and run.pack:
-        pack = Pack(_cards(run, run.pack.cards, terms))
+        pack = Pack(_cards(run, run.pack.cards, kept))
     return State(
         state=phase,
         ante=run.ante,
@@ -56,9 +56,9 @@ def observe_run(run: Position, deck_cards: str | None = None) -> State:
         discards_left=counters.discards_left,
         reroll_cost=counters.reroll_cost,
         used_vouchers=dict.fromkeys(run.vouchers, "") or (),
-        hand_cards=_cards(run, run.hand, terms),
-        jokers=_cards(run, run.jokers, terms),
-        consumables=_cards(run, run.consumables, terms),
+        hand_cards=_cards(run, run.hand, kept),
+        jokers=_cards(run, run.jokers, kept),
+        consumables=_cards(run, run.consumables, kept),
         shop=shop,
         pack=pack,
         poker_hands=_poker_hands(order, tuple(run.levels.values()), tuple(run.plays.values())),
@@ -84,28 +84,31 @@ def deck_of_run(run: Position) -> str:
 _deck_entry = cache(observe.deck_entry)
 
 
-def _cards(run: Position, row: Sequence[Item], terms: Hashable) -> tuple[Card, ...]:
-    """`terms` is what the run as a whole has to say in every card's text and price."""
-    cards = []
+@lru_cache(maxsize=8)
+def _cards_kept(luck: int, discount: int, astronomer: bool) -> _Kept:
+    """A run's luck and pricing have a say in every card's report."""
+    return {}
+
+
+def _cards(run: Position, row: Sequence[Item], kept: _Kept) -> tuple[Card, ...]:
+    cards, forced = [], run.round.forced_card
     for index, item in enumerate(row):
         key: Hashable
-        if isinstance(item, PlayingCard):
-            key = index, terms, _of_playing_card(item), item is run.round.forced_card
+        if not isinstance(item, PlayingCard):
+            key = _of_other_item(item), current_values(run, item), isinstance(item, Booster) and item.artwork
+        elif item is forced:
+            key = _of_playing_card(item), "forced"
         else:
-            key = index, terms, _of_other_item(item), describe(run, item), getattr(item, "artwork", None)
-        card = _CARDS.get(key)
-        if card is None:
-            card = _keep(_CARDS, key, observe.card_of(index, view.card_report(run, item, run.pricing)))
-        cards.append(card)
+            key = _of_playing_card(item)
+        card = kept.get(key) or _keep(kept, key, observe.card_of(0, view.card_report(run, item, run.pricing)))
+        cards.append(replace(card, index=index) if index else card)
     return tuple(cards)
 
 
 def _blinds(run: Position) -> Blinds:
     small, big, boss = run.blinds
-    key = (
-        *(small.key, big.key, boss.key, *run.statuses, *run.blind_tags),
-        *(run.ante, run.deck.key, run.stake.key, run.luck, run.most_played, *run.orbital_hands.get(run.ante, ())),
-    )
+    terms = run.ante, run.deck.key, run.stake.key, run.luck, run.most_played
+    key = terms, small.key, big.key, boss.key, *run.statuses, *run.blind_tags, *run.orbital_hands.get(run.ante, ())
     return _BLINDS.get(key) or _keep(
         _BLINDS, key, Blinds(*[observe.blind_of(view.blind_report(run, stage)) for stage in range(len(STAGES))])
     )

@@ -1,11 +1,12 @@
 import math
 import struct
+from random import Random
 from types import SimpleNamespace
 
 import pytest
 
 from shared_scoring.game import generator
-from shared_scoring.game.rng import Streams, string_hash
+from shared_scoring.game.rng import Streams, string_hash, to_13_places
 from tests.shared_scoring.game.tabletop import SEED, Table
 
 
@@ -73,3 +74,10 @@ def test_a_known_run():
     assert [item.key for item in (*shop.cards, *shop.packs)] == [
         "j_burglar", "j_mad", "p_buffoon_normal", "p_arcana_normal",
     ]  # fmt: skip
+
+
+def test_the_quick_rounding_is_pythons_own():
+    random = Random(13)
+    near_ties = [(random.randrange(10**13) + random.uniform(0.48, 0.52)) / 1e13 for _ in range(20_000)]
+    for fraction in [0.0, 1 - 2**-53, *near_ties, *(random.random() for _ in range(20_000))]:
+        assert to_13_places(fraction) == round(fraction, 13)

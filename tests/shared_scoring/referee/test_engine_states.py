@@ -63,11 +63,12 @@ def test_every_mark_that_a_card_can_have_is_tried_above():
 
 def test_what_is_kept_is_bounded(monkeypatch):
     monkeypatch.setattr(engine_states, "_MOST_KEPT", 3)
-    monkeypatch.setattr(engine_states, "_CARDS", {})
+    kept = {}
+    monkeypatch.setattr(engine_states, "_cards_kept", lambda *terms: kept)
     game = Game("BOUND")
     game.apply(Act("select_blind"))
     same_state(game.run)
-    assert len(engine_states._CARDS) <= 3
+    assert 0 < len(kept) <= 3
 
 
 def test_an_edit_of_one_state_reaches_no_other():
