@@ -61,7 +61,7 @@ class Follower(StrictFollower):
         self._last_act = _LOOK
 
     def reproduce(self, states: Sequence[Facts]) -> Iterator[Act]:
-        """Follow from the start, giving each move, up to the first that needs any tolerance. `follow` goes on from there.
+        """Follow from the start and give each move, up to the first that needs a tolerance. `follow` then goes on.
 
         A move that was refused and changed nothing is given as a look at the state.
         """
