@@ -80,7 +80,7 @@ function pip(suit) {
   return svg;
 }
 
-function playingCard(card, chosen) {
+function playingCard(card, chosen, better) {
   const face = make("div", "face");
   if (faceDown(card)) face.classList.add("down");
   else if (isStone(card)) face.classList.add("is-stone");
@@ -89,14 +89,16 @@ function playingCard(card, chosen) {
     face.append(make("b", "", rankOf(card)), pip(card.suit));
   } else face.append(make("b", "", "?"));
   if (text(card.seal)) face.append(make("i", `seal ${styled("seal", card.seal)}`));
-  const words = [cardName(card), ...traits(card), chosen && "chosen"].filter(Boolean).join(", ");
+  const words = [cardName(card), ...traits(card), chosen && "chosen", better && "in the better play"].filter(Boolean).join(", ");
   face.setAttribute("role", "img");
   face.setAttribute("aria-label", words);
   face.title = [words, text(card.effect)].filter(Boolean).join("\n");
   const notes = [isStone(card) && "Stone", ...traits(card)].filter(Boolean).map((note) => make("span", "", note));
   const caption = make("div", "caption", ...notes);
   caption.setAttribute("aria-hidden", "true");
-  return make("li", "playing", face, caption);
+  const star = better && make("span", "star", "★");
+  if (star) star.setAttribute("aria-hidden", "true");
+  return make("li", "playing", face, star, caption);
 }
 
 function item(card, chosen) {
@@ -110,9 +112,9 @@ function item(card, chosen) {
   );
 }
 
-export function drawCard(value, { inHand, chosen, priced }) {
+export function drawCard(value, { inHand, chosen, better, priced }) {
   const card = record(value);
-  const drawn = (inHand || isPlaying(card) ? playingCard : item)(card, chosen);
+  const drawn = (inHand || isPlaying(card) ? playingCard : item)(card, chosen, better);
   drawn.classList.add(...[styled("edition", card.edition), card.debuff && "debuffed", chosen && "chosen"].filter(Boolean));
   if (priced) drawn.append(make("span", "price", money(card.buy_cost)));
   return drawn;

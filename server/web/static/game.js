@@ -1,6 +1,9 @@
 // The replay on a game's page. A place counts the states from 0: the one before each move, then the final one.
 
 import { figure, record, text } from "./cards.js";
+import { drawPlay } from "./game-review-play.js";
+import { drawSummary } from "./game-review-summary.js";
+import { loadReview, markTimeline } from "./game-review.js";
 import { movesOf } from "./moves.js";
 import { describeAction, renderTable } from "./table.js";
 
@@ -20,6 +23,9 @@ let loading = false;
 let playing = false;
 let playTimer;
 let addressTimer;
+let shown; // the place that is drawn, with its state and move
+let plays = new Map(); // the review's, by place
+let mistakes = [];
 
 const addressOf = (place) => `/game/${game}?move=${place}`;
 const placeName = (place) => (place < total ? `Move ${place + 1}` : "Final state");
@@ -35,9 +41,9 @@ function resultOf(place, { state, move, after }) {
 }
 
 function callOf({ tool, args }) {
-  const shown = record(args) === args ? { ...args, notes: undefined } : args;
+  const given = record(args) === args ? { ...args, notes: undefined } : args;
   try {
-    return text(`${text(tool)} ${JSON.stringify(shown ?? {})}`, 2000);
+    return text(`${text(tool)} ${JSON.stringify(given ?? {})}`, 2000);
   } catch {
     return text(tool); // nested more deeply than this browser can write out
   }
@@ -66,10 +72,20 @@ function writeAddress(place, hash = "") {
   }
 }
 
+/** The part that the review adds to. A state that had not settled may not hold the hand that was played from. */
+function drawTable() {
+  const { place, state, move } = shown;
+  const play = plays.get(place);
+  const hand = unsettled.includes(place) ? undefined : state.hand_cards;
+  renderTable(byId("table"), state, move, play?.mistake && hand ? play.bestCards : []);
+  drawPlay(play, hand);
+}
+
 function draw(place, step) {
   const { state, move = null } = step;
   const notes = text(record(move?.args).notes, MOST_TEXT);
-  renderTable(byId("table"), state, move);
+  shown = { place, state, move };
+  drawTable();
   byId("place").textContent = place < total ? `${placeName(place)} of ${total}` : placeName(place);
   byId("permalink").href = addressOf(place);
   byId("action").textContent = describeAction(state, move);
@@ -128,6 +144,20 @@ function jump(place) {
   go(place);
 }
 
+function jumpToNext(places) {
+  if (places.length) jump(places.find((place) => place > wanted) ?? places[0]);
+}
+
+function useReview(review) {
+  plays = new Map(review.plays.map((play) => [play.move, play]));
+  mistakes = review.plays.filter((play) => play.mistake).map((play) => play.move);
+  byId("mistake").disabled = mistakes.length === 0;
+  if (!mistakes.length) byId("mistake").title = "No judged play was a mistake";
+  markTimeline(byId("marks"), review.plays, last);
+  drawSummary(review);
+  if (shown) drawTable();
+}
+
 byId("play").addEventListener("click", () => {
   setPlaying(!playing);
   if (playing) go(wanted === last ? 0 : wanted + 1);
@@ -135,7 +165,8 @@ byId("play").addEventListener("click", () => {
 byId("back").addEventListener("click", () => jump(wanted - 1));
 byId("forward").addEventListener("click", () => jump(wanted + 1));
 byId("end").addEventListener("click", () => jump(last));
-byId("illegal").addEventListener("click", () => jump(illegal.find((place) => place > wanted) ?? illegal[0]));
+byId("illegal").addEventListener("click", () => jumpToNext(illegal));
+byId("mistake").addEventListener("click", () => jumpToNext(mistakes));
 byId("retry").addEventListener("click", show);
 slider.addEventListener("input", () => jump(slider.valueAsNumber));
 ante.addEventListener("change", () => jump(Number(ante.value)));
@@ -143,6 +174,7 @@ ante.addEventListener("change", () => jump(Number(ante.value)));
 const modified = (event) => event.altKey || event.ctrlKey || event.metaKey || event.shiftKey;
 
 document.addEventListener("keydown", (event) => {
+  if (event.key.toLowerCase() === "m" && !modified(event)) return jumpToNext(mistakes);
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
   if (!step || modified(event) || event.target.closest(".scroll")) return;
   event.preventDefault();
@@ -155,7 +187,7 @@ document.addEventListener("click", (event) => {
   event.preventDefault();
   jump(Number(link.dataset.move));
   slider.focus({ preventScroll: true });
-  replay.scrollIntoView();
+  if (!replay.contains(link)) replay.scrollIntoView();
 });
 
 addEventListener("popstate", () => {
@@ -165,3 +197,4 @@ addEventListener("popstate", () => {
 
 if (location.search) writeAddress(wanted, location.hash);
 show();
+loadReview(game, useReview);

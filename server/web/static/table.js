@@ -126,8 +126,8 @@ function blinds(state, action) {
   return shown.length > 0 && area("blinds", "Blinds", "", make("ul", "cards", ...shown.map(draw)));
 }
 
-function row(name, heading, cards, { note = "", ...options } = {}) {
-  const drawn = cards.map(({ card, chosen }) => drawCard(card, { ...options, chosen }));
+function row(name, heading, cards, { note = "", better = [], ...options } = {}) {
+  const drawn = cards.map(({ card, chosen }, place) => drawCard(card, { ...options, chosen, better: better.includes(place) }));
   return area(name, heading, note, drawn.length ? make("ul", "cards", ...drawn) : make("div", "none", "None"));
 }
 
@@ -140,8 +140,11 @@ function extras(state) {
   return make("div", "extras", line("Hand levels", levels), line("Vouchers", vouchers));
 }
 
-/** Replace the element's content with the state. What `action` ({tool, args, illegal} or null) chose is lifted. */
-export function renderTable(element, anyState, anyAction) {
+/**
+ * Replace the element's content with the state. What `action` ({tool, args, illegal} or null) chose is lifted, and the
+ * cards at the hand's places in `better` are starred.
+ */
+export function renderTable(element, anyState, anyAction, better = []) {
   const [state, action] = [record(anyState), record(anyAction)];
   const rows = rowsOf(state, action);
   const slots = (cards, most) => ({ note: Number.isFinite(most) ? `${cards.length} of ${figure(most)}` : "" });
@@ -154,7 +157,7 @@ export function renderTable(element, anyState, anyAction) {
       state.state === "BLIND_SELECT" && blinds(state, action),
       state.state === "SHOP" && row("shop", "Shop", onSale, { priced: true, note: `reroll ${money(state.reroll_cost)}` }),
       rows.pack.length > 0 && row("pack", "Pack", rows.pack),
-      rows.hand.length > 0 && row("hand", "Hand", rows.hand, { inHand: true }),
+      rows.hand.length > 0 && row("hand", "Hand", rows.hand, { inHand: true, better, note: better.length > 0 && "lifted: played · ★ the better play" }),
       row("jokers", "Jokers", rows.jokers, slots(rows.jokers, state.joker_slots)),
       row("consumables", "Consumables", rows.consumables, slots(rows.consumables, state.consumable_slots)),
       extras(state),

@@ -1,13 +1,22 @@
-"""A run's ending and its score's arithmetic, as its page words them."""
+"""A run's ending, its score's arithmetic and its review, as its page words them."""
 
 import math
 from typing import NamedTuple
 
 from server.store.records import StoredRun
 from shared_scoring.hosted import EXPIRY_DAYS
+from shared_scoring.review.words import BOUNDS, CAVEAT, ILLEGAL_CAUSES, JUDGEMENTS, LOSS_CAUSES
 from shared_scoring.score import BLINDS_PER_ANTE
 
 _LEFT = {"resigned": "Resigned: its player gave it up", "expired": f"Expired: it had no move for {EXPIRY_DAYS} days"}
+# The page's script draws the review, in the words that the runner prints.
+REVIEW = {
+    "caveat": CAVEAT,
+    "judgements": JUDGEMENTS,
+    "bounds": BOUNDS,
+    "causes": LOSS_CAUSES,
+    "illegal": ILLEGAL_CAUSES,
+}
 
 
 class Arithmetic(NamedTuple):

@@ -115,6 +115,8 @@ def test_a_game_resigned_before_its_first_move_shows_its_one_state(page, board):
     page.goto(HostedPlayer(board).resign(board)["url"])
     expect(page.locator("#place")).to_have_text("Final state")
     expect(page.locator("main")).not_to_contain_text("÷ 0 ")
+    expect(page.locator("#review-causes")).to_contain_text("resigned", timeout=30_000)
+    expect(page.locator("#review-mistakes")).to_have_text("No play was judged.")
 
 
 def test_a_payout_that_had_not_settled_is_not_given_as_nothing(page, board):
