@@ -41,7 +41,7 @@ def causes_of_loss(
         *(() if never_discarded else discards),
         *_unused(last_move, "unused_consumables", len(unused.consumables), "consumable"),
     )
-    message = f"It fell {shortfall:,.0f} chips short of {run.blinds[run.stage].name}, with no plain fault."
+    message = f"It fell {shortfall:,.0f} chips short of {run.blinds[run.stage].name}."
     return causes or (LossCause(code="outscored", move=last_move, message=message),)
 
 
