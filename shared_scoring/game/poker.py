@@ -81,4 +81,5 @@ def _longest_run(values: frozenset[int], step: int) -> tuple[int, ...]:
             runs[-1].append(value)
         else:
             runs.append([value])
-    return tuple(max(runs, key=len))
+    longest = max(runs, key=len)
+    return tuple(longest)

@@ -27,6 +27,7 @@ _Kept = dict[Hashable, Card]
 _MOST_KEPT = 4_096
 _BLINDS: dict[Hashable, Blinds] = {}
 
+# A mark that `view.card_report` comes to read belongs here too.
 _SHOWN = ("key", "enhancement", "edition", "seal", "debuffed", "face_down", "free", "value_gained")
 _of_playing_card = attrgetter(*_SHOWN, "extra_chips")
 _of_other_item = attrgetter(*_SHOWN, "eternal", "rental", "perishable", "priced_as_new")
