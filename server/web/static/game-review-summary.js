@@ -7,7 +7,7 @@ const byId = (id) => document.getElementById(id);
 const sum = (amounts) => amounts.reduce((total, each) => total + each, 0);
 const none = (message) => make("p", "muted", message);
 const fill = (id, ...children) => byId(id).replaceChildren(...children.filter(Boolean));
-const term = (name, value, note) => make("div", "", make("dt", "", name), make("dd", "", value, note && make("small", "", ` ${note}`)));
+const term = (name, value, note) => make("div", "", make("dt", "", name), make("dd", "", value, note && " ", note && make("small", "", note)));
 
 function bar(className, share) {
   const drawn = make("i", className);
@@ -16,7 +16,7 @@ function bar(className, share) {
 }
 
 const cause = ({ code, move, message }) =>
-  make("li", "", make("b", "", `It ${words.causes[code]}. `), `${message} `, move !== null && moveLink(move));
+  make("li", "", make("b", "", `${capital(words.causes[code])}. `), `${message} `, move !== null && moveLink(move));
 
 function figures({ summary, plays }) {
   const { judged, mistakes, missedFinishes, thrown } = summary;

@@ -174,10 +174,13 @@ def test_the_address_names_the_move_shown_after_back_and_in_fast_play(page, site
 
 
 def test_a_mangled_address_opens_the_nearest_move(page, site):
-    for ending, place in {"?move=2.": 2, "?move=999": 5, "/?move=3": 3, "?move=1/": 1, "?move=-4": 0}.items():
-        page.goto(f"{site.url}/game/{site.runs['weak BENCH01']['runId']}{ending}")
-        expect(page.locator("#place")).to_have_text(f"Move {place + 1} of 5" if place < 5 else "Final state")
-        expect(page).to_have_url(re.compile(rf"\w\?move={place}$"))
+    url = f"{site.url}/game/{site.runs['weak BENCH01']['runId']}"
+    page.goto(f"{url}/?move=2.")
+    expect(page.locator("#place")).to_have_text("Move 3 of 5")
+    expect(page).to_have_url(f"{url}?move=2")
+    with httpx.Client() as client:
+        for move, place in {"6": 5, "9" * 5_000: 5, "1/": 1, "003)": 3, "-4": 0, "x": 0}.items():
+            assert f'data-start="{place}"' in client.get(f"{url}?move={move}").text
 
 
 def test_a_phone_has_the_controls_in_view_with_the_reasoning_and_the_table(page, site):
