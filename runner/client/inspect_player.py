@@ -31,6 +31,7 @@ _TRANSPORT = {
     *("max_retries", "timeout", "attempt_timeout", "stream_idle_timeout", "max_connections", "adaptive_connections"),
     *("extra_headers", "cache_prompt", "batch", "logprobs", "top_logprobs", "prompt_logprobs"),
 }
+_PLAIN = (str, int, float, dict)  # of a provider's own arguments, which may also be clients or functions
 
 
 class InspectPlayer:
@@ -54,6 +55,8 @@ class InspectPlayer:
         )
         self.scrubber = scrubber(sources, spec)
         others = config.model_dump(mode="json", exclude=_NAMED | _TRANSPORT, exclude_none=True)
+        if arguments := {key: value for key, value in model.model_args.items() if isinstance(value, _PLAIN)}:
+            others["model_args"] = msgspec.to_builtins(arguments, enc_hook=lambda value: type(value).__name__)
         described = Model(
             name=name[:LONGEST_NAME],
             base_url_host=public_host(httpx.URL(address))[:LONGEST_ID] if address else "unknown",

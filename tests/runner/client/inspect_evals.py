@@ -32,7 +32,7 @@ def unreadable():
     return output
 
 
-def evaluate(name, script=(), task_args=None, **options):
+def evaluate(name, script=(), task_args=None, model_args=None, **options):
     """The model gives the script's answers, and then plays five cards at a time."""
     script, requests = list(script), []
 
@@ -50,7 +50,7 @@ def evaluate(name, script=(), task_args=None, **options):
         output.usage = ModelUsage(**USAGE, total_tokens=150)
         return output
 
-    model = get_model("mockllm/model", custom_outputs=answer, api_key=KEY, memoize=False)
+    model = get_model("mockllm/model", custom_outputs=answer, api_key=KEY, memoize=False, **(model_args or {}))
     task_args = {"seeds": "BENCH01", "runs_dir": name} | (task_args or {})
     [log] = inspect_ai.eval("anteproof/balatro", model=model, task_args=task_args, display="none", **options)
     samples = [
@@ -72,7 +72,7 @@ if __name__ == "__main__":
     bad = [text("Hmm."), text("Well."), unreadable(), text("I was", "max_tokens"), call("play_hand", cards=[0])]
     results = {
         "matrix": evaluate("matrix", task_args=track, epochs=2, temperature=0.5, max_tokens=16, reasoning_effort="low"),
-        "bad": evaluate("bad", bad, {"max_consecutive_illegal": 4}, top_k=5),
+        "bad": evaluate("bad", bad, {"max_consecutive_illegal": 4}, {"emulate_tools": True}, top_k=5),
         "limited": evaluate("limited", token_limit=400),
         "failed": evaluate("paused", [call("select_blind"), ValueError(f"account 4711 has no credit for {KEY}")]),
     }

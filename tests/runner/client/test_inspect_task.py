@@ -77,7 +77,8 @@ def test_the_model_its_setup_and_its_usage_are_recorded_without_its_key(evals):
     assert (model.model_id, model.prompt_hash, model.mixed) == ("mockllm/model", load_prompt().hash, False)
     assert (settings.temperature, settings.max_tokens, settings.reasoning_effort) == (0.5, 16, "low")
     assert settings.extra_body == body_digest({"inspect": {}})
-    assert next(games(evals, "bad"))[2].model.settings.extra_body == body_digest({"inspect": {"top_k": 5}})
+    others = {"top_k": 5, "model_args": {"emulate_tools": True}}
+    assert next(games(evals, "bad"))[2].model.settings.extra_body == body_digest({"inspect": others})
     assert (move.tokens_in, move.tokens_cached, move.tokens_out, move.tokens_reasoning) == (140, 40, 10, 4)
     assert (move.cost_usd, move.served.model, move.reasoning) == (None, "served-model", "my key is [hidden]")
     assert b"given-only" not in gzip.decompress(path.read_bytes())
