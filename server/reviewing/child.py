@@ -3,13 +3,15 @@
 import asyncio
 import multiprocessing
 import os
+import pickle
 import signal
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
-from typing import Any, Generic, TypeVar
+from pathlib import Path
+from typing import Generic, TypeVar
 
 import psutil
 
@@ -62,14 +64,13 @@ class Child(Generic[T]):
         context = multiprocessing.get_context("spawn")
         ours, theirs = context.Pipe()
         with theirs:
-            process = context.Process(target=_serve, args=(self._work, theirs), daemon=True)
+            process = context.Process(target=_serve, args=(pickle.dumps(self._work), self._idle, theirs), daemon=True)
             process.start()
-        with suppress(psutil.NoSuchProcess, ProcessLookupError):
-            _lower(psutil.Process(process.pid), self._idle)  # from here, so that even its imports give way
         return process, ours, ThreadPoolExecutor(1, thread_name_prefix="review")
 
 
-def _lower(process: psutil.Process, idle: bool) -> None:
+def _lower_priority(idle: bool) -> None:
+    process = psutil.Process()
     if lowest := getattr(psutil, "IDLE_PRIORITY_CLASS", None):  # Windows
         process.nice(lowest)
         return
@@ -77,11 +78,18 @@ def _lower(process: psutil.Process, idle: bool) -> None:
     if idle and hasattr(os, "SCHED_IDLE"):
         with suppress(OSError):  # Some sandboxes have no scheduling classes.
             os.sched_setscheduler(process.pid, os.SCHED_IDLE, os.sched_param(0))
+        # Outside containers Linux may share time between sessions first, so the database would still have to wait.
+        with suppress(OSError):
+            os.setsid()
+            Path("/proc/self/autogroup").write_text("19", encoding="ascii")
 
 
-def _serve(work: Callable[[bytes], Any], pipe: Connection) -> None:
+def _serve(pickled_work: bytes, idle: bool, pipe: Connection) -> None:
+    """The work is unpickled last, so that its imports give way too, and cannot keep an orphan alive."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     exit_with_parent()
+    _lower_priority(idle)
+    work = pickle.loads(pickled_work)
     with suppress(EOFError, ConnectionError):
         while True:
             given = pipe.recv_bytes()

@@ -5,7 +5,6 @@ import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, closing, suppress
-from functools import partial
 
 from server.errors import DatabaseAway
 from server.metrics import REVIEW_BACKLOG, REVIEW_SECONDS, REVIEWS
@@ -127,12 +126,16 @@ class Reviewer:
             await asyncio.wait([making])
 
 
+async def _in_thread(packed: bytes) -> Made:
+    return await asyncio.to_thread(make, packed)
+
+
 @asynccontextmanager
 async def open_reviewer(database_url: str, *, in_processes: bool) -> AsyncIterator[Reviewer]:
     """A thread would share the interpreter with the event loop, so without processes only readers' reviews are made."""
     with closing(Child(make, idle=True)) as idle, closing(Child(make, idle=False)) as prompt:
         async with open_database(database_url) as database:
-            reviewer = Reviewer(database, idle.run, prompt.run if in_processes else partial(asyncio.to_thread, make))
+            reviewer = Reviewer(database, idle.run, prompt.run if in_processes else _in_thread)
             background = [asyncio.create_task(reviewer.work_for_ever())] if in_processes else []
             try:
                 yield reviewer

@@ -108,7 +108,8 @@ def _of_losses(causes: Mapping[LossCode, LinkedBar], losses: int) -> Iterator[Di
     for place, (code, bar) in enumerate(list(causes.items())[:_CAUSES_IN_WORDS]):
         if bar.number:
             share = f"{bar.number:,} more" if place else f"{bar.number:,} of {counted(losses, 'lost game')}"
-            yield DiagnosisSentence(f"In {share}, it {LOSS_CAUSES[code]}.", bar.shown_at)
+            lead = "" if place else "the leading cause was that "
+            yield DiagnosisSentence(f"In {share}, {lead}it {LOSS_CAUSES[code]}.", bar.shown_at)
 
 
 def _of_plays(games: Reviewed) -> Iterator[DiagnosisSentence]:

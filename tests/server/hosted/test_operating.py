@@ -64,3 +64,13 @@ def test_an_open_game_goes_on_after_a_restore(database, tmp_path):
         assert player.lose(game)["outcome"] == "lost"
         assert player.client.get("/api?game=hosted").json()["leaderboard"][0]["scored"] == 2
         assert player.ask_for_deal().status_code == 200
+
+
+def test_a_game_has_a_review_once_it_has_ended_and_none_before(dealing, player):
+    played, resigned = player.deal(), player.deal()
+    assert dealing.get("/api/review", params={"game": played["gameId"]}).status_code == 404
+    player.lose(played)
+    player.resign(resigned)
+    first, second = (dealing.get("/api/review", params={"game": game["gameId"]}).json() for game in (played, resigned))
+    assert (first["outcome"], bool(first["plays"])) == ("lost", True)
+    assert (second["leadingCause"], second["plays"]) == ("abandoned", [])

@@ -8,6 +8,7 @@ import msgspec
 import psutil
 import pytest
 
+from server.errors import DatabaseAway
 from server.reviewing import making, reviewer
 from server.reviewing.child import Child, ChildDied
 from server.reviewing.making import Made
@@ -174,7 +175,29 @@ def test_a_child_that_dies_is_reported_and_replaced():
     assert run_async(work()) == 7
 
 
-def test_a_board_reviews_its_old_runs_unasked_at_the_lowest_priority(queue):
+def test_the_background_works_through_the_queue_and_outlives_a_fault(queue, monkeypatch):
+    monkeypatch.setattr(reviewer, "_POLL_SECONDS", 0.01)
+    faults = [DatabaseAway("away")]
+
+    async def make(packed):
+        if faults:
+            raise faults.pop()
+        return making.make(packed)
+
+    async def work(database):
+        worker = Reviewer(database, make, done)
+        task = asyncio.create_task(worker.work_for_ever())
+        async with asyncio.timeout(30):
+            while await reviews.backlog(database, REVIEW_VERSION) > 1:
+                await asyncio.sleep(0.01)
+        await worker.stop(task)
+
+    with_database(queue, work)
+    found = sql(queue, "SELECT body IS NOT NULL, tries, claim FROM reviews ORDER BY run")
+    assert [tuple(row) for row in found] == [(True, 0, None), (True, 0, None), (False, 0, None)]
+
+
+def test_a_board_starts_unasked_at_the_lowest_priority_and_a_reader_need_not_wait_for_that(queue):
     with running_board(DATABASE_URL=queue) as board:
 
         def idle_children():
@@ -184,6 +207,9 @@ def test_a_board_reviews_its_old_runs_unasked_at_the_lowest_priority(queue):
         (child,) = idle_children()
         if hasattr(os, "SCHED_IDLE"):
             wait_until(lambda: os.sched_getscheduler(child.pid) == os.SCHED_IDLE)
-        wait_until(lambda: 'reviews_total{result="reviewed"} 3.0' in httpx.get(f"{board.url}/metrics").text, 120)
+        with httpx.Client(base_url=board.url, timeout=60) as client:
+            for (run,) in sql(queue, "SELECT id FROM runs"):
+                assert client.get(f"/api/review?game={run}").json()["plays"]
+            wait_until(lambda: 'reviews_total{result="reviewed"} 3.0' in client.get("/metrics").text)
     assert len(sql(queue, "SELECT FROM reviews WHERE body IS NOT NULL")) == 3
     wait_until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)

@@ -33,6 +33,8 @@ def test_it_opens_whole_and_a_purge_finds_its_copy(database, way):
         for table, held in before.items():
             assert [{column: row[column] for column in held[0]} for row in rows(database, table)] == held
         assert counted(client) == {"alpha": 2, "beta": 1}
+        queued = sql(database, "SELECT id FROM shown_runs JOIN reviews ON run = number")
+        assert [client.get(f"/api/review?game={run}").status_code for (run,) in queued] == [200] * len(queued) != []
         copies = sql(database, "SELECT id, same_game_as FROM runs WHERE same_game_as IS NOT NULL")
         assert list(map(tuple, copies)) == [(COPY, ORIGINAL)]
         sql(database, "UPDATE runs SET set_aside = 'in other words' WHERE id = $1", COPY)

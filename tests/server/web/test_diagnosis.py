@@ -40,7 +40,7 @@ def test_each_sentence_has_its_figures_and_a_move_that_shows_it():
     )
     accuracy = "Its accuracy is 99%: 1 of 200 judged plays left chips on the table that the blind still needed."
     assert found.sentences == [
-        ("In 2 of 3 lost games, it left discards unused.", ("b", 7)),
+        ("In 2 of 3 lost games, the leading cause was that it left discards unused.", ("b", 7)),
         ("In 1 more, it held a winning hand and played another.", ("a", 9)),
         (accuracy, ("a", 5)),
         ("In 1 play, other cards from the same hand would have beaten the blind.", ("a", 6)),
@@ -77,7 +77,7 @@ def test_a_models_page_adds_up_its_reviews_and_links_to_a_move(site, reviews, pa
     leading = Counter(review["leadingCause"] for review in own.values())
     first = page.locator(".sentences li").first
     expect(first).to_contain_text(f"In {max(leading.values())} of {len(own)} lost games")
-    expect(page.locator(".basis")).to_contain_text(f"rests on {len(own)} of its {len(own)} counted games")
+    expect(page.locator(".basis")).to_contain_text(f"rests on {len(own)} counted games")
     expect(page.locator(".caveat")).to_contain_text("never enters a rank")
     plays = sum(int(text.split()[0]) for text in page.locator(".hands .number").all_inner_texts())
     assert plays == sum(len(review["plays"]) for review in own.values())
