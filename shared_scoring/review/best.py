@@ -10,7 +10,7 @@ from shared_scoring.catalog.hands import HANDS
 from shared_scoring.game.poker import HandMade, identify
 from shared_scoring.game.position import Position
 from shared_scoring.review.results import Bound
-from shared_scoring.review.trial import Trials, Worth, held_cards_matter
+from shared_scoring.review.trial import Trials, Worth, held_cards_matter, size_matters
 
 LARGEST_HAND = 16  # of which every selection is looked at: 6,884 of them
 MOST_SCORINGS = 20_000  # for one play
@@ -68,17 +68,18 @@ def _selections(places: Iterable[int]) -> Iterator[Places]:
 def _distinct(run: Position, selections: Iterable[Places]) -> list[Places]:
     """Those that hold any forced card, the most promising first, and only one of those that must score alike.
 
-    Cards that do not score count only by their number and by what the play contains, unless holding them would count.
+    Cards that do not score count only by what the play contains, unless their number or holding them would count.
     """
     hand, jokers, forced = run.hand, run.working, _forced(run)
     counting = {place for place, card in enumerate(hand) if card.enhancement == "STEEL"}
     counting = set(range(len(hand))) if held_cards_matter(run) else counting
-    card_at, old_rule = hand.__getitem__, lambda: run.version == 1
+    card_at, sized, old_rule = hand.__getitem__, size_matters(run), lambda: run.version == 1
     kinds: dict[tuple[object, ...], tuple[Places, HandMade]] = {}
     for places in selections:
         if forced is None or forced in places:
             made = identify([*map(card_at, places)], jokers, old_rule)
-            kind = (len(places), *made.contains, *made.scoring, *filter(counting.__contains__, places))
+            spent = tuple(filter(counting.__contains__, places)) if counting else ()
+            kind = (sized and len(places), spent, *made.contains, *made.scoring)
             if kind not in kinds:
                 kinds[kind] = places, made
     return [places for places, made in sorted(kinds.values(), key=lambda it: -_promise(run, it[1]))]

@@ -49,7 +49,8 @@ def _weak_plays(last_round: Sequence[PlayReview], shortfall: float) -> Iterator[
     """A thrown last hand is a cause of its own, so it counts here only beside other mistakes."""
     mistakes = [play for play in last_round if play.mistake]
     left = sum(play.chips_left for play in mistakes)
-    if left >= shortfall and any(play.judgement != "thrown_game" for play in mistakes):
+    halved = left > sum(play.chips if play.expected_chips is None else play.expected_chips for play in last_round)
+    if (left >= shortfall or halved) and any(play.judgement != "thrown_game" for play in mistakes):
         message = f"Its last round left {left:,.0f} chips on the table, and fell {shortfall:,.0f} short."
         yield LossCause(code="weak_plays", move=max(mistakes, key=lambda play: play.chips_left).move, message=message)
 

@@ -5,7 +5,7 @@ from copy import copy
 from typing import NamedTuple
 
 from shared_scoring.catalog.blinds import MOST_CHIPS
-from shared_scoring.game.bosses import Hook
+from shared_scoring.game.bosses import Hook, Psychic, Tooth
 from shared_scoring.game.play import PlayedHand
 from shared_scoring.game.position import Position
 from shared_scoring.game.scoring import score_hand
@@ -15,6 +15,7 @@ MOST_OUTCOMES = 256  # of one selection; beyond it they are sampled
 
 _AFTER_THE_TOTAL = ("destroys", "after")
 _COUNTING_MONEY = frozenset({"j_bull", "j_bootstraps"})
+_COUNTING_CARDS = frozenset({"j_half", "j_square", "j_dna"})
 _CHANGING_CARDS = frozenset({"j_hiker", "j_midas_mask", "j_vampire"})
 
 
@@ -41,6 +42,11 @@ def held_cards_matter(run: Position) -> bool:
     """Whether a joker looks at the cards that a play leaves in hand, or at those that The Hook takes from them."""
     hooked = isinstance(run.boss, Hook) and run.acting("on_discard")
     return bool(run.acting("on_held") or "j_blackboard" in run.working or hooked)
+
+
+def size_matters(run: Position) -> bool:
+    """Whether the number of cards played can change the chips, beyond the poker hand that they make."""
+    return bool(run.working & _COUNTING_CARDS) or isinstance(run.boss, Hook | Psychic | Tooth)
 
 
 def _streams_that_matter(run: Position) -> set[str]:

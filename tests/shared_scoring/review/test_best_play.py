@@ -119,6 +119,11 @@ def test_seeded_games(seed):
         ("baron", "SK HK D3 C3 S2+steel", {"boss": "The Hook"}),
         ("hit_the_road green_joker", "SJ HJ D3 C4", {"boss": "The Hook"}),
         ("blackboard raised_fist", "SA HA D3 C4 H9 S9", {}),
+        ("half", "SK HK DK C3 D3", {}),
+        ("square", "SK HK D9 C3 D2", {}),
+        ("dna hologram", "SK H7 D3", {}),
+        ("", "SK HK D9 C3 D2", {"boss": "The Psychic"}),
+        ("bull", "SK HK D9 C3", {"boss": "The Tooth"}),
         ("hiker vampire midas_mask dna", "SK+mult HK D3+steel C3", {}),
     ],
 )

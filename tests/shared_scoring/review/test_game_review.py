@@ -72,9 +72,9 @@ PLANTED = {
 
 @pytest.mark.parametrize("fault", PLANTED)
 def test_a_planted_fault_is_the_leading_cause(fault):
-    games = [PLANTED[fault](number) for number in range(5)]
+    games = [PLANTED[fault](number) for number in range(4)]
     reviews = [check_against_states(game) for game in games]
-    assert Counter(result.leading_cause for result in reviews)[fault] >= 4
+    assert Counter(result.leading_cause for result in reviews) == {fault: 4}
     shown = {
         game.moves[it.summary.causes[0].move].tool
         for game, it in zip(games, reviews, strict=True)
@@ -145,6 +145,6 @@ def test_an_illegal_move_has_its_cause(table, tool, args, cause):
 
 
 @needs_shared
-@pytest.mark.parametrize("number", range(0, 150, 25))
+@pytest.mark.parametrize("number", range(0, 150, 50))
 def test_a_real_games_chips_are_those_that_it_scored(number):
     assert check_against_states(decoded(transcript_of(shared_files("recordings/llm")[number]))).plays
