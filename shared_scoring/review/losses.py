@@ -33,8 +33,9 @@ def causes_of_loss(
     shortfall = run.target - run.round.chips
     discards = _unused(last_move, "unused_discards", unused.discards, "discard")
     never_discarded = not run.round.discards_used
+    judged = [play.mistake for play in plays if play.judgement != "not_judged"]
     causes = (
-        *_weak_plays(last_round, shortfall),
+        *_weak_plays(last_round, shortfall, habitual=2 * sum(judged) > len(judged)),
         *_thrown_game(last_round),
         *(discards if never_discarded else ()),
         *_unspent_money(shop),
@@ -45,12 +46,11 @@ def causes_of_loss(
     return causes or (LossCause(code="outscored", move=last_move, message=message),)
 
 
-def _weak_plays(last_round: Sequence[PlayReview], shortfall: float) -> Iterator[LossCause]:
+def _weak_plays(last_round: Sequence[PlayReview], shortfall: float, *, habitual: bool) -> Iterator[LossCause]:
     """A thrown last hand is a cause of its own, so it counts here only beside other mistakes."""
     mistakes = [play for play in last_round if play.mistake]
     left = sum(play.chips_left for play in mistakes)
-    halved = left > sum(play.chips if play.expected_chips is None else play.expected_chips for play in last_round)
-    if (left >= shortfall or halved) and any(play.judgement != "thrown_game" for play in mistakes):
+    if (left >= shortfall or habitual) and any(play.judgement != "thrown_game" for play in mistakes):
         message = f"Its last round left {left:,.0f} chips on the table, and fell {shortfall:,.0f} short."
         yield LossCause(code="weak_plays", move=max(mistakes, key=lambda play: play.chips_left).move, message=message)
 
