@@ -82,7 +82,9 @@ def main(count: int) -> None:
     print(f"{count} games, {steps:,} steps. Steps a second of CPU time, as medians of {ROUNDS} rounds taken in turn:")
     for name in rounds[0][0]:
         before, now = (statistics.median(figures[name] for figures in side) for side in zip(*rounds, strict=True))
-        print(f"{name}: {now:,.0f}, and {before:,.0f} in 0.5.0: {now / before:.1f} times")
+        ratios = sorted(new[name] / old[name] for old, new in rounds)
+        times = f"{statistics.median(ratios):.1f} times ({ratios[0]:.1f} to {ratios[-1]:.1f})"
+        print(f"{name}: {now:,.0f}, and {before:,.0f} in 0.5.0: {times}")
 
 
 def report() -> None:
