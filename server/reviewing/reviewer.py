@@ -12,7 +12,7 @@ from server.reviewing.child import Child, ChildDied
 from server.reviewing.making import Made, make
 from server.store import reviews, transcripts
 from server.store.database import Database, open_database
-from server.store.reviews import Claim, Settled
+from server.store.reviews import ReviewClaim, Settled
 from shared_scoring.review import REVIEW_VERSION
 
 MOST_TRIES = 4  # A killed server looks the same as a game that kills its reviewer, so a game gets several.
@@ -87,7 +87,7 @@ class Reviewer:
             await self._work(held, self._for_readers, give_way=False)
         return held is not None
 
-    async def _work(self, held: Claim, maker: Maker, *, give_way: bool) -> None:
+    async def _work(self, held: ReviewClaim, maker: Maker, *, give_way: bool) -> None:
         try:
             if held.tries > MOST_TRIES:
                 made: Made | None = Made(Settled("crashed"), f"its process died {MOST_TRIES} times")
@@ -110,7 +110,7 @@ class Reviewer:
         await reviews.settle(self._database, held, REVIEW_VERSION, made.settled)
         REVIEWS.labels(made.settled.failure or "reviewed").inc()
 
-    async def _make(self, held: Claim, maker: Maker, give_way: bool) -> Made | None:
+    async def _make(self, held: ReviewClaim, maker: Maker, give_way: bool) -> Made | None:
         """None if the claim was lost. On a busy machine the background may get no time, so it yields to a reader."""
         if (packed := await transcripts.packed(self._database, held.run)) is None:
             return Made(Settled("unreviewable"))

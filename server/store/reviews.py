@@ -20,7 +20,7 @@ _THIS = _CLAIM.format("run = $3 AND (claim IS NULL OR due_at <= now())")
 _HELD = "WHERE run = $1 AND claim = $2"
 
 
-class Claim(NamedTuple):
+class ReviewClaim(NamedTuple):
     run: int
     token: UUID
     tries: int  # with this one
@@ -34,31 +34,31 @@ class Settled(NamedTuple):
     summary: str | None = None
 
 
-async def claim_next(database: Database, version: int) -> Claim | None:
+async def claim_next(database: Database, version: int) -> ReviewClaim | None:
     found = await database.fetch(_NEXT, version, LEASE)
-    return Claim(*found[0]) if found else None
+    return ReviewClaim(*found[0]) if found else None
 
 
-async def claim(database: Database, version: int, run: int) -> Claim | None:
+async def claim(database: Database, version: int, run: int) -> ReviewClaim | None:
     """If another holds the run, it is told that a reader waits."""
     if found := await database.fetch(_THIS, version, LEASE, run):
-        return Claim(*found[0])
+        return ReviewClaim(*found[0])
     await database.fetch("UPDATE reviews SET wanted = true WHERE run = $1 AND claim IS NOT NULL AND NOT wanted", run)
     return None
 
 
-async def renew(database: Database, held: Claim, *, unless_wanted: bool) -> bool:
+async def renew(database: Database, held: ReviewClaim, *, unless_wanted: bool) -> bool:
     query = f"UPDATE reviews SET due_at = now() + $3 {_HELD} AND NOT (wanted AND $4) RETURNING run"
     return bool(await database.fetch(query, held.run, held.token, LEASE, unless_wanted))
 
 
-async def release(database: Database, held: Claim, *, tried: bool) -> None:
+async def release(database: Database, held: ReviewClaim, *, tried: bool) -> None:
     """The background leaves the run alone for a while, and a reader may take it at once."""
     query = f"UPDATE reviews SET claim = NULL, due_at = now() + $3, tries = tries - $4 {_HELD}"
     await database.fetch(query, held.run, held.token, LEASE, int(not tried))
 
 
-async def settle(database: Database, held: Claim, version: int, settled: Settled) -> None:
+async def settle(database: Database, held: ReviewClaim, version: int, settled: Settled) -> None:
     """Does nothing if the claim has been lost: to another's after it lapsed, or to a reverify or a purge."""
     query = f"""
         UPDATE reviews SET claim = NULL, due_at = now(), tries = 0, version = $3, failure = $4, body = $5, summary = $6
