@@ -69,6 +69,11 @@ class Level(Struct, frozen=True, array_like=True, gc=False):
         return f"{self.hand} level {self.level} ({self.chips:.14g} x {self.mult:.14g})"
 
 
+# As with cards. Both sides give their figures as floats.
+shared_blind: Callable[..., BlindFacts] = lru_cache(maxsize=4096)(BlindFacts)
+shared_level: Callable[..., Level] = lru_cache(maxsize=4096)(Level)
+
+
 class Facts(Struct, frozen=True, array_like=True, gc=False):
     phase: str
     ante: int
@@ -147,7 +152,7 @@ def facts_of(states: Iterable[State]) -> list[Facts]:
 
 
 def _blind(blind: Blind) -> BlindFacts:
-    return BlindFacts(blind.type, blind.name, blind.status, blind.score, blind.skip_tag or None)
+    return shared_blind(blind.type, blind.name, blind.status, blind.score + 0.0, blind.skip_tag or None)
 
 
 _STRENGTH = {name: place for place, name in enumerate(HANDS)}
@@ -155,7 +160,7 @@ _STRENGTH = {name: place for place, name in enumerate(HANDS)}
 
 def _levels(hands: tuple[PokerHand, ...]) -> tuple[Level, ...]:
     ordered = sorted(hands, key=lambda hand: _STRENGTH.get(hand.name, -1))
-    return tuple([Level(hand.name, hand.level, hand.chips, hand.mult) for hand in ordered])
+    return tuple([shared_level(hand.name, hand.level, hand.chips + 0.0, hand.mult + 0.0) for hand in ordered])
 
 
 _COMMON_FIELDS = ("key", "suit", "rank", "enhancement", "edition", "seal", "hidden", "eternal", "perishable", "rental")

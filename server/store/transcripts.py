@@ -9,9 +9,11 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+_LEVEL = 3  # Level 6 is a sixth smaller, and takes three times as long.
+
 
 def pack(body: bytes) -> bytes:
-    return zstd.compress(body, level=6)
+    return zstd.compress(body, level=_LEVEL)
 
 
 def unpack(packed: bytes) -> bytes:

@@ -72,8 +72,7 @@ def check_blinds_shown(step: Step) -> None:
     if ledger.shown_blinds and (after.blind, after.blinds, after.ante) == (before.blind, before.blinds, before.ante):
         return
     if after.blinds:
-        shown = tuple((blind.type, blind.status) for blind in after.blinds)
-        if shown != tuple(zip(STAGES, statuses, strict=True)):
+        if [(blind.type, blind.status) for blind in after.blinds] != list(zip(STAGES, statuses, strict=True)):
             raise Impossible("blind_order", "blinds", show(statuses), show(after.blinds))
         if after.blinds[stage] != after.blind:
             raise Impossible("blind_order", "blind", after.blinds[stage], after.blind)

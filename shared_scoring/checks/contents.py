@@ -86,8 +86,13 @@ def _check_levels(levels: tuple[Level, ...]) -> None:
     if len(names) != len(levels) or not _OPEN_HANDS <= names <= HANDS.keys():
         raise Impossible("unknown_item", "poker_hands", "each poker hand once", show(level.hand for level in levels))
     for level in levels:
-        if level.level < 1:
-            raise Impossible("bad_number", f"the level of {level.hand}", "1 or more", level.level)
-        chips, mult = HANDS[level.hand].at_level(level.level)
-        if (level.chips, level.mult) != (chips, mult):
-            raise Impossible("level_changed", level.hand, Level(level.hand, level.level, chips, mult), level)
+        _check_level(level)
+
+
+@lru_cache(maxsize=1024)
+def _check_level(level: Level) -> None:
+    if level.level < 1:
+        raise Impossible("bad_number", f"the level of {level.hand}", "1 or more", level.level)
+    chips, mult = HANDS[level.hand].at_level(level.level)
+    if (level.chips, level.mult) != (chips, mult):
+        raise Impossible("level_changed", level.hand, Level(level.hand, level.level, chips, mult), level)

@@ -23,6 +23,8 @@ def check_header(transcript: Transcript) -> None:
 
 def check_same_game(config: Config, part: State | RunRecord, whose: str) -> None:
     seed = "" if config.game == "hosted" and isinstance(part, State) else config.seed
+    if (part.seed, part.deck, part.stake) == (seed, config.deck, config.stake):
+        return
     for name, expected in (("seed", seed), ("deck", config.deck), ("stake", config.stake)):
         if (seen := getattr(part, name)) != expected:
             raise Impossible("header_mismatch", f"{whose} {name}", expected, seen)

@@ -27,7 +27,7 @@ def check_shop(step: Step) -> None:
     if step.after.phase == SHOP:
         _check_stock(step)
         _check_reroll_cost(step)
-        known = (*step.before.shop_cards, *step.before.shop_vouchers, *step.before.shop_packs)
+        known = {*step.before.shop_cards, *step.before.shop_vouchers, *step.before.shop_packs}
         for shelf in shelves(step.after):
             for card in shelf:
                 if card not in known:
@@ -62,9 +62,9 @@ def _check_price(step: Step, card: CardFacts) -> None:
         if ledger.shop_tags or (astronomer and card.key in FREE_TO_ASTRONOMER):
             return
     # The reply to buying a discount may still show the old prices.
-    discounts = {step.limits.discount, limits(ledger.deck, ledger.stake, step.before.vouchers).discount}
-    if any(card.price == list_price(card.key, card.edition, discount) for discount in discounts):
-        return
+    for vouchers in (step.after.vouchers, step.before.vouchers):
+        if card.price == list_price(card.key, card.edition, limits(ledger.deck, ledger.stake, vouchers).discount):
+            return
     # balatrobot is reported to leave out an edition at times.
     explained = card.edition is None and card.key.startswith("j_")
     explained &= any(card.price == list_price(card.key, edition, step.limits.discount) for edition in EDITIONS)

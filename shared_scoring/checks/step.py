@@ -101,7 +101,10 @@ class Step:
 
     def held(self, *keys: str) -> int:
         """How many of these jokers are in play, debuffed or not."""
-        return sum([joker.key in keys for joker in self.jokers])
+        count = 0
+        for joker in self.jokers:
+            count += joker.key in keys
+        return count
 
     def acting(self, *keys: str) -> int:
         """The same, with every Blueprint and Brainstorm taken to be copying one."""

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from shared_scoring.catalog.blinds import BLINDS, STAGES, blind_target
 from shared_scoring.catalog.hands import HANDS
 from shared_scoring.catalog.prices import Pricing
-from shared_scoring.facts import FACE_DOWN, BlindFacts, CardFacts, Facts, Level, shared_card
+from shared_scoring.facts import FACE_DOWN, BlindFacts, CardFacts, Facts, Level, shared_blind, shared_card, shared_level
 from shared_scoring.game.position import Position
 from shared_scoring.game.view import reported
 from shared_scoring.phases import SHOP, WITH_BLIND
@@ -95,13 +95,16 @@ def _blinds(
 ) -> tuple[BlindFacts, ...]:
     kinds = zip(STAGES, ("Small Blind", "Big Blind", boss), statuses, (small_tag, big_tag, None), strict=True)
     return tuple(
-        BlindFacts(type_, name, status, reported(blind_target(BLINDS[name], ante, deck, stake)), tag)
+        shared_blind(type_, name, status, float(reported(blind_target(BLINDS[name], ante, deck, stake))), tag)
         for type_, name, status, tag in kinds
     )
 
 
 @lru_cache(maxsize=256)
 def _levels(*levels: int) -> tuple[Level, ...]:
-    return tuple(
-        Level(hand.name, level, *hand.at_level(level)) for hand, level in zip(HANDS.values(), levels, strict=True)
-    )
+    return tuple(map(_level, HANDS, levels))
+
+
+@lru_cache(maxsize=1024)
+def _level(hand: str, level: int) -> Level:
+    return shared_level(hand, level, *map(float, HANDS[hand].at_level(level)))
