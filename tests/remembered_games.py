@@ -8,7 +8,6 @@ from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.catalog.decks import DECKS, STAKES
 from shared_scoring.catalog.tags import TAGS
 from shared_scoring.game import Game, inventory, pools
-from shared_scoring.game.view import game_state
 from shared_scoring.recall.memory import AT_START, remember
 from shared_scoring.referee.engine import engine_seat
 from shared_scoring.referee.turn import Decision, Turn
@@ -70,5 +69,5 @@ def eventful_game(number, moves=120):
                 inventory.add_joker(run, pools.make_joker(run, f"j_{random.choice(JOKERS)}"))
             if run.consumable_room > 0:
                 run.consumables.append(pools.make_consumable(run, random.choice(list(CONSUMABLES))))
-            sitting.seat._see(game_state(run))
+            sitting.seat._see(run)
         yield sitting, sitting.make_first_legal(_moves(run, random))
