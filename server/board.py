@@ -39,6 +39,7 @@ class Board:
     async def judge(self, body: bytes, *, to_store: bool = False) -> Admitted | Refusal:
         """The store tags a run as official when it arrives, so one that is to be stored needs no list of releases."""
         listed = () if to_store else await releases.current(self.database)
+        self.reviewer.make_way()
         with VERIFICATION_SECONDS.time():
             return await self.judges.run(intake.judge, body, listed)
 

@@ -12,7 +12,7 @@ from shared_scoring.flags import HOLDING_FLAGS, MANY_IDLE_MOVES, abandonment_fla
 from shared_scoring.outcome import count_idle, derive_outcome
 from shared_scoring.releases import Release, is_official
 from shared_scoring.replay.hosted import hosted_engine, hosted_refusal
-from shared_scoring.replay.search import best_follower
+from shared_scoring.replay.search import Search
 from shared_scoring.runhash import row_of, run_hash, track_of
 from shared_scoring.served import distinct_names, token_total
 from shared_scoring.setups import setup_of
@@ -100,10 +100,12 @@ def _accepted(transcript: Transcript, states: Sequence[Facts], grade: _Grade, re
 
 
 def _grade(transcript: Transcript, states: Sequence[Facts]) -> _Grade | Refusal:
-    checked = check_transcript(transcript, states)
+    search = Search(transcript)
+    checked = check_transcript(transcript, states, search.best.reproduce(states))
     if isinstance(checked, Refusal):
         return checked
-    follower, difference = best_follower(transcript, states)
+    difference = search.follow(states)
+    follower = search.best
     return _Grade(follower.variant.engine, follower.rules_met(), difference, checked, follower.notes)
 
 

@@ -7,18 +7,32 @@ import msgspec
 
 from shared_scoring import score
 from shared_scoring.actions import ACTIONS, Act
+from shared_scoring.checks import check_transcript
 from shared_scoring.codec import decode_transcript
 from shared_scoring.facts import facts_of
 from shared_scoring.game import Game, IllegalMove
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import observe
 from shared_scoring.transcript import State
+from shared_scoring.verdict import Refusal
 from shared_scoring.verify import verify
 from tests.player import sensible_moves
 
+CHECKS_FLAGS = ("unsettled_state", "unconfirmed_rule")
+
 
 def judge(body, releases=()):
-    return verify(decode_transcript(msgspec.json.encode(body)), releases)
+    """A verdict does not check moves that the engine reproduces. Run on every move, the checks must agree."""
+    transcript = decode_transcript(msgspec.json.encode(body))
+    verdict = verify(transcript, releases)
+    if transcript.config.game != "hosted":
+        checked = check_transcript(transcript, facts_of(transcript.states()))
+        if isinstance(checked, Refusal) or isinstance(verdict, Refusal):
+            assert verdict == checked
+        else:
+            assert {flag.code for flag in checked} <= {flag.code for flag in verdict.flags}
+            assert all(flag in checked for flag in verdict.flags if flag.code in CHECKS_FLAGS)
+    return verdict
 
 
 def seen(game):

@@ -37,6 +37,11 @@ class Reviewer:
         self._for_readers = for_readers
         self._turn = asyncio.Lock()
         self._asked: set[asyncio.Task[bool]] = set()
+        self._rests_next = False
+
+    def make_way(self) -> None:
+        """For a submission. Even at the lowest priority, a stream of reviews slows it by its queries and its memory."""
+        self._rests_next = True
 
     async def review(self, readers_database: Database, run: int) -> Settled | None:
         """The stored review, made now if need be. None if that takes too long, in which case the work goes on."""
@@ -62,7 +67,7 @@ class Reviewer:
     async def work_for_ever(self) -> None:
         count_at = 0.0
         while True:
-            worked = False
+            worked = self._rests_next = False
             try:
                 worked = await self.review_next()
                 if time.monotonic() > count_at:
@@ -73,7 +78,7 @@ class Reviewer:
                 logger.debug("reviews wait for the database")
             except Exception:
                 logger.exception("the queue of reviews was not worked")
-            if not worked:
+            if self._rests_next or not worked:
                 await asyncio.sleep(_POLL_SECONDS)
 
     async def stop(self, *others: asyncio.Task[None]) -> None:

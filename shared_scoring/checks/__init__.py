@@ -11,6 +11,9 @@ What no state shows, such as the tags held, is remembered in a `Ledger`. Doubt i
 
 So a refusal means that no reading fits any real game. Passing proves less: a lucky draw or a padded score can pass,
 and it is the replay that keeps such a game from ranking.
+
+For speed, a verdict passes over the first moves for as long as the engine reproduces them exactly. The tests run the
+checks on those too, and require the same answer.
 """
 
 from shared_scoring.checks.fold import check_transcript

@@ -1,6 +1,6 @@
 """The fold over (state, move, next state)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from shared_scoring.actions import PEEK, Act, BadAction, parse_act
@@ -37,9 +37,15 @@ _NEVER_SENT = ("BAD_ARGS", "UNKNOWN_TOOL")
 _MOST_READINGS = 6
 
 
-def check_transcript(transcript: Transcript, states: Sequence[Facts]) -> Refusal | list[Flag]:
-    """The first thing that no real game can do, or else the flags raised on the way."""
-    config, index = transcript.config, None
+def check_transcript(
+    transcript: Transcript, states: Sequence[Facts], reproduced: Iterable[Act] = ()
+) -> Refusal | list[Flag]:
+    """The first thing that no real game can do, or else the flags raised on the way.
+
+    `reproduced` gives the game's first moves for as long as the engine reproduces them exactly. Those need no
+    checking. It is read a move at a time, so the engine never runs past a refusal.
+    """
+    config, index, acts = transcript.config, None, iter(reproduced)
     try:
         header.check_header(transcript)
         seen = list(transcript.states())
@@ -48,9 +54,12 @@ def check_transcript(transcript: Transcript, states: Sequence[Facts]) -> Refusal
         fold = Fold(config.deck, config.stake, states[0])
         for index, move in enumerate(transcript.moves):
             header.check_usage(move)
-            if index + 1 < len(states):
+            if after := states[index + 1] if index + 1 < len(states) else None:
                 header.check_same_game(config, seen[index + 1], "the next state's")
-            fold.advance(index, move, states[index + 1] if index + 1 < len(states) else None)
+                if (act := next(acts, None)) and fold.pass_over(move, act, after):
+                    continue
+            acts = iter(())
+            fold.advance(index, move, after)
     except Impossible as finding:
         modded = finding.code == "unknown_item" and index is not None and any(map(shows_a_mod, states[index:][:2]))
         cause: Cause | None = "other_mod" if modded else None
@@ -80,12 +89,36 @@ class Fold:
         record(step)
         reading.flag_doubts(0)
         self.state, self._readings = opening, [reading]
+        self._passed_over: list[tuple[Facts, Act, Facts]] = []  # and not yet in the ledger
 
     @property
     def flags(self) -> list[Flag]:
         return min((reading.flags for reading in self._readings), key=len)
 
+    def pass_over(self, move: Move, act: Act, after: Facts) -> bool:
+        """Take the engine's word for a step, before any is checked. False where the checks have more to say than it."""
+        before = self.state
+        if act.tool == PEEK:
+            if before.phase == GAME_OVER or after != before or _timed_out(move, before, after):
+                return False
+        elif moves.names_a_card_twice(act):
+            return False
+        else:
+            self._passed_over.append((before, act, after))
+        self.state = after
+        return True
+
+    def _catch_up(self) -> None:
+        """Only the checks read the ledger, so a game that is reproduced to its end never needs one."""
+        for before, act, after in self._passed_over:
+            step = Step(before, act, after, self._readings[0].ledger)
+            anticipate(step)
+            record(step)
+        self._passed_over.clear()
+
     def advance(self, index: int, move: Move, after: Facts | None) -> None:
+        if self._passed_over:
+            self._catch_up()
         before = self.state
         if before.phase == GAME_OVER:
             raise Impossible("after_end", "moves after GAME_OVER", "none", move.tool)

@@ -55,6 +55,10 @@ def check_move_phase(act: Act, before: Facts, ledger: Ledger) -> None:
         raise Impossible("wrong_phase", "picks from the packs of tags", "no more than they allow", "one more")
 
 
+def names_a_card_twice(act: Act) -> bool:
+    return len({*act.cards}) + len({*act.targets}) < len(act.cards) + len(act.targets)
+
+
 def check_phase(step: Step) -> None:
     """The move leads to the phase after it."""
     allowed = _next_phases(step)

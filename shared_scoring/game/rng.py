@@ -47,6 +47,12 @@ def _hashed_seed(seed: str, offset: int) -> float:
     return _hashed(seed.encode(), offset, 1.0)
 
 
+@lru_cache(maxsize=8192)
+def _first_state(seed: str, name: str) -> float:
+    data = name.encode()
+    return _hashed(data, 0, _hashed_seed(seed, len(data)))
+
+
 def to_13_places(fraction: float) -> float:
     """As the slow `round(fraction, 13)`. The product's error is under 0.001, so only a near tie needs that."""
     whole, rest = divmod(fraction * 1e13, 1.0)
@@ -66,8 +72,7 @@ class Streams:
         """The stream's next value, which seeds a fresh generator."""
         state = self._states.get(name)
         if state is None:
-            data = name.encode()
-            state = _hashed(data, 0, _hashed_seed(self._seed, len(data)))
+            state = _first_state(self._seed, name)
         self._states[name] = state = to_13_places((2.134453429141 + state * 1.72431234) % 1.0)
         return (state + self._seed_hash) / 2.0
 
@@ -75,7 +80,7 @@ class Streams:
         return first_number(self.advance(name))
 
     def series(self, name: str, count: int) -> list[float]:
-        return numbers(self.advance(name), count)
+        return list(numbers(self.advance(name), count))
 
     def pick(self, name: str, options: Sequence[T]) -> T:
         return options[int(self.roll(name) * len(options))]

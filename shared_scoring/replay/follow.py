@@ -16,12 +16,13 @@ engine as it is. 3 and 4 choose between two courses that the engine works out it
 """
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from shared_scoring.actions import ACTIONS, Act, BadAction, parse_act
+from shared_scoring.actions import ACTIONS, PEEK, Act, BadAction, parse_act
 from shared_scoring.catalog.cards import STONE_KEY
 from shared_scoring.facts import AREAS, FACE_DOWN, Facts, show
 from shared_scoring.game import Game, IllegalMove
@@ -35,6 +36,7 @@ from shared_scoring.verdict import Flag
 # An effect can still be on its way after these. Any other move waits for it, or would have met another state.
 _QUICK_MOVES = frozenset({"skip_blind", "select_blind", "rearrange_jokers", "rearrange_consumables"})
 _FIGURES = ("ante", "round", "money", "chips", "hands_left", "discards_left", "reroll_cost")
+_LOOK = Act(PEEK)
 _FACELESS = (FACE_DOWN.key, STONE_KEY)
 
 
@@ -56,6 +58,25 @@ class Follower(StrictFollower):
         self._under_way: tuple[str, Facts] | None = None  # the last move and the state before it, until it settles
         self._last_due: int | None = None
         self._unpaid: _Payout | None = None
+        self._last_act = _LOOK
+
+    def reproduce(self, states: Sequence[Facts]) -> Iterator[Act]:
+        """Follow from the start and give each move, up to the first that needs a tolerance. `follow` then goes on.
+
+        A move that was refused and changed nothing is given as a look at the state.
+        """
+        if self.follow(states, until=0) or not self._is_exactly(states[0]):
+            return
+        for index, (move, after) in enumerate(zip(self.transcript.moves, states[1:], strict=False)):
+            differs, made = self.follow(states, until=index + 1), self.last_made == index
+            if differs or self.notes or (made and move.refused) or not self._is_exactly(after):
+                return
+            yield self._last_act if made else _LOOK
+
+    def _is_exactly(self, recorded: Facts) -> bool:
+        """Evalatro's client leaves out the seals of the cards in a pack, which no check reads."""
+        ours = self._ours
+        return recorded == ours or (replace(recorded, pack=ours.pack) == ours and agree("pack", recorded, ours))
 
     def _step(self, game: Game, index: int, move: Move, after: Facts | None) -> Mismatch | None:
         if not move.refused or not after:
@@ -81,7 +102,7 @@ class Follower(StrictFollower):
             super()._make(game, index, act)
         finally:
             run.before_late_effect = lambda: None  # no cycle is left for the collector
-        self._under_way, self._unpaid = (act.tool, before), None
+        self._last_act, self._under_way, self._unpaid = act, (act.tool, before), None
         if act.tool == "cash_out":
             last_due, self._last_due = self._last_due, run.round.payout
             if last_due is not None and last_due != run.round.payout:
