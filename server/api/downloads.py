@@ -9,19 +9,19 @@ import msgspec
 from litestar import MediaType, Response, get
 from litestar.response import Stream
 
-from server.api.replies import GameSummary
+from server.api.replies import Filters, GameSummary, LeaderboardFile
 from server.api.spreadsheet import BOM, csv_lines
 from server.http.context import AnyRequest, board_of, query_of
-from server.leaderboard.rows import Leaderboard, Row
+from server.leaderboard.rows import Row
 from server.store import exports
-from server.store.records import StoredRun
+from server.store.records import StoredRun, View
 from server.store.runs import model_ids
 from shared_scoring.ranking import RANKED_SEEDS
 from shared_scoring.verdict import Track
 from shared_scoring.words import move_name
 
 _CSV = "text/csv"
-_MAX_NAME = 60
+_MAX_NAME = 70
 
 # A row's columns are its JSON fields, with those that hold several values spread out after the rest. Those that
 # entries brought come last, so that no earlier column has moved.
@@ -38,6 +38,7 @@ _ROW_COLUMNS = [
     *_OF_ENTRY,
     "leftOutWaiting",
     *_OF_SERVING,
+    *("filterBuild", "filterAllRuns", "filterTrustedOnly"),
 ]
 # Likewise for a game's.
 _LISTS = ("servedModels", "servedProviders", "servedFingerprints")
@@ -46,22 +47,26 @@ _GAME_COLUMNS = [*(name for name in GameSummary.__struct_encode_fields__ if name
 
 
 @get("/api/leaderboard.json")
-async def leaderboard_json(request: AnyRequest) -> Response[Leaderboard]:
+async def leaderboard_json(request: AnyRequest) -> Response[LeaderboardFile]:
     view = query_of(request).view()
-    headers = attachment(_board_name("leaderboard", view.track), "json")
-    return Response(await board_of(request).leaderboard(view), headers=headers)
+    ranking = await board_of(request).rankings.read(view)
+    file = LeaderboardFile(
+        **msgspec.structs.asdict(ranking.reply)
+        | {"leaderboard": [row for row in ranking.rows if row.standing != "unranked"], "filters": Filters.of(view)}
+    )
+    return Response(file, headers=attachment(_board_name("leaderboard", view), "json"))
 
 
 @get("/api/leaderboard.csv")
 async def leaderboard_csv(request: AnyRequest) -> Response[str]:
     view = query_of(request).view()
-    return await _rows_csv("leaderboard", await board_of(request).every_row(view), view.track)
+    return await _rows_csv("leaderboard", await board_of(request).every_row(view), view)
 
 
 @get("/api/entries.csv")
 async def entries_csv(request: AnyRequest) -> Response[str]:
     view = query_of(request).view()
-    return await _rows_csv("entries", await board_of(request).every_entry(view), view.track)
+    return await _rows_csv("entries", await board_of(request).every_entry(view), view)
 
 
 @get("/api/games.json")
@@ -107,16 +112,24 @@ async def _runs(request: AnyRequest) -> tuple[str, AsyncIterator[list[StoredRun]
     return model, exports.pages(database, await model_ids(database, model))
 
 
-async def _rows_csv(kind: str, rows: list[Row], track: Track) -> Response[str]:
-    text = await asyncio.to_thread(lambda: csv_lines([_ROW_COLUMNS, *(_row_cells(row, track) for row in rows)]))
-    return Response(BOM + text, media_type=_CSV, headers=attachment(_board_name(kind, track), "csv"))
+async def _rows_csv(kind: str, rows: list[Row], view: View) -> Response[str]:
+    text = await asyncio.to_thread(lambda: csv_lines([_ROW_COLUMNS, *(_row_cells(row, view) for row in rows)]))
+    return Response(BOM + text, media_type=_CSV, headers=attachment(_board_name(kind, view), "csv"))
 
 
-def _board_name(kind: str, track: Track) -> str:
-    return f"{kind}-{track.game}-{track.deck}-{track.stake}-{track.target_ante}".lower()
+def _board_name(kind: str, view: View) -> str:
+    track = view.track
+    filters = {
+        "official": view.official_only,
+        "community": view.community_only,
+        "all": view.all_runs,
+        "trusted": view.trusted_only,
+    }
+    parts = [kind, track.game, track.deck, track.stake, str(track.target_ante), *filter(filters.get, filters)]
+    return "-".join(parts).lower()
 
 
-def _row_cells(row: Row, track: Track) -> list[object]:
+def _row_cells(row: Row, view: View) -> list[object]:
     fields, why = msgspec.to_builtins(row), row.left_out_why
     return [
         *(fields[name] for name in _PLAIN),
@@ -124,10 +137,11 @@ def _row_cells(row: Row, track: Track) -> list[object]:
         *(row.rank_range or (None, None)),
         *(why.not_replayed, why.flagged, why.untrusted),
         *(row.seed_means.get(seed) for seed in RANKED_SEEDS),
-        *msgspec.structs.astuple(track),
+        *msgspec.structs.astuple(view.track),
         *(fields[name] for name in _OF_ENTRY),
         why.waiting,
         *(fields[name] for name in _OF_SERVING),
+        *msgspec.structs.astuple(Filters.of(view)),
     ]
 
 

@@ -11,7 +11,7 @@ import msgspec
 
 from server.api.games import MAX_WINDOW, WINDOW
 from server.api.log import MAX_ENTRIES, NEWEST, PAGE, Log
-from server.api.replies import Entries, Games, GameWithMoves, Health, Moves, Verified
+from server.api.replies import Entries, Games, GameWithMoves, Health, LeaderboardFile, Moves, Verified
 from server.http.query import MAX_GAMES, MAX_OFFSET, MAX_ROWS, MAX_TARGET_ANTE
 from server.leaderboard.rows import Leaderboard
 from server.live.ingest import MAX_EVENTS, Ingested
@@ -30,6 +30,7 @@ _REPLIES = (
     Deduped,
     Failure,
     Leaderboard,
+    LeaderboardFile,
     Entries,
     Games,
     GameWithMoves,
@@ -163,7 +164,9 @@ def _gets() -> dict[str, Json]:
     stream = "text/event-stream"
     return {
         "/api": _operation("readLeaderboard", "One track's leaderboard.", (Leaderboard,), bad, *view),
-        "/api/leaderboard.json": _operation("downloadLeaderboard", "The same, as a file.", (Leaderboard,), bad, *view),
+        "/api/leaderboard.json": _operation(
+            "downloadLeaderboard", "Every row, as JSON.", (LeaderboardFile,), bad, *view
+        ),
         "/api/leaderboard.csv": _operation("downloadLeaderboardCsv", "Every row, as CSV.", "text/csv", bad, *view),
         "/api/entries": _operation("listEntries", "One track's entries.", (Entries,), bad, *view, *some_entries),
         "/api/entries.csv": _operation("downloadEntriesCsv", "Every entry, as CSV.", "text/csv", bad, *view),

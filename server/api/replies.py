@@ -1,11 +1,13 @@
 """The JSON replies: Evalatro's fields, then ours."""
 
+from typing import Literal
+
 from msgspec import Struct, field, structs
 
 from server.leaderboard.rows import Row
-from server.store.records import StoredRun
+from server.store.records import StoredRun, View
 from shared_scoring.transcript import Move, State
-from shared_scoring.verdict import Accepted
+from shared_scoring.verdict import Accepted, Track
 
 
 class _CamelReply(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -27,6 +29,34 @@ class GameSummary(StoredRun, frozen=True, kw_only=True):
     @classmethod
     def of(cls, run: StoredRun) -> "GameSummary":
         return cls(**structs.asdict(run), game_id=run.id, model=run.model_name, won=run.outcome == "won")
+
+
+class Filters(_CamelReply, frozen=True, kw_only=True):
+    """Which of a track's runs a file was made from."""
+
+    build: Literal["both", "official", "community"]
+    all_runs: bool
+    trusted_only: bool
+
+    @classmethod
+    def of(cls, view: View) -> "Filters":
+        return cls(
+            build="official" if view.official_only else "community" if view.community_only else "both",
+            all_runs=view.all_runs,
+            trusted_only=view.trusted_only,
+        )
+
+
+class LeaderboardFile(_CamelReply, frozen=True, kw_only=True):
+    """Each row of the page, once: those of the other seeds in `unranked`, and the rest in `leaderboard`."""
+
+    status: str
+    track: Track
+    filters: Filters
+    seeds: tuple[str, ...]
+    leaderboard: list[Row]
+    unranked: list[Row]
+    entries: list[Row]
 
 
 class Entries(_CamelReply, frozen=True, kw_only=True):

@@ -1,5 +1,6 @@
 """The site's addresses. A view's filters travel with every link."""
 
+import re
 from functools import lru_cache
 from urllib.parse import quote, urlencode
 
@@ -8,6 +9,10 @@ from msgspec.structs import replace
 from server.http.query import view_query
 from server.leaderboard.rows import Row
 from server.store.records import View
+
+Side = tuple[str, str]  # of a comparison: a model and its effort, or an entry's id and no effort
+
+ENTRY_ID = re.compile("[0-9a-f]{20}")
 
 
 def board(view: View, **changes: object) -> str:
@@ -25,18 +30,33 @@ def model(model_id: str, effort: str = "", view: View | None = None, entry_id: s
     return (f"/model/{quote(model_id, safe='')}" if in_path else "/model") + (f"?{query}" if query else "")
 
 
+def row(leader: Row, view: View) -> str:
+    """By its id, since anyone can play under another model's name."""
+    return model(leader.model_id, leader.effort, view) + seeds(leader.standing == "unranked")
+
+
 def entry(row: Row, view: View) -> str:
     return model(row.model_id, row.effort, view, row.entry_id)
 
 
+def seeds(other_seeds: bool | None) -> str:
+    """What a choice of seeds adds to an address."""
+    return "" if other_seeds is None else f"&seeds={'other' if other_seeds else 'ranked'}"
+
+
+def side(leader: Row) -> Side:
+    """A model whose id could be taken for an entry's goes by its own entry's."""
+    return (leader.entry_id, "") if ENTRY_ID.fullmatch(leader.model_id) else (leader.model_id, leader.effort)
+
+
 @lru_cache(maxsize=4096)
-def compare(view: View, a: tuple[str, str] | None = None, b: tuple[str, str] | None = None) -> str:
-    """Each side is a model id and its effort, or an entry's id and no effort."""
+def compare(view: View, a: Side | None = None, b: Side | None = None, other_seeds: bool | None = None) -> str:
     sides = {name: side for name, side in (("a", a), ("b", b)) if side}
     values = {
         key: value for name, side in sides.items() for key, value in zip((name, f"{name}Effort"), side, strict=True)
     }
-    return "/compare?" + "&".join(filter(None, [urlencode({k: v for k, v in values.items() if v}), view_query(view)]))
+    named = urlencode({key: value for key, value in values.items() if value})
+    return "/compare?" + "&".join(filter(None, [named, view_query(view)])) + seeds(other_seeds)
 
 
 def game(run_id: str, move: int | None = None) -> str:

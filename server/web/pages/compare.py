@@ -1,23 +1,34 @@
 """The page that compares two models or entries: seed by seed or, for hosted games, over all their games."""
 
+from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from litestar import Response, get
+from msgspec.structs import replace
 
-from server.http.context import AnyRequest, board_of
+from server.http.context import AnyRequest, board_of, query_of
 from server.leaderboard.rows import MOST_ENTRIES, Ranking, Row, SummedRow
-from server.store.models import Scope
+from server.store.models import PlayedTrack, Scope, places
+from server.store.records import View
 from server.web import links
 from server.web.charts.axis import Axis, difference_axis, score_axis
+from server.web.links import Side
 from server.web.parts.diagnosis import causes_to_chart, diagnosis_of
-from server.web.parts.view_picker import picker_of
+from server.web.parts.lookup import MOST_TRACKS_SEARCHED, asked_seeds, effort_on, find_entry, names_a_track, tracks_at
+from server.web.parts.view_picker import Picker, picker_of
 from server.web.rendering import page
 from server.web.wording.gap import GapFinding, finding, hosted_finding, signed
-from shared_scoring.codec import printable
 from shared_scoring.names import row_name
-from shared_scoring.ranking import Comparison, compare
+from shared_scoring.ranking import Comparison, EntryKey, compare
 
-Side = tuple[str, str]  # a model id and its effort, or an entry's id and no effort
+
+class Asked(NamedTuple):
+    """A side as the address gave it, once it has been looked up."""
+
+    side: Side
+    model: Side  # its id and effort
+    entry: EntryKey | None = None
 
 
 class Pair(NamedTuple):
@@ -32,42 +43,60 @@ class Pair(NamedTuple):
 
 @get("/compare")
 async def compare_page(request: AnyRequest) -> Response[str]:
-    picker = await picker_of(request)
-    ranking = await board_of(request).rankings.read(picker.view)
+    picker, (asked_a, asked_b) = await _look_up(request, await picker_of(request))
+    view, other_seeds = picker.view, asked_seeds(request)
+    if view.track.game == "hosted":
+        other_seeds = None
+    ranking = await board_of(request).rankings.read(view)
+    listed = [own for key, own in ranking.entries.items() if other_seeds in (None, key.other_seeds)]
     models: dict[Side, list[SummedRow]] = {}
-    for leader, *_ in ranking.entries.values():
+    for leader, *_ in listed:
         if leader.row.scored:
-            models.setdefault(_model(leader.row), []).append(leader)
-    entries = {(entry.row.entry_id, ""): [entry] for entry in ranking.every_entry() if entry.row.scored}
-    known = models | entries  # so a model that is named after an entry cannot take over its links
+            models.setdefault(links.side(leader.row), []).append(leader)
+    entries = {(entry.row.entry_id, ""): [entry] for own in listed for entry in own if entry.row.scored}
+    known = models | entries
+    # A model whose id looks like an entry's is listed under its own entry's, but may be asked for by either.
+    known |= {side: own for own in models.values() if (side := (own[0].row.model_id, own[0].row.effort)) not in known}
 
     def another(taken: Side | None) -> Side | None:
-        """The best of the other models, or else another entry."""
-        own = known[taken][0] if taken in known else None
-        return next((side for side, its in known.items() if its[0] is not own), None)
+        """The best of the other models, or else another entry; on the same kind of seed, if there is one."""
+        if taken not in known:
+            return next(iter(known), None)
+        own = known[taken][0]
+        others = [side for side, its in known.items() if all(one is not own for one in its)]
+        alike = (side for side in others if any(_on_other_seeds(one) == _on_other_seeds(own) for one in known[side]))
+        return next(alike, next(iter(others), None))
 
-    asked_a, asked_b = _side(request, "a"), _side(request, "b")
-    a = asked_a or another(asked_b)
-    b = asked_b or another(a)
+    a = asked_a.side if asked_a else another(asked_b and asked_b.side)
+    b = asked_b.side if asked_b else another(a)
     chosen = {side: known[side] for side in (a, b) if side in known}
     same = a in chosen and b in chosen and chosen[a][0] is chosen[b][0]
     pair = _pair(chosen[a], chosen[b]) if a in chosen and b in chosen and not same else None
     rows = {side: own[0].row for side, own in chosen.items()}
     if a and b and pair:
         rows = {a: pair.first.row, b: pair.second.row}
-    scopes = [Scope.of(picker.view, side.standing.entry) for side in (pair.first, pair.second)] if pair else []
+    scopes = [Scope.of(view, side.standing.entry) for side in (pair.first, pair.second)] if pair else []
     diagnoses = [await diagnosis_of(board_of(request).database, scope) for scope in scopes]
+
+    def link(view: View, other_seeds: bool | None = other_seeds) -> str:
+        return links.compare(
+            view, _carried(asked_a, view, other_seeds), _carried(asked_b, view, other_seeds), other_seeds
+        )
+
+    shown_other = bool(rows) and all(row.standing == "unranked" for row in rows.values())
     return await page(
         "compare.html",
         picker=picker,
-        view=picker.view,
-        link=lambda view: links.compare(
-            view, *(_carried(side, rows, view.track == picker.view.track) for side in (asked_a, asked_b))
-        ),
-        menu=_menu(ranking, models, {_model(row) for row in rows.values()}),
+        view=view,
+        link=link,
+        other_seeds=other_seeds,
+        on_other_seeds=shown_other if other_seeds is None else other_seeds,
+        offers_seeds=other_seeds or any(key.other_seeds for key in ranking.entries),
+        menu=_menu(ranking, models, {(row.model_id, row.effort) for row in rows.values()}),
         entry_count=len(entries),
         a=a,
         b=b,
+        names={asked.side: asked.model for asked in (asked_a, asked_b) if asked},
         rows=rows,
         same=same,
         pair=pair,
@@ -77,26 +106,51 @@ async def compare_page(request: AnyRequest) -> Response[str]:
     )
 
 
-def _model(row: Row) -> Side:
-    return row.model_id, row.effort
+async def _look_up(request: AnyRequest, picker: Picker) -> tuple[Picker, list[Asked | None]]:
+    """Each side is found as its model's page finds it. With no track in the address, one that both played opens."""
+    query, fixed = query_of(request), names_a_track(request)
+    searched = [picker.view.track, *([] if fixed else islice(picker.sizes, MOST_TRACKS_SEARCHED))]
+    found: list[tuple[str, str, EntryKey | None, Sequence[PlayedTrack]]] = []
+    for letter in "ab":
+        name, effort = query.optional(letter) or "", row_name(query.optional(f"{letter}Effort") or "")
+        # An entry comes first, so that a model which is named after one cannot take over its links.
+        entry = await find_entry(request, name, searched) if links.ENTRY_ID.fullmatch(name) else None
+        found.append(
+            (name, effort, entry, await places(board_of(request).database, name) if name and not entry else [])
+        )
+
+    played = [[entry.row.track] if entry else tracks_at(own, effort) for _, effort, entry, own in found if entry or own]
+    if played and not fixed:
+        track = next((track for track in played[0] if track in played[-1]), played[0][0])
+        if track != picker.view.track:
+            picker = Picker(replace(picker.view, track=track), picker.sizes, stands_in=False)
+
+    def asked(name: str, effort: str, entry: EntryKey | None, own: Sequence[PlayedTrack]) -> Asked | None:
+        if entry:
+            return Asked((name, ""), (entry.row.model_id, entry.row.effort), entry)
+        model = own[0].model_id if own else name, effort_on(own, picker.view.track, effort)
+        return Asked(model, model) if name else None
+
+    return picker, [asked(*side) for side in found]
 
 
-def _side(request: AnyRequest, name: str) -> Side | None:
-    model, effort = (row_name(printable(request.query_params.get(key, ""))) for key in (name, f"{name}Effort"))
-    return (model, effort) if model else None
+def _on_other_seeds(entry: SummedRow) -> bool:
+    return entry.standing.row.other_seeds
 
 
-def _carried(side: Side | None, rows: dict[Side, Row], same_track: bool) -> Side | None:
-    """An entry belongs to one track, so on another its model stands for it."""
-    return _model(rows[side]) if side in rows and not same_track else side
+def _carried(asked: Asked | None, view: View, other_seeds: bool | None) -> Side | None:
+    """An entry belongs to one track and one kind of seed, so elsewhere its model stands for it."""
+    row = asked.entry.row if asked and asked.entry else None
+    stays = row and row.track == view.track and other_seeds in (None, row.other_seeds)
+    return asked and (asked.side if stays else asked.model)
 
 
 def _menu(ranking: Ranking, models: dict[Side, list[SummedRow]], opened: set[Side]) -> dict[Side, Row]:
     """Every model, with the other entries of those that are being compared."""
     menu: dict[Side, Row] = {}
     for side, leaders in models.items():
-        menu[side] = leaders[0].row
-        if side in opened:
+        menu[side] = first = leaders[0].row
+        if (first.model_id, first.effort) in opened:
             own = [entry.row for leader in leaders for entry in ranking.entries[leader.standing.row][:MOST_ENTRIES]]
             menu |= {(row.entry_id, ""): row for row in own[1:] if row.scored}
     return menu

@@ -5,7 +5,7 @@ from math import ceil
 from urllib.parse import unquote_to_bytes
 
 from litestar import Response, get
-from litestar.exceptions import ClientException, NotFoundException
+from litestar.exceptions import NotFoundException
 from msgspec.structs import replace
 
 from server.http.context import AnyRequest, board_of, query_of
@@ -14,18 +14,17 @@ from server.leaderboard.rows import Ranking, Row
 from server.store import models
 from server.store.database import Database
 from server.store.models import PlayedTrack, Scope
-from server.store.records import View
 from server.web import links
 from server.web.charts import model as model_charts
 from server.web.parts.diagnosis import causes_to_chart, diagnosis_of
 from server.web.parts.entries import listed
+from server.web.parts.lookup import MOST_TRACKS_SEARCHED, asked_seeds, effort_on, find_entry, names_a_track, tracks_at
 from server.web.rendering import page
 from shared_scoring.codec import printable
 from shared_scoring.names import row_name
-from shared_scoring.ranking import MAIN_TRACK, RANKED_SEEDS, EntryKey, RowKey
+from shared_scoring.ranking import RANKED_SEEDS, EntryKey, RowKey
 
 PAGE_SIZE = 25
-_TRACK_PARAMETERS = ("game", "deck", "stake", "targetAnte")
 _MOST_NAMES = 5
 _MOST_PLACES = 12
 _MOST_SERVED = 12
@@ -92,14 +91,9 @@ def _name(request: AnyRequest) -> str:
 def _scope(request: AnyRequest, places: Sequence[PlayedTrack]) -> Scope:
     """What the address leaves open is chosen so that there are games to show."""
     view, effort = query_of(request).view(), row_name(printable(request.query_params.get("effort", "")))
-    fitting = [place for place in places if place.effort == effort] or places
-    if not any(request.query_params.get(name) for name in _TRACK_PARAMETERS):
-        tracks = [place.track for place in (fitting if effort else places)]
-        view = replace(view, track=MAIN_TRACK if MAIN_TRACK in tracks else tracks[0])
-    efforts = [place.effort for place in places if place.track == view.track]
-    if not effort and efforts and "" not in efforts:
-        effort = efforts[0]
-    return Scope(view, places[0].model_id, effort, other_seeds=False)
+    if not names_a_track(request):
+        view = replace(view, track=tracks_at(places, effort)[0])
+    return Scope(view, places[0].model_id, effort_on(places, view.track, effort), other_seeds=False)
 
 
 async def _asked_entry(request: AnyRequest, places: Sequence[PlayedTrack]) -> EntryKey | None:
@@ -108,10 +102,9 @@ async def _asked_entry(request: AnyRequest, places: Sequence[PlayedTrack]) -> En
         return None
     played = [place.track for place in places]
     likeliest = [track for track in [query_of(request).view().track] if track in played]
-    for track in dict.fromkeys([*likeliest, *played[:_MOST_PLACES]]):
-        found = (await board_of(request).rankings.read(View(track))).entry(entry_id)
-        if found and found.row.model_id == places[0].model_id:
-            return found.standing.entry
+    found = await find_entry(request, entry_id, [*likeliest, *played[:MOST_TRACKS_SEARCHED]])
+    if found and found.row.model_id == places[0].model_id:
+        return found
     raise NotFoundException(f"this model has no entry {entry_id[:40]!r}")
 
 
@@ -121,17 +114,15 @@ def _row_key(scope: Scope, other_seeds: bool) -> RowKey:
 
 def _on_other_seeds(request: AnyRequest, scope: Scope, ranking: Ranking) -> bool:
     """Unless the address says, as the leaderboard chooses: the ranked seeds, if a run on them counts."""
-    if asked := request.query_params.get("seeds"):
-        if asked not in ("ranked", "other"):
-            raise ClientException(f"the query parameter `seeds`: expected ranked or other, seen {asked[:40]!r}")
-        return bool(asked == "other")
+    if (asked := asked_seeds(request)) is not None:
+        return asked
     ranked, other = (ranking.entries.get(_row_key(scope, other)) for other in (False, True))
     return bool(other and (not ranked or (other[0].row.scored and not ranked[0].row.scored)))
 
 
 def _address(scope: Scope, entry_id: str = "") -> str:
     address = links.model(scope.model_id, scope.effort, scope.view, entry_id)
-    return address if entry_id else f"{address}&seeds={'other' if scope.other_seeds else 'ranked'}"
+    return address if entry_id else address + links.seeds(scope.other_seeds)
 
 
 async def _figures(database: Database, scope: Scope, row: Row, number: int) -> dict[str, object]:

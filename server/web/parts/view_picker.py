@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from server.http.context import AnyRequest, board_of, query_of
 from server.store.records import View
+from server.web.parts.lookup import names_a_track
 from shared_scoring.ranking import MAIN_TRACK
 from shared_scoring.transcript import GameKind
 from shared_scoring.verdict import Track
@@ -85,7 +86,6 @@ class Picker(NamedTuple):
 async def picker_of(request: AnyRequest) -> Picker:
     """With no track in the address: the main one, or the busiest if that has no runs."""
     view, sizes = query_of(request).view(), await board_of(request).rankings.track_sizes.read()
-    asked = any(request.query_params.get(name) for name in Track.__struct_encode_fields__)
-    if asked or not sizes or MAIN_TRACK in sizes:
+    if names_a_track(request) or not sizes or MAIN_TRACK in sizes:
         return Picker(view, sizes, stands_in=False)
     return Picker(replace(view, track=next(iter(sizes))), sizes, stands_in=True)

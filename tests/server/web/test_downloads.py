@@ -21,8 +21,9 @@ def test_the_leaderboard_s_files_hold_the_view(site, page):
     page.goto(f"{site.url}/?all=1")
     with page.expect_download() as download:
         page.get_by_role("link", name="Download JSON").click()
-    assert download.value.suggested_filename == "anteproof-leaderboard-real-red-white-12.json"
-    assert msgspec.json.decode(download.value.path().read_bytes()) == api
+    assert download.value.suggested_filename == "anteproof-leaderboard-real-red-white-12-all.json"
+    filters = {"build": "both", "allRuns": True, "trustedOnly": False}
+    assert msgspec.json.decode(download.value.path().read_bytes()) == api | {"filters": filters}
 
     rows = records(httpx.get(site.url + page.get_by_role("link", name="Download CSV").get_attribute("href")))
     best = api["leaderboard"][0]

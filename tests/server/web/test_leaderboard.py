@@ -92,3 +92,18 @@ def test_a_short_name_fits_on_one_line_at_any_width(site, page):
     for width in (390, 700, 1024, 1200, 1920):
         page.set_viewport_size({"width": width, "height": 800})
         assert name.evaluate("name => name.getClientRects().length") == 1, width
+
+
+@pytest.mark.parametrize("width", [390, 768])
+def test_a_narrow_table_shows_a_row_s_figures_under_their_headings_and_sorts(site, page, width):
+    page.set_viewport_size({"width": width, "height": 800})
+    page.goto(site.url)
+    expect(page.locator("#none-ranked")).to_have_count(0)
+    assert page.locator("html, .scroll").evaluate_all("all => all.every(one => one.scrollWidth <= one.clientWidth)")
+    for column in ("model", "score", "wins", "illegal", "cost"):
+        heading, cell = (page.locator(f"#ranked {part} .by-{column}").first for part in ("thead", "tbody"))
+        cell.scroll_into_view_if_needed()
+        expect(cell).to_be_in_viewport(ratio=1)
+        assert heading.bounding_box()["x"] == pytest.approx(cell.bounding_box()["x"], abs=1)
+    page.locator("#ranked").get_by_role("link", name="Cost / game").click()
+    expect(names(page)).to_have_text([WEAK.lower(), THRIFTY, STRONG])
