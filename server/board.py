@@ -15,6 +15,7 @@ from server.leaderboard.cache import BoardCache
 from server.leaderboard.rows import Leaderboard, Row
 from server.live.feed import Feed, open_feed
 from server.metrics import VERIFICATION_SECONDS
+from server.publishing.publisher import PROCESSES, PublicGame, Publisher, Withdrawn
 from server.reviewing.reviewer import Reviewer, open_reviewer
 from server.settings import Settings
 from server.store import releases, runs, transcripts
@@ -34,6 +35,8 @@ class Board:
     feed: Feed
     dealer: Dealer
     reviewer: Reviewer
+    publisher: Publisher
+    redactors: Judges  # for live events and refused bodies
     opened: OpenedTranscripts = field(default_factory=OpenedTranscripts, kw_only=True)
 
     async def judge(self, body: bytes, *, to_store: bool = False) -> Admitted | Refusal:
@@ -53,12 +56,20 @@ class Board:
     async def every_entry(self, view: View) -> list[Row]:
         return [entry.row for entry in (await self.rankings.read(view)).every_entry()]
 
+    async def public_game(self, game_id: str) -> tuple[StoredRun, PublicGame]:
+        """The routes' only way to a stored transcript. The run is looked up every time."""
+        run, number = await self.shown_run(game_id)
+        try:
+            return run, await self.publisher.open(number)
+        except Withdrawn:
+            raise _missing(game_id) from None
+
     async def game(self, game_id: str) -> tuple[StoredRun, Transcript]:
         run, opened = await self.stored_game(game_id)
         return run, opened.transcript
 
     async def stored_game(self, game_id: str) -> tuple[StoredRun, Opened]:
-        """The only way to a stored transcript. The run is looked up every time, whatever is cached."""
+        """The whole game in memory, for a program that embeds a board. No route may hold that much."""
         run, number = await self.shown_run(game_id)
 
         async def fetch() -> bytes:
@@ -66,7 +77,7 @@ class Board:
                 raise _missing(game_id)
             return packed
 
-        return run, await self.opened.get(f"{run.id}:{number}", fetch, self.judges)
+        return run, await self.opened.get(f"{run.id}:{number}", fetch, self.publisher.processes)
 
     async def shown_run(self, game_id: str) -> tuple[StoredRun, int]:
         """A run that the public may see, and its number."""
@@ -83,7 +94,11 @@ def _missing(game_id: str) -> NotFoundException:
 
 @asynccontextmanager
 async def open_board(settings: Settings) -> AsyncIterator[Board]:
-    with closing(Judges(settings.judges)) as judges:
+    with (
+        closing(Judges(settings.judges)) as judges,
+        closing(Judges(PROCESSES if settings.judges else 0)) as publishers,
+        closing(Judges(1 if settings.judges else 0)) as redactors,
+    ):
         async with open_database(settings.database_url) as database:
             await releases.adopt(database, settings.releases)
             rankings = BoardCache(database)
@@ -91,7 +106,17 @@ async def open_board(settings: Settings) -> AsyncIterator[Board]:
             async with (
                 open_feed(database, settings.database_url) as feed,
                 quarantine.sweeping(database, settings.quarantine),
-                open_dealer(database, judges) as dealer,
+                open_dealer(database, judges, redactors) as dealer,
                 open_reviewer(settings.database_url, in_processes=bool(settings.judges)) as reviewer,
             ):
-                yield Board(settings, database, judges, rankings, feed, dealer, reviewer)
+                yield Board(
+                    settings,
+                    database,
+                    judges,
+                    rankings,
+                    feed,
+                    dealer,
+                    reviewer,
+                    Publisher(database, publishers),
+                    redactors,
+                )

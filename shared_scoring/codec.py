@@ -1,5 +1,6 @@
 """Bytes to transcripts and back."""
 
+import codecs
 import json
 import re
 
@@ -14,6 +15,9 @@ _ENCODER = msgspec.json.Encoder()
 
 _HIGH, _LOW = rb"[89abAB][0-9a-fA-F]{2}", rb"[c-fC-F][0-9a-fA-F]{2}"
 _LONE_HALF = re.compile(rb"\\u[dD](?:%s(?!\\u[dD]%s)|(?<!\\u[dD]%s\\u[dD])%s)" % (_HIGH, _LOW, _HIGH, _LOW))
+_HIGH_HALF = re.compile(rb"\\u[dD]%s" % _HIGH)
+_ESCAPE_BYTES = 6
+_STEP = 2**16
 # How release 0.5.0 wrote `finalStateDerived`.
 _DERIVED_IN_0_5_0 = "imported from Evalatro, final state derived"
 
@@ -26,13 +30,36 @@ def readable_json(body: bytes) -> bytes:
     """The same document as plain UTF-8, with U+FFFD for each half of a surrogate pair that stands alone.
 
     Models emit such halves, and JavaScript makes them when it cuts a string, so they must not cost a run.
+    It goes in steps, between which other threads run, and holds only its result and the pieces of it.
     """
-    body = body.decode(json.detect_encoding(body), "replace").encode()
-    if b"\\ud" not in body and b"\\uD" not in body:
+    encoding = json.detect_encoding(body)
+    if encoding == "utf-8" and body.isascii() and not _may_hold_half(body):
         return body
-    # Neither byte can be in UTF-8. With escaped backslashes out of the way, no match needs a call back.
-    body = body.replace(b"\\\\", b"\xff")
-    return _LONE_HALF.sub(b"\xfe", body).replace(b"\xfe", rb"\ufffd").replace(b"\xff", b"\\\\")
+    decoder = codecs.getincrementaldecoder(encoding)("replace")
+    pieces: list[bytes] = []
+    rest = b""
+    for start in range(0, len(body), _STEP):
+        last = start + _STEP >= len(body)
+        # Neither this byte nor 0xFE can be in UTF-8. With escaped backslashes out of the way, no match needs a call.
+        text = (rest + decoder.decode(body[start : start + _STEP], last).encode()).replace(b"\\\\", b"\xff")
+        cut = len(text) if last else _safe_cut(text)
+        text, rest = text[:cut], text[cut:]
+        if _may_hold_half(text):
+            text = _LONE_HALF.sub(b"\xfe", text).replace(b"\xfe", rb"\ufffd")
+        pieces.append(text.replace(b"\xff", b"\\\\"))
+    return b"".join(pieces)
+
+
+def _may_hold_half(text: bytes) -> bool:
+    return b"\\ud" in text or b"\\uD" in text
+
+
+def _safe_cut(text: bytes) -> int:
+    """A place near the end that is inside neither an escape nor a pair."""
+    cut = text.rfind(b"\\", -_ESCAPE_BYTES)
+    if cut < 0:
+        return len(text)
+    return cut - _ESCAPE_BYTES if cut >= _ESCAPE_BYTES and _HIGH_HALF.match(text, cut - _ESCAPE_BYTES) else cut
 
 
 def decode_transcript(body: bytes) -> Transcript:

@@ -19,7 +19,7 @@ PATH_START = rf"(?:(?<![\w.])|{_AFTER_ESCAPE})"
 KEY_SHAPED = re.compile(
     rf"(?:(?<![A-Za-z0-9])|{_AFTER_ESCAPE})"
     r"(?:(?:sk|pk|xai|gsk|hf|pplx|nvapi|csk|fw|r8|tgp|gh[pousr]|github_pat|glpat)[-_]"
-    r"(?:(?=[\w-]{0,200}[0-9A-Z])[\w-]{16,}|[\w-]{0,40}+\*{3,}[\w-]*)"
+    r"(?:(?=[a-z_-]{0,200}+[0-9A-Z])[\w-]{16,}|[\w-]{0,40}+\*{3,}[\w-]*)"
     r"|AIza[\w-]{30,}|AKIA[A-Z0-9]{16}|(?<![_-])eyJ[\w-]{8,}+\.[\w-]{8,}+\.[\w-]*)",
     re.ASCII,
 )
@@ -32,6 +32,8 @@ ANY_HOME = rf"{PATH_START}(?:[A-Z](?::|%3A))?{SLASH}(?:home|Users){SLASH}[\w.-]*
 def is_private_host(host: str) -> bool:
     """Of a name or address without port or brackets. No name is looked up."""
     host = host.lower().rstrip(".")
+    if ":" not in host and not host[-1:].isdigit():  # a name, which `ipaddress` is slow to turn down
+        return "." not in host or host.endswith(PRIVATE_ENDINGS)
     try:
         address = ipaddress.ip_address(host)
     except ValueError:

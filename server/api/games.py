@@ -1,14 +1,14 @@
 """A model's games, and one game: whole, as a window of moves, as its transcript, or as its review."""
 
-import asyncio
-
 import msgspec
-from litestar import MediaType, Response, get
+from litestar import MediaType, get
 from litestar.exceptions import HTTPException, ServiceUnavailableException
+from litestar.response import Stream
 
-from server.api.replies import Games, GameSummary, GameWithMoves, Moves
+from server.api.replies import Games, GameSummary
 from server.http.context import AnyRequest, board_of, query_of
 from server.http.query import MAX_GAMES, MAX_OFFSET
+from server.publishing.layout import PIECE_BYTES, ByteSpan
 from server.store import runs, transcripts
 from server.support import retry
 
@@ -31,33 +31,37 @@ async def list_games(request: AnyRequest) -> Games:
 
 
 @get("/api/game", media_type=MediaType.JSON)
-async def read_game(request: AnyRequest) -> Response[bytes]:
-    run, transcript = await board_of(request).game(query_of(request).text("game"))
-    reply = GameWithMoves(run=GameSummary.of(run), moves=transcript.moves, final_state=transcript.last_state)
-    return Response(await asyncio.to_thread(msgspec.json.encode, reply))
+async def read_game(request: AnyRequest) -> Stream:
+    """A `GameWithMoves`."""
+    run, (number, layout) = await board_of(request).public_game(query_of(request).text("game"))
+    head = b'{"run":%s,"moves":[' % msgspec.json.encode(GameSummary.of(run))
+    moves = layout.window(0, len(layout.moves))
+    return _streamed(request, number, head, moves, b'],"finalState":', layout.states[-1], b"}")
 
 
 @get("/api/moves", media_type=MediaType.JSON)
-async def read_moves(request: AnyRequest) -> Response[bytes]:
+async def read_moves(request: AnyRequest) -> Stream:
+    """A `Moves`."""
     query = query_of(request)
     count = query.number("count", WINDOW, 1, MAX_WINDOW)
-    run, transcript = await board_of(request).game(query.text("game"))
-    moves = transcript.moves
-    start = query.number("from", 0, 0, len(moves))
-    end = start + count
-    after = moves[end].state if end < len(moves) else transcript.last_state
-    reply = Moves(game_id=run.id, start=start, total=len(moves), moves=moves[start:end], next_state=after)
-    return Response(await asyncio.to_thread(msgspec.json.encode, reply))
+    run, (number, layout) = await board_of(request).public_game(query.text("game"))
+    total = len(layout.moves)
+    start = query.number("from", 0, 0, total)
+    end = min(start + count, total)
+    head = b'{"gameId":%s,"from":%d,"total":%d,"moves":[' % (msgspec.json.encode(run.id), start, total)
+    return _streamed(request, number, head, layout.window(start, end), b'],"nextState":', layout.states[end], b"}")
 
 
 @get("/api/transcript", media_type=MediaType.JSON)
-async def download_transcript(request: AnyRequest) -> Response[bytes]:
-    run, opened = await board_of(request).stored_game(query_of(request).text("game"))
-    return Response(opened.body, headers={"Content-Disposition": f'attachment; filename="anteproof-{run.id}.json"'})
+async def download_transcript(request: AnyRequest) -> Stream:
+    run, (number, layout) = await board_of(request).public_game(query_of(request).text("game"))
+    reply = _streamed(request, number, layout.transcript)
+    reply.set_header("Content-Disposition", f'attachment; filename="anteproof-{run.id}.json"')
+    return reply
 
 
 @get("/api/review", media_type=MediaType.JSON)
-async def read_review(request: AnyRequest) -> Response[bytes]:
+async def read_review(request: AnyRequest) -> Stream:
     board = board_of(request)
     _, number = await board.shown_run(query_of(request).text("game"))
     settled = await board.reviewer.review(board.database, number)
@@ -66,7 +70,14 @@ async def read_review(request: AnyRequest) -> Response[bytes]:
         raise ServiceUnavailableException("this game's review is still being made; try again shortly", headers=later)
     if settled.body is None:
         raise HTTPException(_NO_REVIEW[settled.failure or "crashed"], status_code=422)
-    return Response(await asyncio.to_thread(transcripts.unpack, settled.body))
+    return Stream(transcripts.unpacked_pieces(settled.body, PIECE_BYTES), media_type=MediaType.JSON)
+
+
+def _streamed(request: AnyRequest, number: int, *parts: bytes | ByteSpan) -> Stream:
+    """The next piece is fetched only once the reader has taken the last. The length shows if a reply is cut short."""
+    length = sum(len(part) if isinstance(part, bytes) else part[1] - part[0] for part in parts)
+    pieces = board_of(request).publisher.read(number, *parts)
+    return Stream(pieces, media_type=MediaType.JSON, headers={"Content-Length": str(length)})
 
 
 ROUTES = (list_games, read_game, read_moves, download_transcript, read_review)

@@ -1,5 +1,6 @@
 """The routes of hosted games: deal, move, resign and look."""
 
+import asyncio
 from collections.abc import Awaitable
 from typing import TypeVar
 
@@ -18,6 +19,8 @@ from shared_scoring.hosted import MAX_MOVE_BYTES, DealBody, HostedPosition, Move
 from shared_scoring.limits import broken_limit
 from shared_scoring.reply import Failure
 from shared_scoring.whole_numbers import as_played
+
+_QUICK_BYTES = 2**15  # decoded in less time than it takes to hand them to a thread
 
 T = TypeVar("T")
 Reply = Response[HostedPosition | Failure]
@@ -64,7 +67,14 @@ async def _claim(request: AnyRequest) -> Claim:
 
 
 async def _body(request: AnyRequest, kind: type[T], name: str) -> T:
-    body = readable_json(await read_body(request, MAX_MOVE_BYTES))
+    body = await read_body(request, MAX_MOVE_BYTES)
+    if len(body) > _QUICK_BYTES:
+        return await asyncio.to_thread(_decoded, body, kind, name)
+    return _decoded(body, kind, name)
+
+
+def _decoded(body: bytes, kind: type[T], name: str) -> T:
+    body = readable_json(body)
     if limit := broken_limit(body):
         raise ClientException(f"not {name}: {limit}")
     try:

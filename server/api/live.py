@@ -1,6 +1,5 @@
 """The routes that take live events and stream them."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from hmac import compare_digest
 
@@ -34,7 +33,7 @@ async def ingest(request: AnyRequest) -> Ingested:
     if not compare_digest(sent, key.encode(errors="surrogateescape")):
         raise NotAuthorizedException("the header X-Ingest-Key must equal the board's INGEST_KEY")
     try:
-        new = await asyncio.to_thread(read_events, await read_body(request, MAX_BODY_BYTES))
+        new = await board.redactors.run(read_events, await read_body(request, MAX_BODY_BYTES))
     except BadEvents as error:
         raise ClientException(str(error)) from None
     await events.add(board.database, new)

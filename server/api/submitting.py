@@ -94,13 +94,22 @@ async def _set_aside(
     if known and known.blocked:
         raise await _turn_away(board, body, submitter, known.id)
     await quarantine.keep(
-        board.database, board.settings.quarantine, body, known.id if known else submitter, code, move, message
+        board.database,
+        board.settings.quarantine,
+        body,
+        known.id if known else submitter,
+        code,
+        move,
+        message,
+        board.redactors,
     )
 
 
 async def _turn_away(board: Board, body: bytes, submitter: Submitter, submitter_id: int) -> PermissionDeniedException:
     message = f"this board's maintainers have blocked the submitter {submitter.pseudonym}"
-    await quarantine.keep(board.database, board.settings.quarantine, body, submitter_id, "blocked", None, message)
+    await quarantine.keep(
+        board.database, board.settings.quarantine, body, submitter_id, "blocked", None, message, board.redactors
+    )
     return PermissionDeniedException(message)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from server.judging.pool import Judges
 from server.live.ingest import for_viewers
 from server.store import events
 from server.store.database import Database
@@ -22,7 +23,8 @@ logger = logging.getLogger(__name__)
 
 
 class Announcer:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, redactors: Judges) -> None:
+        self._redactors = redactors
         self._database = database
         self._waiting: dict[str, deque[LiveEvent]] = {}
         self._news = asyncio.Event()
@@ -42,16 +44,27 @@ class Announcer:
             self._news.clear()
             batch, self._waiting = self._waiting, {}
             try:
-                shown = await asyncio.to_thread(list, (_shown(event) for queue in batch.values() for event in queue))
-                await events.add(self._database, shown)
+                told = [event for queue in batch.values() for event in queue]
+                words = await self._redactors.run(_redacted, [_words(event) for event in told])
+                await events.add(self._database, await asyncio.to_thread(list, map(_shown, told, words)))
             except Exception as error:
                 logger.warning("hosted games' live events were dropped: %s", type(error).__name__)
             await asyncio.sleep(PAUSE_SECONDS)
 
 
-def _shown(event: LiveEvent) -> NewEvent:
+def _words(event: LiveEvent) -> dict[str, Any]:
     """A state is most of an event, and needs no redaction: it holds only the engine's words."""
     state = getattr(event, "state", None)
     words: dict[str, Any] = msgspec.to_builtins(msgspec.structs.replace(event, state=None) if state else event)
-    shown = for_viewers(words) | ({"state": state} if state else {})
+    return words
+
+
+def _redacted(batch: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """In another process, since a pattern holds the interpreter until it has read its text."""
+    return [for_viewers(words) for words in batch]
+
+
+def _shown(event: LiveEvent, words: dict[str, Any]) -> NewEvent:
+    state = getattr(event, "state", None)
+    shown = words | ({"state": state} if state else {})
     return NewEvent(event.game_id, msgspec.json.encode(shown).decode())

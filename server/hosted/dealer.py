@@ -64,8 +64,8 @@ class _Open(NamedTuple):
 class Dealer:
     """Its methods raise NotGranted, and give positions whose `url` is a path."""
 
-    def __init__(self, database: Database, judges: Judges) -> None:
-        self.announcer = Announcer(database)
+    def __init__(self, database: Database, judges: Judges, redactors: Judges) -> None:
+        self.announcer = Announcer(database, redactors)
         self._database, self._judges = database, judges
         # A game leaves the cache while it is changed, and returns only once the database agrees with it.
         self._cache: OrderedDict[Claim, _Open] = OrderedDict()
@@ -200,8 +200,8 @@ class Dealer:
 
 
 @asynccontextmanager
-async def open_dealer(database: Database, judges: Judges) -> AsyncIterator[Dealer]:
-    dealer = Dealer(database, judges)
+async def open_dealer(database: Database, judges: Judges, redactors: Judges) -> AsyncIterator[Dealer]:
+    dealer = Dealer(database, judges, redactors)
 
     async def sweep() -> None:
         while True:

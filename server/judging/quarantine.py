@@ -7,17 +7,20 @@ from contextlib import asynccontextmanager
 
 import msgspec
 
+from server.judging.pool import Judges
 from server.judging.redaction import redact
 from server.settings import QuarantineBounds
 from server.store import quarantine
 from server.store.database import Database
 from server.store.submitters import ANONYMOUS_ID, Submitter
+from server.store.transcripts import unpack
 from shared_scoring.codec import printable, readable_json
 from shared_scoring.compression import compress
 
 SWEEP_SECONDS = 300.0
 
 _ZSTD_LEVEL = 3
+_THREAD_BYTES = 2**18  # A parser holds the interpreter, so larger bodies are read in another process.
 _MOST_CHARACTERS = 1_000
 
 logger = logging.getLogger(__name__)
@@ -39,6 +42,7 @@ async def keep(
     code: str,
     move: int | None,
     message: str,
+    processes: Judges | None = None,
 ) -> None:
     """Never raises: the client is owed its refusal. `submitter` is a submitter's id, if the key has one yet."""
     try:
@@ -46,8 +50,12 @@ async def keep(
         digest = await asyncio.to_thread(quarantine.digest_of, body)
         if not all(bounds) or await quarantine.seen_again(database, digest, why):
             return
-        packed, game_id = await asyncio.to_thread(lambda: (compress(body, "zstd", _ZSTD_LEVEL), _game_id(body)))
+        packed = await asyncio.to_thread(compress, body, "zstd", _ZSTD_LEVEL)
         if len(packed) <= bounds.most_bytes:
+            if processes and len(body) > _THREAD_BYTES:
+                game_id = await processes.run(_game_id_in_packed, packed)
+            else:
+                game_id = await asyncio.to_thread(_game_id, body)
             await quarantine.add(database, digest, _origin(submitter), game_id, why, len(body), packed)
             await quarantine.prune(database, *bounds)
     except Exception as error:
@@ -87,6 +95,10 @@ def _origin(submitter: int | Submitter) -> quarantine.Origin:
     if isinstance(submitter, int):
         return quarantine.Origin(submitter)
     return quarantine.Origin(ANONYMOUS_ID, submitter.key_hash, submitter.pseudonym)
+
+
+def _game_id_in_packed(packed: bytes) -> str | None:
+    return _game_id(unpack(packed))
 
 
 def _game_id(body: bytes) -> str | None:

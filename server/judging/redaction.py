@@ -7,8 +7,9 @@ No text gets longer or becomes empty, so a transcript still fits its schema and 
 import ipaddress
 import json
 import re
+import socket
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from shared_scoring.codec import readable_json
 from shared_scoring.private_text import ANY_HOME, BEARER, HIDDEN, KEY_SHAPED, LOCAL, PRIVATE_ENDINGS, is_private_host
@@ -38,6 +39,9 @@ _LABEL_ENDING = re.compile(rf"{_LABEL}\Z", re.IGNORECASE | re.ASCII)
 _FIELD_TOKEN = re.compile(rf"\A((?:basic |token )?){_TOKEN}", re.IGNORECASE | re.ASCII)
 _RANDOM_PART = re.compile(r"[A-Za-z0-9]{16}|\*{3}")
 _HOME = re.compile(ANY_HOME)
+_LEADING_ZERO = re.compile(r"\b0\d")
+# Only these blocks of 65,536 addresses hold both public and private ones: 192.0, 192.88, 198.51 and 203.0.
+_MIXED_BLOCKS = frozenset((0xC000, 0xC058, 0xC633, 0xCB00))
 _PORT = re.compile(r":\d*$")
 
 # Each hint begins with a fixed character, which `re` finds many times faster than it tries a whole pattern.
@@ -174,11 +178,29 @@ def _hide_url(found: re.Match[str]) -> str:
 
 def _hide_ipv4(found: re.Match[str]) -> str:
     """`0.1.2.3` is likelier a list of cards."""
-    try:
-        address = ipaddress.IPv4Address(found[1])
-    except ValueError:
+    address = _number_of(found[1], socket.AF_INET)
+    if address is None or 0 < address < 2**24 or _LEADING_ZERO.search(found[1]) or _is_global(address):
         return found[0]
-    return found[0] if address.is_global or 0 < int(address) < 2**24 else _mask(found[0])
+    return _mask(found[0])
+
+
+def _number_of(address: str, family: socket.AddressFamily) -> int | None:
+    """Many times quicker than `ipaddress`, which matters in a text of nothing but addresses."""
+    try:
+        return int.from_bytes(socket.inet_pton(family, address))
+    except OSError:
+        return None
+
+
+def _is_global(ipv4: int) -> bool:
+    if ipv4 >> 16 not in _MIXED_BLOCKS:
+        return _is_global_block(ipv4 & 0xFFFF0000)
+    return _is_global_block(ipv4 if ipv4 >> 8 == 0xC00000 else ipv4 & 0xFFFFFF00)  # 192.0.0.x is mixed itself
+
+
+@cache
+def _is_global_block(first: int) -> bool:
+    return ipaddress.IPv4Address(first).is_global
 
 
 def _hide_ipv6(found: re.Match[str]) -> str:
@@ -188,13 +210,17 @@ def _hide_ipv6(found: re.Match[str]) -> str:
     if not text[start:].lower().startswith(("fc", "fd", "fe", "::1", "::ffff:")):
         return text
     for candidate in (text[start:], text[start:].rpartition(":")[0]):
-        try:
-            address = ipaddress.IPv6Address(candidate)
-        except ValueError:
-            continue
-        if address.is_site_local or is_private_host(candidate):
+        address = _number_of(candidate.partition("%")[0], socket.AF_INET6)
+        if address is not None and _is_private_ipv6(address):
             return text[:start] + _mask(text[start:])
     return text
+
+
+def _is_private_ipv6(address: int) -> bool:
+    """Unique-local, link-local, site-local, loopback, or a private IPv4 address in this form."""
+    if address >> 32 == 0xFFFF:
+        return not _is_global(address & 0xFFFFFFFF)
+    return address == 1 or 0xFC00 <= address >> 112 <= 0xFDFF or 0xFE80 <= address >> 112 <= 0xFEFF
 
 
 def _hide_name(found: re.Match[str]) -> str:

@@ -1,6 +1,8 @@
 """A run's stored bytes. A run that is purged and sent again has its old id but a new number."""
 
+import io
 import sys
+from collections.abc import Iterator
 
 from server.store.database import Database
 
@@ -19,6 +21,12 @@ def pack(body: bytes) -> bytes:
 def unpack(packed: bytes) -> bytes:
     """The bytes that were submitted."""
     return zstd.decompress(packed)
+
+
+def unpacked_pieces(packed: bytes, size: int) -> Iterator[bytes]:
+    with zstd.ZstdFile(io.BytesIO(packed)) as file:
+        while piece := file.read(size):
+            yield piece
 
 
 async def number_of(database: Database, run_id: str) -> int | None:

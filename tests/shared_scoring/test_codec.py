@@ -1,7 +1,9 @@
 import json
+import tracemalloc
 
 import pytest
 
+from shared_scoring import codec
 from shared_scoring.actions import Act, BadAction, game_call, offered, parse_act
 from shared_scoring.codec import MalformedTranscript, decode_transcript, encode_transcript
 from tests.games import honest_body
@@ -87,3 +89,22 @@ def test_actions_are_offered_by_phase():
     assert offered("BLIND_SELECT") == ("select_blind", "skip_blind")
     assert offered("GAME_OVER") == ()
     assert parse_act("cash_out", ["ignored"]) == Act("cash_out")
+
+
+@pytest.mark.parametrize("step", range(1, 14))
+def test_halves_are_mended_wherever_a_step_ends(step, monkeypatch):
+    monkeypatch.setattr(codec, "_STEP", step)
+    sent = r'"\ud800\ud83d\ude00\\ud800é\\\udc00\ud800"'
+    for encoding in ("utf-8", "utf-16"):
+        assert codec.readable_json(sent.encode(encoding)) == r'"\ufffd\ud83d\ude00\\ud800é\\\ufffd\ufffd"'.encode()
+
+
+@pytest.mark.parametrize("filler", [rb"\ud800", rb"\\\udc00a", b"a" * 999 + "😀".encode()], ids=len)
+def test_mending_holds_little_more_than_twice_the_text(filler):
+    body = filler * (2**21 // len(filler))
+    tracemalloc.start()
+    try:
+        codec.readable_json(body)
+        assert tracemalloc.get_traced_memory()[1] < 3 * len(body)
+    finally:
+        tracemalloc.stop()

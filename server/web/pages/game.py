@@ -10,14 +10,14 @@ from litestar.exceptions import NotFoundException
 from server.api.games import WINDOW
 from server.board import Board
 from server.http.context import AnyRequest, board_of, query_of
+from server.publishing.publisher import PublicGame
+from server.publishing.timeline import with_outcome
 from server.store.records import StoredRun, View
 from server.web.charts.chips import BOTTOM, amount, chips_chart
-from server.web.parts.timeline import timeline_of
 from server.web.rendering import page
 from server.web.wording import game as game_words
 from shared_scoring.flags import FLAGS, HOLDING_FLAGS
 from shared_scoring.ranking import Cell
-from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Track
 
 
@@ -25,8 +25,10 @@ from shared_scoring.verdict import Track
 async def game_page(request: AnyRequest) -> Response[str]:
     # The router's own parameter is unescaped twice and loses slashes, and a client's id may hold both.
     game_id = unquote_to_bytes(request.scope["raw_path"].partition(b"?")[0].partition(b"/game/")[2])
-    run, transcript = await _find(board_of(request), game_id.decode(errors="replace"))
-    timeline = await asyncio.to_thread(timeline_of, transcript, run.outcome)
+    board = board_of(request)
+    run, game = await _find(board, game_id.decode(errors="replace"))
+    outline = await board.publisher.outline(game)
+    timeline = with_outcome(outline.timeline, run.outcome)
     track = Track(run.game, run.deck, run.stake, run.target_ante)
     played = Cell(
         track=track,
@@ -43,7 +45,7 @@ async def game_page(request: AnyRequest) -> Response[str]:
         section="",
         run=run,
         entry_id=played.entry.id,
-        final_state_derived=transcript.final_state_derived,
+        final_state_derived=outline.final_state_derived,
         view=View(track),
         start=_nearest(query_of(request).optional("move") or "", timeline.last),
         window=WINDOW,
@@ -57,14 +59,14 @@ async def game_page(request: AnyRequest) -> Response[str]:
     )
 
 
-async def _find(board: Board, game_id: str) -> tuple[StoredRun, Transcript]:
+async def _find(board: Board, game_id: str) -> tuple[StoredRun, PublicGame]:
     """A slash at the end may belong to a client's id, so it is dropped only if no game has it."""
     try:
-        return await board.game(game_id)
+        return await board.public_game(game_id)
     except NotFoundException:
         if not game_id.endswith("/"):
             raise
-        return await board.game(game_id.rstrip("/"))
+        return await board.public_game(game_id.rstrip("/"))
 
 
 def _nearest(move: str, last: int) -> int:

@@ -6,8 +6,8 @@ import pytest
 
 from server.judging import intake
 from server.judging.transcript_cache import OpenedTranscripts
+from server.publishing.timeline import PlayedRound
 from server.web.charts.chips import BOTTOM, TOP, chips_chart
-from server.web.parts.timeline import PlayedRound
 from tests.boards import board_client
 from tests.games import honest_body
 

@@ -1,3 +1,5 @@
+import ipaddress
+import itertools
 import json
 
 import msgspec
@@ -8,7 +10,7 @@ from server.judging.redaction import redact, redact_json
 from server.live.ingest import read_events
 from server.store.transcripts import unpack
 from shared_scoring.verdict import Difference
-from tests.boards import sql
+from tests.boards import board_client, sql
 from tests.games import honest_body, judge, long_body
 
 KEY = "sk-proj-" + "Zq7" * 9
@@ -128,3 +130,27 @@ def test_a_differences_words_are_redacted_and_its_cause_is_kept(monkeypatch):
     stored = intake.judge(msgspec.json.encode(body), ()).run.difference
     assert (stored.cause, "Blueprint" in stored.message) == ("locked_profile", True)
     assert b"192.168" not in msgspec.json.encode(stored)
+
+
+def test_addresses_are_judged_as_ipaddress_judges_them():
+    octets = (0, 2, 9, 16, 51, 64, 100, 113, 168, 170, 254, 255)
+    for parts in itertools.product((8, 10, 100, 127, 169, 172, 192, 198, 203, 224, 255), octets, octets, (1, 9, 170)):
+        address = ipaddress.IPv4Address(bytes(parts))
+        for text in (str(address), f"::ffff:{int(address) >> 16:x}:{int(address) & 0xFFFF:x}"):
+            assert (redact(text) == text) == address.is_global, text
+    for text in ("fc::1", "fc00::1", "fdff::", "fe7f::1", "fe80::1%eth0", "feff::2", "::1", "::12", "::ffff:1"):
+        address = ipaddress.IPv6Address(text)
+        assert (redact(text) == text) == (address.is_global and not address.is_site_local), text
+    assert redact("10.0.0.01 10.0.0.256") == "10.0.0.01 10.0.0.256"
+
+
+def test_large_refused_bodies_and_live_events_are_read_away_from_the_loop_and_the_judges(database, monkeypatch):
+    with board_client(database, ingest_key="key") as client:
+        redactors, work = client.app.state.board.redactors, []
+        run = redactors.run
+        monkeypatch.setattr(redactors, "run", lambda *job: work.append(job[0].__name__) or run(*job))
+        body = b'{"a":"%s","runRecord":{"gameId":"mine"}}' % (rb"\ud800" * 2**16)
+        assert client.post("/api/runs", content=body).status_code == 400
+        assert client.post("/ingest", content=body, headers={"X-Ingest-Key": "key"}).status_code == 400
+    assert work == ["_game_id_in_packed", "read_events"]
+    assert sql(database, "SELECT client_game_id FROM quarantine")[0][0] == "mine"

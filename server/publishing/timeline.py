@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from shared_scoring.actions import Act
 from shared_scoring.checks.unsettled import is_unsettled
@@ -44,13 +45,22 @@ class Timeline(NamedTuple):
     unsettled: list[int]  # states taken part of the way through the move before
 
 
-def timeline_of(transcript: Transcript, outcome: Outcome) -> Timeline:
+def landmarks_of(transcript: Transcript) -> Timeline:
+    """What the transcript shows by itself, whatever its verdict."""
     states = list(transcript.states())
     illegal = [place for place, move in enumerate(transcript.moves) if move.refused]
-    rounds = _rounds(states)
+    return Timeline(len(states) - 1, _antes(states), illegal, _rounds(states), _unsettled(transcript.moves, states))
+
+
+def with_outcome(timeline: Timeline, outcome: Outcome) -> Timeline:
+    rounds = timeline.rounds
     if outcome == "lost" and rounds and rounds[-1].result == "unfinished":  # the final state is optional
-        rounds[-1].result, rounds[-1].last_hand_unseen = "lost", True
-    return Timeline(len(states) - 1, _antes(states), illegal, rounds, _unsettled(transcript.moves, states))
+        return timeline._replace(rounds=[*rounds[:-1], replace(rounds[-1], result="lost", last_hand_unseen=True)])
+    return timeline
+
+
+def timeline_of(transcript: Transcript, outcome: Outcome) -> Timeline:
+    return with_outcome(landmarks_of(transcript), outcome)
 
 
 def _unsettled(moves: Sequence[Move], states: Sequence[State]) -> list[int]:
