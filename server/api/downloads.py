@@ -51,8 +51,13 @@ async def leaderboard_json(request: AnyRequest) -> Response[LeaderboardFile]:
     view = query_of(request).view()
     ranking = await board_of(request).rankings.read(view)
     file = LeaderboardFile(
-        **msgspec.structs.asdict(ranking.reply)
-        | {"leaderboard": [row for row in ranking.rows if row.standing != "unranked"], "filters": Filters.of(view)}
+        status=ranking.reply.status,
+        track=view.track,
+        filters=Filters.of(view),
+        seeds=ranking.reply.seeds,
+        leaderboard=[row for row in ranking.rows if row.standing != "unranked"],
+        unranked=ranking.reply.unranked,
+        entries=ranking.reply.entries,
     )
     return Response(file, headers=attachment(_board_name("leaderboard", view), "json"))
 

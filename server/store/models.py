@@ -101,6 +101,16 @@ async def places(database: Database, model: str) -> list[PlayedTrack]:
     ]
 
 
+async def namesake(database: Database, model_id: str) -> str | None:
+    """The model that was sent under this name before any run had it as an id."""
+    query = """
+        SELECT model_id FROM shown_runs
+        WHERE model_name = $1 AND number < (SELECT min(number) FROM shown_runs WHERE model_id = $1)
+        ORDER BY number LIMIT 1
+    """
+    return next((row["model_id"] for row in await database.fetch(query, model_id)), None)
+
+
 async def names(database: Database, scope: Scope, most: int) -> list[str]:
     query = f"SELECT model_name FROM {_SHOWN} GROUP BY model_name ORDER BY min(number) LIMIT $15"
     return [row["model_name"] for row in await _fetch(database, scope, query, most)]

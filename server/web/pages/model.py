@@ -66,6 +66,7 @@ async def model_page(request: AnyRequest) -> Response[str]:
         row=row,
         hosted=scope.view.track.game == "hosted",
         entry_id=entry_id,
+        namesake=await models.namesake(database, scope.model_id),
         address=_address(scope, row.entry_id if row else entry_id),
         on_seeds=lambda other: _address(replace(scope, other_seeds=other)),
         filtered=lambda **changes: _address(replace(scope, view=replace(scope.view, **changes)), entry_id),

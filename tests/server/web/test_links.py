@@ -106,6 +106,7 @@ def test_a_stranger_s_id_does_not_capture_the_row_that_is_named_so(board, page):
         compare = row.get_by_role("link", name="Compare").get_attribute("href")
         row.locator("th a").click()
         expect(page.locator(".lead code")).to_have_text(model)
+        expect(page.locator("#namesake a")).to_have_text([] if model == GPT else [GPT])
         page.goto(str(board.base_url.join(compare)))
         expect(page.locator("#side-a summary bdi").first).to_have_text(model)
 
