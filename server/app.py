@@ -19,7 +19,7 @@ from server.settings import Settings
 from server.support import retry
 from server.web import assets, pages
 from server.web.rendering import error_page
-from shared_scoring.reply import Failure
+from shared_scoring.reply import TEMPORARY_HEADER, Failure
 
 _API = (
     *reading.ROUTES,
@@ -44,11 +44,12 @@ def create_app(settings: Settings) -> Litestar:
             app.state.board.database.longest_seconds = _LONGEST_QUERY_SECONDS  # Starting up may take longer.
             yield
 
+    temporary = {TEMPORARY_HEADER: "true"} if settings.temporary else {}
     app = Litestar(
         route_handlers=[*_API, *pages.ROUTES, assets.static_file],
         lifespan=[lifespan],
         exception_handlers={HTTPException: _refused, DatabaseAway: _away, Exception: _broken},
-        response_headers={"X-Content-Type-Options": "nosniff", **ACCEPT_ENCODING},
+        response_headers={"X-Content-Type-Options": "nosniff", **ACCEPT_ENCODING, **temporary},
         openapi_config=None,
         logging_config=None,
     )

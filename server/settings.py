@@ -56,6 +56,7 @@ class Settings:
     quarantine: QuarantineBounds
     log_level: str
     releases: Sequence[Release] = ()
+    temporary: bool = False  # a runner started it, as its demo or viewer
     judges: int = 0  # processes that verify; 0 uses a thread
 
 
@@ -79,6 +80,7 @@ def read_settings(workers: int | None = None, max_streams: int | None = None) ->
             timedelta(days=_number("QUARANTINE_DAYS", 30, 0, _MOST_QUARANTINE)),
         ),
         log_level=log_level,
+        temporary=_text("TEMPORARY_BOARD") == "true",
     )
 
 

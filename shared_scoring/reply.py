@@ -8,6 +8,8 @@ from shared_scoring.verdict import Accepted, Difference, Evidence, Flag, Outcome
 KEY_HEADER = "Submitter-Key"
 KEY_PATTERN = r"[A-Za-z0-9._~+/=-]{32,256}"
 
+TEMPORARY_HEADER = "X-Temporary-Board"  # on the replies of a board that closes with the runner that started it
+
 
 class Stored(Struct, frozen=True, kw_only=True, rename="camel"):
     """200: a new run."""

@@ -39,6 +39,8 @@ class Bench:
     submit: SubmitSettings = field(default_factory=lambda: SubmitSettings(httpx.URL(), turned_off_by="this command"))
     viewer: Viewer | None = None
     hosted: HostedGames | None = None  # the board that deals the games, if one does
+    submits_all: bool = False  # practice games and baselines go to the board too
+    pace: Callable[[], None] = lambda: None  # waits after a baseline's move, for whoever is watching
     has_rivals: bool = False  # other players share the command
     budget: Budget = field(default_factory=lambda: Budget(None))
     send_event: Callable[[LiveEvent], object] = lambda event: None
@@ -99,6 +101,8 @@ class Bench:
             self.send_event(decision_event(record, now_ms()))
             self.send_event(state_event(record, now_ms()))
             self.on_move(slot, record, move)
+            if self.entrant.is_baseline and slot.track.game != "real":
+                self.pace()
 
         self.on_begin(slot, record)
         game.resume()

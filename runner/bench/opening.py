@@ -8,6 +8,7 @@ from runner.bench.bench import Bench
 from runner.bench.budget import Budget
 from runner.bench.entrant import Entrant, find_entrants
 from runner.bench.jobs import Seats
+from runner.bench.watching import Pacer, check_live_board, live_viewer
 from runner.board.hosted import HostedGames
 from runner.board.live import LiveEvents
 from runner.board.viewer import Viewer, open_viewer
@@ -21,6 +22,7 @@ from runner.settings import (
     play_settings,
     submit_settings,
 )
+from runner.support.addresses import is_loopback
 from runner.terminal.options import Choices
 from runner.terminal.settings import load_and_warn
 from shared_scoring.hosted import MAX_OPEN_GAMES
@@ -31,9 +33,17 @@ from shared_scoring.verdict import Track
 
 @contextmanager
 def open_bench(
-    choices: Choices, *, jobs: int, watch: bool, on_wait: Callable[[str, float], None]
+    choices: Choices,
+    *,
+    jobs: int,
+    watch: bool,
+    on_wait: Callable[[str, float], None],
+    on_notice: Callable[[str], None] = lambda notice: None,
+    at_terminal: bool = False,
 ) -> Iterator[tuple[Bench, Seats]]:
-    with open_benches(choices, [choices.player], jobs=jobs, watch=watch, on_wait=on_wait) as ([bench], seat):
+    with open_benches(
+        choices, [choices.player], jobs=jobs, watch=watch, on_wait=on_wait, on_notice=on_notice, at_terminal=at_terminal
+    ) as ([bench], seat):
         yield bench, seat
 
 
@@ -46,8 +56,12 @@ def open_benches(
     watch: bool,
     on_wait: Callable[[str, float], None],
     on_notice: Callable[[str], None] = lambda notice: None,
+    at_terminal: bool = False,
 ) -> Iterator[tuple[list[Bench], Seats]]:
-    """A bench for each player, on one budget. Every setting and name is read before anything is started."""
+    """A bench for each player, on one budget. Every setting and name is read before anything is started.
+
+    `at_terminal` says that a person follows each move there.
+    """
     sources = load_and_warn()
     submit, settings, game = submit_settings(sources), play_settings(sources), game_spec(sources)
     if choices.no_submit:
@@ -74,13 +88,19 @@ def open_benches(
         targets: list[tuple[str, str | None]] = []
         if hosted:  # the board itself shows the games live
             settings = replace(settings, seeds=(hosted.series,), runs_per_seed=choices.games or RANKED_GAMES)
-            viewer = _watch_board(hosted.address, settings.viewer_port, stack) if watch else None
+            viewer = Viewer(hosted.address, None, started=False) if watch else None
+            if watch and not sources.find("SUBMIT_URL", "submitUrl"):
+                viewer = _dealing_viewer(hosted, settings.viewer_port, stack, on_notice) or viewer
         else:
-            viewer = stack.enter_context(open_viewer(settings.viewer_port, open_browser="/live")) if watch else None
+            viewer = live_viewer(settings, submit, stack, on_notice) if watch else None
             if viewer:
                 targets.append((viewer.url, viewer.ingest_key))
             if settings.live_ingest_url:
                 targets.append((settings.live_ingest_url, settings.live_ingest_key))
+                if not (viewer and f"{settings.live_ingest_url}/".startswith(f"{viewer.url}/")):
+                    check_live_board(settings, submit, on_notice)
+        if viewer:
+            viewer.open("/live")
         bench = Bench(
             entrant=entrant,
             has_rivals=len(entrants) > 1,
@@ -90,6 +110,8 @@ def open_benches(
             submit=submit,
             viewer=viewer,
             hosted=hosted,
+            submits_all=choices.submit,
+            pace=Pacer(viewer if viewer and is_loopback(viewer.url) else None, at_terminal=at_terminal),
             budget=Budget(choices.max_cost),
             send_event=stack.enter_context(LiveEvents(targets, submit)).send,
         )
@@ -97,6 +119,8 @@ def open_benches(
 
 
 def _refuse_misfits(choices: Choices, jobs: int, *, is_hosted: bool) -> None:
+    if choices.submit and choices.no_submit:
+        raise RunnerFault("--submit and --no-submit cannot both be given.")
     if not is_hosted:
         if choices.games:
             raise RunnerFault("--games is for --game hosted. Other games are counted by --seeds and --runs-per-seed.")
@@ -111,10 +135,17 @@ def _refuse_misfits(choices: Choices, jobs: int, *, is_hosted: bool) -> None:
         raise RunnerFault(f"a key may have {MAX_OPEN_GAMES} hosted games open, so --jobs cannot be {jobs}.")
 
 
-def _watch_board(address: str, viewer_port: int, stack: ExitStack) -> Viewer:
-    """Where SUBMIT_URL is the local viewer's address, as by default, the viewer is started and deals the games."""
-    if address in (f"http://127.0.0.1:{viewer_port}", f"http://localhost:{viewer_port}"):
-        return stack.enter_context(open_viewer(viewer_port, open_browser="/live"))
-    viewer = Viewer(address, None, started=False)
-    viewer.open("/live")
+def _dealing_viewer(hosted: HostedGames, port: int, stack: ExitStack, say: Callable[[str], None]) -> Viewer | None:
+    """Where the user has named no board, and none is at the default address, the viewer is started and deals."""
+    if hosted.address != f"http://127.0.0.1:{port}":
+        return None
+    viewer = stack.enter_context(open_viewer(port))
+    if viewer.url != hosted.address:
+        return None
+    if viewer.started:
+        hosted.may_be_temporary = True
+        say(
+            "SUBMIT_URL is not set, so the local viewer deals. It closes with this command, and its games count on "
+            "no other board; `server serve` shows them again. To play on another board, set SUBMIT_URL."
+        )
     return viewer

@@ -17,10 +17,12 @@ from runner.support.connections import client_for
 from runner.support.retries import LONGEST_WAIT, retry_wait
 from shared_scoring.codec import printable
 from shared_scoring.compression import Compression, compress
+from shared_scoring.reply import TEMPORARY_HEADER
 from shared_scoring.version import VERSION
 
 HEADERS = {"Content-Type": "application/json", "Accept": "application/json", "User-Agent": f"anteproof/{VERSION}"}
 RETRIES = 4
+TEMPORARY = "a temporary board (a runner's demo or viewer)"
 
 _FIRST_WAIT = 0.5
 _TIMEOUT = httpx.Timeout(60, connect=10)
@@ -59,6 +61,7 @@ class BoardClient:
         self._on_wait = on_wait
         self._wants_key = settings.keyed and not key
         self.key_problem: str | None = None  # why runs go anonymously
+        self.is_temporary = False  # by its last reply: the board closes with the runner that started it
         self._compression: Compression | None = None
         self._knows_compression = False
         try:
@@ -160,6 +163,7 @@ class BoardClient:
             if not self._settings.may_send_to(url):
                 raise BoardUnavailable(f"submission is turned off by {self._settings.turned_off_by}")
             response = self._http.request(method, url, content=body, headers=headers)
+            self.is_temporary = TEMPORARY_HEADER in response.headers
             if response.status_code not in _REDIRECTS or response.next_request is None:
                 return response
             target = response.next_request.url

@@ -9,13 +9,13 @@ from urllib.parse import quote
 import httpx
 import msgspec
 
-from runner.board.client import BoardClient, NotDelivered
+from runner.board.client import TEMPORARY, BoardClient, NotDelivered
 from runner.board.keys import NoKey, key_for
 from runner.board.replies import explanation, status_line
 from runner.faults import BoardFault
 from runner.games.hosted import Dealer, UnknownGame, VoidGame
 from runner.settings import SubmitSettings
-from runner.support.addresses import board_address
+from runner.support.addresses import board_address, is_loopback
 from shared_scoring.hosted import EXPIRY_DAYS, DealBody, HostedPosition, MoveBody
 from shared_scoring.whole_numbers import as_played
 
@@ -35,6 +35,7 @@ class HostedGames:
         self, settings: SubmitSettings, on_wait: Callable[[str, float], None] = lambda cause, seconds: None
     ) -> None:
         self._settings, self._on_wait, self.address = settings, on_wait, board_address(settings.url)
+        self.may_be_temporary = not settings.keyed  # true where this command started the board, and says so
         if not settings.may_send_to(settings.url):
             raise BoardFault(
                 f"hosted games are public, and {self.address} is on another machine, but submission is turned off by "
@@ -64,14 +65,21 @@ class HostedGames:
         except NotDelivered as error:
             raise BoardFault(str(error)) from None
         with closing(board):
-            yield _BoardDealer(board, self.address)
+            yield _BoardDealer(board, self.address, must_last=not self.may_be_temporary)
 
 
 class _BoardDealer(Dealer):
-    def __init__(self, board: BoardClient, address: str) -> None:
-        self._board, self._address = board, address
+    def __init__(self, board: BoardClient, address: str, *, must_last: bool = True) -> None:
+        self._board, self._address, self._must_last = board, address, must_last
 
     def deal(self, body: DealBody) -> HostedPosition:
+        if self._must_last and is_loopback(self._board.url):
+            self._call("GET", "/games", model="none", limit="1")  # a cheap success, for its headers
+            if self._board.is_temporary:
+                raise BoardFault(
+                    f"no game was dealt: {self._address} is {TEMPORARY}. "
+                    "Close it and start `server serve`, or set SUBMIT_URL to the board that you mean."
+                )
         response = self._call("POST", "/hosted", body)
         if response.status_code in (httpx.codes.NOT_FOUND, httpx.codes.METHOD_NOT_ALLOWED):
             raise BoardFault(

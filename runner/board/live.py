@@ -11,6 +11,8 @@ import httpx
 import msgspec
 
 from runner.board.client import HEADERS
+from runner.board.replies import status_line
+from runner.faults import RunnerFault
 from runner.settings import SubmitSettings
 from runner.support.connections import client_for
 from shared_scoring.live_events import LiveEvent
@@ -86,6 +88,22 @@ class _Courier(threading.Thread):
             return client.post(self._url, content=b"[%b]" % b",".join(batch)).is_success
         except httpx.HTTPError:
             return False
+
+
+def why_no_events(board: str, key: str | None, submit_settings: SubmitSettings) -> str | None:
+    """Asked before play, with an empty list of events. None if the board takes them."""
+    url = _ingest_url(httpx.URL(board))
+    if not submit_settings.may_send_to(url):
+        return f"submission is turned off by {submit_settings.turned_off_by}"
+    try:
+        with client_for(url, headers=HEADERS | ({"X-Ingest-Key": key} if key else {}), timeout=_TIMEOUT) as client:
+            response = client.post(url, content=b"[]")
+    except RunnerFault as fault:
+        return str(fault)
+    except (httpx.HTTPError, UnicodeError) as error:
+        return f"it gave no answer ({type(error).__name__})"
+    causes = {401: "the ingest key is wrong" if key else "it needs an ingest key", 403: "it takes no live events"}
+    return None if response.is_success else causes.get(response.status_code, f"it answered {status_line(response)}")
 
 
 def _ingest_url(board: httpx.URL) -> httpx.URL:

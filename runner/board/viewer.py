@@ -1,12 +1,13 @@
 """The local viewer: the server as a child process on loopback.
 
 Run as a module, this is the child's minder. It waits for the runner's end of a pipe to close, as it does however the
-runner dies, and then stops the server.
+runner dies, and then stops the server and removes a throwaway board's folder.
 """
 
 import os
 import re
 import secrets
+import shutil
 import socket
 import subprocess
 import sys
@@ -48,6 +49,7 @@ class Viewer:
     ingest_key: str | None = field(repr=False)
     started: bool  # false for a board that was running already, which is left running
     process: "subprocess.Popen[bytes] | None" = field(default=None, repr=False)
+    data_dir: Path | None = field(default=None, compare=False)  # where its games stay once it has closed, if they do
 
     def open(self, path: str = "/") -> bool:
         """Show the page in a browser, if someone is there to see it. Says whether it tried."""
@@ -64,31 +66,42 @@ class Viewer:
             time.sleep(0.2)  # On Windows, Ctrl-C does not interrupt a plain wait.
 
 
+def default_data_dir() -> Path:
+    """As `server serve` has it."""
+    return user_data_path("anteproof", appauthor=False) / "board"
+
+
 @contextmanager
 def open_viewer(
-    port: int, *, data_dir: Path | None = None, open_browser: str | None = None, reuse: bool = True
+    port: int,
+    *,
+    data_dir: Path | None = None,
+    open_browser: str | None = None,
+    reuse: bool = True,
+    scratch: Path | None = None,
 ) -> Iterator[Viewer]:
     """A board on that port, or on a free one. `open_browser` is the path of a page to show.
 
-    With `reuse`, a board that already has the port serves in its place.
+    With `reuse`, a board that already has the port serves in its place. `scratch` is a folder that holds
+    `data_dir`, and goes with the board even if the runner is killed.
     """
-    folder = (data_dir or user_data_path("anteproof", appauthor=False) / "board").expanduser().resolve()
+    folder = (data_dir or default_data_dir()).expanduser().resolve()
     with ExitStack() as stack:
         free = _is_free(port)
         # Another runner may have found the port taken too, and be using this folder from another.
         running = (
             [] if free or not reuse else [f"http://{_HOST}:{port}", *_ANNOUNCED.findall(_read(folder / LOG_FILE))[-1:]]
         )
-        if url := next(filter(_is_board, running), None):
+        if url := next(filter(is_board, running), None):
             viewer = Viewer(url, os.environ.get("INGEST_KEY", "").strip() or None, started=False)
         else:
-            viewer = _start(port if free else 0, folder, stack)
+            viewer = _start(port if free else 0, folder, scratch, stack)
         if open_browser is not None:
             viewer.open(open_browser)
         yield viewer
 
 
-def _start(port: int, folder: Path, stack: ExitStack) -> Viewer:
+def _start(port: int, folder: Path, scratch: Path | None, stack: ExitStack) -> Viewer:
     key, log_path = secrets.token_urlsafe(24), folder / LOG_FILE
     try:
         folder.mkdir(mode=0o711, parents=True, exist_ok=True)
@@ -96,12 +109,17 @@ def _start(port: int, folder: Path, stack: ExitStack) -> Viewer:
         with log_path.open("wb" if overgrown else "ab") as log:
             log_start = log.tell()
             command = ["server", "serve", "--host", _HOST, "--port", str(port), "--data-dir", str(folder)]
-            variables = {"INGEST_KEY": key, "RATE_LIMIT": "off"}
+            variables = {"INGEST_KEY": key, "RATE_LIMIT": "off", "TEMPORARY_BOARD": "true"}
+            variables |= {"TMPDIR": str(scratch)} if scratch else {}
             server = _python(command, variables, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
             stack.callback(server.poll)
             stack.callback(_stop, psutil.Process(server.pid))
             minder = _python(
-                ["runner.board.viewer", str(server.pid)], {}, stdin=subprocess.PIPE, stdout=log, stderr=log
+                ["runner.board.viewer", str(server.pid), str(scratch or "")],
+                {},
+                stdin=subprocess.PIPE,
+                stdout=log,
+                stderr=log,
             )
             stack.enter_context(minder)
     except (OSError, psutil.Error) as error:
@@ -110,8 +128,8 @@ def _start(port: int, folder: Path, stack: ExitStack) -> Viewer:
     deadline = time.monotonic() + _START_SECONDS
     while server.poll() is None:
         announced = _ANNOUNCED.search(_read(log_path, log_start))
-        if announced and _is_board(announced[1]):
-            return Viewer(announced[1], key, started=True, process=server)
+        if announced and is_board(announced[1]):
+            return Viewer(announced[1], key, started=True, process=server, data_dir=None if scratch else folder)
         if time.monotonic() > deadline:
             raise RunnerFault(f"the viewer did not answer within {_START_SECONDS} s (see {log_path})")
         time.sleep(0.05)
@@ -151,7 +169,7 @@ def _is_free(port: int) -> bool:
         return port == 0 or probe.connect_ex((_HOST, port)) != 0
 
 
-def _is_board(url: str) -> bool:
+def is_board(url: str) -> bool:
     """Evalatro's viewer has the same port and the same `/api`, but no `/healthz`."""
     try:
         # Plain HTTP, so no time is spent loading certificates.
@@ -160,6 +178,14 @@ def _is_board(url: str) -> bool:
             return bool(health["status"] == "ok" and health["version"] and "leaderboard" in client.get("/api").json())
     except (httpx.HTTPError, ValueError, KeyError, TypeError):
         return False
+
+
+def watchers(url: str) -> int:
+    """How many Live pages are open on a board on this machine. One that does not say has none."""
+    try:
+        return int(httpx.get(f"{url}/healthz", timeout=1, trust_env=False, verify=False).json()["watchers"])
+    except (httpx.HTTPError, ValueError, KeyError, TypeError):
+        return 0
 
 
 def _read(log: Path, start: int = 0) -> str:
@@ -174,3 +200,5 @@ if __name__ == "__main__":
         minded = psutil.Process(int(sys.argv[1]))
         sys.stdin.buffer.read()
         _stop(minded)
+        if sys.argv[2]:
+            shutil.rmtree(sys.argv[2], ignore_errors=True)

@@ -1,8 +1,6 @@
 """`runner demo`."""
 
-import tempfile
 from contextlib import closing
-from pathlib import Path
 
 import click
 import httpx
@@ -16,6 +14,7 @@ from runner.bench.jobs import play_slots
 from runner.board.client import BoardClient, NotDelivered
 from runner.board.hosted import HostedGames
 from runner.board.replies import Receipt, Rejection
+from runner.board.scratch import BOARD, scratch_folder
 from runner.board.viewer import open_viewer
 from runner.faults import RunnerFault
 from runner.games.opening import open_games
@@ -45,10 +44,10 @@ def command(port: int, no_wait: bool) -> None:
 
     It needs no game, key or database, reads none of your settings, and leaves nothing behind.
     """
-    with plain_errors(), tempfile.TemporaryDirectory(prefix="anteproof-demo-", ignore_cleanup_errors=True) as scratch:
+    with plain_errors(), scratch_folder() as scratch:
         click.echo("Starting a board...")
-        with open_viewer(port, data_dir=Path(scratch, "board"), reuse=False) as viewer:
-            board, folder = SubmitSettings(httpx.URL(viewer.url), keyed=False), RunsFolder(Path(scratch, "runs"))
+        with open_viewer(port, data_dir=scratch / BOARD, reuse=False, scratch=scratch) as viewer:
+            board, folder = SubmitSettings(httpx.URL(viewer.url), keyed=False), RunsFolder(scratch / "runs")
             games = [played for name in BASELINES for played in _play(name, folder, board)]
             _play_hosted(folder, board)
             verdicts = [verdict for _, verdict in judge_files(folder.transcripts()) if isinstance(verdict, Accepted)]

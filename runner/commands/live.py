@@ -1,5 +1,6 @@
 """`runner live`."""
 
+import sys
 from dataclasses import replace
 from itertools import chain, count
 from typing import Any
@@ -37,7 +38,14 @@ def command(ctx: click.Context, /, no_viewer: bool, **options: Any) -> None:
     """
     with (
         plain_errors(RESUMABLE),
-        open_bench(Choices(**options), jobs=1, watch=not no_viewer, on_wait=_say_wait) as (bench, seat),
+        open_bench(
+            Choices(**options),
+            jobs=1,
+            watch=not no_viewer,
+            on_wait=_say_wait,
+            on_notice=_say_notice,
+            at_terminal=sys.stdout.isatty(),
+        ) as (bench, seat),
     ):
         bench = replace(bench, on_begin=_say_begin, on_move=_say_move, on_warning=_say_warning)
         click.echo(printable(f"{bench.entrant.name}: {track_title(bench.track)}"))
@@ -76,6 +84,10 @@ def _say_move(slot: Slot, record: GameRecord, move: Move) -> None:
 
 def _say_warning(slot: Slot, warning: str) -> None:
     click.echo(f"Warning: {warning}", err=True)
+
+
+def _say_notice(notice: str) -> None:
+    click.echo(printable(notice), err=True)
 
 
 def _say_wait(cause: str, seconds: float) -> None:

@@ -8,14 +8,14 @@ from pathlib import Path
 import click
 
 from runner.bench.entrant import is_for_the_board
-from runner.board.client import HEADERS, RETRIES, BoardClient, BoardUnavailable, NotDelivered
+from runner.board.client import HEADERS, RETRIES, TEMPORARY, BoardClient, BoardUnavailable, NotDelivered
 from runner.board.keys import key_header
 from runner.board.replies import Receipt, Rejection
 from runner.runs.folder import RunsFolder
 from runner.runs.transcript_files import UnreadableFile, expand_wildcards, read_fitted
 from runner.settings import SettingsError, SubmitSettings, submit_settings
 from runner.settings import runs_dir as configured_runs_dir
-from runner.support.addresses import runs_url, shown
+from runner.support.addresses import board_address, runs_url, shown
 from runner.terminal.options import runs_dir_option
 from runner.terminal.settings import load_and_warn
 from runner.terminal.verdict_lines import figures, file_line, receipt_lines, refusal_detail, sent_as, totals
@@ -116,6 +116,9 @@ def _deliveries(
         else:
             if isinstance(reply, Rejection):
                 yield path, "refused", refusal_detail(reply.code, reply.error), []
+            elif board.is_temporary:
+                advice = "Close it and start `server serve`, or set SUBMIT_URL, and submit again."
+                yield path, "still waiting", f"{board_address(board.url)} took it, but is {TEMPORARY}. {advice}", []
             else:
                 if folder.path.is_dir():
                     folder.mark_sent(board.url, body)

@@ -1,6 +1,8 @@
 """Keeping a viewer open after the games."""
 
+import select
 import sys
+import time
 from contextlib import suppress
 
 import click
@@ -17,4 +19,14 @@ def linger(viewer: Viewer | None) -> None:
 def wait_at(viewer: Viewer) -> None:
     click.echo(f"The board is open at {viewer.url} (Ctrl-C closes it).")
     with suppress(KeyboardInterrupt):
-        viewer.wait()
+        while viewer.process and viewer.process.poll() is None and not _is_output_closed():
+            time.sleep(0.2)
+
+
+def _is_output_closed() -> bool:
+    """Whether the terminal or the pipe's reader has gone. Nothing more is written, so no write would find it out."""
+    if sys.platform != "linux":  # Windows has no `poll`, and that of macOS fails on a terminal.
+        return False
+    output = select.poll()
+    output.register(1, select.POLLERR | select.POLLHUP)
+    return bool(output.poll(0))

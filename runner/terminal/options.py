@@ -1,8 +1,9 @@
 """The options that several commands share, and how their failures are shown."""
 
 import signal
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -38,6 +39,7 @@ _OPTIONS = (
     click.option("--seeds", help="Seeds, parted by commas."),
     click.option("--runs-per-seed", type=click.IntRange(1), help="Games on each seed."),
     runs_dir_option,
+    click.option("--submit", is_flag=True, help="Send practice games, baselines and agents to the board too."),
     click.option("--no-submit", is_flag=True, help="Send nothing to a board on another machine."),
     click.option("--max-cost", type=click.FloatRange(0, min_open=True), help="Pause once this many dollars are spent."),
     click.option(
@@ -65,19 +67,25 @@ class Choices:
     no_submit: bool
     max_cost: float | None
     prompt_dir: Path | None
+    submit: bool = False
     games: int | None = None  # of a hosted bench
 
 
 @contextmanager
 def plain_errors(advice: str = "It is safe to run the same command again.") -> Iterator[None]:
-    """Faults become one line, and SIGTERM unwinds as Ctrl-C does, so that games and viewers are stopped."""
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    """Faults become one line, and SIGTERM or a closed terminal unwinds as Ctrl-C does, stopping games and viewers."""
+    endings = [signal.SIGTERM]
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as `nohup` leaves it
+        endings.append(signal.SIGHUP)
+    previous = {ending: signal.signal(ending, signal.default_int_handler) for ending in endings}
     try:
         yield
     except (Fault, SettingsError, ReleaseError) as error:
         raise click.ClickException(str(error)) from None
     except KeyboardInterrupt:
-        click.echo(f"\nInterrupted. {advice}", err=True)
+        with suppress(OSError):  # the terminal may be gone
+            click.echo(f"\nInterrupted. {advice}", err=True)
         raise click.exceptions.Exit(INTERRUPTED) from None
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for ending, handler in previous.items():
+            signal.signal(ending, handler)

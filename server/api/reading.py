@@ -14,7 +14,7 @@ from shared_scoring.version import VERSION
 @get("/healthz")
 async def health(request: AnyRequest) -> Health:
     await board_of(request).database.ping()
-    return Health(status="ok", version=VERSION)
+    return Health(status="ok", version=VERSION, watchers=board_of(request).feed.open_streams)
 
 
 @get("/api", media_type=MediaType.JSON)

@@ -17,6 +17,7 @@ class _CamelReply(Struct, frozen=True, kw_only=True, rename="camel"):
 class Health(_CamelReply, frozen=True, kw_only=True):
     status: str
     version: str
+    watchers: int  # the live streams that this process has open
 
 
 class GameSummary(StoredRun, frozen=True, kw_only=True):
