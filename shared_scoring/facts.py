@@ -15,7 +15,7 @@ from shared_scoring.catalog.cards import FACE_DOWN_KEY, FRONTS, STONE_KEY
 from shared_scoring.catalog.hands import HANDS
 from shared_scoring.catalog.packs import PACK_ARTWORKS
 from shared_scoring.phases import PACK, PLAIN_PACKS, SHOP, WITH_BLIND
-from shared_scoring.transcript import Blind, Card, PokerHand, State
+from shared_scoring.transcript import Blind, Blinds, Card, PokerHand, State
 
 PLAYING_CARD_KEYS = frozenset({*FRONTS, STONE_KEY})
 SHOWN_AS = " shown as "  # in the key of a card whose suit and rank are another's
@@ -122,7 +122,7 @@ def facts_of(states: Iterable[State]) -> list[Facts]:
         with_blind = phase in WITH_BLIND
         shop = state.shop if phase == SHOP else None  # balatrobot lets both linger after they have closed
         pack = state.pack if phase == PACK else None
-        blinds = state.blinds if with_blind else None
+        same_blinds = with_blind and last and found[-1].blinds and last.blinds == state.blinds
         found.append(
             Facts(
                 phase,
@@ -135,8 +135,8 @@ def facts_of(states: Iterable[State]) -> list[Facts]:
                 state.reroll_cost,
                 state.score.target if with_blind else 0.0,
                 _blind(state.blind) if with_blind and state.blind else None,
-                (_blind(blinds.small), _blind(blinds.big), _blind(blinds.boss)) if blinds else (),
-                tuple(sorted({*state.used_vouchers})),
+                found[-1].blinds if same_blinds else _blinds(state.blinds if with_blind else None),
+                tuple(sorted({*state.used_vouchers})) if state.used_vouchers else (),
                 found[-1].levels if last and last.poker_hands == state.poker_hands else _levels(state.poker_hands),
                 _held(state.hand_cards),
                 found[-1].jokers if last and last.jokers == state.jokers else _owned(state.jokers),
@@ -149,6 +149,10 @@ def facts_of(states: Iterable[State]) -> list[Facts]:
         )
         last = state
     return found
+
+
+def _blinds(blinds: Blinds | None) -> tuple[BlindFacts, ...]:
+    return (_blind(blinds.small), _blind(blinds.big), _blind(blinds.boss)) if blinds else ()
 
 
 def _blind(blind: Blind) -> BlindFacts:

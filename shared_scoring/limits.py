@@ -26,13 +26,22 @@ def broken_limit(json: bytes) -> str | None:
     # A short text cannot hold too many values, and is much quicker without its commas.
     marks = _outside_strings(json, _ALL_BUT_PUNCTUATION if len(json) > MAX_VALUES else _ALL_BUT_BRACKETS)
     steps, containers = marks.replace(b",", b""), marks.count(_OPEN)
-    if max(accumulate(memoryview(steps)[: 2 * MAX_CONTAINERS].cast("b")), default=0) > MAX_DEPTH:
+    if _is_too_deep(steps[: 2 * MAX_CONTAINERS]):
         return f"its JSON is nested too deeply: over {MAX_DEPTH} levels"
     if containers > MAX_CONTAINERS:
         return f"its JSON holds over {MAX_CONTAINERS:,} objects and lists"
     if marks.count(b",") + containers > MAX_VALUES:
         return f"its JSON holds over {MAX_VALUES:,} values"
     return None
+
+
+def _is_too_deep(steps: bytes) -> bool:
+    """Most containers hold no other. Taking those out costs at most one level, and leaves far less to add up."""
+    return _depth(steps.replace(_OPEN + _CLOSE, b"")) >= MAX_DEPTH and _depth(steps) > MAX_DEPTH
+
+
+def _depth(steps: bytes) -> int:
+    return max(accumulate(memoryview(steps).cast("b")), default=0)
 
 
 def _outside_strings(json: bytes, dropped: bytes) -> bytes:

@@ -121,4 +121,6 @@ def _request(move: Move) -> object:
         act = parse_act(move.tool, move.args)
     except BadAction:
         return move.tool
+    if not (act.cards or act.targets):
+        return act
     return replace(act, cards=tuple(sorted({*act.cards})), targets=tuple(sorted({*act.targets})))

@@ -1,14 +1,13 @@
 """LuaJIT's random generator, which the game seeds afresh for every draw.
 
 Stepping it in Python is slow. But a step only shifts and xors, so each output is the xor of what each byte of the
-seed would give alone, and a table of those answers a draw in 32 look-ups. Games on one seed draw the same
-numbers, and a track has only eight seeds, so the latest draws are kept too.
+seed would give alone, and a table of those answers a draw in 32 look-ups.
 """
 
 import struct
 from array import array
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from math import pi
 
 _WORDS = ((63, 31, 18), (58, 19, 28), (55, 24, 7), (47, 21, 8))  # k, q, t
@@ -24,13 +23,11 @@ _pack_words = struct.Struct("<4d").pack
 _unpack_outputs = struct.Struct(f"<{_TABLED}Q").unpack
 
 
-@lru_cache(maxsize=32_768)
 def first_number(seed: float) -> float:
     return _looked_up(seed, 1) * _SCALE
 
 
-@lru_cache(maxsize=2048)
-def numbers(seed: float, count: int) -> tuple[float, ...]:
+def numbers(seed: float, count: int) -> list[float]:
     """The first `count` numbers, each from 0 up to but not including 1."""
     outputs: Sequence[int]
     if count <= _TABLED:
@@ -38,7 +35,7 @@ def numbers(seed: float, count: int) -> tuple[float, ...]:
     else:
         words = struct.unpack("<4Q", _seed_bytes(seed))
         outputs = [a ^ b ^ c ^ d for a, b, c, d in zip(*map(_outputs, range(4), words, [count] * 4), strict=True)]
-    return tuple([output * _SCALE for output in outputs])
+    return [output * _SCALE for output in outputs]
 
 
 def _looked_up(seed: float, count: int) -> int:

@@ -1,4 +1,7 @@
-"""The game's named random streams. Each has its own state, lasts the whole run and never affects another."""
+"""The game's named random streams. Each has its own state, lasts the whole run and never affects another.
+
+Games on one seed draw the same numbers, and a track has only eight seeds, so the latest draws are cached.
+"""
 
 import re
 import struct
@@ -59,6 +62,28 @@ def to_13_places(fraction: float) -> float:
     return whole / 1e13 if rest < 0.49 else (whole + 1.0) / 1e13 if rest > 0.51 else round(fraction, 13)
 
 
+@lru_cache(maxsize=32_768)
+def _use(state: float, seed_hash: float) -> tuple[float, float, float]:
+    """A stream's next state, the value that seeds a fresh generator, and that generator's first number."""
+    state = to_13_places((2.134453429141 + state * 1.72431234) % 1.0)
+    value = (state + seed_hash) / 2.0
+    return state, value, first_number(value)
+
+
+def _permutation(rolls: Sequence[float]) -> list[int]:
+    """Of one card more than there are rolls."""
+    order = list(range(len(rolls) + 1))
+    for last, number in zip(range(len(rolls), 0, -1), rolls, strict=True):
+        other = int(number * (last + 1))
+        order[last], order[other] = order[other], order[last]
+    return order
+
+
+@lru_cache(maxsize=4096)
+def _seeded_permutation(value: float, size: int) -> Sequence[int]:
+    return tuple(_permutation(numbers(value, size - 1))) if size else ()
+
+
 class Streams:
     """Every method uses its stream once."""
 
@@ -70,17 +95,19 @@ class Streams:
 
     def advance(self, name: str) -> float:
         """The stream's next value, which seeds a fresh generator."""
-        state = self._states.get(name)
-        if state is None:
-            state = _first_state(self._seed, name)
-        self._states[name] = state = to_13_places((2.134453429141 + state * 1.72431234) % 1.0)
-        return (state + self._seed_hash) / 2.0
+        self._states[name], value, _ = _use(self._state(name), self._seed_hash)
+        return value
 
     def roll(self, name: str) -> float:
-        return first_number(self.advance(name))
+        self._states[name], _, number = _use(self._state(name), self._seed_hash)
+        return number
 
-    def series(self, name: str, count: int) -> list[float]:
-        return list(numbers(self.advance(name), count))
+    def _state(self, name: str) -> float:
+        state = self._states.get(name)
+        return _first_state(self._seed, name) if state is None else state
+
+    def permutation(self, name: str, size: int) -> Sequence[int]:
+        return _seeded_permutation(self.advance(name), size)
 
     def pick(self, name: str, options: Sequence[T]) -> T:
         return options[int(self.roll(name) * len(options))]
@@ -91,12 +118,7 @@ class Streams:
 
     def shuffled(self, name: str, cards: Iterable[N]) -> list[N]:
         order = sorted(cards, key=_by_id)
-        last = len(order)
-        for number in self.series(name, max(0, last - 1)):
-            other = int(number * last)
-            last -= 1
-            order[last], order[other] = order[other], order[last]
-        return order
+        return [order[place] for place in self.permutation(name, len(order))]
 
 
 class KeyedStreams(Streams):
@@ -120,6 +142,9 @@ class KeyedStreams(Streams):
 
     def roll(self, name: str) -> float:
         return self.series(name, 1)[0]
+
+    def permutation(self, name: str, size: int) -> Sequence[int]:
+        return _permutation(self.series(name, max(0, size - 1)))[:size]
 
     def series(self, name: str, count: int) -> list[float]:
         use = self._uses.get(name, 0)

@@ -23,16 +23,18 @@ class _Marks(NamedTuple):
     seal: str | None
     debuffed: bool
     face_down: bool
-    eternal: bool
-    perishable: int | None
-    rental: bool
-    free: bool
-    value_gained: int
-    priced_as_new: bool
+    # A card in hand has none of these.
+    eternal: bool = False
+    perishable: int | None = None
+    rental: bool = False
+    free: bool = False
+    value_gained: int = 0
+    priced_as_new: bool = False
 
 
 _Reader = Callable[[tuple[Any, ...]], CardFacts]
 _marks = attrgetter(*_Marks._fields)
+_marks_in_hand = attrgetter(*(name for name in _Marks._fields if name not in _Marks._field_defaults))
 
 
 def run_facts(run: Position) -> Facts:
@@ -56,7 +58,7 @@ def run_facts(run: Position) -> Facts:
         blinds,
         run.vouchers,
         _levels(*run.levels.values()),
-        tuple(map(_unpriced, map(_marks, run.hand))) if run.hand else (),
+        tuple(map(_unpriced, map(_marks_in_hand, run.hand))) if run.hand else (),
         tuple(map(owned, map(_marks, run.jokers))),
         tuple(map(owned, map(_marks, run.consumables))) if run.consumables else (),
         tuple(map(on_sale, map(_marks, shop.cards))) if shop else (),
@@ -89,7 +91,7 @@ def _priced(pricing: Pricing) -> tuple[_Reader, _Reader]:
     return owned, _reader(lambda it: pricing.to_buy(it.key, it.edition, it.rental, it.free))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def _blinds(
     ante: int, deck: str, stake: str, boss: str, small_tag: str, big_tag: str, *statuses: str
 ) -> tuple[BlindFacts, ...]:
@@ -100,7 +102,7 @@ def _blinds(
     )
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=1024)
 def _levels(*levels: int) -> tuple[Level, ...]:
     return tuple(map(_level, HANDS, levels))
 

@@ -37,13 +37,13 @@ def test_a_known_stream_is_unaffected_by_others():
 
 
 def test_known_numbers():
-    assert list(generator.numbers(0.5, 2)) == stepped(0.5, 2) == [0.09657393438653461, 0.96226945770684]
+    assert generator.numbers(0.5, 2) == stepped(0.5, 2) == [0.09657393438653461, 0.96226945770684]
 
 
 @pytest.mark.parametrize("seed", [0.0, 1e-13, 0.3141, 0.9999999999999])
 @pytest.mark.parametrize("count", [1, 51, 64, 65, 200])
 def test_tabled_and_untabled_numbers_are_the_generators(seed, count):
-    assert list(generator.numbers(seed, count)) == stepped(seed, count)
+    assert generator.numbers(seed, count) == stepped(seed, count)
     assert generator.first_number(seed) == stepped(seed, 1)[0]
 
 
