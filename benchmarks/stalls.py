@@ -80,7 +80,8 @@ def read_beside_idle_readers(running):
         for route in ["game", "transcript", "moves"] * 8:
             reader = stack.enter_context(socket.create_connection((address.hostname, address.port)))
             reader.sendall(f"GET /api/{route}?game={run_id} HTTP/1.1\r\nHost: board\r\n\r\n".encode())
-        return during(running, [lambda: time.sleep(4)], lambda: Client(url).time(f"/api/moves?game={run_id}&from=1"))
+            reader.recv(1)  # Its reply has begun.
+        return during(running, [lambda: time.sleep(2)], lambda: Client(url).time(f"/api/moves?game={run_id}&from=1"))
 
 
 def main():
