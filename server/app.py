@@ -9,10 +9,10 @@ from litestar import Litestar, Response
 from litestar.exceptions import HTTPException
 
 from server.api import downloads, games, hosted, live, log, reading, submitting
-from server.board import open_board
+from server.board import Removed, open_board
 from server.errors import DatabaseAway
 from server.http.bodies import ACCEPT_ENCODING
-from server.http.context import AnyRequest
+from server.http.context import AnyRequest, site_url
 from server.http.rate_limits import Limiter
 from server.http.request_log import logged, route_of
 from server.settings import Settings
@@ -48,7 +48,7 @@ def create_app(settings: Settings) -> Litestar:
     app = Litestar(
         route_handlers=[*_API, *pages.ROUTES, assets.static_file],
         lifespan=[lifespan],
-        exception_handlers={HTTPException: _refused, DatabaseAway: _away, Exception: _broken},
+        exception_handlers={Removed: _removed, HTTPException: _refused, DatabaseAway: _away, Exception: _broken},
         response_headers={"X-Content-Type-Options": "nosniff", **ACCEPT_ENCODING, **temporary},
         openapi_config=None,
         logging_config=None,
@@ -58,15 +58,26 @@ def create_app(settings: Settings) -> Litestar:
     return app
 
 
-def _failure(request: AnyRequest, status: int, message: str, headers: Mapping[str, str] | None = None) -> Response[Any]:
+def _failure(
+    request: AnyRequest,
+    status: int,
+    message: str,
+    headers: Mapping[str, str] | None = None,
+    log_path: str | None = None,
+) -> Response[Any]:
     """A page for a browser that asked for one, and JSON for all else."""
     if "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/api"):
-        return error_page(status, message, headers or {})
-    return Response(Failure(error=message), status_code=status, headers={**ACCEPT_ENCODING, **(headers or {})})
+        return error_page(status, message, headers or {}, log_path)
+    failure = Failure(error=message, log=log_path and site_url(request, log_path))
+    return Response(failure, status_code=status, headers={**ACCEPT_ENCODING, **(headers or {})})
 
 
 def _refused(request: AnyRequest, error: HTTPException) -> Response[Any]:
     return _failure(request, error.status_code, error.detail, error.headers)
+
+
+def _removed(request: AnyRequest, error: Removed) -> Response[Any]:
+    return _failure(request, error.status_code, error.detail, log_path=error.log_path)
 
 
 def _away(request: AnyRequest, error: DatabaseAway) -> Response[Any]:

@@ -18,12 +18,27 @@ from server.metrics import VERIFICATION_SECONDS
 from server.publishing.publisher import PROCESSES, PublicGame, Publisher, Withdrawn
 from server.reviewing.reviewer import Reviewer, open_reviewer
 from server.settings import Settings
-from server.store import releases, runs, transcripts
+from server.store import log, releases, runs, transcripts
 from server.store.database import Database, open_database
 from server.store.records import Admitted, StoredRun, View
 from shared_scoring.codec import printable
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Refusal
+
+_REMOVALS = {
+    "hide": "the maintainers have hidden this run",
+    "block": "the maintainers have blocked this run's submitter",
+    "purge": "the maintainers have deleted this game",
+    "void": "this hosted game is void",
+}
+
+
+class Removed(NotFoundException):
+    """The game is off the board, and the log says why."""
+
+    def __init__(self, removal: log.Removal) -> None:
+        super().__init__(f"{_REMOVALS[removal.act]}; entry {removal.entry_id} of the log says why")
+        self.log_path = removal.path
 
 
 @dataclass(frozen=True)
@@ -84,7 +99,8 @@ class Board:
         game_id = printable(game_id[:1_000])
         run = await runs.find(self.database, game_id) or await runs.find(self.database, redact(game_id))
         if run is None or (number := await transcripts.number_of(self.database, run.id)) is None:
-            raise _missing(game_id)
+            removal = await log.removal_of(self.database, game_id)
+            raise Removed(removal) if removal else _missing(game_id)
         return run, number
 
 

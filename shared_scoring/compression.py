@@ -1,5 +1,7 @@
-"""gzip and zstd, unpacked in bounded memory and time. The board and the runner's files share these limits."""
+"""gzip, zstd and xz, unpacked in bounded memory and time. The board and the runner's files share these limits."""
 
+import lzma
+import re
 import sys
 import zlib
 from typing import Literal
@@ -17,6 +19,8 @@ COMPRESSIONS: tuple[Compression, ...] = ("zstd", "gzip")  # the better first
 
 _GZIP_BITS = 16 + zlib.MAX_WBITS
 _STEP = 2**16  # fed at a time, since what follows the end of a frame is copied
+_XZ_MEMORY = 2**MAX_WINDOW_LOG + 2**21  # what `xz -9` needs
+_XZ_PADDING = re.compile(rb"\0*")
 _OTHER_ARCHIVES = {b"PK\x03\x04": "zip", b"BZh": "bzip2", b"7z\xbc\xaf": "7z", b"\xfd7zXZ\x00": "xz"}
 
 
@@ -38,7 +42,7 @@ def compression_of(data: bytes) -> Compression | None:
 
 
 def other_archive(data: bytes) -> str | None:
-    """The name of a well-known format that `decompress` does not read."""
+    """The name of a well-known format that is not among `COMPRESSIONS`."""
     return next((name for magic, name in _OTHER_ARCHIVES.items() if data.startswith(magic)), None)
 
 
@@ -46,7 +50,7 @@ def compress(data: bytes, compression: Compression, level: int = 6) -> bytes:
     return zstd.compress(data, level) if compression == "zstd" else zlib.compress(data, level, _GZIP_BITS)
 
 
-def decompress(data: bytes, compression: Compression, most: int = MAX_BODY_BYTES) -> bytes:
+def decompress(data: bytes, compression: Compression | Literal["xz"], most: int = MAX_BODY_BYTES) -> bytes:
     """Every frame in turn, stopping at the first byte too many."""
     pieces: list[bytes] = []
     room, place = most, 0
@@ -55,6 +59,8 @@ def decompress(data: bytes, compression: Compression, most: int = MAX_BODY_BYTES
             frame = (
                 zlib.decompressobj(_GZIP_BITS)
                 if compression == "gzip"
+                else lzma.LZMADecompressor(lzma.FORMAT_XZ, _XZ_MEMORY)
+                if compression == "xz"
                 else zstd.ZstdDecompressor(options={zstd.DecompressionParameter.window_log_max: MAX_WINDOW_LOG})
             )
             while not frame.eof:
@@ -64,10 +70,12 @@ def decompress(data: bytes, compression: Compression, most: int = MAX_BODY_BYTES
                 place += len(step) - len(frame.unused_data)
                 if (room := room - len(pieces[-1])) < 0:
                     raise PastLimit(f"too large: over {most // 2**20} MiB once unpacked")
+            if compression == "xz" and (padding := _XZ_PADDING.match(data, place)):
+                place = padding.end()
             if place == len(data):
                 return b"".join(pieces)
-    except (zlib.error, zstd.ZstdError) as error:
-        if "too much memory" in str(error):
-            raise PastLimit(f"too large: its zstd window is over {2**MAX_WINDOW_LOG // 2**20} MiB") from None
+    except (zlib.error, zstd.ZstdError, lzma.LZMAError) as error:
+        if "too much memory" in str(error) or "Memory usage limit" in str(error):
+            raise PastLimit(f"too large: its {compression} window is over {2**MAX_WINDOW_LOG // 2**20} MiB") from None
         raise BadCompression(f"damaged {compression}: {error}") from None
     raise PastLimit(f"too large: over {MAX_FRAMES:,} {compression} frames")

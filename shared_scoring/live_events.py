@@ -15,8 +15,9 @@ class _Event(Struct, tag_field="type", rename="camel"):
     ts: float
 
 
-class StateEvent(_Event, tag="state"):
+class StateEvent(_Event, tag="state", omit_defaults=True):
     state: State
+    paused: bool = False  # A result would tell Evalatro's readers that the game is over.
 
 
 class EventAction(Struct):
@@ -47,6 +48,10 @@ LiveEvent = StateEvent | DecisionEvent | ResultEvent
 
 def state_event(record: GameRecord, ts: int) -> StateEvent:
     return StateEvent(*_game(record), ts, record.state)
+
+
+def pause_event(record: GameRecord, ts: int) -> StateEvent:
+    return StateEvent(*_game(record), ts, record.state, paused=True)
 
 
 def decision_event(record: GameRecord, ts: int) -> DecisionEvent:

@@ -38,6 +38,7 @@ class Deduped(Struct, frozen=True, kw_only=True, rename="camel"):
     run_id: str | int
     url: str | None = None
     submitter: str | None = None  # the sender's pseudonym, whoever sent the run first
+    log: str | UnsetType = UNSET  # the address of the entry by which the maintainers took the run off the board
 
 
 class Failure(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel"):
@@ -49,6 +50,7 @@ class Failure(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="cam
     expected: str | None = None
     seen: str | None = None
     cause: str | None = None  # the likely one, where it is known
+    log: str | None = None  # for a game that the maintainers removed, the address of the entry that says why
 
 
 def stored_reply(verdict: Accepted, run_id: str, url: str) -> Stored:

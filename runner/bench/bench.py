@@ -16,14 +16,14 @@ from runner.faults import Fault, GameFault, ProviderFault
 from runner.games.hosted import Dealer
 from runner.games.link import GameLink
 from runner.play.loop import play_out
-from runner.play.session import now_ms
+from runner.play.session import Diverged, now_ms
 from runner.players.player import Player
 from runner.runs.folder import RunsFolder, Slot
 from runner.runs.hosted_game import open_recorded_game
 from runner.runs.journal import read_journal
 from runner.runs.recorded_game import Played, RecordedGame, failure
 from runner.settings import PlaySettings, SubmitSettings
-from shared_scoring.live_events import LiveEvent, decision_event, result_event, state_event
+from shared_scoring.live_events import LiveEvent, decision_event, pause_event, result_event, state_event
 from shared_scoring.referee.entries import Build
 from shared_scoring.referee.record import Ending, GameRecord
 from shared_scoring.transcript import Model, Move
@@ -81,7 +81,10 @@ class Bench:
                 ending = failure(fault, scrubber.text)
             finally:
                 game.close()
-        self.send_event(result_event(game.record, ending.outcome, now_ms()))
+        if ending.finished or isinstance(ending.fault, Diverged):
+            self.send_event(result_event(game.record, ending.outcome, now_ms()))
+        else:
+            self.send_event(pause_event(game.record, now_ms()))
         return game.end(ending)
 
     def _player_for(self, slot: Slot) -> tuple[Player, Build]:

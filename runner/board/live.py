@@ -1,11 +1,11 @@
-"""Telling boards of a game as it is played. Events are a courtesy: they are dropped before a game is slowed."""
+"""Telling boards of a game as it is played. Events wait for a board that is away, but a game never waits for them."""
 
 import threading
 import time
 from collections import deque
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Self
+from typing import NamedTuple, Self
 
 import httpx
 import msgspec
@@ -15,15 +15,17 @@ from runner.board.replies import status_line
 from runner.faults import RunnerFault
 from runner.settings import SubmitSettings
 from runner.support.connections import client_for
-from shared_scoring.live_events import LiveEvent
+from shared_scoring.live_events import LiveEvent, ResultEvent, StateEvent
 
 QUEUE_LENGTH = 1_000
 
 _PATH = "/ingest"
 _BATCH = 50
 _FLUSH_SECONDS = 1.0
+_RESTART_SECONDS = 8.0  # in place of that, for a board that took events and is still owed a game's last
 _GATHER_SECONDS = 0.05
-_REST_SECONDS = 2.0  # after a failure
+_REST_SECONDS = 0.5  # after a failure
+_TRY_AGAIN = (408, 429, 502, 503, 504)
 _TIMEOUT = 5.0
 
 
@@ -44,12 +46,13 @@ class LiveEvents:
         return self
 
     def __exit__(self, *_: object) -> None:
-        deadline = time.monotonic() + _FLUSH_SECONDS
+        started = time.monotonic()
         for courier in self._couriers:
             courier.closing.set()
         for courier in self._couriers:
-            courier.join(max(0, deadline - time.monotonic()))
-            courier.waiting.clear()
+            patience = max(_FLUSH_SECONDS, _RESTART_SECONDS if courier.owes_an_ending() else 0)
+            courier.join(max(0, started + patience - time.monotonic()))
+            courier.abandoned.set()
 
     def send(self, event: LiveEvent) -> None:
         """The caller has scrubbed it."""
@@ -59,35 +62,64 @@ class LiveEvents:
             encoded = msgspec.json.encode(event)
         except (TypeError, ValueError, OverflowError, RecursionError, msgspec.EncodeError):
             return
+        is_last = isinstance(event, ResultEvent) or (isinstance(event, StateEvent) and event.paused)
         for courier in self._couriers:
-            courier.waiting.append(encoded)
+            courier.add(_Waiting(encoded, is_last))
+
+
+class _Waiting(NamedTuple):
+    encoded: bytes
+    is_last: bool  # of its game: a result or a pause
 
 
 class _Courier(threading.Thread):
-    """One for each board, so that a slow board delays no other. A full queue loses its oldest event."""
+    """One for each board, so that a slow board delays no other. A full queue loses its oldest, but no game's last."""
 
     def __init__(self, url: httpx.URL, key: str | None) -> None:
         super().__init__(name="live-events", daemon=True)
-        self.waiting: deque[bytes] = deque(maxlen=QUEUE_LENGTH)
-        self.closing = threading.Event()
+        self.closing, self.abandoned = threading.Event(), threading.Event()
+        self._waiting: deque[_Waiting] = deque()
+        self._overtaken: deque[_Waiting] = deque(maxlen=QUEUE_LENGTH)  # last events that the queue had no room for
+        self._batch: list[_Waiting] = []
+        self._lock = threading.Lock()
+        self._was_heard = False
         self._url = url
         self._headers = HEADERS | ({"X-Ingest-Key": key} if key else {})
+
+    def add(self, event: _Waiting) -> None:
+        with self._lock:
+            self._waiting.append(event)
+            if len(self._waiting) > QUEUE_LENGTH and (oldest := self._waiting.popleft()).is_last:
+                self._overtaken.append(oldest)
+
+    def owes_an_ending(self) -> bool:
+        with self._lock:
+            return self._was_heard and any(event.is_last for event in (*self._batch, *self._overtaken, *self._waiting))
 
     def run(self) -> None:
         # A thread's exception would be printed over the game's progress.
         with suppress(Exception), client_for(self._url, headers=self._headers, timeout=_TIMEOUT) as client:
-            while self.waiting or not self.closing.is_set():
-                if len(self.waiting) < _BATCH:
+            while not self.abandoned.is_set() and (self._waiting or self._overtaken or not self.closing.is_set()):
+                if len(self._waiting) < _BATCH:
                     self.closing.wait(_GATHER_SECONDS)
-                batch = [self.waiting.popleft() for _ in range(min(_BATCH, len(self.waiting)))]
-                if batch and not self._post(client, batch) and self.closing.wait(_REST_SECONDS):
-                    return
+                self._take_batch()
+                while self._batch and not self._post(client):
+                    if (self.closing.is_set() and not self._was_heard) or self.abandoned.wait(_REST_SECONDS):
+                        return
 
-    def _post(self, client: httpx.Client, batch: list[bytes]) -> bool:
+    def _take_batch(self) -> None:
+        with self._lock:
+            queue = self._overtaken or self._waiting
+            self._batch = [queue.popleft() for _ in range(min(_BATCH, len(queue)))]
+
+    def _post(self, client: httpx.Client) -> bool:
+        """Whether the board has settled the batch. One that it refuses would be refused again."""
         try:
-            return client.post(self._url, content=b"[%b]" % b",".join(batch)).is_success
+            response = client.post(self._url, content=b"[%b]" % b",".join(event.encoded for event in self._batch))
         except httpx.HTTPError:
             return False
+        self._was_heard |= response.is_success
+        return response.status_code not in _TRY_AGAIN
 
 
 def why_no_events(board: str, key: str | None, submit_settings: SubmitSettings) -> str | None:

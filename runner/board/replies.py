@@ -28,6 +28,7 @@ class Receipt(msgspec.Struct, frozen=True, rename="camel"):
     url: str | None = None
     submitter: Any = None
     difference: Any = None
+    log: Any = None
 
 
 class Rejection(msgspec.Struct, frozen=True):

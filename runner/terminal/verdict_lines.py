@@ -41,6 +41,8 @@ def flag_line(code: str, move: int | None, message: str) -> str:
 
 def flag_lines(receipt: Receipt) -> list[str]:
     """Our board explains its flags, and Evalatro's only names them. Odd ones must not void a receipt."""
+    if isinstance(receipt.log, str):
+        return [f"  The maintainers have taken this run off the board. Their log says why: {printable(receipt.log)}"]
     flags = receipt.flag_details or receipt.flags
     if not isinstance(flags, list):
         return []

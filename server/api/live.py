@@ -13,6 +13,7 @@ from litestar.exceptions import (
 from litestar.response import Stream
 from litestar.types import ASGIApp, Receive, Scope, Send
 
+from server.api.replies import LiveRuns
 from server.board import Board
 from server.http.bodies import read_body
 from server.http.context import STREAM_PATHS, AnyRequest, board_of
@@ -20,6 +21,9 @@ from server.live.demo import demo_stream
 from server.live.ingest import MAX_BODY_BYTES, BadEvents, Ingested, read_events
 from server.store import events
 from server.support import retry
+from shared_scoring.codec import printable
+
+MAX_GAMES_ASKED = 40
 
 _EVENTS, _DEMO = STREAM_PATHS
 
@@ -38,6 +42,14 @@ async def ingest(request: AnyRequest) -> Ingested:
         raise ClientException(str(error)) from None
     await events.add(board.database, new)
     return Ingested(ok=True, count=len(new))
+
+
+@get("/api/live/runs")
+async def read_live_runs(request: AnyRequest) -> LiveRuns:
+    games = request.query_params.getall("game", [])
+    if len(games) > MAX_GAMES_ASKED:
+        raise ClientException(f"game: expected at most {MAX_GAMES_ASKED} of them, seen {len(games)}")
+    return LiveRuns(await events.runs_of(board_of(request).database, [printable(game) for game in games]))
 
 
 def _capped(app: ASGIApp) -> ASGIApp:
@@ -78,4 +90,4 @@ def _event_stream(messages: AsyncIterator[bytes]) -> Stream:
     return Stream(messages, media_type="text/event-stream", headers=headers)
 
 
-ROUTES = (ingest, read_live_events, read_demo_events)
+ROUTES = (ingest, read_live_runs, read_live_events, read_demo_events)

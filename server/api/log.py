@@ -4,6 +4,7 @@ from litestar import get
 from msgspec import Struct, structs
 
 from server.http.context import AnyRequest, board_of, query_of
+from server.judging.reasons import shown_reason
 from server.judging.redaction import redact
 from server.store import log
 
@@ -24,7 +25,9 @@ async def log_of(request: AnyRequest) -> Log:
     limit, before = query.number("limit", PAGE, 1, MAX_ENTRIES), query.number("before", NEWEST, 1, NEWEST)
     found = await log.before(board_of(request).database, before, limit + 1)
     entries = [
-        structs.replace(entry, subject=redact(entry.subject), detail=redact(entry.detail), reason=redact(entry.reason))
+        structs.replace(
+            entry, subject=redact(entry.subject), detail=redact(entry.detail), reason=shown_reason(entry.reason)
+        )
         for entry in found[:limit]
     ]
     return Log(entries, entries[-1].id if len(found) > limit else None)

@@ -11,7 +11,7 @@ import msgspec
 
 from server.api.games import MAX_WINDOW, WINDOW
 from server.api.log import MAX_ENTRIES, NEWEST, PAGE, Log
-from server.api.replies import Entries, Games, GameWithMoves, Health, LeaderboardFile, Moves, Verified
+from server.api.replies import Entries, Games, GameWithMoves, Health, LeaderboardFile, LiveRuns, Moves, Verified
 from server.http.query import MAX_GAMES, MAX_OFFSET, MAX_ROWS, MAX_TARGET_ANTE
 from server.leaderboard.rows import Leaderboard
 from server.live.ingest import MAX_EVENTS, Ingested
@@ -39,6 +39,7 @@ _REPLIES = (
     Verified,
     Health,
     Log,
+    LiveRuns,
     Ingested,
 )
 _TYPES = (Transcript, DealBody, MoveBody, HostedPosition, *_EVENTS, *_REPLIES)
@@ -161,6 +162,7 @@ def _gets() -> dict[str, Json]:
         _number("limit", "The most entries to give.", PAGE, 1, MAX_ENTRIES),
         _number("before", "Only entries with a lower id.", NEWEST, 1, NEWEST),
     )
+    on_live = _parameter("game", "A live event's `gameId`. It may be repeated.", default="")
     stream = "text/event-stream"
     return {
         "/api": _operation("readLeaderboard", "One track's leaderboard.", (Leaderboard,), bad, *view),
@@ -178,6 +180,7 @@ def _gets() -> dict[str, Json]:
         "/api/transcript": _operation("downloadTranscript", "A game's transcript.", (Transcript,), unknown, game),
         "/api/review": _operation("readReview", "A game's review.", (Review,), unknown | unreviewable, game),
         "/api/log": _operation("readLog", "What maintainers have done, newest first.", (Log,), bad, *entries),
+        "/api/live/runs": _operation("readLiveRuns", "The runs that games on Live became.", (LiveRuns,), bad, on_live),
         "/events": _operation("readEvents", "The live events.", stream, {400: "`Last-Event-ID` is not an id."}),
         "/events/demo": _operation("readDemoEvents", "A practice game's events.", stream, {}),
         "/healthz": _operation("health", "Whether the board and its database answer.", (Health,), {}),

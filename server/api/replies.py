@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct, field, structs
 
 from server.leaderboard.rows import Row
+from server.store.events import RunOfGame
 from server.store.records import StoredRun, View
 from shared_scoring.transcript import Move, State
 from shared_scoring.verdict import Accepted, Track
@@ -88,11 +89,24 @@ class Moves(_CamelReply, frozen=True, kw_only=True):
     next_state: State | None
 
 
+class LiveRuns(_CamelReply, frozen=True):
+    """The public runs of the games that were asked about. A game that has none is left out."""
+
+    runs: list[RunOfGame]
+
+
 class Verified(_CamelReply, frozen=True, kw_only=True):
-    """200: the board would accept this run. `finished` is about its outcome alone, `counts` about all of it."""
+    """200: the board would accept this run. `finished` is about its outcome alone, `counts` about all of it.
+
+    `stored` is the id under which the board has it already, and `repeats` that of an earlier run of the same game.
+    With either, sending it adds nothing that counts. `log` is the entry by which the stored run left the board.
+    """
 
     ok: bool = True
     verdict: Accepted
     finished: bool
     counts: bool
     ranked_seed: bool
+    stored: str | None = None
+    repeats: str | None = None
+    log: str | None = None

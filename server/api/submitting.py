@@ -2,16 +2,17 @@
 
 from litestar import Response, post
 from litestar.exceptions import ClientException, PermissionDeniedException
+from msgspec import UNSET
 from msgspec.structs import replace
 
 from server.api.replies import Verified
 from server.board import Board
 from server.http.bodies import read_body
-from server.http.context import AnyRequest, board_of, run_url
+from server.http.context import AnyRequest, board_of, run_url, site_url
 from server.http.request_log import note_duplicate
 from server.http.submitter_key import submitter_of
 from server.judging import dealt, quarantine
-from server.store import runs, submitters
+from server.store import log, runs, submitters
 from server.store.runs import Arrival
 from server.store.submitters import ANONYMOUS_ID, Submitter
 from shared_scoring.codec import MalformedTranscript
@@ -39,7 +40,7 @@ async def submit_run(request: AnyRequest) -> Response[Stored | Deduped | Failure
     if not isinstance(judged, Refusal) and judged.run.game == "hosted":
         earlier = await dealt.earlier_or_refusal(board.database, judged.run)
         if isinstance(earlier, str):
-            return _deduped(request, earlier, submitter)
+            return await _deduped(request, earlier, submitter)
         judged = earlier
     if isinstance(judged, Refusal):
         await _set_aside(board, body, submitter, judged.code, judged.move, judged.message)
@@ -49,7 +50,7 @@ async def submit_run(request: AnyRequest) -> Response[Stored | Deduped | Failure
     if arrival.blocked:
         raise await _turn_away(board, body, submitter, arrival.submitter_id or ANONYMOUS_ID)
     if arrival.earlier:
-        return _deduped(request, arrival.earlier, submitter)
+        return await _deduped(request, arrival.earlier, submitter)
     verdict = replace(judged.verdict, official=bool(arrival.official), flags=judged.verdict.flags + _flags(arrival))
     assert arrival.run_id
     reply = stored_reply(verdict, arrival.run_id, run_url(request, arrival.run_id))
@@ -60,25 +61,35 @@ async def submit_run(request: AnyRequest) -> Response[Stored | Deduped | Failure
 async def verify_run(request: AnyRequest) -> Response[Verified | Failure]:
     await request.app.state.limiter.check(request)
     try:
-        judged = await board_of(request).judge(await read_body(request))
+        judged = await board_of(request).judge(await read_body(request, xz=True))
     except MalformedTranscript as error:
         raise ClientException(str(error)) from None
     if isinstance(judged, Refusal):
         return Response(refusal_reply(judged), status_code=422)
     run = judged.verdict
+    stored, repeats = await runs.forerunners(board_of(request).database, judged)
     return Response(
         Verified(
             verdict=run,
             finished=run.outcome in SCORED_OUTCOMES,
-            counts=counts(run),
+            counts=counts(run) and not (stored or repeats or run.track.game == "hosted"),
             ranked_seed=run.seed in RANKED_SEEDS,
+            stored=stored,
+            repeats=repeats,
+            log=stored and await _log_url(request, stored),
         )
     )
 
 
-def _deduped(request: AnyRequest, run_id: str, submitter: Submitter) -> Response[Stored | Deduped | Failure]:
+async def _deduped(request: AnyRequest, run_id: str, submitter: Submitter) -> Response[Stored | Deduped | Failure]:
     note_duplicate(request.scope)
-    return Response(Deduped(run_id=run_id, url=run_url(request, run_id), submitter=submitter.pseudonym))
+    entry = await _log_url(request, run_id) or UNSET
+    return Response(Deduped(run_id=run_id, url=run_url(request, run_id), submitter=submitter.pseudonym, log=entry))
+
+
+async def _log_url(request: AnyRequest, run_id: str) -> str | None:
+    removal = await log.removal_of(board_of(request).database, run_id)
+    return site_url(request, removal.path) if removal else None
 
 
 def _flags(arrival: Arrival) -> tuple[Flag, ...]:

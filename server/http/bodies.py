@@ -1,6 +1,7 @@
 """Reading a request's body within the limits of size, time and memory, and unpacking it."""
 
 import asyncio
+from typing import Literal
 
 from litestar.exceptions import ClientException, HTTPException, ServiceUnavailableException
 
@@ -9,6 +10,7 @@ from server.support import retry
 from shared_scoring.compression import (
     COMPRESSIONS,
     BadCompression,
+    Compression,
     PastLimit,
     compression_of,
     decompress,
@@ -55,7 +57,7 @@ class _Share:
         self._uploads.held, self._bytes = held, size
 
 
-async def read_body(request: AnyRequest, most: int = MAX_BODY_BYTES) -> bytes:
+async def read_body(request: AnyRequest, most: int = MAX_BODY_BYTES, *, xz: bool = False) -> bytes:
     """The body, unpacked, or an HTTPException that names the limit. `most` holds both before and after unpacking."""
     declared = _declared_compression(request)
     length = request.headers.get("content-length", "")
@@ -68,7 +70,9 @@ async def read_body(request: AnyRequest, most: int = MAX_BODY_BYTES) -> bytes:
     body = await _receive(request, most, share)
 
     # The bytes decide: a proxy may unpack a body and leave its header, and `curl -T` sends a file with none.
-    compression = compression_of(body)
+    compression: Compression | Literal["xz"] | None = (
+        "xz" if xz and other_archive(body) == "xz" else compression_of(body)
+    )
     if compression is None:
         if archive := other_archive(body):
             raise _unsupported(f"the body is compressed with {archive}")

@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 class _Message(NamedTuple):
     id: int
     received_at: float
-    game_id: str
+    game: str  # its id's digest
     wire: bytes
 
 
@@ -50,7 +50,10 @@ class Feed:
         self._news.set()
 
     def purge(self, game_id: str) -> None:
-        self._messages = deque(message for message in self._messages if message.game_id != game_id)
+        self._drop(events.digest(game_id))
+
+    def _drop(self, game: str) -> None:
+        self._messages = deque(message for message in self._messages if message.game != game)
         self._bytes = sum(len(message.wire) for message in self._messages)
 
     async def catch_up(self) -> None:
@@ -83,16 +86,21 @@ class Feed:
         seen: Counter[str] = Counter()
         stale = set()
         for later, message in enumerate(reversed(self._messages)):
-            seen[message.game_id] += 1
-            if later >= RECENT and seen[message.game_id] > _RECENT_OF_A_GAME:
+            seen[message.game] += 1
+            if later >= RECENT and seen[message.game] > _RECENT_OF_A_GAME:
                 stale.add(message.id)
         return stale
 
     def _add(self, event: events.StoredEvent) -> None:
         if event.id <= self._newest:
             return
-        wire = f"id: {event.id}\nat: {event.received_at * 1000:.0f}\ndata: {event.body}\n\n".encode()
-        self._messages.append(_Message(event.id, event.received_at, event.game_id, wire))
+        if event.body in events.REMOVALS:
+            self._drop(game := event.game_id)
+            wire = f"id: {event.id}\nremoved: {game}\n\n".encode()  # With no data, it is no event to `EventSource`.
+        else:
+            game = events.digest(event.game_id)
+            wire = f"id: {event.id}\ngame: {game}\nat: {event.received_at * 1000:.0f}\ndata: {event.body}\n\n".encode()
+        self._messages.append(_Message(event.id, event.received_at, game, wire))
         self._bytes += len(wire)
         self._newest = event.id
         self._news.set()
@@ -128,7 +136,7 @@ async def _follow(feed: Feed, database: Database, url: str) -> None:
     woken, failing = asyncio.Event(), False
     while not feed.closed.is_set():
         try:
-            async with events.listening(url, woken.set, feed.purge) as check:
+            async with events.listening(url, woken.set) as check:
                 while not feed.closed.is_set():
                     woken.clear()
                     await check()

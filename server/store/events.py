@@ -1,28 +1,61 @@
 """Live events in PostgreSQL, through which every server of a board hears of them."""
 
+import hashlib
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import asynccontextmanager
 from datetime import timedelta
 from typing import NamedTuple
 
 import asyncpg
+from msgspec import Struct
 
 from server.store.database import Database
+from shared_scoring.verdict import SCORED_OUTCOMES
 
 MAX_ROWS = 2_000
 MAX_AGE = timedelta(hours=1)
 
 _CHANNEL = "live_events"
-_PURGED = "live_events_purged"
 _LOCK = int.from_bytes(b"antelive")
 _WAIT_SECONDS = 10
 
+# A game that is taken off Live leaves one of these bodies, under its id's digest, so every stream hears of it in turn.
+_HIDDEN, _PURGED = '{"type":"hidden"}', '{"type":"purged"}'
+REMOVALS = (_HIDDEN, _PURGED)
+
+# Whether a run is of the game `sent.game_id`. Anyone can name a run after a hosted game, but none is its run.
+_OF_THE_GAME = """
+    client_game_id = sent.game_id AND (game = 'hosted' OR NOT EXISTS (SELECT FROM hosted_games WHERE id = sent.game_id))
+"""
 # Writers take turns, so ids become visible in order, and a reader who has seen one has missed none before it.
-_ADD = """
+# An event that comes late must not bring back a game that the maintainers have removed.
+_ADD = f"""
 WITH turn AS MATERIALIZED (SELECT pg_advisory_xact_lock($1), pg_notify($2, ''))
 INSERT INTO live_events (game_id, body)
 SELECT game_id, body FROM turn, unnest($3::text[], $4::text[]) WITH ORDINALITY AS sent (game_id, body, place)
+WHERE game_id NOT IN (
+    SELECT game_id FROM (SELECT DISTINCT * FROM unnest($3::text[], $5::text[])) AS sent (game_id, digest)
+    WHERE digest IN (SELECT game_id FROM live_events WHERE body = '{_PURGED}')
+        OR (SELECT blocked FROM hosted_games JOIN submitters ON submitters.id = submitter_id
+            WHERE hosted_games.id = game_id)
+        OR (SELECT bool_and(hidden OR blocked) FROM runs JOIN submitters ON submitters.id = submitter_id
+            WHERE {_OF_THE_GAME})
+)
 ORDER BY place
+"""
+_REMOVE = """
+WITH turn AS MATERIALIZED (SELECT pg_advisory_xact_lock($1), pg_notify($2, ''))
+INSERT INTO live_events (game_id, body) SELECT $3, $4 FROM turn
+"""
+_GAMES_OF = f"""
+SELECT DISTINCT client_game_id FROM runs, LATERAL (SELECT client_game_id AS game_id) AS sent
+WHERE {_OF_THE_GAME} AND (runs.id = $1 OR submitter_id = $2 AND game_id IN (SELECT game_id FROM live_events))
+"""
+_RUNS = f"""
+SELECT game_id, run.* FROM unnest($1::text[]) AS sent (game_id), LATERAL (
+    SELECT id, outcome, outcome = ANY($2) AS finished FROM shown_runs WHERE {_OF_THE_GAME}
+    ORDER BY finished DESC, number LIMIT 1
+) AS run
 """
 _PRUNE = """
 DELETE FROM live_events WHERE id IN (
@@ -49,8 +82,23 @@ class StoredEvent(NamedTuple):
     body: str
 
 
+class RunOfGame(Struct, frozen=True, rename="camel"):
+    """The run that a game on Live became."""
+
+    game_id: str
+    run_id: str
+    outcome: str
+    finished: bool
+
+
+def digest(game_id: str) -> str:
+    """Stands for a game's id, which may be the very thing that a purge is to remove."""
+    return hashlib.sha256(game_id.encode()).hexdigest()[:24]
+
+
 async def add(database: Database, events: Sequence[NewEvent]) -> None:
-    await database.fetch(_ADD, _LOCK, _CHANNEL, [event.game_id for event in events], [event.body for event in events])
+    games, bodies = [event.game_id for event in events], [event.body for event in events]
+    await database.fetch(_ADD, _LOCK, _CHANNEL, games, bodies, [digest(game) for game in games])
     await prune(database)
 
 
@@ -58,9 +106,19 @@ async def prune(database: Database) -> None:
     await database.fetch(_PRUNE, MAX_ROWS, MAX_AGE)
 
 
-async def purge(database: Database, game_id: str) -> int:
-    """Delete a game's events, and have every server forget its own copy of them."""
-    await database.fetch("SELECT pg_notify($1, $2)", _PURGED, game_id)
+async def runs_of(database: Database, game_ids: Sequence[str]) -> list[RunOfGame]:
+    return [RunOfGame(*row) for row in await database.fetch(_RUNS, game_ids, list(SCORED_OUTCOMES))]
+
+
+async def hide_runs(database: Database, *, run_id: str | None = None, submitter_id: int | None = None) -> None:
+    """Take off Live the game of one run, or those of all of a submitter's runs."""
+    for (game_id,) in await database.fetch(_GAMES_OF, run_id, submitter_id):
+        await purge(database, game_id, for_good=False)
+
+
+async def purge(database: Database, game_id: str, *, for_good: bool = True) -> int:
+    """Delete a game's events, and have every server and open page forget its own copy of them."""
+    await database.fetch(_REMOVE, _LOCK, _CHANNEL, digest(game_id), _PURGED if for_good else _HIDDEN)
     return len(await database.fetch("DELETE FROM live_events WHERE game_id = $1 RETURNING id", game_id))
 
 
@@ -69,15 +127,12 @@ async def after(database: Database, last_id: int, limit: int) -> list[StoredEven
 
 
 @asynccontextmanager
-async def listening(
-    url: str, wake: Callable[[], None], forget: Callable[[str], None]
-) -> AsyncIterator[Callable[[], Awaitable[object]]]:
+async def listening(url: str, wake: Callable[[], None]) -> AsyncIterator[Callable[[], Awaitable[object]]]:
     """Call `wake` when events are added or the connection is lost. Gives a check that raises once it is lost."""
     connection = await asyncpg.connect(url, timeout=_WAIT_SECONDS, command_timeout=_WAIT_SECONDS)
     try:
         connection.add_termination_listener(lambda *_: wake())
         await connection.add_listener(_CHANNEL, lambda *_: wake())
-        await connection.add_listener(_PURGED, lambda *notice: forget(str(notice[-1])))
         yield lambda: connection.execute("SELECT 1")
     finally:
         connection.terminate()

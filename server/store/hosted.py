@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from server.store import log, runs
+from server.store import events, log, runs
 from server.store.database import Database
 from server.store.records import Admitted
 from server.store.submitters import Submitter
@@ -154,6 +154,7 @@ async def void(database: Database, place: Place, reason: str) -> bool:
             query = "UPDATE hosted_games SET status = 'void' WHERE number = $1 RETURNING id"
             game_id = (await transaction.fetch(query, place.number))[0][0]
             await log.add(transaction, "void", game_id, reason, "a hosted game, which counts for nothing")
+            await events.purge(transaction, game_id)
         return submitter_id is not None
 
 

@@ -24,12 +24,6 @@ async def purge_unfinished(database: Database, game_id: str, reason: str) -> Non
         await log.add(transaction, "purge", game_id, reason, "a hosted game that had not ended")
 
 
-async def take_run_off_live(database: Database, run_id: str) -> None:
-    query = "SELECT game.id FROM hosted_games AS game JOIN runs ON runs.number = run WHERE runs.id = $1"
-    for row in await database.fetch(query, run_id):
-        await events.purge(database, row[0])
-
-
 async def take_submitter_off_live(database: Database, submitter_id: int) -> None:
     for row in await database.fetch(_ON_LIVE, submitter_id):
-        await events.purge(database, row[0])
+        await events.purge(database, row[0], for_good=False)

@@ -57,7 +57,7 @@ async def mark_run(
             await copies.settle(transaction, await copies.families_of_run(transaction, run_id))
             await log.add(transaction, act, run_id, reason)
             if mark == "hidden" and value:
-                await hosted_moderation.take_run_off_live(transaction, run_id)
+                await events.hide_runs(transaction, run_id=run_id)
         return changed
 
 
@@ -89,6 +89,7 @@ async def mark_submitter(
             await log.add(transaction, act, pseudonym, reason)
             if mark == "blocked" and value:
                 await hosted_moderation.take_submitter_off_live(transaction, submitter_id)
+                await events.hide_runs(transaction, submitter_id=submitter_id)
         return pseudonym, changed
 
 
@@ -142,10 +143,13 @@ async def purge(database: Database, run_id: str, reason: str) -> Purged:
         await _release_handles(transaction, submitter_id)
         await transaction.fetch(_FORGET_ROW, model_id)
         await log.add(transaction, "purge", run_id, reason)
+        anothers = await transaction.fetch("SELECT FROM hosted_games WHERE id = $1", game_id)
+        removed = 0 if anothers else await events.purge(transaction, game_id)
         hidden = await transaction.fetch(_HIDE_DUPLICATES, run_id)
         for duplicate, why in hidden:
             await log.add(transaction, "hide", duplicate, reason, why)
-        return Purged(len(refused), await events.purge(transaction, game_id), freed, [row[0] for row in hidden])
+            await events.hide_runs(transaction, run_id=duplicate)
+        return Purged(len(refused), removed, freed, [row[0] for row in hidden])
 
 
 async def _release_handles(database: Database, submitter_id: int) -> None:

@@ -37,6 +37,13 @@ _ADD = f"""
     SELECT *, (SELECT official FROM run) FROM arrival
 """
 
+_FORERUNNERS = """
+    SELECT (
+        SELECT id FROM runs WHERE run_hash = $2 OR id = $1
+        ORDER BY run_hash <> $2, NOT EXISTS (SELECT FROM shown_runs WHERE number = runs.number), number LIMIT 1
+    ), original_of(9223372036854775807, false, $2, $3, $4)
+"""
+
 # An id exactly as the board gives it comes first, since links use it. Any other spelling may be a name, too.
 _MODEL = """
     SELECT model_id FROM (
@@ -70,6 +77,13 @@ async def add(database: Database, admitted: Admitted, submitter: Submitter | int
     moves = trail_columns(trail).values()
     arguments = (run.id, run.run_hash, *who, handle, *moves, packed, *(values[name] for name in _FIELDS))
     return Arrival(*(await database.fetch(_ADD, *arguments))[0])
+
+
+async def forerunners(database: Database, admitted: Admitted) -> tuple[str | None, str | None]:
+    """The id under which a run is stored already, or else that of the run which it would repeat. Nothing is written."""
+    run, trail = admitted.run, trail_columns(admitted.trail)
+    stored, repeats = (await database.fetch(_FORERUNNERS, run.id, run.run_hash, trail["trail"], trail["stem"]))[0]
+    return (stored, None) if stored else (None, repeats)
 
 
 async def find(database: Database, game_id: str) -> StoredRun | None:

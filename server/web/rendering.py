@@ -71,6 +71,8 @@ def html_page(html: str, status_code: int = 200) -> Response[str]:
     return Response(html, status_code=status_code, media_type=MediaType.HTML, headers=_HEADERS)
 
 
-def error_page(status: int, message: str, headers: Mapping[str, str]) -> Response[str]:
-    html = TEMPLATES.get_template("error.html").render(heading=HTTPStatus(status).phrase, message=message.rstrip("."))
+def error_page(status: int, message: str, headers: Mapping[str, str], log_path: str | None = None) -> Response[str]:
+    html = TEMPLATES.get_template("error.html").render(
+        heading=HTTPStatus(status).phrase, message=message.rstrip("."), log_path=log_path
+    )
     return Response(html, status_code=status, media_type=MediaType.HTML, headers={**headers, **_HEADERS})

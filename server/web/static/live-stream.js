@@ -18,9 +18,10 @@ async function* messages(body, onData) {
   }
 }
 
-// `onEvent` gets an event and when the board received it, by this browser's clock.
+// `onEvent` gets an event, when the board received it by this browser's clock, and the digest of its game's id.
+// `onRemoved` gets the digest of a game that has been taken off Live.
 // `onConnection` gets "open", "busy" or "lost".
-export async function watch(url, onEvent, onConnection) {
+export async function watch(url, onEvent, onRemoved, onConnection) {
   let lastId = null;
   for (let failures = 0; ; failures++) {
     const connection = new AbortController();
@@ -41,9 +42,10 @@ export async function watch(url, onEvent, onConnection) {
         failures = 0;
         onConnection("open");
         const skew = Date.now() - Date.parse(response.headers.get("Date")) || 0;
-        for await (const { id, at, data } of messages(response.body, alive)) {
+        for await (const { id, at, game, removed, data } of messages(response.body, alive)) {
           lastId = id ?? lastId;
-          if (data) onEvent(JSON.parse(data), at ? Number(at) + skew : Date.now());
+          if (data) onEvent(JSON.parse(data), at ? Number(at) + skew : Date.now(), game);
+          if (removed) onRemoved(removed);
         }
       }
     } catch (error) {

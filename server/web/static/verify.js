@@ -1,54 +1,47 @@
-// Sends a chosen or dropped file to /api/verify, and shows the verdict. What the file says only ever becomes text.
-const [input, drop, status, verdict] = ["file", "drop", "status", "verdict"].map((id) => document.getElementById(id));
+// Sends each chosen or dropped file to /api/verify, and shows its verdict. What a file says only ever becomes text.
+const [input, drop, results, template] = ["file", "drop", "results", "result"].map((id) => document.getElementById(id));
 const MOST_BYTES = Number(input.dataset.mostBytes);
-const TOO_LARGE = `it is larger than ${MOST_BYTES / 2 ** 20} MiB`;
-const GAME_NAMES = JSON.parse(verdict.dataset.gameNames);
-const GZIP = "1f8b";
-const XZ = "fd377a585a00";
+const GAME_NAMES = JSON.parse(template.dataset.gameNames);
+const LONGEST_WAIT_SECONDS = 60;
 const ARCHIVES = { "504b0304": "zip", "425a68": "bzip2", "377abcaf": "7z" };
 
 class Unreadable extends Error {}
 
+// The board unpacks it, within its limits.
 async function contentOf(file) {
   const head = await file.slice(0, 6).arrayBuffer().catch(() => {
     throw new Unreadable("it is a folder, or the browser may not open it");
   });
   const magic = Array.from(new Uint8Array(head), (byte) => byte.toString(16).padStart(2, "0")).join("");
-  if (magic === XZ) {
-    throw new Unreadable("browsers cannot unpack xz. Unpack it with “xz -dk FILE”, or give it to “runner verify FILE”");
-  }
   for (const [start, kind] of Object.entries(ARCHIVES)) {
     if (magic.startsWith(start)) throw new Unreadable(`it is a ${kind} file. Unpack it first`);
   }
-  if (file.size > MOST_BYTES) throw new Unreadable(TOO_LARGE);
-  return magic.startsWith(GZIP) ? gunzip(file) : file;
+  if (file.size > MOST_BYTES) throw new Unreadable(`it is larger than ${MOST_BYTES / 2 ** 20} MiB`);
+  return file;
 }
 
-// Stops at the limit, since a small file can unpack to more than the tab can hold.
-async function gunzip(file) {
-  const reader = file.stream().pipeThrough(new DecompressionStream("gzip")).getReader();
-  const chunks = [];
-  for (let size = 0; size <= MOST_BYTES; size += chunks.at(-1).length) {
-    const { done, value } = await reader.read().catch(() => {
-      throw new Unreadable("it is a damaged gzip file");
-    });
-    if (done) return new Blob(chunks);
-    chunks.push(value);
+// Many files can use up the board's allowance, which soon comes back.
+async function send(file) {
+  for (let tries = 1; ; tries++) {
+    const response = await fetch("/api/verify", { method: "POST", body: await contentOf(file) });
+    const wait = Number(response.headers.get("Retry-After"));
+    if (response.status !== 429 || !wait || wait > LONGEST_WAIT_SECONDS || tries === 3) return response;
+    await new Promise((resume) => setTimeout(resume, wait * 1000));
   }
-  await reader.cancel();
-  throw new Unreadable(`${TOO_LARGE} once unpacked`);
 }
 
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 const titled = (word) => word.slice(0, 1) + word.slice(1).toLowerCase();
 
-function accepted({ verdict: run, finished, counts, rankedSeed }) {
+function accepted({ verdict: run, finished, counts, rankedSeed, stored, repeats, log }) {
   const { track, tally, difference } = run;
   const hosted = track.game === "hosted";
   const flags = run.flags.map(({ code, move, message }) => [
     `flag:${code}`,
     (move === null ? "" : `Move ${move + 1}: `) + (message || "No detail"),
   ]);
+  const earlier = stored ?? repeats;
+  const fresh = !finished ? "unfinished" : counts ? "counts" : "leftOut";
   return {
     accepted: true,
     score: run.score.toFixed(1),
@@ -64,9 +57,12 @@ function accepted({ verdict: run, finished, counts, rankedSeed }) {
     [run.outcome]: true,
     [run.evidence]: true,
     [run.official ? "official" : "community"]: true,
-    [hosted ? "hosted" : !finished ? "unfinished" : counts ? "counts" : "leftOut"]: true,
+    [log ? "removed" : stored ? "stored" : hosted ? "hosted" : repeats ? "repeat" : fresh]: true,
+    earlier,
+    earlierPage: earlier && `/game/${encodeURIComponent(earlier)}`,
+    log,
     submitted: !hosted,
-    otherSeed: !hosted && finished && !rankedSeed,
+    otherSeed: !hosted && !earlier && finished && !rankedSeed,
     difference,
     differencePlace: difference?.field.startsWith("opening ") ? "" : `At move ${difference?.move + 1}.`,
     differenceMessage: difference?.message,
@@ -78,7 +74,7 @@ function accepted({ verdict: run, finished, counts, rankedSeed }) {
 // Gives a tone, a sentence about the file, and the values for the page's slots.
 async function judge(file) {
   try {
-    const response = await fetch("/api/verify", { method: "POST", body: await contentOf(file) });
+    const response = await send(file);
     const reply = await response.json();
     if (response.ok) {
       return reply.verdict.evidence === "replayed"
@@ -97,27 +93,32 @@ async function judge(file) {
   }
 }
 
-function show(file, tone, sentence, values) {
+function show(result, file, tone, sentence, values) {
+  const [status, verdict] = result.children;
   const name = document.createElement("bdi");
   name.textContent = file.name;
-  status.className = `name notice ${tone}`;
+  status.className = `status name notice ${tone}`;
   status.replaceChildren(name, ` ${sentence}`);
   verdict.hidden = !values;
   for (const slot of verdict.querySelectorAll("[data-text]")) slot.textContent = values?.[slot.dataset.text] ?? "";
+  for (const link of verdict.querySelectorAll("[data-href]")) link.href = values?.[link.dataset.href] ?? "";
   for (const part of verdict.querySelectorAll("[data-if]")) part.hidden = !values?.[part.dataset.if];
 }
 
-let latest;
-async function verify(file) {
-  if (!file) return;
-  latest = file;
-  show(file, "", "is being checked…");
-  const result = await judge(file);
-  if (latest === file) show(file, ...result);
+// The newest files come first on the page. They are sent one at a time.
+let queue = Promise.resolve();
+function verify(files) {
+  const added = Array.from(files, (file) => {
+    const result = template.content.firstElementChild.cloneNode(true);
+    show(result, file, "", "is being checked…");
+    queue = queue.then(async () => show(result, file, ...(await judge(file))));
+    return result;
+  });
+  results.prepend(...added);
 }
 
 input.addEventListener("change", () => {
-  verify(input.files[0]);
+  verify(input.files);
   input.value = ""; // so that the same file can be chosen again after an edit
 });
 // The whole page takes a drop, or a near miss would make the browser leave it for the file.
@@ -129,5 +130,5 @@ document.addEventListener("dragleave", () => drop.classList.remove("over"));
 document.addEventListener("drop", (event) => {
   event.preventDefault();
   drop.classList.remove("over");
-  verify(event.dataTransfer.files[0]);
+  verify(event.dataTransfer.files);
 });

@@ -8,6 +8,7 @@ import httpx
 from runner.board import live
 from runner.board.live import QUEUE_LENGTH, LiveEvents
 from runner.settings import SubmitSettings
+from shared_scoring.live_events import ResultEvent
 from shared_scoring.transcript import Chips
 from tests.boards import wait_until
 
@@ -26,7 +27,7 @@ def listener(status=200, gate=None):
             posts.append((self.path, self.headers["X-Ingest-Key"], events))
             if gate:
                 gate.wait()
-            self.send_response(status)
+            self.send_response(status() if callable(status) else status)
             self.send_header("Location", "/elsewhere")
             self.end_headers()
 
@@ -79,6 +80,30 @@ def test_a_stalled_board_costs_only_the_oldest_events():
         gate.set()
         wait_until(lambda: len(received(posts)) > QUEUE_LENGTH)
         assert [event["step"] for event in received(posts)] == [-1, *range(QUEUE_LENGTH, 2 * QUEUE_LENGTH)]
+
+
+def test_events_wait_for_a_board_that_is_away_and_no_result_is_crowded_out(monkeypatch):
+    monkeypatch.setattr(live, "_REST_SECONDS", 0.01)
+    monkeypatch.setattr(live, "_FLUSH_SECONDS", 0)
+    away, taken = threading.Event(), []
+
+    def status():
+        if away.is_set():
+            return 503
+        taken.extend(posts[-1][2])
+        return 200
+
+    with listener(status) as (url, posts), LiveEvents([(url, None)], ON) as events:
+        events.send({"step": -2})
+        wait_until(lambda: taken)
+        away.set()
+        events.send({"step": -1})
+        wait_until(lambda: len(posts) > 2)
+        events.send(ResultEvent("game", "model", "SEED", 1, "lost", False, 1, 1, 4))
+        for step in range(QUEUE_LENGTH + 5):
+            events.send({"step": step})
+        threading.Timer(0.1, away.clear).start()
+    assert [event.get("step", "result") for event in taken] == [-2, -1, "result", *range(5, QUEUE_LENGTH + 5)]
 
 
 def test_a_redirect_is_not_followed_and_nothing_is_printed(capfd):

@@ -84,7 +84,7 @@ def test_a_purge_leaves_only_a_log_entry(database):
         assert client.get(f"/api/game?game={run}").status_code == 200
         assert "Quarantined copies: 1. Live events: 1. Repeats freed: 1." in act(database, "purge", run, "--yes")
         assert client.get(f"/api/game?game={run}").status_code == 404
-        wait_until(lambda: not feed._messages)
+        wait_until(lambda: [b"removed: " in message.wire for message in feed._messages] == [True])
         assert (counted(client), logged(client)) == ({"test-model": 1}, [("purge", run)])
     for (table,) in sql(database, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'"):
         assert not sql(database, f"SELECT FROM {table} AS it WHERE it::text LIKE '%private%'"), table

@@ -8,6 +8,7 @@ import msgspec
 from playwright.sync_api import expect
 
 from shared_scoring.codec import MAX_BODY_BYTES
+from shared_scoring.compression import compress
 from shared_scoring.flags import FLAGS
 from tests.games import honest_body, impossible_body, judge
 from tests.server.web.filling import HOSTILE
@@ -32,9 +33,9 @@ def test_a_gzip_file_is_judged_and_not_stored(site, page):
     chooser.value.set_files(
         {"name": "a.json.gz", "mimeType": "application/gzip", "buffer": gzip.compress(encode(body))}
     )
-    expect(page.get_by_role("status")).to_contain_text("a.json.gz is accepted: the replay reproduced")
+    expect(page.get_by_role("status").first).to_contain_text("a.json.gz is accepted: the replay reproduced")
     expect(page.locator("[data-text=score]")).to_have_text(f"{judge(body).score:.1f}")
-    expect(page.locator("#verdict .badge:visible")).to_have_text(["lost", "replayed", "community"])
+    expect(page.locator(".verdict .badge:visible")).to_have_text(["lost", "replayed", "community"])
     expect(page.get_by_text("It would count toward")).to_be_visible()
     assert httpx.get(f"{site.url}/api/games?model=never-stored").json()["games"] == []
 
@@ -50,9 +51,9 @@ def test_a_dropped_file_shows_its_difference_and_flags_as_text(site, page):
         [encode(body).decode(), HOSTILE],
     )
     page.dispatch_event("#drop", "drop", {"dataTransfer": transfer})
-    expect(page.get_by_role("status")).to_have_text(f"{HOSTILE} is accepted, but the replay differs from it.")
-    expect(page.locator("#difference")).to_contain_text(judge(body).difference.message)
-    flag = page.locator("#flags .notice:visible", has_text=FLAGS["record_mismatch"])
+    expect(page.get_by_role("status").first).to_have_text(f"{HOSTILE} is accepted, but the replay differs from it.")
+    expect(page.locator(".difference")).to_contain_text(judge(body).difference.message)
+    flag = page.locator(".flags .notice:visible", has_text=FLAGS["record_mismatch"])
     expect(flag).to_contain_text(HOSTILE)
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
@@ -72,21 +73,43 @@ def test_an_unreadable_file_says_why(site, page):
     for content, reason in [
         (b"", "it is empty"),
         (b"{}", "not a transcript"),
-        (lzma.compress(b"{}"), "xz -dk FILE"),
+        (lzma.compress(b"{}")[:-4], "damaged xz"),
         (b"PK\x03\x04...", "a zip file"),
-        (gzip.compress(b"{}")[:-5], "a damaged gzip file"),
+        (gzip.compress(b"{}")[:-5], "damaged gzip"),
         (gzip.compress(bytes(MAX_BODY_BYTES + 1), 1), "once unpacked"),
     ]:
         choose(page, content)
-        expect(page.get_by_role("status")).to_contain_text(reason)
-        expect(page.locator("#verdict")).to_be_hidden()
+        expect(page.get_by_role("status").first).to_contain_text(reason)
+        expect(page.locator(".verdict").first).to_be_hidden()
     forgive(page, 400)
+    forgive(page, 413)
 
 
 def test_the_route_gives_the_verifiers_own_verdict(site):
     body = honest_body("OTHER")
     reply = httpx.post(f"{site.url}/api/verify", json=body).json()
     verdict = msgspec.json.decode(encode(judge(body)))
-    assert reply == {"ok": True, "verdict": verdict, "finished": True, "counts": True, "rankedSeed": False}
+    new = {"stored": None, "repeats": None, "log": None}
+    assert reply == {"ok": True, "verdict": verdict, "finished": True, "counts": True, "rankedSeed": False} | new
     packed = httpx.post(f"{site.url}/api/verify", content=gzip.compress(encode(body)))
     assert packed.json() == reply
+
+
+def test_every_dropped_file_is_read_however_it_is_packed(site, page):
+    body = encode(honest_body(model="packed"))
+    files = {
+        "a.xz": lzma.compress(body[:99]) + bytes(4) + lzma.compress(body[99:], preset=0),
+        "b.gz": gzip.compress(body[:99]) + gzip.compress(body[99:]),
+        "c.zst": compress(body, "zstd"),
+        "d.gz": gzip.compress(body.decode().encode("utf-16")),
+    }
+    page.goto(f"{site.url}/verify")
+    making = """files => {
+        const sent = new DataTransfer();
+        for (const [name, bytes] of files) sent.items.add(new File([new Uint8Array(bytes)], name));
+        return sent;
+    }"""
+    for names in (["d.gz"], ["a.xz", "b.gz", "c.zst"]):
+        transfer = page.evaluate_handle(making, [[name, list(files[name])] for name in names])
+        page.dispatch_event("#drop", "drop", {"dataTransfer": transfer})
+    expect(page.get_by_role("status")).to_contain_text([f"{name} is accepted" for name in files])
