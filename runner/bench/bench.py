@@ -13,7 +13,7 @@ from runner.bench.matrix import own_slot
 from runner.board.hosted import HostedGames
 from runner.board.viewer import Viewer
 from runner.faults import Fault, GameFault, ProviderFault
-from runner.games.hosted import Dealer
+from runner.games.hosted import DealerClient
 from runner.games.link import GameLink
 from runner.play.loop import play_out
 from runner.play.session import Diverged, now_ms
@@ -54,7 +54,9 @@ class Bench:
     def label(self, slot: Slot) -> str:
         return f"{self.entrant.name}, {slot.label}" if self.has_rivals else slot.label
 
-    def play(self, slot: Slot, link: GameLink | Dealer, interrupted: Callable[[], bool] = lambda: False) -> Played:
+    def play(
+        self, slot: Slot, link: GameLink | DealerClient, interrupted: Callable[[], bool] = lambda: False
+    ) -> Played:
         """The caller has claimed the slot. A fault is returned, not raised, once there is a game to keep."""
         if link.kind != slot.track.game:
             raise GameFault(f"this job's game is {link.kind}, but the first job's is {slot.track.game}")

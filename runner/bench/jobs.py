@@ -8,7 +8,7 @@ from queue import Empty, SimpleQueue
 from runner.bench.bench import Bench
 from runner.bench.plan import Fixture
 from runner.faults import Fault, GameFault
-from runner.games.hosted import Dealer
+from runner.games.hosted import DealerClient
 from runner.games.link import GameLink
 from runner.runs.folder import Slot
 from runner.runs.recorded_game import Played, failure
@@ -18,7 +18,7 @@ _GAME_FAULTS_IN_A_ROW = 2  # then the job's game is taken to be gone
 _POLL_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits
 _PARTING_SECONDS = 1.0
 
-Seats = Callable[[int], AbstractContextManager[GameLink | Dealer]]
+Seats = Callable[[int], AbstractContextManager[GameLink | DealerClient]]
 
 
 def play_slots(

@@ -13,7 +13,7 @@ from runner.board.client import TEMPORARY, BoardClient, NotDelivered
 from runner.board.keys import NoKey, key_for
 from runner.board.replies import explanation, status_line
 from runner.faults import BoardFault
-from runner.games.hosted import Dealer, UnknownGame, VoidGame
+from runner.games.hosted import DealerClient, UnknownGame, VoidGame
 from runner.settings import SubmitSettings
 from runner.support.addresses import board_address, is_loopback
 from shared_scoring.hosted import EXPIRY_DAYS, DealBody, HostedPosition, MoveBody
@@ -59,7 +59,7 @@ class HostedGames:
         )
 
     @contextmanager
-    def seat(self, job: int) -> Iterator[Dealer]:
+    def seat(self, job: int) -> Iterator[DealerClient]:
         try:
             board = BoardClient(self._settings, retries=_FIRST_RETRIES, on_wait=self._on_wait, key=self._key)
         except NotDelivered as error:
@@ -68,7 +68,7 @@ class HostedGames:
             yield _BoardDealer(board, self.address, must_last=not self.may_be_temporary)
 
 
-class _BoardDealer(Dealer):
+class _BoardDealer(DealerClient):
     def __init__(self, board: BoardClient, address: str, *, must_last: bool = True) -> None:
         self._board, self._address, self._must_last = board, address, must_last
 

@@ -17,7 +17,7 @@ from runner.board.hosted import HostedGames
 from runner.client.actions import Action, agent_model, decision_of
 from runner.client.resources import LEFT, Resources
 from runner.faults import ModelFault, RunnerFault
-from runner.games.hosted import Dealer
+from runner.games.hosted import DealerClient
 from runner.games.link import GameLink
 from runner.games.spec import GameMode
 from runner.play.loop import tidy
@@ -115,7 +115,7 @@ class GameClient:
         elif resume and not (seed and self._folder):
             raise ModelFault("BAD_ARGS", "`resume` needs the game's seed, and a client that keeps its games")
 
-        def open_game(link: GameLink | Dealer, stack: ExitStack) -> RecordedGame:
+        def open_game(link: GameLink | DealerClient, stack: ExitStack) -> RecordedGame:
             slot = Slot(self._model.model_id, Track(link.kind, *track), chosen, 0)
             if self._folder:
                 slot = stack.enter_context(self._folder.claim_repeat(slot, resume=resume or self.is_hosted))

@@ -24,7 +24,7 @@ except ModuleNotFoundError as error:
 from runner.client.inspect_player import InspectPlayer
 from runner.client.resources import LEFT, Resources
 from runner.faults import Fault, RunnerFault
-from runner.games.hosted import Dealer
+from runner.games.hosted import DealerClient
 from runner.games.link import GameLink
 from runner.games.spec import GameSpec
 from runner.play.loop import tidy
@@ -165,7 +165,7 @@ async def _play(terms: _Terms, state: TaskState) -> None:
 
 
 def _open(
-    terms: _Terms, player: InspectPlayer, state: TaskState, link: GameLink | Dealer, stack: ExitStack
+    terms: _Terms, player: InspectPlayer, state: TaskState, link: GameLink | DealerClient, stack: ExitStack
 ) -> RecordedGame:
     settings, model, seed = terms.settings, player.model, str(state.sample_id)
     folder = RunsFolder(settings.runs_dir)

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from runner.board.hosted import OPEN_GAME, HostedGames
-from runner.games.hosted import Dealer
+from runner.games.hosted import DealerClient
 from runner.games.link import GameLink
 from runner.games.opening import open_games
 from runner.games.seats import SeatSource
@@ -38,7 +38,7 @@ class Resources:
         twin.game, twin.ending = self.game and self.game.copy(), self.ending
         return twin
 
-    def begin(self, open_game: Callable[[GameLink | Dealer, ExitStack], RecordedGame]) -> None:
+    def begin(self, open_game: Callable[[GameLink | DealerClient, ExitStack], RecordedGame]) -> None:
         """Leave the last game, and seat a new one. The stack is closed when that one ends."""
         self._end(LEFT)
         self.game = self.ending = self.path = None

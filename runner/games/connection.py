@@ -19,7 +19,7 @@ ALLOWED_METHODS = frozenset({"start", "menu", "health", "gamestate", *(action.me
 _ERROR_NAMES: dict[int, str] = {code: name for name, code in ERROR_CODES.items()}
 
 
-class NoAnswer(Exception):
+class ReplyLost(Exception):
     """The request may have arrived, but no reply to it did."""
 
 
@@ -53,7 +53,7 @@ class Connection:
         self._ids = itertools.count(1)
 
     def call(self, method: str, params: Json, timeout: float) -> Json:
-        """Raises RpcError, NoAnswer or GameFault. The socket is closed in any case: balatrobot serves one at a time."""
+        """Raises RpcError, ReplyLost or GameFault. The socket is closed in any case: balatrobot serves one at a time."""
         if method not in ALLOWED_METHODS:
             raise ValueError(f"the runner never sends `{method}` to a game")
         id_ = next(self._ids)
@@ -66,7 +66,7 @@ class Connection:
         except (msgspec.DecodeError, RecursionError) as error:
             raise self._unusable(f"the reply to `{method}` is not JSON-RPC ({error})") from None
         if reply.id not in (id_, None):
-            raise NoAnswer("a reply to another request came")
+            raise ReplyLost("a reply to another request came")
         if reply.error:
             code = reply.error.code
             raise RpcError(code, _ERROR_NAMES.get(code, f"error {code}"), reply.error.message)
@@ -88,9 +88,9 @@ class Connection:
                 with http.getresponse() as response:
                     return response.read()
             except TimeoutError:
-                raise NoAnswer(f"no reply came in {timeout:g} s") from None
+                raise ReplyLost(f"no reply came in {timeout:g} s") from None
             except (OSError, IncompleteRead):
-                raise NoAnswer("the connection broke before the reply") from None
+                raise ReplyLost("the connection broke before the reply") from None
             except HTTPException:
                 raise self._unusable("the reply is not HTTP") from None
 

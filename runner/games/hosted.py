@@ -15,7 +15,7 @@ class VoidGame(GameFault):
     """The board has dropped the game for good."""
 
 
-class Dealer(ABC):
+class DealerClient(ABC):
     """Every request is safe to repeat. Any may raise BoardFault. A dealer belongs to one thread at a time."""
 
     kind: Literal["hosted"] = "hosted"

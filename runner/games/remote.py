@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from runner.faults import GameFault, ModelFault
-from runner.games.connection import Connection, NoAnswer
+from runner.games.connection import Connection, ReplyLost
 from runner.games.hangs import leaves_a_call_waiting, may_hang
 from runner.games.link import REFUSALS, GameLink, Json, failure, variant_params
 from runner.games.pace import DEFAULT_PACE, Pace
@@ -87,7 +87,7 @@ class RemoteLink(GameLink):
         try:
             timeout = self._pace.known_hang if foreseen else self._pace.reply
             reply = _state_in(self._connection.call(method, params, timeout))
-        except NoAnswer as cause:
+        except ReplyLost as cause:
             silent, when = True, f"{when}, to which {cause}"
             self._distrust()
         except RpcError as error:
@@ -124,7 +124,7 @@ class RemoteLink(GameLink):
         """Send `menu` or `start`. The caller reads the state to learn whether it worked."""
         try:
             self._connection.call(method, params, self._pace.reply)
-        except NoAnswer:
+        except ReplyLost:
             self._distrust()
             self.needs_restart = True
         except RpcError as error:
@@ -187,7 +187,7 @@ class RemoteLink(GameLink):
                 if is_its_own(result := self._connection.call(method, {}, self._pace.read)):
                     return result
                 problem = "it answers some other call"
-            except NoAnswer as cause:
+            except ReplyLost as cause:
                 problem = str(cause)
             except RpcError as error:
                 problem = f"{error.name}: {error.message}"

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from runner.faults import GameFault
 from runner.games.connection import NotListening
-from runner.games.hosted import Dealer
+from runner.games.hosted import DealerClient
 from runner.games.link import GameLink
 from runner.games.pace import Pace
 from runner.games.practice import PracticeLink
@@ -19,7 +19,7 @@ class GameSource(Protocol):
 
 
 class SeatSource(Protocol):
-    def seat(self, job: int) -> AbstractContextManager[GameLink | Dealer]:
+    def seat(self, job: int) -> AbstractContextManager[GameLink | DealerClient]:
         """As `GameSource`, though a board may deal the game."""
 
 

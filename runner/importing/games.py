@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from runner.importing.ending import UnknownEnd, final_state
 from runner.importing.rows import transcript_of, with_summary
-from runner.importing.store import Row, Skipped, StoredGame
+from runner.importing.store import EvalatroGame, Row, Skipped
 from runner.privacy import Scrubber
 from runner.terminal.verdict_lines import refusal_detail
 from shared_scoring.codec import MAX_BODY_BYTES, MalformedTranscript, decode_transcript
@@ -29,7 +29,7 @@ class Imported:
     shortened: str | None = None  # what to tell the user, if it was
 
 
-def import_game(game: StoredGame, model_ids: Mapping[str, str], scrubber: Scrubber) -> Imported:
+def import_game(game: EvalatroGame, model_ids: Mapping[str, str], scrubber: Scrubber) -> Imported:
     """The same rows, ids and secrets always give the same bytes. Raises Skipped."""
     transcript = scrubber.transcript(transcript_of(game, model_ids))
     unknown_end = None

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from runner.importing.store import Row, Skipped, StoredGame
+from runner.importing.store import EvalatroGame, Row, Skipped
 from shared_scoring.codec import readable_json
 from shared_scoring.transcript import MAX_MOVES, Move, Transcript
 from shared_scoring.verdict import Accepted
@@ -18,7 +18,7 @@ _USAGE = ("tokensIn", "tokensOut", "costUsd")
 _BLANK_SUMMARY = {"maxAnte": 0, "finalRound": 0, "finalMoney": 0, "won": False, "outcome": "error", "score": 0}
 
 
-def transcript_of(game: StoredGame, model_ids: Mapping[str, str]) -> Transcript:
+def transcript_of(game: EvalatroGame, model_ids: Mapping[str, str]) -> Transcript:
     """`model_ids` is by case-folded name, since the store has a model's name alone. Raises Skipped."""
     if len(game.moves) > MAX_MOVES:
         raise Skipped(f"it has {len(game.moves):,} moves, and a transcript holds at most {MAX_MOVES:,}")

@@ -42,7 +42,7 @@ class Skipped(Exception):
 
 
 @dataclass(frozen=True)
-class StoredGame:
+class EvalatroGame:
     run: Row
     moves: list[Row]
 
@@ -64,7 +64,7 @@ class Store:
             )
         ]
 
-    def game(self, game_id: object) -> StoredGame:
+    def game(self, game_id: object) -> EvalatroGame:
         try:
             runs, moves = self._rows("runs", game_id), self._rows("moves", game_id)
         except sqlite3.Error as error:
@@ -75,7 +75,7 @@ class Store:
             raise Skipped("it has moves but no row in `runs`: Evalatro was stopped during it, or is still playing it")
         if not moves:
             raise Skipped("it has no moves")
-        return StoredGame(runs[-1], moves)
+        return EvalatroGame(runs[-1], moves)
 
     def _rows(self, table: str, game_id: object) -> list[Row]:
         names = self._columns[table]

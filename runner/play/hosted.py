@@ -3,7 +3,7 @@
 import msgspec
 
 from runner.faults import BoardFault, ModelFault
-from runner.games.hosted import Dealer
+from runner.games.hosted import DealerClient
 from runner.privacy import Scrubber
 from shared_scoring.hosted import MAX_MOVE_BYTES, HostedPosition, MoveBody
 from shared_scoring.referee.record import GameRecord
@@ -15,7 +15,7 @@ _NO_ACTION = ("no_tool_call", "parse_error")
 
 
 class HostedSeat:
-    def __init__(self, dealer: Dealer, position: HostedPosition, scrubber: Scrubber) -> None:
+    def __init__(self, dealer: DealerClient, position: HostedPosition, scrubber: Scrubber) -> None:
         self._dealer, self.position, self.scrubber = dealer, position, scrubber
         self.settings: ModelSettings | None = None  # those under which the next move was decided
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from runner.faults import BoardFault, Fault, RunnerFault
-from runner.games.hosted import Dealer, UnknownGame, VoidGame
+from runner.games.hosted import DealerClient, UnknownGame, VoidGame
 from runner.games.link import GameLink
 from runner.play.hosted import HostedSeat
 from runner.play.session import now_ms
@@ -29,7 +29,7 @@ _UNSEEN = Decision(tool="unseen")  # stands in the journal for a move that only 
 
 
 def open_recorded_game(
-    link: GameLink | Dealer,
+    link: GameLink | DealerClient,
     slot: Slot,
     folder: RunsFolder | None,
     settings: PlaySettings,
@@ -44,7 +44,7 @@ def open_recorded_game(
     """The slot's game, at whichever kind of seat the link gives. `model` is already scrubbed."""
     kind: type[RecordedGame]
     seat: GameLink | HostedSeat
-    if isinstance(link, Dealer):
+    if isinstance(link, DealerClient):
         assert folder
         submitter = submitter and scrubber.text(submitter)[:_LONGEST_HANDLE]
         kind, seat = HostedGame, _take_seat(link, slot, folder, model, build, submitter, scrubber)
@@ -63,7 +63,7 @@ def open_slots(folder: RunsFolder, series: str) -> Iterator[tuple[Slot, GameReco
                 yield Slot(record.model.model_id, track, series, repeat, kept_as=name), record
 
 
-def resign(dealer: Dealer, slot: Slot, folder: RunsFolder, record: GameRecord, scrubber: Scrubber) -> Played:
+def resign(dealer: DealerClient, slot: Slot, folder: RunsFolder, record: GameRecord, scrubber: Scrubber) -> Played:
     """One of `open_slots`. A fault is returned, not raised."""
     began = record.began
     try:
@@ -86,7 +86,7 @@ def resign(dealer: Dealer, slot: Slot, folder: RunsFolder, record: GameRecord, s
 
 
 def _take_seat(
-    dealer: Dealer,
+    dealer: DealerClient,
     slot: Slot,
     folder: RunsFolder,
     model: Model,

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from runner.faults import Fault, GameFault
-from runner.games.connection import Connection, NoAnswer, NotListening
+from runner.games.connection import Connection, NotListening, ReplyLost
 from runner.games.pace import DEFAULT_PACE
 from runner.games.spawn.files import file_errors, shown
 from runner.games.spawn.ports import require_free
@@ -99,7 +99,7 @@ def _port(request: Request) -> SetupFinding:
         health = Connection(spec.port).call("health", {}, DEFAULT_PACE.read)
     except NotListening:
         return SetupFinding("missing", f"nothing listens on {spec.port}", fix)
-    except (NoAnswer, RpcError, GameFault):
+    except (ReplyLost, RpcError, GameFault):
         return SetupFinding("missing", f"what listens on {spec.port} does not answer as balatrobot", fix)
     who = "the practice table" if health.get("engine") == PRACTICE_ENGINE else "balatrobot"
     return SetupFinding("present", f"{who} answers on {spec.port}")

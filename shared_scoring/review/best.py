@@ -21,14 +21,14 @@ _ROUNDING_MARGIN = 1e-9
 Places = tuple[int, ...]
 
 
-class Comparison(NamedTuple):
+class BestPlay(NamedTuple):
     played: Worth
     best: Worth
     best_places: Places  # those played, unless others are worth more
     bounded: tuple[Bound, ...]
 
 
-def compare(run: Position, trials: Trials, played: Places, most_scorings: int = MOST_SCORINGS) -> Comparison:
+def compare(run: Position, trials: Trials, played: Places, most_scorings: int = MOST_SCORINGS) -> BestPlay:
     """The most promising selections are scored first, in case the work runs out."""
     huge = len(run.hand) > LARGEST_HAND
     rough: dict[Places, Worth] = {}
@@ -47,7 +47,7 @@ def compare(run: Position, trials: Trials, played: Places, most_scorings: int = 
         "selections": huge or len(rough) < len(candidates),
         "chance": any(worth.sampled for worth in (own, best, *rough.values())),
     }
-    return Comparison(own, best, best_places, tuple(bound for bound, met in bounds.items() if met))
+    return BestPlay(own, best, best_places, tuple(bound for bound, met in bounds.items() if met))
 
 
 def _finalists(trials: Trials, rough: dict[Places, Worth]) -> Iterator[tuple[Places, Worth]]:

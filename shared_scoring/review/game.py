@@ -10,7 +10,7 @@ from shared_scoring.review.course import course_of
 from shared_scoring.review.illegal import illegal_cause
 from shared_scoring.review.losses import ShopExit, causes_of_loss, shop_exit
 from shared_scoring.review.money import MoneyMove, money_by_ante, payment_for, spending, trade_in
-from shared_scoring.review.plays import Choice, review_play, weigh
+from shared_scoring.review.plays import Weighed, review_play, weigh
 from shared_scoring.review.results import (
     REVIEW_VERSION,
     IllegalMoves,
@@ -108,7 +108,7 @@ class _Reviewer:
             jokers=tuple(self._trades),
         )
 
-    def _choice(self, game: Game, act: Act) -> Choice | None:
+    def _choice(self, game: Game, act: Act) -> Weighed | None:
         run = game.run
         if act.tool != "play_hand" or run.phase != HAND:
             return None

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from shared_scoring.catalog.names import name_of
 from shared_scoring.game.play import PlayedHand
 from shared_scoring.game.position import Position
-from shared_scoring.review.best import MOST_SCORINGS, Comparison, Places, compare
+from shared_scoring.review.best import MOST_SCORINGS, BestPlay, Places, compare
 from shared_scoring.review.results import MISTAKES, Judgement, PlayReview, ScoringStep, figure
 from shared_scoring.review.trial import Trials
 
@@ -16,7 +16,7 @@ GAME_SCORINGS = 400_000
 FEW_SCORINGS = 300
 
 
-class Choice(NamedTuple):
+class Weighed(NamedTuple):
     """A selection as it stood before it was played."""
 
     places: Places
@@ -25,14 +25,14 @@ class Choice(NamedTuple):
     needed: float
     hands_left: int
     discards_left: int
-    comparison: Comparison | None = None  # None if something was face down
+    comparison: BestPlay | None = None  # None if something was face down
     best_hand: PlayedHand | None = None
     scorings: int = 0  # the work that it took
 
 
-def weigh(run: Position, places: Places, scorings_so_far: int = 0) -> Choice:
+def weigh(run: Position, places: Places, scorings_so_far: int = 0) -> Weighed:
     counters, blind = run.round, run.blinds[run.stage].name
-    choice = Choice(places, run.ante, blind, run.target - counters.chips, counters.hands_left, counters.discards_left)
+    choice = Weighed(places, run.ante, blind, run.target - counters.chips, counters.hands_left, counters.discards_left)
     if any(item.face_down for item in (*run.hand, *run.jokers)):
         return choice
     trials = Trials(run)
@@ -41,7 +41,7 @@ def weigh(run: Position, places: Places, scorings_so_far: int = 0) -> Choice:
     return choice._replace(comparison=comparison, best_hand=best_hand, scorings=trials.scorings)
 
 
-def review_play(move: int, choice: Choice, play: PlayedHand, *, game_over: bool) -> PlayReview:
+def review_play(move: int, choice: Weighed, play: PlayedHand, *, game_over: bool) -> PlayReview:
     comparison, best_hand = choice.comparison, choice.best_hand
     facts = PlayReview(
         move=move,
@@ -76,7 +76,7 @@ def review_play(move: int, choice: Choice, play: PlayedHand, *, game_over: bool)
     )
 
 
-def _judgement(comparison: Comparison, needed: float, scored: float, last: bool) -> Judgement:
+def _judgement(comparison: BestPlay, needed: float, scored: float, last: bool) -> Judgement:
     """The seed's own roll can excuse a play, by beating the blind, but never counts against it."""
     if scored >= needed:
         return "beat_blind"

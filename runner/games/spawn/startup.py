@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from runner.faults import GameFault
-from runner.games.connection import Connection, NoAnswer, NotListening
+from runner.games.connection import Connection, NotListening, ReplyLost
 from runner.games.pace import Pace
 from runner.games.spawn.files import shown
 from runner.rpc import RpcError
@@ -16,7 +16,7 @@ def await_menu(process: subprocess.Popen[bytes], port: int, log: Path, seconds: 
     connection, deadline = Connection(port), pace.clock() + seconds
     phase = None
     while (status := process.poll()) is None:
-        with suppress(NotListening, NoAnswer, RpcError):
+        with suppress(NotListening, ReplyLost, RpcError):
             if (phase := connection.call("gamestate", {}, pace.read).get("state")) == MENU:
                 return
         if pace.clock() >= deadline:

@@ -27,7 +27,7 @@ class Marks(NamedTuple):
     points: Markup
 
 
-class Fold(msgspec.Struct, frozen=True):
+class OtherEntries(msgspec.Struct, frozen=True):
     """A row's other entries."""
 
     count: int
@@ -35,14 +35,14 @@ class Fold(msgspec.Struct, frozen=True):
     first: list[Row]
 
 
-def fold_of(entries: Sequence[SummedRow]) -> Fold:
+def fold_of(entries: Sequence[SummedRow]) -> OtherEntries:
     others = [entry.row for entry in entries[1:]]
     means = [row.avg_score for row in others if row.avg_score is not None]
-    return Fold(len(others), (min(means), max(means)) if means else (), others[:_MOST_FOLDED])
+    return OtherEntries(len(others), (min(means), max(means)) if means else (), others[:_MOST_FOLDED])
 
 
 def table_rows(
-    rows: Iterable[Row], folds: Mapping[str, Fold], view: View, axis: Axis, ranks: bool, columns: int
+    rows: Iterable[Row], folds: Mapping[str, OtherEntries], view: View, axis: Axis, ranks: bool, columns: int
 ) -> Markup:
     """`folds` is by the leading entry's id."""
 
@@ -51,7 +51,7 @@ def table_rows(
         own = f"<tr>{_rank_cell(row) if ranks else ''}{cells}</tr>"
         if row.entry_id not in folds:
             return own
-        fold = _rendered("leaderboard_fold.html", msgspec.msgpack.encode(folds[row.entry_id]), Fold, view=view)
+        fold = _rendered("leaderboard_fold.html", msgspec.msgpack.encode(folds[row.entry_id]), OtherEntries, view=view)
         return f'{own}<tr class="fold">{"<td></td>" * ranks}<td colspan="{columns - ranks}">{fold}</td></tr>'
 
     return Markup("".join(map(html, rows)))
@@ -76,5 +76,5 @@ def _key(row: Row) -> bytes:
 
 
 @lru_cache(maxsize=_KEPT)
-def _rendered(template: str, row: bytes, kind: type[Row | Fold] = Row, **values: object) -> str:
+def _rendered(template: str, row: bytes, kind: type[Row | OtherEntries] = Row, **values: object) -> str:
     return TEMPLATES.get_template(template).render(values, row=msgspec.msgpack.decode(row, type=kind))
