@@ -53,7 +53,7 @@ class Connection:
         self._ids = itertools.count(1)
 
     def call(self, method: str, params: Json, timeout: float) -> Json:
-        """Raises RpcError, ReplyLost or GameFault. The socket is closed in any case: balatrobot serves one at a time."""
+        """Raises RpcError, ReplyLost or GameFault. The socket is always closed: balatrobot serves one at a time."""
         if method not in ALLOWED_METHODS:
             raise ValueError(f"the runner never sends `{method}` to a game")
         id_ = next(self._ids)
