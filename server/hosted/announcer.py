@@ -7,11 +7,14 @@ from typing import Any
 
 import msgspec
 
+from server.errors import DatabaseAway
 from server.judging.pool import Judges
+from server.live.feed import happens
 from server.live.ingest import for_viewers
 from server.store import events
 from server.store.database import Database
 from server.store.events import NewEvent
+from server.support import retry
 from shared_scoring.live_events import LiveEvent, StateEvent
 
 PAUSE_SECONDS = 0.25
@@ -27,7 +30,7 @@ class Announcer:
         self._redactors = redactors
         self._database = database
         self._waiting: dict[str, deque[LiveEvent]] = {}
-        self._news = asyncio.Event()
+        self._news, self._closing = asyncio.Event(), asyncio.Event()
 
     def tell(self, event: LiveEvent) -> None:
         if event.game_id not in self._waiting and len(self._waiting) >= _MOST_GAMES:
@@ -38,18 +41,33 @@ class Announcer:
         queue.append(event)
         self._news.set()
 
+    def close(self) -> None:
+        """`run` sends what waits, and returns."""
+        self._closing.set()
+        self._news.set()
+
     async def run(self) -> None:
-        while True:
+        while self._waiting or not self._closing.is_set():
             await self._news.wait()
             self._news.clear()
             batch, self._waiting = self._waiting, {}
+            if not batch:
+                continue
             try:
                 told = [event for queue in batch.values() for event in queue]
                 words = await self._redactors.run(_redacted, [_words(event) for event in told])
-                await events.add(self._database, await asyncio.to_thread(list, map(_shown, told, words)))
+                await self._store(await asyncio.to_thread(list, map(_shown, told, words)))
             except Exception as error:
                 logger.warning("hosted games' live events were dropped: %s", type(error).__name__)
-            await asyncio.sleep(PAUSE_SECONDS)
+            await happens(self._closing, within=PAUSE_SECONDS)
+
+    async def _store(self, shown: list[NewEvent]) -> None:
+        while True:
+            try:
+                return await events.add(self._database, shown)
+            except DatabaseAway:
+                if await happens(self._closing, within=retry.AFTER_LOSS):
+                    raise
 
 
 def _words(event: LiveEvent) -> dict[str, Any]:

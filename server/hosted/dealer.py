@@ -211,12 +211,14 @@ async def open_dealer(database: Database, judges: Judges, redactors: Judges) -> 
                 logger.warning("hosted games were not swept: %s", type(error).__name__)
             await asyncio.sleep(SWEEP_SECONDS)
 
-    tasks = [asyncio.create_task(sweep()), asyncio.create_task(dealer.announcer.run())]
+    tasks = sweeping, announcing = asyncio.create_task(sweep()), asyncio.create_task(dealer.announcer.run())
     try:
         yield dealer
     finally:
-        for task in tasks:
-            task.cancel()
+        sweeping.cancel()
+        dealer.announcer.close()
+        await asyncio.wait([announcing], timeout=3)
+        announcing.cancel()
         await asyncio.wait(tasks, timeout=1)
 
 

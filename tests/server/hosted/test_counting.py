@@ -178,6 +178,8 @@ def test_live_shows_a_game_redacted_until_its_submitter_is_blocked(hosted_databa
     last = player.resign(player.move(player.deal(), reasoning=f"my key is {key}")).json()
     wait_until(lambda: "result" in [event["type"] for event in shown()])
     *_, decision, state, result = events = shown()
+    [run] = player.client.get("/api/live/runs", params={"game": last["gameId"]}).json()["runs"]
+    assert (run["runId"], run["finished"]) == (last["runId"], True)
     assert (decision["action"]["tool"], state["state"], result["outcome"]) == ("select_blind", last["state"], "stuck")
     assert key not in str(events) and last["seed"] not in str(events)
     act(hosted_database, "block", player.pseudonym)

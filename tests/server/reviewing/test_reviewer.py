@@ -75,7 +75,7 @@ def test_a_reader_gets_the_review_at_once_and_moderation_reaches_it(client, data
     assert client.get("/api/review", params={"game": body["runRecord"]["gameId"]}).content == reply.content
 
     act(database, "hide", run)
-    assert client.get(f"/api/review?game={run}").json()["error"] == f"no game has the id {run!r}"
+    assert client.get(f"/api/review?game={run}").json()["log"].endswith("#entry-1")
     act(database, "purge", run, "--yes")
     assert not sql(database, "SELECT * FROM reviews")
 

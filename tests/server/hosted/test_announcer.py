@@ -1,0 +1,31 @@
+import asyncio
+from contextlib import closing
+
+from server.errors import DatabaseAway
+from server.hosted import announcer
+from server.judging.pool import Judges
+from shared_scoring.live_events import ResultEvent
+
+
+def test_events_outlast_a_lost_database_and_are_sent_before_the_board_stops(monkeypatch):
+    faults, stored = [DatabaseAway("away")], []
+
+    async def add(_, events):
+        if faults:
+            raise faults.pop()
+        stored.extend(event.game_id for event in events)
+
+    async def play(it):
+        running = asyncio.create_task(it.run())
+        it.tell(ResultEvent("first", "model", "", 1, "lost", False, 1, 1, 4))
+        while not stored:
+            await asyncio.sleep(0.01)
+        it.tell(ResultEvent("last", "model", "", 1, "lost", False, 1, 1, 4))
+        it.close()
+        await running
+
+    monkeypatch.setattr(announcer.events, "add", add)
+    monkeypatch.setattr(announcer.retry, "AFTER_LOSS", 0)
+    with closing(Judges(0)) as redactors:
+        asyncio.run(asyncio.wait_for(play(announcer.Announcer(None, redactors)), 10))
+    assert stored == ["first", "last"]
