@@ -32,6 +32,10 @@ def scripted_board(monkeypatch, waits):
     board = SimpleNamespace(replies=[], requests=[])
 
     class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response_only(404)
+            self.end_headers()
+
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
             board.requests.append(SimpleNamespace(path=self.path, headers=self.headers, body=body))
