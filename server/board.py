@@ -66,10 +66,10 @@ class Board:
 
     async def every_row(self, view: View) -> list[Row]:
         """`leaderboard` gives a model once, and so can hide a row whose runs were all left out."""
-        return (await self.rankings.read(view)).rows
+        return [own[0].published for own in (await self.rankings.read(view)).entries.values()]
 
     async def every_entry(self, view: View) -> list[Row]:
-        return [entry.row for entry in (await self.rankings.read(view)).every_entry()]
+        return [entry.published for entry in (await self.rankings.read(view)).every_entry()]
 
     async def public_game(self, game_id: str) -> tuple[StoredRun, PublicGame]:
         """The routes' only way to a stored transcript. The run is looked up every time."""

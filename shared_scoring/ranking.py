@@ -30,6 +30,7 @@ TRUSTED = "trusted"  # the one submitter that all trusted submitters count as
 # Means are rounded far below what is shown, so that the order of additions cannot break a tie.
 _DIGITS = 9
 _ID_DIGITS = 20
+_FEWEST_TO_JUDGE = 3  # shared seeds, or hosted games of each side
 
 Status = Literal["ranked", "provisional", "unranked"]
 STATUSES: tuple[Status, ...] = ("ranked", "provisional", "unranked")
@@ -101,7 +102,7 @@ class Standing(Struct, frozen=True, kw_only=True):
     variance: float | None = None  # over a hosted entry's games
     since: float = 0  # when it came to its status
     rank: int | None = None
-    interval: tuple[float, float] | None = None  # 95%; there is none for one seed
+    interval: tuple[float, float] | None = None  # 95%; there is none for one seed, or for a few that agree
     rank_range: tuple[int, int] | None = None
     self_reported: bool = True  # otherwise the entry is the trusted submitters'
 
@@ -115,11 +116,17 @@ class Comparison(Struct, frozen=True, kw_only=True):
 
     differences: dict[str, float]  # by seed; empty for hosted entries
     mean: float | None
-    interval: tuple[float, float] | None  # 95%; there is none for fewer than two seeds
+    interval: tuple[float, float] | None  # 95%; there is none for one seed, or for a few that agree
+    too_few: bool = False
+
+    @property
+    def telling(self) -> bool:
+        """Whether there is enough to say that the two differ, or that they agree."""
+        return self.interval is not None and not self.too_few
 
     @property
     def significant(self) -> bool:
-        return self.interval is not None and not self.interval[0] <= 0 <= self.interval[1]
+        return self.telling and self.interval is not None and not self.interval[0] <= 0 <= self.interval[1]
 
 
 def counts(run: Accepted, *, repeats: bool = False, vouched: bool = False, all_runs: bool = False) -> bool:
@@ -173,7 +180,9 @@ def compare(first: Standing, second: Standing) -> Comparison:
         half = welch_margin(_sample(first), _sample(second))
     else:
         mean, half = fmean(differences.values()) if differences else None, margin(list(differences.values()))
-    return Comparison(differences=differences, mean=mean, interval=_interval(mean, half, least=-100.0))
+    size = min(first.games, second.games) if first.row.hosted else len(differences)
+    interval = _interval(mean, half, least=-100.0)
+    return Comparison(differences=differences, mean=mean, interval=interval, too_few=size < _FEWEST_TO_JUDGE)
 
 
 def _over_seeds(row: RowKey, cells: Sequence[Cell]) -> Standing:
@@ -210,7 +219,7 @@ def _over_games(row: RowKey, cells: Sequence[Cell]) -> Standing:
         games=games,
         variance=variance,
         since=max(counted_at[: RANKED_GAMES if ranked else 1], default=0),
-        interval=_interval(mean, None if variance is None else critical_value(games - 1) * sqrt(variance / games)),
+        interval=_interval(mean, Sample(games, variance or 0.0).margin),
     )
 
 
@@ -244,21 +253,22 @@ def _apart_by_seeds(ranked: list[Standing], means: list[float]) -> tuple[list[fl
     """The spread of two entries' differences is the distance between their seed means, once each is centred."""
     seeds = len(RANKED_SEEDS)
     scale = critical_value(seeds - 1) / sqrt(seeds * (seeds - 1))
+    least = Sample(seeds, 0.0).margin or 0.0
     centred = [
         tuple((value - mean) * scale for value in row.seed_means.values())
         for row, mean in zip(ranked, means, strict=True)
     ]
 
     def apart(high: int, low: int) -> bool:
-        return means[high] - means[low] > dist(centred[high], centred[low])
+        return means[high] - means[low] > max(least, dist(centred[high], centred[low]))
 
-    return [hypot(*shape) for shape in centred], apart
+    return [max(least, hypot(*shape)) for shape in centred], apart
 
 
 def _apart_by_games(ranked: list[Standing], means: list[float]) -> tuple[list[float], Callable[[int, int], bool]]:
     """A pair's critical value lies between two that are close, so only a gap between those needs Welch's own."""
     samples = [_sample(row) for row in ranked]
-    errors = [sqrt(sample.variance / sample.size) for sample in samples]
+    errors = [sample.error or 0.0 for sample in samples]
     least, most = critical_value(2 * max(row.games for row in ranked)), critical_value(RANKED_GAMES - 1)
 
     def apart(high: int, low: int) -> bool:

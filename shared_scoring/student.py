@@ -10,11 +10,26 @@ CONFIDENCE = 0.95
 _EXACT_UP_TO = 200  # degrees of freedom
 _INTEGRATED_UP_TO = 20  # degrees of freedom that are not whole; beyond, the expansion is within 0.00002
 _STEPS = 128
+# Scores bunch, so values can agree by chance. Fewer than six that agree show nothing, as a sign test would say, and
+# give no interval. More are taken to have the least variance, so that no interval has a width of zero.
+_LEAST_VARIANCE = 0.25**2
+_FEWEST_ALIKE = 6
 
 
 class Sample(NamedTuple):
     size: int
     variance: float
+
+    @property
+    def error(self) -> float | None:
+        """The standard error of its mean, unless there is too little to tell it from."""
+        if self.size < (_FEWEST_ALIKE if self.variance < _LEAST_VARIANCE else 2):
+            return None
+        return sqrt(max(self.variance, _LEAST_VARIANCE) / self.size)
+
+    @property
+    def margin(self) -> float | None:
+        return None if (error := self.error) is None else critical_value(self.size - 1) * error
 
 
 def margin(values: Sequence[float]) -> float | None:
@@ -23,16 +38,14 @@ def margin(values: Sequence[float]) -> float | None:
     if count < 2:
         return None
     mean = fsum(values) / count
-    return critical_value(count - 1) * sqrt(fsum((value - mean) ** 2 for value in values) / (count - 1) / count)
+    return Sample(count, fsum((value - mean) ** 2 for value in values) / (count - 1)).margin
 
 
 def welch_margin(first: Sample, second: Sample) -> float | None:
     """Half the width of the interval around the difference of two independent means."""
-    if min(first.size, second.size) < 2:
+    if first.error is None or second.error is None:
         return None
-    one, two = first.variance / first.size, second.variance / second.size
-    if not one + two:
-        return 0.0
+    one, two = first.error**2, second.error**2
     return critical_value((one + two) ** 2 / (one**2 / (first.size - 1) + two**2 / (second.size - 1))) * sqrt(one + two)
 
 

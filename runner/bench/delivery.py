@@ -20,6 +20,7 @@ from runner.settings import SubmitSettings
 from runner.support.addresses import board_address, runs_url, shown
 from runner.terminal.verdict_lines import dollars, receipt_lines, refusal_detail, sent_as
 from shared_scoring.codec import printable
+from shared_scoring.figures import figure
 from shared_scoring.words import counted
 
 _RETRIES = 2  # a run that is not delivered loses nothing by waiting
@@ -37,7 +38,7 @@ def report(bench: Bench, played: Played) -> list[str]:
     if played.transcript:
         record = played.transcript.run_record
         cost = dollars(record.cost_usd, partial=record.cost_partial)
-        line += f", score {record.score:.1f}, {counted(record.actions, 'move')}, cost {cost}"
+        line += f", score {figure(record.score)}, {counted(record.actions, 'move')}, cost {cost}"
     details = [ending.reason, played.path and bench.entrant.scrubber.text(f"saved: {played.path}")]
     details += _on_the_board(bench, played) if bench.hosted else _deliver(bench, played)
     return [printable(line), *(printable(f"  {detail}") for detail in details if detail)]

@@ -28,6 +28,7 @@ from runner.terminal.lingering import wait_at
 from runner.terminal.options import plain_errors
 from runner.terminal.tables import leaderboard_tables
 from runner.terminal.verdict_lines import figures, refusal_detail
+from shared_scoring.figures import figure
 from shared_scoring.ranking import MAIN_TRACK, RANKED_GAMES, RANKED_SEEDS
 from shared_scoring.verdict import Accepted
 from shared_scoring.words import move_name
@@ -80,7 +81,7 @@ def _play_hosted(folder: RunsFolder, board: SubmitSettings) -> None:
         if played.ending.fault:
             raise played.ending.fault
         assert played.transcript
-        click.echo(f"  {played.transcript.run_record.score:.0f}", nl=False)
+        click.echo(f"  {figure(played.transcript.run_record.score, 0)}", nl=False)
     try:
         with closing(BoardClient(board)) as client:
             [row] = client.read("", game="hosted").json()["leaderboard"]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from shared_scoring.catalog.cards import FRONTS, STONE_KEY
+from shared_scoring.figures import figure
 from shared_scoring.review.results import AnteMoney, Figure, LeftUnused, PlayReview, Review, ScoringStep
 from shared_scoring.review.words import BOUNDS, ILLEGAL_CAUSES, JUDGEMENTS, LOSS_CAUSES
 from shared_scoring.transcript import Card, Transcript
@@ -54,7 +55,7 @@ def _at(move: int | None) -> str:
 def _headline(review: Review) -> str:
     summary = review.summary
     parts = [
-        "no play was judged" if review.accuracy is None else f"accuracy {review.accuracy:.0%}",
+        "no play was judged" if review.accuracy is None else f"accuracy {figure(100 * review.accuracy, 0)}%",
         summary.judged and f"{counted(summary.mistakes, 'mistake')} in {counted(summary.judged, 'play')}",
         summary.missed_finishes and f"{summary.missed_finishes} of them with a finish in hand",
         summary.plays > summary.judged and f"{counted(summary.plays - summary.judged, 'play')} with face-down cards",

@@ -12,6 +12,7 @@ from rich.text import Text
 
 from runner.runs.ranking import RowRuns, distinct_runs
 from runner.terminal.verdict_lines import dollars, served_lines
+from shared_scoring.figures import figure
 from shared_scoring.ranking import Standing
 from shared_scoring.served import MOST_NAMES
 from shared_scoring.verdict import Accepted, Track
@@ -38,8 +39,8 @@ def leaderboard_tables(ranked: Iterable[tuple[Standing, RowRuns]]) -> Iterator[T
                 table,
                 _rank(standing),
                 model,
-                "-" if standing.mean is None else f"{standing.mean:.1f}",
-                "{:.1f}-{:.1f}".format(*standing.interval) if standing.interval else "-",
+                "-" if standing.mean is None else figure(standing.mean),
+                "-".join(map(figure, standing.interval)) if standing.interval else "-",
                 standing.games if key.hosted else len(standing.seed_means),
                 len(row.counted),
                 sum(run.outcome == "won" for run in row.counted),
@@ -62,7 +63,7 @@ def games_table(title: str, runs: Sequence[Accepted]) -> Table:
     table = _table(title, "Seed", "Outcome", "Score", "Antes", "Moves", "Illegal", "Cost", "Evidence")
     for run, games in distinct_runs(runs):
         tally = run.tally
-        figures = f"{run.score:.1f}", tally.max_ante, tally.actions, tally.illegal_actions, dollars(tally.cost_usd)
+        figures = figure(run.score), tally.max_ante, tally.actions, tally.illegal_actions, dollars(tally.cost_usd)
         seed = f"{run.seed[:8]}..." if run.track.game == "hosted" else run.seed
         _add(table, f"{seed} x{games}" if games > 1 else seed, run.outcome, *figures, run.evidence)
     table.caption = Text("\n".join([games_summary(runs), *map(str.strip, served_lines([run.tally for run in runs]))]))

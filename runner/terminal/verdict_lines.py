@@ -8,6 +8,7 @@ import msgspec
 
 from runner.board.replies import Receipt
 from shared_scoring.codec import printable
+from shared_scoring.figures import cost, figure
 from shared_scoring.served import MOST_NAMES, distinct_names, token_total
 from shared_scoring.verdict import Accepted, Difference, Tally
 from shared_scoring.version import ENGINE_VERSION
@@ -21,8 +22,8 @@ def file_line(path: Path, status: str, detail: str) -> str:
 def figures(run: Accepted | Receipt) -> str:
     """Whichever of a run's figures and labels are known."""
     parts = [
-        None if run.score is None else f"score {run.score:.1f}",
-        None if run.evalatro_score is None else f"evalatroScore {run.evalatro_score:.1f}",
+        None if run.score is None else f"score {figure(run.score)}",
+        None if run.evalatro_score is None else f"evalatroScore {figure(run.evalatro_score)}",
         run.outcome,
         run.evidence,
         None if run.official is None else "official" if run.official else "community",
@@ -106,4 +107,4 @@ def dollars(amount: float | None, *, partial: bool = False) -> str:
     """Unknown is not zero."""
     if amount is None or (partial and not amount):
         return "unknown"
-    return f"{'at least ' if partial else ''}${amount:.{4 if 0 < amount < 0.1 else 2}f}"
+    return f"{'at least ' if partial else ''}{cost(amount)}"

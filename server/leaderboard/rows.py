@@ -8,9 +8,10 @@ from itertools import groupby
 from math import sqrt
 
 from msgspec import Raw, Struct, json
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from server.store.records import Totals
+from shared_scoring.figures import rounded
 from shared_scoring.ranking import RANKED_SEEDS, TRUSTED, EntryKey, RowKey, Standing, Status, by_entry, in_order
 from shared_scoring.verdict import Track
 
@@ -84,15 +85,16 @@ class Leaderboard(Struct, frozen=True, kw_only=True, rename="camel"):
 
 @dataclass(frozen=True)
 class SummedRow:
-    """An entry's place and its figures."""
+    """An entry's place and its figures: unrounded in `row`, for pages to round once, and as the API gives them."""
 
     standing: Standing
     row: Row
+    published: Row
 
     @cached_property
     def encoded(self) -> Raw:
         """Kept, since a submission changes few of a board's entries."""
-        return Raw(json.encode(self.row))
+        return Raw(json.encode(self.published))
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,7 @@ def summed_rows(totals: list[Totals]) -> list[list[SummedRow]]:
     for cell in totals:
         cells[cell.entry].append(cell)
     rows = [list(entries) for _, entries in groupby(by_entry(totals), lambda standing: standing.row)]
-    return [[SummedRow(one, _row(one, cells[one.entry], one is entries[0])) for one in entries] for entries in rows]
+    return [[_summed(one, cells[one.entry], one is entries[0]) for one in entries] for entries in rows]
 
 
 def ranking(track: Track, summed: list[list[SummedRow]]) -> Ranking:
@@ -131,11 +133,11 @@ def ranking(track: Track, summed: list[list[SummedRow]]) -> Ranking:
     entries: dict[RowKey, list[SummedRow]] = {}
     for place in standings:
         leader, *others = unranked[place.row]
-        row = replace(leader.row, rank=place.rank, rank_range=place.rank_range)
-        entries[place.row] = [SummedRow(place, row), *others]
+        ranked = (replace(row, rank=place.rank, rank_range=place.rank_range) for row in (leader.row, leader.published))
+        entries[place.row] = [SummedRow(place, *ranked), *others]
     rows = [own[0].row for own in entries.values()]
-    listed = [entry.row for entry in _listed(entries)]
-    return Ranking(standings, rows, _reply(track, rows, listed), pages={}, entries=entries)
+    reply = _reply(track, [own[0].published for own in entries.values()], [one.published for one in _listed(entries)])
+    return Ranking(standings, rows, reply, pages={}, entries=entries)
 
 
 def _listed(entries: dict[RowKey, list[SummedRow]]) -> Iterator[SummedRow]:
@@ -157,6 +159,18 @@ def _reply(track: Track, rows: list[Row], entries: list[Row]) -> Leaderboard:
     )
 
 
+def _summed(standing: Standing, cells: list[Totals], leading: bool) -> SummedRow:
+    row = _row(standing, cells, leading)
+    floats = {name: value for name, value in asdict(row).items() if isinstance(value, float)}
+    published = replace(
+        row,
+        **{name: rounded(value, 6 if name == "avg_cost_usd" else 2) for name, value in floats.items()},
+        interval=row.interval and (rounded(row.interval[0], 2), rounded(row.interval[1], 2)),
+        seed_means={seed: rounded(mean, 2) for seed, mean in row.seed_means.items()},
+    )
+    return SummedRow(standing, row, published)
+
+
 def _row(standing: Standing, cells: list[Totals], leading: bool) -> Row:
     attempts = sum(cell.attempts for cell in cells)
     incomplete = sum(cell.incomplete for cell in cells)
@@ -175,7 +189,7 @@ def _row(standing: Standing, cells: list[Totals], leading: bool) -> Row:
         completed=attempts - incomplete,
         incomplete=incomplete,
         won=won,
-        avg_score=None if standing.mean is None else round(standing.mean, 2),
+        avg_score=standing.mean,
         stdev_score=_stdev(sum(cell.total for cell in cells), sum(cell.score_squares for cell in cells), scored),
         win_rate=_ratio(100 * won, scored),
         avg_ante=_ratio(antes, scored),
@@ -184,7 +198,7 @@ def _row(standing: Standing, cells: list[Totals], leading: bool) -> Row:
         avg_money=_ratio(sum(cell.money for cell in cells), scored),
         illegal_rate=_ratio(100 * sum(cell.illegal_actions for cell in cells), sum(cell.actions for cell in cells)),
         avg_tokens_out=_ratio(sum(cell.tokens_out for cell in cells), sum(cell.tokens_out_known for cell in cells)),
-        avg_cost_usd=_ratio(sum(cell.cost_usd for cell in cells), sum(cell.cost_usd_known for cell in cells), 6),
+        avg_cost_usd=_ratio(sum(cell.cost_usd for cell in cells), sum(cell.cost_usd_known for cell in cells)),
         avg_duration_ms=_ratio(sum(cell.duration_ms for cell in cells), sum(cell.duration_ms_known for cell in cells)),
         model_id=standing.row.model_id,
         effort=standing.row.effort,
@@ -197,10 +211,10 @@ def _row(standing: Standing, cells: list[Totals], leading: bool) -> Row:
             flagged=attempts - incomplete - scored - not_replayed - waiting,
             waiting=waiting,
         ),
-        interval=standing.interval and (round(standing.interval[0], 2), round(standing.interval[1], 2)),
+        interval=standing.interval,
         rank_range=standing.rank_range,
         self_reported=standing.self_reported,
-        seed_means={seed: round(mean, 2) for seed, mean in standing.seed_means.items()},
+        seed_means=standing.seed_means,
         entry_id=standing.entry.id,
         submitter=TRUSTED if shared else first.submitter,
         handle=handles[0] if handles and not shared else None,
@@ -213,10 +227,10 @@ def _row(standing: Standing, cells: list[Totals], leading: bool) -> Row:
     )
 
 
-def _ratio(total: float, count: int, digits: int = 2) -> float | None:
-    return round(total / count, digits) if count else None
+def _ratio(total: float, count: int) -> float | None:
+    return total / count if count else None
 
 
 def _stdev(total: float, squares: float, count: int) -> float | None:
     """The sample standard deviation. One run has none: a zero would claim certainty."""
-    return round(sqrt(max(0, squares - total * total / count) / (count - 1)), 2) if count > 1 else None
+    return sqrt(max(0, squares - total * total / count) / (count - 1)) if count > 1 else None

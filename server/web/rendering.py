@@ -11,6 +11,7 @@ from litestar import MediaType, Response
 from server.web import links
 from server.web.assets import asset_url
 from server.web.wording.tracks import short_seed, track_name
+from shared_scoring import figures
 from shared_scoring.ranking import MAIN_TRACK, RANKED_GAMES, RANKED_SEEDS
 from shared_scoring.version import VERSION
 
@@ -23,11 +24,11 @@ _UNKNOWN = "\N{EN DASH}"
 
 
 def figure(value: float | None, digits: int = 1) -> str:
-    return _UNKNOWN if value is None else f"{value:,.{digits}f}"
+    return _UNKNOWN if value is None else figures.figure(value, digits)
 
 
 def dollars(value: float | None) -> str:
-    return _UNKNOWN if value is None else f"${value:,.{3 if 0 < value < 0.1 else 2}f}"
+    return _UNKNOWN if value is None else figures.cost(value)
 
 
 def day(ms: float) -> str:

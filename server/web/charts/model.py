@@ -7,6 +7,7 @@ from typing import NamedTuple
 from server.store.models import Stretch
 from server.web.rendering import day
 from shared_scoring.catalog.blinds import BLINDS
+from shared_scoring.figures import figure
 from shared_scoring.words import counted
 
 BINS = 20
@@ -95,7 +96,7 @@ def reach(antes_cleared: Mapping[int, int], target_ante: int) -> list[Bar]:
     bars = []
     for ante in [*range(step, last, step), last]:
         games = sum(count for cleared, count in antes_cleared.items() if cleared >= ante)
-        bars.append(Bar(f"Ante {ante}", games, round(100 * games / total, 2), "A win" if ante == target_ante else ""))
+        bars.append(Bar(f"Ante {ante}", games, 100 * games / total, "A win" if ante == target_ante else ""))
     return bars
 
 
@@ -107,13 +108,12 @@ def endings(losses: Mapping[str, int]) -> list[Bar]:
         counts[_MOST_BARS - 1 :] = [(f"{len(rest)} others", sum(games for _, games in rest))]
     total = sum(losses.values())
     return [
-        Bar(name, games, round(100 * games / total, 2), BLINDS[name].text if name in BLINDS else "")
-        for name, games in counts
+        Bar(name, games, 100 * games / total, BLINDS[name].text if name in BLINDS else "") for name, games in counts
     ]
 
 
 def _stretch_title(stretch: Stretch) -> str:
     if stretch.games == 1:
-        return f"{day(stretch.first_ts)}: score {stretch.mean:.1f}"
-    scores = f"mean {stretch.mean:.1f}, from {stretch.low:.1f} to {stretch.high:.1f}"
+        return f"{day(stretch.first_ts)}: score {figure(stretch.mean)}"
+    scores = f"mean {figure(stretch.mean)}, from {figure(stretch.low)} to {figure(stretch.high)}"
     return f"{day(stretch.first_ts)} to {day(stretch.last_ts)}: {count_of(stretch.games)}, {scores}"

@@ -157,4 +157,4 @@ def _tally(sightings: Iterable[tuple[Key, int, ShownAt]]) -> tuple[Counter[Key],
 
 
 def _percent(part: int, whole: int) -> float:
-    return round(100 * part / whole, 2) if whole else 0
+    return 100 * part / whole if whole else 0

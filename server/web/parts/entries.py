@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from server.leaderboard.rows import Row, SummedRow
-from server.web.wording.gap import GapFinding, agreement
+from shared_scoring.gap_words import GapFinding, agreement
 from shared_scoring.ranking import compare
 
 

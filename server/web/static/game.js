@@ -1,6 +1,7 @@
 // The replay on a game's page. A place counts the states from 0: the one before each move, then the final one.
 
 import { figure, record, text } from "./cards.js";
+import { cost } from "./figures.js";
 import { drawPlay } from "./game-review-play.js";
 import { drawSummary } from "./game-review-summary.js";
 import { loadReview, markTimeline } from "./game-review.js";
@@ -55,7 +56,7 @@ function usageOf({ tokensIn, tokensOut, tokensCached, tokensReasoning, costUsd, 
     tokensCached != null && `${figure(tokensCached)} cached`,
     tokensOut != null && `${figure(tokensOut)} tokens out`,
     tokensReasoning != null && `${figure(tokensReasoning)} reasoning`,
-    costUsd != null && `$${Number(costUsd.toPrecision(3))}`,
+    costUsd != null && cost(costUsd),
     ...[served?.model, served?.provider, served?.fingerprint].map((name) => name && text(name, 200)),
   ].filter(Boolean).join(" · ");
 }

@@ -1,4 +1,6 @@
 // Sends each chosen or dropped file to /api/verify, and shows its verdict. What a file says only ever becomes text.
+import { fixed, percent } from "./figures.js";
+
 const [input, drop, results, template] = ["file", "drop", "results", "result"].map((id) => document.getElementById(id));
 const MOST_BYTES = Number(input.dataset.mostBytes);
 const GAME_NAMES = JSON.parse(template.dataset.gameNames);
@@ -30,7 +32,6 @@ async function send(file) {
   }
 }
 
-const percent = (share) => `${(100 * share).toFixed(1)}%`;
 const titled = (word) => word.slice(0, 1) + word.slice(1).toLowerCase();
 
 function accepted({ verdict: run, finished, counts, rankedSeed, stored, repeats, log }) {
@@ -44,8 +45,8 @@ function accepted({ verdict: run, finished, counts, rankedSeed, stored, repeats,
   const fresh = !finished ? "unfinished" : counts ? "counts" : "leftOut";
   return {
     accepted: true,
-    score: run.score.toFixed(1),
-    evalatroScore: run.evalatroScore.toFixed(1),
+    score: fixed(run.score),
+    evalatroScore: fixed(run.evalatroScore),
     progress: percent(run.progress),
     legality: percent(run.legality),
     modelId: run.modelId,

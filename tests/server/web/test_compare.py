@@ -4,7 +4,8 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from server.web.wording.gap import finding, signed
+from shared_scoring.figures import signed
+from shared_scoring.gap_words import finding
 from shared_scoring.ranking import Comparison
 from tests.server.web.filling import AWKWARD, FORMULA, HOSTILE, STRONG, WEAK
 

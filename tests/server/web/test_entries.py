@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 from scipy.stats import ttest_ind
 
 from server.web import links
-from server.web.wording.gap import agreement, signed
+from shared_scoring.figures import signed
+from shared_scoring.gap_words import agreement
 from shared_scoring.ranking import RANKED_GAMES, RANKED_SEEDS, Comparison
 from tests.boards import fresh_database, running_board, sql
 from tests.games import honest_body, long_body

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from shared_scoring.figures import figure, rounded
 from shared_scoring.ranking import Comparison
 from shared_scoring.words import counted
 
@@ -11,25 +12,25 @@ class GapFinding(NamedTuple):
     detail: str
 
 
-def signed(value: float) -> str:
-    return f"{value:+.1f}".replace("-", "\N{MINUS SIGN}") if round(value, 1) else "0.0"
-
-
 def finding(comparison: Comparison) -> GapFinding:
     """The sides are called A and B, so that no stranger's name can change what a sentence says."""
-    mean, interval, seeds = comparison.mean, comparison.interval, len(comparison.differences)
+    mean, seeds = comparison.mean, len(comparison.differences)
     if mean is None:
         return GapFinding("Nothing to compare", "These two have no seed in common, and seeds differ too much to mix.")
     lead = _lead(mean)
-    if interval is None:
+    if seeds == 1:
         return GapFinding("Too few seeds to tell", f"{lead} on the one seed they share. One seed can be luck.")
-    return _judged(comparison, f"{lead}, on average over {seeds} shared seeds.")
+    lead = f"{lead}, on average over {seeds} shared seeds."
+    if not comparison.telling:
+        return GapFinding("Too few seeds to tell", f"{lead} So few seeds can agree by luck.")
+    return _judged(comparison, lead)
 
 
 def hosted_finding(comparison: Comparison, first_games: int, second_games: int) -> GapFinding:
     lead = f"{_lead(comparison.mean or 0)}, over {counted(first_games, 'game')} of A and {second_games} of B."
-    if comparison.interval is None:
-        return GapFinding("Too few games to tell", f"{lead} One game can be luck.")
+    if not comparison.telling:
+        few = "One game" if min(first_games, second_games) == 1 else "So few games"
+        return GapFinding("Too few games to tell", f"{lead} {few} can be luck.")
     return _judged(comparison, lead)
 
 
@@ -38,19 +39,19 @@ def agreement(comparison: Comparison) -> GapFinding:
     if comparison.mean is None:
         return GapFinding("Cannot tell", "They have no seed in common.")
     side = "higher" if comparison.mean > 0 else "lower"
-    gap = f"It scores {abs(comparison.mean):.1f} {side}" if round(comparison.mean, 1) else "It scores the same"
-    if comparison.interval is None:
+    gap = f"It scores {figure(abs(comparison.mean))} {side}" if rounded(comparison.mean, 1) else "It scores the same"
+    if not comparison.telling:
         return GapFinding("Cannot tell", f"{gap}, on too few games.")
     if comparison.significant:
         return GapFinding("Disagrees", f"{gap}, which luck is unlikely to explain.")
-    return GapFinding("Agrees", f"{gap}, which luck can explain." if round(comparison.mean, 1) else f"{gap}.")
+    return GapFinding("Agrees", f"{gap}, which luck can explain." if rounded(comparison.mean, 1) else f"{gap}.")
 
 
 def _lead(mean: float) -> str:
     leader, trailer = "AB" if mean > 0 else "BA"
     return (
-        f"{leader} scores {abs(mean):.1f} points more than {trailer}"
-        if round(mean, 1)
+        f"{leader} scores {figure(abs(mean))} points more than {trailer}"
+        if rounded(mean, 1)
         else "A and B score about the same"
     )
 

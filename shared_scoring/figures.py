@@ -1,0 +1,33 @@
+"""Numbers as people read them: rounded once, half up. Pass unrounded values. The site's `figures.js` does the same."""
+
+from decimal import ROUND_HALF_UP, Context, Decimal
+from math import isfinite
+
+_LEAST_COST = 0.0001
+_ROOM = Context(prec=400, rounding=ROUND_HALF_UP)  # for any float
+
+
+def rounded(value: float, digits: int) -> float:
+    return float(_decimal(value, digits)) if isfinite(value) else value
+
+
+def figure(value: float, digits: int = 1) -> str:
+    return f"{_decimal(value, digits):,f}" if isfinite(value) else str(value)
+
+
+def signed(value: float) -> str:
+    sign = "" if not rounded(value, 1) else "+" if value > 0 else "\N{MINUS SIGN}"
+    return sign + figure(abs(value))
+
+
+def cost(usd: float) -> str:
+    """Only what is free reads as zero."""
+    if 0 < usd < _LEAST_COST:
+        return f"<${_LEAST_COST}"
+    return f"${figure(usd, 4 if 0 < rounded(usd, 4) < 0.1 else 2)}"
+
+
+def _decimal(value: float, digits: int) -> Decimal:
+    """A float holds 0.15 as 0.1499…, and a sum can stray further, so only 15 digits are believed."""
+    exact = _ROOM.quantize(Decimal(f"{value:.15g}"), Decimal(1).scaleb(-digits))
+    return exact or abs(exact)

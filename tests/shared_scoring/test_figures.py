@@ -1,0 +1,47 @@
+"""Figures are rounded once, and too little data is never certainty."""
+
+import pytest
+
+from shared_scoring.figures import cost, figure, signed
+from shared_scoring.gap_words import agreement, finding, hosted_finding
+from shared_scoring.ranking import MAIN_TRACK, RANKED_SEEDS, Cell, by_entry, compare, standings
+from shared_scoring.verdict import Track
+
+HOSTED = Track("hosted", "RED", "WHITE", 12)
+
+
+def cells(model, scores, track=MAIN_TRACK):
+    return [Cell(track=track, model_id=model, seed=RANKED_SEEDS[n], total=score) for n, score in enumerate(scores)]
+
+
+def test_halves_round_up():
+    assert [figure(value) for value in (53.849, 53.85, 0.25, 0.15, -0.01)] == ["53.8", "53.9", "0.3", "0.2", "0.0"]
+    assert (figure(1234.5, 0), signed(0.25), signed(0.04)) == ("1,235", "+0.3", "0.0")
+
+
+def test_only_what_is_free_costs_zero():
+    assert [cost(usd) for usd in (0, 8e-7, 0.0004, 0.09999, 1.005)] == [
+        "$0.00",
+        "<$0.0001",
+        "$0.0004",
+        "$0.10",
+        "$1.01",
+    ]
+
+
+@pytest.mark.parametrize("scores", [(50, 60), (50, 61), (50, 60, 70)])
+def test_a_few_like_differences_prove_nothing(scores):
+    gap = compare(*by_entry(cells("a", scores) + cells("b", (10, 20, 30))))
+    assert (finding(gap).headline, agreement(gap).headline) == ("Too few seeds to tell", "Cannot tell")
+
+
+def test_two_equal_hosted_games_give_no_interval():
+    first, second = by_entry(cells("a", (50, 50), HOSTED) + cells("b", (10, 10), HOSTED))
+    assert (first.interval, compare(first, second).interval) == (None, None)
+    assert hosted_finding(compare(first, second), 2, 2).headline == "Too few games to tell"
+
+
+def test_equal_seeds_leave_an_interval_its_width():
+    rows = standings(cells("a", [50.1] * 8) + cells("b", [50] * 8) + cells("c", [10] * 8))
+    assert [row.rank_range for row in rows] == [(1, 2), (1, 2), (3, 3)]
+    assert rows[1].interval == pytest.approx((49.79, 50.21), abs=0.01)
