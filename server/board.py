@@ -66,7 +66,7 @@ class Board:
 
     async def every_row(self, view: View) -> list[Row]:
         """`leaderboard` gives a model once, and so can hide a row whose runs were all left out."""
-        return [own[0].published for own in (await self.rankings.read(view)).entries.values()]
+        return (await self.rankings.read(view)).published_rows
 
     async def every_entry(self, view: View) -> list[Row]:
         return [entry.published for entry in (await self.rankings.read(view)).every_entry()]

@@ -55,7 +55,7 @@ async def leaderboard_json(request: AnyRequest) -> Response[LeaderboardFile]:
         track=view.track,
         filters=Filters.of(view),
         seeds=ranking.reply.seeds,
-        leaderboard=[row for row in ranking.rows if row.standing != "unranked"],
+        leaderboard=[row for row in ranking.published_rows if row.standing != "unranked"],
         unranked=ranking.reply.unranked,
         entries=ranking.reply.entries,
     )
@@ -113,7 +113,7 @@ def _slug(name: str, flags: re.RegexFlag) -> str:
 
 async def _runs(request: AnyRequest) -> tuple[str, AsyncIterator[list[StoredRun]]]:
     """The model is looked up before the reply starts, while a fault can still set its status."""
-    model, database = query_of(request).text("model"), board_of(request).database
+    model, database = query_of(request).text("model"), board_of(request).rankings.readers
     return model, exports.pages(database, await model_ids(database, model))
 
 

@@ -26,7 +26,7 @@ async def list_games(request: AnyRequest) -> Games:
     query = query_of(request)
     model = query.text("model")
     limit, offset = query.number("limit", MAX_GAMES, 1, MAX_GAMES), query.number("offset", 0, 0, MAX_OFFSET)
-    found = await runs.runs_of(board_of(request).database, model, limit, offset)
+    found = await runs.runs_of(board_of(request).rankings.readers, model, limit, offset)
     return Games(model=model, games=[GameSummary.of(run) for run in found])
 
 

@@ -28,7 +28,7 @@ async def list_entries(request: AnyRequest) -> Entries:
     limit, offset = query.number("limit", MAX_ROWS, 1, MAX_ROWS), query.number("offset", 0, 0, MAX_OFFSET)
     rows = await board.every_entry(query.view())
     if model := query.optional("model"):
-        ids = await model_ids(board.database, model)
+        ids = await model_ids(board.rankings.readers, model)
         rows = [row for row in rows if row.model_id in ids]
     return Entries(total=len(rows), entries=rows[offset : offset + limit])
 

@@ -5,16 +5,23 @@ Every request asks the database for the models' versions, so a reply is never st
 
 import asyncio
 from collections import OrderedDict, defaultdict
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+
+from msgspec.structs import replace
 
 from server.leaderboard.rows import Ranking, SummedRow, ranking, summed_rows
 from server.store import totals
 from server.store.database import Database
+from server.store.models import Scope
 from server.store.records import View
+from server.store.shares import PoolShare
 from server.store.track_sizes import TrackSizes
 from shared_scoring.ranking import MAIN_TRACK
 
 _VIEWS_KEPT = 64
+_ALWAYS_KEPT = (MAIN_TRACK, replace(MAIN_TRACK, game="hosted"))  # under every filter, which makes 32 views at most
+_FIGURES_KEPT = 64
 
 
 @dataclass
@@ -22,12 +29,16 @@ class _Kept:
     versions: dict[str, str] = field(default_factory=dict)
     rows: dict[str, list[list[SummedRow]]] = field(default_factory=dict)  # by model id; a row is its entries
     ranking: Ranking | None = None
+    runs: int = 0
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
 class BoardCache:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._sums = PoolShare(database)
+        self.readers = PoolShare(database)  # for any other query that goes through a model's runs
+        self._figures: OrderedDict[object, dict[str, object]] = OrderedDict()
         self.track_sizes = TrackSizes(database)
         self._views: OrderedDict[View, _Kept] = OrderedDict()
 
@@ -40,9 +51,9 @@ class BoardCache:
         kept = self._views.setdefault(view, _Kept())
         self._views.move_to_end(view)
         if len(self._views) > _VIEWS_KEPT:
-            # Anyone can ask for any number of empty tracks, which must not push out a view that is slow to add up.
-            empty = (old for old, its in self._views.items() if not its.versions and old != view)
-            del self._views[next(empty, next(iter(self._views)))]
+            # Anyone can ask for any number of small tracks, so the view that is quickest to add up again goes.
+            others = (old for old in self._views if old != view and old.track not in _ALWAYS_KEPT)
+            del self._views[min(others, key=lambda old: self._views[old].runs)]
         async with kept.lock:
             # Read before the sums, so that a run which arrives between the two is only added up once more.
             versions = await totals.versions(self._database, view.track)
@@ -50,12 +61,24 @@ class BoardCache:
                 kept.ranking = await self._renew(kept, view, versions)
             return kept.ranking
 
+    async def figures(
+        self, scope: Scope, page: int, add_up: Callable[[], Awaitable[dict[str, object]]]
+    ) -> dict[str, object]:
+        """What a model's page adds up, kept until that model's runs on the track change."""
+        key = scope, page, (await totals.versions(self._database, scope.view.track)).get(scope.model_id)
+        figures = self._figures[key] = self._figures.pop(key, None) or await add_up()
+        if len(self._figures) > _FIGURES_KEPT:
+            self._figures.popitem(last=False)
+        return figures
+
     async def _renew(self, kept: _Kept, view: View, versions: dict[str, str]) -> Ranking:
         changed = [model for model, version in versions.items() if kept.versions.get(model) != version]
         fresh: defaultdict[str, list[list[SummedRow]]] = defaultdict(list)
-        cells = await totals.totals(self._database, view, changed) if changed else []
+        cells = await totals.totals(self._sums, view, changed) if changed else []
         for row in await asyncio.to_thread(summed_rows, cells):
             fresh[row[0].standing.row.model_id].append(row)
         kept.rows = {model: fresh[model] if model in changed else kept.rows[model] for model in versions}
         kept.versions = versions
-        return ranking(view.track, [row for own in kept.rows.values() for row in own])
+        rows = [row for own in kept.rows.values() for row in own]
+        kept.runs = sum(entry.row.attempts for row in rows for entry in row)
+        return ranking(view.track, rows)

@@ -111,6 +111,10 @@ class Ranking:
     def encoded_reply(self) -> bytes:
         return json.encode(replace(self.reply, entries=[entry.encoded for entry in _listed(self.entries)]))
 
+    @property
+    def published_rows(self) -> list[Row]:
+        return [own[0].published for own in self.entries.values()]
+
     def every_entry(self) -> Iterator[SummedRow]:
         return (entry for own in self.entries.values() for entry in own)
 

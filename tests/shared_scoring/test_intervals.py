@@ -23,7 +23,7 @@ def test_the_critical_value(freedom):
 @pytest.mark.parametrize("seeds", range(2, 9))
 def test_the_interval_is_over_the_seed_means(seeds):
     random = Random(seeds)
-    means = [random.uniform(48, 52) for _ in range(seeds)]
+    means = [random.uniform(48, 52) + seed for seed in range(seeds)]  # a few that are alike have none
     [row] = standings(cells("m", [mean - 3 for mean in means]) + cells("m", [mean + 3 for mean in means]))
     assert row.interval == pytest.approx(tuple(stats.ttest_1samp(means, 0).confidence_interval()))
 

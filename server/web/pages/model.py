@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from server.http.context import AnyRequest, board_of, query_of
 from server.http.query import MAX_OFFSET
+from server.leaderboard.cache import BoardCache
 from server.leaderboard.rows import Ranking, Row
 from server.store import models
 from server.store.database import Database
@@ -36,7 +37,7 @@ _HISTORY_POINTS = 40
 
 @get(["/model", "/model/{name:path}"])
 async def model_page(request: AnyRequest) -> Response[str]:
-    database, name = board_of(request).database, _name(request)
+    database, name = board_of(request).rankings.readers, _name(request)
     number = query_of(request).number("page", 1, 1, MAX_OFFSET // PAGE_SIZE)
     places = await models.places(database, name)
     if not places:
@@ -79,7 +80,7 @@ async def model_page(request: AnyRequest) -> Response[str]:
         number=number,
         pages=pages,
         count_of=model_charts.count_of,
-        **(await _figures(database, scope, row, number) if row else {}),
+        **(await _figures(board_of(request).rankings, scope, row, number) if row else {}),
     )
 
 
@@ -126,17 +127,21 @@ def _address(scope: Scope, entry_id: str = "") -> str:
     return address if entry_id else address + links.seeds(scope.other_seeds)
 
 
-async def _figures(database: Database, scope: Scope, row: Row, number: int) -> dict[str, object]:
+async def _figures(rankings: BoardCache, scope: Scope, row: Row, number: int) -> dict[str, object]:
+    """Reviews arrive after their runs, so the diagnosis is not kept with the rest."""
+    diagnosis = await diagnosis_of(rankings.readers, scope)
+    sums = await rankings.figures(scope, number, lambda: _sums(rankings.readers, scope, row, number))
+    return {"diagnosis": diagnosis, "causes": causes_to_chart(diagnosis), **sums}
+
+
+async def _sums(database: Database, scope: Scope, row: Row, number: int) -> dict[str, object]:
     seeds = (
         list(row.seed_means)[:_MOST_SEEDS]
         if row.standing == "unranked" or scope.view.track.game == "hosted"
         else RANKED_SEEDS
     )
-    latest = await models.seed_games(database, scope, seeds, _GAMES_A_SEED)
-    diagnosis = await diagnosis_of(database, scope)
+    latest = await models.seed_games(database, scope, seeds, _GAMES_A_SEED) if seeds else []
     return {
-        "diagnosis": diagnosis,
-        "causes": causes_to_chart(diagnosis),
         "names": await models.names(database, scope, _MOST_NAMES),
         "serving": await models.serving(database, scope, _MOST_SERVED),
         "seeds": {seed: [game for game in latest if game.seed == seed] for seed in seeds},

@@ -1,6 +1,10 @@
 """A leaderboard that is kept in memory is never stale."""
 
-from server.store import totals
+import asyncio
+
+from server.store import models, totals
+from server.store.database import open_database
+from server.store.shares import PoolShare
 from shared_scoring.ranking import RANKED_SEEDS
 from tests.boards import board_client, sql
 from tests.games import honest_body
@@ -40,3 +44,36 @@ def test_empty_tracks_do_not_push_out_a_view_with_runs(client, monkeypatch):
     for ante in range(100, 170):
         client.get(f"/api?targetAnte={ante}").raise_for_status()
     assert client.get("/api").json() == board
+
+
+def test_tiny_tracks_push_out_neither_the_main_board_nor_a_models_figures(client, database, monkeypatch):
+    client.post("/api/runs", json=honest_body(model="a")).raise_for_status()
+    copies = """
+        INSERT INTO runs OVERRIDING SYSTEM VALUE
+        SELECT copy.* FROM (SELECT runs AS run FROM runs) AS first, generate_series(100, 170) AS n,
+        jsonb_populate_record(run, jsonb_build_object('number', n, 'id', n, 'run_hash', n, 'target_ante', n)) AS copy
+    """
+    sql(database, copies)
+    board = client.get("/api").json()
+    client.get("/model/a").raise_for_status()
+    for ante in range(100, 170):
+        assert client.get(f"/api?targetAnte={ante}").json()["leaderboard"]
+    monkeypatch.delattr(totals, "totals")
+    monkeypatch.delattr(models, "history")
+    assert client.get("/api").json() == board
+    client.get("/model/a").raise_for_status()
+
+
+def test_stuck_readers_leave_connections_for_others(client, database):
+    async def others_are_served():
+        async with open_database(database) as pool, pool.transaction() as holder:
+            await holder.fetch("SELECT pg_advisory_xact_lock(7)")
+            share = PoolShare(pool)
+            readers = [asyncio.create_task(share.fetch("SELECT pg_advisory_xact_lock(7)")) for _ in range(20)]
+            await asyncio.sleep(0)
+            assert (await pool.fetch("SELECT 1"))[0][0] == 1
+            for reader in readers:
+                reader.cancel()
+            await asyncio.gather(*readers, return_exceptions=True)
+
+    asyncio.run(others_are_served())
