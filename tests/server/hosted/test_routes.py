@@ -2,6 +2,7 @@ import pytest
 
 from shared_scoring.codec import decode_transcript
 from shared_scoring.verify import verify
+from tests.boards import wait_until
 from tests.hosted_player import CONFIG, KeyHolder
 
 
@@ -76,3 +77,12 @@ def test_a_bad_deal_is_told_why(player, change, cause):
     reply = player.ask_for_deal(**change)
     assert reply.status_code == 400
     assert cause in reply.json()["error"]
+
+
+def test_a_large_reasoning_is_redacted_for_live_away_from_the_moves(player, monkeypatch):
+    redactors, batches = player.client.app.state.board.redactors, []
+    run = redactors.run
+    monkeypatch.setattr(redactors, "run", lambda work, batch: batches.append(batch) or run(work, batch))
+    reasoning = "fc::1 " * 2**13
+    player.resign(player.move(player.deal(), reasoning=reasoning))
+    wait_until(lambda: any(words.get("reasoning") == reasoning for batch in batches for words in batch))
