@@ -66,7 +66,7 @@ class BoardCache:
     ) -> dict[str, object]:
         """What a model's page adds up, kept until that model's runs on the track change."""
         key = scope, page, (await totals.versions(self._database, scope.view.track)).get(scope.model_id)
-        figures = self._figures[key] = self._figures.pop(key, None) or await add_up()
+        figures = self._figures[key] = self._figures.pop(key, {}) or await add_up()
         if len(self._figures) > _FIGURES_KEPT:
             self._figures.popitem(last=False)
         return figures
