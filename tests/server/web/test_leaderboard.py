@@ -25,7 +25,9 @@ def test_rows_show_the_api_s_figures_with_other_standings_apart(site, page):
     for row, shown in zip(rows, page.locator("#ranked tbody tr").all(), strict=True):
         best, worst = row["rankRange"]
         expect(shown.locator(".rank")).to_have_text(f"{best}\N{EN DASH}{worst}" if best != worst else str(best))
-        expect(shown).to_contain_text("{:.1f} to {:.1f}".format(*row["interval"]))
+        # The page rounds the exact ends to one decimal, and the API to two.
+        ends = shown.get_by_text(re.compile(r"^[\d.]+ to [\d.]+$")).inner_text().split(" to ")
+        assert [float(end) for end in ends] == pytest.approx(row["interval"], abs=0.055)
         expect(shown.locator("svg .whisker")).to_have_count(1)
     assert {AWKWARD.casefold(), HOSTILE.casefold()} <= set(names(page, "provisional").all_text_contents())
     expect(names(page, "unranked")).to_have_text([STRONG])
