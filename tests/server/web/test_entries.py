@@ -1,5 +1,6 @@
 """Entries and hosted games, on every page that shows them."""
 
+from statistics import stdev
 from types import SimpleNamespace
 
 import httpx
@@ -153,7 +154,9 @@ def test_hosted_entries_are_compared_by_welchs_test(board, phone):
     low, high = ttest_ind(*scores, equal_var=False).confidence_interval()
     phone.goto(f"{board.url}/compare?game=hosted")
     expect(phone.locator("#finding")).to_contain_text(f"over {RANKED_GAMES} games of A and 3 of B")
-    expect(phone.locator(".stats dd").nth(1)).to_have_text(f"{signed(low)} to {signed(high)}")
+    alike = stdev(scores[1]) < 0.25  # The seeds are random, so the three games may be.
+    interval = "needs more games" if alike else f"{signed(low)} to {signed(high)}"
+    expect(phone.locator(".stats dd").nth(1)).to_have_text(interval)
     assert fits(phone)
 
 
