@@ -1,6 +1,6 @@
 """Entries and hosted games, on every page that shows them."""
 
-from statistics import stdev
+from statistics import fmean, stdev
 from types import SimpleNamespace
 
 import httpx
@@ -151,6 +151,8 @@ def test_the_hosted_track_counts_games_and_says_which_wait(board, phone):
 
 def test_hosted_entries_are_compared_by_welchs_test(board, phone):
     scores = [[game["score"] for game in games] for games in (board.ranked, board.few)]
+    mean, stretch = fmean(scores[0]), max(1, 0.25 / stdev(scores[0]))  # to the least spread that is believed
+    scores[0] = [mean + (score - mean) * stretch for score in scores[0]]
     low, high = ttest_ind(*scores, equal_var=False).confidence_interval()
     phone.goto(f"{board.url}/compare?game=hosted")
     expect(phone.locator("#finding")).to_contain_text(f"over {RANKED_GAMES} games of A and 3 of B")
