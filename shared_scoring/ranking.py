@@ -13,14 +13,14 @@ from itertools import accumulate, groupby
 from math import dist, fsum, hypot, sqrt
 from operator import add, neg
 from statistics import fmean
-from typing import Literal
+from typing import Literal, Protocol
 
 import msgspec
 from msgspec import Struct, structs
 
 from shared_scoring.student import Sample, critical_value, margin, welch_margin
 from shared_scoring.transcript import DEFAULT_TARGET_ANTE
-from shared_scoring.verdict import SCORED_OUTCOMES, Accepted, Track
+from shared_scoring.verdict import SCORED_OUTCOMES, Evidence, Outcome, Track
 
 MAIN_TRACK = Track(game="real", deck="RED", stake="WHITE", target_ante=DEFAULT_TARGET_ANTE)
 RANKED_SEEDS = tuple(f"BENCH{number:02}" for number in range(1, 9))
@@ -129,7 +129,20 @@ class Comparison(Struct, frozen=True, kw_only=True):
         return self.telling and self.interval is not None and not self.interval[0] <= 0 <= self.interval[1]
 
 
-def counts(run: Accepted, *, repeats: bool = False, vouched: bool = False, all_runs: bool = False) -> bool:
+class Graded(Protocol):
+    """As much of a verdict as decides whether its run counts."""
+
+    @property
+    def track(self) -> Track: ...
+    @property
+    def outcome(self) -> Outcome: ...
+    @property
+    def evidence(self) -> Evidence: ...
+    @property
+    def held_back(self) -> bool: ...
+
+
+def counts(run: Graded, *, repeats: bool = False, vouched: bool = False, all_runs: bool = False) -> bool:
     """Whether a run counts toward its entry's mean. A board's store says the same in SQL.
 
     No flag holds back a hosted game, or a player could be rid of a bad one by earning a flag.
