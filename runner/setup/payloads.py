@@ -14,8 +14,8 @@ from runner.setup.archives import BadArchive, unpack
 from runner.setup.parts import COMPANION, LOVELY, Part, archive_path, is_wanted, is_within
 from runner.setup.places import Places
 from runner.setup.record import digest
-from runner.setup.web import NoReply, get
 from runner.support.addresses import shown
+from runner.support.web import NoReply, get
 
 COMPANION_FOLDER = Path(__file__).with_name("companion")
 

@@ -8,8 +8,8 @@ from runner.players.llm.endpoint import completions_url, request_headers
 from runner.players.spec import ModelSpec
 from runner.settings import SubmitSettings
 from runner.setup.findings import SetupFinding
-from runner.setup.web import NoReply, Reply, get
 from runner.support.addresses import is_loopback, runs_url, shown
+from runner.support.web import NoReply, Reply, get
 
 _SECONDS = 10
 _NO_LIST = (httpx.codes.NOT_FOUND, httpx.codes.METHOD_NOT_ALLOWED, httpx.codes.NOT_IMPLEMENTED)

@@ -149,7 +149,7 @@ def test_a_redirect_is_followed_without_the_password(fake, setup, site):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_one_bad_download_installs_nothing(fake, setup, site, monkeypatch, page, message):
-    monkeypatch.setattr("runner.setup.web.MOST_BYTES", 4_000)
+    monkeypatch.setattr("runner.support.web.MOST_BYTES", 4_000)
     before, site.pages[BALATROBOT] = fake.tree(), page
     assert message in setup("install", status=1)
     assert fake.tree() == before

@@ -1,7 +1,9 @@
 """One GET, bounded in size and in time."""
 
+import math
 import time
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import httpx
@@ -33,14 +35,23 @@ class Reply:
 
 
 def get(url: httpx.URL, seconds: float, headers: Mapping[str, str] | None = None, *, roam: bool = False) -> Reply:
-    """Only with `roam` does a redirect lead to another host, which is not given the address's password."""
     deadline = time.monotonic() + seconds
+    with opened(url, seconds, headers, roam=roam) as response:
+        return Reply(response.status_code, b"".join(chunks(response, MOST_BYTES, deadline)))
+
+
+@contextmanager
+def opened(
+    url: httpx.URL, seconds: float, headers: Mapping[str, str] | None = None, *, roam: bool = False
+) -> Iterator[httpx.Response]:
+    """Only with `roam` does a redirect lead to another host, which is not given the address's password."""
     for _ in range(_MOST_REDIRECTS + 1):
         try:
             with _client(url, seconds) as client, client.stream("GET", url, headers=headers) as response:
                 target = response.next_request.url if response.next_request else None
                 if target is None or not (roam or is_same_board(url, target)):
-                    return Reply(response.status_code, _body(response, deadline))
+                    yield response
+                    return
         except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
             raise NoReply(printable(str(error)).rstrip(".") or type(error).__name__) from None
         if url.scheme == "https" and target.scheme != "https":
@@ -57,13 +68,13 @@ def _client(url: httpx.URL, seconds: float) -> httpx.Client:
         raise NoReply(str(fault)) from None
 
 
-def _body(response: httpx.Response, deadline: float) -> bytes:
+def chunks(response: httpx.Response, most: int, deadline: float = math.inf) -> Iterator[bytes]:
     """Raw, since a server that compresses unasked could send a bomb."""
-    body = bytearray()
+    size = 0
     for chunk in response.iter_raw():
-        body += chunk
-        if len(body) > MOST_BYTES:
-            raise NoReply(f"the reply is larger than {MOST_BYTES // 2**20} MiB")
+        size += len(chunk)
+        if size > most:
+            raise NoReply(f"the reply is larger than {most // 2**20} MiB")
         if time.monotonic() > deadline:
             raise NoReply("the reply comes too slowly")
-    return bytes(body)
+        yield chunk

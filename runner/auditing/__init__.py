@@ -1,0 +1,1 @@
+"""Checking a board's snapshot without trusting it."""
