@@ -1,20 +1,29 @@
 """Connections to PostgreSQL."""
 
 import asyncio
+import logging
 import os
 import socket
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from functools import cache
 
 import asyncpg
 
 from server.errors import DatabaseAway, StartupError
 from server.migrations import migrate
+from server.store.connection_url import target_of
 
 SLOW_SECONDS = 2.0  # After this long a query prompts a check that the database is alive,
 PROBE_SECONDS = 3.0  # which it has this long to pass.
 
+_log = logging.getLogger(__name__)
+
 _WAIT_SECONDS = 10
+_POOLED = (
+    "DATABASE_URL leads to a pooler in transaction mode, but the board needs sessions of its own: "
+    "use the database's direct address, or a pooler in session mode"
+)
 # Whatever the database's default, a commit is on its disk before it is reported. Stricter settings are kept.
 _DURABLE = """
     SELECT set_config(name, CASE setting WHEN 'off' THEN 'on' ELSE setting END, false)
@@ -34,18 +43,50 @@ _AWAY = (
 async def connect(url: str) -> "asyncpg.Connection[asyncpg.Record]":
     """Connect, or raise StartupError. The driver's own messages can quote the URL, so few are passed on."""
     try:
-        connection = await asyncpg.connect(url, timeout=_WAIT_SECONDS)
+        target = target_of(url)
+        for warning in target.warnings:
+            _warn_once(warning)
+        if await _shares_sessions(target.url, target.timeout):
+            raise StartupError(_POOLED)
+        connection = await asyncpg.connect(target.url, timeout=target.timeout)
         await _make_durable(connection)
     except asyncpg.PostgresError as error:
         raise StartupError(f"the database at DATABASE_URL refused the connection: {error.args[0]}") from None
     except OSError as error:
-        raise StartupError(f"cannot reach the database at DATABASE_URL: {_cause(error)}") from None
+        raise StartupError(f"cannot reach the database at DATABASE_URL: {_cause(error, target.timeout)}") from None
     except (ValueError, LookupError, OverflowError, asyncpg.InterfaceError, asyncpg.InternalClientError):
         raise StartupError(
             "DATABASE_URL is not valid: expected postgresql://USER:PASSWORD@HOST:PORT/NAME, "
             "with special characters percent-encoded"
         ) from None
     return connection
+
+
+@cache
+def _warn_once(warning: str) -> None:
+    _log.warning(warning)
+
+
+async def _shares_sessions(url: str, timeout: float) -> bool:
+    """Whether two clients are ever given the same server process, or one client two."""
+
+    async def process(connection: "asyncpg.Connection[asyncpg.Record]") -> int:
+        async with connection.transaction():
+            return int(await connection.fetchval("SELECT pg_backend_pid()"))
+
+    async with AsyncExitStack() as stack:
+
+        async def client() -> "asyncpg.Connection[asyncpg.Record]":
+            connection = await asyncpg.connect(url, timeout=timeout, command_timeout=timeout, statement_cache_size=0)
+            stack.push_async_callback(connection.close, timeout=timeout)
+            return connection
+
+        one = await client()
+        if (first := await process(one)) == one.get_server_pid():  # a pooler announces a number of its own
+            return False
+        other = await client()
+        second = await process(other)
+        return first == second or (await process(other), await process(one)) != (second, first)
 
 
 async def _make_durable(connection: "asyncpg.Connection[asyncpg.Record]") -> None:
@@ -65,14 +106,14 @@ async def prepare_database(url: str) -> None:
         connection.terminate()
 
 
-def _cause(error: OSError) -> str:
+def _cause(error: OSError, timeout: float) -> str:
     if isinstance(error, TimeoutError):
-        return f"no answer in {_WAIT_SECONDS} s"
+        return f"no answer in {timeout} s"
     if isinstance(error, socket.gaierror):
         return "its host name is unknown"
     if type(error).__module__ == "ssl":
         return "TLS failed"
-    return os.strerror(error.errno) if error.errno else "no PostgreSQL accepted the connection"
+    return os.strerror(error.errno) if error.errno else "no PostgreSQL accepted the connection, or none with TLS"
 
 
 @asynccontextmanager
@@ -82,11 +123,12 @@ async def open_database(url: str) -> AsyncIterator["Database"]:
     async def keep_session(_: object) -> None:
         """No query changes its session, so the pool's round trip to reset one is spared."""
 
+    target = target_of(url)
     pool = await asyncpg.create_pool(
-        url, min_size=0, max_size=10, timeout=_WAIT_SECONDS, init=_make_durable, reset=keep_session
+        target.url, min_size=0, max_size=10, timeout=target.timeout, init=_make_durable, reset=keep_session
     )
     try:
-        yield Database(pool, url)
+        yield Database(pool, target.url)
     finally:
         pool.terminate()
 

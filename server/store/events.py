@@ -9,6 +9,7 @@ from typing import NamedTuple
 import asyncpg
 from msgspec import Struct
 
+from server.store.connection_url import target_of
 from server.store.database import Database
 from shared_scoring.verdict import SCORED_OUTCOMES
 
@@ -129,7 +130,8 @@ async def after(database: Database, last_id: int, limit: int) -> list[StoredEven
 @asynccontextmanager
 async def listening(url: str, wake: Callable[[], None]) -> AsyncIterator[Callable[[], Awaitable[object]]]:
     """Call `wake` when events are added or the connection is lost. Gives a check that raises once it is lost."""
-    connection = await asyncpg.connect(url, timeout=_WAIT_SECONDS, command_timeout=_WAIT_SECONDS)
+    target = target_of(url)
+    connection = await asyncpg.connect(target.url, timeout=target.timeout, command_timeout=_WAIT_SECONDS)
     try:
         connection.add_termination_listener(lambda *_: wake())
         await connection.add_listener(_CHANNEL, lambda *_: wake())
