@@ -23,7 +23,7 @@ COVERED = (
     *("runner/players/llm", "runner/players/player.py", "runner/players/spec.py", PROMPTS),
     *("runner/games", "runner/setup/companion"),
     *("runner/board/hosted.py", "runner/runs/hosted_game.py", "shared_scoring/hosted.py"),
-    *("runner/privacy.py", "shared_scoring/private_text.py"),
+    *("runner/privacy", "shared_scoring/private_text.py"),
     *("shared_scoring/actions.py", "shared_scoring/phases.py", "shared_scoring/catalog"),
     *("shared_scoring/observe.py", "shared_scoring/recall", "shared_scoring/transcript.py"),
     *("shared_scoring/score.py", "shared_scoring/outcome.py", "shared_scoring/facts.py"),

@@ -46,7 +46,9 @@ class FunctionPlayer:
             if inspect.iscoroutine(action):
                 action = awaited(action)
         except (Exception, SystemExit) as error:
-            raise RunnerFault(f"{function.name} raised {_described(error)}") from None
+            fault = RunnerFault(f"{function.name} raised {_described(error)}")
+            fault.public = self._scrub(f"{function.name} raised {type(error).__name__}")  # it may quote a provider
+            raise fault from None
         return decision_of(action, self._scrub)
 
     def close(self) -> None:

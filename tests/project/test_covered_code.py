@@ -55,7 +55,8 @@ def a_comment_counts(root, name):
     "name",
     [
         *("runner/play/loop.py", "shared_scoring/referee/guard.py", "runner/players/llm/player.py"),
-        *("runner/prompts/system.j2", "runner/games/remote.py", "runner/privacy.py", "shared_scoring/private_text.py"),
+        *("runner/prompts/system.j2", "runner/games/remote.py", "shared_scoring/private_text.py"),
+        *("runner/privacy/scrubbing.py", "runner/privacy/decoding.py"),
         *("runner/setup/companion/anteproof.lua", "shared_scoring/actions.py", "shared_scoring/observe.py"),
         *("shared_scoring/catalog/jokers.py", "shared_scoring/score.py"),
     ],

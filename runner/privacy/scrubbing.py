@@ -1,13 +1,11 @@
-"""Taking secrets out of whatever is sent, logged or journalled. Providers echo them in errors and replies."""
+"""Which texts are secrets, and putting `[hidden]` in their place."""
 
-import base64
-import json
 import os
 import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, TypeVar
-from urllib.parse import quote, quote_plus, unquote
+from urllib.parse import quote, unquote
 
 import httpx
 import msgspec
@@ -15,14 +13,15 @@ from msgspec.structs import replace
 
 from runner.players.llm.endpoint import public_host
 from runner.players.spec import ModelSpec
+from runner.privacy.decoding import DecodingSearch, Span, readings
+from runner.privacy.older_errors import without_raw_error
 from runner.settings import Sources
 from runner.settings.secrets import Secrets, secrets_of
 from runner.support.addresses import is_loopback
 from shared_scoring import phases
 from shared_scoring.actions import ACTIONS, PEEK
 from shared_scoring.limits import MAX_DEPTH
-from shared_scoring.private_text import ANY_HOME, BEARER, KEY_SHAPED, LOCAL, PATH_START, SLASH
-from shared_scoring.private_text import HIDDEN as HIDDEN
+from shared_scoring.private_text import ANY_HOME, BEARER, HIDDEN, KEY_SHAPED, LOCAL, PATH_START, SLASH
 from shared_scoring.served import reworded
 from shared_scoring.transcript import Transcript
 
@@ -63,10 +62,12 @@ class Scrubber:
         published = "\n".join(secrets.published)
         self._keys = {key for key in keys if not _is_ordinary(key, shortest=6) and key not in published}
         values = {value for value in values if not _is_ordinary(value, shortest=8) and value not in published}
-        spellings = {spelling for secret in self._keys | values | addresses for spelling in _spellings(secret)}
-        self._literals = [(text, _literal(text)) for text in sorted(spellings, key=lambda text: (-len(text), text))]
+        forms = {form for secret in self._keys | values | addresses for form in _forms(secret)}
+        self._literals = [(form, _literal(form)) for form in forms]
         self._pieces = {piece for key in self._keys if len(key) >= _LONG for piece in _pieces(key)}
         self._pieces = {piece for piece in self._pieces if not _is_ordinary(piece, shortest=0, longest_word=_PIECE)}
+        self._piece_bytes = [_bytes(piece) for piece in self._pieces if piece.isascii() and " " not in piece]
+        self._decoding = DecodingSearch(self._search, b"".join(forms))
         self._weak_keys = _announced(keys - self._keys - {""})
         self._homes = re.compile("|".join([*filter(None, map(_home, sorted(homes))), ANY_HOME]), re.IGNORECASE)
         self._cached = lru_cache(maxsize=4_096)(self._scrub)
@@ -85,7 +86,7 @@ class Scrubber:
         return replace(
             transcript,
             model=replace(self._fields(model, "name", "model_id"), settings=settings),
-            run_record=self._fields(transcript.run_record, "game_id", "model", "error"),
+            run_record=self._fields(without_raw_error(transcript).run_record, "game_id", "model", "error"),
             moves=tuple(
                 replace(
                     self._fields(move, "tool", "args", "reasoning", "illegal", "finish_reason", "diagnostic"),
@@ -115,9 +116,8 @@ class Scrubber:
     def _scrub(self, text: str) -> str:
         if "\0" in text or not text.isascii():
             text = _UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", text)
-        for literal, pattern in self._literals:
-            if literal in text:
-                text = pattern.sub(HIDDEN, text)
+        if spans := self._decoding.spans(data := text.encode()):
+            text = self._without(data, spans)
         if self._keys and _MASK.search(text):
             text = _MASKED.sub(self._hide_masked, text)
         if self._pieces:
@@ -130,6 +130,29 @@ class Scrubber:
         if "/" in text or "\\" in text or "%" in text:
             text = self._homes.sub("~", text)
         return text
+
+    def _search(self, data: bytes) -> Iterator[Span]:
+        for literal, pattern in self._literals:
+            if literal in data:
+                yield from (found.span() for found in pattern.finditer(data))
+        if len(data) < _PIECE:
+            return
+        for piece in self._piece_bytes:
+            start = -1
+            while (start := data.find(piece, start + 1)) >= 0:
+                yield start, start + _PIECE
+        yield from (found.span() for found in KEY_SHAPED.finditer(data.decode("latin-1")))
+
+    def _without(self, data: bytes, spans: list[Span]) -> str:
+        parts, done = [], 0
+        for start, end in spans:
+            held = data[start:end].decode(errors="replace")
+            # A plain part of a key is left to the later rules, which also take its mask and the rest of its word.
+            is_part = _TOKEN.fullmatch(held) and held[:_PIECE] in self._pieces and held not in self._keys
+            if not (is_part and any(held in key for key in self._keys)):
+                parts.append(data[done:start].decode(errors="replace"))
+                done = end
+        return HIDDEN.join([*parts, data[done:].decode(errors="replace")])
 
     def _hide_masked(self, found: re.Match[str]) -> str:
         """The two ends of a key around a mask. One end alone must not be a word, as in `**bold**` or `well...`."""
@@ -158,27 +181,22 @@ def _is_ordinary(value: str, shortest: int, longest_word: int = 11) -> bool:
     )
 
 
-def _spellings(secret: str) -> Iterator[str]:
-    data = secret.encode(errors="replace")
-    yield secret
-    for encoded in (quote(data), quote(data, safe=""), quote_plus(data)):
-        yield encoded
-        yield re.sub(r"%..", lambda found: found[0].lower(), encoded)
-    for escaped in (json.dumps(secret)[1:-1], json.dumps(secret, ensure_ascii=False)[1:-1]):
-        yield from (escaped, escaped.replace("/", r"\/"), json.dumps(escaped)[1:-1])
-    for encode in (base64.b64encode, base64.urlsafe_b64encode):
-        yield encode(data).decode()
-        # Inside a longer text it starts at one of three offsets, and its first and last characters vary.
-        for offset, start in enumerate((0, 2, 3)):
-            if len(core := encode(bytes(offset) + data).decode()[start : (offset + len(data)) * 4 // 3]) >= 8:
-                yield core
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="replace")
 
 
-def _literal(text: str) -> re.Pattern[str]:
+def _forms(secret: str) -> set[bytes]:
+    """What decoding can leave of it: a part of the secret may itself read as an escape, and a form's space is `+`."""
+    data = _bytes(secret)
+    forms = {form.data for text in (data, data.replace(b" ", b"+")) for form in readings(text)}
+    return {data} | {form for form in forms if not _is_ordinary(form.decode(errors="replace"), shortest=4)}
+
+
+def _literal(form: bytes) -> re.Pattern[bytes]:
     """A short number or address is not found inside a longer one."""
-    if len(text) < _LONG and re.fullmatch(r"[0-9.:]+", text):
-        return re.compile(rf"(?<![0-9]){re.escape(text)}(?![0-9])")
-    return re.compile(re.escape(text))
+    if len(form) < _LONG and re.fullmatch(rb"[0-9.:]+", form):
+        return re.compile(rb"(?<![0-9])%s(?![0-9])" % re.escape(form))
+    return re.compile(re.escape(form))
 
 
 def _pieces(text: str) -> Iterator[str]:
