@@ -11,15 +11,16 @@ from runner.bench.entrant import is_for_the_board
 from runner.board.client import HEADERS, RETRIES, TEMPORARY, BoardClient, BoardUnavailable, NotDelivered
 from runner.board.keys import key_header
 from runner.board.replies import Receipt, Rejection
+from runner.privacy import Scrubber, scrubber
 from runner.runs.folder import RunsFolder
-from runner.runs.transcript_files import UnreadableFile, expand_wildcards, read_fitted
+from runner.runs.transcript_files import TranscriptFile, UnreadableFile, expand_wildcards, read_fitted
 from runner.settings import SettingsError, SubmitSettings, submit_settings
 from runner.settings import runs_dir as configured_runs_dir
 from runner.support.addresses import board_address, runs_url, shown
 from runner.terminal.options import runs_dir_option
 from runner.terminal.settings import load_and_warn
 from runner.terminal.verdict_lines import figures, file_line, receipt_lines, refusal_detail, sent_as, totals
-from shared_scoring.shortening import shortening_notice
+from shared_scoring.shortening import fitted, shortening_notice
 
 
 @click.command("submit")
@@ -38,7 +39,8 @@ def command(ctx: click.Context, files: tuple[str, ...], runs_dir: Path | None, d
         sources = load_and_warn()
         settings, folder = submit_settings(sources), RunsFolder(runs_dir or configured_runs_dir(sources))
         paths = expand_wildcards(files) if files else list(_waiting(folder, settings))
-        succeeded = _show_all(paths, settings) if dry_run else _send_all(paths, settings, retries, folder)
+        hide = scrubber(sources)
+        succeeded = _show_all(paths, settings, hide) if dry_run else _send_all(paths, settings, retries, folder, hide)
         if not paths:
             click.echo(f"No run in {folder.path} is waiting to be sent. To send any other, name its file.", err=True)
     except (SettingsError, BoardUnavailable) as error:
@@ -57,14 +59,14 @@ def _waiting(folder: RunsFolder, settings: SubmitSettings) -> Iterator[Path]:
                 yield path
 
 
-def _show_all(paths: list[Path], settings: SubmitSettings) -> bool:
+def _show_all(paths: list[Path], settings: SubmitSettings, hide: Scrubber) -> bool:
     url = runs_url(settings.url)
     if not settings.enabled:
         click.echo(f"Submission is turned off by {settings.turned_off_by}. If it were on:", err=True)
     all_readable = True
     for path in paths:
         try:
-            body = _body_of(path)
+            body = _body_of(path, read_fitted(path), hide)
         except UnreadableFile as error:
             click.echo(file_line(path, "unreadable", str(error)), err=True)
             all_readable = False
@@ -78,7 +80,7 @@ def _show_all(paths: list[Path], settings: SubmitSettings) -> bool:
     return all_readable
 
 
-def _send_all(paths: list[Path], settings: SubmitSettings, retries: int, folder: RunsFolder) -> bool:
+def _send_all(paths: list[Path], settings: SubmitSettings, retries: int, folder: RunsFolder, hide: Scrubber) -> bool:
     if not settings.enabled:
         raise click.ClickException(
             f"nothing was sent: submission is turned off by {settings.turned_off_by}. Set SUBMIT=true to send."
@@ -87,7 +89,7 @@ def _send_all(paths: list[Path], settings: SubmitSettings, retries: int, folder:
     with closing(BoardClient(settings, retries=retries, on_wait=_report_wait)) as board:
         if paths:
             click.echo(f"Sending to {shown(board.url)}", err=True)
-        for path, status, detail, flags in _deliveries(paths, board, folder):
+        for path, status, detail, flags in _deliveries(paths, board, folder, hide):
             statuses[status] += 1
             click.echo("\n".join([file_line(path, status, detail), *flags]))
     if board.key_problem:
@@ -98,7 +100,7 @@ def _send_all(paths: list[Path], settings: SubmitSettings, retries: int, folder:
 
 
 def _deliveries(
-    paths: list[Path], board: BoardClient, folder: RunsFolder
+    paths: list[Path], board: BoardClient, folder: RunsFolder, hide: Scrubber
 ) -> Iterator[tuple[Path, str, str, list[str]]]:
     """Each file's status, detail and flags. A file that is not a transcript is never sent: it may be private."""
     available = True
@@ -107,7 +109,7 @@ def _deliveries(
             yield path, "not sent", "the board is unavailable", []
             continue
         try:
-            reply = board.submit(body := _body_of(path))
+            reply = board.submit(_body_of(path, file := read_fitted(path), hide))
         except UnreadableFile as error:
             yield path, "unreadable", str(error), []
         except NotDelivered as error:
@@ -121,15 +123,18 @@ def _deliveries(
                 yield path, "still waiting", f"{board_address(board.url)} took it, but is {TEMPORARY}. {advice}", []
             else:
                 if folder.path.is_dir():
-                    folder.mark_sent(board.url, body)
+                    folder.mark_sent(board.url, file.body)
                 yield path, "already stored" if reply.deduped else "accepted", _detail(reply), receipt_lines(reply)
 
 
-def _body_of(path: Path) -> bytes:
-    file = read_fitted(path)
+def _body_of(path: Path, file: TranscriptFile, hide: Scrubber) -> bytes:
+    """An older release, or another client, may have left a secret in the file."""
     if notice := shortening_notice(file.transcript):
         click.echo(file_line(path, "note", notice), err=True)
-    return file.body
+    if (scrubbed := hide.transcript(file.transcript)) == file.transcript:
+        return file.body
+    click.echo(file_line(path, "note", "private text is left out of what is sent; the file still has it"), err=True)
+    return fitted(scrubbed)[1]
 
 
 def _detail(receipt: Receipt) -> str:

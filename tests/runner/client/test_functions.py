@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from runner.bench.entrant import find_entrant
+from runner.runs.folder import RunsFolder
+from runner.runs.transcript_files import read_fitted
 from runner.settings import load_sources
 from tests.runner.client.agents import SECRET, verdict_of
 
@@ -121,6 +123,8 @@ def test_a_crash_pauses_the_game_and_names_its_line(bench):
     result = bench("mine:flaky")
     assert result.exit_code == 1
     assert "mine:flaky raised OSError at mine.py, line 4" in result.output
+    kept = [read_fitted(path).transcript.run_record.error for path in RunsFolder(Path("runs")).transcripts()]
+    assert set(kept) == {"mine:flaky raised OSError"}
     assert SECRET not in result.output
     Path("ok").touch()
     assert bench("mine:flaky").exit_code == 0
