@@ -24,6 +24,7 @@ COMMANDS = {
     "table": "Serve the practice table to balatrobot clients on this machine.",
     "review": "Say where games were lost: each play beside the best one.",
     "verify": "Give the board's verdict on transcripts, offline.",
+    "audit": "Check a board's snapshot: every run and every figure.",
 }
 
 

@@ -38,7 +38,8 @@ def downloaded(url: httpx.URL, on_bytes: Callable[[int], object]) -> Iterator[Pa
                 if response.status_code != httpx.codes.OK:
                     raise NoReply(f"the answer was {Reply(response.status_code, b'').status_line}")
                 for chunk in chunks(response, shutil.disk_usage(folder).free // 2):
-                    on_bytes(file.write(chunk))
+                    file.write(chunk)
+                    on_bytes(file.tell())
         except (NoReply, OSError) as error:
             raise NotDownloaded(f"{shown(url)} cannot be downloaded: {error}") from None
         yield path

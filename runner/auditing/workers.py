@@ -6,7 +6,7 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from typing import TypeVar
 
@@ -27,21 +27,21 @@ def default_jobs() -> int:
 
 
 def in_parallel(
-    work: Callable[[bytes], Result], bodies: Iterable[tuple[Label, bytes]], jobs: int
-) -> Iterator[tuple[Label, Result]]:
-    """One job works in this process."""
+    work: Callable[[bytes], Result], bodies: Iterable[tuple[Label, bytes | None]], jobs: int
+) -> Generator[tuple[Label, Result | None], None, None]:
+    """A label without a body keeps its place, and has no result. One job works in this process."""
     if jobs == 1:
-        yield from ((label, work(body)) for label, body in bodies)
+        yield from ((label, None if body is None else work(body)) for label, body in bodies)
         return
-    queue: deque[tuple[Label, int, Future[Result]]] = deque()
+    queue: deque[tuple[Label, int, Future[Result] | None]] = deque()
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), initializer=_prepare)
     try:
         for label, body in bodies:
-            queue.append((label, len(body), pool.submit(work, body)))
+            queue.append((label, 0, None) if body is None else (label, len(body), pool.submit(work, body)))
             while len(queue) > jobs * _QUEUED_FOR_EACH or sum(size for _, size, _ in queue) > _QUEUED_BYTES:
                 first, _, future = queue.popleft()
-                yield first, future.result()
-        yield from ((label, future.result()) for label, _, future in queue)
+                yield first, future and future.result()
+        yield from ((label, future and future.result()) for label, _, future in queue)
     except BrokenExecutor:
         raise RunnerFault("a verifying process was killed, perhaps for lack of memory; try --jobs 1") from None
     finally:

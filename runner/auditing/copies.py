@@ -1,0 +1,76 @@
+"""Which runs repeat which, worked out again. A board says the same in its SQL `original_of`."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from shared_scoring.ranking import counts
+from shared_scoring.repeats import OPENING_BYTES, Trail
+from shared_scoring.snapshot import SnapshotRun
+
+
+class _Relative(NamedTuple):
+    place: int
+    id: str
+    run_hash: str
+    trail: Trail | None
+    trusted: bool
+    repeats: str | None
+    verifier_version: int
+    verified: bool
+
+    def yields_to(self, other: "_Relative") -> bool:
+        """A trusted run yields only to a trusted one, and has the better right to its hash even if it is later."""
+        earlier, exact = other.place < self.place, other.run_hash == self.run_hash
+        if not (other.trusted and earlier if self.trusted else earlier or (other.trusted and exact)):
+            return False
+        return exact or bool(self.trail and other.trail and self.trail.repeats(other.trail))
+
+
+class WrongRepeat(NamedTuple):
+    id: str
+    verifier_version: int
+    stated: str | None
+    found: str | None
+
+
+class RepeatCheck:
+    """Each mark is checked against the marks of the runs that go before it, so all are right if none is wrong."""
+
+    def __init__(self) -> None:
+        self._runs: list[_Relative] = []
+        self._originals: defaultdict[str | bytes, list[_Relative]] = defaultdict(list)
+        self._unverified: set[str] = set()
+
+    def add(self, run: SnapshotRun, trail: Trail | None, verified: bool) -> None:
+        """The moves of a run that is not `verified` are unknown, so it may be a copy of any, and any of it."""
+        verdict = run.verdict
+        relative = _Relative(
+            len(self._runs),
+            run.id,
+            verdict.run_hash,
+            trail,
+            run.trusted,
+            run.repeats,
+            verdict.verifier_version,
+            verified,
+        )
+        self._runs.append(relative)
+        if not verified:
+            self._unverified.add(run.id)
+        if counts(verdict, repeats=run.repeats is not None, vouched=run.vouched):
+            for family in _families(relative):
+                self._originals[family].append(relative)
+
+    def wrong(self) -> Iterator[WrongRepeat]:
+        for run in self._runs:
+            if not run.verified or run.repeats in self._unverified:
+                continue
+            relatives = (other for family in _families(run) for other in self._originals.get(family, ()))
+            originals = [other.id for other in relatives if run.yields_to(other)]
+            if run.repeats not in (originals or [None]):
+                yield WrongRepeat(run.id, run.verifier_version, run.repeats, next(iter(originals), None))
+
+
+def _families(run: _Relative) -> list[str | bytes]:
+    return [run.run_hash, run.trail.steps[:OPENING_BYTES]] if run.trail else [run.run_hash]

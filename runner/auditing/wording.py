@@ -1,0 +1,70 @@
+"""An audit's findings, as lines for people."""
+
+from collections.abc import Iterator
+
+from runner.auditing.findings import AuditFindings, BoardsWord, Disagreements
+from shared_scoring.version import VERIFIER_VERSION, VERSION
+from shared_scoring.words import counted
+
+
+def report(findings: AuditFindings) -> Iterator[str]:
+    """The archive's own texts are in it, so each line shows only what is printable."""
+    return ("".join(letter if letter.isprintable() else "\ufffd" for letter in line) for line in _lines(findings))
+
+
+def _lines(findings: AuditFindings) -> Iterator[str]:
+    manifest = findings.manifest
+    made = f"{manifest.created_at:%Y-%m-%d} by release {manifest.version[:40]} (verifier {manifest.verifier_version})"
+    yield f"Snapshot {manifest.name[:64]}, made on {made}."
+    if manifest.first_sha256:
+        yield f"A purge has changed it. The board says that its SHA-256 was at first {manifest.first_sha256[:64]}."
+    yield (
+        f"Release {VERSION} (verifier {VERIFIER_VERSION}) verified {counted(findings.verified, 'transcript')}, and "
+        f"recomputed {findings.entries:,} {'entry' if findings.entries == 1 else 'entries'} "
+        f"on {counted(findings.tracks, 'track')}."
+    )
+    yield from ("", "Taken on the board's word:")
+    yield from (f"  - {line}" for line in _boards_word(findings.word))
+    yield ""
+    if findings.changes.count:
+        yield from _listed(findings.changes, "that no change of verifier explains")
+    if findings.verdicts.count:
+        yield from _listed(findings.verdicts, "in runs that the archive says another verifier judged")
+    yield from _conclusion(findings)
+
+
+def _boards_word(word: BoardsWord) -> Iterator[str]:
+    yield f"who sent what, and when ({counted(len(word.submitters), 'submitter')})"
+    yield f"who is trusted ({counted(word.trusted, 'run')})"
+    yield f"which games the board dealt ({word.hosted:,}), and which wait for an open one ({word.waiting:,})"
+    yield f"which runs a maintainer vouched for ({word.vouched:,}), or merged into another model ({word.merged:,})"
+    yield "which builds are official, and that the board left no run out"
+    if word.redacted:
+        yield f"the hashes, names or seeds that redaction changed ({counted(word.redacted, 'run')})"
+    if word.withdrawn:
+        yield (
+            f"the verdicts of {counted(word.withdrawn, 'withdrawn run')} with no transcript "
+            f"({word.withdrawn_counted:,} counted in the tables)"
+        )
+
+
+def _listed(found: Disagreements, kind: str) -> Iterator[str]:
+    yield f"{counted(found.count, 'difference')} {kind}:"
+    yield from (f"  {line}" for line in found.first)
+    if found.count > len(found.first):
+        yield f"  and {found.count - len(found.first):,} more"
+    yield ""
+
+
+def _conclusion(findings: AuditFindings) -> Iterator[str]:
+    if findings.changes.count:
+        yield "FAILED: the archive was tampered with, or was made wrongly."
+    elif findings.verdicts.count:
+        versions = ", ".join(map(str, sorted(findings.other_verifiers)[:5]))
+        yield f"NOT CONFIRMED: the archive names verifier {versions} for these runs, and this is {VERIFIER_VERSION}."
+        yield "A change of verifier may explain the differences, but anyone can claim a version."
+        yield "To settle it, audit again with a release that has that verifier."
+    else:
+        if findings.other_verifiers:
+            yield f"Another verifier judged {counted(findings.other_verifiers.total(), 'run')}, with the same results."
+        yield "OK: all runs and figures agree. If the SHA-256 is the cited one, this is the archive that was cited."
