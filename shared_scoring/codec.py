@@ -6,11 +6,11 @@ import re
 
 import msgspec
 
+from shared_scoring.decoding import decode_sharing
 from shared_scoring.limits import MAX_BODY_BYTES as MAX_BODY_BYTES
 from shared_scoring.limits import broken_limit
 from shared_scoring.transcript import Transcript
 
-_DECODER = msgspec.json.Decoder(Transcript)
 _ENCODER = msgspec.json.Encoder()
 
 _HIGH, _LOW = rb"[89abAB][0-9a-fA-F]{2}", rb"[c-fC-F][0-9a-fA-F]{2}"
@@ -75,11 +75,11 @@ def parse_transcript(body: bytes) -> Transcript:
     """Without the limits on shape, for bytes that were accepted once."""
     try:
         try:
-            transcript = _DECODER.decode(body)
+            transcript = decode_sharing(body)
         except msgspec.ValidationError:
             raise
         except (msgspec.DecodeError, UnicodeError):
-            transcript = _DECODER.decode(readable_json(body))
+            transcript = decode_sharing(readable_json(body))
     except msgspec.ValidationError as error:
         raise MalformedTranscript(f"not a transcript: {printable(str(error))[:300]}") from None
     except msgspec.DecodeError as error:
