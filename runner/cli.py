@@ -16,6 +16,7 @@ COMMANDS = {
     "bench": "Play the seed matrix, or hosted games.",
     "resign": "List or resign the hosted games that are open.",
     "leaderboard": "Rank the local runs.",
+    "compare": "Say whether two local entries differ by more than luck.",
     "mcp": "Serve the game to an MCP client, over stdio or HTTP.",
     "export": "Write runs as training data.",
     "import": "Turn Evalatro's bench.db into local transcripts.",

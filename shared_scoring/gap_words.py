@@ -3,13 +3,17 @@
 from typing import NamedTuple
 
 from shared_scoring.figures import figure, rounded
-from shared_scoring.ranking import Comparison
+from shared_scoring.ranking import Comparison, Standing
 from shared_scoring.words import counted
 
 
 class GapFinding(NamedTuple):
     headline: str
     detail: str
+
+
+def finding_between(first: Standing, second: Standing, comparison: Comparison) -> GapFinding:
+    return hosted_finding(comparison, first.games, second.games) if first.row.hosted else finding(comparison)
 
 
 def finding(comparison: Comparison) -> GapFinding:

@@ -5,30 +5,43 @@ from pathlib import Path
 import click
 from rich.console import Console
 
-from runner.runs.folder import RunsFolder
-from runner.runs.ranking import judge_files, rank
-from runner.settings import runs_dir as configured_runs_dir
-from runner.terminal.options import plain_errors, runs_dir_option
-from runner.terminal.settings import load_and_warn
+from runner.terminal.documents import DOCUMENTS
+from runner.terminal.local_runs import all_runs_option, no_runs, read_entries
+from runner.terminal.options import runs_dir_option
 from runner.terminal.tables import leaderboard_tables
-from shared_scoring.codec import printable
-from shared_scoring.verdict import Accepted
 
 
 @click.command("leaderboard")
 @runs_dir_option
-@click.option("--all", "all_runs", is_flag=True, help="Count runs that were not replayed, or that a flag holds back.")
-def command(runs_dir: Path | None, all_runs: bool) -> None:
-    """Print the local runs, judged and ranked as the board would. Each setup of a model is a row."""
-    with plain_errors():
-        folder = RunsFolder(runs_dir or configured_runs_dir(load_and_warn()))
-        verdicts = []
-        for path, verdict in judge_files(folder.transcripts()):
-            if isinstance(verdict, Accepted):
-                verdicts.append(verdict)
-            else:
-                click.echo(printable(f"{path}: {verdict}"), err=True)
-    if not verdicts:
-        click.echo(f"There are no runs in {folder.path}. Try: runner bench greedy --game practice")
-    for table in leaderboard_tables(rank(verdicts, all_runs=all_runs)):
+@all_runs_option
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", *DOCUMENTS]),
+    default="table",
+    show_default=True,
+    help="A table for the terminal, or a document to save.",
+)
+def command(runs_dir: Path | None, all_runs: bool, form: str) -> None:
+    """Print the local runs, judged and ranked as the board would. Each setup of a model is a row.
+
+    Every format holds the same entries. A document goes to stdout in UTF-8, and warnings go to stderr.
+
+    CSV and JSON use the field names of a board's API. JSON has a list of `tracks`, each with its `entries`. In CSV, an
+    apostrophe goes before any text that a spreadsheet would read as a formula.
+
+    Markdown and LaTeX have one table for each track. The LaTeX needs no package, and writes a character that the
+    default fonts lack as its code point, such as [U+6DF1].
+
+    \b
+    Example:
+      runner leaderboard --format latex > results.tex
+    """
+    folder, entries = read_entries(runs_dir, all_runs=all_runs)
+    if not entries:
+        click.echo(no_runs(folder), err=form in DOCUMENTS)
+    if form in DOCUMENTS:
+        click.echo(DOCUMENTS[form](entries, all_runs).encode(), nl=False)
+        return
+    for table in leaderboard_tables((entry.standing, entry.runs) for entry in entries):
         Console().print(table)

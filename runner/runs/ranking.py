@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -23,12 +24,23 @@ class RowRuns:
     incomplete: int = 0
     identical: int = 0  # further games with the run hash of one above
     setup: str = ""  # its label
+    hashes: list[str] = field(default_factory=list)  # of all its runs, counted or not
+
+
+class JudgedFiles(NamedTuple):
+    verdicts: dict[Path, Accepted | str]
+    names: dict[str, str]  # what each run calls its model, by run hash
 
 
 def judge_files(paths: Iterable[Path]) -> Iterator[tuple[Path, Accepted | str]]:
+    yield from judge_with_names(paths).verdicts.items()
+
+
+def judge_with_names(paths: Iterable[Path]) -> JudgedFiles:
     """Each file's verdict, or why it has none. A long game that repeats an earlier one that counts is held back."""
     releases = load_releases()
     verdicts: dict[Path, Accepted | str] = {}
+    names: dict[str, str] = {}
     long_games: list[tuple[float, Path, Trail, Accepted]] = []
     for path in paths:
         try:
@@ -38,6 +50,8 @@ def judge_files(paths: Iterable[Path]) -> Iterator[tuple[Path, Accepted | str]]:
             continue
         verdict = verify(transcript, releases)
         verdicts[path] = f"refused: {verdict.message}" if isinstance(verdict, Refusal) else verdict
+        if isinstance(verdict, Accepted):
+            names.setdefault(verdict.run_hash, printable(transcript.model.name))
         if isinstance(verdict, Accepted) and (trail := trail_of(transcript, verdict.outcome)):
             long_games.append((transcript.run_record.ts, path, trail, verdict))
 
@@ -49,7 +63,7 @@ def judge_files(paths: Iterable[Path]) -> Iterator[tuple[Path, Accepted | str]]:
             verdicts[path] = replace(run, held_back=True, flags=(*run.flags, repeat_flag(printable(first.name))))
         elif counts(run):
             family.append((path, trail, run))
-    yield from verdicts.items()
+    return JudgedFiles(verdicts, names)
 
 
 def distinct_runs(verdicts: Iterable[Accepted]) -> list[tuple[Accepted, int]]:
@@ -78,6 +92,7 @@ def rank(verdicts: Iterable[Accepted], *, all_runs: bool = False) -> list[tuple[
         cells.append(cell)
         row = rows[cell.entry]
         row.setup = run.setup.label
+        row.hashes.append(run.run_hash)
         row.counted += [run] * counted
         row.left_out += finished and not counted
         row.incomplete += not finished

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from statistics import fmean
+from typing import NamedTuple
 
 from rich import box
 from rich.console import JustifyMethod
@@ -16,7 +17,17 @@ from shared_scoring.figures import figure
 from shared_scoring.ranking import Standing
 from shared_scoring.served import MOST_NAMES
 from shared_scoring.verdict import Accepted, Track
-from shared_scoring.words import counted
+from shared_scoring.words import counted, model_label
+
+LEADERBOARD_COLUMNS = ("Rank", "Model", "Mean", "95%", "Seeds", "Games", "Wins", "Cost")
+
+
+class TrackTable(NamedTuple):
+    """A track's leaderboard as plain text, for any format that people read."""
+
+    title: str
+    rows: list[list[str]]
+    notes: list[str]
 
 
 def track_title(track: Track) -> str:
@@ -24,19 +35,27 @@ def track_title(track: Track) -> str:
 
 
 def leaderboard_tables(ranked: Iterable[tuple[Standing, RowRuns]]) -> Iterator[Table]:
+    for title, rows, notes in track_tables(ranked):
+        table = plain_table(title, *LEADERBOARD_COLUMNS)
+        for row in rows:
+            add_row(table, *row)
+        table.caption = Text("\n".join(notes))
+        yield table
+
+
+def track_tables(ranked: Iterable[tuple[Standing, RowRuns]]) -> Iterator[TrackTable]:
     """One for each track. Setups and runs that do not count are noted under it, which leaves room in 80 columns."""
     for track, group in groupby(ranked, lambda pair: pair[0].row.track):
         rows = list(group)
         labels = {standing.setup: row.setup for standing, row in rows}
         marks = {setup: f"[{place}]" for place, setup in enumerate(labels, 1)} if len(labels) > 1 else {}
-        table = _table(track_title(track), "Rank", "Model", "Mean", "95%", "Seeds", "Games", "Wins", "Cost")
+        lines = []
         notes = [f"{mark} Setup: {labels[setup]}" for setup, mark in marks.items()]
         for standing, row in rows:
             key, costs = standing.row, [run.tally.cost_usd for run in row.counted if run.tally.cost_usd is not None]
-            model = f"{key.model_id} ({key.effort})" if key.effort else key.model_id
+            model = model_label(key.model_id, key.effort)
             model += f" {marks[standing.setup]}" if marks else ""
-            _add(
-                table,
+            cells = (
                 _rank(standing),
                 model,
                 "-" if standing.mean is None else figure(standing.mean),
@@ -46,6 +65,7 @@ def leaderboard_tables(ranked: Iterable[tuple[Standing, RowRuns]]) -> Iterator[T
                 sum(run.outcome == "won" for run in row.counted),
                 dollars(fmean(costs) if costs else None),
             )
+            lines.append([str(cell) for cell in cells])
             uncounted = {"unfinished": row.incomplete, "left out": row.left_out, "identical to another": row.identical}
             if counts := ", ".join(f"{count} {why}" for why, count in uncounted.items() if count):
                 notes.append(f"Not counted for {model}, {standing.status}: {counts}")
@@ -55,17 +75,16 @@ def leaderboard_tables(ranked: Iterable[tuple[Standing, RowRuns]]) -> Iterator[T
                 notes.append(f"{model} was served by different models: {shares}")
             elif served.keys() - {key.model_id}:
                 notes.append(f"{model} was served by {shares}")
-        table.caption = Text("\n".join(notes))
-        yield table
+        yield TrackTable(track_title(track), lines, notes)
 
 
 def games_table(title: str, runs: Sequence[Accepted]) -> Table:
-    table = _table(title, "Seed", "Outcome", "Score", "Antes", "Moves", "Illegal", "Cost", "Evidence")
+    table = plain_table(title, "Seed", "Outcome", "Score", "Antes", "Moves", "Illegal", "Cost", "Evidence")
     for run, games in distinct_runs(runs):
         tally = run.tally
         figures = figure(run.score), tally.max_ante, tally.actions, tally.illegal_actions, dollars(tally.cost_usd)
         seed = f"{run.seed[:8]}..." if run.track.game == "hosted" else run.seed
-        _add(table, f"{seed} x{games}" if games > 1 else seed, run.outcome, *figures, run.evidence)
+        add_row(table, f"{seed} x{games}" if games > 1 else seed, run.outcome, *figures, run.evidence)
     table.caption = Text("\n".join([games_summary(runs), *map(str.strip, served_lines([run.tally for run in runs]))]))
     return table
 
@@ -83,7 +102,7 @@ def _rank(standing: Standing) -> str:
     return "-".join(map(str, sorted(set(standing.rank_range)))) if standing.rank_range else standing.status
 
 
-def _table(title: str, *columns: str) -> Table:
+def plain_table(title: str, *columns: str) -> Table:
     """Only a name is ever folded: a figure or a word in two halves cannot be read."""
     table = Table(
         title=Text(title),
@@ -99,5 +118,5 @@ def _table(title: str, *columns: str) -> Table:
     return table
 
 
-def _add(table: Table, *cells: object) -> None:
+def add_row(table: Table, *cells: object) -> None:
     table.add_row(*(Text(str(cell)) for cell in cells))

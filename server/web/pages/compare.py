@@ -19,7 +19,7 @@ from server.web.parts.lookup import MOST_TRACKS_SEARCHED, asked_seeds, effort_on
 from server.web.parts.view_picker import Picker, picker_of
 from server.web.rendering import page
 from shared_scoring.figures import signed
-from shared_scoring.gap_words import GapFinding, finding, hosted_finding
+from shared_scoring.gap_words import GapFinding, finding_between
 from shared_scoring.names import row_name
 from shared_scoring.ranking import Comparison, EntryKey, compare
 
@@ -163,11 +163,11 @@ def _pair(firsts: list[SummedRow], seconds: list[SummedRow]) -> Pair:
     first, second = next(overlapping, (firsts[0], seconds[0]))
     one, two = first.standing, second.standing
     comparison = compare(one, two)
+    said = finding_between(one, two, comparison)
     if one.row.hosted:
-        said = hosted_finding(comparison, one.games, two.games)
         scores = [side.interval[1] if side.interval else side.mean or 0 for side in (one, two)]
     else:
-        said, scores = finding(comparison), [*one.seed_means.values(), *two.seed_means.values()]
+        scores = [*one.seed_means.values(), *two.seed_means.values()]
     gaps = [comparison.mean or 0, *comparison.differences.values(), *(comparison.interval or ())]
     seeds = sorted(one.seed_means | two.seed_means)
     return Pair(first, second, comparison, said, seeds, score_axis(scores), difference_axis(gaps))

@@ -1,0 +1,121 @@
+"""The local leaderboard as a document: CSV and JSON for programs, Markdown and LaTeX for people."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
+
+import msgspec
+
+from runner.runs.entries import LocalEntry, LocalRow, local_row
+from runner.terminal.escaping import latex_text, markdown_text
+from runner.terminal.tables import LEADERBOARD_COLUMNS, TrackTable, track_tables
+from shared_scoring.cells import plain_cell
+from shared_scoring.ranking import RANKED_SEEDS
+from shared_scoring.verdict import Track
+
+_PLAIN = [name for name in LocalRow.__struct_encode_fields__ if name not in ("interval", "rankRange", "seedMeans")]
+_CSV_COLUMNS = [
+    *_PLAIN,
+    *("intervalLow", "intervalHigh", "rankBest", "rankWorst"),
+    *RANKED_SEEDS,
+    *Track.__struct_encode_fields__,
+    "filterAllRuns",
+]
+_KEY = "Mean is the score from 0 to 100, 95% is its confidence interval, and Cost is in US dollars a game."
+_ALL_RUNS = "Runs that were not replayed, or that a flag holds back, are counted too."
+_LONGEST_UNFOLDED = 24  # characters of a name that leave a table within an article's text
+
+
+def as_json(entries: Sequence[LocalEntry], all_runs: bool) -> str:
+    tracks = [
+        {"track": track, "entries": [local_row(entry) for entry in own]}
+        for track, own in groupby(entries, lambda entry: entry.standing.row.track)
+    ]
+    document = msgspec.json.encode({"filters": {"allRuns": all_runs}, "tracks": tracks})
+    return msgspec.json.format(document).decode() + "\n"
+
+
+def as_csv(entries: Sequence[LocalEntry], all_runs: bool) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerow(_CSV_COLUMNS)
+    for entry in entries:
+        row = local_row(entry)
+        fields = msgspec.to_builtins(row)
+        cells = [
+            *(fields[name] for name in _PLAIN),
+            *(row.interval or (None, None)),
+            *(row.rank_range or (None, None)),
+            *map(row.seed_means.get, RANKED_SEEDS),
+            *msgspec.structs.astuple(entry.standing.row.track),
+            all_runs,
+        ]
+        writer.writerow(map(plain_cell, cells))
+    return text.getvalue()
+
+
+def as_markdown(entries: Sequence[LocalEntry], all_runs: bool) -> str:
+    return "\n".join(map(_markdown_table, _tables(entries, all_runs)))
+
+
+def as_latex(entries: Sequence[LocalEntry], all_runs: bool) -> str:
+    return "\n".join(map(_latex_table, _tables(entries, all_runs)))
+
+
+DOCUMENTS: dict[str, Callable[[Sequence[LocalEntry], bool], str]] = {
+    "csv": as_csv,
+    "json": as_json,
+    "markdown": as_markdown,
+    "latex": as_latex,
+}
+
+
+def _tables(entries: Sequence[LocalEntry], all_runs: bool) -> Iterator[TrackTable]:
+    """A document is read away from the command that made it, so it says what its figures are."""
+    for title, rows, notes in track_tables((entry.standing, entry.runs) for entry in entries):
+        yield TrackTable(title[0].upper() + title[1:], rows, [_KEY, *[_ALL_RUNS] * all_runs, *notes])
+
+
+def _markdown_table(table: TrackTable) -> str:
+    def line(cells: Iterable[str]) -> str:
+        return f"| {' | '.join(cells)} |"
+
+    lines = [
+        f"### {markdown_text(table.title)}",
+        "",
+        line(LEADERBOARD_COLUMNS),
+        line(":--" if place < 2 else "--:" for place in range(len(LEADERBOARD_COLUMNS))),
+        *(line(map(markdown_text, row)) for row in table.rows),
+        "",
+        *(f"- {markdown_text(note)}" for note in table.notes),
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _latex_table(table: TrackTable) -> str:
+    folds = any(len(row[1]) > _LONGEST_UNFOLDED for row in table.rows)
+
+    def line(row: Sequence[str]) -> str:
+        rank, model, mean, interval, *rest = map(latex_text, row)
+        model = r"\raggedright " + model.replace("/", r"/\allowbreak{}") if folds else model
+        return " & ".join([rank.replace("-", "--"), model, mean, interval.replace("-", "--"), *rest]) + r" \\"
+
+    columns = "l" + (r"p{0.26\linewidth}" if folds else "l") + "r" * (len(LEADERBOARD_COLUMNS) - 2)
+    lines = [
+        r"\begin{table}[htbp]",
+        r"\centering",
+        rf"\caption{{{latex_text(table.title)}.}}",
+        r"\smallskip\footnotesize\setlength{\tabcolsep}{3pt}",
+        rf"\begin{{tabular}}{{{columns}}}",
+        r"\hline",
+        line(LEADERBOARD_COLUMNS),
+        r"\hline",
+        *map(line, table.rows),
+        r"\hline",
+        r"\end{tabular}",
+        r"\par\smallskip\raggedright",
+        *(rf"{latex_text(note)}\par" for note in table.notes),
+        r"\end{table}",
+    ]
+    return "\n".join(lines) + "\n"

@@ -1,0 +1,32 @@
+"""Reading the runs folder for a command. What is wrong with a file goes to stderr."""
+
+from pathlib import Path
+
+import click
+
+from runner.runs.entries import LocalEntry, local_entries
+from runner.runs.folder import RunsFolder
+from runner.runs.ranking import judge_with_names
+from runner.settings import runs_dir as configured_runs_dir
+from runner.terminal.options import plain_errors
+from runner.terminal.settings import load_and_warn
+from shared_scoring.codec import printable
+
+all_runs_option = click.option(
+    "--all", "all_runs", is_flag=True, help="Count runs that were not replayed, or that a flag holds back."
+)
+
+
+def read_entries(runs_dir: Path | None, *, all_runs: bool) -> tuple[Path, list[LocalEntry]]:
+    """The folder that was read, and its entries in the leaderboard's order."""
+    with plain_errors():
+        folder = RunsFolder(runs_dir or configured_runs_dir(load_and_warn()))
+        judged = judge_with_names(folder.transcripts())
+    for path, verdict in judged.verdicts.items():
+        if isinstance(verdict, str):
+            click.echo(printable(f"{path}: {verdict}"), err=True)
+    return folder.path, local_entries(judged, all_runs=all_runs)
+
+
+def no_runs(folder: Path) -> str:
+    return f"There are no runs in {folder}. Try: runner bench greedy --game practice"
