@@ -8,7 +8,7 @@ from typing import Any
 from litestar import Litestar, Response
 from litestar.exceptions import HTTPException
 
-from server.api import downloads, games, hosted, live, log, reading, submitting
+from server.api import downloads, games, hosted, live, log, reading, snapshots, submitting
 from server.board import Removed, open_board
 from server.errors import DatabaseAway
 from server.http.bodies import ACCEPT_ENCODING
@@ -29,6 +29,7 @@ _API = (
     *live.ROUTES,
     *hosted.ROUTES,
     log.read_log,
+    snapshots.download_snapshot,
 )
 _LONGEST_QUERY_SECONDS = 60
 

@@ -9,6 +9,7 @@ from server.commands.quarantine import quarantine
 from server.commands.release import release
 from server.commands.reverify import reverify
 from server.commands.serve import serve
+from server.commands.snapshot import snapshot
 from server.commands.terminal import safe
 from server.errors import BadRequest, DatabaseAway, StartupError
 from shared_scoring.releases import ReleaseError
@@ -30,5 +31,5 @@ def main() -> None:
     """Run and maintain an Anteproof board."""
 
 
-for command in (serve, backup, restore, release, list_command, quarantine, reverify, *moderate.COMMANDS):
+for command in (serve, backup, restore, release, list_command, quarantine, reverify, snapshot, *moderate.COMMANDS):
     main.add_command(command)

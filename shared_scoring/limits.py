@@ -2,6 +2,7 @@
 
 import re
 from itertools import accumulate
+from typing import TypeVar
 
 # Far above any real game: 5,000 moves with 8 KB of state each, or 1,500 that also hold 32 KB of reasoning.
 MAX_BODY_BYTES = 64 * 2**20
@@ -13,12 +14,15 @@ MAX_DEPTH = 200  # the runner cuts a model's arguments off at half of this
 MAX_CONTAINERS = 1_000_000
 MAX_VALUES = 5_000_000
 
+_MOST_USAGE = 10**15
 _STEP = 2**20
 _MISLEADING_ESCAPE = re.compile(rb'\\[\\"]')
 _OPEN, _CLOSE = b"\x01", b"\xff"  # as signed bytes, the change in depth
 _AS_STEPS = bytes.maketrans(b"[{]}", _OPEN * 2 + _CLOSE * 2)
 _ALL_BUT_BRACKETS = bytes(set(range(256)) - set(b'"[]{}'))
 _ALL_BUT_PUNCTUATION = _ALL_BUT_BRACKETS.replace(b",", b"")
+
+Amount = TypeVar("Amount", int, float)
 
 
 def broken_limit(json: bytes) -> str | None:
@@ -58,3 +62,8 @@ def _outside_strings(json: bytes, dropped: bytes) -> bytes:
         found.append(b"".join(parts[inside::2]))
         inside = (inside + len(parts) - 1) % 2
     return b"".join(found)
+
+
+def believable(usage: Amount | None) -> Amount | None:
+    """Usage is the client's word. An absurd figure counts as unknown, or it could overflow the whole board's sums."""
+    return usage if usage is not None and 0 <= usage <= _MOST_USAGE else None

@@ -16,6 +16,7 @@ from math import fsum
 from msgspec import Struct
 from msgspec.structs import replace
 
+from shared_scoring.limits import believable
 from shared_scoring.ranking import RANKED_GAMES, TRUSTED, Cell, EntryKey, Standing, Status, by_entry, counts, in_order
 from shared_scoring.releases import Release
 from shared_scoring.verdict import Accepted, Evidence, Outcome, Track
@@ -95,7 +96,7 @@ class SnapshotVerdict(_Archived, frozen=True, kw_only=True):
             held_back=verdict.held_back,
             official=verdict.official,
             flags=tuple(sorted(flag.code for flag in verdict.flags)),
-            cost_usd=verdict.tally.cost_usd,
+            cost_usd=believable(verdict.tally.cost_usd),
         )
 
 

@@ -128,6 +128,7 @@ def _ingest() -> Json:
 def _gets() -> dict[str, Json]:
     bad = {400: "A parameter is missing or not valid."}
     unknown = bad | {404: "No game has this id."}
+    unnamed = bad | {404: "No snapshot has this name."}
     unreviewable = {422: "The game has no review: the replay does not reproduce it, or reviewing it failed."}
     view = (
         _parameter(
@@ -143,6 +144,7 @@ def _gets() -> dict[str, Json]:
         _number("all", "1 also counts the runs that the default board leaves out.", 0, 0, 1),
         _number("trusted", "1 keeps only trusted submitters' runs.", 0, 0, 1),
     )
+    name = _parameter("name", "The snapshot's name.")
     model = _parameter("model", "The model's id or name.")
     page = (
         _number("limit", "The most games to give.", MAX_GAMES, 1, MAX_GAMES),
@@ -179,6 +181,7 @@ def _gets() -> dict[str, Json]:
         "/api/moves": _operation("readMoves", "Some of a game's moves.", (Moves,), unknown, game, *window),
         "/api/transcript": _operation("downloadTranscript", "A game's transcript.", (Transcript,), unknown, game),
         "/api/review": _operation("readReview", "A game's review.", (Review,), unknown | unreviewable, game),
+        "/api/snapshot": _operation("downloadSnapshot", "A snapshot, as one zip.", "application/zip", unnamed, name),
         "/api/log": _operation("readLog", "What maintainers have done, newest first.", (Log,), bad, *entries),
         "/api/live/runs": _operation("readLiveRuns", "The runs that games on Live became.", (LiveRuns,), bad, on_live),
         "/events": _operation("readEvents", "The live events.", stream, {400: "`Last-Event-ID` is not an id."}),

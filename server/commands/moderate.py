@@ -23,12 +23,16 @@ def _run_command(act: str, mark: Literal["hidden", "vouched"], value: bool, stat
     @data_dir_option
     def command(run_id: str, reason: str, data_dir: Path) -> None:
         from server.store import moderation
+        from server.store.snapshots import catalogue
 
         async def work(database: "Database") -> None:
             changed = await moderation.mark_run(database, run_id, mark, value, act, reason)
             say(f"Run {run_id} is now {state}." if changed else f"Nothing changed: run {run_id} is {state} already.")
             if act in ("unhide", "vouch") and (causes := await moderation.why_unseen(database, run_id)):
                 say(f"It is still off the board: {'; '.join(causes)}.")
+            if act == "hide" and (held := await catalogue.holding(database, run_id)):
+                names = ", ".join(snapshot.manifest.name for snapshot in held)
+                say(f"It stays public in these snapshots unless it is purged: {names}.")
 
         on_board(data_dir, work)
 
@@ -110,6 +114,8 @@ def purge(run_id: str, reason: str, yes: bool, data_dir: Path) -> None:
         gone = on_database(url, lambda database: moderation.purge(database, run_id, reason))
     say(f"Purged run {run_id} and its transcript.")
     say(f"Quarantined copies: {gone.quarantined}. Live events: {gone.events}. Repeats freed: {gone.freed}.")
+    for snapshot in gone.snapshots:
+        say(f"Snapshot {snapshot} now lists it as withdrawn, and has a new SHA-256.")
     for duplicate in gone.hidden:
         say(f"Run {duplicate} was set aside as the same game, and is now hidden. It may need purging too.")
 

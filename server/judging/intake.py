@@ -1,12 +1,12 @@
 """From submitted bytes to what is stored. This work is slow, so it stays off the event loop."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
 from server.judging.redaction import redact
 from server.store.records import Admitted, StoredRun
 from server.store.transcripts import pack
 from shared_scoring.codec import decode_transcript, parse_transcript, printable
+from shared_scoring.limits import believable
 from shared_scoring.names import model_key, row_name
 from shared_scoring.releases import Release
 from shared_scoring.repeats import trail_of
@@ -15,10 +15,6 @@ from shared_scoring.served import distinct_names
 from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Accepted, Difference, Flag, Refusal
 from shared_scoring.verify import dealers_verdict, verify
-
-_MOST_USAGE = 10**15
-
-Amount = TypeVar("Amount", int, float)
 
 
 def judge(body: bytes, releases: Sequence[Release]) -> Admitted | Refusal:
@@ -81,10 +77,10 @@ def _run(transcript: Transcript, verdict: Accepted) -> StoredRun:
         illegal_actions=tally.illegal_actions,
         move_count=len(transcript.moves),
         ts=transcript.run_record.ts,
-        duration_ms=_believable(tally.duration_ms),
-        tokens_in=_believable(tally.tokens_in),
-        tokens_out=_believable(tally.tokens_out),
-        cost_usd=_believable(tally.cost_usd),
+        duration_ms=believable(tally.duration_ms),
+        tokens_in=believable(tally.tokens_in),
+        tokens_out=believable(tally.tokens_out),
+        cost_usd=believable(tally.cost_usd),
         tokens_cached=tally.tokens_cached,
         tokens_reasoning=tally.tokens_reasoning,
         served_models=distinct_names(map(redact, tally.served_models)),
@@ -101,8 +97,3 @@ def _redacted(difference: Difference) -> Difference:
 
 def _label(text: str) -> str:
     return printable(redact(text))
-
-
-def _believable(usage: Amount | None) -> Amount | None:
-    """Usage is the client's word. An absurd figure counts as unknown, or it could overflow the whole board's sums."""
-    return usage if usage is not None and 0 <= usage <= _MOST_USAGE else None

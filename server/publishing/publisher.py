@@ -10,6 +10,7 @@ from server.judging.pool import Judges
 from server.publishing.layout import EDITION, PIECE_BYTES, ByteSpan, Layout, Outline, lay_out
 from server.store import published, transcripts
 from server.store.database import Database
+from server.store.shares import PoolShare
 
 PROCESSES = 2
 
@@ -31,6 +32,7 @@ class Publisher:
     def __init__(self, database: Database, processes: Judges) -> None:
         self._database = database
         self.processes = processes
+        self.snapshots = PoolShare(database, 1)  # all that readers of snapshots get
         self._making: dict[int, asyncio.Task[bytes]] = {}
         self._makers = asyncio.Semaphore(PROCESSES)
         self._connections = asyncio.Semaphore(_CONNECTIONS)

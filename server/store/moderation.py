@@ -1,12 +1,14 @@
 """The maintainers' acts. Each is one transaction with its entry in the log, and gives False if it changes nothing."""
 
 import asyncio
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from server.errors import BadRequest
 from server.store import copies, events, hosted_moderation, log
 from server.store.database import Database
 from server.store.quarantine import digest_of
+from server.store.snapshots import withdrawal, writing
 from server.store.submitters import ANONYMOUS_ID, folded_handle
 from server.store.transcripts import unpack
 
@@ -34,6 +36,7 @@ class Purged(NamedTuple):
     events: int
     freed: int
     hidden: list[str]
+    snapshots: Sequence[str] = ()  # the names of those that held it
 
 
 async def describe_run(database: Database, run_id: str) -> str:
@@ -131,6 +134,13 @@ async def _realign(database: Database, alias: str, under: str) -> int:
 
 
 async def purge(database: Database, run_id: str, reason: str) -> Purged:
+    """Snapshots come first: they are slow to rewrite, and submissions wait only for what follows."""
+    async with writing.changing(database) as transaction:
+        snapshots = await withdrawal.withdraw(transaction, run_id)
+        return (await _delete_run(transaction, run_id, reason))._replace(snapshots=snapshots)
+
+
+async def _delete_run(database: Database, run_id: str, reason: str) -> Purged:
     stored = await database.fetch("SELECT body FROM transcripts JOIN runs ON run = number WHERE id = $1", run_id)
     digests = await asyncio.to_thread(lambda: [digest_of(unpack(row[0])) for row in stored])
     async with log.acting(database) as transaction:

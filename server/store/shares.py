@@ -12,9 +12,9 @@ _CONNECTIONS = 2
 
 
 class PoolShare(Database):
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, connections: int = _CONNECTIONS) -> None:
         self._database = database
-        self._turns = asyncio.Semaphore(_CONNECTIONS)
+        self._turns = asyncio.Semaphore(connections)
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator["asyncpg.pool.PoolConnectionProxy[asyncpg.Record]"]:
