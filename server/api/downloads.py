@@ -59,7 +59,7 @@ async def leaderboard_json(request: AnyRequest) -> Response[LeaderboardFile]:
         unranked=ranking.reply.unranked,
         entries=ranking.reply.entries,
     )
-    return Response(file, headers=attachment(_board_name("leaderboard", view), "json"))
+    return Response(file, headers=attachment(board_name("leaderboard", view), "json"))
 
 
 @get("/api/leaderboard.csv")
@@ -119,10 +119,10 @@ async def _runs(request: AnyRequest) -> tuple[str, AsyncIterator[list[StoredRun]
 
 async def _rows_csv(kind: str, rows: list[Row], view: View) -> Response[str]:
     text = await asyncio.to_thread(lambda: csv_lines([_ROW_COLUMNS, *(_row_cells(row, view) for row in rows)]))
-    return Response(BOM + text, media_type=_CSV, headers=attachment(_board_name(kind, view), "csv"))
+    return Response(BOM + text, media_type=_CSV, headers=attachment(board_name(kind, view), "csv"))
 
 
-def _board_name(kind: str, view: View) -> str:
+def board_name(kind: str, view: View) -> str:
     track = view.track
     filters = {
         "official": view.official_only,

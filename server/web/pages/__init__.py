@@ -1,10 +1,12 @@
 """One module a page."""
 
-from server.web.pages import about, compare, game, leaderboard, live, log, model, verify
+from server.web.pages import about, compare, figures, game, leaderboard, live, log, model, verify
 
 ROUTES = (
     about.about_page,
     compare.compare_page,
+    figures.cost_svg,
+    figures.ranking_svg,
     game.game_page,
     leaderboard.leaderboard_page,
     live.live_page,
