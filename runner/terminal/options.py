@@ -36,7 +36,7 @@ game_port_option = click.option(
 _OPTIONS = (
     game_option,
     game_port_option,
-    click.option("--seeds", help="Seeds, parted by commas."),
+    click.option("--seeds", help="Comma-separated seeds."),
     click.option("--runs-per-seed", type=click.IntRange(1), help="Games on each seed."),
     runs_dir_option,
     click.option("--submit", is_flag=True, help="Send practice games, baselines and agents to the board too."),

@@ -1,4 +1,4 @@
-"""A whole game by a real model on a local server. See docs/models.md."""
+"""A whole game by a real model on a local server. docs/reference/providers.md has the commands."""
 
 import gzip
 import json
