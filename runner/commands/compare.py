@@ -48,7 +48,7 @@ def command(a: str, b: str, runs_dir: Path | None, all_runs: bool, game: GameKin
     firsts, seconds = (_side(name, entries, game, seeds) for name in (a, b))
     pairs = comparable_pairs(firsts, seconds)
     if not pairs:
-        if firsts == seconds and not firsts[1:]:
+        if any(entry in seconds for entry in firsts):
             raise click.ClickException("Both sides are the same entry. Choose another for one of them.")
         raise _choices("These two have no track in common:", entries, [*firsts, *seconds])
     if pairs[1:]:

@@ -40,7 +40,7 @@ def comparable_pairs(
     """
     best: dict[object, tuple[LocalEntry, LocalEntry]] = {}
     for first, second in sorted(((one, two) for one in firsts for two in seconds), key=_preference):
-        if first is not second and first.standing.row.track == second.standing.row.track:
+        if _player(first) != _player(second) and first.standing.row.track == second.standing.row.track:
             best.setdefault((_player(first), _player(second)), (first, second))
     return list(best.values())
 

@@ -10,7 +10,7 @@ import msgspec
 from runner.runs.entries import LocalEntry, LocalRow, local_row
 from runner.terminal.escaping import latex_text, markdown_text
 from runner.terminal.tables import LEADERBOARD_COLUMNS, TrackTable, track_tables
-from shared_scoring.cells import plain_cell
+from shared_scoring.csv_cells import plain_cell
 from shared_scoring.ranking import RANKED_SEEDS
 from shared_scoring.verdict import Track
 

@@ -123,9 +123,11 @@ def _beyond(count: int, shown: int) -> list[str]:
 
 
 def _marks(rows: Sequence[Row]) -> list[str]:
+    high = _axis(rows).high
     notes = {
         "Bars are 95% intervals.": any(row.interval for row in rows),
-        "A point without a bar has too few games for an interval.": not all(row.interval for row in rows),
+        "An arrow ends one that goes past the axis.": any(row.interval[1] > high for row in rows if row.interval),
+        "A point without a bar has too few seeds or games for an interval.": not all(row.interval for row in rows),
         "Hollow points are not ranked.": not all(row.rank for row in rows),
         "Squares are from trusted submitters.": any(row.trusted for row in rows),
         "Circles are self-reported: which model played is the submitter's word.": not all(row.trusted for row in rows),

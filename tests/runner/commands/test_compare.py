@@ -90,7 +90,7 @@ def test_other_seeds_are_used_when_asked_for_or_when_only_they_overlap(runner, a
     ],
 )
 def test_what_cannot_be_compared_is_named(runner, add, arguments, said):
-    add("one", [1])
+    add("one", [1, 2], ["BENCH01", "OWN"])
     add("dealt", [1], game="hosted")
     add("held", [1], held_back=True)
     result = runner("compare", "one", *arguments)
