@@ -94,12 +94,11 @@ class _Auditor:
             if rejudged.file != run.transcript:
                 findings.changes.add(place, f"its transcript's hash or size is not the one in {RUNS}")
             self._check_verdict(run, rejudged)
-        for what in filter(None, [*self._marks.contradictions(run), self._tables.add(run)]):
+        for what in filter(
+            None, [*self._marks.contradictions(run, bool(rejudged and rejudged.redacted)), self._tables.add(run)]
+        ):
             findings.changes.add(place, what)
-        if rejudged and not isinstance(rejudged.verdict, str) and "repeats" not in rejudged.masked:
-            self._repeats.add(run, rejudged.trail, verified=True)
-        else:
-            self._repeats.add(run, None, verified=False)
+        self._repeats.add(run, rejudged)
 
     def _check_verdict(self, run: SnapshotRun, rejudged: Rejudged) -> None:
         version, place = run.verdict.verifier_version, f"run {run.id}"
@@ -111,9 +110,12 @@ class _Auditor:
             differences["model"] = contrast("model", run.model, rejudged.model)
         if run.handle not in (None, rejudged.handle):  # A board drops a handle that is another's.
             differences["handle"] = contrast("handle", run.handle, rejudged.handle)
-        self._findings.word.redacted += not rejudged.masked.isdisjoint(differences)
+        masked = rejudged.masked
+        if rejudged.redacted and version != VERIFIER_VERSION:  # A board hashes anew only what its own verifier judged.
+            masked |= {"runHash"}
+        self._findings.word.redacted += not masked.isdisjoint(differences)
         for name, what in differences.items():
-            if name not in rejudged.masked:
+            if name not in masked:
                 self._blamed(version).add(place, what)
 
     def _blamed(self, verifier_version: int) -> Disagreements:

@@ -56,7 +56,7 @@ def read_runs(archive: SafeZip) -> Iterator[SnapshotRun]:
         if number > MOST_MEMBERS:
             raise RefusedArchive(f"it lists more than {MOST_MEMBERS:,} runs")
         run = _decoded(line, SnapshotRun, place)
-        ids = run.id, run.verdict.run_hash, run.submitter, run.repeats or run.id
+        ids = run.id, run.submitter, run.verdict.run_hash or run.id, run.repeats or run.id
         if not all(map(_ID.fullmatch, ids)) or len(run.verdict.seed) > LONGEST_ID:
             raise RefusedArchive(f"{place} has an id, a hash or a seed that no board makes")
         yield run

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from runner.auditing.rejudging import Rejudged
 from shared_scoring.ranking import counts
 from shared_scoring.repeats import OPENING_BYTES, Trail
 from shared_scoring.snapshot import SnapshotRun
@@ -15,13 +16,13 @@ class _Relative(NamedTuple):
     run_hash: str
     trail: Trail | None
     trusted: bool
+    redacted: bool
     repeats: str | None
     verifier_version: int
-    verified: bool
 
-    def yields_to(self, other: "_Relative") -> bool:
+    def yields_to(self, other: "_Relative", by_hash: bool) -> bool:
         """A trusted run yields only to a trusted one, and has the better right to its hash even if it is later."""
-        earlier, exact = other.place < self.place, other.run_hash == self.run_hash
+        earlier, exact = other.place < self.place, by_hash and other.run_hash == self.run_hash
         if not (other.trusted and earlier if self.trusted else earlier or (other.trusted and exact)):
             return False
         return exact or bool(self.trail and other.trail and self.trail.repeats(other.trail))
@@ -42,34 +43,37 @@ class RepeatCheck:
         self._originals: defaultdict[str | bytes, list[_Relative]] = defaultdict(list)
         self._unverified: set[str] = set()
 
-    def add(self, run: SnapshotRun, trail: Trail | None, verified: bool) -> None:
-        """The moves of a run that is not `verified` are unknown, so it may be a copy of any, and any of it."""
+    def add(self, run: SnapshotRun, rejudged: Rejudged | None) -> None:
+        """Where a run's moves are unknown, it may be a copy of any other, and any other of it."""
+        if not rejudged or isinstance(rejudged.verdict, str) or "repeats" in rejudged.masked:
+            self._unverified.add(run.id)
+            return
         verdict = run.verdict
         relative = _Relative(
             len(self._runs),
             run.id,
             verdict.run_hash,
-            trail,
+            rejudged.trail,
             run.trusted,
+            rejudged.redacted,
             run.repeats,
             verdict.verifier_version,
-            verified,
         )
         self._runs.append(relative)
-        if not verified:
-            self._unverified.add(run.id)
         if counts(verdict, repeats=run.repeats is not None, vouched=run.vouched):
             for family in _families(relative):
                 self._originals[family].append(relative)
 
     def wrong(self) -> Iterator[WrongRepeat]:
         for run in self._runs:
-            if not run.verified or run.repeats in self._unverified:
+            if run.repeats in self._unverified:
                 continue
-            relatives = (other for family in _families(run) for other in self._originals.get(family, ()))
-            originals = [other.id for other in relatives if run.yields_to(other)]
-            if run.repeats not in (originals or [None]):
-                yield WrongRepeat(run.id, run.verifier_version, run.repeats, next(iter(originals), None))
+            kin = [other for family in _families(run) for other in self._originals.get(family, ())]
+            if any(other.id == run.repeats and run.yields_to(other, by_hash=True) for other in kin):
+                continue
+            original = next((other.id for other in kin if run.yields_to(other, by_hash=not run.redacted)), None)
+            if original != run.repeats:
+                yield WrongRepeat(run.id, run.verifier_version, run.repeats, original)
 
 
 def _families(run: _Relative) -> list[str | bytes]:

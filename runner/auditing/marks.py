@@ -13,7 +13,7 @@ class MarkCheck:
         self._merged: dict[int, int] = {}  # by hash, since a model id may be long
         self._games: set[str | tuple[str, str]] = set()
 
-    def contradictions(self, run: SnapshotRun) -> Iterator[str]:
+    def contradictions(self, run: SnapshotRun, redacted: bool) -> Iterator[str]:
         verdict, hosted = run.verdict, run.verdict.track.game == "hosted"
         self._count(run, hosted)
         if self._trusted.setdefault(run.submitter, run.trusted) != run.trusted:
@@ -27,7 +27,7 @@ class MarkCheck:
         if self._merged.setdefault(hash(verdict.model_id), hash(run.model_id)) != hash(run.model_id):
             yield f"it is filed under {run.model_id}, unlike an earlier run of {verdict.model_id}"
         game = verdict.seed if hosted else (verdict.run_hash, run.submitter)
-        if game in self._games:
+        if game in self._games and (hosted or not redacted):
             yield "its seed was dealt before" if hosted else "its submitter has the same game twice"
         self._games.add(game)
 

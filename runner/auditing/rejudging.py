@@ -26,6 +26,7 @@ class Rejudged(NamedTuple):
     model: str = ""
     handle: str | None = None
     trail: Trail | None = None
+    redacted: bool = False  # perhaps; two games that differed only in private text then have one hash
     masked: frozenset[str] = frozenset()  # the fields that redaction may have changed; never the score or the track
 
 
@@ -39,7 +40,7 @@ def rejudge(body: bytes, releases: Sequence[Release]) -> Rejudged:
     verdict = verify(transcript, releases)
     if isinstance(verdict, Refusal):
         return Rejudged(file, f"its transcript is refused: {verdict.message}")
-    masked = frozenset({"runHash"} if _is_masked(body) else ())
+    masked: frozenset[str] = frozenset()
     if _is_masked(msgspec.json.encode((transcript.model, transcript.code_hash, transcript.submitter))):
         masked |= _FROM_NAMES
     if _is_masked(verdict.seed.encode()):
@@ -50,6 +51,7 @@ def rejudge(body: bytes, releases: Sequence[Release]) -> Rejudged:
         printable(transcript.model.name).strip() or verdict.model_id,
         printable(transcript.submitter) if transcript.submitter else None,
         trail_of(transcript, verdict.outcome),
+        _is_masked(body),
         masked,
     )
 
