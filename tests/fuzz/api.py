@@ -8,8 +8,9 @@ from pathlib import Path
 
 import httpx
 
-from tests.boards import ROOT, running_board
+from tests.boards import ROOT, fresh_database, running_board
 from tests.games import honest_body
+from tests.maintaining import act
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 # No generated id would name a run, so these routes would only ever answer 404.
@@ -21,11 +22,20 @@ parameters = {{ game = "{run}" }}
 [[operations]]
 include-path = ["/api/games", "/api/games.csv"]
 parameters = {{ model = "test-model" }}
+
+[[operations]]
+include-path = "/api/snapshot"
+parameters = {{ name = "fuzzed" }}
 """
 
 if __name__ == "__main__":
-    with running_board(RATE_LIMIT="off", INGEST_KEY="fuzz") as board, tempfile.TemporaryDirectory() as scratch:
+    database = fresh_database()
+    with (
+        running_board(DATABASE_URL=database, RATE_LIMIT="off", INGEST_KEY="fuzz") as board,
+        tempfile.TemporaryDirectory() as scratch,
+    ):
         stored = httpx.post(f"{board.url}/api/runs", json=honest_body(), trust_env=False, timeout=60).json()
+        act(database, "snapshot", "create", "fuzzed")
         Path(scratch, "schemathesis.toml").write_text(CONFIG.format(run=stored["runId"]))
         command = [sys.executable, "-m", "schemathesis.cli", "run", f"{board.url}/openapi.json", "--url", board.url]
         command += ["--checks", CHECKS, "--exclude-path-regex", "^/events", "--header", "X-Ingest-Key: fuzz"]

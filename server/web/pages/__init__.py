@@ -1,6 +1,6 @@
 """One module a page."""
 
-from server.web.pages import about, compare, figures, game, leaderboard, live, log, model, verify
+from server.web.pages import about, compare, figures, game, leaderboard, live, log, model, snapshots, verify
 
 ROUTES = (
     about.about_page,
@@ -12,5 +12,7 @@ ROUTES = (
     live.live_page,
     log.log_page,
     model.model_page,
+    snapshots.snapshot_page,
+    snapshots.snapshots_page,
     verify.verify_page,
 )

@@ -7,6 +7,7 @@ from litestar import Response, get
 from server.http.context import AnyRequest, board_of, query_of
 from server.http.query import view_query
 from server.leaderboard.rows import Ranking, Row
+from server.store.snapshots.catalogue import latest_name
 from server.web import links
 from server.web.charts.axis import score_axis
 from server.web.charts.cost import cost_plot
@@ -22,12 +23,13 @@ _PAGES_KEPT = 4
 async def leaderboard_page(request: AnyRequest) -> Response[str]:
     sort = read_sort(request.query_params.get("sort"), request.query_params.get("order"))
     rankings, asked = board_of(request).rankings, query_of(request).view()
-    picker, ranking = await asyncio.gather(picker_of(request), rankings.read(asked))
+    latest = latest_name(board_of(request).database)
+    picker, ranking, snapshot = await asyncio.gather(picker_of(request), rankings.read(asked), latest)
     if picker.view != asked:
         ranking = await rankings.read(picker.view)
-    key = (sort, picker.stands_in, *picker.sizes.items())
+    key = (sort, snapshot, picker.stands_in, *picker.sizes.items())
     if (html := ranking.pages.get(key)) is None:
-        html = await asyncio.to_thread(_render, ranking, picker, sort)
+        html = await asyncio.to_thread(_render, ranking, picker, sort, snapshot)
         if len(ranking.pages) >= _PAGES_KEPT:
             ranking.pages.clear()
         ranking.pages[key] = html
@@ -48,7 +50,7 @@ def _tables(rows: list[Row], sort: Sort) -> dict[str, list[Row]]:
     }
 
 
-def _render(ranking: Ranking, picker: Picker, sort: Sort) -> str:
+def _render(ranking: Ranking, picker: Picker, sort: Sort, snapshot: str | None) -> str:
     rows, hosted = ranking.rows, picker.view.track.game == "hosted"
     folds = {own[0].row.entry_id: fold_of(own) for own in ranking.entries.values() if own[1:]}
     # An interval over two seeds can span every score, and must not squeeze the ranked ones.
@@ -60,6 +62,7 @@ def _render(ranking: Ranking, picker: Picker, sort: Sort) -> str:
         query=view_query(picker.view),
         link=lambda view: links.board(view) + sort.query,
         sort=sort,
+        snapshot=snapshot,
         hosted=hosted,
         columns={name: column for name, column in COLUMNS.items() if not (hosted and name == "seeds")},
         groups=_tables(rows, sort),

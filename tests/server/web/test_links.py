@@ -73,7 +73,7 @@ def test_every_link_of_the_leaderboard_keeps_the_view_and_opens_its_own_row(boar
     for link in {str(link): link for link in found}.values():
         url = httpx.URL(link["href"])
         shown = board.get(url).raise_for_status().text
-        if url.path in ("/live", "/verify", "/about", "/log", "/openapi.json"):
+        if url.path in ("/live", "/verify", "/about", "/log", "/snapshots", "/openapi.json"):
             continue
         changed = {name for name in VIEW if url.params.get(name) != VIEW[name]}
         assert changed <= set(TRACK) or len(changed) == 1 if link["chooses"] else not changed, url
