@@ -1,4 +1,4 @@
-# A board and its PostgreSQL. Set POSTGRES_PASSWORD first: see docs/deploying.md.
+# A board and its PostgreSQL. Set POSTGRES_PASSWORD first: see docs/run-a-board.md.
 name: anteproof
 
 services:

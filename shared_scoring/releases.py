@@ -12,7 +12,7 @@ _VERSION = re.compile(r"[0-9A-Za-z][0-9A-Za-z.+!_-]{0,199}")
 _HASH = re.compile(r"sha256:[0-9a-f]{64}")
 
 _HEADER = """\
-# The builds whose runs are official. Change it with `server release add | revoke`; see docs/releases.md.
+# The builds whose runs are official. Change it with `server release add | revoke`; see docs/develop.md.
 """
 
 

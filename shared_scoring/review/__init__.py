@@ -1,6 +1,6 @@
 """Why a game went as it did: each play beside the best that its hand allowed, and what was left unused.
 
-It is a diagnosis, and never enters a rank. `docs/review.md` gives the method.
+It is a diagnosis, and never enters a rank. `docs/reference/review.md` gives the method.
 """
 
 from shared_scoring.review.game import review

@@ -1,4 +1,9 @@
-"""Fuzz the API with schemathesis, on a board of its own on loopback. Arguments go to `schemathesis run`."""
+"""Fuzz the API with schemathesis, on a board of its own on loopback. Arguments go to `schemathesis run`.
+
+It checks the replies against `/openapi.json`. In the environment that `transcripts.py` describes:
+
+    /tmp/fuzz/bin/python -m tests.fuzz.api --phases fuzzing --max-examples 60
+"""
 
 import os
 import subprocess

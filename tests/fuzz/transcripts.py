@@ -1,4 +1,9 @@
-"""Fuzz unpacking, decoding, verifying and redaction with atheris. docs/limits.md has the commands.
+"""Fuzz unpacking, decoding, verifying and redaction with atheris.
+
+    uv venv /tmp/fuzz && uv pip install --python /tmp/fuzz/bin/python -e . atheris schemathesis
+    FUZZ=bytes /tmp/fuzz/bin/python -m tests.fuzz.transcripts -max_total_time=60 -timeout=10 -len_control=0 -max_len=256
+
+Every input must get a verdict or a named refusal, and an accepted run's redacted download must earn the same score.
 
 FUZZ=bytes mutates bodies as bytes. FUZZ=structure reads its input as edits to a sound game.
 """

@@ -22,6 +22,6 @@ def test_the_password_has_no_default_and_only_the_board_is_published_on_loopback
 def test_the_board_is_pointed_at_the_database_with_documented_settings():
     url = "postgresql://{POSTGRES_USER}@database:5432/{POSTGRES_DB}".format(**DATABASE["environment"])
     assert BOARD["environment"]["DATABASE_URL"] == url
-    manual = (ROOT / "docs" / "server.md").read_text()
+    manual = (ROOT / "docs" / "reference" / "server.md").read_text()
     assert [name for name in BOARD["environment"] if f"`{name}`" not in manual] == []
     assert {mount.partition(":")[0] for mount in BOARD["volumes"] + DATABASE["volumes"]} == set(COMPOSE["volumes"])

@@ -2,12 +2,17 @@
 
 import re
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
+from shared_scoring.checks.findings import Code
+from shared_scoring.flags import HOLDING_FLAGS
+
 ROOT = Path(__file__).resolve().parents[2]
 README = ROOT / "README.md"
-PAGES = [README, *sorted((ROOT / "docs").glob("*.md"))]
+GUIDES = sorted((ROOT / "docs").glob("*.md"))
+PAGES = [README, *GUIDES, *sorted((ROOT / "docs" / "reference").glob("*.md"))]
 
 
 def prose(page):
@@ -29,7 +34,7 @@ def anchors(page):
     }
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_every_relative_link_and_anchor_resolves(page):
     broken = [
         link
@@ -39,12 +44,28 @@ def test_every_relative_link_and_anchor_resolves(page):
     assert broken == []
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_every_source_file_that_a_page_names_exists(page):
     folders = "benchmarks|examples|runner|scripts|server|shared_scoring|tests"
     named = re.findall(rf"(?<![\w/.])(?:{folders})/[\w/.-]*[\w/]", page.read_text(encoding="utf-8"))
     assert [name for name in named if "NAME" not in name and not (ROOT / name).exists()] == []
 
 
-def test_the_readme_leads_to_every_page():
-    assert set(PAGES) - {file for _, file, _ in relative_links(README)} == {README}
+def linked_pages(page):
+    return {file for _, file, _ in relative_links(page)} & set(PAGES)
+
+
+def test_the_readme_leads_to_every_guide():
+    assert set(GUIDES) - linked_pages(README) == set()
+
+
+def test_every_page_can_be_reached_from_the_readme():
+    reached = {README}
+    while more := {linked for page in reached for linked in linked_pages(page)} - reached:
+        reached |= more
+    assert set(PAGES) - reached == set()
+
+
+def test_the_checks_page_has_every_refusal_code_and_holding_flag():
+    page = (ROOT / "docs" / "reference" / "checks.md").read_text(encoding="utf-8")
+    assert [code for code in (*get_args(Code), *HOLDING_FLAGS) if f"`{code}`" not in page] == []

@@ -16,6 +16,8 @@ from shared_scoring.verdict import SCORED_OUTCOMES
 
 # The game that the page works through: ten and a half blinds, with 2 illegal moves in 100.
 _EXAMPLE = rounded(points(Fraction(21, 2) / (MAIN_TRACK.target_ante * BLINDS_PER_ANTE), legality(2, 100)))
+# Two skipped blinds, and a tenth of the boss's target.
+_SKIPPING = rounded(points(Fraction(21, 10) / (MAIN_TRACK.target_ante * BLINDS_PER_ANTE), legality(0, 7)))
 
 
 @get("/about")
@@ -27,6 +29,7 @@ async def about_page(request: AnyRequest) -> Response[str]:
         expiry_days=EXPIRY_DAYS,
         blinds_per_ante=BLINDS_PER_ANTE,
         example=_EXAMPLE,
+        skipping=_SKIPPING,
         outcomes=OUTCOMES,
         scored=SCORED_OUTCOMES,
         confidence=round(100 * CONFIDENCE),

@@ -1,4 +1,4 @@
-"""Each single edit of an honest game is refused, or is of a kind that docs/checks.md leaves to the replay.
+"""Each single edit of an honest game is refused, or is of a kind that the checks leave to the replay.
 
 None stays `replayed`, unless it happens to be one of the real game's irregularities.
 """
