@@ -19,6 +19,8 @@ MOST_TRIES = 4  # A killed server looks the same as a game that kills its review
 READER_SECONDS = 30
 
 _POLL_SECONDS = 2.0
+_LULL_SECONDS = 0.25
+_MOST_LULLS_AWAITED = 40
 _RENEW_SECONDS = 1.0
 _LOOK_SECONDS = 0.1
 _COUNT_SECONDS = 30
@@ -37,11 +39,19 @@ class Reviewer:
         self._for_readers = for_readers
         self._turn = asyncio.Lock()
         self._asked: set[asyncio.Task[bool]] = set()
-        self._rests_next = False
+        self._disturbed = False
 
     def make_way(self) -> None:
         """For a submission. Even at the lowest priority, a stream of reviews slows it by its queries and its memory."""
-        self._rests_next = True
+        self._disturbed = True
+
+    async def _lull(self) -> None:
+        """Wait until submissions pause. If they never do, reviews go on slowly."""
+        for _ in range(_MOST_LULLS_AWAITED):
+            if not self._disturbed:
+                return
+            self._disturbed = False
+            await asyncio.sleep(_LULL_SECONDS)
 
     async def review(self, readers_database: Database, run: int) -> Settled | None:
         """The stored review, made now if need be. None if that takes too long, in which case the work goes on."""
@@ -67,7 +77,8 @@ class Reviewer:
     async def work_for_ever(self) -> None:
         count_at = 0.0
         while True:
-            worked = self._rests_next = False
+            await self._lull()
+            worked = False
             try:
                 worked = await self.review_next()
                 if time.monotonic() > count_at:
@@ -78,7 +89,7 @@ class Reviewer:
                 logger.debug("reviews wait for the database")
             except Exception:
                 logger.exception("the queue of reviews was not worked")
-            if self._rests_next or not worked:
+            if not worked:
                 await asyncio.sleep(_POLL_SECONDS)
 
     async def stop(self, *others: asyncio.Task[None]) -> None:

@@ -213,3 +213,27 @@ def test_a_board_starts_unasked_at_the_lowest_priority_and_a_reader_need_not_wai
             wait_until(lambda: 'reviews_total{result="reviewed"} 3.0' in client.get("/metrics").text)
     assert len(sql(queue, "SELECT FROM reviews WHERE body IS NOT NULL")) == 3
     wait_until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
+
+
+@pytest.mark.parametrize(("submissions", "lulls"), [(0, 0), (3, 3), (1000, 40)])
+def test_the_background_waits_for_submissions_to_pause_but_not_for_ever(monkeypatch, submissions, lulls):
+    worker, waits = Reviewer(None, done, done), []
+
+    async def sleep(seconds):
+        waits.append(seconds)
+        if len(waits) < submissions:
+            worker.make_way()
+
+    async def review_next():
+        raise asyncio.CancelledError
+
+    async def work():
+        with monkeypatch.context() as patch, pytest.raises(asyncio.CancelledError):
+            patch.setattr(reviewer.asyncio, "sleep", sleep)
+            await worker.work_for_ever()
+
+    worker.review_next = review_next
+    if submissions:
+        worker.make_way()
+    run_async(work())
+    assert len(waits) == lulls
