@@ -59,6 +59,6 @@ def list_snapshots(data_dir: Path) -> None:
         ("NAME", "MADE (UTC)", "RUNS", "WITHDRAWN", "VERIFIER", "SHA-256", "REASON"),
         (
             (its.name, its.created_at, its.runs, its.withdrawn, its.verifier_version, sha256, its.reason)
-            for _, its, sha256, _ in found
+            for _, its, sha256, *_ in found
         ),
     )

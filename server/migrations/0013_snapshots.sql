@@ -1,10 +1,11 @@
 -- Nothing here refers to a run: a snapshot keeps its own copies, which only a purge changes.
 CREATE TABLE snapshots (
-    number   bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    name     text NOT NULL,
-    manifest text NOT NULL,  -- as in its zip
-    sha256   text NOT NULL,  -- of its zip
-    size     bigint NOT NULL
+    number    bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    name      text NOT NULL,
+    manifest  text NOT NULL,  -- as in its zip
+    sha256    text NOT NULL,  -- of its zip
+    size      bigint NOT NULL,
+    withdrawn text[] NOT NULL DEFAULT '{}'  -- the ids of the runs that were purged
 );
 
 CREATE UNIQUE INDEX snapshots_by_name ON snapshots (lower(name));

@@ -1,5 +1,6 @@
 """Which snapshots a board has."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -7,7 +8,7 @@ import msgspec
 from server.store.database import Database
 from shared_scoring.snapshot import SnapshotManifest, transcript_path
 
-_SELECT = "SELECT number, manifest, sha256, size FROM snapshots"
+_SELECT = "SELECT number, manifest, sha256, size, withdrawn FROM snapshots"
 
 
 class Snapshot(NamedTuple):
@@ -15,6 +16,7 @@ class Snapshot(NamedTuple):
     manifest: SnapshotManifest
     sha256: str  # of its zip as it is now
     size: int
+    withdrawn: Sequence[str] = ()  # runs' ids
 
 
 async def every(database: Database) -> list[Snapshot]:
@@ -38,6 +40,6 @@ async def latest_name(database: Database) -> str | None:
 
 async def _found(database: Database, clauses: str, *arguments: object) -> list[Snapshot]:
     return [
-        Snapshot(number, msgspec.json.decode(manifest, type=SnapshotManifest), sha256, size)
-        for number, manifest, sha256, size in await database.fetch(f"{_SELECT} {clauses}", *arguments)
+        Snapshot(number, msgspec.json.decode(manifest, type=SnapshotManifest), *rest)
+        for number, manifest, *rest in await database.fetch(f"{_SELECT} {clauses}", *arguments)
     ]

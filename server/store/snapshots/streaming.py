@@ -5,7 +5,9 @@ from collections.abc import AsyncIterator
 from server.store.database import Database
 from server.store.snapshots.catalogue import Snapshot
 from server.support.zip_records import ZipMember, directory_end, directory_entry, member_header
+from shared_scoring.snapshot import MANIFEST, RUNS, TABLES
 
+PLACES = {MANIFEST: -3, TABLES: -2, RUNS: -1}  # A transcript's place is that of its line in `RUNS`, from 0.
 PIECE_BYTES = 2**18
 _PAGE = 250
 
@@ -13,8 +15,8 @@ _PAGE = 250
 _MEMBERS = """
     SELECT page.* FROM snapshots LEFT JOIN LATERAL (
         SELECT place, file, path, crc, octet_length(body), size
-        FROM (SELECT * FROM snapshot_members WHERE snapshot = $1 AND place > $3 ORDER BY place LIMIT $4) AS member,
-            LATERAL (SELECT * FROM snapshot_files WHERE sha256 = file OFFSET 0) AS stored
+        FROM snapshot_members, LATERAL (SELECT * FROM snapshot_files WHERE sha256 = file OFFSET 0) AS stored
+        WHERE snapshot = $1 AND place >= $3 AND place < $4
     ) AS page ON true
     WHERE number = $1 AND sha256 = $2 ORDER BY place
 """
@@ -57,12 +59,11 @@ async def zip_of(database: Database, snapshot: Snapshot) -> AsyncIterator[bytes]
 
 
 async def _pages(database: Database, snapshot: Snapshot) -> AsyncIterator[list[tuple[str, ZipMember]]]:
-    after = -(2**63)
-    while rows := await database.fetch(_MEMBERS, snapshot.number, snapshot.sha256, after, _PAGE):
-        if (after := rows[-1]["place"]) is None:
-            return
-        yield [(file, ZipMember(*member)) for _, file, *member in rows]
-    raise SnapshotChanged
+    for start in range(min(PLACES.values()), snapshot.manifest.runs, _PAGE):
+        if not (rows := await database.fetch(_MEMBERS, snapshot.number, snapshot.sha256, start, start + _PAGE)):
+            raise SnapshotChanged
+        if page := [(file, ZipMember(*member)) for _, file, *member in rows if file]:
+            yield page
 
 
 async def _piece(database: Database, slices: list[tuple[bytes, str, int]]) -> bytes:

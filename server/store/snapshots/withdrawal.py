@@ -13,15 +13,17 @@ from shared_scoring.ranking import RANKED_SEEDS
 from shared_scoring.snapshot import RUNS, SnapshotRun, transcript_path
 
 _WITHDRAWN = "withdrawn"
+_NOTE = "UPDATE snapshots SET withdrawn = array_append(withdrawn, $2) WHERE number = $1"
 _DECODER = msgspec.json.Decoder(SnapshotRun)
 
 
 async def withdraw(database: Database, run_id: str) -> list[str]:
     """Gives the names of the snapshots that held the run. For a transaction of `writing.changing`."""
     held = await catalogue.holding(database, run_id)
-    for number, manifest, sha256, _ in held:
+    for number, manifest, sha256, *_ in held:
         listed = await asyncio.to_thread(_listed_without, await files.body_of(database, number, RUNS), run_id)
         await files.remove(database, number, [transcript_path(run_id)])
+        await database.fetch(_NOTE, number, run_id)
         await seal(database, number, replace(manifest, first_sha256=manifest.first_sha256 or sha256), listed)
     return [snapshot.manifest.name for snapshot in held]
 

@@ -13,7 +13,7 @@ from server.errors import BadRequest
 from server.store.database import Database
 from server.store.snapshots import catalogue, files
 from server.store.snapshots.catalogue import Snapshot
-from server.store.snapshots.streaming import zip_of
+from server.store.snapshots.streaming import PLACES, zip_of
 from shared_scoring.snapshot import MANIFEST, RUNS, TABLES, SnapshotManifest, SnapshotRun, SnapshotVerdict, TableMaker
 from shared_scoring.verdict import Flag, Track
 
@@ -58,6 +58,9 @@ async def changing(database: Database, *, at_one_moment: bool = False) -> AsyncI
             await transaction.fetch("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
         await transaction.fetch("SET LOCAL idle_in_transaction_session_timeout = 0")
         await transaction.fetch("SET LOCAL statement_timeout = 0")
+        # A plan made while a table was empty would be kept as it fills, and read all of it for every row.
+        await transaction.fetch("SET LOCAL enable_seqscan = off")
+        await transaction.fetch("SET LOCAL jit = off")
         await transaction.fetch("LOCK TABLE snapshots IN EXCLUSIVE MODE")  # The moment is that of the next query.
         yield transaction
 
@@ -110,8 +113,9 @@ async def seal(database: Database, number: int, manifest: SnapshotManifest, list
     hashes = {TABLES: tables.hash, RUNS: runs.hash}
     manifest = replace(manifest, runs=listed.runs, withdrawn=listed.withdrawn, files=hashes)
     text = msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
-    await files.remove(database, number, (MANIFEST, TABLES, RUNS))
-    await files.add(database, number, [(-3, MANIFEST, files.deflated(text)), (-2, TABLES, tables), (-1, RUNS, runs)])
+    first = {MANIFEST: files.deflated(text), TABLES: tables, RUNS: runs}
+    await files.remove(database, number, first)
+    await files.add(database, number, [(PLACES[path], path, file) for path, file in first.items()])
 
     await database.fetch("UPDATE snapshots SET sha256 = '' WHERE number = $1", number)
     digest, size = hashlib.sha256(), 0

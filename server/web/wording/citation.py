@@ -11,10 +11,10 @@ _AS_TEXT = str.maketrans(
 
 
 def bibtex(snapshot: Snapshot, url: str) -> str:
-    """It has no author, so `key` is what it sorts by. The hash stays the first one, as earlier citations have it."""
+    """It has no author, so `key` is what it sorts by."""
     manifest, at = snapshot.manifest, snapshot.manifest.created_at
     name, host = manifest.name.translate(_AS_TEXT), urlsplit(url).netloc.translate(_AS_TEXT)
-    sha256 = manifest.first_sha256 or snapshot.sha256
+    sha256 = snapshot.sha256 + (f" (before withdrawals, {manifest.first_sha256})" if manifest.first_sha256 else "")
     fields = {
         "key": "{Anteproof}",
         "title": f"{{{{Anteproof}} leaderboard{f' at {{{host}}}' if host else ''}, snapshot {{{name}}}}}",

@@ -127,7 +127,7 @@ def test_nothing_later_changes_it_on_this_board_or_a_restored_one(frozen, tmp_pa
         sql(url, "UPDATE runs SET score = 99, verifier_version = 1")
         monkeypatch.setattr(freezing, "redact_json", lambda body: body + b" ")
         monkeypatch.setattr(streaming, "PIECE_BYTES", 1_000)
-        monkeypatch.setattr(streaming, "_PAGE", 4)
+        monkeypatch.setattr(streaming, "_PAGE", 1)
         assert "An earlier verifier judged 16 of its runs" in act(url, "snapshot", "create", "later")
         assert download(client, NAME) == frozen.content
         assert 'href="/snapshots/later"' in client.get("/").text
@@ -150,7 +150,7 @@ def test_a_purge_takes_the_run_s_content_and_leaves_its_figures(database, client
     assert figures(archive.tables) == figures(opened(made).tables)
     assert archive.tables == tables_of(archive.runs)
     assert archive.manifest.first_sha256 == sha256(made) != sha256(now)
-    assert all(text in page for text in ("2 runs have been withdrawn", sha256(made), sha256(now)))
+    assert all(text in page for text in ("2 runs have been withdrawn", first, second, sha256(made), sha256(now)))
     stored = b"".join(files.inflated(body) for (body,) in sql(database, "SELECT body FROM snapshot_files")).decode()
     assert [secret for secret in (*secrets, "alpha:BENCH02") if secret in stored + page] == []
 
