@@ -106,7 +106,7 @@ def _latex_table(table: TrackTable) -> str:
         r"\begin{table}[htbp]",
         r"\centering",
         rf"\caption{{{latex_text(table.title)}.}}",
-        r"\smallskip\footnotesize\setlength{\tabcolsep}{3pt}",
+        r"\smallskip\footnotesize\setlength{\tabcolsep}{4pt}\renewcommand{\arraystretch}{1.2}",
         rf"\begin{{tabular}}{{{columns}}}",
         r"\hline",
         line(LEADERBOARD_COLUMNS),

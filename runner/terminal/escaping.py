@@ -57,7 +57,7 @@ def _markdown_token(token: str) -> str:
 def _latex_character(character: str) -> str:
     if character in _LATEX or character.isascii():
         return _LATEX.get(character, character)
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         base = rf"\{letter}" if letter in "ij" else letter  # without its dot
         return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
