@@ -66,6 +66,8 @@ class _Auditor:
         for name, found in (("runs", findings.runs), ("withdrawn", findings.word.withdrawn)):
             if getattr(manifest, name) != found:
                 findings.changes.add(MANIFEST, contrast(name, getattr(manifest, name), found))
+        if findings.word.withdrawn and not manifest.first_sha256:
+            findings.changes.add(MANIFEST, "runs are withdrawn, but it records no purge")
         for wrong in self._repeats.wrong():
             self._blamed(wrong.verifier_version).add(f"run {wrong.id}", contrast("repeats", wrong.stated, wrong.found))
         for place, what in self._tables.differences():
@@ -94,9 +96,8 @@ class _Auditor:
             if rejudged.file != run.transcript:
                 findings.changes.add(place, f"its transcript's hash or size is not the one in {RUNS}")
             self._check_verdict(run, rejudged)
-        for what in filter(
-            None, [*self._marks.contradictions(run, bool(rejudged and rejudged.redacted)), self._tables.add(run)]
-        ):
+        redacted = bool(rejudged and rejudged.redacted)
+        for what in filter(None, [*self._marks.contradictions(run, redacted), self._tables.add(run)]):
             findings.changes.add(place, what)
         self._repeats.add(run, rejudged)
 

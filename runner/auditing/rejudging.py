@@ -1,7 +1,7 @@
 """Verifying one published transcript. This is the slow part of an audit, so workers do it."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -11,13 +11,13 @@ from shared_scoring.private_text import HIDDEN
 from shared_scoring.releases import Release
 from shared_scoring.repeats import Trail, trail_of
 from shared_scoring.snapshot import FileHash, SnapshotVerdict
+from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Refusal
 from shared_scoring.verify import verify
 
 # What a board leaves in the place of private text.
-_MASKS = tuple(mask.encode() for mask in (HIDDEN, "\N{HORIZONTAL ELLIPSIS}", "~"))
-_FROM_NAMES = frozenset({"model", "handle", "modelId", "effort", "setupId", "setup"})
-_FROM_SEED = frozenset({"seed", "evidence", "heldBack", "flags", "repeats"})
+_MASKS = HIDDEN.encode(), "\N{HORIZONTAL ELLIPSIS}".encode()
+_HOME = b"~"
 
 
 class Rejudged(NamedTuple):
@@ -40,21 +40,28 @@ def rejudge(body: bytes, releases: Sequence[Release]) -> Rejudged:
     verdict = verify(transcript, releases)
     if isinstance(verdict, Refusal):
         return Rejudged(file, f"its transcript is refused: {verdict.message}")
-    masked: frozenset[str] = frozenset()
-    if _is_masked(msgspec.json.encode((transcript.model, transcript.code_hash, transcript.submitter))):
-        masked |= _FROM_NAMES
-    if _is_masked(verdict.seed.encode()):
-        masked |= _FROM_SEED
     return Rejudged(
         file,
         SnapshotVerdict.of(verdict),
         printable(transcript.model.name).strip() or verdict.model_id,
         printable(transcript.submitter) if transcript.submitter else None,
         trail_of(transcript, verdict.outcome),
-        _is_masked(body),
-        masked,
+        _holds(body, *_MASKS, _HOME),
+        frozenset(_masked_fields(transcript)),
     )
 
 
-def _is_masked(text: bytes) -> bool:
-    return any(mask in text for mask in _MASKS)
+def _masked_fields(transcript: Transcript) -> Iterator[str]:
+    """A board hides a home folder in the names of its rows just as in a transcript, but not a model's own host."""
+    model = transcript.model
+    if _holds(msgspec.json.encode((model, transcript.submitter)), *_MASKS):
+        yield from ("model", "handle", "modelId", "effort")
+    setup = model.prompt_hash, model.settings, model.asked_settings, transcript.code_hash
+    if _holds(msgspec.json.encode(setup), *_MASKS, _HOME):
+        yield from ("setupId", "setup")
+    if _holds(transcript.config.seed.encode(), *_MASKS, _HOME):  # Such a seed is never a ranked one.
+        yield from ("seed", "evidence", "heldBack", "flags", "repeats")
+
+
+def _holds(text: bytes, *masks: bytes) -> bool:
+    return any(mask in text for mask in masks)

@@ -40,11 +40,11 @@ def _boards_word(word: BoardsWord) -> Iterator[str]:
     yield f"which runs a maintainer vouched for ({word.vouched:,}), or merged into another model ({word.merged:,})"
     yield "which builds are official, and that the board left no run out"
     if word.redacted:
-        yield f"names, hashes and replays that redaction changed ({counted(word.redacted, 'run')})"
+        yield f"the names, hashes or replays that redaction changed ({counted(word.redacted, 'run')})"
     if word.withdrawn:
         yield (
             f"the verdicts of {counted(word.withdrawn, 'withdrawn run')} with no transcript "
-            f"({word.withdrawn_counted:,} counted in the tables)"
+            f"({word.withdrawn_counted:,} counted in the tables), and which runs repeat one"
         )
 
 

@@ -69,7 +69,9 @@ class SafeZip:
         return (member.filename for member in self._archive.filelist if not member.is_dir())
 
     def read(self, name: str, most: int) -> bytes:
-        return b"".join(self.pieces(name, most))
+        content = io.BytesIO()  # which, unlike a join, holds it only once
+        content.writelines(self.pieces(name, most))
+        return content.getvalue()
 
     def pieces(self, name: str, most: int) -> Iterator[bytes]:
         member = copy.copy(self._archive.getinfo(name))

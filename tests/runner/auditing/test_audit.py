@@ -1,5 +1,6 @@
 """Audits of a real board's snapshot, and of forgeries of it."""
 
+import functools
 import hashlib
 import re
 import tempfile
@@ -11,6 +12,7 @@ import httpx
 import pytest
 
 from runner.auditing.download import download_url
+from runner.auditing.rejudging import rejudge
 from shared_scoring.ranking import RANKED_SEEDS
 from shared_scoring.snapshot import MANIFEST, RUNS, TABLES, transcript_path
 from shared_scoring.version import VERIFIER_VERSION
@@ -23,6 +25,8 @@ from tests.runner.auditing.forging import Forgery, audited, zipped
 
 TAMPERED, OTHER_VERIFIER, AGREES = "FAILED", "NOT CONFIRMED", "OK"
 OLDER = VERIFIER_VERSION - 1
+
+_rejudge_once = functools.cache(rejudge)  # Most forgeries share their transcripts.
 
 
 def _fill(client, database):
@@ -51,7 +55,9 @@ def _fill(client, database):
         private = honest_body(model=f"at {host}")
         private["moves"][0]["reasoning"] = "see http://192.168.1.7:8000/v1"
         send(private, "b")
-    send(honest_body("10.0.0.3", "private seed"), "b")
+    hidden = honest_body("10.0.0.3", "private seed")
+    hidden["model"] |= {"baseURLHost": "gpu-box:8000", "modelId": "on gpu-box:8000", "promptHash": "/home/me/prompt"}
+    send(hidden, "b")
 
     player, model = KeyHolder(client), {"model": MODEL | {"name": "dealt"}}
     player.lose(player.move(player.deal(**model), tool="call http://10.0.0.4/x", args={"cards": "10.0.0.5"}))
@@ -94,8 +100,10 @@ def forgery(board):
 
 
 @pytest.fixture
-def audit_of(tmp_path):
+def audit_of(tmp_path, monkeypatch):
     def output(archive, conclusion, jobs=1):
+        if jobs == 1:
+            monkeypatch.setattr("runner.auditing.audit.rejudge", _rejudge_once)
         (path := tmp_path / "snapshot.zip").write_bytes(archive)
         result = audited(path, jobs)
         assert re.findall(r"^(OK|FAILED|NOT CONFIRMED):", result.stdout, re.M) == [conclusion], result.output
@@ -223,6 +231,7 @@ def test_mended_hashes_hide_nothing(forgery, audit_of, forge, named):
         (lambda its: its.run("copy").update(repeats=None), "repeats is null"),
         (lambda its: its.run("twin").update(repeats=None), "repeats is null"),
         (lambda its: its.run("ranked").update(repeats=its.run("original")["id"]), "the audit finds null"),
+        (lambda its: its.run("ranked").update(withdrawn=True), "it records no purge"),
         (lambda its: its.clone("ranked"), "the same game twice"),
         (lambda its: its.clone("dealt"), "its seed was dealt before"),
         (lambda its: its.runs.append(its.run("copy")), "it is listed twice"),
