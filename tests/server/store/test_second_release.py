@@ -1,0 +1,54 @@
+"""A board that release 0.6.0 wrote, with entries, ended and open hosted games, a review and a snapshot."""
+
+from pathlib import Path
+
+import pytest
+
+from tests.archives import download, figures, opened, sha256
+from tests.boards import board_client, fresh_database, sql
+from tests.hosted_player import KeyHolder
+from tests.maintaining import act, command, counted, logged
+from tests.server.store.make_second import KEY
+from tests.server.store.test_first_release import rows
+from tests.server.store.unmigrated import load_unmigrated
+
+BACKUP = Path(__file__).with_name("second_release.backup")
+SNAPSHOT = "36777ed4eef0513d2e453f19c23b6ecf1c3a4a6e0baf765ec2d8edbbbdf56e56"
+ROWS = {"runs": 12, "transcripts": 12, "submitters": 4, "handles": 1, "log": 2, "reviews": 12}
+ROWS |= {"hosted_games": 3, "hosted_moves": 2, "snapshots": 1, "snapshot_members": 15, "snapshot_files": 15}
+
+
+@pytest.mark.parametrize("way", ["in place", "from its backup"])
+def test_it_opens_whole_and_its_open_game_goes_on(database, way):
+    load_unmigrated(database, BACKUP)
+    before = {table: rows(database, table) for table in ROWS}
+    assert {table: len(held) for table, held in before.items()} == ROWS
+    if way == "from its backup":
+        command(database := fresh_database(), "restore", str(BACKUP))
+    assert "kept" in command(database, "snapshot", "list")  # Any command migrates, and this one changes nothing.
+    for table, held in before.items():
+        assert [{column: row[column] for column in held[0]} for row in rows(database, table)] == held
+
+    renew = "UPDATE hosted_games SET expires_at = now() + interval '1 day' WHERE status = 'open' RETURNING id"
+    [(still_open,)] = sql(database, renew)
+    [(reviewed,)] = sql(database, "SELECT id FROM runs JOIN reviews ON run = number WHERE model_id = 'beta'")
+    with board_client(database) as client:
+        entries = client.get("/api").json()["entries"]
+        assert [(entry["trusted"], entry["rank"], entry["scored"]) for entry in entries] == [
+            (True, 1, 8),
+            (False, None, 1),
+        ]
+        assert [action for action, _ in logged(client)] == ["trust", "snapshot"]
+        assert client.get(f"/api/review?game={reviewed}").json()["plays"]
+
+        assert counted(client, "game=hosted") == {"test/model": 1}
+        player = KeyHolder(client, KEY)
+        position = player.look({"gameId": still_open}).json()
+        assert (position["move"], player.lose(position)["outcome"]) == (2, "lost")
+        assert counted(client, "game=hosted") == {"test/model": 3}
+
+        made = download(client, "kept")
+        assert sha256(made) == SNAPSHOT
+        # A purge makes the tables anew. If the ranking's rules change, it must keep to the old ones for this format.
+        act(database, "purge", opened(made).runs[0].id, "--yes")
+        assert figures(opened(download(client, "kept")).tables) == figures(opened(made).tables)
