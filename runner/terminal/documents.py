@@ -9,7 +9,7 @@ import msgspec
 
 from runner.runs.entries import LocalEntry, LocalRow, local_row
 from runner.terminal.escaping import latex_text, markdown_text
-from runner.terminal.tables import LEADERBOARD_COLUMNS, TrackTable, track_tables
+from runner.terminal.tables import LEADERBOARD_COLUMNS, PrintedTable, track_tables
 from shared_scoring.csv_cells import plain_cell
 from shared_scoring.ranking import RANKED_SEEDS
 from shared_scoring.verdict import Track
@@ -71,13 +71,13 @@ DOCUMENTS: dict[str, Callable[[Sequence[LocalEntry], bool], str]] = {
 }
 
 
-def _tables(entries: Sequence[LocalEntry], all_runs: bool) -> Iterator[TrackTable]:
+def _tables(entries: Sequence[LocalEntry], all_runs: bool) -> Iterator[PrintedTable]:
     """A document is read away from the command that made it, so it says what its figures are."""
     for title, rows, notes in track_tables((entry.standing, entry.runs) for entry in entries):
-        yield TrackTable(title[0].upper() + title[1:], rows, [_KEY, *[_ALL_RUNS] * all_runs, *notes])
+        yield PrintedTable(title[0].upper() + title[1:], rows, [_KEY, *[_ALL_RUNS] * all_runs, *notes])
 
 
-def _markdown_table(table: TrackTable) -> str:
+def _markdown_table(table: PrintedTable) -> str:
     def line(cells: Iterable[str]) -> str:
         return f"| {' | '.join(cells)} |"
 
@@ -93,7 +93,7 @@ def _markdown_table(table: TrackTable) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _latex_table(table: TrackTable) -> str:
+def _latex_table(table: PrintedTable) -> str:
     folds = any(len(row[1]) > _LONGEST_UNFOLDED for row in table.rows)
 
     def line(row: Sequence[str]) -> str:

@@ -22,7 +22,7 @@ from shared_scoring.words import counted, model_label
 LEADERBOARD_COLUMNS = ("Rank", "Model", "Mean", "95%", "Seeds", "Games", "Wins", "Cost")
 
 
-class TrackTable(NamedTuple):
+class PrintedTable(NamedTuple):
     """A track's leaderboard as plain text, for any format that people read."""
 
     title: str
@@ -43,7 +43,7 @@ def leaderboard_tables(ranked: Iterable[tuple[Standing, RowRuns]]) -> Iterator[T
         yield table
 
 
-def track_tables(ranked: Iterable[tuple[Standing, RowRuns]]) -> Iterator[TrackTable]:
+def track_tables(ranked: Iterable[tuple[Standing, RowRuns]]) -> Iterator[PrintedTable]:
     """One for each track. Setups and runs that do not count are noted under it, which leaves room in 80 columns."""
     for track, group in groupby(ranked, lambda pair: pair[0].row.track):
         rows = list(group)
@@ -75,7 +75,7 @@ def track_tables(ranked: Iterable[tuple[Standing, RowRuns]]) -> Iterator[TrackTa
                 notes.append(f"{model} was served by different models: {shares}")
             elif served.keys() - {key.model_id}:
                 notes.append(f"{model} was served by {shares}")
-        yield TrackTable(track_title(track), lines, notes)
+        yield PrintedTable(track_title(track), lines, notes)
 
 
 def games_table(title: str, runs: Sequence[Accepted]) -> Table:
