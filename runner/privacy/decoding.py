@@ -28,7 +28,7 @@ _BACKSLASH = (
     rb"|U00[01][0-9A-Fa-f]{5}|x[0-9A-Fa-f]{2}|[bfnrt]|(?!" + _PERCENT + b"|" + _ENTITY + rb")[!-/:-@\[-`{-~])"
 )
 # A backslash that is uncovered too early pairs with the wrong neighbour, so these two are tried in every order.
-_ESCAPES = (re.compile(_PERCENT + b"|" + _ENTITY), re.compile(_BACKSLASH))
+_ESCAPES = (re.compile(b"(%s|%s)" % (_PERCENT, _ENTITY)), re.compile(b"(%s)" % _BACKSLASH))
 _CONTROLS = {b"b": b"\b", b"f": b"\f", b"n": b"\n", b"r": b"\r", b"t": b"\t"}
 
 _ALPHABET = (string.ascii_letters + string.digits + "+/-_").encode()
@@ -97,7 +97,9 @@ def readings(data: bytes) -> list[Reading]:
             for escape in _ESCAPES:
                 if reading.depth == _ESCAPE_LAYERS or len(found) == _MOST_READINGS:
                     return found
-                decoded = escape.sub(lambda match: _meaning(match[0]), reading.data)
+                parts = escape.split(reading.data)
+                parts[1::2] = map(_meaning, parts[1::2])
+                decoded = b"".join(parts)
                 if all(decoded != known.data for known in found):
                     found.append(Reading(decoded, index, escape, reading.depth + 1))
     return found

@@ -22,8 +22,9 @@ from shared_scoring import phases
 from shared_scoring.actions import ACTIONS, PEEK
 from shared_scoring.limits import MAX_DEPTH
 from shared_scoring.private_text import ANY_HOME, BEARER, HIDDEN, KEY_SHAPED, LOCAL, PATH_START, SLASH
+from shared_scoring.referee.entries import Began, Decided, JournalEntry, Moved
 from shared_scoring.served import reworded
-from shared_scoring.transcript import Transcript
+from shared_scoring.transcript import Model, ModelSettings, Transcript
 
 Part = TypeVar("Part", bound=msgspec.Struct)
 
@@ -81,11 +82,9 @@ class Scrubber:
 
     def transcript(self, transcript: Transcript) -> Transcript:
         """Whoever wrote it. Its states are the game's own words, and stay as they are."""
-        model = transcript.model
-        settings = model.settings and self._fields(model.settings, "reasoning_effort", "tool_choice", "extra_body")
         return replace(
             transcript,
-            model=replace(self._fields(model, "name", "model_id"), settings=settings),
+            model=self._model(transcript.model),
             run_record=self._fields(without_raw_error(transcript).run_record, "game_id", "model", "error"),
             moves=tuple(
                 replace(
@@ -95,6 +94,25 @@ class Scrubber:
                 for move in transcript.moves
             ),
         )
+
+    def began(self, began: Began) -> Began:
+        return replace(self._fields(began, "game_id"), model=self._model(began.model))
+
+    def entry(self, entry: JournalEntry) -> JournalEntry:
+        """Of a journal, after its first."""
+        if isinstance(entry, Decided):
+            decision = self._fields(
+                entry.decision, "tool", "args", "reasoning", "problem", "finish_reason", "diagnostic"
+            )
+            decision = replace(decision, served=reworded(decision.served, self.text))
+            return replace(entry, decision=decision, settings=self._settings(entry.settings))
+        return self._fields(entry, "illegal") if isinstance(entry, Moved) else entry
+
+    def _model(self, model: Model) -> Model:
+        return replace(self._fields(model, "name", "model_id"), settings=self._settings(model.settings))
+
+    def _settings(self, settings: ModelSettings | None) -> ModelSettings | None:
+        return settings and self._fields(settings, "reasoning_effort", "tool_choice", "extra_body")
 
     def _fields(self, part: Part, *names: str) -> Part:
         return replace(part, **{name: self.value(getattr(part, name)) for name in names})

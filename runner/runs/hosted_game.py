@@ -50,7 +50,18 @@ def open_recorded_game(
         kind, seat = HostedGame, _take_seat(link, slot, folder, model, build, submitter, scrubber)
     else:
         kind, seat = RecordedGame, link
-    return kind(seat, slot, folder, settings, model=model, build=build, submitter=submitter, warn=warn, durable=durable)
+    return kind(
+        seat,
+        slot,
+        folder,
+        settings,
+        model=model,
+        build=build,
+        submitter=submitter,
+        scrubber=scrubber,
+        warn=warn,
+        durable=durable,
+    )
 
 
 def open_slots(folder: RunsFolder, series: str) -> Iterator[tuple[Slot, GameRecord]]:

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from runner.faults import RunnerFault
+from runner.privacy import Scrubber
 from shared_scoring.referee.entries import JOURNAL_FORMAT, Began, Decided, JournalEntry
 from shared_scoring.referee.record import GameRecord
 
@@ -18,8 +19,12 @@ class _Stamp(msgspec.Struct):
     format: int
 
 
-def read_journal(path: Path) -> GameRecord | None:
-    """None if nothing was written whole. A last line that a crash cut short is ignored."""
+def read_journal(path: Path, scrubber: Scrubber | None = None) -> GameRecord | None:
+    """None if nothing was written whole. A last line that a crash cut short is ignored.
+
+    A game that is to be sent anywhere needs the `scrubber`: an older release, or one that did not yet know of a
+    secret, may have written it down.
+    """
     try:
         lines = path.read_bytes().split(b"\n")[:-1]
     except FileNotFoundError:
@@ -30,11 +35,13 @@ def read_journal(path: Path) -> GameRecord | None:
     for number, line in enumerate(lines, 1):
         try:
             if record:
-                record.add(_DECODER.decode(line))
+                entry = _DECODER.decode(line)
+                record.add(scrubber.entry(entry) if scrubber else entry)
             elif (found := msgspec.json.decode(line, type=_Stamp).format) > JOURNAL_FORMAT:
                 raise RunnerFault(f"{path} is in journal format {found}; resuming it needs a newer runner")
             else:
-                record = GameRecord(msgspec.json.decode(line, type=Began))
+                began = msgspec.json.decode(line, type=Began)
+                record = GameRecord(scrubber.began(began) if scrubber else began)
         except (msgspec.DecodeError, ValueError) as error:
             advice = "Delete that line and those after it to resume from there, or move the file away to start afresh"
             raise RunnerFault(f"{path}, line {number}, is damaged: {error}. {advice}.") from None

@@ -14,6 +14,7 @@ from runner.faults import Fault
 from runner.games.link import GameLink
 from runner.play.hosted import HostedSeat
 from runner.play.session import Diverged, Session, now_ms
+from runner.privacy import Scrubber
 from runner.runs.folder import RunsFolder, Slot
 from runner.runs.following import Lookout, variant_to_resume
 from runner.runs.journal import Journal, read_journal
@@ -60,11 +61,12 @@ class RecordedGame(Session):
         model: Model,
         build: Build,
         submitter: str | None,
+        scrubber: Scrubber,
         warn: Callable[[str], None],
         durable: bool = True,
     ) -> None:
         self._slot, self._folder, self._build, track = slot, folder, build, slot.track
-        record = read_journal(folder.journal(slot.name)) if folder else None
+        record = read_journal(folder.journal(slot.name), scrubber) if folder else None
         seat = link if isinstance(link, HostedSeat) else _start(link, slot, record)
         self._journal = Journal(folder.journal(slot.name), durable=durable) if folder else None
         write = self._journal.write if self._journal else lambda entry: None

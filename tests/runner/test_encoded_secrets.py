@@ -10,6 +10,7 @@ from urllib.parse import quote, quote_plus
 
 import pytest
 
+from runner.players.llm.values import kept_text
 from runner.privacy import HIDDEN, scrubber
 from runner.settings import load_sources
 
@@ -84,3 +85,12 @@ def test_an_encoded_part_of_a_key_and_an_encoded_unknown_key_are_hidden():
 @pytest.mark.parametrize("unit", ["%25", "\\", "&amp;", "&#99999999;", r"\ud800", r"\U001fffff", "Vm0wd2Qy", "=", "é"])
 def test_awkward_text_is_left_as_it_is(unit):
     assert hide(KEY)(f"{unit * 2_000} {go(KEY)}") == f"{unit * 2_000} {HIDDEN}"
+
+
+def test_only_the_start_of_a_long_answer_is_read_and_no_cut_leaves_half_a_key():
+    read, scrub = [], hide(KEY)
+    text = "x " * 45 + go(KEY) + " %2525&amp;" * 2**18
+    assert kept_text(text, lambda part: read.append(len(part)) or scrub(part), 100) == "x " * 45 + f"{HIDDEN} …"
+    assert sum(read) < 2**17
+    shrinking = "".join(f"sk-{'Zq7' * 7_000} {go(KEY)} " for _ in range(4))
+    assert kept_text(shrinking, scrub, 100) == f"{HIDDEN} " * 8

@@ -11,6 +11,7 @@ Scrub = Callable[[str], str]
 _DEEPEST = 8
 _MOST_ITEMS = 100
 _LONGEST = 4_000
+_MARGIN = 2**15  # longer than any spelling of a secret
 
 
 def decoded(text: str | bytes) -> Any:
@@ -40,8 +41,16 @@ def kept_text(text: str, scrub: Scrub, limit: int = _LONGEST) -> str:
     """
     if not text.isascii():
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    text = scrub(text.replace("\0", "\ufffd"))
+    text = _scrubbed_start(text.replace("\0", "\ufffd"), scrub, limit)
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def _scrubbed_start(text: str, scrub: Scrub, limit: int) -> str:
+    """What lies far beyond the limit is not read, since a MiB of escapes takes seconds."""
+    end = limit + 2 * _MARGIN
+    while len(start := scrub(text[:end])) < limit + _MARGIN and end < len(text):
+        end *= 4
+    return start
 
 
 def kept(value: Any, scrub: Scrub, depth: int = _DEEPEST) -> Any:

@@ -122,3 +122,16 @@ def test_sigterm_keeps_the_transcript_while_stdin_stays_open():
         finally:
             server.kill()
     assert [verdict_of(path).outcome for path in Path("runs").glob("*.json.gz")] == ["cap"]
+
+
+def test_a_key_that_an_agent_repeats_in_an_encoded_form_is_not_kept():
+    Path(".env").write_text("BASE_KEY='Tr0ub&4dor-horse<3x'\n")
+
+    async def use(client, call):
+        await call("start_run")
+        return await call("select_blind", notes=r"planted Tr0ub\u00264dor-horse%253c3x")
+
+    assert "4dor" not in json.dumps(with_client(use))
+    [journal] = Path("runs").rglob("*.jsonl")
+    assert "planted [hidden]" in journal.read_text()
+    assert "4dor" not in journal.read_text()
