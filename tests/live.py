@@ -21,9 +21,10 @@ def event(kind="decision", game="game-1", **changes):
     return {"type": kind, "gameId": game, "model": "a-model", "seed": "LIVE", "ts": 1} | own[kind] | changes
 
 
-def send(url, *events):
+def send(url, *events, key=None):
+    headers = {"X-Ingest-Key": KEY} | ({"Submitter-Key": key * 43} if key else {})
     with httpx.Client(trust_env=False, verify=False, timeout=30) as client:
-        reply = client.post(f"{url}/ingest", content=json.dumps(events), headers={"X-Ingest-Key": KEY})
+        reply = client.post(f"{url}/ingest", content=json.dumps(events), headers=headers)
     assert reply.json() == {"ok": True, "count": len(events)}
 
 

@@ -11,11 +11,14 @@ import httpx
 import msgspec
 
 from runner.board.client import HEADERS
+from runner.board.keys import NoKey, key_for
 from runner.board.replies import status_line
 from runner.faults import RunnerFault
 from runner.settings import SubmitSettings
+from runner.support.addresses import runs_url
 from runner.support.connections import client_for
 from shared_scoring.live_events import LiveEvent, ResultEvent, StateEvent
+from shared_scoring.reply import KEY_HEADER
 
 QUEUE_LENGTH = 1_000
 
@@ -38,7 +41,7 @@ class LiveEvents:
             with suppress(httpx.InvalidURL, ValueError):
                 if submit_settings.may_send_to(url := _ingest_url(httpx.URL(address))):
                     keys[url] = keys.get(url) or key
-        self._couriers = [_Courier(url, key) for url, key in keys.items()]
+        self._couriers = [_Courier(url, _headers(key) | _signature(url, submit_settings)) for url, key in keys.items()]
 
     def __enter__(self) -> Self:
         for courier in self._couriers:
@@ -75,7 +78,7 @@ class _Waiting(NamedTuple):
 class _Courier(threading.Thread):
     """One for each board, so that a slow board delays no other. A full queue loses its oldest, but no game's last."""
 
-    def __init__(self, url: httpx.URL, key: str | None) -> None:
+    def __init__(self, url: httpx.URL, headers: dict[str, str]) -> None:
         super().__init__(name="live-events", daemon=True)
         self.closing, self.abandoned = threading.Event(), threading.Event()
         self._waiting: deque[_Waiting] = deque()
@@ -84,7 +87,7 @@ class _Courier(threading.Thread):
         self._lock = threading.Lock()
         self._was_heard = False
         self._url = url
-        self._headers = HEADERS | ({"X-Ingest-Key": key} if key else {})
+        self._headers = headers
 
     def add(self, event: _Waiting) -> None:
         with self._lock:
@@ -128,7 +131,7 @@ def why_no_events(board: str, key: str | None, submit_settings: SubmitSettings) 
     if not submit_settings.may_send_to(url):
         return f"submission is turned off by {submit_settings.turned_off_by}"
     try:
-        with client_for(url, headers=HEADERS | ({"X-Ingest-Key": key} if key else {}), timeout=_TIMEOUT) as client:
+        with client_for(url, headers=_headers(key), timeout=_TIMEOUT) as client:
             response = client.post(url, content=b"[]")
     except RunnerFault as fault:
         return str(fault)
@@ -136,6 +139,20 @@ def why_no_events(board: str, key: str | None, submit_settings: SubmitSettings) 
         return f"it gave no answer ({type(error).__name__})"
     causes = {401: "the ingest key is wrong" if key else "it needs an ingest key", 403: "it takes no live events"}
     return None if response.is_success else causes.get(response.status_code, f"it answered {status_line(response)}")
+
+
+def _headers(key: str | None) -> dict[str, str]:
+    return HEADERS | ({"X-Ingest-Key": key} if key else {})
+
+
+def _signature(url: httpx.URL, settings: SubmitSettings) -> dict[str, str]:
+    """The board that will get the run is told whose game it is, so that no stranger's run can pass for it."""
+    board = runs_url(settings.url)
+    ingest = board.copy_with(path=board.path.removesuffix("/api/runs") + _PATH)
+    if settings.keyed and (url.scheme, url.netloc, url.path) == (ingest.scheme, ingest.netloc, ingest.path):
+        with suppress(NoKey):  # The run's delivery says why.
+            return {KEY_HEADER: key_for(board)}
+    return {}
 
 
 def _ingest_url(board: httpx.URL) -> httpx.URL:

@@ -17,11 +17,13 @@ from server.api.replies import LiveRuns
 from server.board import Board
 from server.http.bodies import read_body
 from server.http.context import STREAM_PATHS, AnyRequest, board_of
+from server.http.submitter_key import submitter_of
 from server.live.demo import demo_stream
 from server.live.ingest import MAX_BODY_BYTES, BadEvents, Ingested, read_events
 from server.store import events
 from server.support import retry
 from shared_scoring.codec import printable
+from shared_scoring.reply import KEY_HEADER
 
 MAX_GAMES_ASKED = 40
 
@@ -36,11 +38,13 @@ async def ingest(request: AnyRequest) -> Ingested:
     sent = request.headers.get("x-ingest-key", "").encode("latin-1")
     if not compare_digest(sent, key.encode(errors="surrogateescape")):
         raise NotAuthorizedException("the header X-Ingest-Key must equal the board's INGEST_KEY")
+    name = KEY_HEADER.lower()  # A bearer token here is a proxy's business, as it always was.
+    player = submitter_of({name: request.headers[name]}).pseudonym if name in request.headers else None
     try:
         new = await board.redactors.run(read_events, await read_body(request, MAX_BODY_BYTES))
     except BadEvents as error:
         raise ClientException(str(error)) from None
-    await events.add(board.database, new)
+    await events.add(board.database, new, player)
     return Ingested(ok=True, count=len(new))
 
 

@@ -78,7 +78,8 @@ def _read(event: Any, place: int) -> NewEvent:
         raise BadEvents(f"event {place} is not valid: {_plain(str(error)[:300])}") from None
     if len(body) > MAX_EVENT_BYTES:
         raise BadEvents(f"event {place} is larger than {MAX_EVENT_BYTES // 2**10} KiB")
-    return NewEvent(_plain(shown["gameId"]), body)
+    result = (_plain(event["seed"]), _plain(event["outcome"])) if event["type"] == "result" else ()
+    return NewEvent(_plain(shown["gameId"]), body, *result)
 
 
 def _plain(text: str) -> str:

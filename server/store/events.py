@@ -24,18 +24,26 @@ _WAIT_SECONDS = 10
 _HIDDEN, _PURGED = '{"type":"hidden"}', '{"type":"purged"}'
 REMOVALS = (_HIDDEN, _PURGED)
 
-# Whether a run is of the game `sent.game_id`. Anyone can name a run after a hosted game, but none is its run.
+# Whether a run is of the game `sent.game_id`, which `sent.player` plays. Anyone can name a run after a game on Live.
 _OF_THE_GAME = """
-    client_game_id = sent.game_id AND (game = 'hosted' OR NOT EXISTS (SELECT FROM hosted_games WHERE id = sent.game_id))
+    client_game_id = sent.game_id AND (
+        game = 'hosted'
+        OR NOT EXISTS (SELECT FROM hosted_games WHERE id = sent.game_id)
+            AND (sent.player IS NULL OR sent.player = (SELECT pseudonym FROM submitters WHERE id = submitter_id))
+    )
 """
+_PLAYER = "(SELECT submitter FROM live_events WHERE game_id = {} AND submitter IS NOT NULL ORDER BY id DESC LIMIT 1)"
 # Writers take turns, so ids become visible in order, and a reader who has seen one has missed none before it.
 # An event that comes late must not bring back a game that the maintainers have removed.
 _ADD = f"""
 WITH turn AS MATERIALIZED (SELECT pg_advisory_xact_lock($1), pg_notify($2, ''))
-INSERT INTO live_events (game_id, body)
-SELECT game_id, body FROM turn, unnest($3::text[], $4::text[]) WITH ORDINALITY AS sent (game_id, body, place)
+INSERT INTO live_events (game_id, body, seed, outcome, submitter)
+SELECT game_id, body, seed, outcome, $8
+FROM turn, unnest($3::text[], $4::text[], $6::text[], $7::text[])
+    WITH ORDINALITY AS sent (game_id, body, seed, outcome, place)
 WHERE game_id NOT IN (
-    SELECT game_id FROM (SELECT DISTINCT * FROM unnest($3::text[], $5::text[])) AS sent (game_id, digest)
+    SELECT game_id
+    FROM (SELECT DISTINCT *, $8::text FROM unnest($3::text[], $5::text[])) AS sent (game_id, digest, player)
     WHERE digest IN (SELECT game_id FROM live_events WHERE body = '{_PURGED}')
         OR (SELECT blocked FROM hosted_games JOIN submitters ON submitters.id = submitter_id
             WHERE hosted_games.id = game_id)
@@ -49,14 +57,22 @@ WITH turn AS MATERIALIZED (SELECT pg_advisory_xact_lock($1), pg_notify($2, ''))
 INSERT INTO live_events (game_id, body) SELECT $3, $4 FROM turn
 """
 _GAMES_OF = f"""
-SELECT DISTINCT client_game_id FROM runs, LATERAL (SELECT client_game_id AS game_id) AS sent
+SELECT DISTINCT client_game_id
+FROM runs, LATERAL (SELECT client_game_id AS game_id, {_PLAYER.format("client_game_id")} AS player) AS sent
 WHERE {_OF_THE_GAME} AND (runs.id = $1 OR submitter_id = $2 AND game_id IN (SELECT game_id FROM live_events))
 """
+# Where no key says whose game it is, only its result can say that it has ended, and the run must agree with that.
 _RUNS = f"""
-SELECT game_id, run.* FROM unnest($1::text[]) AS sent (game_id), LATERAL (
-    SELECT id, outcome, outcome = ANY($2) AS finished FROM shown_runs WHERE {_OF_THE_GAME}
-    ORDER BY finished DESC, number LIMIT 1
-) AS run
+SELECT sent.game_id, run.* FROM unnest($1::text[]) AS asked (name),
+    LATERAL (SELECT name AS game_id, {_PLAYER.format("name")} AS player) AS sent,
+    LATERAL (
+        SELECT id, outcome, outcome = ANY($2) AS finished FROM shown_runs
+        WHERE {_OF_THE_GAME} AND (
+            game = 'hosted' OR sent.player IS NOT NULL
+            OR (seed, outcome) IN (SELECT seed, outcome FROM live_events WHERE game_id = sent.game_id)
+        )
+        ORDER BY finished DESC, number LIMIT 1
+    ) AS run
 """
 _PRUNE = """
 DELETE FROM live_events WHERE id IN (
@@ -74,6 +90,8 @@ WHERE id > $1 AND received_at >= now() - $3::interval ORDER BY id LIMIT $2
 class NewEvent(NamedTuple):
     game_id: str
     body: str
+    seed: str | None = None  # with the outcome, of a result alone
+    outcome: str | None = None
 
 
 class StoredEvent(NamedTuple):
@@ -97,9 +115,11 @@ def digest(game_id: str) -> str:
     return hashlib.sha256(game_id.encode()).hexdigest()[:24]
 
 
-async def add(database: Database, events: Sequence[NewEvent]) -> None:
-    games, bodies = [event.game_id for event in events], [event.body for event in events]
-    await database.fetch(_ADD, _LOCK, _CHANNEL, games, bodies, [digest(game) for game in games])
+async def add(database: Database, events: Sequence[NewEvent], submitter: str | None = None) -> None:
+    """`submitter` is the pseudonym of whoever plays these games, if that is known."""
+    games, bodies, seeds, outcomes = ([event[place] for event in events] for place in range(len(NewEvent._fields)))
+    digests = [digest(event.game_id) for event in events]
+    await database.fetch(_ADD, _LOCK, _CHANNEL, games, bodies, digests, seeds, outcomes, submitter)
     await prune(database)
 
 
