@@ -5,8 +5,9 @@ Every request asks the database for the models' versions, so a reply is never st
 
 import asyncio
 from collections import OrderedDict, defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
@@ -21,7 +22,9 @@ from shared_scoring.ranking import MAIN_TRACK
 
 _VIEWS_KEPT = 64
 _ALWAYS_KEPT = (MAIN_TRACK, replace(MAIN_TRACK, game="hosted"))  # under every filter, which makes 32 views at most
-_FIGURES_KEPT = 64
+_FIGURES_KEPT = 128
+
+Figures = TypeVar("Figures")
 
 
 @dataclass
@@ -38,7 +41,7 @@ class BoardCache:
         self._database = database
         self._sums = PoolShare(database)
         self.readers = PoolShare(database)  # for any other query that goes through a model's runs
-        self._figures: OrderedDict[object, dict[str, object]] = OrderedDict()
+        self._figures: OrderedDict[object, Any] = OrderedDict()
         self.track_sizes = TrackSizes(database)
         self._views: OrderedDict[View, _Kept] = OrderedDict()
 
@@ -61,12 +64,11 @@ class BoardCache:
                 kept.ranking = await self._renew(kept, view, versions)
             return kept.ranking
 
-    async def figures(
-        self, scope: Scope, page: int, add_up: Callable[[], Awaitable[dict[str, object]]]
-    ) -> dict[str, object]:
-        """What a model's page adds up, kept until that model's runs on the track change."""
-        key = scope, page, (await totals.versions(self._database, scope.view.track)).get(scope.model_id)
-        figures = self._figures[key] = self._figures.pop(key, {}) or await add_up()
+    async def figures(self, scope: Scope, part: Hashable, add_up: Callable[[], Awaitable[Figures]]) -> Figures:
+        """A part of what a model's page adds up, kept until that model's runs on the track change."""
+        key = scope, part, (await totals.versions(self._database, scope.view.track)).get(scope.model_id)
+        figures: Figures = self._figures.pop(key) if key in self._figures else await add_up()
+        self._figures[key] = figures
         if len(self._figures) > _FIGURES_KEPT:
             self._figures.popitem(last=False)
         return figures

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from server.store.database import Database
 from server.store.records import StoredRun, View
-from server.store.runs import COLUMNS, model_ids, read_run
+from server.store.runs import COLUMNS, read_run
 from server.store.totals import IN_VIEW, parameters
 from shared_scoring.ranking import RANKED_SEEDS, TRUSTED, EntryKey
 from shared_scoring.verdict import Track
@@ -20,12 +20,6 @@ _SHOWN = f"""(
         AND ($14::text IS NULL OR CASE WHEN trusted THEN '{TRUSTED}' ELSE submitter END = $14)
 ) AS shown"""
 
-_PLACES = """
-    SELECT model_id, effort, game, deck, stake, target_ante, count(*) AS games
-    FROM shown_runs WHERE model_id = ANY($1)
-    GROUP BY model_id, effort, game, deck, stake, target_ante
-    ORDER BY games DESC, min(number)
-"""
 _SHARES = "SELECT (name, count(*)) FROM games, unnest({}) AS name GROUP BY name ORDER BY count(*) DESC, name LIMIT $15"
 
 
@@ -88,24 +82,11 @@ class LatestReview(Struct, frozen=True):
     waiting: bool
 
 
-async def places(database: Database, model: str) -> list[PlayedTrack]:
-    """Most played first. `model` is an id, or else a name: that of the first model sent under it."""
-    return [
-        PlayedTrack(
-            row["model_id"],
-            row["effort"],
-            Track(row["game"], row["deck"], row["stake"], row["target_ante"]),
-            row["games"],
-        )
-        for row in await database.fetch(_PLACES, await model_ids(database, model))
-    ]
-
-
 async def namesake(database: Database, model_id: str) -> str | None:
     """The model that was sent under this name before any run had it as an id."""
     query = """
         SELECT model_id FROM shown_runs
-        WHERE model_name = $1 AND number < (SELECT min(number) FROM shown_runs WHERE model_id = $1)
+        WHERE model_name = $1 AND number < (SELECT number FROM shown_runs WHERE model_id = $1 ORDER BY number LIMIT 1)
         ORDER BY number LIMIT 1
     """
     return next((row["model_id"] for row in await database.fetch(query, model_id)), None)
@@ -171,15 +152,20 @@ async def seed_games(database: Database, scope: Scope, seeds: Sequence[str], mos
     return [SeedGame(**row) for row in await _fetch(database, scope, query, seeds, most)]
 
 
-async def latest_reviews(database: Database, scope: Scope, version: int, most: int) -> list[LatestReview]:
-    """Of the counted games that arrived last, the latest first. Only this version's summaries can be read."""
-    query = f"""
-        SELECT id, CASE WHEN version = $15 THEN summary END AS summary, coalesce(version <> $15, false) AS waiting
-        FROM (SELECT id, number FROM {_SHOWN} WHERE counted ORDER BY number DESC LIMIT $16) AS latest
-            LEFT JOIN LATERAL (SELECT version, summary FROM reviews WHERE run = number OFFSET 0) AS review ON true
-        ORDER BY number DESC
+async def latest_counted(database: Database, scope: Scope, most: int) -> list[int]:
+    """The numbers of the counted games that arrived last."""
+    query = f"SELECT number FROM {_SHOWN} WHERE counted ORDER BY number DESC LIMIT $15"
+    return [row["number"] for row in await _fetch(database, scope, query, most)]
+
+
+async def reviews_of(database: Database, numbers: Sequence[int], version: int) -> list[LatestReview]:
+    """The latest first. Only this version's summaries can be read."""
+    query = """
+        SELECT id, CASE WHEN version = $2 THEN summary END AS summary, coalesce(version <> $2, false) AS waiting
+        FROM runs LEFT JOIN LATERAL (SELECT version, summary FROM reviews WHERE run = number OFFSET 0) AS review ON true
+        WHERE number = ANY($1) ORDER BY number DESC
     """
-    return [LatestReview(**row) for row in await _fetch(database, scope, query, version, most)]
+    return [LatestReview(**row) for row in await database.fetch(query, numbers, version)]
 
 
 async def games(database: Database, scope: Scope, limit: int, offset: int) -> list[tuple[StoredRun, bool]]:

@@ -47,9 +47,11 @@ _FORERUNNERS = """
 # An id exactly as the board gives it comes first, since links use it. Any other spelling may be a name, too.
 _MODEL = """
     SELECT model_id FROM (
-        SELECT model_id, $1 = $2 AS exact, min(number) AS first FROM shown_runs
-        WHERE model_id = coalesce((SELECT model_id FROM model_aliases WHERE alias = $1), $1) GROUP BY 1
-        UNION ALL SELECT model_id, false, min(number) FROM shown_runs WHERE model_name = $2 GROUP BY 1
+        (
+            SELECT model_id, $1 = $2 AS exact, number AS first FROM shown_runs
+            WHERE model_id = coalesce((SELECT model_id FROM model_aliases WHERE alias = $1), $1) ORDER BY number LIMIT 1
+        )
+        UNION ALL (SELECT model_id, false, number FROM shown_runs WHERE model_name = $2 ORDER BY number LIMIT 1)
     ) AS matches
     ORDER BY exact DESC, first LIMIT 1
 """
@@ -93,6 +95,10 @@ async def find(database: Database, game_id: str) -> StoredRun | None:
     found = await database.fetch(f"SELECT {COLUMNS} FROM shown_runs WHERE id = $1", game_id)
     found = found or await database.fetch(called, game_id)
     return read_run(found[0]) if found else None
+
+
+async def is_set_aside(database: Database, run_id: str) -> bool:
+    return bool(await database.fetch("SELECT FROM runs WHERE id = $1 AND set_aside IS NOT NULL", run_id))
 
 
 async def model_ids(database: Database, model: str) -> list[str]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from server.http.context import AnyRequest, board_of, query_of
 from server.leaderboard.rows import MOST_ENTRIES, Ranking, Row, SummedRow
-from server.store.models import PlayedTrack, Scope, places
+from server.store.models import PlayedTrack, Scope
 from server.store.records import View
 from server.web import links
 from server.web.charts.axis import Axis, difference_axis, score_axis
@@ -77,7 +77,7 @@ async def compare_page(request: AnyRequest) -> Response[str]:
     if a and b and pair:
         rows = {a: pair.first.row, b: pair.second.row}
     scopes = [Scope.of(view, side.standing.entry) for side in (pair.first, pair.second)] if pair else []
-    diagnoses = [await diagnosis_of(board_of(request).rankings.readers, scope) for scope in scopes]
+    diagnoses = [await diagnosis_of(board_of(request).rankings, scope) for scope in scopes]
 
     def link(view: View, other_seeds: bool | None = other_seeds) -> str:
         return links.compare(
@@ -117,7 +117,12 @@ async def _look_up(request: AnyRequest, picker: Picker) -> tuple[Picker, list[As
         # An entry comes first, so that a model which is named after one cannot take over its links.
         entry = await find_entry(request, name, searched) if links.ENTRY_ID.fullmatch(name) else None
         found.append(
-            (name, effort, entry, await places(board_of(request).rankings.readers, name) if name and not entry else [])
+            (
+                name,
+                effort,
+                entry,
+                await board_of(request).rankings.track_sizes.places(name) if name and not entry else [],
+            )
         )
 
     played = [[entry.row.track] if entry else tracks_at(own, effort) for _, effort, entry, own in found if entry or own]

@@ -39,7 +39,7 @@ _HISTORY_POINTS = 40
 async def model_page(request: AnyRequest) -> Response[str]:
     database, name = board_of(request).rankings.readers, _name(request)
     number = query_of(request).number("page", 1, 1, MAX_OFFSET // PAGE_SIZE)
-    places = await models.places(database, name)
+    places = await board_of(request).rankings.track_sizes.places(name)
     if not places:
         raise NotFoundException(f"no model has the id or name {name[:200]!r}")
 
@@ -128,8 +128,7 @@ def _address(scope: Scope, entry_id: str = "") -> str:
 
 
 async def _figures(rankings: BoardCache, scope: Scope, row: Row, number: int) -> dict[str, object]:
-    """Reviews arrive after their runs, so the diagnosis is not kept with the rest."""
-    diagnosis = await diagnosis_of(rankings.readers, scope)
+    diagnosis = await diagnosis_of(rankings, scope)
     sums = await rankings.figures(scope, number, lambda: _sums(rankings.readers, scope, row, number))
     return {"diagnosis": diagnosis, "causes": causes_to_chart(diagnosis), **sums}
 

@@ -7,9 +7,9 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
+from server.leaderboard.cache import BoardCache
 from server.reviewing.summary import ReviewedGame
 from server.store import models
-from server.store.database import Database
 from server.store.models import Scope
 from server.web import links
 from shared_scoring.review import REVIEW_VERSION
@@ -65,8 +65,11 @@ class Diagnosis(NamedTuple):
     illegal: list[LinkedBar]
 
 
-async def diagnosis_of(database: Database, scope: Scope) -> Diagnosis:
-    latest = await models.latest_reviews(database, scope, REVIEW_VERSION, LATEST_GAMES)
+async def diagnosis_of(rankings: BoardCache, scope: Scope) -> Diagnosis:
+    """Reviews arrive after their runs, so only the choice of games is kept."""
+    database = rankings.readers
+    numbers = await rankings.figures(scope, "latest", lambda: models.latest_counted(database, scope, LATEST_GAMES))
+    latest = await models.reviews_of(database, numbers, REVIEW_VERSION)
 
     def add_up() -> Diagnosis:
         games = [(each.id, msgspec.json.decode(each.summary, type=ReviewedGame)) for each in latest if each.summary]

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from server.store import models, totals
+from server.store import models, totals, track_sizes
 from server.store.database import open_database
 from server.store.shares import PoolShare
 from shared_scoring.ranking import RANKED_SEEDS
@@ -60,6 +60,8 @@ def test_tiny_tracks_push_out_neither_the_main_board_nor_a_models_figures(client
         assert client.get(f"/api?targetAnte={ante}").json()["leaderboard"]
     monkeypatch.delattr(totals, "totals")
     monkeypatch.delattr(models, "history")
+    monkeypatch.delattr(models, "latest_counted")
+    monkeypatch.delattr(track_sizes, "_COUNTS")
     assert client.get("/api").json() == board
     client.get("/model/a").raise_for_status()
 
