@@ -15,6 +15,7 @@ from server.http.bodies import ACCEPT_ENCODING
 from server.http.context import AnyRequest, site_url
 from server.http.rate_limits import Limiter
 from server.http.request_log import logged, route_of
+from server.publishing.publisher import Withdrawn
 from server.settings import Settings
 from server.support import retry
 from server.web import assets, pages
@@ -49,7 +50,13 @@ def create_app(settings: Settings) -> Litestar:
     app = Litestar(
         route_handlers=[*_API, *pages.ROUTES, assets.static_file],
         lifespan=[lifespan],
-        exception_handlers={Removed: _removed, HTTPException: _refused, DatabaseAway: _away, Exception: _broken},
+        exception_handlers={
+            Removed: _removed,
+            Withdrawn: _withdrawn,
+            HTTPException: _refused,
+            DatabaseAway: _away,
+            Exception: _broken,
+        },
         response_headers={"X-Content-Type-Options": "nosniff", **ACCEPT_ENCODING, **temporary},
         openapi_config=None,
         logging_config=None,
@@ -79,6 +86,10 @@ def _refused(request: AnyRequest, error: HTTPException) -> Response[Any]:
 
 def _removed(request: AnyRequest, error: Removed) -> Response[Any]:
     return _failure(request, error.status_code, error.detail, log_path=error.log_path)
+
+
+def _withdrawn(request: AnyRequest, error: Withdrawn) -> Response[Any]:
+    return _failure(request, 404, "the maintainers have just deleted this game")
 
 
 def _away(request: AnyRequest, error: DatabaseAway) -> Response[Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from litestar.exceptions import NotFoundException
 
@@ -10,19 +10,17 @@ from server.hosted.dealer import Dealer, open_dealer
 from server.judging import intake, quarantine
 from server.judging.pool import Judges
 from server.judging.redaction import redact
-from server.judging.transcript_cache import Opened, OpenedTranscripts
 from server.leaderboard.cache import BoardCache
-from server.leaderboard.rows import Leaderboard, Row
+from server.leaderboard.rows import Row
 from server.live.feed import Feed, open_feed
 from server.metrics import VERIFICATION_SECONDS
-from server.publishing.publisher import PROCESSES, PublicGame, Publisher, Withdrawn
+from server.publishing.publisher import PROCESSES, PublicGame, Publisher
 from server.reviewing.reviewer import Reviewer, open_reviewer
 from server.settings import Settings
 from server.store import log, releases, runs, transcripts
 from server.store.database import Database, open_database
 from server.store.records import Admitted, StoredRun, View
 from shared_scoring.codec import printable
-from shared_scoring.transcript import Transcript
 from shared_scoring.verdict import Refusal
 
 _REMOVALS = {
@@ -31,6 +29,7 @@ _REMOVALS = {
     "purge": "the maintainers have deleted this game",
     "void": "this hosted game is void",
 }
+_SET_ASIDE = "this run is set aside: when the board judged it again, it was refused or proved to be a duplicate"
 
 
 class Removed(NotFoundException):
@@ -52,7 +51,6 @@ class Board:
     reviewer: Reviewer
     publisher: Publisher
     redactors: Judges  # for live events and refused bodies
-    opened: OpenedTranscripts = field(default_factory=OpenedTranscripts, kw_only=True)
 
     async def judge(self, body: bytes, *, to_store: bool = False) -> Admitted | Refusal:
         """The store tags a run as official when it arrives, so one that is to be stored needs no list of releases."""
@@ -61,11 +59,8 @@ class Board:
         with VERIFICATION_SECONDS.time():
             return await self.judges.run(intake.judge, body, listed)
 
-    async def leaderboard(self, view: View) -> Leaderboard:
-        return (await self.rankings.read(view)).reply
-
     async def every_row(self, view: View) -> list[Row]:
-        """`leaderboard` gives a model once, and so can hide a row whose runs were all left out."""
+        """With the rows whose runs were all left out."""
         return (await self.rankings.read(view)).published_rows
 
     async def every_entry(self, view: View) -> list[Row]:
@@ -74,33 +69,18 @@ class Board:
     async def public_game(self, game_id: str) -> tuple[StoredRun, PublicGame]:
         """The routes' only way to a stored transcript. The run is looked up every time."""
         run, number = await self.shown_run(game_id)
-        try:
-            return run, await self.publisher.open(number)
-        except Withdrawn:
-            raise _missing(game_id) from None
-
-    async def game(self, game_id: str) -> tuple[StoredRun, Transcript]:
-        run, opened = await self.stored_game(game_id)
-        return run, opened.transcript
-
-    async def stored_game(self, game_id: str) -> tuple[StoredRun, Opened]:
-        """The whole game in memory, for a program that embeds a board. No route may hold that much."""
-        run, number = await self.shown_run(game_id)
-
-        async def fetch() -> bytes:
-            if (packed := await transcripts.packed(self.database, number)) is None:
-                raise _missing(game_id)
-            return packed
-
-        return run, await self.opened.get(f"{run.id}:{number}", fetch, self.publisher.processes)
+        return run, await self.publisher.open(number)
 
     async def shown_run(self, game_id: str) -> tuple[StoredRun, int]:
         """A run that the public may see, and its number."""
         game_id = printable(game_id[:1_000])
         run = await runs.find(self.database, game_id) or await runs.find(self.database, redact(game_id))
         if run is None or (number := await transcripts.number_of(self.database, run.id)) is None:
-            removal = await log.removal_of(self.database, game_id)
-            raise Removed(removal) if removal else _missing(game_id)
+            if removal := await log.removal_of(self.database, game_id):
+                raise Removed(removal)
+            if await runs.is_set_aside(self.database, game_id):
+                raise NotFoundException(_SET_ASIDE)
+            raise _missing(game_id)
         return run, number
 
 

@@ -60,15 +60,6 @@ def trail_of(transcript: Transcript, outcome: Outcome) -> Trail | None:
     return Trail(bytes(steps), stem, outcome == "stuck" and _took_effect(transcript, len(transcript.moves) - 1))
 
 
-def fingerprint(transcript: Transcript) -> bytes | None:
-    """Equal for two long games that made the same effective moves from the same start. A short game has none."""
-    moves = list(_effective_moves(transcript))
-    if len(moves) < LONG_GAME:
-        return None
-    config = transcript.config
-    return hashlib.sha256(msgspec.json.encode((config.game, config.deck, config.stake, config.seed, moves))).digest()
-
-
 def repeat_flag(earlier: str) -> Flag:
     return Flag("repeated_moves", None, f"its moves repeat those of run {earlier}")
 

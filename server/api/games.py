@@ -1,14 +1,18 @@
 """A model's games, and one game: whole, as a window of moves, as its transcript, or as its review."""
 
+from collections.abc import AsyncIterator
+
 import msgspec
 from litestar import MediaType, get
 from litestar.exceptions import HTTPException, ServiceUnavailableException
 from litestar.response import Stream
+from litestar.types import ASGIApp, Receive, Scope, Send
 
 from server.api.replies import Games, GameSummary
 from server.http.context import AnyRequest, board_of, query_of
 from server.http.query import MAX_GAMES, MAX_OFFSET
 from server.publishing.layout import PIECE_BYTES, ByteSpan
+from server.publishing.publisher import Withdrawn
 from server.store import runs, transcripts
 from server.support import retry
 
@@ -21,6 +25,19 @@ _NO_REVIEW = {
 }
 
 
+def _may_be_cut(app: ASGIApp) -> ASGIApp:
+    """A purge during a reply is no fault. The reply is left unended, which closes its connection."""
+
+    async def cutting(scope: Scope, receive: Receive, send: Send) -> None:
+        try:
+            await app(scope, receive, send)
+        except Exception:  # Litestar has wrapped it, since the reply has begun.
+            if not scope["state"].get("withdrawn"):
+                raise
+
+    return cutting
+
+
 @get("/api/games")
 async def list_games(request: AnyRequest) -> Games:
     query = query_of(request)
@@ -30,7 +47,7 @@ async def list_games(request: AnyRequest) -> Games:
     return Games(model=model, games=[GameSummary.of(run) for run in found])
 
 
-@get("/api/game", media_type=MediaType.JSON)
+@get("/api/game", media_type=MediaType.JSON, middleware=[_may_be_cut])
 async def read_game(request: AnyRequest) -> Stream:
     """A `GameWithMoves`."""
     run, (number, layout) = await board_of(request).public_game(query_of(request).text("game"))
@@ -39,7 +56,7 @@ async def read_game(request: AnyRequest) -> Stream:
     return _streamed(request, number, head, moves, b'],"finalState":', layout.states[-1], b"}")
 
 
-@get("/api/moves", media_type=MediaType.JSON)
+@get("/api/moves", media_type=MediaType.JSON, middleware=[_may_be_cut])
 async def read_moves(request: AnyRequest) -> Stream:
     """A `Moves`."""
     query = query_of(request)
@@ -52,7 +69,7 @@ async def read_moves(request: AnyRequest) -> Stream:
     return _streamed(request, number, head, layout.window(start, end), b'],"nextState":', layout.states[end], b"}")
 
 
-@get("/api/transcript", media_type=MediaType.JSON)
+@get("/api/transcript", media_type=MediaType.JSON, middleware=[_may_be_cut])
 async def download_transcript(request: AnyRequest) -> Stream:
     run, (number, layout) = await board_of(request).public_game(query_of(request).text("game"))
     reply = _streamed(request, number, layout.transcript)
@@ -76,8 +93,16 @@ async def read_review(request: AnyRequest) -> Stream:
 def _streamed(request: AnyRequest, number: int, *parts: bytes | ByteSpan) -> Stream:
     """The next piece is fetched only once the reader has taken the last. The length shows if a reply is cut short."""
     length = sum(len(part) if isinstance(part, bytes) else part[1] - part[0] for part in parts)
-    pieces = board_of(request).publisher.read(number, *parts)
-    return Stream(pieces, media_type=MediaType.JSON, headers={"Content-Length": str(length)})
+
+    async def pieces() -> AsyncIterator[bytes]:
+        try:
+            async for piece in board_of(request).publisher.read(number, *parts):
+                yield piece
+        except Withdrawn:
+            request.scope["state"]["withdrawn"] = True
+            raise
+
+    return Stream(pieces(), media_type=MediaType.JSON, headers={"Content-Length": str(length)})
 
 
 ROUTES = (list_games, read_game, read_moves, download_transcript, read_review)

@@ -100,6 +100,7 @@ class Verified(_CamelReply, frozen=True, kw_only=True):
 
     `stored` is the id under which the board has it already, and `repeats` that of an earlier run of the same game.
     With either, sending it adds nothing that counts. `log` is the entry by which the stored run left the board.
+    `setAside` says that it left when it was judged again, which the log does not record.
     """
 
     ok: bool = True
@@ -110,3 +111,4 @@ class Verified(_CamelReply, frozen=True, kw_only=True):
     stored: str | None = None
     repeats: str | None = None
     log: str | None = None
+    set_aside: bool = False

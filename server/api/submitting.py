@@ -77,6 +77,7 @@ async def verify_run(request: AnyRequest) -> Response[Verified | Failure]:
             stored=stored,
             repeats=repeats,
             log=stored and await _log_url(request, stored),
+            set_aside=stored is not None and await runs.is_set_aside(board_of(request).database, stored),
         )
     )
 

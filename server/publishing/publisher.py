@@ -31,7 +31,7 @@ class Publisher:
 
     def __init__(self, database: Database, processes: Judges) -> None:
         self._database = database
-        self.processes = processes
+        self._processes = processes
         self.snapshots = PoolShare(database, 1)  # all that readers of snapshots get
         self._making: dict[int, asyncio.Task[bytes]] = {}
         self._makers = asyncio.Semaphore(PROCESSES)
@@ -80,7 +80,7 @@ class Publisher:
                     return contents
                 if (packed := await transcripts.packed(self._database, number)) is None:
                     raise Withdrawn
-                contents, pieces = await self.processes.run(lay_out, packed)
+                contents, pieces = await self._processes.run(lay_out, packed)
                 await published.add(self._database, number, EDITION, contents, pieces)
                 return contents
         finally:

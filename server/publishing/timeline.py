@@ -59,10 +59,6 @@ def with_outcome(timeline: Timeline, outcome: Outcome) -> Timeline:
     return timeline
 
 
-def timeline_of(transcript: Transcript, outcome: Outcome) -> Timeline:
-    return with_outcome(landmarks_of(transcript), outcome)
-
-
 def _unsettled(moves: Sequence[Move], states: Sequence[State]) -> list[int]:
     places: list[int] = []
     for place, (move, after) in enumerate(zip(moves, states[1:], strict=False), 1):

@@ -7,16 +7,11 @@ import msgspec
 import pytest
 
 from runner.runs.ranking import judge_files, rank
-from shared_scoring.codec import decode_transcript
-from shared_scoring.repeats import OPENING_BYTES, fingerprint
+from shared_scoring.repeats import OPENING_BYTES
 from tests.copies import cut, game, other_ending, trail
 from tests.games import honest_body
 from tests.recordings import transcript_of
 from tests.shared_data import needs_shared, shared_files
-
-
-def print_of(body):
-    return fingerprint(decode_transcript(msgspec.json.encode(body)))
 
 
 def reversal(state):
@@ -26,7 +21,7 @@ def reversal(state):
     return move, state | {"hand_cards": state["hand_cards"][::-1]}
 
 
-def test_what_changes_nothing_in_the_game_changes_nothing_in_the_fingerprint():
+def test_what_changes_nothing_in_the_game_changes_nothing_in_the_trail():
     body = game("another")
     body["config"]["targetAnte"] = 12
     del body["finalState"]
@@ -41,26 +36,23 @@ def test_what_changes_nothing_in_the_game_changes_nothing_in_the_fingerprint():
         {"state": reversed_state, "tool": "get_game_state"},
         reversal(reversed_state)[0],
     ]
-    assert print_of(body) == print_of(game()) is not None
     body["config"]["targetAnte"] = 3
-    assert trail(body) == trail(game())
+    assert trail(body) == trail(game()) is not None
 
 
 @pytest.mark.parametrize("change", [{"seed": "OTHER"}, {"deck": "BLUE"}, {"stake": "RED"}, {"game": "practice"}])
 def test_another_start_is_another_game(change):
     body = game()
     body["config"] |= change
-    assert print_of(body) != print_of(game())
     assert not trail(body).repeats(trail(game()))
 
 
-def test_other_moves_are_another_game_and_a_short_one_has_no_fingerprint():
+def test_other_moves_are_another_game():
     other, rearranged = game(), game()
     other["moves"][1]["args"]["cards"].pop()
     move, rearranged["moves"][1]["state"] = reversal(copy.deepcopy(rearranged["moves"][1]["state"]))
     rearranged["moves"].insert(1, move)
-    assert len({print_of(game()), print_of(other), print_of(rearranged)}) == 3
-    assert print_of(honest_body()) is None
+    assert len({trail(body).steps for body in (game(), other, rearranged)}) == 3
 
 
 def test_a_hosted_game_and_a_short_one_have_no_trail():

@@ -34,7 +34,7 @@ async function send(file) {
 
 const titled = (word) => word.slice(0, 1) + word.slice(1).toLowerCase();
 
-function accepted({ verdict: run, finished, counts, rankedSeed, stored, repeats, log }) {
+function accepted({ verdict: run, finished, counts, rankedSeed, stored, repeats, log, setAside }) {
   const { track, tally, difference } = run;
   const hosted = track.game === "hosted";
   const flags = run.flags.map(({ code, move, message }) => [
@@ -58,7 +58,7 @@ function accepted({ verdict: run, finished, counts, rankedSeed, stored, repeats,
     [run.outcome]: true,
     [run.evidence]: true,
     [run.official ? "official" : "community"]: true,
-    [log ? "removed" : stored ? "stored" : hosted ? "hosted" : repeats ? "repeat" : fresh]: true,
+    [log ? "removed" : setAside ? "setAside" : stored ? "stored" : hosted ? "hosted" : repeats ? "repeat" : fresh]: true,
     earlier,
     earlierPage: earlier && `/game/${encodeURIComponent(earlier)}`,
     log,

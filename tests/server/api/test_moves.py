@@ -1,11 +1,8 @@
-import asyncio
 from urllib.parse import quote
 
 import msgspec
 import pytest
 
-from server.judging import intake
-from server.judging.transcript_cache import OpenedTranscripts
 from server.publishing.timeline import PlayedRound
 from server.web.charts.chips import BOTTOM, TOP, chips_chart
 from tests.boards import board_client
@@ -47,25 +44,3 @@ def test_the_chart_holds_absurd_numbers(figures):
     assert all(TOP <= y <= BOTTOM for column in chart.columns for y in (column.chips_y, column.target_y))
     assert len(chart.lines) <= 7
     assert sum(bool(column.label) for column in chart.columns) <= 14
-
-
-def test_opened_transcripts_are_shared_and_bounded_in_bytes():
-    body = msgspec.json.encode(honest_body())
-    packed, fetched = intake.judge(body, ()).packed, []
-
-    async def read():
-        cache = OpenedTranscripts(most_bytes=2 * len(body))
-
-        async def get(key):
-            async def fetch():
-                fetched.append(key)
-                return packed
-
-            assert (await cache.get(key, fetch)).body == body
-
-        await asyncio.gather(get("a"), get("a"))
-        for key in "bacab":
-            await get(key)
-
-    asyncio.run(read())
-    assert fetched == list("abcb")

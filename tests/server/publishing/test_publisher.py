@@ -1,6 +1,7 @@
 import asyncio
 from contextlib import closing
 
+import httpx
 import msgspec
 import pytest
 
@@ -12,7 +13,7 @@ from server.publishing.publisher import Publisher, Withdrawn
 from server.store import published
 from server.store.database import open_database
 from shared_scoring.codec import parse_transcript
-from tests.boards import run_async, sql
+from tests.boards import run_async, running_board, sql
 from tests.games import honest_body
 
 
@@ -71,3 +72,24 @@ def test_readers_share_the_making_and_hold_one_piece_and_a_purge_leaves_none(dat
 
     run_async(read())
     assert not sql(database, "SELECT FROM published_pieces")
+
+
+def test_a_page_whose_game_is_purged_as_it_opens_is_not_found(client, run_id, monkeypatch):
+    async def gone(*_):
+        return None
+
+    monkeypatch.setattr(published, "piece", gone)
+    reply = client.get(f"/game/{run_id}")
+    assert (reply.status_code, "deleted this game" in reply.text) == (404, True)
+
+
+def test_a_purge_cuts_a_download_short_and_is_no_fault(database, capfd):
+    body = honest_body()
+    body["moves"][2]["reasoning"] = "x " * 2**23  # more than the sockets hold
+    with running_board(DATABASE_URL=database) as board:
+        run_id = httpx.post(f"{board.url}/api/runs", json=body, timeout=60).json()["runId"]
+        with httpx.stream("GET", f"{board.url}/api/transcript?game={run_id}", timeout=60) as reply:
+            sql(database, "DELETE FROM runs")
+            with pytest.raises(httpx.RemoteProtocolError):
+                reply.read()
+    assert "Traceback" not in capfd.readouterr().err

@@ -162,14 +162,15 @@ def test_hosted_entries_are_compared_by_welchs_test(board, phone):
     assert fits(phone)
 
 
-def test_verify_replays_a_hosted_game_and_does_not_offer_to_rank_it(board, phone):
+def test_verify_replays_a_hosted_game_and_does_not_offer_to_rank_it(board, site, phone):
     content = httpx.get(f"{board.url}/api/transcript", params={"game": board.few[0]["runId"]}).content
-    phone.goto(f"{board.url}/verify")
-    phone.set_input_files("#file", {"name": "dealt.json", "mimeType": "application/json", "buffer": content})
-    expect(phone.get_by_role("status")).to_contain_text("the replay reproduced the whole game")
-    expect(phone.get_by_text("counts only on the board that dealt it")).to_be_visible()
-    expect(phone.get_by_text("It would count toward")).to_be_hidden()
-    assert fits(phone)
+    for url, said in ((board.url, "The board already has it"), (site.url, "counts only on the board that dealt it")):
+        phone.goto(f"{url}/verify")
+        phone.set_input_files("#file", {"name": "dealt.json", "mimeType": "application/json", "buffer": content})
+        expect(phone.get_by_role("status")).to_contain_text("the replay reproduced the whole game")
+        expect(phone.get_by_text(said).first).to_be_visible()
+        expect(phone.get_by_text("It would count toward")).to_be_hidden()
+        assert fits(phone)
 
 
 @pytest.mark.parametrize(

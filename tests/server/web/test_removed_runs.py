@@ -37,15 +37,18 @@ def test_live_follows_games_from_a_pause_to_their_replays_and_off_the_board(page
     send(url, event("state", "one:a/b", paused=True))
     expect(page.locator("#standing")).to_have_text("paused")
     expect(page.locator("#ending")).to_contain_text("The game is paused")
-    send(url, event(game="one:a/b"), event(game="one:a/b"), event("result", "one:a/b"))
+    send(url, event(game="one:a/b"), event(game="one:a/b"), event("result", "one:a/b"), key="n")
     expect(page.locator("#standing")).to_have_text("ended")
     expect(page.locator("#moves li")).to_have_count(1)
     expect(page.locator("#replay")).to_be_hidden()
     one, two, three = (submit(client, named(name), name[1]) for name in ("one", "two", "three"))
     expect(page.get_by_role("link", name="Watch the replay")).to_have_attribute("href", f"/game/{one['runId']}")
 
-    no_result = "INSERT INTO live_events (received_at, game_id, body) VALUES (now() - interval '9 s', 'two:a/b', $1)"
-    sql(database, no_result, json.dumps(event("state", "two:a/b")))
+    no_result = """
+        INSERT INTO live_events (received_at, game_id, body, submitter)
+        VALUES (now() - interval '9 s', 'two:a/b', $1, $2)
+    """
+    sql(database, no_result, json.dumps(event("state", "two:a/b")), two["submitter"])
     send(url, event("result", "three:a/b"))
     expect(page.locator("#games .badge")).to_have_text(["ended"] * 3)
 
@@ -61,6 +64,35 @@ def test_live_follows_games_from_a_pause_to_their_replays_and_off_the_board(page
     for run, (name, *_) in zip((one, two, three), acts, strict=True):
         page.goto(client.get("/api/game", params={"game": run["runId"]}).json()["log"])
         expect(page.locator(".log li:target .badge")).to_have_text(name)
+
+
+def test_a_strangers_run_under_a_games_id_neither_ends_it_nor_takes_its_link_nor_hides_it(board):
+    url, database, client = board
+
+    def run_of(name):
+        return [run["runId"] for run in client.get("/api/live/runs", params={"game": f"{name}:a/b"}).json()["runs"]]
+
+    def stranger(name):
+        body = honest_body("ELSE", model=f"not-{name}")
+        body["runRecord"]["gameId"] = f"{name}:a/b"
+        return submit(client, body, "s")["runId"]
+
+    send(url, event(game="signed:a/b"), key="k")
+    send(url, event(game="keyless:a/b"))
+    taken, _ = stranger("signed"), stranger("keyless")
+    assert run_of("signed") == run_of("keyless") == []
+    act(database, "hide", taken)
+    send(url, event("result", "signed:a/b"), key="k")
+    assert len(sql(database, "SELECT FROM live_events WHERE game_id = 'signed:a/b'")) == 2
+    act(database, "unhide", taken)
+
+    keyless = named("keyless")
+    send(url, event("result", "keyless:a/b", seed=keyless["config"]["seed"], outcome=keyless["runRecord"]["outcome"]))
+    own = [submit(client, body, "k")["runId"] for body in (named("signed"), keyless)]
+    assert run_of("signed") + run_of("keyless") == own
+    for run in own:
+        act(database, "hide", run)
+    assert not sql(database, "SELECT FROM live_events WHERE game_id IN ('signed:a/b', 'keyless:a/b')")
 
 
 def test_verify_a_resend_and_the_runs_address_all_lead_to_the_run_or_to_the_log(page, board):
@@ -94,3 +126,12 @@ def test_verify_a_resend_and_the_runs_address_all_lead_to_the_run_or_to_the_log(
     act(database, "unhide", run)
     page.reload()
     expect(entry.get_by_role("link", name="honest on")).to_have_attribute("href", f"/game/{run}")
+
+    sql(database, "UPDATE runs SET set_aside = 'refused: by a newer check' WHERE id = $1", run)
+    page.goto(f"{url}/verify")
+    page.set_input_files(
+        "#file", {"name": "a", "mimeType": "text/plain", "buffer": json.dumps(game("honest")).encode()}
+    )
+    expect(page.get_by_text("but set it aside")).to_be_visible()
+    expect(page.get_by_role("link", name=run)).to_have_count(0)
+    assert "this run is set aside" in client.get(f"/game/{run}").text

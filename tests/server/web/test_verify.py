@@ -89,7 +89,7 @@ def test_the_route_gives_the_verifiers_own_verdict(site):
     body = honest_body("OTHER")
     reply = httpx.post(f"{site.url}/api/verify", json=body).json()
     verdict = msgspec.json.decode(encode(judge(body)))
-    new = {"stored": None, "repeats": None, "log": None}
+    new = {"stored": None, "repeats": None, "log": None, "setAside": False}
     assert reply == {"ok": True, "verdict": verdict, "finished": True, "counts": True, "rankedSeed": False} | new
     packed = httpx.post(f"{site.url}/api/verify", content=gzip.compress(encode(body)))
     assert packed.json() == reply
