@@ -7,7 +7,7 @@ from typing import get_args
 import pytest
 
 from shared_scoring.checks.findings import Code
-from shared_scoring.flags import HOLDING_FLAGS
+from shared_scoring.flags import FLAGS
 
 ROOT = Path(__file__).resolve().parents[2]
 README = ROOT / "README.md"
@@ -66,6 +66,6 @@ def test_every_page_can_be_reached_from_the_readme():
     assert set(PAGES) - reached == set()
 
 
-def test_the_checks_page_has_every_refusal_code_and_holding_flag():
+def test_the_checks_page_has_every_refusal_code_and_flag():
     page = (ROOT / "docs" / "reference" / "checks.md").read_text(encoding="utf-8")
-    assert [code for code in (*get_args(Code), *HOLDING_FLAGS) if f"`{code}`" not in page] == []
+    assert [code for code in (*get_args(Code), *FLAGS) if f"`{code}`" not in page] == []
