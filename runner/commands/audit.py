@@ -63,16 +63,19 @@ def _sha256(path: Path) -> str:
 @contextmanager
 def _progress() -> Iterator[Callable[[str, float | None], None]]:
     """A bar on a terminal, and otherwise a line now and then. It is given a text and the share that is done."""
-    console, told_at = Console(stderr=True), time.monotonic()
+    console, told_at, told, latest = Console(stderr=True), time.monotonic(), "", ""
     columns = TextColumn("{task.description}"), BarColumn(), TimeRemainingColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("", total=None)
 
         def show(text: str, share: float | None) -> None:
-            nonlocal told_at
+            nonlocal told_at, told, latest
+            latest = text
             bar.update(task, description=text, completed=share, total=share and 1)
             if not console.is_terminal and time.monotonic() - told_at > _SECONDS_BETWEEN_LINES:
-                told_at = time.monotonic()
+                told_at, told = time.monotonic(), text
                 click.echo(text, err=True)
 
         yield show
+    if told and told != latest:  # or a log would end on a count that looks like work left undone
+        click.echo(latest, err=True)

@@ -13,6 +13,7 @@ import pytest
 
 from runner.auditing.download import download_url
 from runner.auditing.rejudging import rejudge
+from runner.commands import audit as audit_command
 from shared_scoring.ranking import RANKED_SEEDS
 from shared_scoring.snapshot import MANIFEST, RUNS, TABLES, transcript_path
 from shared_scoring.version import VERIFIER_VERSION
@@ -127,6 +128,15 @@ def test_an_honest_snapshot_agrees_and_the_audit_says_what_it_cannot_check(board
         "redaction changed (1 run)",
     ):
         assert part in said
+
+
+def test_progress_in_a_log_ends_on_the_last_count(monkeypatch, capsys):
+    seconds = iter([0, 6, 6, 7, 8])
+    monkeypatch.setattr(audit_command, "time", SimpleNamespace(monotonic=lambda: next(seconds)))
+    with audit_command._progress() as show:
+        for done in (1, 2, 3):
+            show(f"{done} of 3", done / 3)
+    assert capsys.readouterr().err == "1 of 3\n3 of 3\n"
 
 
 def test_a_purged_snapshot_agrees_by_its_page(board, address, tmp_path, monkeypatch):
