@@ -13,7 +13,8 @@ def sources_with(pattern):
 
 
 def test_only_the_settings_read_the_environment():
-    for_libraries = {"embedded/programs.py", "metrics.py", "process/supervisor.py"}  # PostgreSQL's and Prometheus's
+    # These read PostgreSQL's and Prometheus's own variables.
+    for_libraries = {"embedded/programs.py", "store/connection_url.py", "metrics.py", "process/supervisor.py"}
     assert sources_with(r"\benviron\b|getenv|envvar") == {"settings.py", *for_libraries}
 
 

@@ -65,7 +65,7 @@ def test_the_seed_is_in_no_reply_page_event_log_metric_or_error(tmp_path, capfd)
             move = next_move(player.position)
             player.step(client)
             assert player.send(client, move).json() == player.position
-        for tool, args in (("nonsense", {}), ("cash_out", {}), ("play_hand", {"cards": [99]}), ("discard", "the seed")):
+        for tool, args in (("nonsense", {}), ("next_round", {}), ("play_hand", {"cards": [99]}), ("discard", "a seed")):
             player.position = player.send(client, {"move": player.position["move"], "tool": tool, "args": args}).json()
             assert player.position["illegal"]
         assert client.post(

@@ -20,7 +20,7 @@ def site():
         yield fill(client)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")  # Its event loop stops `asyncio.run`, so it must not outlive the browser tests.
 def browser():
     path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
     if not path:
