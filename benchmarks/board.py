@@ -31,7 +31,7 @@ from server.judging.intake import judge
 from tests.boards import SERVER, fresh_database, running_command, server_environment, sql
 from tests.games import honest_body, long_body
 
-ROUNDS = 5
+ROUNDS = 11  # enough for a median on a machine whose speed varies
 IDLE_NICENESS = 19
 
 # Copies of the one stored run: 200 models, each with the 8 ranked seeds and 10 entries: 5 submitters, 2 setups.

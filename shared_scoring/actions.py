@@ -169,7 +169,7 @@ def _read(argument: Argument, value: object) -> object:
         raise BadAction("BAD_ARGS", f"`{argument.name}` must be true or false")
     if argument.kind == "index":
         return _index(argument, value)
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):  # a union would be made anew on every move
         return tuple([item if type(item) is int and 0 <= item < 2**31 else _index(argument, item) for item in value])
     raise BadAction("BAD_ARGS", f"`{argument.name}` must be a list of whole numbers")
 
