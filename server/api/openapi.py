@@ -122,7 +122,8 @@ def _ingest() -> Json:
     one = _schema(*_EVENTS)
     body = {"application/json": {"schema": {"anyOf": [one, {"type": "array", "items": one, "maxItems": MAX_EVENTS}]}}}
     operation = _operation("sendEvents", "Show live events to viewers.", (Ingested,), errors)
-    return {"post": operation | {"requestBody": {"required": True, "content": body}, "security": [{"ingestKey": []}]}}
+    security: list[Json] = [{"ingestKey": []}, {"ingestKey": [], "submitterKeyHeader": []}]
+    return {"post": operation | {"requestBody": {"required": True, "content": body}, "security": security}}
 
 
 def _gets() -> dict[str, Json]:
