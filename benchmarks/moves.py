@@ -19,6 +19,7 @@ import msgspec
 
 from runner.bench.bench import Bench
 from runner.bench.entrant import find_entrant
+from runner.games.link import GameLink
 from runner.games.opening import open_game
 from runner.games.spec import GameSpec
 from runner.players.llm import render
@@ -32,7 +33,7 @@ from shared_scoring.verdict import Track
 REASONING = "The flush is the best hand here, and the discards are better kept for the boss. " * 25
 
 
-class Recorder:
+class Recorder(GameLink):
     kind = "practice"
 
     def __init__(self, link: Any) -> None:
@@ -46,8 +47,11 @@ class Recorder:
         self.states.append(self.link.act(act))
         return self.states[-1]
 
+    def state(self) -> Any:
+        return self.states[-1]
 
-class Playback:
+
+class Playback(GameLink):
     """Stands in for both the game and the model."""
 
     kind = "practice"
@@ -58,7 +62,7 @@ class Playback:
     def start(self, *game: object) -> Any:
         return next(self.states)
 
-    act = start
+    act = state = start
 
     def decide(self, turn: Turn) -> Decision:
         render(turn, "tools", None)
