@@ -40,8 +40,8 @@ def in_parallel(
             queue.append((label, 0, None) if body is None else (label, len(body), pool.submit(work, body)))
             while len(queue) > jobs * _QUEUED_FOR_EACH or sum(size for _, size, _ in queue) > _QUEUED_BYTES:
                 first, _, future = queue.popleft()
-                yield first, future and future.result()
-        yield from ((label, future and future.result()) for label, _, future in queue)
+                yield first, future.result() if future else None
+        yield from ((label, future.result() if future else None) for label, _, future in queue)
     except BrokenExecutor:
         raise RunnerFault("a verifying process was killed, perhaps for lack of memory; try --jobs 1") from None
     finally:

@@ -38,7 +38,9 @@ def test_it_opens_whole_and_its_open_game_goes_on(database, way):
             (True, 1, 8),
             (False, None, 1),
         ]
-        assert [action for action, _ in logged(client)] == ["trust", "snapshot"]
+        acts = [action for action, _ in logged(client)]
+        assert acts[:2] == ["trust", "snapshot"]
+        assert set(acts[2:]) <= {"add release"}  # of those that this board did not know yet
         assert client.get(f"/api/review?game={reviewed}").json()["plays"]
 
         assert counted(client, "game=hosted") == {"test/model": 1}
