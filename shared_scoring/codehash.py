@@ -27,7 +27,7 @@ COVERED = (
     *("shared_scoring/actions.py", "shared_scoring/phases.py", "shared_scoring/catalog"),
     *("shared_scoring/observe.py", "shared_scoring/recall", "shared_scoring/transcript.py"),
     *("shared_scoring/score.py", "shared_scoring/outcome.py", "shared_scoring/facts.py"),
-    *("shared_scoring/shortening.py", "shared_scoring/whole_numbers.py"),
+    *("shared_scoring/shortening.py", "shared_scoring/whole_numbers.py", "shared_scoring/memo.py"),
     "shared_scoring/codehash.py",
 )
 

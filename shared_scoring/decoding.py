@@ -1,13 +1,13 @@
 """Decoding a transcript quickly: most of a state repeats the last, and such a part is decoded once and shared."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from typing import Annotated, Any, get_type_hints
 
 import msgspec
 from msgspec import Meta, Raw
 from msgspec.structs import asdict
 
+from shared_scoring.memo import Memo
 from shared_scoring.transcript import MAX_MOVES, Card, Cards, Move, State, Transcript
 
 _NULL = Raw(b"null")
@@ -36,7 +36,7 @@ _whole = msgspec.json.Decoder(Transcript).decode
 _outline = msgspec.json.Decoder(_RawTranscript).decode
 _row = msgspec.json.Decoder(Cards).decode
 _split = msgspec.json.Decoder(list[Raw]).decode
-_card = lru_cache(maxsize=4096)(msgspec.json.Decoder(Card).decode)
+_card = Memo[bytes, Card](msgspec.json.Decoder(Card).decode).__getitem__
 
 
 def _cards(row: Raw) -> Cards:

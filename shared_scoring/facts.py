@@ -6,19 +6,19 @@ verdict is in the hash, and an altered copy of a run can never be taken for the 
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from operator import attrgetter
-from typing import Any
 
 from msgspec import Struct
 
 from shared_scoring.catalog.cards import FACE_DOWN_KEY, FRONTS, STONE_KEY
 from shared_scoring.catalog.hands import HANDS
 from shared_scoring.catalog.packs import PACK_ARTWORKS
+from shared_scoring.memo import Memo
 from shared_scoring.phases import PACK, PLAIN_PACKS, SHOP, WITH_BLIND
 from shared_scoring.transcript import Blind, Blinds, Card, PokerHand, State
 
 PLAYING_CARD_KEYS = frozenset({*FRONTS, STONE_KEY})
 SHOWN_AS = " shown as "  # in the key of a card whose suit and rank are another's
+_USUAL_TEXT = 500  # characters on a card; a longer one is not cached
 
 
 class CardFacts(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
@@ -116,13 +116,21 @@ def names_in(state: Facts) -> set[str]:
 def facts_of(states: Iterable[State]) -> list[Facts]:
     """Neighbouring states mostly repeat each other, so a part that has not changed is read once and shared."""
     found: list[Facts] = []
-    last: State | None = None
+    seen_blind = seen_blinds = seen_hands = None
+    blind: BlindFacts | None = None
+    blinds: tuple[BlindFacts, ...] = ()
+    levels: tuple[Level, ...] = ()
     for state in states:
         phase = PACK if state.state in PLAIN_PACKS else state.state
         with_blind = phase in WITH_BLIND
         shop = state.shop if phase == SHOP else None  # balatrobot lets both linger after they have closed
         pack = state.pack if phase == PACK else None
-        same_blinds = with_blind and last and found[-1].blinds and last.blinds == state.blinds
+        if with_blind and state.blind != seen_blind:
+            seen_blind, blind = state.blind, _blind(state.blind) if state.blind else None
+        if with_blind and state.blinds != seen_blinds:
+            seen_blinds, blinds = state.blinds, _blinds(state.blinds)
+        if state.poker_hands is not seen_hands and state.poker_hands != seen_hands:
+            seen_hands, levels = state.poker_hands, _levels(state.poker_hands)
         found.append(
             Facts(
                 phase,
@@ -134,20 +142,19 @@ def facts_of(states: Iterable[State]) -> list[Facts]:
                 state.discards_left,
                 state.reroll_cost,
                 state.score.target if with_blind else 0.0,
-                _blind(state.blind) if with_blind and state.blind else None,
-                found[-1].blinds if same_blinds else _blinds(state.blinds if with_blind else None),
+                blind if with_blind else None,
+                blinds if with_blind else (),
                 tuple(sorted({*state.used_vouchers})) if state.used_vouchers else (),
-                found[-1].levels if last and last.poker_hands == state.poker_hands else _levels(state.poker_hands),
-                _held(state.hand_cards),
-                found[-1].jokers if last and last.jokers == state.jokers else _owned(state.jokers),
-                _owned(state.consumables),
-                _on_sale(shop.cards) if shop else (),
-                _on_sale(shop.vouchers) if shop else (),
-                _on_sale(shop.packs) if shop else (),
-                _in_pack(pack.cards) if pack else (),
+                levels,
+                tuple(map(_held, state.hand_cards)) if state.hand_cards else (),
+                tuple(map(_owned, state.jokers)),
+                tuple(map(_owned, state.consumables)) if state.consumables else (),
+                tuple(map(_on_sale, shop.cards)) if shop else (),
+                tuple(map(_on_sale, shop.vouchers)) if shop else (),
+                tuple(map(_on_sale, shop.packs)) if shop else (),
+                tuple(map(_in_pack, pack.cards)) if pack else (),
             )
         )
-        last = state
     return found
 
 
@@ -167,32 +174,30 @@ def _levels(hands: tuple[PokerHand, ...]) -> tuple[Level, ...]:
     return tuple([shared_level(hand.name, hand.level, hand.chips + 0.0, hand.mult + 0.0) for hand in ordered])
 
 
-_COMMON_FIELDS = ("key", "suit", "rank", "enhancement", "edition", "seal", "hidden", "eternal", "perishable", "rental")
+def _reader(price_of: Callable[[Card], int], *, debuffs: bool) -> Callable[[Card], CardFacts]:
+    """A reader of one area's cards. The same few cards recur in every game, so each is read once."""
 
-
-def _reader(**own_fields: str) -> Callable[[tuple[Card, ...]], Cards]:
-    """A reader of one area's cards. `own_fields` says which field of a card gives its price or debuff there."""
-    values_of = attrgetter(*_COMMON_FIELDS, *own_fields.values())
-
-    @lru_cache(maxsize=4096)
-    def read(values: tuple[Any, ...]) -> CardFacts:
-        key, suit, rank, enhancement, edition, seal, hidden, eternal, perishable, rental, *rest = values
-        own = dict(zip(own_fields, rest, strict=True))
-        if hidden or key == FACE_DOWN_KEY:
+    def read(card: Card) -> CardFacts:
+        key, enhancement = card.key, card.enhancement
+        if card.hidden or key == FACE_DOWN_KEY:
             return FACE_DOWN
         if key not in PLAYING_CARD_KEYS:
             enhancement = None  # on anything else the field holds the game's internal text
             key = PACK_ARTWORKS[key].key if key in PACK_ARTWORKS else key
-        elif key != STONE_KEY and (suit or rank) and key != f"{suit}_{rank}":
-            key = f"{key}{SHOWN_AS}{suit}_{rank}"
-        price, debuff = own.get("price", 0), bool(own.get("debuff"))
-        stickers = bool(eternal), int(perishable or 0), bool(rental)
-        return shared_card(key, enhancement or None, edition or None, seal or None, price, debuff, *stickers)
+        elif key != STONE_KEY and (card.suit or card.rank) and key != f"{card.suit}_{card.rank}":
+            key = f"{key}{SHOWN_AS}{card.suit}_{card.rank}"
+        modifiers = enhancement or None, card.edition or None, card.seal or None
+        stickers = bool(card.eternal), int(card.perishable or 0), bool(card.rental)
+        return shared_card(key, *modifiers, price_of(card), debuffs and bool(card.debuff), *stickers)
 
-    return lambda cards: tuple(map(read, map(values_of, cards))) if cards else ()
+    return Memo(read, keeps=_is_small).__getitem__
 
 
-_held = _reader(debuff="debuff")
-_owned = _reader(price="sell_cost", debuff="debuff")
-_on_sale = _reader(price="buy_cost")
-_in_pack = _reader()
+def _is_small(card: Card) -> bool:
+    return len(card.label) + len(card.set) + len(card.effect or "") <= _USUAL_TEXT
+
+
+_held = _reader(lambda card: 0, debuffs=True)
+_owned = _reader(lambda card: card.sell_cost, debuffs=True)
+_on_sale = _reader(lambda card: card.buy_cost, debuffs=False)
+_in_pack = _reader(lambda card: 0, debuffs=False)

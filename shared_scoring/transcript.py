@@ -48,7 +48,7 @@ class _Sent(Struct, frozen=True, omit_defaults=True, rename="camel"):
     """Part of the envelope around the states."""
 
 
-class Card(_Seen, frozen=True, kw_only=True):
+class Card(_Seen, frozen=True, kw_only=True, cache_hash=True):
     """A playing card, joker, consumable, voucher or pack. Face down, its key, suit and rank are `?`."""
 
     index: Int = _always(0)

@@ -160,8 +160,10 @@ class Position:
         """The jokers that act on a hook, from left to right. A copier stands as the joker that it copies."""
         found = self.acting_by_hook.get(hook)
         if found is None:
-            sources = (joker.source(self, hook) for joker in self.jokers)
-            found = self.acting_by_hook[hook] = [source for source in sources if source]
+            found = self.acting_by_hook[hook] = []
+            for joker in self.jokers:
+                if source := joker.source(self, hook):
+                    found.append(source)
         return found
 
     @property

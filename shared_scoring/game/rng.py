@@ -28,6 +28,10 @@ KEYED_SEED = re.compile("[0-9a-f]{64}")
 _WORDS = struct.Struct("<8Q")  # of one digest
 
 
+def oldest_first(cards: Iterable[N]) -> list[N]:
+    return sorted(cards, key=_by_id)
+
+
 def string_hash(text: str) -> float:
     return _hashed(text.encode(), 0, 1.0)
 
@@ -114,10 +118,10 @@ class Streams:
 
     def pick_card(self, name: str, cards: Iterable[N]) -> N:
         """Where the cards lie makes no difference, only the order that they were created in."""
-        return self.pick(name, sorted(cards, key=_by_id))
+        return self.pick(name, oldest_first(cards))
 
     def shuffled(self, name: str, cards: Iterable[N]) -> list[N]:
-        order = sorted(cards, key=_by_id)
+        order = oldest_first(cards)
         return [order[place] for place in self.permutation(name, len(order))]
 
 

@@ -12,6 +12,7 @@ from shared_scoring.game.joker import Joker
 from shared_scoring.game.play import PlayedHand
 from shared_scoring.game.position import Position, RoundCounters
 from shared_scoring.game.rerolls import update_reroll_cost
+from shared_scoring.game.rng import oldest_first
 from shared_scoring.phases import GAME_OVER, HAND, ROUND_EVAL
 
 
@@ -150,11 +151,11 @@ def _finish_ante(run: Position) -> None:
 
 def draw_wanted(run: Position) -> None:
     wanted, rng = run.wanted, run.rng
-    if cards := [card for card in run.cards if card.rank]:
-        idol = rng.pick_card(f"idol{run.ante}", cards)
+    if cards := oldest_first([card for card in run.cards if card.rank]):
+        idol = rng.pick(f"idol{run.ante}", cards)
         wanted.idol_rank, wanted.idol_suit = idol.rank, idol.suit
-        wanted.mail_rank = rng.pick_card(f"mail{run.ante}", cards).rank
-        wanted.castle_suit = rng.pick_card(f"cas{run.ante}", cards).suit
+        wanted.mail_rank = rng.pick(f"mail{run.ante}", cards).rank
+        wanted.castle_suit = rng.pick(f"cas{run.ante}", cards).suit
     wanted.ancient_suit = rng.pick(f"anc{run.ante}", [suit for suit in SUITS if suit != wanted.ancient_suit])
 
 

@@ -6,11 +6,24 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from shared_scoring.catalog.blinds import BLINDS, STAGES, blind_target
+from shared_scoring.catalog.cards import FRONTS
 from shared_scoring.catalog.hands import HANDS
 from shared_scoring.catalog.prices import Pricing
-from shared_scoring.facts import FACE_DOWN, BlindFacts, CardFacts, Facts, Level, shared_blind, shared_card, shared_level
+from shared_scoring.facts import (
+    FACE_DOWN,
+    BlindFacts,
+    CardFacts,
+    Cards,
+    Facts,
+    Level,
+    shared_blind,
+    shared_card,
+    shared_level,
+)
+from shared_scoring.game.cards import PlayingCard
 from shared_scoring.game.position import Position
 from shared_scoring.game.view import reported
+from shared_scoring.memo import Memo
 from shared_scoring.phases import SHOP, WITH_BLIND
 
 
@@ -34,7 +47,6 @@ class _Marks(NamedTuple):
 
 _Reader = Callable[[tuple[Any, ...]], CardFacts]
 _marks = attrgetter(*_Marks._fields)
-_marks_in_hand = attrgetter(*(name for name in _Marks._fields if name not in _Marks._field_defaults))
 
 
 def run_facts(run: Position) -> Facts:
@@ -58,7 +70,7 @@ def run_facts(run: Position) -> Facts:
         blinds,
         run.vouchers,
         _levels(*run.levels.values()),
-        tuple(map(_unpriced, map(_marks_in_hand, run.hand))) if run.hand else (),
+        _held(run.hand) if run.hand else (),
         tuple(map(owned, map(_marks, run.jokers))),
         tuple(map(owned, map(_marks, run.consumables))) if run.consumables else (),
         tuple(map(on_sale, map(_marks, shop.cards))) if shop else (),
@@ -68,10 +80,20 @@ def run_facts(run: Position) -> Facts:
     )
 
 
+def _held(hand: list[PlayingCard]) -> Cards:
+    return tuple(
+        [
+            _unpriced((card.key, card.enhancement, card.edition, card.seal, card.debuffed, card.face_down))
+            if card.enhancement or card.edition or card.seal or card.debuffed or card.face_down
+            else _PLAIN[card.key]
+            for card in hand
+        ]
+    )
+
+
 def _reader(price: Callable[[_Marks], int]) -> _Reader:
     """The same few cards recur in every state, so each is worked out once."""
 
-    @lru_cache(maxsize=4096)
     def read(values: tuple[Any, ...]) -> CardFacts:
         card = _Marks(*values)
         if card.face_down:
@@ -79,10 +101,11 @@ def _reader(price: Callable[[_Marks], int]) -> _Reader:
         stickers = card.eternal, card.perishable or 0, card.rental
         return shared_card(card.key, card.enhancement, card.edition, card.seal, price(card), card.debuffed, *stickers)
 
-    return read
+    return Memo(read).__getitem__
 
 
 _unpriced = _reader(lambda card: 0)
+_PLAIN = {front: _unpriced((front, None, None, None, False, False)) for front in FRONTS}
 
 
 @cache
