@@ -151,6 +151,13 @@ def parse_act(tool: str, args: object) -> Act:
     return Act(tool, **given)
 
 
+def act_or_none(tool: str, args: object) -> Act | None:
+    try:
+        return parse_act(tool, args)
+    except BadAction:
+        return None
+
+
 def game_call(act: Act) -> tuple[str, dict[str, Any]]:
     """balatrobot's method and parameters."""
     action = ACTIONS[act.tool]

@@ -116,10 +116,11 @@ def names_in(state: Facts) -> set[str]:
 def facts_of(states: Iterable[State]) -> list[Facts]:
     """Neighbouring states mostly repeat each other, so a part that has not changed is read once and shared."""
     found: list[Facts] = []
-    seen_blind = seen_blinds = seen_hands = None
+    seen_blind = seen_blinds = seen_hands = seen_jokers = None
     blind: BlindFacts | None = None
     blinds: tuple[BlindFacts, ...] = ()
     levels: tuple[Level, ...] = ()
+    jokers: Cards = ()
     for state in states:
         phase = PACK if state.state in PLAIN_PACKS else state.state
         with_blind = phase in WITH_BLIND
@@ -131,6 +132,8 @@ def facts_of(states: Iterable[State]) -> list[Facts]:
             seen_blinds, blinds = state.blinds, _blinds(state.blinds)
         if state.poker_hands is not seen_hands and state.poker_hands != seen_hands:
             seen_hands, levels = state.poker_hands, _levels(state.poker_hands)
+        if state.jokers != seen_jokers:
+            seen_jokers, jokers = state.jokers, tuple(map(_owned, state.jokers))
         found.append(
             Facts(
                 phase,
@@ -147,7 +150,7 @@ def facts_of(states: Iterable[State]) -> list[Facts]:
                 tuple(sorted({*state.used_vouchers})) if state.used_vouchers else (),
                 levels,
                 tuple(map(_held, state.hand_cards)) if state.hand_cards else (),
-                tuple(map(_owned, state.jokers)),
+                jokers,
                 tuple(map(_owned, state.consumables)) if state.consumables else (),
                 tuple(map(_on_sale, shop.cards)) if shop else (),
                 tuple(map(_on_sale, shop.vouchers)) if shop else (),

@@ -31,8 +31,8 @@ def derive_outcome(moves: Sequence[Move], states: Sequence[Facts], target_ante: 
 
 def count_idle(moves: Sequence[Move], states: Sequence[Facts]) -> int:
     """Legal moves that did nothing. Of rearrangements in a row, one counts for each area that ends up changed."""
-    idle = sum(move.tool == PEEK and not move.refused for move in moves)
-    legal = (index for index, move in enumerate(moves[: len(states) - 1]) if not move.refused and move.tool != PEEK)
+    idle = len([move for move in moves if move.tool == PEEK and not move.refused])
+    legal = [index for index, move in enumerate(moves[: len(states) - 1]) if not move.illegal and move.tool != PEEK]
     for in_place, group in groupby(
         legal, lambda i: moves[i].tool.startswith("rearrange") or states[i] == states[i + 1]
     ):

@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
-from shared_scoring.actions import ACTIONS, BadAction, parse_act
+from shared_scoring.actions import ACTIONS, Act
 from shared_scoring.facts import facts_of
 from shared_scoring.phases import PACK, PLAIN_PACKS
 from shared_scoring.runhash import track_of
@@ -27,6 +28,9 @@ _STEP_BYTES = 2
 _MOST_STEPS = 1200  # which still fit in an entry of PostgreSQL's index
 
 _REARRANGED = ("hand", "jokers", "consumables")
+_REARRANGEMENTS = {f"rearrange_{area}" for area in _REARRANGED}
+_EFFECTIVE = ACTIONS.keys() - _REARRANGEMENTS
+_figures = attrgetter("money", "hands_left", "discards_left")
 
 
 class Trail(NamedTuple):
@@ -57,7 +61,7 @@ def trail_of(transcript: Transcript, outcome: Outcome) -> Trail | None:
         steps += (int.from_bytes(so_far.digest()[:_STEP_BYTES]) >> 1).to_bytes(_STEP_BYTES)
     ending = max(ENDING_MOVES, len(moves) // ENDING_PART)
     stem = max(OPENING_BYTES, len(steps) - ending * _STEP_BYTES)
-    return Trail(bytes(steps), stem, outcome == "stuck" and _took_effect(transcript, len(transcript.moves) - 1))
+    return Trail(bytes(steps), stem, outcome == "stuck" and _took_effect(transcript.moves[-1], transcript.last_state))
 
 
 def repeat_flag(earlier: str) -> Flag:
@@ -67,24 +71,22 @@ def repeat_flag(earlier: str) -> Flag:
 def _effective_moves(transcript: Transcript) -> Iterator[object]:
     """Rearrangements in a row count as the orders that they leave, and those after the last move not at all."""
     unarranged: State | None = None
-    for index, move in enumerate(transcript.moves):
-        if move.refused or move.tool not in ACTIONS:
-            continue
-        if move.tool.startswith("rearrange"):
+    for move, act, after in zip(transcript.moves, transcript.acts, _states_after(transcript), strict=True):
+        if move.tool in _REARRANGEMENTS and not move.refused:
             unarranged = unarranged or move.state
-        elif _took_effect(transcript, index):
+        elif _took_effect(move, after):
             if unarranged:
                 yield from _new_orders(unarranged, move.state)
                 unarranged = None
-            yield _request(move)
+            yield _in_order(act) if act else move.tool
 
 
-def _took_effect(transcript: Transcript, index: int) -> bool:
-    moves, move = transcript.moves, transcript.moves[index]
-    if move.refused or move.tool not in ACTIONS or move.tool.startswith("rearrange"):
-        return False
-    after = moves[index + 1].state if index + 1 < len(moves) else transcript.last_state
-    return not (after and _is_unchanged(move.state, after))
+def _states_after(transcript: Transcript) -> list[State | None]:
+    return [*map(attrgetter("state"), transcript.moves), transcript.last_state][1:]
+
+
+def _took_effect(move: Move, after: State | None) -> bool:
+    return move.tool in _EFFECTIVE and not move.refused and not (after and _is_unchanged(move.state, after))
 
 
 def _new_orders(before: State, after: State) -> Iterator[object]:
@@ -96,22 +98,17 @@ def _new_orders(before: State, after: State) -> Iterator[object]:
 
 def _is_unchanged(before: State, after: State) -> bool:
     """Facts are slow to read, and a glance tells most moves from idle ones."""
-    if _glance(before) != _glance(after):
+    if _figures(before) != _figures(after) or _glance(before) != _glance(after):
         return False
     old, new = facts_of((before, after))
     return old == new
 
 
 def _glance(state: State) -> object:
-    phase = PACK if state.state in PLAIN_PACKS else state.state
-    return phase, state.money, state.hands_left, state.discards_left, len(state.consumables), len(state.jokers)
+    return PACK if state.state in PLAIN_PACKS else state.state, len(state.consumables), len(state.jokers)
 
 
-def _request(move: Move) -> object:
-    try:
-        act = parse_act(move.tool, move.args)
-    except BadAction:
-        return move.tool
+def _in_order(act: Act) -> Act:
     if not (act.cards or act.targets):
         return act
-    return replace(act, cards=tuple(sorted({*act.cards})), targets=tuple(sorted({*act.targets})))
+    return replace(act, cards=tuple(sorted({*act.cards})), targets=act.targets and tuple(sorted({*act.targets})))

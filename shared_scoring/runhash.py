@@ -2,11 +2,13 @@
 
 import hashlib
 from collections.abc import Sequence
+from itertools import chain, groupby
+from operator import attrgetter
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
-from shared_scoring.actions import BadAction, parse_act
 from shared_scoring.codec import printable
 from shared_scoring.facts import FACE_DOWN, Facts
 from shared_scoring.names import model_key, row_name
@@ -50,8 +52,8 @@ def run_hash(transcript: Transcript, states: Sequence[Facts], outcome: Outcome) 
         _hashed_row(transcript),
         outcome in SCORED_OUTCOMES,
         _deciding_hand_order(transcript, states),
-        [(move.refused, _request(move)) for move in transcript.moves],
-        states,
+        [(move.refused, act or _malformed(move)) for move, act in zip(transcript.moves, transcript.acts, strict=True)],
+        _spelt_out(states),
     )
     if transcript.model.prompt_hash:  # Older transcripts have none, and keep their hashes.
         document += (setup_of(transcript.model, transcript.code_hash).digest,)
@@ -63,29 +65,34 @@ def _deciding_hand_order(transcript: Transcript, states: Sequence[Facts]) -> lis
 
     A face-down joker and a tag that the client left out may be one of them.
     """
-    for state, move in zip(states, transcript.moves, strict=False):
-        if (
-            any(card.key in ("j_todo_list", FACE_DOWN.key) for card in state.jokers)
-            or (state.blind and state.blind.name == "The Ox")
-            or (move.tool == "skip_blind" and _may_give_orbital_tag(state))
-        ):
-            return [hand.name for hand in transcript.moves[0].state.poker_hands]
-    return []
+    before = states[: len(transcript.moves)]
+    jokers, blinds = set(chain.from_iterable(map(attrgetter("jokers"), before))), set(map(attrgetter("blind"), before))
+    skipped = [state for state, move in zip(before, transcript.moves, strict=False) if move.tool == "skip_blind"]
+    matters = (
+        any(card.key in ("j_todo_list", FACE_DOWN.key) for card in jokers)
+        or any(blind and blind.name == "The Ox" for blind in blinds)
+        or any(map(_may_give_orbital_tag, skipped))
+    )
+    return [hand.name for hand in transcript.moves[0].state.poker_hands] if matters else []
 
 
 def _may_give_orbital_tag(state: Facts) -> bool:
     return not state.blind or (state.blind.type != "BOSS" and state.blind.tag in (None, "Orbital Tag"))
 
 
-def _request(move: Move) -> object:
-    """What the game was asked: arguments that it ignores, `notes` among them, do not make another run."""
-    try:
-        return parse_act(move.tool, move.args)
-    except BadAction:
-        args = (
-            {key: value for key, value in move.args.items() if key != "notes"} if type(move.args) is dict else move.args
-        )
-        return move.tool, _plain(args or None, depth=8)
+def _malformed(move: Move) -> object:
+    """As with any request, `notes` do not make another run."""
+    args = {key: value for key, value in move.args.items() if key != "notes"} if type(move.args) is dict else move.args
+    return move.tool, _plain(args or None, depth=8)
+
+
+def _spelt_out(states: Sequence[Facts]) -> list[Facts]:
+    """They encode as the states do. The levels are most of that work and seldom change, so they are encoded once."""
+    found: list[Facts] = []
+    for levels, alike in groupby(states, attrgetter("levels")):
+        text = msgspec.Raw(_ENCODER.encode(levels))
+        found += [replace(state, levels=text) for state in alike]
+    return found
 
 
 def _plain(value: Any, depth: int) -> Any:

@@ -6,19 +6,21 @@ The arithmetic is exact, so that a half always rounds up.
 import math
 from collections.abc import Sequence
 from fractions import Fraction
+from operator import attrgetter
 
 from shared_scoring.catalog.blinds import STAGES
 from shared_scoring.facts import Facts
 from shared_scoring.phases import HAND, ROUND_EVAL
 
 BLINDS_PER_ANTE = len(STAGES)
+_STAGE_OF = {name: stage for stage, name in enumerate(STAGES)}
 _MOST_OF_A_BLIND = Fraction(99, 100)
 _BEST_WITHOUT_WINNING = Fraction(999, 10)
 
 
 def has_won(states: Sequence[Facts], target_ante: int) -> bool:
     """The game's own `won` flag proves nothing: it is set on losing to the ante 8 boss too."""
-    return any(state.ante > target_ante for state in states)
+    return max(map(attrgetter("ante"), states), default=target_ante) > target_ante
 
 
 def progress(states: Sequence[Facts], target_ante: int) -> Fraction:
@@ -31,7 +33,8 @@ def progress(states: Sequence[Facts], target_ante: int) -> Fraction:
         behind = _blinds_behind(state)
         if state.phase == ROUND_EVAL and played and played.ante == state.ante:
             behind = _blinds_behind(played) + 1
-        furthest = max(furthest, (behind, *_share(state)))
+        if behind >= furthest[0]:
+            furthest = max(furthest, (behind, *_share(state)))
         if state.phase == HAND:
             played = state
     return _fraction_of_run(furthest, target_ante)
@@ -81,7 +84,7 @@ def agrees(claimed: float, points: Fraction) -> bool:
 
 
 def _blinds_behind(state: Facts) -> int:
-    stage = STAGES.index(state.blind.type) if state.blind and state.blind.type in STAGES else 0
+    stage = _STAGE_OF.get(state.blind.type, 0) if state.blind else 0
     return BLINDS_PER_ANTE * (state.ante - 1) + stage
 
 

@@ -4,10 +4,13 @@ These types say only what is well formed. Whether a game could have happened is 
 Unknown fields are ignored, as Evalatro ignores them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Annotated, Any, Literal, TypeVar
 
 from msgspec import Meta, Struct, field
+
+from shared_scoring.actions import Act, act_or_none
 
 MAX_MOVES = 5_000
 MAX_CARDS = 500
@@ -254,7 +257,7 @@ class ClientMeta(_Sent, frozen=True, kw_only=True):
     ended_at: float | None = None
 
 
-class Transcript(_Sent, frozen=True, kw_only=True):
+class Transcript(_Sent, frozen=True, kw_only=True, dict=True):
     schema_version: Literal[1]
     eval_version: Id
     code_hash: Id
@@ -281,6 +284,11 @@ class Transcript(_Sent, frozen=True, kw_only=True):
     def last_state(self) -> State | None:
         """The state after the last move, if the client kept it."""
         return self.final_state or self.run_record.final_state
+
+    @cached_property
+    def acts(self) -> Sequence[Act | None]:
+        """What each move asked of the game, or None where that is malformed."""
+        return [act_or_none(move.tool, move.args) for move in self.moves]
 
     def states(self) -> Iterator[State]:
         """The state before each move, then the last state if there is one."""

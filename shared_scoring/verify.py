@@ -55,7 +55,7 @@ def dealers_verdict(transcript: Transcript) -> Accepted:
 def _accepted(transcript: Transcript, states: Sequence[Facts], grade: _Grade, releases: Sequence[Release]) -> Accepted:
     hosted = transcript.config.game == "hosted"
     moves, target_ante, record = transcript.moves, transcript.target_ante, transcript.run_record
-    illegal = sum(move.refused for move in moves)
+    illegal = len([move for move in moves if move.illegal])
     progress, legality = score.progress(states, target_ante), score.legality(illegal, len(moves))
     ours = score.points(progress, legality)
     evalatros = score.points(score.evalatro_progress(states, len(moves), target_ante), legality)
@@ -101,7 +101,7 @@ def _accepted(transcript: Transcript, states: Sequence[Facts], grade: _Grade, re
 
 def _grade(transcript: Transcript, states: Sequence[Facts]) -> _Grade | Refusal:
     search = Search(transcript)
-    checked = check_transcript(transcript, states, search.best.reproduce(states))
+    checked = check_transcript(transcript, states, search.best.reproduce(states, transcript.acts))
     if isinstance(checked, Refusal):
         return checked
     difference = search.follow(states)

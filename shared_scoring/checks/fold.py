@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from shared_scoring.actions import PEEK, Act, BadAction, parse_act
+from shared_scoring.actions import PEEK, Act, BadAction, act_or_none, parse_act
 from shared_scoring.checks import blinds, goods, hand, header, money, moves, rounds, shop, stale, unsettled
 from shared_scoring.checks.bookkeeping import anticipate, new_ledger, record
 from shared_scoring.checks.contents import check_contents, shows_a_mod
@@ -211,10 +211,7 @@ def _timed_out(move: Move, before: Facts, after: Facts | None) -> Act | None:
         return None
     if after == before and (move.tool, before.phase) != ("pack_pick", BLIND_SELECT):
         return None
-    try:
-        return parse_act(move.tool, move.args)
-    except BadAction:
-        return None
+    return act_or_none(move.tool, move.args)
 
 
 def _blamed_on_refusal(change: Impossible) -> Impossible:

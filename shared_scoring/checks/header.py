@@ -31,11 +31,15 @@ def check_same_game(config: Config, part: State | RunRecord, whose: str) -> None
 
 
 def check_usage(part: Move | RunRecord) -> None:
-    _check_amount("tokensIn", part.tokens_in)
-    _check_amount("tokensOut", part.tokens_out)
-    _check_amount("costUsd", part.cost_usd)
+    for name, amount in (("tokensIn", part.tokens_in), ("tokensOut", part.tokens_out), ("costUsd", part.cost_usd)):
+        if amount and not 0 <= amount <= _LARGEST_USAGE:
+            raise _out_of_range(name, amount)
 
 
 def _check_amount(name: str, amount: float | None) -> None:
     if amount and not 0 <= amount <= _LARGEST_USAGE:
-        raise Impossible("bad_number", name, f"0 to {_LARGEST_USAGE:g}", amount)
+        raise _out_of_range(name, amount)
+
+
+def _out_of_range(name: str, amount: float) -> Impossible:
+    return Impossible("bad_number", name, f"0 to {_LARGEST_USAGE:g}", amount)

@@ -56,7 +56,8 @@ def check_move_phase(act: Act, before: Facts, ledger: Ledger) -> None:
 
 
 def names_a_card_twice(act: Act) -> bool:
-    return len({*act.cards}) + len({*act.targets}) < len(act.cards) + len(act.targets)
+    named = act.cards or act.targets  # no action has both
+    return len(named) > 1 and len({*named}) < len(named)
 
 
 def check_phase(step: Step) -> None:

@@ -207,6 +207,8 @@ class Game:
         hand, forced = self.run.hand, self.run.round.forced_card
         if not 1 <= len(indices) <= MAX_SELECTED:
             raise IllegalMove("BAD_REQUEST", f"choose 1 to {MAX_SELECTED} cards, not {len(indices)}")
+        if not forced and min(indices) >= 0 and max(indices) < len(hand) and len({*indices}) == len(indices):
+            return [hand[index] for index in sorted(indices)]
         chosen = [forced] if forced and forced in hand else []
         for index in indices:
             card = _at(hand, index, "your hand")

@@ -30,6 +30,7 @@ class Joker(Item):
     kind: ClassVar[JokerKind]
     hooks: ClassVar[frozenset[str]]
     copied_hooks: ClassVar[frozenset[str]]
+    possible_hooks: ClassVar[frozenset[str]]  # those for which `source` may give a joker: for a copier, all
 
     # What a player reads. It can name `j`, the joker, and `run`.
     text: ClassVar[str]
@@ -44,6 +45,7 @@ class Joker(Item):
 
     def __init_subclass__(cls, key: str | None = None) -> None:
         cls.hooks = frozenset(name for name in _HOOKS if getattr(cls, name) is not getattr(Joker, name))
+        cls.possible_hooks = frozenset(_HOOKS) if "source" in cls.hooks else cls.hooks
         if key:
             cls.kind = JOKERS[key]
             copied = (name for name in cls.hooks if cls.kind.copyable and getattr(cls, name) not in _OWN_HOOKS)

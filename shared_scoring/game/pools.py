@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from shared_scoring.catalog.blinds import BOSSES, BlindKind
 from shared_scoring.catalog.cards import ENHANCEMENTS
@@ -153,10 +154,15 @@ def draw_tag(run: Position) -> str:
     return _draw(run, f"Tag{run.ante}", tuple(TAGS), available, "Handy Tag")
 
 
+@lru_cache(maxsize=64)
+def _bosses_of(ante: int) -> tuple[BlindKind, ...]:
+    return tuple(boss for boss in BOSSES.values() if boss.can_be_boss_of(ante))
+
+
 def draw_boss(run: Position) -> BlindKind:
     """One of those drawn least often so far."""
-    eligible = [boss for boss in BOSSES.values() if boss.can_be_boss_of(run.ante)]
-    fewest = min(run.bosses_drawn.get(boss.key, 0) for boss in eligible)
+    eligible = _bosses_of(run.ante)
+    fewest = min([run.bosses_drawn.get(boss.key, 0) for boss in eligible])
     boss = run.rng.pick("boss", [boss for boss in eligible if run.bosses_drawn.get(boss.key, 0) == fewest])
     run.bosses_drawn[boss.key] = fewest + 1
     return boss

@@ -162,7 +162,7 @@ class Position:
         if found is None:
             found = self.acting_by_hook[hook] = []
             for joker in self.jokers:
-                if source := joker.source(self, hook):
+                if hook in joker.possible_hooks and (source := joker.source(self, hook)):
                     found.append(source)
         return found
 

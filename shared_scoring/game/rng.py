@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from hashlib import blake2b
 from math import nan, pi
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Protocol, TypeVar
 
 from shared_scoring.game.generator import first_number, numbers
@@ -99,16 +99,14 @@ class Streams:
 
     def advance(self, name: str) -> float:
         """The stream's next value, which seeds a fresh generator."""
-        self._states[name], value, _ = _use(self._state(name), self._seed_hash)
+        state = self._states[name] if name in self._states else _first_state(self._seed, name)
+        self._states[name], value, _ = _use(state, self._seed_hash)
         return value
 
     def roll(self, name: str) -> float:
-        self._states[name], _, number = _use(self._state(name), self._seed_hash)
+        state = self._states[name] if name in self._states else _first_state(self._seed, name)
+        self._states[name], _, number = _use(state, self._seed_hash)
         return number
-
-    def _state(self, name: str) -> float:
-        state = self._states.get(name)
-        return _first_state(self._seed, name) if state is None else state
 
     def permutation(self, name: str, size: int) -> Sequence[int]:
         return _seeded_permutation(self.advance(name), size)
@@ -122,7 +120,7 @@ class Streams:
 
     def shuffled(self, name: str, cards: Iterable[N]) -> list[N]:
         order = oldest_first(cards)
-        return [order[place] for place in self.permutation(name, len(order))]
+        return list(itemgetter(*places)(order)) if len(places := self.permutation(name, len(order))) > 1 else order
 
 
 class KeyedStreams(Streams):

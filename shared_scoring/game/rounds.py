@@ -1,5 +1,7 @@
 """A round, from selecting its blind to fixing its payout."""
 
+from operator import attrgetter
+
 from shared_scoring.catalog.blinds import CURRENT, DEFEATED, FINAL_ANTE, blind_target
 from shared_scoring.catalog.cards import GOLD_DOLLARS, SUITS
 from shared_scoring.catalog.consumables import PLANET_OF
@@ -151,7 +153,7 @@ def _finish_ante(run: Position) -> None:
 
 def draw_wanted(run: Position) -> None:
     wanted, rng = run.wanted, run.rng
-    if cards := oldest_first([card for card in run.cards if card.rank]):
+    if cards := oldest_first(filter(attrgetter("rank"), run.cards)):
         idol = rng.pick(f"idol{run.ante}", cards)
         wanted.idol_rank, wanted.idol_suit = idol.rank, idol.suit
         wanted.mail_rank = rng.pick(f"mail{run.ante}", cards).rank

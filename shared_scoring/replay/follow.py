@@ -60,16 +60,17 @@ class Follower(StrictFollower):
         self._unpaid: _Payout | None = None
         self._last_act = _LOOK
 
-    def reproduce(self, states: Sequence[Facts]) -> Iterator[Act]:
+    def reproduce(self, states: Sequence[Facts], acts: Sequence[Act | None] = ()) -> Iterator[Act]:
         """Follow from the start and give each move, up to the first that needs a tolerance. `follow` then goes on.
 
         A move that was refused and changed nothing is given as a look at the state.
         """
+        self._acts = acts
         if self.follow(states, until=0) or not self._is_exactly(states[0]):
             return
         for index, (move, after) in enumerate(zip(self.transcript.moves, states[1:], strict=False)):
             differs, made = self.follow(states, until=index + 1), self.last_made == index
-            if differs or self.notes or (made and move.refused) or not self._is_exactly(after):
+            if differs or self.notes or (made and move.illegal) or not self._is_exactly(after):
                 return
             yield self._last_act if made else _LOOK
 
@@ -79,8 +80,8 @@ class Follower(StrictFollower):
         return recorded == ours or (replace(recorded, pack=ours.pack) == ours and agree("pack", recorded, ours))
 
     def _step(self, game: Game, index: int, move: Move, after: Facts | None) -> Mismatch | None:
-        if not move.refused or not after:
-            return super()._step(game, index, move, after)
+        if not move.illegal or not after:
+            return StrictFollower._step(self, game, index, move, after)
         found = None
         if index not in self.changed and not (found := self._compare(game, after)):
             action = ACTIONS.get(move.tool)
@@ -97,11 +98,11 @@ class Follower(StrictFollower):
         if act.tool not in _QUICK_MOVES:
             self._early.clear()
         run, before = game.run, self._ours
-        run.before_late_effect = lambda: self._early.append(run_facts(run))
+        run.before_late_effect, usual = (lambda: self._early.append(run_facts(run))), run.before_late_effect
         try:
-            super()._make(game, index, act)
+            StrictFollower._make(self, game, index, act)
         finally:
-            run.before_late_effect = lambda: None  # no cycle is left for the collector
+            run.before_late_effect = usual  # no cycle is left for the collector
         self._last_act, self._under_way, self._unpaid = act, (act.tool, before), None
         if act.tool == "cash_out":
             last_due, self._last_due = self._last_due, run.round.payout
@@ -126,7 +127,7 @@ class Follower(StrictFollower):
                 self._pay_stale(game, payout)
         if self._under_way and self._under_way[0] in TRANSIENT.get(recorded.phase, ()):
             return _out_of_bounds(recorded, self._under_way[1], self._ours)
-        if found := super()._compare(game, recorded):
+        if recorded != self._ours and (found := super()._compare(game, recorded)):
             fields = differing_fields(recorded, self._ours)
             if not any(all(agree(field, recorded, early) for field in fields) for early in self._early):
                 return found

@@ -38,6 +38,7 @@ class StrictFollower:
     game: Game | None = field(default=None, init=False)
     last_made: int | None = field(default=None, init=False)  # the index of the last move that the engine made
     _ours: Facts = field(init=False, repr=False)  # the engine's state
+    _acts: Sequence[Act | None] = field(default=(), init=False, repr=False)  # a finished game's, if already parsed
     _followed: int = field(default=0, init=False)  # how many moves have agreed
     _difference: Difference | None = field(default=None, init=False)
 
@@ -77,9 +78,9 @@ class StrictFollower:
         return None
 
     def _step(self, game: Game, index: int, move: Move, after: Facts | None) -> Mismatch | None:
-        if not move.refused and move.tool != PEEK:
+        if not move.illegal and move.tool != PEEK:
             try:
-                self._make(game, index, parse_act(move.tool, move.args))
+                self._make(game, index, (self._acts and self._acts[index]) or parse_act(move.tool, move.args))
             except (IllegalMove, BadAction) as error:
                 return Mismatch("move", f"{printable(move.tool[:60])} was accepted", f"refused: {error}")
         return self._compare(game, after) if after else None
