@@ -6,6 +6,8 @@ Unknown fields are ignored, as Evalatro ignores them.
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain
+from operator import attrgetter
 from typing import Annotated, Any, Literal, TypeVar
 
 from msgspec import Meta, Struct, field
@@ -292,7 +294,4 @@ class Transcript(_Sent, frozen=True, kw_only=True, dict=True):
 
     def states(self) -> Iterator[State]:
         """The state before each move, then the last state if there is one."""
-        for move in self.moves:
-            yield move.state
-        if self.last_state:
-            yield self.last_state
+        return chain(map(attrgetter("state"), self.moves), filter(None, [self.last_state]))

@@ -23,7 +23,7 @@ def check_header(transcript: Transcript) -> None:
 
 def check_same_game(config: Config, part: State | RunRecord, whose: str) -> None:
     seed = "" if config.game == "hosted" and isinstance(part, State) else config.seed
-    if (part.seed, part.deck, part.stake) == (seed, config.deck, config.stake):
+    if part.seed == seed and part.deck == config.deck and part.stake == config.stake:
         return
     for name, expected in (("seed", seed), ("deck", config.deck), ("stake", config.stake)):
         if (seen := getattr(part, name)) != expected:
@@ -31,15 +31,16 @@ def check_same_game(config: Config, part: State | RunRecord, whose: str) -> None
 
 
 def check_usage(part: Move | RunRecord) -> None:
-    for name, amount in (("tokensIn", part.tokens_in), ("tokensOut", part.tokens_out), ("costUsd", part.cost_usd)):
-        if amount and not 0 <= amount <= _LARGEST_USAGE:
-            raise _out_of_range(name, amount)
+    if not (
+        0 <= (part.tokens_in or 0) <= _LARGEST_USAGE
+        and 0 <= (part.tokens_out or 0) <= _LARGEST_USAGE
+        and 0 <= (part.cost_usd or 0) <= _LARGEST_USAGE
+    ):
+        _check_amount("tokensIn", part.tokens_in)
+        _check_amount("tokensOut", part.tokens_out)
+        _check_amount("costUsd", part.cost_usd)
 
 
 def _check_amount(name: str, amount: float | None) -> None:
     if amount and not 0 <= amount <= _LARGEST_USAGE:
-        raise _out_of_range(name, amount)
-
-
-def _out_of_range(name: str, amount: float) -> Impossible:
-    return Impossible("bad_number", name, f"0 to {_LARGEST_USAGE:g}", amount)
+        raise Impossible("bad_number", name, f"0 to {_LARGEST_USAGE:g}", amount)

@@ -69,8 +69,8 @@ class Follower(StrictFollower):
         if self.follow(states, until=0) or not self._is_exactly(states[0]):
             return
         for index, (move, after) in enumerate(zip(self.transcript.moves, states[1:], strict=False)):
-            differs, made = self.follow(states, until=index + 1), self.last_made == index
-            if differs or self.notes or (made and move.illegal) or not self._is_exactly(after):
+            differs, made = self._advance(move, after), self.last_made == index
+            if differs or self.notes or (made and move.illegal) or not (after == self._ours or self._is_exactly(after)):
                 return
             yield self._last_act if made else _LOOK
 

@@ -31,22 +31,21 @@ class _Marks(NamedTuple):
     """The attributes of an item that its facts follow from."""
 
     key: str
-    enhancement: str | None
-    edition: str | None
-    seal: str | None
-    debuffed: bool
-    face_down: bool
-    # A card in hand has none of these.
+    free: bool = False  # These two are all that a voucher or pack has.
+    edition: str | None = None
+    debuffed: bool = False
+    face_down: bool = False
     eternal: bool = False
     perishable: int | None = None
     rental: bool = False
-    free: bool = False
     value_gained: int = 0
     priced_as_new: bool = False
+    enhancement: str | None = None  # Only a playing card has these two.
+    seal: str | None = None
 
 
 _Reader = Callable[[tuple[Any, ...]], CardFacts]
-_marks = attrgetter(*_Marks._fields)
+_marks, _sealed_marks, _row_marks = (attrgetter(*_Marks._fields[:count]) for count in (None, 2, -2))
 
 
 def run_facts(run: Position) -> Facts:
@@ -71,11 +70,11 @@ def run_facts(run: Position) -> Facts:
         run.vouchers,
         _levels(*run.levels.values()),
         _held(run.hand) if run.hand else (),
-        tuple(map(owned, map(_marks, run.jokers))),
-        tuple(map(owned, map(_marks, run.consumables))) if run.consumables else (),
+        tuple(map(owned, map(_row_marks, run.jokers))),
+        tuple(map(owned, map(_row_marks, run.consumables))) if run.consumables else (),
         tuple(map(on_sale, map(_marks, shop.cards))) if shop else (),
-        tuple(map(on_sale, map(_marks, shop.vouchers))) if shop else (),
-        tuple(map(on_sale, map(_marks, shop.packs))) if shop else (),
+        tuple(map(on_sale, map(_sealed_marks, shop.vouchers))) if shop else (),
+        tuple(map(on_sale, map(_sealed_marks, shop.packs))) if shop else (),
         tuple(map(_unpriced, map(_marks, run.pack.cards))) if run.pack else (),
     )
 
@@ -83,7 +82,7 @@ def run_facts(run: Position) -> Facts:
 def _held(hand: list[PlayingCard]) -> Cards:
     return tuple(
         [
-            _unpriced((card.key, card.enhancement, card.edition, card.seal, card.debuffed, card.face_down))
+            _unpriced(_marks(card))
             if card.enhancement or card.edition or card.seal or card.debuffed or card.face_down
             else _PLAIN[card.key]
             for card in hand
@@ -105,7 +104,7 @@ def _reader(price: Callable[[_Marks], int]) -> _Reader:
 
 
 _unpriced = _reader(lambda card: 0)
-_PLAIN = {front: _unpriced((front, None, None, None, False, False)) for front in FRONTS}
+_PLAIN = {front: _unpriced((front,)) for front in FRONTS}
 
 
 @cache

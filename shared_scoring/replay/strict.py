@@ -44,11 +44,15 @@ class StrictFollower:
 
     def follow(self, states: Sequence[Facts], until: int | None = None) -> Difference | None:
         """The first difference in the moves before `until`. Called again, it goes on from where it stopped."""
-        try:
-            self._difference = self._difference or self._fold(states, until)
-        except Exception as error:  # a fault in our engine must not cost an honest run
-            failure = printable(f"failed with {type(error).__name__}: {error}")[:200]
-            self._difference = Difference(self._followed, "engine", "a move", failure)
+        if not self.game and not self._difference:
+            try:
+                self._difference = self._open(states[0])
+            except Exception as error:
+                self._fail(error)
+        moves = self.transcript.moves
+        for index in range(len(moves))[self._followed : until]:
+            if self._difference or self._advance(moves[index], states[index + 1] if index + 1 < len(states) else None):
+                break
         return self._difference
 
     def met(self) -> dict[str, str | int]:
@@ -59,23 +63,31 @@ class StrictFollower:
     def rules_met(self) -> RulesMet:
         return RulesMet(**{name: str(value) for name, value in self.met().items() if name in SWITCHES})
 
-    def _fold(self, states: Sequence[Facts], until: int | None) -> Difference | None:
-        config, moves = self.transcript.config, self.transcript.moves
-        if not (game := self.game):
-            keyed, (rules, version) = config.game == "hosted", self.variant
-            hands = [] if keyed else [hand.name for hand in moves[0].state.poker_hands]
-            start = config.seed, config.deck, config.stake, hands
-            self.game = game = Game(
-                *start, rules=rules, version=version, locked=self.locked, explain=self.explain, keyed=keyed
-            )
-            self._ours = run_facts(game.run)
-            if found := self._compare(game, states[0]):
-                return Difference(0, f"opening {found.field}", found.recorded, found.replayed)
-        for index in range(len(moves))[self._followed : until]:
-            if found := self._step(game, index, moves[index], states[index + 1] if index + 1 < len(states) else None):
-                return Difference(index, *found)
-            self._followed = index + 1
-        return None
+    def _open(self, first: Facts) -> Difference | None:
+        config, (rules, version) = self.transcript.config, self.variant
+        keyed = config.game == "hosted"
+        hands = [] if keyed else [hand.name for hand in self.transcript.moves[0].state.poker_hands]
+        start = config.seed, config.deck, config.stake, hands
+        self.game = Game(*start, rules=rules, version=version, locked=self.locked, explain=self.explain, keyed=keyed)
+        self._ours = run_facts(self.game.run)
+        found = self._compare(self.game, first)
+        return found and Difference(0, f"opening {found.field}", found.recorded, found.replayed)
+
+    def _advance(self, move: Move, after: Facts | None) -> Difference | None:
+        assert self.game
+        try:
+            if found := self._step(self.game, self._followed, move, after):
+                self._difference = Difference(self._followed, *found)
+            else:
+                self._followed += 1
+        except Exception as error:
+            self._fail(error)
+        return self._difference
+
+    def _fail(self, error: Exception) -> None:
+        """A fault in our engine must not cost an honest run."""
+        failure = printable(f"failed with {type(error).__name__}: {error}")[:200]
+        self._difference = Difference(self._followed, "engine", "a move", failure)
 
     def _step(self, game: Game, index: int, move: Move, after: Facts | None) -> Mismatch | None:
         if not move.illegal and move.tool != PEEK:
