@@ -1,6 +1,7 @@
 """How large a transcript may be, for the board and `runner verify` alike. `transcript` has the limits of its fields."""
 
 import re
+from binascii import hexlify, unhexlify
 from itertools import accumulate
 from typing import TypeVar
 
@@ -18,7 +19,8 @@ _MOST_USAGE = 10**15
 _STEP = 2**20
 _MISLEADING_ESCAPE = re.compile(rb'\\[\\"]')
 _OPEN, _CLOSE = b"\x01", b"\xff"  # as signed bytes, the change in depth
-_AS_STEPS = bytes.maketrans(b"[{]}", _OPEN * 2 + _CLOSE * 2)
+_AS_DIGITS = bytes.maketrans(b'"[{]},', b"011223")
+_AS_STEPS = bytes.maketrans(b"123", _OPEN + _CLOSE + b",")
 _ALL_BUT_BRACKETS = bytes(set(range(256)) - set(b'"[]{}'))
 _ALL_BUT_PUNCTUATION = _ALL_BUT_BRACKETS.replace(b",", b"")
 
@@ -57,11 +59,17 @@ def _outside_strings(json: bytes, dropped: bytes) -> bytes:
             if _MISLEADING_ESCAPE.search(text):  # several times quicker than a `replace` that finds nothing
                 text = text.replace(b"\\\\", b"").replace(b'\\"', b"")
             escape = b"\\" if text.endswith(b"\\") else b""
-        # Dropping two quotes that touch leaves every other mark on its own side.
-        parts = text.translate(_AS_STEPS, dropped).replace(b'""', b"").split(b'"')
+        parts = _less_quote_pairs(text.translate(_AS_DIGITS, dropped)).translate(_AS_STEPS).split(b"0")
         found.append(b"".join(parts[inside::2]))
         inside = (inside + len(parts) - 1) % 2
     return b"".join(found)
+
+
+def _less_quote_pairs(digits: bytes) -> bytes:
+    """Dropping two quotes that touch leaves every other mark on its own side. Read as hex, most go at once."""
+    even = len(digits) // 2 * 2
+    fewer = hexlify(unhexlify(digits[:even]).translate(None, b"\0")) + digits[even:]
+    return fewer.replace(b"00", b"")
 
 
 def believable(usage: Amount | None) -> Amount | None:

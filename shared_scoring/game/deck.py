@@ -28,7 +28,9 @@ def create_deck(run: Position) -> None:
 
 def draw(run: Position, count: int, *, after_play: bool = False) -> None:
     """The hand is sorted whenever a card is drawn, and at no other time."""
-    drawn = [run.pile.pop() for _ in range(min(count, len(run.pile)))]
+    kept = max(0, len(run.pile) - count)
+    drawn = run.pile[kept:][::-1]
+    del run.pile[kept:]
     if run.boss is not NO_BOSS:
         for card in drawn:
             card.face_down = run.boss.hides(run, card, after_play)

@@ -46,7 +46,8 @@ def score_hand(run: Position, cards: list[PlayingCard], *, explain: bool) -> Pla
 def _base(run: Position, play: PlayedHand) -> None:
     level = run.levels[play.name]
     play.chips, play.mult = map(float, HANDS[play.name].at_level(level))
-    play.note(play.name, f"level {level}")
+    if play.terms is not None:
+        play.note(play.name, f"level {level}")
     run.boss.on_base(run, play)
 
 
@@ -126,7 +127,7 @@ def _jokers(run: Position, play: PlayedHand) -> None:
         has_edition = joker.edition and not joker.debuffed
         if has_edition:
             _adding_edition(play, joker)
-        if source := joker.source(run, "main"):
+        if "main" in joker.possible_hooks and (source := joker.source(run, "main")):
             source.main(run, play)
         for watcher in watching:
             watcher.after_joker(play, joker)
