@@ -19,8 +19,8 @@ MOST_TRIES = 4  # A killed server looks the same as a game that kills its review
 READER_SECONDS = 30
 
 _POLL_SECONDS = 2.0
-_LULL_SECONDS = 0.25
-_MOST_LULLS_AWAITED = 40
+_LULL_SECONDS = 1.0
+_MOST_LULLS_AWAITED = 10
 _RENEW_SECONDS = 1.0
 _LOOK_SECONDS = 0.1
 _COUNT_SECONDS = 30

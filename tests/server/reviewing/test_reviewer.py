@@ -215,7 +215,7 @@ def test_a_board_starts_unasked_at_the_lowest_priority_and_a_reader_need_not_wai
     wait_until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
 
 
-@pytest.mark.parametrize(("submissions", "lulls"), [(0, 0), (3, 3), (1000, 40)])
+@pytest.mark.parametrize(("submissions", "lulls"), [(0, 0), (3, 3), (1000, 10)])
 def test_the_background_waits_for_submissions_to_pause_but_not_for_ever(monkeypatch, submissions, lulls):
     worker, waits = Reviewer(None, done, done), []
 
