@@ -5,8 +5,10 @@ import gc
 import multiprocessing
 import os
 import signal
+import sys
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from contextlib import suppress
 from typing import ParamSpec, TypeVar
 
 from server.support.processes import exit_with_parent
@@ -16,6 +18,7 @@ T = TypeVar("T")
 
 _MOST = 8
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # a transcript is many objects, all alive until its verdict
+_PIPE_BYTES = 2**20
 _NICENESS = 5  # readers come first when submissions fill every core
 
 
@@ -49,7 +52,18 @@ class Judges:
     def _new_pool(self) -> Executor:
         if not self._count:
             return ThreadPoolExecutor(1, thread_name_prefix="judge")
-        return ProcessPoolExecutor(self._count, multiprocessing.get_context("spawn"), initializer=_prepare)
+        pool = ProcessPoolExecutor(self._count, multiprocessing.get_context("spawn"), initializer=_prepare)
+        _widen_pipe(pool)
+        return pool
+
+
+def _widen_pipe(pool: ProcessPoolExecutor) -> None:
+    """A usual game then reaches its judge in one write, not in seven that each wait for the other side."""
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(PermissionError):  # The system allows less, which is only slower.
+            fcntl.fcntl(pool._call_queue._writer, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)  # type: ignore[attr-defined]
 
 
 def _prepare() -> None:
