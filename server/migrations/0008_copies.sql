@@ -104,6 +104,8 @@ DECLARE
     by_trusted boolean;
     second_id  text;
 BEGIN
+    -- For the triggers too. On a new board they would keep plans made for an empty table, and read every run each time.
+    PERFORM set_config('enable_seqscan', 'off', true);
     handle_taken := false;
     -- Before the sender is read, since a new key may be racing itself.
     PERFORM pg_advisory_xact_lock(401, hashtext(run_id));
