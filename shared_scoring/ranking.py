@@ -273,7 +273,8 @@ def _apart_by_seeds(ranked: list[Standing], means: list[float]) -> tuple[list[fl
     ]
 
     def apart(high: int, low: int) -> bool:
-        return means[high] - means[low] > max(least, dist(centred[high], centred[low]))
+        gap = means[high] - means[low]
+        return gap > least and gap > dist(centred[high], centred[low])
 
     return [max(least, hypot(*shape)) for shape in centred], apart
 

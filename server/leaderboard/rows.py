@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 from math import sqrt
@@ -90,6 +90,7 @@ class SummedRow:
     standing: Standing
     row: Row
     published: Row
+    parts: dict[str, tuple[object, bytes]] = field(default_factory=dict, compare=False)  # of a page, kept while it is
 
     @cached_property
     def encoded(self) -> Raw:
@@ -104,7 +105,7 @@ class Ranking:
     standings: list[Standing]
     rows: list[Row]
     reply: Leaderboard
-    pages: dict[object, str]  # rendered from these rows, and dropped with them
+    pages: dict[object, bytes]  # rendered from these rows, and dropped with them
     entries: dict[RowKey, list[SummedRow]]  # in the rows' order; all of each row's, the leading one first
 
     @cached_property
@@ -137,8 +138,8 @@ def ranking(track: Track, summed: list[list[SummedRow]]) -> Ranking:
     entries: dict[RowKey, list[SummedRow]] = {}
     for place in standings:
         leader, *others = unranked[place.row]
-        ranked = (replace(row, rank=place.rank, rank_range=place.rank_range) for row in (leader.row, leader.published))
-        entries[place.row] = [SummedRow(place, *ranked), *others]
+        ranked = [replace(row, rank=place.rank, rank_range=place.rank_range) for row in (leader.row, leader.published)]
+        entries[place.row] = [SummedRow(place, ranked[0], ranked[1], leader.parts), *others]
     rows = [own[0].row for own in entries.values()]
     reply = _reply(track, [own[0].published for own in entries.values()], [one.published for one in _listed(entries)])
     return Ranking(standings, rows, reply, pages={}, entries=entries)

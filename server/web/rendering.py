@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from http import HTTPStatus
+from typing import AnyStr
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from litestar import MediaType, Response
@@ -68,7 +69,7 @@ async def page(template: str, /, status_code: int = 200, **values: object) -> Re
     return html_page(await asyncio.to_thread(TEMPLATES.get_template(template).render, values), status_code)
 
 
-def html_page(html: str, status_code: int = 200) -> Response[str]:
+def html_page(html: AnyStr, status_code: int = 200) -> Response[AnyStr]:
     return Response(html, status_code=status_code, media_type=MediaType.HTML, headers=_HEADERS)
 
 

@@ -11,7 +11,7 @@ from server.store.snapshots.catalogue import latest_name
 from server.web import links
 from server.web.charts.axis import score_axis
 from server.web.charts.cost import cost_plot
-from server.web.parts.leaderboard_rows import fold_of, plot_marks, table_rows
+from server.web.parts.leaderboard_rows import RowParts
 from server.web.parts.sorting import COLUMNS, Sort, read_sort
 from server.web.parts.view_picker import Picker, picker_of
 from server.web.rendering import TEMPLATES, html_page
@@ -20,7 +20,7 @@ _PAGES_KEPT = 4
 
 
 @get("/")
-async def leaderboard_page(request: AnyRequest) -> Response[str]:
+async def leaderboard_page(request: AnyRequest) -> Response[bytes]:
     sort = read_sort(request.query_params.get("sort"), request.query_params.get("order"))
     rankings, asked = board_of(request).rankings, query_of(request).view()
     latest = latest_name(board_of(request).database)
@@ -50,13 +50,13 @@ def _tables(rows: list[Row], sort: Sort) -> dict[str, list[Row]]:
     }
 
 
-def _render(ranking: Ranking, picker: Picker, sort: Sort, snapshot: str | None) -> str:
+def _render(ranking: Ranking, picker: Picker, sort: Sort, snapshot: str | None) -> bytes:
     rows, hosted = ranking.rows, picker.view.track.game == "hosted"
-    folds = {own[0].row.entry_id: fold_of(own) for own in ranking.entries.values() if own[1:]}
+    parts = RowParts(ranking, picker.view)
     # An interval over two seeds can span every score, and must not squeeze the ranked ones.
     axis = score_axis(row.interval[1] if row.interval and row.rank else row.avg_score or 0 for row in rows)
     plot = cost_plot([row for row in rows if row.standing != "unranked"] or rows)
-    return TEMPLATES.get_template("leaderboard.html").render(
+    page = TEMPLATES.get_template("leaderboard.html").render(
         picker=picker,
         view=picker.view,
         query=view_query(picker.view),
@@ -67,7 +67,8 @@ def _render(ranking: Ranking, picker: Picker, sort: Sort, snapshot: str | None) 
         columns={name: column for name, column in COLUMNS.items() if not (hosted and name == "seeds")},
         groups=_tables(rows, sort),
         axis=axis,
-        table_rows=lambda rows, ranks, columns: table_rows(rows, folds, picker.view, axis, ranks, columns),
+        table_rows=lambda rows, ranks, columns: parts.table_rows(rows, axis, ranks, columns),
         plot=plot,
-        marks=plot and plot_marks(plot, picker.view),
+        marks=plot and parts.plot_marks(plot),
     )
+    return parts.filled(page)

@@ -3,21 +3,21 @@
 A submission changes one row. The others' HTML is kept, since rendering them all again takes most of a request's time.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
+import re
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-import msgspec
 from markupsafe import Markup
 from msgspec.structs import replace
 
-from server.leaderboard.rows import Row, SummedRow
+from server.leaderboard.rows import Ranking, Row, SummedRow
 from server.store.records import View
 from server.web.charts.axis import Axis
 from server.web.charts.cost import CostPlot
 from server.web.rendering import TEMPLATES
 
-_KEPT = 8_192
+_FOLD = "leaderboard_fold.html"
+_MARK = re.compile(r"<!--part (\d+)-->")
 _MOST_FOLDED = 5
 _WHISKER = '<line class="whisker" x1="{0}%" x2="{0}%" y1="{1}" y2="{2}"/>'
 
@@ -27,34 +27,63 @@ class Marks(NamedTuple):
     points: Markup
 
 
-class OtherEntries(msgspec.Struct, frozen=True):
+class OtherEntries(NamedTuple):
     """A row's other entries."""
 
-    count: int
+    total: int
     means: tuple[float, ...]  # the lowest and the highest, if any has one
     first: list[Row]
 
 
-def fold_of(entries: Sequence[SummedRow]) -> OtherEntries:
+class RowParts:
+    """Those of one page. Its template gets a short mark for each, since it would copy a long text several times."""
+
+    def __init__(self, ranking: Ranking, view: View) -> None:
+        self._entries = {own[0].row.entry_id: own for own in ranking.entries.values()}
+        self._view = view
+        self._marked: list[list[bytes]] = []
+
+    def table_rows(self, rows: Iterable[Row], axis: Axis, ranks: bool, columns: int) -> Markup:
+        fold = f'<tr class="fold">{"<td></td>" * ranks}<td colspan="{columns - ranks}">'.encode()
+        pieces: list[bytes] = []
+        for row in rows:
+            start = f"<tr>{_rank_cell(row) if ranks else ''}".encode()
+            pieces += (start, self._rendered("leaderboard_row.html", row, axis=axis), b"</tr>")
+            if len(self._entries[row.entry_id]) > 1:
+                pieces += (fold, self._rendered(_FOLD, row), b"</td></tr>")
+        return self._mark(pieces)
+
+    def plot_marks(self, plot: CostPlot) -> Marks:
+        whiskers = [_WHISKER.format(point.x, *point.whisker) for point in plot.points if point.whisker]
+        points = [self._rendered("cost_point.html", point.row, x=point.x, y=point.y) for point in plot.points]
+        return Marks(self._mark(["".join(whiskers).encode()]), self._mark(points))
+
+    def filled(self, page: str) -> bytes:
+        """No other text can pass for a mark, since the templates escape every `<`."""
+        pieces: list[bytes] = []
+        for place, text in enumerate(_MARK.split(page)):
+            pieces += self._marked[int(text)] if place % 2 else [text.encode()]
+        return b"".join(pieces)
+
+    def _mark(self, pieces: list[bytes]) -> Markup:
+        self._marked.append(pieces)
+        return Markup("<!--part {}-->").format(len(self._marked) - 1)
+
+    def _rendered(self, template: str, row: Row, **values: object) -> bytes:
+        """A part is kept for as long as its model has no new run, so it must not show a rank."""
+        entries = self._entries[row.entry_id]
+        kept = entries[0].parts.get(template)
+        if not kept or kept[0] != values:
+            shown = _fold_of(entries) if template == _FOLD else replace(row, rank=None, rank_range=None)
+            html = TEMPLATES.get_template(template).render(values, view=self._view, row=shown)
+            kept = entries[0].parts[template] = values, html.encode()
+        return kept[1]
+
+
+def _fold_of(entries: Sequence[SummedRow]) -> OtherEntries:
     others = [entry.row for entry in entries[1:]]
     means = [row.avg_score for row in others if row.avg_score is not None]
     return OtherEntries(len(others), (min(means), max(means)) if means else (), others[:_MOST_FOLDED])
-
-
-def table_rows(
-    rows: Iterable[Row], folds: Mapping[str, OtherEntries], view: View, axis: Axis, ranks: bool, columns: int
-) -> Markup:
-    """`folds` is by the leading entry's id."""
-
-    def html(row: Row) -> str:
-        cells = _rendered("leaderboard_row.html", _key(row), view=view, axis=axis)
-        own = f"<tr>{_rank_cell(row) if ranks else ''}{cells}</tr>"
-        if row.entry_id not in folds:
-            return own
-        fold = _rendered("leaderboard_fold.html", msgspec.msgpack.encode(folds[row.entry_id]), OtherEntries, view=view)
-        return f'{own}<tr class="fold">{"<td></td>" * ranks}<td colspan="{columns - ranks}">{fold}</td></tr>'
-
-    return Markup("".join(map(html, rows)))
 
 
 def _rank_cell(row: Row) -> str:
@@ -63,18 +92,3 @@ def _rank_cell(row: Row) -> str:
     best, worst = row.rank_range
     places = str(best) if best == worst else f"{best}\N{EN DASH}{worst}"
     return f'<td class="rank{" top" if best == 1 else ""}">{places}</td>'
-
-
-def plot_marks(plot: CostPlot, view: View) -> Marks:
-    whiskers = (_WHISKER.format(point.x, *point.whisker) for point in plot.points if point.whisker)
-    points = (_rendered("cost_point.html", _key(point.row), view=view, x=point.x, y=point.y) for point in plot.points)
-    return Marks(Markup("".join(whiskers)), Markup("".join(points)))
-
-
-def _key(row: Row) -> bytes:
-    return msgspec.msgpack.encode(replace(row, rank=None, rank_range=None))
-
-
-@lru_cache(maxsize=_KEPT)
-def _rendered(template: str, row: bytes, kind: type[Row | OtherEntries] = Row, **values: object) -> str:
-    return TEMPLATES.get_template(template).render(values, row=msgspec.msgpack.decode(row, type=kind))
