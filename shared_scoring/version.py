@@ -1,7 +1,7 @@
 """The versions that a transcript and a verdict are stamped with."""
 
 # The distribution's version, sent as `evalVersion`. It continues Evalatro's numbering, which ended at 0.4.0.
-VERSION = "0.6.0"
+VERSION = "0.7.0"
 
 # Raise this when a release would judge a stored transcript differently.
 VERIFIER_VERSION = 2
