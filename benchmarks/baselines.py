@@ -8,13 +8,13 @@ from runner.players.baselines import BASELINES
 from runner.players.player import Player
 from shared_scoring import score
 from shared_scoring.actions import parse_act
-from shared_scoring.facts import facts_of
 from shared_scoring.game import Game
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import deck_of, observe
 from shared_scoring.phases import GAME_OVER, HAND, PACK
 from shared_scoring.referee.turn import Turn
-from shared_scoring.transcript import DEFAULT_TARGET_ANTE, State
+from shared_scoring.transcript.facts import facts_of
+from shared_scoring.transcript.schema import DEFAULT_TARGET_ANTE, State
 
 
 def play(player: Player, seed: str) -> list[State]:

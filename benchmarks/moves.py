@@ -25,9 +25,9 @@ from runner.games.spec import GameSpec
 from runner.players.llm import render
 from runner.runs.folder import RunsFolder
 from runner.settings import Sources
-from shared_scoring.ranking import RANKED_SEEDS
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from shared_scoring.referee.turn import Decision, Turn
-from shared_scoring.transcript import Transcript
+from shared_scoring.transcript.schema import Transcript
 from shared_scoring.verdict import Track
 
 REASONING = "The flush is the best hand here, and the discards are better kept for the boss. " * 25

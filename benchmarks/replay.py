@@ -13,9 +13,9 @@ from pathlib import Path
 
 from runner.runs.transcript_files import read_transcript
 from shared_scoring.checks import check_transcript
-from shared_scoring.codec import decode_transcript
-from shared_scoring.facts import facts_of
 from shared_scoring.replay import replay
+from shared_scoring.transcript.codec import decode_transcript
+from shared_scoring.transcript.facts import facts_of
 from shared_scoring.verify import verify
 
 PASSES = 7

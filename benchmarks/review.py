@@ -13,7 +13,7 @@ from statistics import median
 
 from runner.runs.transcript_files import read_transcript
 from shared_scoring.review import Review, review
-from shared_scoring.transcript import Transcript
+from shared_scoring.transcript.schema import Transcript
 from shared_scoring.verify import verify
 
 PASSES = 3

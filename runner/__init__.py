@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from runner.client.actions import Action
     from runner.client.game_client import GameClient
     from runner.faults import BoardFault, Fault, GameFault, ModelFault, RunnerFault
-    from shared_scoring.transcript import State, Transcript
+    from shared_scoring.transcript.schema import State, Transcript
 
 __all__ = [
     "Action",
@@ -25,7 +25,7 @@ _HOMES = {
     "Action": "runner.client.actions",
     "GameClient": "runner.client.game_client",
     **dict.fromkeys(("BoardFault", "Fault", "GameFault", "ModelFault", "RunnerFault"), "runner.faults"),
-    **dict.fromkeys(("State", "Transcript"), "shared_scoring.transcript"),
+    **dict.fromkeys(("State", "Transcript"), "shared_scoring.transcript.schema"),
 }
 
 if not TYPE_CHECKING:  # so that a misspelt name is still a type error

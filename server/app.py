@@ -20,7 +20,7 @@ from server.settings import Settings
 from server.support import retry
 from server.web import assets, pages
 from server.web.rendering import error_page
-from shared_scoring.reply import TEMPORARY_HEADER, Failure
+from shared_scoring.protocol.replies import TEMPORARY_HEADER, Failure
 
 _API = (
     *reading.ROUTES,

@@ -20,7 +20,7 @@ from server.settings import Settings
 from server.store import log, releases, runs, transcripts
 from server.store.database import Database, open_database
 from server.store.records import Admitted, StoredRun, View
-from shared_scoring.codec import printable
+from shared_scoring.transcript.codec import printable
 from shared_scoring.verdict import Refusal
 
 _REMOVALS = {

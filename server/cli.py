@@ -12,7 +12,7 @@ from server.commands.serve import serve
 from server.commands.snapshot import snapshot
 from server.commands.terminal import safe
 from server.errors import BadRequest, DatabaseAway, StartupError
-from shared_scoring.releases import ReleaseError
+from shared_scoring.system.releases import ReleaseError
 from shared_scoring.version import VERSION
 
 

@@ -10,7 +10,7 @@ from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import NamedTuple
 
 from server.errors import StartupError
-from shared_scoring.releases import Release
+from shared_scoring.system.releases import Release
 
 Network = IPv4Network | IPv6Network
 

@@ -9,7 +9,7 @@ from shared_scoring.actions import offered
 from shared_scoring.catalog.blinds import CURRENT, SELECT
 from shared_scoring.catalog.cards import FACE_DOWN_KEY, STONE_KEY
 from shared_scoring.phases import PACK, SHOP
-from shared_scoring.transcript import Blind, Blinds, Card, Chips, Pack, PokerHand, Shop, State
+from shared_scoring.transcript.schema import Blind, Blinds, Card, Chips, Pack, PokerHand, Shop, State
 
 Json = dict[str, Any]
 

@@ -5,11 +5,11 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import asdict, force_setattr
 
-from shared_scoring.difference_words import CAUSES, Cause, describe
-from shared_scoring.setups import Setup
-from shared_scoring.transcript import GameKind
+from shared_scoring.leaderboard.setups import Setup
+from shared_scoring.text.differences import CAUSES, Cause, describe
+from shared_scoring.text.formatting import move_name
+from shared_scoring.transcript.schema import GameKind
 from shared_scoring.version import ENGINE_VERSION
-from shared_scoring.words import move_name
 
 Outcome = Literal["won", "lost", "stuck", "error", "cap"]
 Evidence = Literal["replayed", "consistent"]

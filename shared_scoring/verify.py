@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 from shared_scoring import score
 from shared_scoring.checks import check_transcript
-from shared_scoring.codec import printable
-from shared_scoring.facts import Facts, facts_of
-from shared_scoring.flags import HOLDING_FLAGS, MANY_IDLE_MOVES, abandonment_flags, clock_flags, record_flags
-from shared_scoring.outcome import count_idle, derive_outcome
-from shared_scoring.releases import Release, is_official
+from shared_scoring.checks.flags import HOLDING_FLAGS, MANY_IDLE_MOVES, abandonment_flags, clock_flags, record_flags
+from shared_scoring.leaderboard.setups import setup_of
 from shared_scoring.replay.hosted import hosted_engine, hosted_refusal
 from shared_scoring.replay.search import Search
-from shared_scoring.runhash import row_of, run_hash, track_of
-from shared_scoring.served import distinct_names, token_total
-from shared_scoring.setups import setup_of
-from shared_scoring.transcript import Transcript
+from shared_scoring.score import count_idle, derive_outcome
+from shared_scoring.system.releases import Release, is_official
+from shared_scoring.transcript.codec import printable
+from shared_scoring.transcript.facts import Facts, facts_of
+from shared_scoring.transcript.provider_info import distinct_names, token_total
+from shared_scoring.transcript.run_hash import row_of, run_hash, track_of
+from shared_scoring.transcript.schema import Transcript
 from shared_scoring.verdict import (
     SCORED_OUTCOMES,
     Accepted,

@@ -7,7 +7,15 @@ from typing import NamedTuple
 
 from msgspec import json
 
-from shared_scoring.snapshot import MANIFEST, RUNS, TABLES, SnapshotManifest, SnapshotRun, TrackTable, transcript_path
+from shared_scoring.leaderboard.snapshot import (
+    MANIFEST,
+    RUNS,
+    TABLES,
+    SnapshotManifest,
+    SnapshotRun,
+    TrackTable,
+    transcript_path,
+)
 
 
 class OpenedArchive(NamedTuple):

@@ -24,7 +24,7 @@ from server.app import create_app
 from server.embedded.postgres import embedded_postgres
 from server.settings import read_settings
 from server.store.database import prepare_database
-from shared_scoring.codehash import load_releases
+from shared_scoring.system.code_hash import load_releases
 
 ROOT = Path(__file__).resolve().parents[1]
 SERVER = (sys.executable, "-m", "server")

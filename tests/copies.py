@@ -3,9 +3,9 @@
 import msgspec
 
 from shared_scoring.actions import Act, parse_act
-from shared_scoring.codec import decode_transcript
 from shared_scoring.game import Game
-from shared_scoring.repeats import trail_of
+from shared_scoring.leaderboard.duplicates import trail_of
+from shared_scoring.transcript.codec import decode_transcript
 from tests.games import body_of, long_body, play
 
 _LOSING = [Act("play_hand", cards=(0,)), *map(Act, ("select_blind", "cash_out", "next_round"))]

@@ -14,13 +14,13 @@ from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.catalog.decks import DECKS, STAKES
 from shared_scoring.catalog.jokers import JOKERS
 from shared_scoring.checks.fold import Fold
-from shared_scoring.facts import facts_of
 from shared_scoring.game import Game, pools
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import observe
 from shared_scoring.replay.compare import differing_fields
 from shared_scoring.replay.projection import run_facts
-from shared_scoring.transcript import Move
+from shared_scoring.transcript.facts import facts_of
+from shared_scoring.transcript.schema import Move
 from tests.games import make_first_legal, move_of
 from tests.player import random_moves
 

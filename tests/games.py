@@ -8,12 +8,12 @@ import msgspec
 from shared_scoring import score
 from shared_scoring.actions import ACTIONS, Act
 from shared_scoring.checks import check_transcript
-from shared_scoring.codec import decode_transcript
-from shared_scoring.facts import facts_of
 from shared_scoring.game import Game, IllegalMove
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import observe
-from shared_scoring.transcript import State
+from shared_scoring.transcript.codec import decode_transcript
+from shared_scoring.transcript.facts import facts_of
+from shared_scoring.transcript.schema import State
 from shared_scoring.verdict import Refusal
 from shared_scoring.verify import verify
 from tests.player import sensible_moves

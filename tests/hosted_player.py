@@ -7,7 +7,7 @@ import msgspec
 from runner.players.baselines import BASELINES
 from server.http.submitter_key import submitter_of
 from shared_scoring.referee.turn import Turn
-from shared_scoring.transcript import State
+from shared_scoring.transcript.schema import State
 from shared_scoring.version import VERSION
 from tests.boards import sql
 

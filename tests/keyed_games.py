@@ -6,13 +6,13 @@ from random import Random
 
 from runner.players.baselines import BASELINES
 from shared_scoring import score
-from shared_scoring.facts import facts_of
 from shared_scoring.game import Game
 from shared_scoring.referee.engine import engine_seat, hosted_seat
-from shared_scoring.referee.entries import JOURNAL_FORMAT, Began, Build, Decided, Moved
+from shared_scoring.referee.journal import JOURNAL_FORMAT, Began, Build, Decided, Moved
 from shared_scoring.referee.record import Ending, GameLimits, GameRecord
 from shared_scoring.referee.turn import Decision, Turn
-from shared_scoring.transcript import Config, Model
+from shared_scoring.transcript.facts import facts_of
+from shared_scoring.transcript.schema import Config, Model
 from shared_scoring.version import ENGINE_VERSION, VERSION
 
 

@@ -11,7 +11,7 @@ from shared_scoring.game import Game, inventory, pools
 from shared_scoring.recall.memory import AT_START, remember
 from shared_scoring.referee.engine import engine_seat
 from shared_scoring.referee.turn import Decision, Turn
-from shared_scoring.transcript import Move
+from shared_scoring.transcript.schema import Move
 from tests.player import sensible_moves
 
 JOKERS = """dna blueprint brainstorm certificate marble diet_cola luchador golden rocket cloud_9 satellite to_the_moon

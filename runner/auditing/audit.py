@@ -14,8 +14,8 @@ from runner.auditing.rejudging import Rejudged, rejudge
 from runner.auditing.tables import TableCheck
 from runner.auditing.workers import in_parallel
 from runner.auditing.zips import SafeZip
-from shared_scoring.limits import MAX_BODY_BYTES
-from shared_scoring.snapshot import MANIFEST, RUNS, TABLES, SnapshotRun, transcript_path
+from shared_scoring.leaderboard.snapshot import MANIFEST, RUNS, TABLES, SnapshotRun, transcript_path
+from shared_scoring.transcript.limits import MAX_BODY_BYTES
 from shared_scoring.version import VERIFIER_VERSION
 
 

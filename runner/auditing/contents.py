@@ -8,8 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from runner.auditing.zips import MOST_MEMBERS, RefusedArchive, SafeZip
-from shared_scoring.limits import broken_limit
-from shared_scoring.snapshot import (
+from shared_scoring.leaderboard.snapshot import (
     FORMAT,
     FORMAT_VERSION,
     MANIFEST,
@@ -20,7 +19,8 @@ from shared_scoring.snapshot import (
     SnapshotRun,
     TrackTable,
 )
-from shared_scoring.transcript import LONGEST_ID
+from shared_scoring.transcript.limits import broken_limit
+from shared_scoring.transcript.schema import LONGEST_ID
 
 T = TypeVar("T")
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from runner.auditing.rejudging import Rejudged
-from shared_scoring.ranking import counts
-from shared_scoring.repeats import OPENING_BYTES, Trail
-from shared_scoring.snapshot import SnapshotRun
+from shared_scoring.leaderboard.duplicates import OPENING_BYTES, Trail
+from shared_scoring.leaderboard.ranking import counts
+from shared_scoring.leaderboard.snapshot import SnapshotRun
 
 
 class _Relative(NamedTuple):

@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from shared_scoring.snapshot import SnapshotManifest
+from shared_scoring.leaderboard.snapshot import SnapshotManifest
 
 _KEPT = 10
 _LONGEST = 400

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from runner.auditing.findings import BoardsWord
-from shared_scoring.snapshot import SnapshotRun
+from shared_scoring.leaderboard.snapshot import SnapshotRun
 
 
 class MarkCheck:

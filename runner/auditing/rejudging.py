@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import msgspec
 
-from shared_scoring.codec import MalformedTranscript, decode_transcript, printable
-from shared_scoring.private_text import HIDDEN
-from shared_scoring.releases import Release
-from shared_scoring.repeats import Trail, trail_of
-from shared_scoring.snapshot import FileHash, SnapshotVerdict
-from shared_scoring.transcript import Transcript
+from shared_scoring.leaderboard.duplicates import Trail, trail_of
+from shared_scoring.leaderboard.snapshot import FileHash, SnapshotVerdict
+from shared_scoring.system.releases import Release
+from shared_scoring.text.secrets import HIDDEN
+from shared_scoring.transcript.codec import MalformedTranscript, decode_transcript, printable
+from shared_scoring.transcript.schema import Transcript
 from shared_scoring.verdict import Refusal
 from shared_scoring.verify import verify
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from runner.auditing.findings import differing
-from shared_scoring.snapshot import TABLES, SnapshotEntry, SnapshotRun, TableMaker, TrackTable
+from shared_scoring.leaderboard.snapshot import TABLES, SnapshotEntry, SnapshotRun, TableMaker, TrackTable
 from shared_scoring.verdict import Track
 
 

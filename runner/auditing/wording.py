@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from runner.auditing.findings import AuditFindings, BoardsWord, Disagreements
+from shared_scoring.text.formatting import counted
 from shared_scoring.version import VERIFIER_VERSION, VERSION
-from shared_scoring.words import counted
 
 
 def report(findings: AuditFindings) -> Iterator[str]:

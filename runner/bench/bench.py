@@ -23,10 +23,10 @@ from runner.runs.hosted_game import open_recorded_game
 from runner.runs.journal import read_journal
 from runner.runs.recorded_game import Played, RecordedGame, failure
 from runner.settings import PlaySettings, SubmitSettings
-from shared_scoring.live_events import LiveEvent, decision_event, pause_event, result_event, state_event
-from shared_scoring.referee.entries import Build
+from shared_scoring.protocol.live_events import LiveEvent, decision_event, pause_event, result_event, state_event
+from shared_scoring.referee.journal import Build
 from shared_scoring.referee.record import Ending, GameRecord
-from shared_scoring.transcript import Model, Move
+from shared_scoring.transcript.schema import Model, Move
 from shared_scoring.verdict import Track
 
 

@@ -19,9 +19,8 @@ from runner.runs.recorded_game import Played
 from runner.settings import SubmitSettings
 from runner.support.addresses import board_address, runs_url, shown
 from runner.terminal.verdict_lines import dollars, receipt_lines, refusal_detail, sent_as
-from shared_scoring.codec import printable
-from shared_scoring.figures import figure
-from shared_scoring.words import counted
+from shared_scoring.text.formatting import counted, figure
+from shared_scoring.transcript.codec import printable
 
 _RETRIES = 2  # a run that is not delivered loses nothing by waiting
 

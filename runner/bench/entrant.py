@@ -16,9 +16,9 @@ from runner.privacy import Scrubber, scrubber
 from runner.settings import Sources, model_spec
 from runner.settings.models import names_a_model
 from runner.settings.sources import environment_of
-from shared_scoring.codehash import code_hash
-from shared_scoring.referee.entries import Build
-from shared_scoring.transcript import LONGEST_NAME, Transcript
+from shared_scoring.referee.journal import Build
+from shared_scoring.system.code_hash import code_hash
+from shared_scoring.transcript.schema import LONGEST_NAME, Transcript
 from shared_scoring.version import VERSION
 
 if TYPE_CHECKING:

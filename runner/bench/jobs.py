@@ -12,7 +12,7 @@ from runner.games.hosted import DealerClient
 from runner.games.link import GameLink
 from runner.runs.folder import Slot
 from runner.runs.recorded_game import Played, failure
-from shared_scoring.hosted import MAX_OPEN_GAMES
+from shared_scoring.protocol.hosted import MAX_OPEN_GAMES
 
 _GAME_FAULTS_IN_A_ROW = 2  # then the job's game is taken to be gone
 _POLL_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits

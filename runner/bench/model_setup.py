@@ -17,11 +17,11 @@ from runner.players.llm.resumed import ResumedPlayer
 from runner.players.player import Player
 from runner.players.spec import ModelSpec
 from runner.privacy import Scrubber
-from shared_scoring.codehash import PROMPTS, code_hash, covered_files
-from shared_scoring.referee.entries import Build
+from shared_scoring.leaderboard.setups import setup_of
+from shared_scoring.referee.journal import Build
 from shared_scoring.referee.record import GameRecord
-from shared_scoring.setups import setup_of
-from shared_scoring.transcript import Model
+from shared_scoring.system.code_hash import PROMPTS, code_hash, covered_files
+from shared_scoring.transcript.schema import Model
 from shared_scoring.version import VERSION
 
 

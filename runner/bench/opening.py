@@ -25,9 +25,9 @@ from runner.settings import (
 from runner.support.addresses import is_loopback
 from runner.terminal.options import Choices
 from runner.terminal.settings import load_and_warn
-from shared_scoring.hosted import MAX_OPEN_GAMES
-from shared_scoring.ranking import RANKED_GAMES
-from shared_scoring.transcript import GameKind
+from shared_scoring.leaderboard.ranking import RANKED_GAMES
+from shared_scoring.protocol.hosted import MAX_OPEN_GAMES
+from shared_scoring.transcript.schema import GameKind
 from shared_scoring.verdict import Track
 
 

@@ -15,9 +15,9 @@ from runner.settings import SubmitSettings
 from runner.support.addresses import is_loopback, is_same_board, runs_url, shown
 from runner.support.connections import client_for
 from runner.support.retries import LONGEST_WAIT, retry_wait
-from shared_scoring.codec import printable
-from shared_scoring.compression import Compression, compress
-from shared_scoring.reply import TEMPORARY_HEADER
+from shared_scoring.protocol.replies import TEMPORARY_HEADER
+from shared_scoring.transcript.codec import printable
+from shared_scoring.transcript.compression import Compression, compress
 from shared_scoring.version import VERSION
 
 HEADERS = {"Content-Type": "application/json", "Accept": "application/json", "User-Agent": f"anteproof/{VERSION}"}

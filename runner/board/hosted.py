@@ -16,8 +16,8 @@ from runner.faults import BoardFault
 from runner.games.hosted import DealerClient, UnknownGame, VoidGame
 from runner.settings import SubmitSettings
 from runner.support.addresses import board_address, is_loopback
-from shared_scoring.hosted import EXPIRY_DAYS, DealBody, HostedPosition, MoveBody
-from shared_scoring.whole_numbers import as_played
+from shared_scoring.protocol.hosted import EXPIRY_DAYS, DealBody, HostedPosition, MoveBody
+from shared_scoring.transcript.schema import as_played
 
 _FIRST_RETRIES = 2  # a board that has never answered is more likely absent than restarting
 _RETRIES = 7  # about a minute

@@ -11,7 +11,7 @@ from platformdirs import user_data_path
 
 from runner.support.addresses import runs_url
 from runner.support.atomic_write import atomic_write
-from shared_scoring.reply import KEY_HEADER, KEY_PATTERN
+from shared_scoring.protocol.replies import KEY_HEADER, KEY_PATTERN
 
 _LOCK_SECONDS = 10
 

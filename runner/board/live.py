@@ -17,8 +17,8 @@ from runner.faults import RunnerFault
 from runner.settings import SubmitSettings
 from runner.support.addresses import runs_url
 from runner.support.connections import client_for
-from shared_scoring.live_events import LiveEvent, ResultEvent, StateEvent
-from shared_scoring.reply import KEY_HEADER
+from shared_scoring.protocol.live_events import LiveEvent, ResultEvent, StateEvent
+from shared_scoring.protocol.replies import KEY_HEADER
 
 QUEUE_LENGTH = 1_000
 

@@ -5,8 +5,8 @@ from typing import Any
 import httpx
 import msgspec
 
-from shared_scoring.codec import printable, readable_json
-from shared_scoring.compression import COMPRESSIONS, Compression
+from shared_scoring.transcript.codec import printable, readable_json
+from shared_scoring.transcript.compression import COMPRESSIONS, Compression
 
 # The board has judged the body itself, so the same bytes would fail again.
 _REFUSALS = (400, 413, 422)

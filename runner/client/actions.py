@@ -8,7 +8,7 @@ import msgspec
 from runner.players.llm.values import Scrub, kept, kept_text
 from runner.players.player import REASONING_LIMIT
 from shared_scoring.referee.turn import Decision
-from shared_scoring.transcript import Model
+from shared_scoring.transcript.schema import Model
 
 AGENT_PREFIX = "agent/"  # of the model id, so that a user's code is never ranked as the model that it may call
 

@@ -17,7 +17,7 @@ from runner.client.event_loop import awaited
 from runner.faults import RunnerFault
 from runner.players.llm.values import Scrub
 from shared_scoring.referee.turn import Decision, Turn
-from shared_scoring.transcript import Model
+from shared_scoring.transcript.schema import Model
 
 _REFERENCE = re.compile(r"(?P<module>.+\.py|\w+(\.\w+)*):(?P<function>\w+(\.\w+)*)")
 _EXTRAS = ("last_error", "notes", "target_ante")  # fields of a turn, given to a function that names them

@@ -36,12 +36,12 @@ from runner.settings import (
 )
 from runner.settings.play import as_deck, as_seed, as_stake, as_target_ante
 from shared_scoring.actions import ACTIONS, parse_act
-from shared_scoring.codec import encode_transcript
-from shared_scoring.codehash import code_hash
 from shared_scoring.recall.in_view import available_actions, can_pay
-from shared_scoring.referee.entries import Build
+from shared_scoring.referee.journal import Build
 from shared_scoring.referee.turn import Turn
-from shared_scoring.transcript import LONGEST_NAME, State, Transcript
+from shared_scoring.system.code_hash import code_hash
+from shared_scoring.transcript.codec import encode_transcript
+from shared_scoring.transcript.schema import LONGEST_NAME, State, Transcript
 from shared_scoring.verdict import Outcome, Track
 from shared_scoring.version import VERSION
 

@@ -19,9 +19,9 @@ from runner.players.llm.values import Json
 from runner.players.spec import ModelSpec
 from runner.privacy import scrubber
 from runner.settings import Sources
+from shared_scoring.leaderboard.setups import body_digest
 from shared_scoring.referee.turn import Decision, Turn
-from shared_scoring.setups import body_digest
-from shared_scoring.transcript import LONGEST_ID, LONGEST_NAME, Model, ModelSettings, Served
+from shared_scoring.transcript.schema import LONGEST_ID, LONGEST_NAME, Model, ModelSettings, Served
 
 _RETRIES = 2  # of an answer that the provider broke off. Inspect retries failed requests itself.
 

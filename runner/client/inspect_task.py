@@ -34,11 +34,11 @@ from runner.runs.hosted_game import open_recorded_game
 from runner.runs.recorded_game import RecordedGame, failure
 from runner.settings import PlaySettings, Setting, Sources, game_spec, load_sources, play_settings, submit_settings
 from runner.settings.play import as_deck, as_seeds, as_stake, as_target_ante
-from shared_scoring.codehash import code_hash
-from shared_scoring.referee.entries import Build
+from shared_scoring.leaderboard.setups import setup_of
+from shared_scoring.referee.journal import Build
 from shared_scoring.referee.record import Ending
 from shared_scoring.referee.turn import Decision
-from shared_scoring.setups import setup_of
+from shared_scoring.system.code_hash import code_hash
 from shared_scoring.verdict import Track
 from shared_scoring.version import VERSION
 

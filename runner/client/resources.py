@@ -15,7 +15,7 @@ from runner.play.session import Diverged
 from runner.players.llm.values import Scrub
 from runner.runs.recorded_game import RecordedGame, failure
 from shared_scoring.referee.record import Ending
-from shared_scoring.words import counted
+from shared_scoring.text.formatting import counted
 
 LEFT = Ending("cap", "its player left it unfinished", finished=False)
 

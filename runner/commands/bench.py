@@ -18,12 +18,12 @@ from runner.terminal.lingering import linger
 from runner.terminal.options import RESUMABLE, Choices, plain_errors, play_options
 from runner.terminal.progress import BenchProgress
 from runner.terminal.tables import games_summary, games_table, leaderboard_tables, track_title
-from shared_scoring.codec import printable
-from shared_scoring.ranking import RANKED_GAMES
+from shared_scoring.leaderboard.ranking import RANKED_GAMES
 from shared_scoring.referee.record import GameRecord
-from shared_scoring.transcript import Move
+from shared_scoring.text.formatting import counted
+from shared_scoring.transcript.codec import printable
+from shared_scoring.transcript.schema import Move
 from shared_scoring.verdict import Accepted
-from shared_scoring.words import counted
 
 
 @click.command("bench")

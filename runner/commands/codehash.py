@@ -2,7 +2,7 @@
 
 import click
 
-from shared_scoring.codehash import code_hash, covered_files
+from shared_scoring.system.code_hash import code_hash, covered_files
 
 
 @click.command("codehash")

@@ -14,7 +14,7 @@ from runner.terminal.comparison_lines import comparison_lines, entry_line
 from runner.terminal.local_runs import all_runs_option, no_runs, read_entries
 from runner.terminal.options import runs_dir_option
 from runner.terminal.tables import track_title
-from shared_scoring.transcript import GameKind
+from shared_scoring.transcript.schema import GameKind
 
 
 @click.command("compare")

@@ -28,10 +28,9 @@ from runner.terminal.lingering import wait_at
 from runner.terminal.options import plain_errors
 from runner.terminal.tables import leaderboard_tables
 from runner.terminal.verdict_lines import figures, refusal_detail
-from shared_scoring.figures import figure
-from shared_scoring.ranking import MAIN_TRACK, RANKED_GAMES, RANKED_SEEDS
+from shared_scoring.leaderboard.ranking import MAIN_TRACK, RANKED_GAMES, RANKED_SEEDS
+from shared_scoring.text.formatting import figure, move_name
 from shared_scoring.verdict import Accepted
-from shared_scoring.words import move_name
 
 _TRACK = msgspec.structs.replace(MAIN_TRACK, game="practice")
 _HOSTED_PLAYER = "naive"  # its games are short

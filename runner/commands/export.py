@@ -27,10 +27,10 @@ from runner.runs.transcript_files import expand_wildcards
 from runner.settings import Setting, SubmitSettings, load_sources
 from runner.settings import runs_dir as configured_runs_dir
 from runner.terminal.options import INTERRUPTED, plain_errors, runs_dir_option
-from shared_scoring.codec import printable
-from shared_scoring.transcript import Transcript
+from shared_scoring.text.formatting import counted
+from shared_scoring.transcript.codec import printable
+from shared_scoring.transcript.schema import Transcript
 from shared_scoring.verdict import Accepted, Evidence, Track
-from shared_scoring.words import counted
 
 _SCORE = click.FloatRange(0, 100)
 

@@ -17,8 +17,8 @@ from runner.settings import runs_dir as configured_runs_dir
 from runner.settings.presets import configured_ids
 from runner.terminal.options import plain_errors, runs_dir_option
 from runner.terminal.verdict_lines import difference_lines, figures, flag_line, totals
-from shared_scoring.codec import printable
-from shared_scoring.transcript import LONGEST_ID
+from shared_scoring.transcript.codec import printable
+from shared_scoring.transcript.schema import LONGEST_ID
 
 
 def _named_ids(ctx: click.Context, option: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:

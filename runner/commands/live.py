@@ -16,11 +16,11 @@ from runner.runs.folder import Slot
 from runner.terminal.lingering import linger
 from runner.terminal.options import RESUMABLE, Choices, plain_errors, play_options
 from runner.terminal.tables import track_title
-from shared_scoring.codec import printable
 from shared_scoring.phases import HAND
 from shared_scoring.referee.record import GameRecord
-from shared_scoring.transcript import Move
-from shared_scoring.words import counted
+from shared_scoring.text.formatting import counted
+from shared_scoring.transcript.codec import printable
+from shared_scoring.transcript.schema import Move
 
 
 @click.command("live")

@@ -13,8 +13,8 @@ from runner.settings import load_sources, submit_settings
 from runner.settings import runs_dir as configured_runs_dir
 from runner.terminal.options import plain_errors, runs_dir_option
 from runner.terminal.tables import track_title
-from shared_scoring.codec import printable
-from shared_scoring.words import counted
+from shared_scoring.text.formatting import counted
+from shared_scoring.transcript.codec import printable
 
 
 @click.command("resign")

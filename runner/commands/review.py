@@ -10,7 +10,7 @@ from runner.terminal.review_lines import review_lines
 from runner.terminal.verdict_lines import file_line
 from shared_scoring.review import NotReviewed, Review, review
 from shared_scoring.review.words import CAVEAT
-from shared_scoring.transcript import Transcript
+from shared_scoring.transcript.schema import Transcript
 
 
 @click.command("review")

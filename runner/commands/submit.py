@@ -20,7 +20,7 @@ from runner.support.addresses import board_address, runs_url, shown
 from runner.terminal.options import runs_dir_option
 from runner.terminal.settings import load_and_warn
 from runner.terminal.verdict_lines import figures, file_line, receipt_lines, refusal_detail, sent_as, totals
-from shared_scoring.shortening import fitted, shortening_notice
+from shared_scoring.transcript.truncation import fitted, shortening_notice
 
 
 @click.command("submit")

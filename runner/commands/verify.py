@@ -18,9 +18,9 @@ from runner.terminal.verdict_lines import (
     served_lines,
     totals,
 )
-from shared_scoring.codehash import load_releases
-from shared_scoring.releases import ReleaseError
-from shared_scoring.reply import refusal_reply
+from shared_scoring.protocol.replies import refusal_reply
+from shared_scoring.system.code_hash import load_releases
+from shared_scoring.system.releases import ReleaseError
 from shared_scoring.verdict import Accepted, Refusal, Verdict
 from shared_scoring.verify import verify
 

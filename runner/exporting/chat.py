@@ -17,14 +17,13 @@ from runner.players.llm import tools_for
 from runner.players.llm.prompt import Prompt, load_prompt
 from shared_scoring.actions import ACTIONS
 from shared_scoring.phases import BLIND_SELECT, HAND, PACK, ROUND_EVAL, SHOP
-from shared_scoring.private_text import HIDDEN
-from shared_scoring.referee.entries import JOURNAL_FORMAT, OTHER_SETUP, Began, Build, Decided, Moved
+from shared_scoring.referee.journal import JOURNAL_FORMAT, OTHER_SETUP, Began, Build, Decided, Moved
 from shared_scoring.referee.record import GameRecord
 from shared_scoring.referee.turn import Decision, Turn
-from shared_scoring.shortening import is_shortened
-from shared_scoring.transcript import Move, Transcript
+from shared_scoring.text.secrets import HIDDEN
+from shared_scoring.transcript.schema import Move, Transcript, as_played
+from shared_scoring.transcript.truncation import is_shortened
 from shared_scoring.verdict import Accepted
-from shared_scoring.whole_numbers import as_played
 
 ILLEGAL = "illegal"
 NOT_ON_OFFER = "not among the actions on offer"

@@ -10,8 +10,8 @@ from runner.exporting.output import Line
 from runner.exporting.selection import Selection
 from runner.exporting.sources import FoundRun, Problem
 from runner.terminal.verdict_lines import refusal_detail
-from shared_scoring.runhash import ID_DIGITS, row_of
-from shared_scoring.transcript import Move, Served, Transcript
+from shared_scoring.transcript.run_hash import ID_DIGITS, row_of
+from shared_scoring.transcript.schema import Move, Served, Transcript
 from shared_scoring.verdict import Accepted, Refusal
 from shared_scoring.verify import verify
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import get_args
 
 from shared_scoring.catalog.decks import DECKS, STAKES
-from shared_scoring.names import row_name
-from shared_scoring.ranking import MAIN_TRACK
-from shared_scoring.transcript import GameKind, Model
+from shared_scoring.leaderboard.names import row_name
+from shared_scoring.leaderboard.ranking import MAIN_TRACK
+from shared_scoring.transcript.schema import GameKind, Model
 from shared_scoring.verdict import Track
 
 _GAMES: dict[str, GameKind] = {kind.upper(): kind for kind in get_args(GameKind)}

@@ -13,9 +13,9 @@ from runner.board.client import BoardClient, BoardUnavailable, NotDelivered
 from runner.board.replies import explanation
 from runner.exporting.selection import Selection
 from runner.runs.transcript_files import UnreadableFile, read_fitted
-from shared_scoring.codec import MalformedTranscript, decode_transcript
-from shared_scoring.ranking import MAIN_TRACK
-from shared_scoring.transcript import GameKind, Transcript
+from shared_scoring.leaderboard.ranking import MAIN_TRACK
+from shared_scoring.transcript.codec import MalformedTranscript, decode_transcript
+from shared_scoring.transcript.schema import GameKind, Transcript
 from shared_scoring.verdict import Track
 
 # A board lists its models track by track, and has no list of tracks.

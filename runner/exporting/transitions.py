@@ -7,9 +7,9 @@ import msgspec
 
 from runner.exporting.export import about, serving_of
 from runner.exporting.output import Line
-from shared_scoring.facts import facts_of
 from shared_scoring.score import RunningProgress
-from shared_scoring.transcript import State, Transcript
+from shared_scoring.transcript.facts import facts_of
+from shared_scoring.transcript.schema import State, Transcript
 from shared_scoring.verdict import SCORED_OUTCOMES, Accepted
 
 

@@ -10,7 +10,7 @@ from runner.faults import GameFault
 from runner.games.link import Json
 from runner.rpc import ERROR_CODES, RpcError
 from shared_scoring.actions import ACTIONS
-from shared_scoring.transcript import LARGEST_INT
+from shared_scoring.transcript.schema import LARGEST_INT
 
 HOST = "127.0.0.1"
 # balatrobot also has `set`, `add` and `load`, which leave no trace in the state.

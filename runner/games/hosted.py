@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from typing import Literal
 
 from runner.faults import GameFault
-from shared_scoring.hosted import DealBody, HostedPosition, MoveBody
+from shared_scoring.protocol.hosted import DealBody, HostedPosition, MoveBody
 
 
 class UnknownGame(GameFault):

@@ -10,7 +10,7 @@ from runner.rpc import RpcError
 from shared_scoring.actions import Act
 from shared_scoring.catalog.builds import Variant
 from shared_scoring.referee.seat import Seat
-from shared_scoring.transcript import GameKind
+from shared_scoring.transcript.schema import GameKind
 
 Json = dict[str, Any]
 

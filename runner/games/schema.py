@@ -12,7 +12,7 @@ from msgspec import Meta, Struct
 from runner.faults import GameFault
 from runner.games.link import Json
 from shared_scoring.phases import RESTING
-from shared_scoring.transcript import MAX_CARDS, MAX_NAMES, Id, Int, Names, Text
+from shared_scoring.transcript.schema import MAX_CARDS, MAX_NAMES, Id, Int, Names, Text
 
 _Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 _EmptyMap = Annotated[list[Any], Meta(max_length=0)]  # as Lua writes it

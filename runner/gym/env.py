@@ -16,10 +16,10 @@ from runner.faults import ModelFault
 from runner.gym.moves import MOVES, legal_moves
 from runner.gym.observations import Observation, observation_of, observation_space
 from runner.players.llm import render
-from shared_scoring.facts import facts_of
 from shared_scoring.referee.turn import Turn
 from shared_scoring.score import RunningProgress
-from shared_scoring.transcript import DEFAULT_TARGET_ANTE, Transcript
+from shared_scoring.transcript.facts import facts_of
+from shared_scoring.transcript.schema import DEFAULT_TARGET_ANTE, Transcript
 from shared_scoring.verdict import SCORED_OUTCOMES
 
 Info = dict[str, Any]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from runner.client.actions import Action
 from shared_scoring.catalog.cards import MAX_SELECTED
 from shared_scoring.catalog.consumables import CONSUMABLES
-from shared_scoring.transcript import Card, State
+from shared_scoring.transcript.schema import Card, State
 
 SELECTABLE = 12  # the leftmost cards of the hand; another must be moved to the front first
 ROWS = {"hand": 32, "jokers": 16, "consumables": 16, "shop_cards": 4, "shop_vouchers": 8, "shop_packs": 2, "pack": 5}

@@ -19,7 +19,7 @@ from shared_scoring.catalog.tags import TAGS
 from shared_scoring.catalog.vouchers import VOUCHERS
 from shared_scoring.phases import BLIND_SELECT, GAME_OVER, HAND, PACK, ROUND_EVAL, SHOP
 from shared_scoring.referee.turn import Turn
-from shared_scoring.transcript import Card, State
+from shared_scoring.transcript.schema import Card, State
 
 Observation = dict[str, Any]
 

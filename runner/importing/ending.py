@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from runner.importing.store import Row
 from shared_scoring.catalog.cards import STONE_KEY
-from shared_scoring.facts import facts_of
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import observe
 from shared_scoring.phases import GAME_OVER
 from shared_scoring.replay.search import best_follower
-from shared_scoring.transcript import Card, Pack, State, Transcript
+from shared_scoring.transcript.facts import facts_of
+from shared_scoring.transcript.schema import Card, Pack, State, Transcript
 
 
 class UnknownEnd(Exception):

@@ -12,9 +12,9 @@ from runner.importing.rows import transcript_of, with_summary
 from runner.importing.store import EvalatroGame, Row, Skipped
 from runner.privacy import Scrubber
 from runner.terminal.verdict_lines import refusal_detail
-from shared_scoring.codec import MAX_BODY_BYTES, MalformedTranscript, decode_transcript
-from shared_scoring.shortening import fitted, shortening_notice
-from shared_scoring.transcript import Model, Transcript
+from shared_scoring.transcript.codec import MAX_BODY_BYTES, MalformedTranscript, decode_transcript
+from shared_scoring.transcript.schema import Model, Transcript
+from shared_scoring.transcript.truncation import fitted, shortening_notice
 from shared_scoring.verdict import Accepted, Refusal
 from shared_scoring.verify import verify
 

@@ -7,10 +7,10 @@ import msgspec
 from msgspec.structs import replace
 
 from runner.importing.store import EvalatroGame, Row, Skipped
-from shared_scoring.codec import readable_json
-from shared_scoring.transcript import MAX_MOVES, Move, Transcript
+from shared_scoring.text.formatting import move_name
+from shared_scoring.transcript.codec import readable_json
+from shared_scoring.transcript.schema import MAX_MOVES, Move, Transcript
 from shared_scoring.verdict import Accepted
-from shared_scoring.words import move_name
 
 _JSON_COLUMNS = ("state", "args", "diagnostic")
 _USAGE = ("tokensIn", "tokensOut", "costUsd")

@@ -5,11 +5,11 @@ import msgspec
 from runner.faults import BoardFault, ModelFault
 from runner.games.hosted import DealerClient
 from runner.privacy import Scrubber
-from shared_scoring.hosted import MAX_MOVE_BYTES, HostedPosition, MoveBody
+from shared_scoring.protocol.hosted import MAX_MOVE_BYTES, HostedPosition, MoveBody
 from shared_scoring.referee.record import GameRecord
 from shared_scoring.referee.turn import Decision
-from shared_scoring.shortening import bounded_args, shortened_move
-from shared_scoring.transcript import ModelSettings, Move, State
+from shared_scoring.transcript.schema import ModelSettings, Move, State
+from shared_scoring.transcript.truncation import bounded_args, shortened_move
 
 _NO_ACTION = ("no_tool_call", "parse_error")
 

@@ -11,9 +11,9 @@ from runner.privacy import Scrubber
 from shared_scoring.actions import NOTES_LIMIT
 from shared_scoring.referee.record import Ending
 from shared_scoring.referee.turn import Decision
-from shared_scoring.served import reworded
-from shared_scoring.shortening import bounded_args, marked
-from shared_scoring.transcript import Move
+from shared_scoring.transcript.provider_info import reworded
+from shared_scoring.transcript.schema import Move
+from shared_scoring.transcript.truncation import bounded_args, marked
 
 
 def play_out(

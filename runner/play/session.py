@@ -5,14 +5,14 @@ from collections.abc import Callable
 
 from runner.faults import GameFault
 from runner.play.hosted import HostedSeat
-from shared_scoring.facts import facts_of
-from shared_scoring.referee.entries import Build, Decided, JournalEntry, Moved, Resumed
+from shared_scoring.referee.journal import Build, Decided, JournalEntry, Moved, Resumed
 from shared_scoring.referee.record import Ending, GameLimits, GameRecord
 from shared_scoring.referee.seat import Seat
 from shared_scoring.referee.turn import Decision
 from shared_scoring.replay.compare import differing_fields, mismatches
-from shared_scoring.transcript import ModelSettings, Move, State
-from shared_scoring.words import move_name
+from shared_scoring.text.formatting import move_name
+from shared_scoring.transcript.facts import facts_of
+from shared_scoring.transcript.schema import ModelSettings, Move, State
 
 
 class Diverged(GameFault):

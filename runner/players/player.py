@@ -3,7 +3,7 @@
 from typing import Protocol
 
 from shared_scoring.referee.turn import Decision, Turn
-from shared_scoring.transcript import Model
+from shared_scoring.transcript.schema import Model
 
 TOOL_LIMIT = 60  # Evalatro's server takes no more
 REASONING_LIMIT = 32_000

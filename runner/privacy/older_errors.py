@@ -4,7 +4,7 @@ import re
 
 from msgspec.structs import replace
 
-from shared_scoring.transcript import Transcript
+from shared_scoring.transcript.schema import Transcript
 
 _FIRST_WITHOUT = (0, 6)
 _RELEASE = re.compile(r"([0-9]{1,9})\.([0-9]{1,9})")

@@ -20,11 +20,11 @@ from runner.settings.secrets import Secrets, secrets_of
 from runner.support.addresses import is_loopback
 from shared_scoring import phases
 from shared_scoring.actions import ACTIONS, PEEK
-from shared_scoring.limits import MAX_DEPTH
-from shared_scoring.private_text import ANY_HOME, BEARER, HIDDEN, KEY_SHAPED, LOCAL, PATH_START, SLASH
-from shared_scoring.referee.entries import Began, Decided, JournalEntry, Moved
-from shared_scoring.served import reworded
-from shared_scoring.transcript import Model, ModelSettings, Transcript
+from shared_scoring.referee.journal import Began, Decided, JournalEntry, Moved
+from shared_scoring.text.secrets import ANY_HOME, BEARER, HIDDEN, KEY_SHAPED, LOCAL, PATH_START, SLASH
+from shared_scoring.transcript.limits import MAX_DEPTH
+from shared_scoring.transcript.provider_info import reworded
+from shared_scoring.transcript.schema import Model, ModelSettings, Transcript
 
 Part = TypeVar("Part", bound=msgspec.Struct)
 

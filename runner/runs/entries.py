@@ -7,8 +7,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from runner.runs.ranking import JudgedFiles, RowRuns, rank
-from shared_scoring.figures import rounded
-from shared_scoring.ranking import Standing, Status
+from shared_scoring.leaderboard.ranking import Standing, Status
+from shared_scoring.text.formatting import rounded
 from shared_scoring.verdict import Accepted
 
 

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from shared_scoring.catalog.builds import FIRST_ENGINE, PINNED, Variant
-from shared_scoring.codec import printable
-from shared_scoring.facts import Facts, facts_of
 from shared_scoring.referee.record import GameRecord
 from shared_scoring.replay.search import Search
-from shared_scoring.transcript import Move
+from shared_scoring.text.formatting import move_name
+from shared_scoring.transcript.codec import printable
+from shared_scoring.transcript.facts import Facts, facts_of
+from shared_scoring.transcript.schema import Move
 from shared_scoring.verdict import Difference
-from shared_scoring.words import move_name
 
 _FIRST_ENGINE_RELEASE = "0.5.0"
 

@@ -14,12 +14,12 @@ from runner.runs.folder import RunsFolder, Slot
 from runner.runs.journal import read_journal
 from runner.runs.recorded_game import Played, RecordedGame, failure
 from runner.settings import PlaySettings
-from shared_scoring.codec import MalformedTranscript, decode_transcript
-from shared_scoring.hosted import EXPIRY_DAYS, DealBody, DealConfig
-from shared_scoring.referee.entries import Build, Moved
+from shared_scoring.protocol.hosted import EXPIRY_DAYS, DealBody, DealConfig
+from shared_scoring.referee.journal import Build, Moved
 from shared_scoring.referee.record import Ending, GameRecord
 from shared_scoring.referee.turn import Decision
-from shared_scoring.transcript import Model, Move, Transcript
+from shared_scoring.transcript.codec import MalformedTranscript, decode_transcript
+from shared_scoring.transcript.schema import Model, Move, Transcript
 from shared_scoring.verdict import Track
 
 RESIGNED = Ending("stuck")

@@ -8,7 +8,7 @@ import msgspec
 
 from runner.faults import RunnerFault
 from runner.privacy import Scrubber
-from shared_scoring.referee.entries import JOURNAL_FORMAT, Began, Decided, JournalEntry
+from shared_scoring.referee.journal import JOURNAL_FORMAT, Began, Decided, JournalEntry
 from shared_scoring.referee.record import GameRecord
 
 _DECODER = msgspec.json.Decoder(JournalEntry)

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from runner.runs.entries import LocalEntry
-from shared_scoring.names import row_name
-from shared_scoring.words import model_label
+from shared_scoring.leaderboard.names import row_name
+from shared_scoring.text.formatting import model_label
 
 # In the order in which they are tried, so that no model's name can capture another's id.
 _SPELLINGS: tuple[Callable[[LocalEntry], list[str]], ...] = (

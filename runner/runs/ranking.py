@@ -9,10 +9,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from runner.runs.transcript_files import UnreadableFile, read_fitted
-from shared_scoring.codec import printable
-from shared_scoring.codehash import load_releases
-from shared_scoring.ranking import Cell, EntryKey, Standing, by_entry, counts, in_order
-from shared_scoring.repeats import OPENING_BYTES, Trail, repeat_flag, trail_of
+from shared_scoring.leaderboard.duplicates import OPENING_BYTES, Trail, repeat_flag, trail_of
+from shared_scoring.leaderboard.ranking import Cell, EntryKey, Standing, by_entry, counts, in_order
+from shared_scoring.system.code_hash import load_releases
+from shared_scoring.transcript.codec import printable
 from shared_scoring.verdict import SCORED_OUTCOMES, Accepted, Refusal
 from shared_scoring.verify import verify
 

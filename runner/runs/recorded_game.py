@@ -20,11 +20,11 @@ from runner.runs.following import Lookout, variant_to_resume
 from runner.runs.journal import Journal, read_journal
 from runner.settings import PlaySettings
 from shared_scoring.referee.engine import EngineSeat
-from shared_scoring.referee.entries import JOURNAL_FORMAT, Began, Build
+from shared_scoring.referee.journal import JOURNAL_FORMAT, Began, Build
 from shared_scoring.referee.record import Ending, GameLimits, GameRecord
 from shared_scoring.referee.seat import Seat
-from shared_scoring.shortening import fitted, shortening_notice
-from shared_scoring.transcript import Config, Model, Move, Transcript
+from shared_scoring.transcript.schema import Config, Model, Move, Transcript
+from shared_scoring.transcript.truncation import fitted, shortening_notice
 from shared_scoring.version import ENGINE_VERSION
 
 

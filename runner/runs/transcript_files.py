@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from shared_scoring.codec import MAX_BODY_BYTES, MalformedTranscript, decode_transcript, parse_transcript
-from shared_scoring.compression import BadCompression, PastLimit, compression_of, decompress, other_archive
-from shared_scoring.shortening import fits, fitted
-from shared_scoring.transcript import Transcript
+from shared_scoring.transcript.codec import MAX_BODY_BYTES, MalformedTranscript, decode_transcript, parse_transcript
+from shared_scoring.transcript.compression import BadCompression, PastLimit, compression_of, decompress, other_archive
+from shared_scoring.transcript.schema import Transcript
+from shared_scoring.transcript.truncation import fits, fitted
 
 _MOST_TO_SHORTEN = 2**30  # 5,000 moves, each with 32,000 characters of reasoning that all need an escape
 

@@ -9,7 +9,7 @@ from runner.settings.extra_body import extra_body
 from runner.settings.presets import Preset, is_variable_name, presets_of
 from runner.settings.setting import Setting, SettingsError
 from runner.settings.sources import CONFIG_FILE, ENV_FILE, Sources
-from shared_scoring.transcript import LONGEST_ID, LONGEST_NAME
+from shared_scoring.transcript.schema import LONGEST_ID, LONGEST_NAME
 
 # A preset's keys, and the variables that say the same of the `.env` model.
 VARIABLES = {

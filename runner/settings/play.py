@@ -9,7 +9,7 @@ from platformdirs import user_data_path
 from runner.settings.setting import Setting
 from runner.settings.sources import Sources
 from shared_scoring.catalog.decks import DECKS, STAKES
-from shared_scoring.transcript import DEFAULT_TARGET_ANTE
+from shared_scoring.transcript.schema import DEFAULT_TARGET_ANTE
 
 DEFAULT_SEEDS = tuple(f"BENCH{number:02}" for number in range(1, 9))
 

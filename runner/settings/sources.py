@@ -8,7 +8,7 @@ from pathlib import Path
 from runner.settings.config_file import parse_config_file
 from runner.settings.env_file import parse_env_file
 from runner.settings.setting import Setting, SettingsError
-from shared_scoring.text_encoding import UnreadableText, decode_text
+from shared_scoring.text.encoding import UnreadableText, decode_text
 
 ENV_FILE = ".env"
 CONFIG_FILE = "balatro.config.json"

@@ -10,7 +10,7 @@ from runner.setup.parts import LOVELY, Part, manifest_of
 from runner.setup.places import Places
 from runner.setup.placing import alone, own_folders, remove_empty
 from runner.setup.record import InstalledPart, holdings, read_record, write_record
-from shared_scoring.words import counted
+from shared_scoring.text.formatting import counted
 
 _MOST_LISTED = 10
 

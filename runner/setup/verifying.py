@@ -13,12 +13,12 @@ from runner.settings import parse_seeds, play_settings
 from runner.setup.request import Request
 from runner.terminal.tables import track_title
 from runner.terminal.verdict_lines import difference_lines, rules_lines
-from shared_scoring.codec import printable
 from shared_scoring.referee.record import GameRecord
-from shared_scoring.transcript import Move
+from shared_scoring.text.formatting import counted
+from shared_scoring.transcript.codec import printable
+from shared_scoring.transcript.schema import Move
 from shared_scoring.verdict import Refusal, Track, Verdict
 from shared_scoring.verify import verify
-from shared_scoring.words import counted
 
 _BASELINE = "greedy"  # it shops and opens packs, where a locked profile shows
 

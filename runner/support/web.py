@@ -11,7 +11,7 @@ import httpx
 from runner.faults import RunnerFault
 from runner.support.addresses import is_same_board
 from runner.support.connections import client_for
-from shared_scoring.codec import printable
+from shared_scoring.transcript.codec import printable
 from shared_scoring.version import VERSION
 
 MOST_BYTES = 64 * 2**20

@@ -6,11 +6,10 @@ from rich.table import Table
 
 from runner.runs.entries import LocalEntry
 from runner.terminal.tables import add_row, plain_table, track_title
-from shared_scoring.codec import printable
-from shared_scoring.figures import figure, signed
-from shared_scoring.gap_words import finding_between
-from shared_scoring.ranking import Comparison, Standing, compare
-from shared_scoring.words import counted, model_label
+from shared_scoring.leaderboard.ranking import Comparison, Standing, compare
+from shared_scoring.text.comparison_text import finding_between
+from shared_scoring.text.formatting import counted, figure, model_label, signed
+from shared_scoring.transcript.codec import printable
 
 
 def entry_line(entry: LocalEntry) -> str:

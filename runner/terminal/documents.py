@@ -10,8 +10,8 @@ import msgspec
 from runner.runs.entries import LocalEntry, LocalRow, local_row
 from runner.terminal.escaping import latex_text, markdown_text
 from runner.terminal.tables import LEADERBOARD_COLUMNS, PrintedTable, track_tables
-from shared_scoring.csv_cells import plain_cell
-from shared_scoring.ranking import RANKED_SEEDS
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS
+from shared_scoring.text.formatting import plain_cell
 from shared_scoring.verdict import Track
 
 _PLAIN = [name for name in LocalRow.__struct_encode_fields__ if name not in ("interval", "rankRange", "seedMeans")]

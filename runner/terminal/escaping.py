@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from shared_scoring.codec import printable
+from shared_scoring.transcript.codec import printable
 
 # GitHub links an address even when it is escaped, but never inside code.
 _ADDRESS = re.compile(r"@|://|\w\.[^\W\d]")

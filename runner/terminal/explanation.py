@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import msgspec
 
 from shared_scoring.catalog.names import name_of
-from shared_scoring.codec import printable
 from shared_scoring.replay.search import played_hand
-from shared_scoring.transcript import Transcript
+from shared_scoring.text.formatting import counted, move_name
+from shared_scoring.transcript.codec import printable
+from shared_scoring.transcript.schema import Transcript
 from shared_scoring.verdict import Refusal, Verdict
-from shared_scoring.words import counted, move_name
 
 
 def explanation(transcript: Transcript, verdict: Verdict) -> Iterator[str]:

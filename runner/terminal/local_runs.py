@@ -10,7 +10,7 @@ from runner.runs.ranking import judge_with_names
 from runner.settings import runs_dir as configured_runs_dir
 from runner.terminal.options import plain_errors
 from runner.terminal.settings import load_and_warn
-from shared_scoring.codec import printable
+from shared_scoring.transcript.codec import printable
 
 all_runs_option = click.option(
     "--all", "all_runs", is_flag=True, help="Count runs that were not replayed, or that a flag holds back."

@@ -15,7 +15,7 @@ from runner.games.spec import GameMode
 from runner.settings import (
     SettingsError,
 )
-from shared_scoring.releases import ReleaseError
+from shared_scoring.system.releases import ReleaseError
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

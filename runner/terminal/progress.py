@@ -10,8 +10,8 @@ from rich.table import Column
 from runner.runs.folder import Slot
 from runner.runs.recorded_game import Played
 from shared_scoring.referee.record import GameRecord
-from shared_scoring.transcript import Move
-from shared_scoring.words import counted
+from shared_scoring.text.formatting import counted
+from shared_scoring.transcript.schema import Move
 
 
 class BenchProgress:

@@ -3,11 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from shared_scoring.catalog.cards import FRONTS, STONE_KEY
-from shared_scoring.figures import figure
 from shared_scoring.review.results import AnteMoney, Figure, LeftUnused, PlayReview, Review, ScoringStep
 from shared_scoring.review.words import BOUNDS, ILLEGAL_CAUSES, JUDGEMENTS, LOSS_CAUSES
-from shared_scoring.transcript import Card, Transcript
-from shared_scoring.words import counted, move_name
+from shared_scoring.text.formatting import counted, figure, move_name
+from shared_scoring.transcript.schema import Card, Transcript
 
 _SHORT_NAMES = {front: front[2].replace("T", "10") + front[0].lower() for front in FRONTS} | {STONE_KEY: "Stone"}
 

@@ -4,7 +4,7 @@ import click
 
 from runner.settings import Sources, load_sources
 from runner.settings.unknown_keys import unknown_keys
-from shared_scoring.codec import printable
+from shared_scoring.transcript.codec import printable
 
 
 def load_and_warn() -> Sources:

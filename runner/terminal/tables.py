@@ -13,11 +13,10 @@ from rich.text import Text
 
 from runner.runs.ranking import RowRuns, distinct_runs
 from runner.terminal.verdict_lines import dollars, served_lines
-from shared_scoring.figures import figure
-from shared_scoring.ranking import Standing
-from shared_scoring.served import MOST_NAMES
+from shared_scoring.leaderboard.ranking import Standing
+from shared_scoring.text.formatting import counted, figure, model_label
+from shared_scoring.transcript.provider_info import MOST_NAMES
 from shared_scoring.verdict import Accepted, Track
-from shared_scoring.words import counted, model_label
 
 LEADERBOARD_COLUMNS = ("Rank", "Model", "Mean", "95%", "Seeds", "Games", "Wins", "Cost")
 

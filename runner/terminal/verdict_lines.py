@@ -7,12 +7,11 @@ from pathlib import Path
 import msgspec
 
 from runner.board.replies import Receipt
-from shared_scoring.codec import printable
-from shared_scoring.figures import cost, figure
-from shared_scoring.served import MOST_NAMES, distinct_names, token_total
+from shared_scoring.text.formatting import cost, figure, move_name
+from shared_scoring.transcript.codec import printable
+from shared_scoring.transcript.provider_info import MOST_NAMES, distinct_names, token_total
 from shared_scoring.verdict import Accepted, Difference, Tally
 from shared_scoring.version import ENGINE_VERSION
-from shared_scoring.words import move_name
 
 
 def file_line(path: Path, status: str, detail: str) -> str:

@@ -16,9 +16,9 @@ from server.leaderboard.rows import Row
 from server.store import exports
 from server.store.records import StoredRun, View
 from server.store.runs import model_ids
-from shared_scoring.ranking import RANKED_SEEDS
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS
+from shared_scoring.text.formatting import move_name
 from shared_scoring.verdict import Track
-from shared_scoring.words import move_name
 
 _CSV = "text/csv"
 _MAX_NAME = 70

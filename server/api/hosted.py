@@ -14,11 +14,11 @@ from server.http.bodies import read_body
 from server.http.context import AnyRequest, board_of, site_url
 from server.http.submitter_key import submitter_of
 from server.support import retry
-from shared_scoring.codec import printable, readable_json
-from shared_scoring.hosted import MAX_MOVE_BYTES, DealBody, HostedPosition, MoveBody
-from shared_scoring.limits import broken_limit
-from shared_scoring.reply import Failure
-from shared_scoring.whole_numbers import as_played
+from shared_scoring.protocol.hosted import MAX_MOVE_BYTES, DealBody, HostedPosition, MoveBody
+from shared_scoring.protocol.replies import Failure
+from shared_scoring.transcript.codec import printable, readable_json
+from shared_scoring.transcript.limits import broken_limit
+from shared_scoring.transcript.schema import as_played
 
 _QUICK_BYTES = 2**15  # decoded in less time than it takes to hand them to a thread
 

@@ -22,8 +22,8 @@ from server.live.demo import demo_stream
 from server.live.ingest import MAX_BODY_BYTES, BadEvents, Ingested, read_events
 from server.store import events
 from server.support import retry
-from shared_scoring.codec import printable
-from shared_scoring.reply import KEY_HEADER
+from shared_scoring.protocol.replies import KEY_HEADER
+from shared_scoring.transcript.codec import printable
 
 MAX_GAMES_ASKED = 40
 

@@ -15,13 +15,13 @@ from server.api.replies import Entries, Games, GameWithMoves, Health, Leaderboar
 from server.http.query import MAX_GAMES, MAX_OFFSET, MAX_ROWS, MAX_TARGET_ANTE
 from server.leaderboard.rows import Leaderboard
 from server.live.ingest import MAX_EVENTS, Ingested
-from shared_scoring.codec import MAX_BODY_BYTES
-from shared_scoring.hosted import MAX_MOVE_BYTES, MAX_OPEN_GAMES, DealBody, HostedPosition, MoveBody
-from shared_scoring.live_events import DecisionEvent, ResultEvent, StateEvent
-from shared_scoring.ranking import MAIN_TRACK
-from shared_scoring.reply import KEY_HEADER, Deduped, Failure, Stored
+from shared_scoring.leaderboard.ranking import MAIN_TRACK
+from shared_scoring.protocol.hosted import MAX_MOVE_BYTES, MAX_OPEN_GAMES, DealBody, HostedPosition, MoveBody
+from shared_scoring.protocol.live_events import DecisionEvent, ResultEvent, StateEvent
+from shared_scoring.protocol.replies import KEY_HEADER, Deduped, Failure, Stored
 from shared_scoring.review import Review
-from shared_scoring.transcript import MAX_MOVES, Transcript
+from shared_scoring.transcript.codec import MAX_BODY_BYTES
+from shared_scoring.transcript.schema import MAX_MOVES, Transcript
 from shared_scoring.version import VERSION
 
 _EVENTS = (StateEvent, DecisionEvent, ResultEvent)

@@ -8,7 +8,7 @@ from server.http.context import AnyRequest, board_of, query_of
 from server.store.snapshots import catalogue
 from server.store.snapshots.catalogue import Snapshot
 from server.store.snapshots.streaming import zip_of
-from shared_scoring.codec import printable
+from shared_scoring.transcript.codec import printable
 
 ZIP = "application/zip"
 

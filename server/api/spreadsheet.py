@@ -4,7 +4,7 @@ import csv
 import io
 from collections.abc import Iterable
 
-from shared_scoring.csv_cells import plain_cell
+from shared_scoring.text.formatting import plain_cell
 
 # Without it, Excel reads UTF-8 as the local code page.
 BOM = "\ufeff"

@@ -15,10 +15,10 @@ from server.judging import dealt, quarantine
 from server.store import log, runs, submitters
 from server.store.runs import Arrival
 from server.store.submitters import ANONYMOUS_ID, Submitter
-from shared_scoring.codec import MalformedTranscript
-from shared_scoring.ranking import RANKED_SEEDS, counts
-from shared_scoring.repeats import repeat_flag
-from shared_scoring.reply import Deduped, Failure, Stored, refusal_reply, stored_reply
+from shared_scoring.leaderboard.duplicates import repeat_flag
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS, counts
+from shared_scoring.protocol.replies import Deduped, Failure, Stored, refusal_reply, stored_reply
+from shared_scoring.transcript.codec import MalformedTranscript
 from shared_scoring.verdict import SCORED_OUTCOMES, Flag, Refusal
 
 _HANDLE_TAKEN = Flag("handle_taken", None, "the handle belongs to another key, so the run is stored without it")

@@ -7,8 +7,8 @@ import click
 
 from server.commands.connecting import data_dir_option, database_for_command
 from server.commands.terminal import name, on_board, on_database, reason_option, safe, say
-from shared_scoring.names import model_key
-from shared_scoring.words import counted
+from shared_scoring.leaderboard.names import model_key
+from shared_scoring.text.formatting import counted
 
 if TYPE_CHECKING:
     from server.store.database import Database

@@ -10,10 +10,10 @@ from server.commands import terminal
 from server.commands.connecting import data_dir_option, database_for_command
 from server.settings import external_url
 from server.support.atomic_write import atomic_write
-from shared_scoring.codehash import code_hash, known_hashes_path, load_releases
-from shared_scoring.releases import Release, ReleaseError, add_release, format_releases, is_live, revoke_release
+from shared_scoring.system.code_hash import code_hash, known_hashes_path, load_releases
+from shared_scoring.system.releases import Release, ReleaseError, add_release, format_releases, is_live, revoke_release
+from shared_scoring.text.formatting import counted
 from shared_scoring.version import VERSION
-from shared_scoring.words import counted
 
 _file_option = click.option(
     "--file",

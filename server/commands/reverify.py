@@ -6,7 +6,7 @@ import click
 
 from server.commands import terminal
 from server.commands.connecting import data_dir_option
-from shared_scoring.words import counted
+from shared_scoring.text.formatting import counted
 
 
 @click.command()

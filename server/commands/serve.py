@@ -11,7 +11,7 @@ import click
 from server.commands.connecting import data_dir_option
 from server.errors import StartupError
 from server.settings import DEFAULT_MAX_STREAMS, MAX_WORKERS, read_settings
-from shared_scoring.codehash import load_releases
+from shared_scoring.system.code_hash import load_releases
 
 _STALLED_MS = 60_000
 

@@ -6,7 +6,7 @@ import click
 
 from server.commands.connecting import data_dir_option
 from server.commands.terminal import on_board, reason_option, say, table
-from shared_scoring.words import counted
+from shared_scoring.text.formatting import counted
 
 _REPORT_EVERY = 5_000  # runs
 

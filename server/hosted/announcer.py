@@ -15,7 +15,7 @@ from server.store import events
 from server.store.database import Database
 from server.store.events import NewEvent
 from server.support import retry
-from shared_scoring.live_events import LiveEvent, StateEvent
+from shared_scoring.protocol.live_events import LiveEvent, StateEvent
 
 PAUSE_SECONDS = 0.25
 

@@ -25,12 +25,12 @@ from server.store.database import Database
 from server.store.hosted import NewGame, Place, StoredGame
 from server.store.submitters import Submitter
 from shared_scoring.game import IllegalMove
-from shared_scoring.hosted import EXPIRY_DAYS, MAX_OPEN_GAMES, DealBody, HostedPosition, MoveBody
-from shared_scoring.live_events import decision_event, result_event, state_event
+from shared_scoring.protocol.hosted import EXPIRY_DAYS, MAX_OPEN_GAMES, DealBody, HostedPosition, MoveBody
+from shared_scoring.protocol.live_events import decision_event, result_event, state_event
 from shared_scoring.referee.engine import hosted_seat
-from shared_scoring.referee.entries import JOURNAL_FORMAT, Began, Build, Moved
+from shared_scoring.referee.journal import JOURNAL_FORMAT, Began, Build, Moved
 from shared_scoring.referee.record import Ending
-from shared_scoring.transcript import Config, State
+from shared_scoring.transcript.schema import Config, State
 from shared_scoring.verdict import Outcome
 from shared_scoring.version import ENGINE_VERSION
 

@@ -9,11 +9,11 @@ from server.hosted.sitting import MoveRow, unpacked
 from server.judging.intake import judge_dealt
 from server.store.records import Admitted
 from server.store.transcripts import unpack
-from shared_scoring.codec import parse_transcript
-from shared_scoring.referee.entries import Began
+from shared_scoring.referee.journal import Began
 from shared_scoring.referee.record import Ending, GameRecord
-from shared_scoring.shortening import fitted
-from shared_scoring.transcript import State
+from shared_scoring.transcript.codec import parse_transcript
+from shared_scoring.transcript.schema import State
+from shared_scoring.transcript.truncation import fitted
 
 
 class PastMove(NamedTuple):

@@ -2,8 +2,8 @@
 
 from msgspec import UNSET, UnsetType
 
-from shared_scoring.hosted import MAX_OPEN_GAMES
-from shared_scoring.reply import Failure
+from shared_scoring.protocol.hosted import MAX_OPEN_GAMES
+from shared_scoring.protocol.replies import Failure
 
 
 class NotGranted(Exception):

@@ -7,16 +7,16 @@ import msgspec
 
 from server.hosted.trimming import trimmed, weight
 from server.store.transcripts import unpack
-from shared_scoring.compression import compress
-from shared_scoring.facts import facts_of
 from shared_scoring.game import IllegalMove
-from shared_scoring.hosted import MoveBody
+from shared_scoring.protocol.hosted import MoveBody
 from shared_scoring.referee.engine import hosted_seat
-from shared_scoring.referee.entries import Began, Decided, Moved
 from shared_scoring.referee.faults import Fault
+from shared_scoring.referee.journal import Began, Decided, Moved
 from shared_scoring.referee.record import Ending, GameLimits, GameRecord
 from shared_scoring.replay.compare import differing_fields
-from shared_scoring.words import move_name
+from shared_scoring.text.formatting import move_name
+from shared_scoring.transcript.compression import compress
+from shared_scoring.transcript.facts import facts_of
 
 T = TypeVar("T")
 

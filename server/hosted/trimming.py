@@ -6,11 +6,11 @@ import msgspec
 from msgspec.structs import replace
 
 from shared_scoring.actions import ACTIONS, NOTES_LIMIT, BadAction, parse_act
-from shared_scoring.hosted import MoveBody
+from shared_scoring.protocol.hosted import MoveBody
 from shared_scoring.referee.turn import Decision
-from shared_scoring.served import reworded
-from shared_scoring.shortening import marked
-from shared_scoring.transcript import LONGEST_ID, ModelSettings
+from shared_scoring.transcript.provider_info import reworded
+from shared_scoring.transcript.schema import LONGEST_ID, ModelSettings
+from shared_scoring.transcript.truncation import marked
 
 # What one game's moves may weigh, besides their states. After that only the moves themselves are kept.
 GAME_ALLOWANCE = 24 * 2**20

@@ -7,7 +7,7 @@ from litestar.exceptions import ClientException, HTTPException, ServiceUnavailab
 
 from server.http.context import AnyRequest
 from server.support import retry
-from shared_scoring.compression import (
+from shared_scoring.transcript.compression import (
     COMPRESSIONS,
     BadCompression,
     Compression,
@@ -16,7 +16,7 @@ from shared_scoring.compression import (
     decompress,
     other_archive,
 )
-from shared_scoring.limits import MAX_BODY_BYTES
+from shared_scoring.transcript.limits import MAX_BODY_BYTES
 
 ACCEPT_ENCODING = {"Accept-Encoding": ", ".join(COMPRESSIONS)}
 

@@ -8,9 +8,9 @@ from urllib.parse import parse_qsl, urlencode
 from litestar.exceptions import ClientException
 
 from server.store.records import View
-from shared_scoring.codec import printable
-from shared_scoring.ranking import MAIN_TRACK
-from shared_scoring.transcript import GameKind
+from shared_scoring.leaderboard.ranking import MAIN_TRACK
+from shared_scoring.transcript.codec import printable
+from shared_scoring.transcript.schema import GameKind
 from shared_scoring.verdict import Track
 
 MAX_GAMES = 1_000

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from litestar.exceptions import NotAuthorizedException
 
 from server.store.submitters import Submitter
-from shared_scoring.reply import KEY_HEADER, KEY_PATTERN
+from shared_scoring.protocol.replies import KEY_HEADER, KEY_PATTERN
 
 
 def submitter_of(headers: Mapping[str, str]) -> Submitter:

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from server.judging.redaction import redact
 from server.store.records import Admitted, StoredRun
 from server.store.transcripts import pack
-from shared_scoring.codec import decode_transcript, parse_transcript, printable
-from shared_scoring.limits import believable
-from shared_scoring.names import model_key, row_name
-from shared_scoring.releases import Release
-from shared_scoring.repeats import trail_of
-from shared_scoring.runhash import ID_DIGITS, model_label
-from shared_scoring.served import distinct_names
-from shared_scoring.transcript import Transcript
+from shared_scoring.leaderboard.duplicates import trail_of
+from shared_scoring.leaderboard.names import model_key, row_name
+from shared_scoring.system.releases import Release
+from shared_scoring.transcript.codec import decode_transcript, parse_transcript, printable
+from shared_scoring.transcript.limits import believable
+from shared_scoring.transcript.provider_info import distinct_names
+from shared_scoring.transcript.run_hash import ID_DIGITS, model_label
+from shared_scoring.transcript.schema import Transcript
 from shared_scoring.verdict import Accepted, Difference, Flag, Refusal
 from shared_scoring.verify import dealers_verdict, verify
 

@@ -14,8 +14,8 @@ from server.store import quarantine
 from server.store.database import Database
 from server.store.submitters import ANONYMOUS_ID, Submitter
 from server.store.transcripts import unpack
-from shared_scoring.codec import printable, readable_json
-from shared_scoring.compression import compress
+from shared_scoring.transcript.codec import printable, readable_json
+from shared_scoring.transcript.compression import compress
 
 SWEEP_SECONDS = 300.0
 

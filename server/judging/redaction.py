@@ -11,8 +11,8 @@ import socket
 from collections.abc import Callable
 from functools import cache, lru_cache
 
-from shared_scoring.codec import readable_json
-from shared_scoring.private_text import ANY_HOME, BEARER, HIDDEN, KEY_SHAPED, LOCAL, PRIVATE_ENDINGS, is_private_host
+from shared_scoring.text.secrets import ANY_HOME, BEARER, HIDDEN, KEY_SHAPED, LOCAL, PRIVATE_ENDINGS, is_private_host
+from shared_scoring.transcript.codec import readable_json
 
 _CUT = "\N{HORIZONTAL ELLIPSIS}"
 _CACHED = 300

@@ -8,7 +8,7 @@ from server.judging.quarantine import fault_of, why_of
 from server.store import log, quarantine, runs, transcripts
 from server.store.database import Database
 from server.store.submitters import Submitter
-from shared_scoring.codec import MalformedTranscript
+from shared_scoring.transcript.codec import MalformedTranscript
 from shared_scoring.verdict import Refusal
 
 

@@ -15,10 +15,10 @@ from server.store import copies, hosted, log, reviews, transcripts
 from server.store import reverification as store
 from server.store.database import Database
 from server.store.reverification import Holder, Pass, Values
-from shared_scoring.codec import MalformedTranscript
+from shared_scoring.text.formatting import counted
+from shared_scoring.transcript.codec import MalformedTranscript
 from shared_scoring.verdict import Refusal
 from shared_scoring.version import VERIFIER_VERSION
-from shared_scoring.words import counted
 
 BATCH = 32
 

@@ -18,7 +18,7 @@ from server.store.models import Scope
 from server.store.records import View
 from server.store.shares import PoolShare
 from server.store.track_sizes import TrackSizes
-from shared_scoring.ranking import MAIN_TRACK
+from shared_scoring.leaderboard.ranking import MAIN_TRACK
 
 _VIEWS_KEPT = 64
 _ALWAYS_KEPT = (MAIN_TRACK, replace(MAIN_TRACK, game="hosted"))  # under every filter, which makes 32 views at most

@@ -11,8 +11,17 @@ from msgspec import Raw, Struct, json
 from msgspec.structs import asdict, replace
 
 from server.store.records import Totals
-from shared_scoring.figures import rounded
-from shared_scoring.ranking import RANKED_SEEDS, TRUSTED, EntryKey, RowKey, Standing, Status, by_entry, in_order
+from shared_scoring.leaderboard.ranking import (
+    RANKED_SEEDS,
+    TRUSTED,
+    EntryKey,
+    RowKey,
+    Standing,
+    Status,
+    by_entry,
+    in_order,
+)
+from shared_scoring.text.formatting import rounded
 from shared_scoring.verdict import Track
 
 MOST_ENTRIES = 25  # of one row, in `Leaderboard.entries`

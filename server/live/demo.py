@@ -12,13 +12,13 @@ from msgspec.structs import replace
 
 from server.live.demo_player import choices
 from server.live.feed import OPENING, happens
-from shared_scoring import live_events
 from shared_scoring.game import Game
-from shared_scoring.live_events import DecisionEvent, LiveEvent, ResultEvent, StateEvent
+from shared_scoring.protocol import live_events
+from shared_scoring.protocol.live_events import DecisionEvent, LiveEvent, ResultEvent, StateEvent
 from shared_scoring.referee.engine import engine_seat
-from shared_scoring.referee.entries import Began, Build, Decided, Moved
+from shared_scoring.referee.journal import Began, Build, Decided, Moved
 from shared_scoring.referee.record import GameLimits, GameRecord
-from shared_scoring.transcript import Config, Model
+from shared_scoring.transcript.schema import Config, Model
 
 # On these the player gets a fair way.
 SEEDS = ("DEMO6", "DEMO8", "DEMO35", "DEMO59", "DEMO65")

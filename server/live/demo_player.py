@@ -8,7 +8,7 @@ from shared_scoring.game.poker import identify
 from shared_scoring.game.position import Position
 from shared_scoring.phases import HAND, PACK, ROUND_EVAL, SHOP
 from shared_scoring.referee.turn import Decision
-from shared_scoring.transcript import State
+from shared_scoring.transcript.schema import State
 
 Choices = Iterator[Decision]
 

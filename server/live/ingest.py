@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from server.judging.redaction import redact, redact_field
 from server.store.events import NewEvent
-from shared_scoring.codec import printable
-from shared_scoring.limits import broken_limit
-from shared_scoring.live_events import LiveEvent
+from shared_scoring.protocol.live_events import LiveEvent
+from shared_scoring.transcript.codec import printable
+from shared_scoring.transcript.limits import broken_limit
 
 MAX_BODY_BYTES = 16 * 2**20
 MAX_EVENT_BYTES = 256 * 2**10

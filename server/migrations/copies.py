@@ -1,7 +1,7 @@
 """The step of migration 8: stored long games get their trails, and which run repeats which is settled again."""
 
 from server.migrations.stored_runs import Connection, derived
-from shared_scoring.repeats import trail_of
+from shared_scoring.leaderboard.duplicates import trail_of
 
 _SET_TRAILS = """
     UPDATE runs SET trail = new.trail, stem = new.stem, cut_short = new.cut_short AND outcome = 'stuck'

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from server.migrations.stored_runs import Connection, derived
-from shared_scoring.names import model_key, row_name
-from shared_scoring.setups import setup_of
+from shared_scoring.leaderboard.names import model_key, row_name
+from shared_scoring.leaderboard.setups import setup_of
 
 _SET_SETUPS = """
     UPDATE runs SET setup = new.setup, setup_label = new.label

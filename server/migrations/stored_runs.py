@@ -5,9 +5,9 @@ from typing import TypeAlias, TypeVar
 
 import asyncpg
 
-from shared_scoring.codec import MalformedTranscript, decode_transcript
-from shared_scoring.compression import BadCompression, decompress
-from shared_scoring.transcript import Transcript
+from shared_scoring.transcript.codec import MalformedTranscript, decode_transcript
+from shared_scoring.transcript.compression import BadCompression, decompress
+from shared_scoring.transcript.schema import Transcript
 
 Connection: TypeAlias = "asyncpg.Connection[asyncpg.Record]"
 Derived = TypeVar("Derived")

@@ -16,9 +16,9 @@ from server.store.database import Database
 from server.store.snapshots import files, writing
 from server.store.snapshots.catalogue import Snapshot
 from server.store.snapshots.writing import ShownRun
-from shared_scoring.codec import MalformedTranscript, parse_transcript
-from shared_scoring.releases import Release
-from shared_scoring.snapshot import NAME, SnapshotManifest, SnapshotRun, SnapshotVerdict, transcript_path
+from shared_scoring.leaderboard.snapshot import NAME, SnapshotManifest, SnapshotRun, SnapshotVerdict, transcript_path
+from shared_scoring.system.releases import Release
+from shared_scoring.transcript.codec import MalformedTranscript, parse_transcript
 from shared_scoring.verdict import Refusal
 from shared_scoring.verify import verify
 from shared_scoring.version import ENGINE_VERSION, VERIFIER_VERSION, VERSION

@@ -9,7 +9,7 @@ from msgspec import Struct
 from server.judging.redaction import redact_json
 from server.publishing.timeline import Timeline, landmarks_of
 from server.store.transcripts import pack, unpack
-from shared_scoring.codec import parse_transcript
+from shared_scoring.transcript.codec import parse_transcript
 from shared_scoring.version import VERSION
 
 # Each release redacts anew. Raise the number when redaction or this layout changes between releases.

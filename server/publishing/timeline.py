@@ -8,9 +8,9 @@ from msgspec.structs import replace
 
 from shared_scoring.actions import Act
 from shared_scoring.checks.unsettled import is_unsettled
-from shared_scoring.facts import facts_of
 from shared_scoring.phases import BLIND_SELECT, GAME_OVER, HAND, ROUND_EVAL, SHOP, TRANSIENT
-from shared_scoring.transcript import Move, State, Transcript
+from shared_scoring.transcript.facts import facts_of
+from shared_scoring.transcript.schema import Move, State, Transcript
 from shared_scoring.verdict import Outcome
 
 Result = Literal["beaten", "lost", "unfinished"]

@@ -8,8 +8,8 @@ import msgspec
 from server.reviewing.summary import summary_of
 from server.store.reviews import Settled
 from server.store.transcripts import pack, unpack
-from shared_scoring.codec import parse_transcript
 from shared_scoring.review import NotReviewed, review
+from shared_scoring.transcript.codec import parse_transcript
 
 
 class Made(NamedTuple):

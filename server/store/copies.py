@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from server.store.database import Database
-from shared_scoring.repeats import Trail
+from shared_scoring.leaderboard.duplicates import Trail
 
 TRAIL_COLUMNS = ("trail", "stem", "cut_short")
 

@@ -9,7 +9,7 @@ from server.store.database import Database
 from server.store.records import StoredRun, View
 from server.store.runs import COLUMNS, read_run
 from server.store.totals import IN_VIEW, parameters
-from shared_scoring.ranking import RANKED_SEEDS, TRUSTED, EntryKey
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS, TRUSTED, EntryKey
 from shared_scoring.verdict import Track
 
 # The runs behind one entry, and which of them count. Every figure below starts here; its own parameters begin at $15.

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from shared_scoring.ranking import Cell
-from shared_scoring.repeats import Trail
-from shared_scoring.transcript import GameKind
+from shared_scoring.leaderboard.duplicates import Trail
+from shared_scoring.leaderboard.ranking import Cell
+from shared_scoring.transcript.schema import GameKind
 from shared_scoring.verdict import Accepted, Difference, Evidence, Flag, Outcome, RulesMet, Track
 
 

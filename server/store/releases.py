@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from server.store import log
 from server.store.database import Database
-from shared_scoring.releases import Release
+from shared_scoring.system.releases import Release
 
 # `OFFSET 0` has the rule worked out once a build, and not once a run.
 _RETAG = """

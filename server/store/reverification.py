@@ -9,7 +9,7 @@ from server.store.copies import TRAIL_COLUMNS, trail_columns
 from server.store.database import Database
 from server.store.records import StoredRun
 from server.store.runs import columns_of
-from shared_scoring.repeats import Trail
+from shared_scoring.leaderboard.duplicates import Trail
 
 _LOCK = int.from_bytes(b"reverify")
 

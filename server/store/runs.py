@@ -9,8 +9,8 @@ from server.store.copies import trail_columns
 from server.store.database import Database
 from server.store.records import Admitted, StoredRun
 from server.store.submitters import Submitter, folded_handle
-from shared_scoring.names import row_name
-from shared_scoring.repeats import repeat_flag
+from shared_scoring.leaderboard.duplicates import repeat_flag
+from shared_scoring.leaderboard.names import row_name
 from shared_scoring.verdict import Difference, Flag, RulesMet
 
 COLUMNS = ", ".join(StoredRun.__struct_fields__)

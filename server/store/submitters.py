@@ -4,7 +4,7 @@ import hashlib
 from typing import NamedTuple
 
 from server.store.database import Database
-from shared_scoring.names import folded
+from shared_scoring.leaderboard.names import folded
 
 ANONYMOUS_ID = 0
 

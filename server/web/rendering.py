@@ -12,8 +12,8 @@ from litestar import MediaType, Response
 from server.web import links
 from server.web.assets import asset_url
 from server.web.wording.tracks import short_seed, track_name
-from shared_scoring import figures
-from shared_scoring.ranking import MAIN_TRACK, RANKED_GAMES, RANKED_SEEDS
+from shared_scoring.leaderboard.ranking import MAIN_TRACK, RANKED_GAMES, RANKED_SEEDS
+from shared_scoring.text import formatting
 from shared_scoring.version import VERSION
 
 POLICY = (
@@ -25,11 +25,11 @@ _UNKNOWN = "\N{EN DASH}"
 
 
 def figure(value: float | None, digits: int = 1) -> str:
-    return _UNKNOWN if value is None else figures.figure(value, digits)
+    return _UNKNOWN if value is None else formatting.figure(value, digits)
 
 
 def dollars(value: float | None) -> str:
-    return _UNKNOWN if value is None else figures.cost(value)
+    return _UNKNOWN if value is None else formatting.cost(value)
 
 
 def day(ms: float) -> str:

@@ -19,8 +19,8 @@ from shared_scoring.catalog.decks import DECKS, STAKES
 from shared_scoring.catalog.vouchers import VOUCHERS
 from shared_scoring.checks.findings import Impossible
 from shared_scoring.checks.step import Step
-from shared_scoring.facts import BlindFacts, show
 from shared_scoring.phases import HAND, ROUND_EVAL, WITH_BLIND
+from shared_scoring.transcript.facts import BlindFacts, show
 
 
 def next_statuses(step: Step) -> tuple[int, tuple[str, ...]]:

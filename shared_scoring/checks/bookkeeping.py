@@ -10,8 +10,8 @@ from shared_scoring.checks.blinds import likely_blind, next_statuses
 from shared_scoring.checks.hand import ALTER_THE_DECK
 from shared_scoring.checks.shop import shelves_after_purchase
 from shared_scoring.checks.step import IDLE, UNSEEN, Ledger, Step, newly_shown
-from shared_scoring.facts import FACE_DOWN, PLAYING_CARD_KEYS, CardFacts
 from shared_scoring.phases import HAND, PACK, ROUND_EVAL, SHOP
+from shared_scoring.transcript.facts import FACE_DOWN, PLAYING_CARD_KEYS, CardFacts
 
 _MIXED_DECKS = ("ABANDONED", "CHECKERED", "ERRATIC")
 _ALTER_CARDS_UNAIMED = ("c_familiar", "c_grim", "c_incantation", "c_sigil", "c_ouija", "c_immolate", "c_ectoplasm")

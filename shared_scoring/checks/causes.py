@@ -6,8 +6,8 @@ from typing import NamedTuple
 from shared_scoring.catalog.consumables import CONSUMABLES, PLANET, SPECTRAL, TAROT
 from shared_scoring.catalog.jokers import COMMON, JOKERS, LEGENDARY, RARE, UNCOMMON
 from shared_scoring.checks.step import Step
-from shared_scoring.facts import FACE_DOWN, CardFacts
 from shared_scoring.phases import PACK
+from shared_scoring.transcript.facts import FACE_DOWN, CardFacts
 
 _ANY_NUMBER = 1_000
 

@@ -10,8 +10,8 @@ from shared_scoring.catalog.consumables import TEMPERANCE_LIMIT
 from shared_scoring.checks import causes, income, rounds
 from shared_scoring.checks.findings import Code, Impossible
 from shared_scoring.checks.step import Step, newly_shown
-from shared_scoring.facts import FACE_DOWN, CardFacts, Cards, Facts
 from shared_scoring.phases import HAND, ROUND_EVAL
+from shared_scoring.transcript.facts import FACE_DOWN, CardFacts, Cards, Facts
 
 _USES = ("use_consumable", "pack_pick")
 _LARGEST_HAND = 52

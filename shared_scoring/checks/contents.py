@@ -12,8 +12,18 @@ from shared_scoring.catalog.packs import PACKS
 from shared_scoring.catalog.tags import TAGS
 from shared_scoring.catalog.vouchers import VOUCHERS
 from shared_scoring.checks.findings import Impossible
-from shared_scoring.facts import AREAS, PLAYING_CARD_KEYS, SHOWN_AS, BlindFacts, CardFacts, Facts, Level, names_in, show
 from shared_scoring.phases import RESTING, TRANSIENT
+from shared_scoring.transcript.facts import (
+    AREAS,
+    PLAYING_CARD_KEYS,
+    SHOWN_AS,
+    BlindFacts,
+    CardFacts,
+    Facts,
+    Level,
+    names_in,
+    show,
+)
 
 _MERCHANDISE = frozenset({*PLAYING_CARD_KEYS, *JOKERS, *CONSUMABLES})
 _BELONGS = {

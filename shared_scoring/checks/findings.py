@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from shared_scoring.codec import printable
+from shared_scoring.transcript.codec import printable
 
 Code = Literal[
     "header_mismatch",

@@ -11,10 +11,10 @@ from shared_scoring.checks.findings import Impossible
 from shared_scoring.checks.opening import check_opening
 from shared_scoring.checks.step import IDLE, Ledger, Step
 from shared_scoring.checks.unsettled import Pending
-from shared_scoring.difference_words import Cause
-from shared_scoring.facts import Facts
 from shared_scoring.phases import BLIND_SELECT, GAME_OVER
-from shared_scoring.transcript import Move, Transcript
+from shared_scoring.text.differences import Cause
+from shared_scoring.transcript.facts import Facts
+from shared_scoring.transcript.schema import Move, Transcript
 from shared_scoring.verdict import Flag, Refusal
 
 _STEP_CHECKS = (

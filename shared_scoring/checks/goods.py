@@ -10,7 +10,7 @@ from shared_scoring.checks import causes
 from shared_scoring.checks.causes import Cause
 from shared_scoring.checks.findings import Code, Impossible, between
 from shared_scoring.checks.step import IDLE, Step, newly_shown
-from shared_scoring.facts import FACE_DOWN, CardFacts, Cards, show
+from shared_scoring.transcript.facts import FACE_DOWN, CardFacts, Cards, show
 
 _MOVES_GOODS = frozenset({"shop_buy", "shop_sell", "use_consumable", "pack_pick"})
 

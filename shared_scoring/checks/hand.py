@@ -6,8 +6,8 @@ from shared_scoring.catalog.cards import MAX_SELECTED
 from shared_scoring.catalog.tags import JUGGLE_HAND_SIZE
 from shared_scoring.checks.findings import Impossible
 from shared_scoring.checks.step import Step
-from shared_scoring.facts import FACE_DOWN, CardFacts, show
 from shared_scoring.phases import GAME_OVER, HAND, PACK
+from shared_scoring.transcript.facts import FACE_DOWN, CardFacts, show
 
 # The most that a joker adds to the hand size.
 _WIDENS = {"j_juggler": 1, "j_troubadour": 2, "j_turtle_bean": 5}

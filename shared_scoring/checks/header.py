@@ -2,7 +2,7 @@
 
 from shared_scoring.catalog.decks import DECKS, STAKES
 from shared_scoring.checks.findings import Impossible
-from shared_scoring.transcript import Config, Move, RunRecord, State, Transcript
+from shared_scoring.transcript.schema import Config, Move, RunRecord, State, Transcript
 
 # Far above any real figure, and low enough that sums over a whole board stay finite.
 _LARGEST_USAGE = 1e15

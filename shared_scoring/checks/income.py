@@ -7,7 +7,7 @@ from shared_scoring.catalog.decks import DECKS, INTEREST_STEP, STAKES
 from shared_scoring.catalog.prices import RENT
 from shared_scoring.catalog.tags import INVESTMENT_DOLLARS
 from shared_scoring.checks.step import COPIERS, Step
-from shared_scoring.facts import FACE_DOWN, CardFacts
+from shared_scoring.transcript.facts import FACE_DOWN, CardFacts
 
 Range = tuple[int, int]
 

@@ -5,7 +5,7 @@ from shared_scoring.catalog.prices import CREDIT, EDITION_COSTS, list_price, sel
 from shared_scoring.checks import income
 from shared_scoring.checks.findings import Impossible, between
 from shared_scoring.checks.step import Step
-from shared_scoring.facts import FACE_DOWN, CardFacts
+from shared_scoring.transcript.facts import FACE_DOWN, CardFacts
 
 _NEED_COST_NOTHING = ("play_hand", "discard", "select_blind", "next_round")
 

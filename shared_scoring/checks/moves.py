@@ -7,8 +7,8 @@ from shared_scoring.catalog.blinds import BOSS_STAGE, CURRENT
 from shared_scoring.catalog.cards import MAX_SELECTED
 from shared_scoring.checks.findings import Impossible, between
 from shared_scoring.checks.step import IDLE, Ledger, Step
-from shared_scoring.facts import Facts
 from shared_scoring.phases import BLIND_SELECT, GAME_OVER, HAND, PACK, ROUND_EVAL, SHOP
+from shared_scoring.transcript.facts import Facts
 
 # Where each move leads. One that is not listed leaves the phase as it was.
 LEADS_TO = {

@@ -3,8 +3,8 @@
 from shared_scoring.catalog.decks import DECKS, limits
 from shared_scoring.checks.findings import Impossible
 from shared_scoring.checks.step import Step
-from shared_scoring.facts import show
 from shared_scoring.phases import BLIND_SELECT
+from shared_scoring.transcript.facts import show
 
 
 def check_opening(step: Step) -> None:

@@ -6,8 +6,8 @@ from shared_scoring.catalog.packs import PACKS
 from shared_scoring.catalog.prices import FREE_TO_ASTRONOMER, RENTAL_PRICE, list_price
 from shared_scoring.checks.findings import Impossible, between
 from shared_scoring.checks.step import Step
-from shared_scoring.facts import CardFacts, Cards, Facts, show
 from shared_scoring.phases import PACK, SHOP
+from shared_scoring.transcript.facts import CardFacts, Cards, Facts, show
 
 _PACKS_ON_SALE = 2
 

@@ -7,8 +7,8 @@ from shared_scoring.checks import causes, unsettled
 from shared_scoring.checks.hand import CHANGE_HAND_SIZE
 from shared_scoring.checks.step import Ledger
 from shared_scoring.checks.unsettled import Pending
-from shared_scoring.facts import Facts
 from shared_scoring.phases import BLIND_SELECT, HAND, PACK
+from shared_scoring.transcript.facts import Facts
 
 # What a move seems to break when its indices point at cards that had not been shown.
 SYMPTOMS = ("bad_index", "hand_changed", "duplicate_card", "money_changed")

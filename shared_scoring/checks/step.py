@@ -10,8 +10,8 @@ from shared_scoring.catalog.cards import FACE_DOWN_KEY
 from shared_scoring.catalog.consumables import CONSUMABLES, ConsumableKind
 from shared_scoring.catalog.decks import Allowances, limits
 from shared_scoring.checks.findings import Impossible
-from shared_scoring.facts import FACE_DOWN, CardFacts, Cards, Facts
 from shared_scoring.phases import GAME_OVER, HAND, ROUND_EVAL
+from shared_scoring.transcript.facts import FACE_DOWN, CardFacts, Cards, Facts
 
 # A move that was refused, or that only looked. The effects of earlier moves can still land during it.
 IDLE = Act("idle")

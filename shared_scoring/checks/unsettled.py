@@ -18,8 +18,8 @@ from shared_scoring.checks.findings import Impossible, between
 from shared_scoring.checks.hand import ALTER_THE_DECK
 from shared_scoring.checks.moves import CAN_END_ROUND, LEADS_TO, check_move, check_move_phase
 from shared_scoring.checks.step import UNSEEN, UNSEEN_SALE, Ledger, Step, newly_shown
-from shared_scoring.facts import Facts
 from shared_scoring.phases import BLIND_SELECT, GAME_OVER, HAND, PACK, ROUND_EVAL, SHOP, TRANSIENT
+from shared_scoring.transcript.facts import Facts
 
 _NAME_NO_CARD = (*LEADS_TO, "skip_blind", "shop_reroll")
 _MAY_ALTER_THE_DECK = ("shop_buy", "pack_pick", "use_consumable")

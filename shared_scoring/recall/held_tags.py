@@ -2,7 +2,7 @@
 
 from shared_scoring.catalog.tags import TAGS
 from shared_scoring.recall.seen import SeenMove, acts_as
-from shared_scoring.transcript import Card
+from shared_scoring.transcript.schema import Card
 
 DOUBLE, INVESTMENT = "Double Tag", "Investment Tag"
 

@@ -7,7 +7,7 @@ from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.catalog.hands import HANDS
 from shared_scoring.catalog.jokers import COMMON, JOKERS, LEGENDARY, RARE, UNCOMMON
 from shared_scoring.catalog.prices import CREDIT
-from shared_scoring.transcript import Card, State
+from shared_scoring.transcript.schema import Card, State
 
 
 class PlanetGain(Struct, frozen=True):

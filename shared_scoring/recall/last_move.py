@@ -9,7 +9,7 @@ from shared_scoring.catalog.hands import HANDS
 from shared_scoring.catalog.names import name_of
 from shared_scoring.recall.seen import SeenMove, without
 from shared_scoring.recall.unseen import deck_change, spelled
-from shared_scoring.transcript import Card, PokerHand, State
+from shared_scoring.transcript.schema import Card, PokerHand, State
 
 
 class LastMove(Struct, frozen=True, kw_only=True, omit_defaults=True):

@@ -11,7 +11,7 @@ from shared_scoring.recall.last_move import LastMove, last_move_of
 from shared_scoring.recall.payout import Payout, payout_of
 from shared_scoring.recall.seen import SeenMove
 from shared_scoring.recall.unseen import Unseen, unseen_after
-from shared_scoring.transcript import Move, State
+from shared_scoring.transcript.schema import Move, State
 
 
 class Memory(Struct, frozen=True, kw_only=True, omit_defaults=True):

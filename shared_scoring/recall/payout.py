@@ -11,7 +11,7 @@ from shared_scoring.catalog.tags import INVESTMENT_DOLLARS
 from shared_scoring.catalog.vouchers import VOUCHERS
 from shared_scoring.recall.held_tags import INVESTMENT
 from shared_scoring.recall.seen import SeenMove
-from shared_scoring.transcript import Card
+from shared_scoring.transcript.schema import Card
 
 # These jokers' texts say what they pay now: in the first sum of money, or in the last.
 _SUM_IN_TEXT = {"j_rocket": 0, "j_cloud_9": -1, "j_satellite": -1}

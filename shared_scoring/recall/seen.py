@@ -6,7 +6,7 @@ from typing import NamedTuple
 from shared_scoring.actions import Act
 from shared_scoring.catalog.cards import FACE_DOWN_KEY
 from shared_scoring.phases import HAND, ROUND_EVAL
-from shared_scoring.transcript import Card, State
+from shared_scoring.transcript.schema import Card, State
 
 
 class SeenMove(NamedTuple):

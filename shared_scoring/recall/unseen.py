@@ -8,7 +8,7 @@ from shared_scoring.catalog.cards import STONE_KEY
 from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.phases import HAND
 from shared_scoring.recall.seen import SeenMove, acts_as, without
-from shared_scoring.transcript import Card, State
+from shared_scoring.transcript.schema import Card, State
 
 _HOOKED = 2
 _IMMOLATED = 5

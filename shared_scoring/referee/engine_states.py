@@ -19,7 +19,7 @@ from shared_scoring.game.cards import Booster, Item, PlayingCard
 from shared_scoring.game.position import Position
 from shared_scoring.game.texts import current_values
 from shared_scoring.phases import PACK, SHOP
-from shared_scoring.transcript import Blinds, Card, Chips, Pack, PokerHand, Shop, State
+from shared_scoring.transcript.schema import Blinds, Card, Chips, Pack, PokerHand, Shop, State
 
 T = TypeVar("T")
 _Kept = dict[Hashable, Card]

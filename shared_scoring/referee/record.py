@@ -9,14 +9,14 @@ from typing import NamedTuple, Self
 from msgspec.structs import astuple, replace
 
 from shared_scoring import score
-from shared_scoring.facts import facts_of
-from shared_scoring.outcome import STUCK_ILLEGAL, STUCK_UNCHANGED
 from shared_scoring.phases import GAME_OVER
 from shared_scoring.recall.memory import AT_START, Memory, remember
-from shared_scoring.referee.entries import OTHER_SETUP, REFUSED_PARAMETERS, Began, Decided, JournalEntry, Moved, Resumed
 from shared_scoring.referee.faults import Fault
+from shared_scoring.referee.journal import OTHER_SETUP, REFUSED_PARAMETERS, Began, Decided, JournalEntry, Moved, Resumed
 from shared_scoring.referee.turn import Turn
-from shared_scoring.transcript import (
+from shared_scoring.score import STUCK_ILLEGAL, STUCK_UNCHANGED
+from shared_scoring.transcript.facts import facts_of
+from shared_scoring.transcript.schema import (
     DEFAULT_TARGET_ANTE,
     MAX_MOVES,
     Abandonment,

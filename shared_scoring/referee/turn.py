@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from shared_scoring.recall.in_view import PLANETS, RARITIES, PlanetGain, available_actions, things_in
 from shared_scoring.recall.memory import Memory
-from shared_scoring.transcript import Served, State
+from shared_scoring.transcript.schema import Served, State
 
 
 class Turn(Struct, frozen=True, kw_only=True):

@@ -7,12 +7,12 @@ from msgspec.structs import replace
 from shared_scoring.catalog.blinds import BOSS_STAGE, STAGES
 from shared_scoring.catalog.unlocks import LOCKABLE, LOCKABLE_TAGS
 from shared_scoring.checks.contents import shows_a_mod
-from shared_scoring.difference_words import OPENING, Cause
-from shared_scoring.facts import BlindFacts, Facts, names_in
 from shared_scoring.phases import BLIND_SELECT, PACK
 from shared_scoring.replay.compare import differing_fields
-from shared_scoring.replay.follow import Follower
 from shared_scoring.replay.projection import run_facts
+from shared_scoring.replay.replayer import Follower
+from shared_scoring.text.differences import OPENING, Cause
+from shared_scoring.transcript.facts import BlindFacts, Facts, names_in
 from shared_scoring.verdict import Difference
 
 

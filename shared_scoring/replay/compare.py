@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from shared_scoring.catalog.cards import STONE_KEY
 from shared_scoring.catalog.hands import HANDS
-from shared_scoring.facts import AREAS, BlindFacts, CardFacts, Facts, show
+from shared_scoring.transcript.facts import AREAS, BlindFacts, CardFacts, Facts, show
 
 FIELDS: tuple[str, ...] = Facts.__struct_fields__
 _ON_OFFER = ("shop_cards", "pack")

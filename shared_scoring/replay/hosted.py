@@ -8,14 +8,14 @@ from collections.abc import Sequence
 
 from shared_scoring.checks import header
 from shared_scoring.checks.findings import Impossible
-from shared_scoring.facts import Facts, facts_of
 from shared_scoring.game.rng import KEYED_SEED
 from shared_scoring.phases import GAME_OVER
 from shared_scoring.referee.engine import hosted_seat
 from shared_scoring.referee.faults import ModelFault
 from shared_scoring.referee.seat import Seat
 from shared_scoring.replay.compare import first_mismatch
-from shared_scoring.transcript import Config, Move, State, Transcript
+from shared_scoring.transcript.facts import Facts, facts_of
+from shared_scoring.transcript.schema import Config, Move, State, Transcript
 from shared_scoring.verdict import Refusal
 from shared_scoring.version import ENGINE_VERSION
 

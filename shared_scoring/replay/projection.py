@@ -9,7 +9,11 @@ from shared_scoring.catalog.blinds import BLINDS, STAGES, blind_target
 from shared_scoring.catalog.cards import FRONTS
 from shared_scoring.catalog.hands import HANDS
 from shared_scoring.catalog.prices import Pricing
-from shared_scoring.facts import (
+from shared_scoring.game.cards import PlayingCard
+from shared_scoring.game.position import Position
+from shared_scoring.game.view import reported
+from shared_scoring.phases import SHOP, WITH_BLIND
+from shared_scoring.transcript.facts import (
     FACE_DOWN,
     BlindFacts,
     CardFacts,
@@ -20,11 +24,7 @@ from shared_scoring.facts import (
     shared_card,
     shared_level,
 )
-from shared_scoring.game.cards import PlayingCard
-from shared_scoring.game.position import Position
-from shared_scoring.game.view import reported
-from shared_scoring.memo import Memo
-from shared_scoring.phases import SHOP, WITH_BLIND
+from shared_scoring.transcript.memo import Memo
 
 
 class _Marks(NamedTuple):

@@ -11,12 +11,12 @@ from itertools import product
 from typing import NamedTuple
 
 from shared_scoring.catalog.builds import FIRST_ENGINE, PINNED, SWITCHES, Rules, Variant
-from shared_scoring.facts import Facts, facts_of
 from shared_scoring.game.play import PlayedHand
 from shared_scoring.replay.causes import with_cause
-from shared_scoring.replay.follow import Follower
+from shared_scoring.replay.replayer import Follower
 from shared_scoring.replay.strict import Followed
-from shared_scoring.transcript import Transcript
+from shared_scoring.transcript.facts import Facts, facts_of
+from shared_scoring.transcript.schema import Transcript
 from shared_scoring.verdict import Difference, Flag
 
 _VARIANTS = (*(Variant(Rules(*values)) for values in product(*SWITCHES.values())), FIRST_ENGINE)  # type: ignore[arg-type]

@@ -9,12 +9,12 @@ from typing import Protocol
 
 from shared_scoring.actions import PEEK, Act, BadAction, parse_act
 from shared_scoring.catalog.builds import PINNED, SWITCHES, Variant
-from shared_scoring.codec import printable
-from shared_scoring.facts import Facts
 from shared_scoring.game import Game, IllegalMove
 from shared_scoring.replay.compare import Mismatch, first_mismatch
 from shared_scoring.replay.projection import run_facts
-from shared_scoring.transcript import Config, Move
+from shared_scoring.transcript.codec import printable
+from shared_scoring.transcript.facts import Facts
+from shared_scoring.transcript.schema import Config, Move
 from shared_scoring.verdict import Difference, RulesMet
 
 

@@ -2,13 +2,13 @@
 
 from typing import Protocol
 
-from shared_scoring.facts import facts_of
 from shared_scoring.game import Game
 from shared_scoring.referee.engine import engine_seat
-from shared_scoring.replay.follow import Follower
 from shared_scoring.replay.hosted import hosted_engine
+from shared_scoring.replay.replayer import Follower
 from shared_scoring.replay.search import best_follower
-from shared_scoring.transcript import Transcript
+from shared_scoring.transcript.facts import facts_of
+from shared_scoring.transcript.schema import Transcript
 
 
 class Course(Protocol):

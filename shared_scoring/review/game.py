@@ -22,10 +22,10 @@ from shared_scoring.review.results import (
     Review,
     ReviewSummary,
 )
-from shared_scoring.transcript import Move, Transcript
+from shared_scoring.text.formatting import move_name
+from shared_scoring.transcript.schema import Move, Transcript
 from shared_scoring.verdict import Outcome, Refusal
 from shared_scoring.verify import verify
-from shared_scoring.words import move_name
 
 _LOSSES = ("lost", "stuck")
 _ABANDONED = {

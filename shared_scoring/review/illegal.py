@@ -9,7 +9,7 @@ from shared_scoring.game.cards import Item
 from shared_scoring.game.joker import Joker
 from shared_scoring.game.position import Position, Stock
 from shared_scoring.review.money import payment_for
-from shared_scoring.transcript import Move
+from shared_scoring.transcript.schema import Move
 
 _NO_MOVE = ("no_tool_call", "parse_error")
 _WITH_RULES_OF_THEIR_OWN = ("use_consumable", "pack_pick", "shop_sell", "skip_blind")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from shared_scoring.game.joker import Joker
 from shared_scoring.game.position import Position
 from shared_scoring.review.results import LeftUnused, LossCause, LossCode, PlayReview
-from shared_scoring.words import counted
+from shared_scoring.text.formatting import counted
 
 IDLE_MONEY = 25  # more than this earns no interest, without a voucher
 SPARE_MONEY = 10  # enough for any common or uncommon joker

@@ -18,8 +18,8 @@ import atheris
 with atheris.instrument_imports(include=["shared_scoring", "server"]):
     from server.judging.intake import Admitted, judge
     from server.judging.redaction import redact_json
-    from shared_scoring.codec import MalformedTranscript, decode_transcript
-    from shared_scoring.compression import BadCompression, compress, compression_of, decompress
+    from shared_scoring.transcript.codec import MalformedTranscript, decode_transcript
+    from shared_scoring.transcript.compression import BadCompression, compress, compression_of, decompress
     from shared_scoring.verify import verify
     from tests.games import honest_body, long_body
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import grimp
 import pytest
 
-from shared_scoring.codehash import COVERED, code_hash, covered_files, load_releases
-from shared_scoring.releases import Release
+from shared_scoring.system.code_hash import COVERED, code_hash, covered_files, load_releases
+from shared_scoring.system.releases import Release
 
 ROOT = Path(__file__).resolve().parents[2]
 
@@ -25,15 +25,15 @@ UNCOVERED = {
     "runner.table": "the practice game, for which `config.engineVersion` stands",
     "shared_scoring.game": "likewise, and the samples on which a prompt is tried",
     "shared_scoring.replay.compare": "stops a resumed game that differs from its journal, and changes no move",
-    "shared_scoring.codec": "makes a warning printable",
-    "shared_scoring.limits": "how deep a transcript may nest",
-    "shared_scoring.served": "records who served an answer, and changes no move",
-    "shared_scoring.setups": "the digest by which an extra body is recorded",
-    "shared_scoring.text_encoding": "reads templates, whose text `model.promptHash` records",
+    "shared_scoring.transcript.codec": "makes a warning printable",
+    "shared_scoring.transcript.limits": "how deep a transcript may nest",
+    "shared_scoring.transcript.provider_info": "records who served an answer, and changes no move",
+    "shared_scoring.leaderboard.setups": "the digest by which an extra body is recorded",
+    "shared_scoring.text.encoding": "reads templates, whose text `model.promptHash` records",
     "shared_scoring.verdict": "the names of outcomes",
     "shared_scoring.version": "is recorded beside the hash",
-    "shared_scoring.releases": "the list that the hash is looked up in",
-    "shared_scoring.words": "plurals in a notice to the user",
+    "shared_scoring.system.releases": "the list that the hash is looked up in",
+    "shared_scoring.text.formatting": "plurals in a notice to the user",
 }
 
 
@@ -55,7 +55,7 @@ def a_comment_counts(root, name):
     "name",
     [
         *("runner/play/loop.py", "shared_scoring/referee/guard.py", "runner/players/llm/player.py"),
-        *("runner/prompts/system.j2", "runner/games/remote.py", "shared_scoring/private_text.py"),
+        *("runner/prompts/system.j2", "runner/games/remote.py", "shared_scoring/text/secrets.py"),
         *("runner/privacy/scrubbing.py", "runner/privacy/decoding.py"),
         *("runner/setup/companion/anteproof.lua", "shared_scoring/actions.py", "shared_scoring/observe.py"),
         *("shared_scoring/catalog/jokers.py", "shared_scoring/score.py"),
@@ -68,7 +68,11 @@ def test_a_comment_in_what_plays_changes_the_hash(copy, name):
 @pytest.mark.parametrize(
     "name",
     [
-        *("shared_scoring/checks/money.py", "shared_scoring/replay/compare.py", "shared_scoring/ranking.py"),
+        *(
+            "shared_scoring/checks/money.py",
+            "shared_scoring/replay/compare.py",
+            "shared_scoring/leaderboard/ranking.py",
+        ),
         *("shared_scoring/verify.py", "shared_scoring/version.py", "shared_scoring/game/shop.py"),
         "runner/players/baselines/greedy.py",
     ],
@@ -87,7 +91,7 @@ def test_covered_code_imports_only_covered_code_and_what_is_listed():
         for imported in graph.find_modules_directly_imported_by(module) - covered
     }
     unlisted = [f"{module} imports {name}" for name, module in importers.items() if name not in UNCOVERED]
-    assert not unlisted, "cover it in shared_scoring/codehash.py, or list it here with the reason"
+    assert not unlisted, "cover it in shared_scoring/system/code_hash.py, or list it here with the reason"
     assert set(UNCOVERED) == set(importers), "a listed module is not imported"
 
 

@@ -13,8 +13,8 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from shared_scoring.codehash import code_hash, load_releases
-from shared_scoring.releases import is_live
+from shared_scoring.system.code_hash import code_hash, load_releases
+from shared_scoring.system.releases import is_live
 from shared_scoring.version import VERSION
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -71,7 +71,7 @@ def installed(tmp_path_factory):
 def test_the_wheel_has_the_same_hash_and_its_own_list_of_releases(installed):
     python, site = installed
     assert output(python, "-I", "-m", "runner", "codehash") == code_hash()
-    found = output(python, "-I", "-c", "from shared_scoring.codehash import *; print(known_hashes_path())")
+    found = output(python, "-I", "-c", "from shared_scoring.system.code_hash import *; print(known_hashes_path())")
     assert Path(found).is_relative_to(site.resolve())
     assert load_releases(Path(found)) == load_releases()
 

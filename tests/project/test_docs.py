@@ -7,7 +7,7 @@ from typing import get_args
 import pytest
 
 from shared_scoring.checks.findings import Code
-from shared_scoring.flags import FLAGS
+from shared_scoring.checks.flags import FLAGS
 
 ROOT = Path(__file__).resolve().parents[2]
 README = ROOT / "README.md"

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from runner.cli import COMMANDS
-from shared_scoring.codehash import code_hash
+from shared_scoring.system.code_hash import code_hash
 
 
 def test_help_lists_the_commands_without_importing_them():
@@ -21,4 +21,4 @@ def test_every_listed_command_exists(runner, name):
 
 def test_codehash_prints_only_the_hash(runner):
     assert runner("codehash").stdout == f"{code_hash()}\n"
-    assert "shared_scoring/codehash.py" in runner("codehash", "--files").stdout.splitlines()
+    assert "shared_scoring/system/code_hash.py" in runner("codehash", "--files").stdout.splitlines()

@@ -3,9 +3,9 @@ import tracemalloc
 
 import pytest
 
-from shared_scoring import codec
 from shared_scoring.actions import Act, BadAction, game_call, offered, parse_act
-from shared_scoring.codec import MalformedTranscript, decode_transcript, encode_transcript
+from shared_scoring.transcript import codec
+from shared_scoring.transcript.codec import MalformedTranscript, decode_transcript, encode_transcript
 from tests.games import honest_body
 
 

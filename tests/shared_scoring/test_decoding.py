@@ -1,8 +1,8 @@
 import msgspec
 import pytest
 
-from shared_scoring.decoding import decode_sharing
-from shared_scoring.transcript import MAX_CARDS, Transcript
+from shared_scoring.transcript.codec import decode_sharing
+from shared_scoring.transcript.schema import MAX_CARDS, Transcript
 from tests.games import long_body
 
 

@@ -7,9 +7,9 @@ import pytest
 
 from runner.terminal.verdict_lines import difference_lines
 from shared_scoring.actions import ACTIONS
-from shared_scoring.facts import AREAS
 from shared_scoring.phases import RESTING, TRANSIENT
 from shared_scoring.replay.compare import FIELDS
+from shared_scoring.transcript.facts import AREAS
 from shared_scoring.verdict import Difference
 
 NOTATION = re.compile(r"[_\[\]]|[A-Z]{2}")

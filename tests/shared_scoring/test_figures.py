@@ -2,9 +2,9 @@
 
 import pytest
 
-from shared_scoring.figures import cost, figure, signed
-from shared_scoring.gap_words import agreement, finding, hosted_finding
-from shared_scoring.ranking import MAIN_TRACK, RANKED_SEEDS, Cell, by_entry, compare, standings
+from shared_scoring.leaderboard.ranking import MAIN_TRACK, RANKED_SEEDS, Cell, by_entry, compare, standings
+from shared_scoring.text.comparison_text import agreement, finding, hosted_finding
+from shared_scoring.text.formatting import cost, figure, signed
 from shared_scoring.verdict import Track
 
 HOSTED = Track("hosted", "RED", "WHITE", 12)

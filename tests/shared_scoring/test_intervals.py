@@ -6,8 +6,8 @@ import pytest
 from msgspec.structs import replace
 from scipy import stats
 
-from shared_scoring.ranking import MAIN_TRACK, RANKED_SEEDS, Cell, compare, standings
-from shared_scoring.student import critical_value
+from shared_scoring.leaderboard.ranking import MAIN_TRACK, RANKED_SEEDS, Cell, compare, standings
+from shared_scoring.leaderboard.statistics import critical_value
 
 
 def cells(model, scores, **more):

@@ -1,4 +1,4 @@
-from shared_scoring.memo import Memo
+from shared_scoring.transcript.memo import Memo
 
 
 def test_work_is_done_once_for_a_key_that_is_kept_and_every_time_for_another():

@@ -3,7 +3,7 @@ from statistics import fmean
 import pytest
 from msgspec.structs import replace
 
-from shared_scoring.ranking import MAIN_TRACK, RANKED_SEEDS, Cell, by_entry, standings
+from shared_scoring.leaderboard.ranking import MAIN_TRACK, RANKED_SEEDS, Cell, by_entry, standings
 
 
 def run(score, seed="BENCH01", model="a", track=MAIN_TRACK, **others):

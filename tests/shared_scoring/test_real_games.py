@@ -3,8 +3,8 @@
 import pytest
 
 from shared_scoring import score
-from shared_scoring.codec import decode_transcript
-from shared_scoring.facts import facts_of
+from shared_scoring.transcript.codec import decode_transcript
+from shared_scoring.transcript.facts import facts_of
 from shared_scoring.verdict import Accepted
 from shared_scoring.verify import verify
 from tests.games import judge

@@ -2,7 +2,7 @@ from datetime import date
 
 import pytest
 
-from shared_scoring.releases import (
+from shared_scoring.system.releases import (
     Release,
     ReleaseError,
     add_release,

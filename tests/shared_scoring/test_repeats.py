@@ -7,7 +7,7 @@ import msgspec
 import pytest
 
 from runner.runs.ranking import judge_files, rank
-from shared_scoring.repeats import OPENING_BYTES
+from shared_scoring.leaderboard.duplicates import OPENING_BYTES
 from tests.copies import cut, game, other_ending, trail
 from tests.games import honest_body
 from tests.recordings import transcript_of

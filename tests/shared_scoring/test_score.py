@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from shared_scoring import score
 from shared_scoring.catalog.blinds import STAGES, base_target
-from shared_scoring.facts import BlindFacts, Facts
+from shared_scoring.transcript.facts import BlindFacts, Facts
 
 
 def at(ante, stage=0, chips=0, target=1000, phase="SELECTING_HAND"):

@@ -1,8 +1,8 @@
 import pytest
 
-from shared_scoring.names import model_key
-from shared_scoring.setups import setup_of
-from shared_scoring.transcript import Model, ModelSettings
+from shared_scoring.leaderboard.names import model_key
+from shared_scoring.leaderboard.setups import setup_of
+from shared_scoring.transcript.schema import Model, ModelSettings
 
 
 def setup(code="sha256:c0de0123456789", prompt=None, mixed=False, **settings):

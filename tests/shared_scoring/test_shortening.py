@@ -6,9 +6,9 @@ import msgspec
 import pytest
 
 from shared_scoring.actions import BadAction, parse_act
-from shared_scoring.codec import decode_transcript, encode_transcript, parse_transcript
-from shared_scoring.hosted import MoveBody
-from shared_scoring.shortening import bounded_args, fitted, is_shortened, shortened_move, shortening_notice
+from shared_scoring.protocol.hosted import MoveBody
+from shared_scoring.transcript.codec import decode_transcript, encode_transcript, parse_transcript
+from shared_scoring.transcript.truncation import bounded_args, fitted, is_shortened, shortened_move, shortening_notice
 from shared_scoring.verify import verify
 from tests.games import honest_body
 

@@ -6,7 +6,7 @@ import datetime
 import pytest
 
 from shared_scoring.catalog.decks import DECKS, STAKES
-from shared_scoring.releases import Release
+from shared_scoring.system.releases import Release
 from tests.games import honest_body, judge
 
 

@@ -12,7 +12,7 @@ from runner.faults import GameFault
 from runner.games.spawn.files import shown
 from runner.games.spawn.install import Install
 from shared_scoring.catalog.mod_versions import is_older, version_in
-from shared_scoring.text_encoding import UnreadableText, decode_text
+from shared_scoring.text.encoding import UnreadableText, decode_text
 
 IGNORE_FILE = ".lovelyignore"
 # For each mod that we know, the file that states its version, then whatever else it cannot work without.

@@ -8,7 +8,7 @@ from runner.games.spawn.mods import IGNORE_FILE, Mods
 from runner.games.spec import GameSpec
 from shared_scoring.catalog.builds import changes_bosses, has_new_run_screen, rules_of_build
 from shared_scoring.catalog.mod_versions import is_older
-from shared_scoring.codec import printable
+from shared_scoring.transcript.codec import printable
 
 COMPANION_FOR_NEW_RUN_SCREEN = "1.1.0"
 

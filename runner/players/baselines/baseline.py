@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from shared_scoring.referee.turn import Decision, Turn
-from shared_scoring.transcript import Model, State
+from shared_scoring.transcript.schema import Model, State
 
 
 def move(tool: str, why: str, **args: Any) -> Decision:

@@ -16,7 +16,7 @@ from runner.players.baselines.joker_effects import (
 from runner.players.baselines.plays import PossiblePlay, play_of
 from shared_scoring.catalog.cards import RANK_CHIPS
 from shared_scoring.catalog.hands import HANDS
-from shared_scoring.transcript import Card, State
+from shared_scoring.transcript.schema import Card, State
 
 _LAST_ANTE_TO_SAVE = 4
 

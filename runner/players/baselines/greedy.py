@@ -6,7 +6,7 @@ from runner.players.baselines.hands import play_or_discard
 from runner.players.baselines.joker_effects import multiplies
 from runner.players.baselines.shopping import pick, shop
 from shared_scoring.referee.turn import Decision
-from shared_scoring.transcript import State
+from shared_scoring.transcript.schema import State
 
 
 def choose(state: State) -> Decision | None:

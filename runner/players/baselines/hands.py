@@ -10,7 +10,7 @@ from runner.players.baselines.estimate import Estimate, plain_card
 from runner.players.baselines.plays import PossiblePlay, has_suit, play_of, plays, runs, value_of
 from shared_scoring.catalog.cards import FRONTS, MAX_SELECTED, RANK_VALUES, SUITS
 from shared_scoring.referee.turn import Decision
-from shared_scoring.transcript import Card, State
+from shared_scoring.transcript.schema import Card, State
 
 _IMAGINED = 100  # above the index of any real card
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from shared_scoring.transcript import Card, State
+from shared_scoring.transcript.schema import Card, State
 
 
 class Effect(NamedTuple):

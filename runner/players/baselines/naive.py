@@ -4,7 +4,7 @@ from runner.players.baselines.baseline import move
 from runner.players.baselines.plays import PossiblePlay, plays, value_of
 from shared_scoring.catalog.hands import HANDS
 from shared_scoring.referee.turn import Decision
-from shared_scoring.transcript import State
+from shared_scoring.transcript.schema import State
 
 _STRONGEST_FIRST = list(HANDS)
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from shared_scoring.catalog.cards import MAX_SELECTED, RANK_VALUES, SUITS
 from shared_scoring.game.cards import PlayingCard
 from shared_scoring.game.poker import identify
-from shared_scoring.transcript import Card
+from shared_scoring.transcript.schema import Card
 
 
 class PossiblePlay(NamedTuple):

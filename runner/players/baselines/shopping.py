@@ -7,7 +7,7 @@ from runner.players.baselines.consumables import consumable_room, joker_room, li
 from runner.players.baselines.estimate import worth
 from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.referee.turn import Decision
-from shared_scoring.transcript import Card, Shop, State
+from shared_scoring.transcript.schema import Card, Shop, State
 
 _WORTH_BUYING = 1.12  # times the typical hand's score
 _WORTH_SWAPPING = 1.2

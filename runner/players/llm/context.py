@@ -14,7 +14,7 @@ from shared_scoring.catalog.tags import TAGS
 from shared_scoring.catalog.vouchers import VOUCHERS
 from shared_scoring.phases import WITH_BLIND
 from shared_scoring.referee.turn import Turn
-from shared_scoring.transcript import Chips, PokerHand, State
+from shared_scoring.transcript.schema import Chips, PokerHand, State
 
 _RULES = {"enhancements": ENHANCEMENTS, "editions": EDITIONS, "seals": SEALS, "notes_limit": NOTES_LIMIT}
 

@@ -7,8 +7,8 @@ from runner.players.llm.values import Json, Scrub, as_object, as_text, kept, kep
 from runner.players.player import REASONING_LIMIT, TOOL_LIMIT
 from shared_scoring.actions import ACTIONS
 from shared_scoring.referee.turn import Decision
-from shared_scoring.served import reworded
-from shared_scoring.transcript import LONGEST_ID
+from shared_scoring.transcript.provider_info import reworded
+from shared_scoring.transcript.schema import LONGEST_ID
 
 _PROBLEMS: dict[Cause, str] = {
     "text_only": "Your answer named no action in the form asked for.",

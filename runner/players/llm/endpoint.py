@@ -17,7 +17,7 @@ from runner.players.llm.failures import NoAnswer, may_pass
 from runner.players.llm.values import Json
 from runner.players.spec import Api, ModelSpec
 from runner.support.connections import client_for
-from shared_scoring.private_text import LOCAL, is_private_host
+from shared_scoring.text.secrets import LOCAL, is_private_host
 from shared_scoring.version import VERSION
 
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)

@@ -11,8 +11,8 @@ from runner.players.llm.failures import BAD_REQUEST, NoAnswer
 from runner.players.llm.responses import SUMMARY, as_request, chat_name
 from runner.players.llm.values import Json
 from runner.players.spec import Api, ModelSpec
-from shared_scoring.setups import body_digest
-from shared_scoring.transcript import Model, ModelSettings
+from shared_scoring.leaderboard.setups import body_digest
+from shared_scoring.transcript.schema import Model, ModelSettings
 
 # Among the refused parameters of a move, it is the switch to the Responses API.
 CHAT = "chat/completions"

@@ -21,9 +21,9 @@ from runner.players.llm.usage import Bill, Usage, read_usage
 from runner.players.llm.values import Json, Scrub, kept_text
 from runner.players.spec import ModelSpec
 from runner.support.retries import LONGEST_WAIT, retry_wait
-from shared_scoring.referee.entries import REFUSED_PARAMETERS
+from shared_scoring.referee.journal import REFUSED_PARAMETERS
 from shared_scoring.referee.turn import Decision, Turn
-from shared_scoring.transcript import LONGEST_ID, LONGEST_NAME, Model
+from shared_scoring.transcript.schema import LONGEST_ID, LONGEST_NAME, Model
 
 _RETRIES = 6
 _COSTLY_RETRIES = 1  # asking again would also select for short thinking

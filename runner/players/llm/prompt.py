@@ -17,7 +17,7 @@ from runner.players.llm.tools import tools_for
 from shared_scoring.actions import ACTIONS
 from shared_scoring.phases import BLIND_SELECT, HAND, PACK, ROUND_EVAL, SHOP
 from shared_scoring.referee.turn import Turn
-from shared_scoring.text_encoding import UnreadableText, decode_text
+from shared_scoring.text.encoding import UnreadableText, decode_text
 
 Messages = list[dict[str, str]]
 

@@ -14,7 +14,7 @@ from runner.players.llm.responses import as_completion
 from runner.players.llm.usage import Usage, read_served
 from runner.players.llm.values import Json, as_list, as_object, as_text, decoded
 from runner.players.spec import Api
-from shared_scoring.transcript import Served
+from shared_scoring.transcript.schema import Served
 
 # Groq reports a model's malformed answer as an error: https://github.com/groq/groq-typescript/issues/103
 _MODEL_MISTAKES = ("tool_use_failed", "json_validate_failed", "output_parse_failed")

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from msgspec.structs import replace
 
 from runner.players.llm.player import ModelPlayer, UnansweredTurn
-from shared_scoring.referee.entries import OTHER_SETUP
+from shared_scoring.referee.journal import OTHER_SETUP
 from shared_scoring.referee.turn import Decision, Turn
-from shared_scoring.transcript import Model
+from shared_scoring.transcript.schema import Model
 
 
 class ResumedPlayer:

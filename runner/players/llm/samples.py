@@ -14,7 +14,7 @@ from shared_scoring.recall.memory import Memory
 from shared_scoring.recall.payout import Payout
 from shared_scoring.recall.unseen import Unseen
 from shared_scoring.referee.turn import Turn
-from shared_scoring.transcript import Card, Pack, Shop
+from shared_scoring.transcript.schema import Card, Pack, Shop
 
 _PLAIN = Card(key="S_A", label="Base Card", set="DEFAULT", suit="S", rank="A", sell_cost=1, buy_cost=1)
 _CARDS = (

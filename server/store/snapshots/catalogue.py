@@ -6,7 +6,7 @@ from typing import NamedTuple
 import msgspec
 
 from server.store.database import Database
-from shared_scoring.snapshot import SnapshotManifest, transcript_path
+from shared_scoring.leaderboard.snapshot import SnapshotManifest, transcript_path
 
 _SELECT = "SELECT number, manifest, sha256, size, withdrawn FROM snapshots"
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from server.store.database import Database
-from shared_scoring.snapshot import FileHash
+from shared_scoring.leaderboard.snapshot import FileHash
 
 _RAW = -15  # a deflate stream with no header, as zip has it
 _READ_BYTES = 2**12

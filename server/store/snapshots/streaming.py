@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from server.store.database import Database
 from server.store.snapshots.catalogue import Snapshot
 from server.support.zip_records import ZipMember, directory_end, directory_entry, member_header
-from shared_scoring.snapshot import MANIFEST, RUNS, TABLES
+from shared_scoring.leaderboard.snapshot import MANIFEST, RUNS, TABLES
 
 PLACES = {MANIFEST: -3, TABLES: -2, RUNS: -1}  # A transcript's place is that of its line in `RUNS`, from 0.
 PIECE_BYTES = 2**18

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from server.store.database import Database
 from server.store.snapshots import catalogue, files
 from server.store.snapshots.writing import RunList, seal
-from shared_scoring.ranking import RANKED_SEEDS
-from shared_scoring.snapshot import RUNS, SnapshotRun, transcript_path
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS
+from shared_scoring.leaderboard.snapshot import RUNS, SnapshotRun, transcript_path
 
 _WITHDRAWN = "withdrawn"
 _NOTE = "UPDATE snapshots SET withdrawn = array_append(withdrawn, $2) WHERE number = $1"

@@ -14,7 +14,15 @@ from server.store.database import Database
 from server.store.snapshots import catalogue, files
 from server.store.snapshots.catalogue import Snapshot
 from server.store.snapshots.streaming import PLACES, zip_of
-from shared_scoring.snapshot import MANIFEST, RUNS, TABLES, SnapshotManifest, SnapshotRun, SnapshotVerdict, TableMaker
+from shared_scoring.leaderboard.snapshot import (
+    MANIFEST,
+    RUNS,
+    TABLES,
+    SnapshotManifest,
+    SnapshotRun,
+    SnapshotVerdict,
+    TableMaker,
+)
 from shared_scoring.verdict import Flag, Track
 
 _PAGE = 200

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from server.store.models import Stretch
 from server.web.rendering import day
 from shared_scoring.catalog.blinds import BLINDS
-from shared_scoring.figures import figure
-from shared_scoring.words import counted
+from shared_scoring.text.formatting import counted, figure
 
 BINS = 20
 _MOST_BARS = 12

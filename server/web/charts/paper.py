@@ -9,7 +9,7 @@ from server.web.charts.axis import Axis, score_axis
 from server.web.charts.callouts import SIZE, Box, Callout, callouts
 from server.web.charts.cost import cost_plot
 from server.web.charts.lettering import text_width, wrapped
-from shared_scoring.words import model_label
+from shared_scoring.text.formatting import model_label
 
 WIDTH, MARGIN = 720, 16
 MOST_RANKED, MOST_PRICED = 50, 40

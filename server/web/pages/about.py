@@ -7,11 +7,11 @@ from litestar import Response, get
 from server.http.context import AnyRequest, run_url
 from server.web.rendering import page
 from server.web.wording.outcomes import OUTCOMES
-from shared_scoring.flags import FLAGS, HOLDING_FLAGS
-from shared_scoring.hosted import EXPIRY_DAYS
-from shared_scoring.ranking import MAIN_TRACK, RANKED_SEEDS
+from shared_scoring.checks.flags import FLAGS, HOLDING_FLAGS
+from shared_scoring.leaderboard.ranking import MAIN_TRACK, RANKED_SEEDS
+from shared_scoring.leaderboard.statistics import CONFIDENCE
+from shared_scoring.protocol.hosted import EXPIRY_DAYS
 from shared_scoring.score import BLINDS_PER_ANTE, legality, points, rounded
-from shared_scoring.student import CONFIDENCE
 from shared_scoring.verdict import SCORED_OUTCOMES
 
 # The game that the page works through: ten and a half blinds, with 2 illegal moves in 100.

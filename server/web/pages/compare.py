@@ -18,10 +18,10 @@ from server.web.parts.diagnosis import causes_to_chart, diagnosis_of
 from server.web.parts.lookup import MOST_TRACKS_SEARCHED, asked_seeds, effort_on, find_entry, names_a_track, tracks_at
 from server.web.parts.view_picker import Picker, picker_of
 from server.web.rendering import page
-from shared_scoring.figures import signed
-from shared_scoring.gap_words import GapFinding, finding_between
-from shared_scoring.names import row_name
-from shared_scoring.ranking import Comparison, EntryKey, compare
+from shared_scoring.leaderboard.names import row_name
+from shared_scoring.leaderboard.ranking import Comparison, EntryKey, compare
+from shared_scoring.text.comparison_text import GapFinding, finding_between
+from shared_scoring.text.formatting import signed
 
 
 class Asked(NamedTuple):

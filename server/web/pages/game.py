@@ -16,8 +16,8 @@ from server.store.records import StoredRun, View
 from server.web.charts.chips import BOTTOM, amount, chips_chart
 from server.web.rendering import page
 from server.web.wording import game as game_words
-from shared_scoring.flags import FLAGS, HOLDING_FLAGS
-from shared_scoring.ranking import Cell
+from shared_scoring.checks.flags import FLAGS, HOLDING_FLAGS
+from shared_scoring.leaderboard.ranking import Cell
 from shared_scoring.verdict import Track
 
 

@@ -21,9 +21,9 @@ from server.web.parts.diagnosis import causes_to_chart, diagnosis_of
 from server.web.parts.entries import listed
 from server.web.parts.lookup import MOST_TRACKS_SEARCHED, asked_seeds, effort_on, find_entry, names_a_track, tracks_at
 from server.web.rendering import page
-from shared_scoring.codec import printable
-from shared_scoring.names import row_name
-from shared_scoring.ranking import RANKED_SEEDS, EntryKey, RowKey
+from shared_scoring.leaderboard.names import row_name
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS, EntryKey, RowKey
+from shared_scoring.transcript.codec import printable
 
 PAGE_SIZE = 25
 _MOST_NAMES = 5

@@ -15,8 +15,8 @@ from server.leaderboard.rows import MOST_ENTRIES
 from server.store.snapshots import catalogue, files
 from server.web.rendering import TEMPLATES, page
 from server.web.wording.citation import bibtex
-from shared_scoring.ranking import MAIN_TRACK
-from shared_scoring.snapshot import TABLES, SnapshotEntry, TrackTable
+from shared_scoring.leaderboard.ranking import MAIN_TRACK
+from shared_scoring.leaderboard.snapshot import TABLES, SnapshotEntry, TrackTable
 
 _KEPT = 8
 _GAME_ORDER = ("real", "hosted", "practice")

@@ -5,8 +5,8 @@ from litestar import Response, get
 from server.web.rendering import page
 from server.web.wording.outcomes import OUTCOMES
 from server.web.wording.tracks import GAME_NAMES
-from shared_scoring.codec import MAX_BODY_BYTES
-from shared_scoring.flags import FLAGS, HOLDING_FLAGS
+from shared_scoring.checks.flags import FLAGS, HOLDING_FLAGS
+from shared_scoring.transcript.codec import MAX_BODY_BYTES
 
 
 @get("/verify")

@@ -15,7 +15,7 @@ from server.web import links
 from shared_scoring.review import REVIEW_VERSION
 from shared_scoring.review.results import LossCode
 from shared_scoring.review.words import ILLEGAL_CAUSES, LOSS_CAUSES
-from shared_scoring.words import counted, move_name
+from shared_scoring.text.formatting import counted, move_name
 
 LATEST_GAMES = 500  # enough for a share to be within five points, and quick however many an entry has
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from server.leaderboard.rows import Row, SummedRow
-from shared_scoring.gap_words import GapFinding, agreement
-from shared_scoring.ranking import compare
+from shared_scoring.leaderboard.ranking import compare
+from shared_scoring.text.comparison_text import GapFinding, agreement
 
 
 class ListedEntry(NamedTuple):

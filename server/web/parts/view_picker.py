@@ -8,8 +8,8 @@ from msgspec.structs import replace
 from server.http.context import AnyRequest, board_of, query_of
 from server.store.records import View
 from server.web.parts.lookup import names_a_track
-from shared_scoring.ranking import MAIN_TRACK
-from shared_scoring.transcript import GameKind
+from shared_scoring.leaderboard.ranking import MAIN_TRACK
+from shared_scoring.transcript.schema import GameKind
 from shared_scoring.verdict import Track
 
 # A filter is a group of choices, and a choice is the fields of `View` that it sets.

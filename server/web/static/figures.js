@@ -1,4 +1,4 @@
-// Numbers as people read them: rounded once, half up, as in shared_scoring/figures.py.
+// Numbers as people read them: rounded once, half up, as in shared_scoring/text/formatting.py.
 
 const LEAST_COST = 0.0001;
 

@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from server.store.records import StoredRun
-from shared_scoring.hosted import EXPIRY_DAYS
+from shared_scoring.protocol.hosted import EXPIRY_DAYS
 from shared_scoring.review.words import BOUNDS, CAVEAT, ILLEGAL_CAUSES, JUDGEMENTS, LOSS_CAUSES
 from shared_scoring.score import BLINDS_PER_ANTE
 

@@ -1,6 +1,6 @@
 """What each outcome means, for the pages that explain one."""
 
-from shared_scoring.outcome import STUCK_ILLEGAL, STUCK_UNCHANGED
+from shared_scoring.score import STUCK_ILLEGAL, STUCK_UNCHANGED
 from shared_scoring.verdict import Outcome
 
 OUTCOMES: dict[Outcome, str] = {

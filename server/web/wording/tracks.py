@@ -1,6 +1,6 @@
 """What the pages call a track and a seed."""
 
-from shared_scoring.transcript import GameKind
+from shared_scoring.transcript.schema import GameKind
 from shared_scoring.verdict import Track
 
 GAME_NAMES: dict[GameKind, str] = {"real": "Real game", "hosted": "Hosted game", "practice": "Practice table"}

@@ -9,7 +9,7 @@ import msgspec
 from click.testing import CliRunner
 
 from runner.cli import main
-from shared_scoring.snapshot import MANIFEST, RUNS, TABLES, SnapshotRun, tables_of, transcript_path
+from shared_scoring.leaderboard.snapshot import MANIFEST, RUNS, TABLES, SnapshotRun, tables_of, transcript_path
 
 
 def audited(source, jobs=1):

@@ -14,8 +14,8 @@ import pytest
 from runner.auditing.download import download_url
 from runner.auditing.rejudging import rejudge
 from runner.commands import audit as audit_command
-from shared_scoring.ranking import RANKED_SEEDS
-from shared_scoring.snapshot import MANIFEST, RUNS, TABLES, transcript_path
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS
+from shared_scoring.leaderboard.snapshot import MANIFEST, RUNS, TABLES, transcript_path
 from shared_scoring.version import VERIFIER_VERSION
 from tests import copies
 from tests.boards import board_client, fresh_database

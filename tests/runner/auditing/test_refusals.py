@@ -10,7 +10,7 @@ import zlib
 import pytest
 
 from runner.auditing import contents, zips
-from shared_scoring.snapshot import FORMAT, MANIFEST, RUNS, TABLES
+from shared_scoring.leaderboard.snapshot import FORMAT, MANIFEST, RUNS, TABLES
 from tests.runner.auditing.forging import audited, zipped
 
 _MANIFEST = {"format": FORMAT, "formatVersion": 1, "name": "x", "reason": "", "createdAt": "2027-01-01T00:00:00Z"}

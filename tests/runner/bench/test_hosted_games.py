@@ -13,8 +13,8 @@ from runner import BoardFault, GameClient, ModelFault, RunnerFault
 from runner.board.client import BoardClient
 from runner.board.keys import key_for, key_header, key_path
 from runner.client.mcp import _Calls
-from shared_scoring.codehash import PROMPTS
 from shared_scoring.referee.engine import hosted_seat
+from shared_scoring.system.code_hash import PROMPTS
 from tests.boards import ROOT, fresh_database, running_board
 from tests.hosted_player import make_overdue
 from tests.providers import Raw, scripted_provider, tool_reply

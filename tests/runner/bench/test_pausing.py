@@ -3,7 +3,7 @@ from runner.bench.entrant import find_entrant
 from runner.games.practice import PracticeLink
 from runner.runs.folder import RunsFolder
 from runner.settings.sources import Sources
-from shared_scoring.live_events import ResultEvent
+from shared_scoring.protocol.live_events import ResultEvent
 from shared_scoring.verdict import Track
 
 

@@ -12,9 +12,9 @@ import pytest
 
 from runner.rpc import RpcError
 from runner.table import Table, serving
-from shared_scoring import codehash
-from shared_scoring.codehash import code_hash
-from shared_scoring.releases import Release, format_releases
+from shared_scoring.system import code_hash as codehash
+from shared_scoring.system.code_hash import code_hash
+from shared_scoring.system.releases import Release, format_releases
 from shared_scoring.version import VERSION
 from tests.providers import HANG_UP, Raw, tool_reply
 from tests.runner.bench.conftest import script

@@ -12,11 +12,11 @@ from runner.players.llm.prompt import BUILT_IN
 from runner.runs.folder import Slot
 from runner.runs.journal import read_journal
 from runner.runs.transcript_files import read_transcript
-from shared_scoring import transcript as schema
-from shared_scoring.referee.entries import OTHER_SETUP, Decided
+from shared_scoring.leaderboard.setups import setup_of
+from shared_scoring.referee.journal import OTHER_SETUP, Decided
 from shared_scoring.referee.record import Ending
 from shared_scoring.referee.turn import Decision
-from shared_scoring.setups import setup_of
+from shared_scoring.transcript import schema
 from shared_scoring.verdict import Track
 from tests.providers import Raw, as_response, json_reply, scripted_provider, text_reply, tool_reply
 

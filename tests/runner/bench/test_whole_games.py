@@ -10,7 +10,7 @@ import pytest
 
 from runner.players.llm.prompt import load_prompt
 from runner.table import Table, serving
-from shared_scoring.codehash import code_hash
+from shared_scoring.system.code_hash import code_hash
 from shared_scoring.version import ENGINE_VERSION, VERSION
 from tests.boards import running_board
 from tests.providers import Raw, text_reply, tool_reply

@@ -8,8 +8,8 @@ import httpx
 from runner.board import live
 from runner.board.live import QUEUE_LENGTH, LiveEvents
 from runner.settings import SubmitSettings
-from shared_scoring.live_events import ResultEvent
-from shared_scoring.transcript import Chips
+from shared_scoring.protocol.live_events import ResultEvent
+from shared_scoring.transcript.schema import Chips
 from tests.boards import wait_until
 
 ON = SubmitSettings(httpx.URL("http://127.0.0.1"))

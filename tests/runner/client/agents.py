@@ -1,7 +1,7 @@
 """What the tests of every kind of agent share."""
 
 from runner.runs.transcript_files import read_transcript
-from shared_scoring.codehash import load_releases
+from shared_scoring.system.code_hash import load_releases
 from shared_scoring.verdict import Accepted
 from shared_scoring.verify import verify
 

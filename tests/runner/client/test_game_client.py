@@ -15,7 +15,7 @@ from runner.games import opening
 from runner.games.pace import Pace
 from runner.runs.folder import RunsFolder, Slot
 from shared_scoring.actions import ACTIONS
-from shared_scoring.ranking import MAIN_TRACK
+from shared_scoring.leaderboard.ranking import MAIN_TRACK
 from tests.boards import board_client
 from tests.runner.client.agents import PLAY, SECRET, SELECT, finish, verdict_of
 from tests.runner.games.faulty import Disguised

@@ -15,7 +15,7 @@ from runner import GameClient
 from runner.players.llm.prompt import load_prompt
 from runner.runs.transcript_files import read_transcript
 from runner.table import Table, TableServer
-from shared_scoring.setups import body_digest
+from shared_scoring.leaderboard.setups import body_digest
 from tests.boards import board_client
 from tests.runner.client.agents import verdict_of
 

@@ -6,8 +6,8 @@ import pytest
 from msgspec.structs import replace
 
 from runner.runs.ranking import JudgedFiles
-from shared_scoring.ranking import MAIN_TRACK, RANKED_SEEDS
-from shared_scoring.setups import Setup
+from shared_scoring.leaderboard.ranking import MAIN_TRACK, RANKED_SEEDS
+from shared_scoring.leaderboard.setups import Setup
 from tests.games import honest_body, judge
 
 template = cache(lambda: judge(honest_body()))

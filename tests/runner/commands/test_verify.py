@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from shared_scoring.codec import decode_transcript
-from shared_scoring.codehash import load_releases
+from shared_scoring.system.code_hash import load_releases
+from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.verify import verify
 from tests.games import honest_body, impossible_body
 

@@ -9,7 +9,7 @@ import pytest
 
 from runner.players.llm import tools_for
 from runner.players.llm.prompt import BUILT_IN, Prompt, load_prompt
-from shared_scoring.codehash import load_releases
+from shared_scoring.system.code_hash import load_releases
 from tests.games import honest_body, long_body
 from tests.providers import Raw, in_turn, json_reply, scripted_provider, text_reply, tool_reply
 from tests.runner.exporting.commands import exported, save

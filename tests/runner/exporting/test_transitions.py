@@ -5,9 +5,9 @@ from pathlib import Path
 import pytest
 
 from runner import GameClient
-from shared_scoring.codec import decode_transcript
-from shared_scoring.facts import facts_of
 from shared_scoring.score import progress
+from shared_scoring.transcript.codec import decode_transcript
+from shared_scoring.transcript.facts import facts_of
 from tests.games import body_of, honest_body, impossible_body, judge, long_body
 from tests.runner.exporting.commands import exported, lines_of, save, seeds
 from tests.runner.importing.stores import runner

@@ -18,7 +18,7 @@ from runner.games.schema import validate
 from runner.runs.journal import read_journal
 from runner.table import Table, serving
 from shared_scoring.observe import deck_of, observe
-from shared_scoring.transcript import State
+from shared_scoring.transcript.schema import State
 from tests.runner.games.faulty import Clock, DevBranch, Faulty
 from tests.runner.importing.stores import kept_runs
 from tests.shared_data import needs_shared, read_lines, shared_files

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from runner.importing.rows import transcript_of
 from runner.importing.store import open_store
-from shared_scoring.codec import decode_transcript
+from shared_scoring.transcript.codec import decode_transcript
 from tests.boards import board_client
 from tests.games import judge
 from tests.runner.importing.stores import kept_runs, make_store, runner

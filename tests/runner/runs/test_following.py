@@ -16,9 +16,9 @@ from runner.runs.following import LiveReplay
 from runner.runs.journal import read_journal
 from runner.table import Table, serving
 from shared_scoring.catalog.builds import FIRST_ENGINE_RULES
-from shared_scoring.codec import encode_transcript
 from shared_scoring.game import Game
 from shared_scoring.referee.record import Ending
+from shared_scoring.transcript.codec import encode_transcript
 from shared_scoring.verify import verify
 from tests.boards import running_board
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from runner import GameClient
 from runner.runs.transcript_files import read_transcript
-from shared_scoring.limits import MAX_BODY_BYTES
-from shared_scoring.shortening import fitted
+from shared_scoring.transcript.limits import MAX_BODY_BYTES
+from shared_scoring.transcript.truncation import fitted
 from tests.games import honest_body, judge
 
 

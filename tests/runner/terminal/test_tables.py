@@ -3,7 +3,7 @@ from rich.console import Console
 
 from runner.runs.ranking import RowRuns, rank
 from runner.terminal.tables import leaderboard_tables
-from shared_scoring.ranking import MAIN_TRACK, Cell, standings
+from shared_scoring.leaderboard.ranking import MAIN_TRACK, Cell, standings
 from tests.games import honest_body, judge
 
 

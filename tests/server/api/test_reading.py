@@ -4,7 +4,7 @@ from statistics import fmean, stdev
 
 import pytest
 
-from shared_scoring.ranking import RANKED_SEEDS
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from tests.boards import sql
 from tests.games import honest_body
 

@@ -7,7 +7,7 @@ import msgspec
 
 from runner.runs.ranking import rank
 from runner.terminal.tables import leaderboard_tables
-from shared_scoring.codec import decode_transcript
+from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.verify import verify
 from tests.games import honest_body
 

@@ -8,8 +8,8 @@ import httpx
 import pytest
 
 from server.store.transcripts import unpack
-from shared_scoring.codec import MAX_BODY_BYTES
-from shared_scoring.releases import Release, revoke_release
+from shared_scoring.system.releases import Release, revoke_release
+from shared_scoring.transcript.codec import MAX_BODY_BYTES
 from shared_scoring.version import VERIFIER_VERSION
 from tests.boards import board_client, running_board, sql
 from tests.games import honest_body, impossible_body

@@ -2,8 +2,8 @@ import pytest
 from click.testing import CliRunner
 
 from server.cli import main
-from shared_scoring.codehash import code_hash, load_releases
-from shared_scoring.releases import is_live
+from shared_scoring.system.code_hash import code_hash, load_releases
+from shared_scoring.system.releases import is_live
 from shared_scoring.version import VERSION
 
 OTHER = "sha256:" + "a" * 64

@@ -1,4 +1,4 @@
-from shared_scoring.codehash import load_releases
+from shared_scoring.system.code_hash import load_releases
 from tests.boards import board_client
 from tests.games import honest_body
 from tests.maintaining import act, counted, logged, submit

@@ -4,7 +4,7 @@ from contextlib import closing
 from server.errors import DatabaseAway
 from server.hosted import announcer
 from server.judging.pool import Judges
-from shared_scoring.live_events import ResultEvent
+from shared_scoring.protocol.live_events import ResultEvent
 
 
 def test_events_outlast_a_lost_database_and_are_sent_before_the_board_stops(monkeypatch):

@@ -4,8 +4,8 @@ import json
 import secrets
 
 from server.hosted import trimming
-from shared_scoring.codec import decode_transcript
-from shared_scoring.hosted import MoveBody
+from shared_scoring.protocol.hosted import MoveBody
+from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.verify import verify
 from tests.boards import board_client, sql, wait_until
 from tests.hosted_player import MODEL, KeyHolder, make_overdue

@@ -1,6 +1,6 @@
 import pytest
 
-from shared_scoring.codec import decode_transcript
+from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.verify import verify
 from tests.boards import wait_until
 from tests.hosted_player import CONFIG, KeyHolder

@@ -14,8 +14,8 @@ from runner.runs.transcript_files import UnreadableFile, read_transcript
 from runner.settings import SubmitSettings
 from server.http import bodies
 from server.process import slow_headers
-from shared_scoring import limits
-from shared_scoring.compression import compress, zstd
+from shared_scoring.transcript import limits
+from shared_scoring.transcript.compression import compress, zstd
 from tests.boards import board_client, run_async
 from tests.games import honest_body
 

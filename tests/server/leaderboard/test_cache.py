@@ -5,7 +5,7 @@ import asyncio
 from server.store import models, totals, track_sizes
 from server.store.database import open_database
 from server.store.shares import PoolShare
-from shared_scoring.ranking import RANKED_SEEDS
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from tests.boards import board_client, sql
 from tests.games import honest_body
 

@@ -6,7 +6,7 @@ import io
 import pytest
 
 from server.leaderboard import rows
-from shared_scoring.ranking import RANKED_SEEDS
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from tests.boards import board_client, fresh_database, sql
 from tests.games import honest_body
 from tests.maintaining import act, submit

@@ -10,8 +10,8 @@ from server.migrations.entries import refolded
 from server.store import backups
 from server.store.database import prepare_database
 from server.store.transcripts import unpack
-from shared_scoring.codec import decode_transcript
-from shared_scoring.setups import setup_of
+from shared_scoring.leaderboard.setups import setup_of
+from shared_scoring.transcript.codec import decode_transcript
 from tests.boards import run_async, sql
 from tests.server.store.unmigrated import load_unmigrated
 

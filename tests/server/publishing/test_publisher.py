@@ -12,7 +12,7 @@ from server.publishing.layout import PIECE_BYTES
 from server.publishing.publisher import Publisher, Withdrawn
 from server.store import published
 from server.store.database import open_database
-from shared_scoring.codec import parse_transcript
+from shared_scoring.transcript.codec import parse_transcript
 from tests.boards import run_async, running_board, sql
 from tests.games import honest_body
 

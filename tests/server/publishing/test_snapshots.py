@@ -9,10 +9,10 @@ from server.publishing import freezing
 from server.store import moderation
 from server.store.database import open_database
 from server.store.snapshots import catalogue, files, streaming
-from shared_scoring.codec import decode_transcript
-from shared_scoring.figures import rounded
-from shared_scoring.ranking import RANKED_SEEDS
-from shared_scoring.snapshot import SnapshotVerdict, tables_of, transcript_path
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS
+from shared_scoring.leaderboard.snapshot import SnapshotVerdict, tables_of, transcript_path
+from shared_scoring.text.formatting import rounded
+from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.verify import verify
 from tests.archives import download, figures, opened, sha256
 from tests.boards import board_client, fresh_database, run_async, sql

@@ -16,8 +16,8 @@ from server.reviewing.reviewer import MOST_TRIES, Reviewer
 from server.store import reviews
 from server.store.database import open_database
 from server.store.reviews import Settled
-from shared_scoring.codec import decode_transcript
 from shared_scoring.review import REVIEW_VERSION, review
+from shared_scoring.transcript.codec import decode_transcript
 from tests.boards import board_client, fresh_database, run_async, running_board, sql, wait_until
 from tests.games import honest_body
 from tests.maintaining import act, command, submit

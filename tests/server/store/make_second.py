@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from server.store.backups import back_up
-from shared_scoring.ranking import RANKED_SEEDS
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from tests.boards import board_client, fresh_database, run_async
 from tests.games import honest_body, long_body
 from tests.hosted_player import KeyHolder

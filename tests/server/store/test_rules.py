@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from server.store import releases, totals
 from server.store.database import open_database
 from server.store.records import View
-from shared_scoring.ranking import counts
-from shared_scoring.releases import Release, is_official
+from shared_scoring.leaderboard.ranking import counts
+from shared_scoring.system.releases import Release, is_official
 from shared_scoring.verdict import Evidence, Outcome
 from tests.boards import run_async, sql
 from tests.games import honest_body, judge

@@ -9,7 +9,7 @@ import msgspec
 
 from shared_scoring.actions import Act
 from shared_scoring.game import Game
-from shared_scoring.ranking import RANKED_SEEDS
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from tests.games import body_of, honest_body, long_body, play
 from tests.player import sensible_moves
 

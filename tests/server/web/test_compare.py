@@ -4,9 +4,9 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from shared_scoring.figures import signed
-from shared_scoring.gap_words import finding
-from shared_scoring.ranking import Comparison
+from shared_scoring.leaderboard.ranking import Comparison
+from shared_scoring.text.comparison_text import finding
+from shared_scoring.text.formatting import signed
 from tests.server.web.filling import AWKWARD, FORMULA, HOSTILE, STRONG, WEAK
 
 

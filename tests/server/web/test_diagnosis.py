@@ -10,7 +10,7 @@ from server.reviewing.summary import ReviewedGame
 from server.web import links
 from server.web.parts import diagnosis
 from server.web.parts.diagnosis import ShownAt, causes_to_chart, diagnose
-from shared_scoring.ranking import RANKED_SEEDS
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from shared_scoring.review.words import LOSS_CAUSES
 from tests.games import honest_body
 from tests.maintaining import act, submit

@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 from scipy.stats import ttest_ind
 
 from server.web import links
-from shared_scoring.figures import signed
-from shared_scoring.gap_words import agreement
-from shared_scoring.ranking import RANKED_GAMES, RANKED_SEEDS, Comparison
+from shared_scoring.leaderboard.ranking import RANKED_GAMES, RANKED_SEEDS, Comparison
+from shared_scoring.text.comparison_text import agreement
+from shared_scoring.text.formatting import signed
 from tests.boards import fresh_database, running_board, sql
 from tests.games import honest_body, long_body
 from tests.server.web.filling import HOSTILE, STRONG, WEAK

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from shared_scoring.actions import Act
-from shared_scoring.flags import FLAGS
+from shared_scoring.checks.flags import FLAGS
 from shared_scoring.game import Game
 from tests.boards import running_board
 from tests.games import body_of, honest_body, long_body, play

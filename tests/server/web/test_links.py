@@ -8,7 +8,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from shared_scoring.ranking import RANKED_SEEDS
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from tests.boards import fresh_database, running_board, sql
 from tests.games import honest_body
 

@@ -7,9 +7,9 @@ import httpx
 import msgspec
 from playwright.sync_api import expect
 
-from shared_scoring.codec import MAX_BODY_BYTES
-from shared_scoring.compression import compress
-from shared_scoring.flags import FLAGS
+from shared_scoring.checks.flags import FLAGS
+from shared_scoring.transcript.codec import MAX_BODY_BYTES
+from shared_scoring.transcript.compression import compress
 from tests.games import honest_body, impossible_body, judge
 from tests.server.web.filling import HOSTILE
 

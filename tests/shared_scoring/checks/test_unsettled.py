@@ -6,11 +6,11 @@ import pytest
 
 from shared_scoring.actions import Act
 from shared_scoring.checks.fold import Fold
-from shared_scoring.facts import facts_of
 from shared_scoring.game import Game, inventory, pools
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import observe
-from shared_scoring.transcript import Move
+from shared_scoring.transcript.facts import facts_of
+from shared_scoring.transcript.schema import Move
 from shared_scoring.verdict import Accepted
 from tests.edits import EDITS, card, states_of
 from tests.fuzzing import play_random_game

@@ -13,7 +13,7 @@ from shared_scoring.observe import deck_of, observe
 from shared_scoring.phases import HAND, ROUND_EVAL
 from shared_scoring.recall.last_move import LastMove
 from shared_scoring.recall.memory import AT_START, Memory, remember
-from shared_scoring.transcript import Move
+from shared_scoring.transcript.schema import Move
 from tests.recordings import RULES, evalatro_move
 from tests.remembered_games import Sitting, eventful_game
 from tests.shared_data import needs_shared, read_lines, shared_files

@@ -11,11 +11,11 @@ from shared_scoring.actions import Act
 from shared_scoring.catalog.blinds import BOSSES
 from shared_scoring.catalog.jokers import JOKERS, LEGENDARY
 from shared_scoring.catalog.unlocks import LOCKABLE, LOCKABLE_TAGS
-from shared_scoring.codec import decode_transcript
-from shared_scoring.facts import facts_of
 from shared_scoring.game import Game, antes, pools
+from shared_scoring.protocol.replies import refusal_reply
 from shared_scoring.replay import replay
-from shared_scoring.reply import refusal_reply
+from shared_scoring.transcript.codec import decode_transcript
+from shared_scoring.transcript.facts import facts_of
 from tests.edits import EDITS, card, states_of
 from tests.games import body_of, honest_body, judge, long_body, move_of, play, seen
 from tests.player import sensible_moves

@@ -10,9 +10,9 @@ from msgspec.structs import replace
 from runner.commands.verify import command
 from runner.players.baselines import BASELINES
 from shared_scoring.catalog.decks import DECKS, STAKES
-from shared_scoring.codec import MalformedTranscript, decode_transcript, encode_transcript
 from shared_scoring.referee.turn import Decision
 from shared_scoring.replay.search import played_hand
+from shared_scoring.transcript.codec import MalformedTranscript, decode_transcript, encode_transcript
 from shared_scoring.verify import verify
 from tests.keyed_games import hosted_transcript, keyed_seed
 

@@ -6,10 +6,10 @@ import msgspec
 import pytest
 
 from shared_scoring.actions import PEEK, Act
-from shared_scoring.codec import decode_transcript
-from shared_scoring.facts import facts_of
 from shared_scoring.game import Game
 from shared_scoring.replay import Follower, StrictFollower
+from shared_scoring.transcript.codec import decode_transcript
+from shared_scoring.transcript.facts import facts_of
 from shared_scoring.verdict import Difference
 from tests.edits import states_of
 from tests.games import body_of, honest_body, long_body, move_of, seen

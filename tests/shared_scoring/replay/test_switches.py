@@ -9,12 +9,12 @@ from msgspec.structs import asdict, replace
 
 from shared_scoring.actions import PEEK, Act
 from shared_scoring.catalog.builds import FIRST_ENGINE_RULES, PINNED_RULES, SWITCHES, Rules
-from shared_scoring.codec import decode_transcript
-from shared_scoring.facts import facts_of
 from shared_scoring.game import Game, antes, pools
 from shared_scoring.game.position import Position
 from shared_scoring.replay import strict
 from shared_scoring.replay.search import best_follower
+from shared_scoring.transcript.codec import decode_transcript
+from shared_scoring.transcript.facts import facts_of
 from tests.games import body_of, honest_body, judge, move_of, play, seen
 from tests.player import random_moves
 

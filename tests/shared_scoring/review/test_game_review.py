@@ -9,12 +9,12 @@ import pytest
 
 from runner.players.baselines import BASELINES
 from shared_scoring.actions import Act
-from shared_scoring.codec import decode_transcript
 from shared_scoring.game import Game
 from shared_scoring.referee.turn import Decision
 from shared_scoring.review import Review, review
 from shared_scoring.review.illegal import illegal_cause
-from shared_scoring.transcript import Move
+from shared_scoring.transcript.codec import decode_transcript
+from shared_scoring.transcript.schema import Move
 from tests.games import body_of, honest_body, impossible_body, long_body, play
 from tests.keyed_games import hosted_transcript
 from tests.player import sensible_moves

@@ -12,7 +12,7 @@ from shared_scoring.game import Game
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import deck_of, observe
 from shared_scoring.referee.turn import Turn
-from shared_scoring.transcript import Card, Pack, Shop
+from shared_scoring.transcript.schema import Card, Pack, Shop
 
 
 def decide(name, state, **more):

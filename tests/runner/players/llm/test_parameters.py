@@ -4,7 +4,7 @@ import pytest
 
 from runner.faults import ProviderFault
 from shared_scoring.actions import ACTIONS
-from shared_scoring.transcript import ModelSettings
+from shared_scoring.transcript.schema import ModelSettings
 from tests.providers import USAGE, Raw, json_reply, text_reply, tool_reply
 from tests.runner.players.llm.turns import PLAY, decide, facing, turn_in
 

@@ -11,7 +11,7 @@ from runner.faults import RunnerFault
 from runner.players.llm import ModelPlayer, render
 from runner.players.llm.prompt import BUILT_IN
 from shared_scoring.phases import HAND, PACK, ROUND_EVAL, SHOP
-from shared_scoring.transcript import Card
+from shared_scoring.transcript.schema import Card
 from tests.providers import in_turn, scripted_provider
 from tests.runner.players.llm.turns import PLAY, decide, spec_for, turn_in, turns
 

@@ -6,7 +6,7 @@ from runner.play.loop import tidy
 from runner.players.llm.usage import read_served, read_usage
 from runner.privacy import scrubber
 from runner.settings import load_sources
-from shared_scoring.transcript import LONGEST_ID, Served
+from shared_scoring.transcript.schema import LONGEST_ID, Served
 from tests.runner.players.llm.turns import PLAY, decide, spec_for
 from tests.shared_data import SHARED, needs_shared, read_lines
 

@@ -13,7 +13,7 @@ from runner.players.llm import render, tools_for
 from runner.players.llm.prompt import load_prompt
 from shared_scoring.catalog.blinds import BOSS_STAGE, BOSSES
 from shared_scoring.game import Game, inventory, pools
-from shared_scoring.transcript import Card
+from shared_scoring.transcript.schema import Card
 from tests.keyed_games import keyed_seed
 from tests.remembered_games import Sitting, eventful_game
 from tests.runner.players.llm.turns import turn_in

@@ -18,8 +18,8 @@ from typing import Literal, Protocol
 import msgspec
 from msgspec import Struct, structs
 
-from shared_scoring.student import Sample, critical_value, margin, welch_margin
-from shared_scoring.transcript import DEFAULT_TARGET_ANTE
+from shared_scoring.leaderboard.statistics import Sample, critical_value, margin, welch_margin
+from shared_scoring.transcript.schema import DEFAULT_TARGET_ANTE
 from shared_scoring.verdict import SCORED_OUTCOMES, Evidence, Outcome, Track
 
 MAIN_TRACK = Track(game="real", deck="RED", stake="WHITE", target_ante=DEFAULT_TARGET_ANTE)

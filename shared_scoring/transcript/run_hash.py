@@ -9,11 +9,11 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from shared_scoring.codec import printable
-from shared_scoring.facts import FACE_DOWN, Facts
-from shared_scoring.names import model_key, row_name
-from shared_scoring.setups import setup_of
-from shared_scoring.transcript import Model, Move, Transcript
+from shared_scoring.leaderboard.names import model_key, row_name
+from shared_scoring.leaderboard.setups import setup_of
+from shared_scoring.transcript.codec import printable
+from shared_scoring.transcript.facts import FACE_DOWN, Facts
+from shared_scoring.transcript.schema import Model, Move, Transcript
 from shared_scoring.verdict import SCORED_OUTCOMES, Outcome, Track
 
 ID_DIGITS = 24  # of a run's hash, which make its id

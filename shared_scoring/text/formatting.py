@@ -1,5 +1,6 @@
 """Numbers as people read them: rounded once, half up. Pass unrounded values. The site's `figures.js` does the same."""
 
+import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 from math import isfinite
 
@@ -31,3 +32,33 @@ def _decimal(value: float, digits: int) -> Decimal:
     """A float holds 0.15 as 0.1499…, and a sum can stray further, so only 15 digits are believed."""
     exact = _ROOM.quantize(Decimal(f"{value:.15g}"), Decimal(1).scaleb(-digits))
     return exact or abs(exact)
+
+
+# MERGED
+# Wording that the runner and the board share.
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def move_name(index: int) -> str:
+    """People count moves from 1. Fields and addresses hold the index, from 0."""
+    return f"move {index + 1}"
+
+
+def model_label(model_id: str, effort: str) -> str:
+    return f"{model_id} ({effort})" if effort else model_id
+
+
+# MERGED
+# CSV cells that a spreadsheet opens as plain values.
+
+# Where a formula could begin. In some locales Excel starts a new cell at a semicolon, even inside quotes.
+_FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])""")
+
+
+def plain_cell(value: object) -> object:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return _FORMULA.sub("'", value) if isinstance(value, str) else value

@@ -9,10 +9,10 @@ from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from shared_scoring.releases import Release, ReleaseError, parse_releases
-from shared_scoring.text_encoding import UnreadableText, decode_text
+from shared_scoring.system.releases import Release, ReleaseError, parse_releases
+from shared_scoring.text.encoding import UnreadableText, decode_text
 
-_PACKAGE = Path(__file__).resolve().parent
+_PACKAGE = Path(__file__).resolve().parents[1]
 _KNOWN_HASHES = "known_hashes.toml"
 
 PROMPTS = "runner/prompts"
@@ -22,13 +22,17 @@ COVERED = (
     *("runner/play", "shared_scoring/referee"),
     *("runner/players/llm", "runner/players/player.py", "runner/players/spec.py", PROMPTS),
     *("runner/games", "runner/setup/companion"),
-    *("runner/board/hosted.py", "runner/runs/hosted_game.py", "shared_scoring/hosted.py"),
-    *("runner/privacy", "shared_scoring/private_text.py"),
+    *("runner/board/hosted.py", "runner/runs/hosted_game.py", "shared_scoring/protocol/hosted.py"),
+    *("runner/privacy", "shared_scoring/text/secrets.py"),
     *("shared_scoring/actions.py", "shared_scoring/phases.py", "shared_scoring/catalog"),
-    *("shared_scoring/observe.py", "shared_scoring/recall", "shared_scoring/transcript.py"),
-    *("shared_scoring/score.py", "shared_scoring/outcome.py", "shared_scoring/facts.py"),
-    *("shared_scoring/shortening.py", "shared_scoring/whole_numbers.py", "shared_scoring/memo.py"),
-    "shared_scoring/codehash.py",
+    *("shared_scoring/observe.py", "shared_scoring/recall", "shared_scoring/transcript/schema.py"),
+    *("shared_scoring/score.py", "shared_scoring/score.py", "shared_scoring/transcript/facts.py"),
+    *(
+        "shared_scoring/transcript/truncation.py",
+        "shared_scoring/transcript/schema.py",
+        "shared_scoring/transcript/memo.py",
+    ),
+    "shared_scoring/system/code_hash.py",
 )
 
 # Lower-case names of files and folders that Python, editors, merges and file managers leave behind.

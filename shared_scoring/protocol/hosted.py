@@ -6,7 +6,16 @@ from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from shared_scoring.referee.turn import Decision
-from shared_scoring.transcript import DEFAULT_TARGET_ANTE, Id, Int, Model, ModelSettings, Served, State, TargetAnte
+from shared_scoring.transcript.schema import (
+    DEFAULT_TARGET_ANTE,
+    Id,
+    Int,
+    Model,
+    ModelSettings,
+    Served,
+    State,
+    TargetAnte,
+)
 from shared_scoring.verdict import Outcome
 
 MAX_OPEN_GAMES = 16  # for one key

@@ -8,10 +8,10 @@ import msgspec
 from msgspec.structs import replace
 
 from shared_scoring.actions import ACTIONS, BadAction, parse_act
-from shared_scoring.hosted import MoveBody
-from shared_scoring.limits import MAX_BODY_BYTES, broken_limit
-from shared_scoring.transcript import MAX_CARDS, Move, Transcript
-from shared_scoring.words import counted
+from shared_scoring.protocol.hosted import MoveBody
+from shared_scoring.text.formatting import counted
+from shared_scoring.transcript.limits import MAX_BODY_BYTES, broken_limit
+from shared_scoring.transcript.schema import MAX_CARDS, Move, Transcript
 
 SHORTENED = "shortened"  # true in the diagnostic of a move that has lost something
 

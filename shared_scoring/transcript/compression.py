@@ -6,7 +6,7 @@ import sys
 import zlib
 from typing import Literal
 
-from shared_scoring.limits import MAX_BODY_BYTES, MAX_FRAMES, MAX_WINDOW_LOG
+from shared_scoring.transcript.limits import MAX_BODY_BYTES, MAX_FRAMES, MAX_WINDOW_LOG
 
 if sys.version_info >= (3, 14):
     from compression import zstd

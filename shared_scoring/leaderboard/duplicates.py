@@ -9,10 +9,10 @@ import msgspec
 from msgspec.structs import replace
 
 from shared_scoring.actions import ACTIONS, Act
-from shared_scoring.facts import facts_of
 from shared_scoring.phases import PACK, PLAIN_PACKS
-from shared_scoring.runhash import track_of
-from shared_scoring.transcript import Move, State, Transcript
+from shared_scoring.transcript.facts import facts_of
+from shared_scoring.transcript.run_hash import track_of
+from shared_scoring.transcript.schema import Move, State, Transcript
 from shared_scoring.verdict import Flag, Outcome
 
 # In effective moves. Shorter games collide honestly: a seed's first hands have few sensible plays.

@@ -2,9 +2,8 @@
 
 from typing import NamedTuple
 
-from shared_scoring.figures import figure, rounded
-from shared_scoring.ranking import Comparison, Standing
-from shared_scoring.words import counted
+from shared_scoring.leaderboard.ranking import Comparison, Standing
+from shared_scoring.text.formatting import counted, figure, rounded
 
 
 class GapFinding(NamedTuple):

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 
 from msgspec.structs import asdict
 
-from shared_scoring.codec import printable
-from shared_scoring.transcript import LONGEST_ID, Served
+from shared_scoring.transcript.codec import printable
+from shared_scoring.transcript.schema import LONGEST_ID, Served
 
 MOST_NAMES = 8  # of each kind, for one run
 _MOST_TOKENS = 10**11  # of one move, so that a game's sum is a number that JSON holds

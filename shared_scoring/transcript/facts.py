@@ -12,9 +12,9 @@ from msgspec import Struct
 from shared_scoring.catalog.cards import FACE_DOWN_KEY, FRONTS, STONE_KEY
 from shared_scoring.catalog.hands import HANDS
 from shared_scoring.catalog.packs import PACK_ARTWORKS
-from shared_scoring.memo import Memo
 from shared_scoring.phases import PACK, PLAIN_PACKS, SHOP, WITH_BLIND
-from shared_scoring.transcript import Blind, Blinds, Card, PokerHand, State
+from shared_scoring.transcript.memo import Memo
+from shared_scoring.transcript.schema import Blind, Blinds, Card, PokerHand, State
 
 PLAYING_CARD_KEYS = frozenset({*FRONTS, STONE_KEY})
 SHOWN_AS = " shown as "  # in the key of a card whose suit and rank are another's

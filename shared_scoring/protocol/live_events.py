@@ -5,7 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from shared_scoring.referee.record import GameRecord
-from shared_scoring.transcript import Id, Int, Name, State
+from shared_scoring.transcript.schema import Id, Int, Name, State
 
 
 class _Event(Struct, tag_field="type", rename="camel"):

@@ -3,7 +3,7 @@
 from msgspec import Struct
 
 from shared_scoring.referee.turn import Decision
-from shared_scoring.transcript import Config, Model, ModelSettings, State
+from shared_scoring.transcript.schema import Config, Model, ModelSettings, State
 
 JOURNAL_FORMAT = 1
 

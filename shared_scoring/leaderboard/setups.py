@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from shared_scoring.transcript import Model
+from shared_scoring.transcript.schema import Model
 
 _ID_DIGITS = 16
 _HASH_SHOWN = 8

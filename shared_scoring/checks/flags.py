@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from shared_scoring.codec import printable
-from shared_scoring.transcript import Transcript
+from shared_scoring.text.formatting import counted, move_name
+from shared_scoring.transcript.codec import printable
+from shared_scoring.transcript.schema import Transcript
 from shared_scoring.verdict import Flag, Outcome
-from shared_scoring.words import counted, move_name
 
 FLAGS = {
     "clock_order": "Its timestamps run backwards.",

@@ -24,13 +24,13 @@ from msgspec.structs import replace
 
 from shared_scoring.actions import ACTIONS, PEEK, Act, BadAction, parse_act
 from shared_scoring.catalog.cards import STONE_KEY
-from shared_scoring.facts import AREAS, FACE_DOWN, Facts, show
 from shared_scoring.game import Game, IllegalMove
 from shared_scoring.phases import TRANSIENT
 from shared_scoring.replay.compare import Mismatch, agree, differing_fields
 from shared_scoring.replay.projection import run_facts
 from shared_scoring.replay.strict import StrictFollower
-from shared_scoring.transcript import Move
+from shared_scoring.transcript.facts import AREAS, FACE_DOWN, Facts, show
+from shared_scoring.transcript.schema import Move
 from shared_scoring.verdict import Flag
 
 # An effect can still be on its way after these. Any other move waits for it, or would have met another state.

@@ -16,9 +16,19 @@ from math import fsum
 from msgspec import Struct
 from msgspec.structs import replace
 
-from shared_scoring.limits import believable
-from shared_scoring.ranking import RANKED_GAMES, TRUSTED, Cell, EntryKey, Standing, Status, by_entry, counts, in_order
-from shared_scoring.releases import Release
+from shared_scoring.leaderboard.ranking import (
+    RANKED_GAMES,
+    TRUSTED,
+    Cell,
+    EntryKey,
+    Standing,
+    Status,
+    by_entry,
+    counts,
+    in_order,
+)
+from shared_scoring.system.releases import Release
+from shared_scoring.transcript.limits import believable
 from shared_scoring.verdict import Accepted, Evidence, Outcome, Track
 
 FORMAT = "anteproof-snapshot"

@@ -1,0 +1,1 @@
+"""What the runner and the server send each other: replies, the bodies of hosted games, and live events."""
