@@ -10,8 +10,8 @@ from filelock import FileLock
 from platformdirs import user_data_path
 
 from runner.support.addresses import runs_url
-from runner.support.atomic_write import atomic_write
 from shared_scoring.protocol.replies import KEY_HEADER, KEY_PATTERN
+from shared_scoring.system.atomic_write import atomic_write
 
 _LOCK_SECONDS = 10
 
@@ -55,4 +55,4 @@ def _create(path: Path) -> None:
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(path.parent / ".lock", timeout=_LOCK_SECONDS):
         if not path.exists():
-            atomic_write(path, f"{secrets.token_urlsafe(32)}\n".encode(), mode=0o600)
+            atomic_write(path, f"{secrets.token_urlsafe(32)}\n".encode(), private=True)

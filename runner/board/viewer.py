@@ -8,6 +8,7 @@ import os
 import re
 import secrets
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -25,7 +26,7 @@ import psutil
 from platformdirs import user_data_path
 
 from runner.faults import RunnerFault
-from runner.support.processes import stop_processes
+from shared_scoring.system.processes import stop_tree
 
 LOG_FILE = "viewer.log"
 
@@ -155,7 +156,8 @@ def _python(module: list[str], variables: dict[str, str], **streams: Any) -> "su
 def _stop(server: psutil.Process) -> None:
     """The server stops its own database, except on Windows, where it is given no chance to."""
     with suppress(psutil.Error):
-        stop_processes([server], _STOP_SECONDS, others=server.children(recursive=True))
+        tree = [server, *server.children(recursive=True)]
+        stop_tree(lambda: tree, (signal.SIGTERM, _STOP_SECONDS))
 
 
 def _is_free(port: int) -> bool:

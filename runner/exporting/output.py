@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from runner.faults import RunnerFault
-from runner.support.atomic_write import atomic_file
+from shared_scoring.system.atomic_write import atomic_file
 
 Line = dict[str, Any]
 

@@ -22,7 +22,7 @@ from filelock import FileLock, Timeout
 from runner.faults import RunnerFault
 from runner.runs.journal import read_journal
 from runner.support.addresses import runs_url
-from runner.support.atomic_write import atomic_write
+from shared_scoring.system.atomic_write import atomic_write
 from shared_scoring.verdict import Track
 
 _JOURNAL, _TRANSCRIPT, _DEAL = ".journal.jsonl", ".json.gz", ".deal"

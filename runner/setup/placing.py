@@ -22,7 +22,7 @@ from runner.setup.parts import PARTS
 from runner.setup.payloads import Payload
 from runner.setup.places import Places
 from runner.setup.record import InstalledPart, SetupRecord, digest, folders_of, holdings, is_linked, write_record
-from runner.support.atomic_write import atomic_write
+from shared_scoring.system.atomic_write import atomic_write
 
 DRAFT = ".anteproof-draft"
 

@@ -13,7 +13,7 @@ from runner.games.spawn.files import shown
 from runner.setup.archives import is_safe_name
 from runner.setup.parts import PARTS, Part
 from runner.setup.places import Places
-from runner.support.atomic_write import atomic_write
+from shared_scoring.system.atomic_write import atomic_write
 from shared_scoring.text.encoding import UnreadableText, decode_text
 
 FORMAT = 1

@@ -7,9 +7,9 @@ import msgspec
 from msgspec import Struct
 
 from runner.rpc import RpcError
-from runner.support.atomic_write import atomic_write
 from runner.table.validation import Json
 from shared_scoring.catalog.builds import FIRST_ENGINE_RULES
+from shared_scoring.system.atomic_write import atomic_write
 
 _SIZE_LIMIT = 16 * 2**20
 

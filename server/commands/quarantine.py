@@ -8,7 +8,7 @@ import click
 from server.commands.connecting import data_dir_option
 from server.commands.terminal import on_board, reason_option, say
 from server.errors import BadRequest
-from server.support.atomic_write import atomic_write
+from shared_scoring.system.atomic_write import atomic_file
 
 if TYPE_CHECKING:
     from server.store.database import Database
@@ -57,7 +57,7 @@ def export(number: int, file: Path, data_dir: Path) -> None:
     _, body = on_board(data_dir, lambda database: open_one(database, number))
     try:
         file.touch(0o600, exist_ok=False)
-        with atomic_write(file, private=True) as opened:
+        with atomic_file(file, private=True) as opened:
             opened.write(body)
     except OSError as error:
         raise click.ClickException(f"cannot write {file}: {error.strerror}") from None

@@ -9,7 +9,7 @@ import click
 from server.commands import terminal
 from server.commands.connecting import data_dir_option, database_for_command
 from server.settings import external_url
-from server.support.atomic_write import atomic_write
+from shared_scoring.system.atomic_write import atomic_file
 from shared_scoring.system.code_hash import code_hash, known_hashes_path, load_releases
 from shared_scoring.system.releases import Release, ReleaseError, add_release, format_releases, is_live, revoke_release
 from shared_scoring.text.formatting import counted
@@ -139,7 +139,7 @@ def _status(entry: Release) -> str:
 
 def _save(path: Path, releases: tuple[Release, ...]) -> None:
     try:
-        with atomic_write(path) as file:
+        with atomic_file(path) as file:
             file.write(format_releases(releases).encode())
     except OSError as error:
         raise ReleaseError(f"{path}: cannot write the list of releases: {error.strerror}") from None

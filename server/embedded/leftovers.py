@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from server.support.processes import is_alive, stop_tree
+from shared_scoring.system.processes import is_alive, stop_tree
 
 
 def cluster_name(data_dir: Path) -> str:

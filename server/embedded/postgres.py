@@ -22,7 +22,7 @@ from server.embedded.leftovers import cluster_name, end_processes, processes_of,
 from server.embedded.programs import Account, Programs, account_for
 from server.errors import StartupError
 from server.support import retry
-from server.support.atomic_write import atomic_write
+from shared_scoring.system.atomic_write import atomic_file
 
 _USER = "anteproof"
 _START_SECONDS = 300  # Recovery after a crash may have much of the log to replay.
@@ -50,7 +50,7 @@ def embedded_postgres(data_dir: Path) -> Iterator[str]:
             cluster = _Cluster(data_dir, stack)
             stack.enter_context(_kept_running(cluster))
             stack.callback(address.unlink, missing_ok=True)
-            with atomic_write(address, private=True) as file:
+            with atomic_file(address, private=True) as file:
                 file.write(f"{cluster.url}\n".encode())
         except Timeout:
             raise FolderInUse(f"another server is using {data_dir}: stop it, or choose another --data-dir") from None
@@ -148,7 +148,7 @@ class _Cluster:
             # No private sockets here, so loopback and a password.
             password = data_dir / "postgres.password"
             if not password.exists():
-                with atomic_write(password, private=True) as file:
+                with atomic_file(password, private=True) as file:
                     file.write(secrets.token_hex(24).encode())
             with socket.create_server(("127.0.0.1", 0)) as probe:
                 port = probe.getsockname()[1]

@@ -11,7 +11,7 @@ from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, Th
 from contextlib import suppress
 from typing import ParamSpec, TypeVar
 
-from server.support.processes import exit_with_parent
+from shared_scoring.system.processes import exit_with_parent
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -19,7 +19,7 @@ from server.process.logs import start_logging
 from server.process.worker import DRAIN_SECONDS, exit_on_signals, work
 from server.settings import Settings
 from server.support import retry
-from server.support.processes import exit_with_parent, stop_tree
+from shared_scoring.system.processes import exit_with_parent, stop_tree
 
 _EXIT_SECONDS = 5
 _SPAWN = multiprocessing.get_context("spawn")

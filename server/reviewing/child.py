@@ -15,7 +15,7 @@ from typing import Generic, TypeVar
 
 import psutil
 
-from server.support.processes import exit_with_parent
+from shared_scoring.system.processes import exit_with_parent
 
 T = TypeVar("T")
 

@@ -15,7 +15,7 @@ from server.migrations import migrations
 from server.store import backup_tables
 from server.store.backup_tables import Connection, Contents
 from server.store.database import connect
-from server.support.atomic_write import atomic_write
+from shared_scoring.system.atomic_write import atomic_file
 from shared_scoring.version import VERSION
 
 _FORMAT = 1
@@ -44,7 +44,7 @@ async def back_up(url: str, path: Path) -> Contents:
         if path.exists() and not path.is_file():
             raise StartupError(f"cannot write {path}: it is not an ordinary file")
         async with _connected(url) as connection:
-            with atomic_write(path, private=True) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            with atomic_file(path, private=True) as file, ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
                 contents = await backup_tables.read(
                     connection, lambda table: archive.open(_entry(table), "w", force_zip64=True)
                 )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from runner.faults import GameFault
 from runner.games.spawn.files import shown
-from runner.support.atomic_write import atomic_write
+from shared_scoring.system.atomic_write import atomic_write
 
 _RAW_DEFLATE = -15
 _STRING = rb'"(?:[^"\\]|\\.)*"'

@@ -15,7 +15,7 @@ from runner.faults import GameFault
 from runner.games.spawn.jkr import read_field, write_field
 from runner.games.spawn.processes import Launch, stop_launch
 from runner.games.spawn.profile import prepare_slot
-from runner.support.atomic_write import atomic_write
+from shared_scoring.system.atomic_write import atomic_write
 
 OUR_FOLDER = "anteproof"
 

@@ -1,13 +1,14 @@
 """Stopping the processes of one launch, and no others, perhaps long after whoever launched them has died."""
 
 import os
+import signal
 import sys
 from contextlib import suppress
 
 import psutil
 from msgspec import Struct
 
-from runner.support.processes import stop_processes
+from shared_scoring.system.processes import stop_tree
 
 LAUNCH_VARIABLE = "ANTEPROOF_LAUNCH"
 
@@ -23,8 +24,8 @@ class Launch(Struct):
 
 
 def stop_launch(launch: Launch, grace: float) -> None:
-    stop_processes(_members(launch), grace)
-    stop_processes([], grace, others=_members(launch))  # any that were started meanwhile
+    """Stop a launch's processes. Each is asked, since a launcher does not pass the signal on to the game."""
+    stop_tree(lambda: _members(launch), (signal.SIGTERM, 0), (signal.SIGTERM, grace))
 
 
 def _members(launch: Launch) -> set[psutil.Process]:

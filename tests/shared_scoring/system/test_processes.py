@@ -5,7 +5,7 @@ import sys
 import psutil
 import pytest
 
-from server.support.processes import stop_tree
+from shared_scoring.system.processes import stop_tree
 
 
 @pytest.mark.parametrize(("handler", "ended_by"), [("SIG_DFL", "SIGTERM"), ("SIG_IGN", "SIGKILL")])

@@ -13,19 +13,26 @@ from typing import BinaryIO
 _NO_FOLDER_SYNC = (errno.EACCES, errno.EBADF, errno.EINVAL, errno.ENOTSUP)
 
 
-def atomic_write(path: Path, content: bytes, mode: int = 0o666) -> None:
-    with atomic_file(path, mode) as file:
+def atomic_write(path: Path, content: bytes, *, private: bool = False) -> None:
+    """Replace a file's content in one step, as `atomic_file` does."""
+    with atomic_file(path, private=private) as file:
         file.write(content)
 
 
 @contextmanager
-def atomic_file(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
-    """If the block raises, nothing changes. `mode` is for a new file; one that is replaced keeps its own."""
+def atomic_file(path: Path, *, private: bool = False) -> Iterator[BinaryIO]:
+    """Open a draft that replaces the file when the block ends. If the block raises, nothing changes.
+
+    A private file is its owner's alone, and any other keeps its permissions. A symbolic link stays, and its target
+    is replaced.
+    """
+    path, mode = Path(os.path.realpath(path)), 0o600 if private else 0o666
     draft = path.with_name(f".{secrets.token_hex(8)}.draft")
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            with suppress(FileNotFoundError, PermissionError):  # some drives have no modes
-                shutil.copymode(path, draft)
+            if not private:
+                with suppress(FileNotFoundError, PermissionError):  # some drives have no modes
+                    shutil.copymode(path, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())

@@ -7,7 +7,7 @@ import pytest
 
 from runner.faults import RunnerFault
 from runner.runs.folder import RunsFolder
-from runner.support.atomic_write import atomic_file, atomic_write
+from shared_scoring.system.atomic_write import atomic_file, atomic_write
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has neither modes nor a folder's fsync")
 
@@ -22,7 +22,7 @@ def test_a_write_that_fails_changes_nothing(tmp_path):
 
 @posix
 def test_a_private_file_stays_private(tmp_path):
-    atomic_write(path := tmp_path / "file", b"old", mode=0o600)
+    atomic_write(path := tmp_path / "file", b"old", private=True)
     atomic_write(path, b"new")
     assert (path.read_bytes(), stat.S_IMODE(path.stat().st_mode)) == (b"new", 0o600)
 
@@ -56,3 +56,14 @@ def test_a_journal_is_kept_if_the_disk_fails_but_not_if_it_cannot_sync_folders(t
 
 def is_folder(descriptor):
     return stat.S_ISDIR(os.fstat(descriptor).st_mode)
+
+
+@pytest.mark.parametrize(("private", "mode"), [(False, 0o640), (True, 0o600)])
+def test_the_content_is_synced_before_it_takes_the_name_and_the_folder_after(tmp_path, monkeypatch, private, mode):
+    (path := tmp_path / "file").write_bytes(b"old")
+    path.chmod(0o640)
+    synced = []
+    monkeypatch.setattr(os, "fsync", lambda _: synced.append(path.read_bytes()))
+    with atomic_file(path, private=private) as file:
+        file.write(b"new")
+    assert (synced, stat.S_IMODE(path.stat().st_mode)) == ([b"old", b"new"], mode)
