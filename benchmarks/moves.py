@@ -18,12 +18,12 @@ from typing import Any
 import msgspec
 
 from runner.bench.bench import Bench
-from runner.bench.entrant import find_entrant
+from runner.bench.player_config import find_entrant
 from runner.games.link import GameLink
 from runner.games.opening import open_game
 from runner.games.spec import GameSpec
 from runner.players.llm import render
-from runner.runs.folder import RunsFolder
+from runner.session.folder import RunsFolder
 from runner.settings import Sources
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from shared_scoring.referee.turn import Decision, Turn

@@ -11,7 +11,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from runner.runs.transcript_files import read_transcript
+from runner.session.transcript_files import read_transcript
 from shared_scoring.checks import check_transcript
 from shared_scoring.replay import replay
 from shared_scoring.transcript.codec import decode_transcript

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from runner.runs.transcript_files import read_transcript
+from runner.session.transcript_files import read_transcript
 from shared_scoring.review import Review, review
 from shared_scoring.transcript.schema import Transcript
 from shared_scoring.verify import verify

@@ -8,20 +8,20 @@ import httpx
 import msgspec
 
 from runner.bench.budget import Budget
-from runner.bench.entrant import Entrant
 from runner.bench.matrix import own_slot
+from runner.bench.player_config import Entrant
 from runner.board.hosted import HostedGames
 from runner.board.viewer import Viewer
 from runner.faults import Fault, GameFault, ProviderFault
-from runner.games.hosted import DealerClient
 from runner.games.link import GameLink
-from runner.play.loop import play_out
-from runner.play.session import Diverged, now_ms
 from runner.players.player import Player
-from runner.runs.folder import RunsFolder, Slot
-from runner.runs.hosted_game import open_recorded_game
-from runner.runs.journal import read_journal
-from runner.runs.recorded_game import Played, RecordedGame, failure
+from runner.session.folder import RunsFolder, Slot
+from runner.session.hosted_game import open_recorded_game
+from runner.session.hosted_seat import DealerClient
+from runner.session.journal import read_journal
+from runner.session.loop import play_out
+from runner.session.recorded_game import Played, RecordedGame, failure
+from runner.session.session import Diverged, now_ms
 from runner.settings import PlaySettings, SubmitSettings
 from shared_scoring.protocol.live_events import LiveEvent, decision_event, pause_event, result_event, state_event
 from shared_scoring.referee.journal import Build

@@ -9,15 +9,14 @@ from pathlib import Path
 import httpx
 
 from runner.bench.bench import Bench
-from runner.bench.entrant import is_for_the_board
-from runner.board.client import TEMPORARY, BoardClient, NotDelivered
+from runner.bench.player_config import is_for_the_board
+from runner.board.client import TEMPORARY, BoardClient, NotDelivered, Receipt, Rejection
 from runner.board.hosted import OPEN_GAME
-from runner.board.replies import Receipt, Rejection
 from runner.board.viewer import Viewer
-from runner.runs.hosted_game import open_slots
-from runner.runs.recorded_game import Played
+from runner.network import board_address, runs_url, shown_url
+from runner.session.hosted_game import open_slots
+from runner.session.recorded_game import Played
 from runner.settings import SubmitSettings
-from runner.support.addresses import board_address, runs_url, shown
 from runner.terminal.verdict_lines import dollars, receipt_lines, refusal_detail, sent_as
 from shared_scoring.text.formatting import counted, figure
 from shared_scoring.transcript.codec import printable
@@ -81,13 +80,13 @@ def _deliver(bench: Bench, played: Played) -> Iterator[str]:
             continue
         is_settled |= url == runs_url(settings.url) and not client.is_temporary
         if isinstance(reply, Rejection):
-            yield f"refused by {shown(url)}: {refusal_detail(reply.code, reply.error)}"
+            yield f"refused by {shown_url(url)}: {refusal_detail(reply.code, reply.error)}"
         elif client.is_temporary:
             is_ours = viewer and url == runs_url(httpx.URL(viewer.url))
-            yield f"{_in_viewer(viewer) if is_ours else f'shown on {TEMPORARY}'}: {reply.url or shown(url)}"
+            yield f"{_in_viewer(viewer) if is_ours else f'shown on {TEMPORARY}'}: {reply.url or shown_url(url)}"
         else:
             bench.folder.mark_sent(url, played.body)
-            yield f"sent: {printable(reply.url or shown(url))}"
+            yield f"sent: {printable(reply.url or shown_url(url))}"
             if board is settings:
                 yield from filter(None, [client.key_problem or sent_as(reply), *receipt_lines(reply)])
     if not is_settled:

@@ -8,10 +8,10 @@ from queue import Empty, SimpleQueue
 from runner.bench.bench import Bench
 from runner.bench.plan import Fixture
 from runner.faults import Fault, GameFault
-from runner.games.hosted import DealerClient
 from runner.games.link import GameLink
-from runner.runs.folder import Slot
-from runner.runs.recorded_game import Played, failure
+from runner.session.folder import Slot
+from runner.session.hosted_seat import DealerClient
+from runner.session.recorded_game import Played, failure
 from shared_scoring.protocol.hosted import MAX_OPEN_GAMES
 
 _GAME_FAULTS_IN_A_ROW = 2  # then the job's game is taken to be gone

@@ -3,11 +3,11 @@
 from collections.abc import Collection
 from contextlib import suppress
 
-from runner.bench.entrant import Entrant
+from runner.bench.player_config import Entrant
 from runner.faults import RunnerFault
-from runner.runs.folder import RunsFolder, Slot
-from runner.runs.journal import read_journal
-from runner.runs.transcript_files import UnreadableFile, read_fitted
+from runner.session.folder import RunsFolder, Slot
+from runner.session.journal import read_journal
+from runner.session.transcript_files import UnreadableFile, read_fitted
 from shared_scoring.verdict import Track
 
 

@@ -12,10 +12,9 @@ import msgspec
 from runner.faults import ProviderFault, RunnerFault
 from runner.players.llm import ModelPlayer
 from runner.players.llm.parameters import spec_as_begun
+from runner.players.llm.player import ResumedPlayer
 from runner.players.llm.prompt import load_prompt
-from runner.players.llm.resumed import ResumedPlayer
-from runner.players.player import Player
-from runner.players.spec import ModelSpec
+from runner.players.player import ModelSpec, Player
 from runner.privacy import Scrubber
 from shared_scoring.leaderboard.setups import setup_of
 from shared_scoring.referee.journal import Build

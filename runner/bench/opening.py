@@ -6,25 +6,23 @@ from dataclasses import replace
 
 from runner.bench.bench import Bench
 from runner.bench.budget import Budget
-from runner.bench.entrant import Entrant, find_entrants
 from runner.bench.jobs import Seats
+from runner.bench.player_config import Entrant, find_entrants
 from runner.bench.watching import Pacer, check_live_board, live_viewer
 from runner.board.hosted import HostedGames
 from runner.board.live import LiveEvents
 from runner.board.viewer import Viewer, open_viewer
 from runner.faults import RunnerFault
-from runner.games.opening import open_games
-from runner.games.seats import SeatSource
-from runner.runs.folder import RunsFolder
+from runner.games.opening import SeatSource, open_games
+from runner.network import is_loopback
+from runner.session.folder import RunsFolder
 from runner.settings import (
     game_spec,
     parse_seeds,
     play_settings,
     submit_settings,
 )
-from runner.support.addresses import is_loopback
-from runner.terminal.options import Choices
-from runner.terminal.settings import load_and_warn
+from runner.terminal.options import Choices, load_and_warn
 from shared_scoring.leaderboard.ranking import RANKED_GAMES
 from shared_scoring.protocol.hosted import MAX_OPEN_GAMES
 from shared_scoring.transcript.schema import GameKind

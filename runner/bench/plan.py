@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from runner.bench.bench import Bench
 from runner.bench.matrix import paused_slots
-from runner.runs.folder import Slot
+from runner.session.folder import Slot
 
 
 class Fixture(NamedTuple):

@@ -8,10 +8,19 @@ from contextlib import ExitStack
 import httpx
 
 from runner.board.live import why_no_events
-from runner.board.scratch import BOARD, is_served, scratch_folder, sweep
-from runner.board.viewer import Viewer, default_data_dir, is_board, open_viewer, watchers
+from runner.board.viewer import (
+    BOARD,
+    Viewer,
+    default_data_dir,
+    is_board,
+    is_served,
+    open_viewer,
+    scratch_folder,
+    sweep,
+    watchers,
+)
+from runner.network import board_address
 from runner.settings import PlaySettings, SubmitSettings
-from runner.support.addresses import board_address
 
 MOVE_SECONDS = 0.6
 

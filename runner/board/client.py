@@ -4,21 +4,98 @@ import itertools
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import httpx
+import msgspec
 
 from runner.board.keys import NoKey, key_for, key_header
-from runner.board.replies import Receipt, Rejection, explanation, offered_compression, read_reply, status_line
 from runner.faults import RunnerFault
+from runner.network import LONGEST_WAIT, client_for, is_loopback, is_same_board, retry_wait, runs_url, shown_url
 from runner.settings import SubmitSettings
-from runner.support.addresses import is_loopback, is_same_board, runs_url, shown
-from runner.support.connections import client_for
-from runner.support.retries import LONGEST_WAIT, retry_wait
 from shared_scoring.protocol.replies import TEMPORARY_HEADER
-from shared_scoring.transcript.codec import printable
-from shared_scoring.transcript.compression import Compression, compress
+from shared_scoring.transcript.codec import printable, readable_json
+from shared_scoring.transcript.compression import COMPRESSIONS, Compression, compress
 from shared_scoring.version import VERSION
+
+# MERGED
+# What a board answered. Only what Evalatro's replies share with ours is required.
+
+# The board has judged the body itself, so the same bytes would fail again.
+_REFUSALS = (400, 413, 422)
+
+
+class Receipt(msgspec.Struct, frozen=True, rename="camel"):
+    """The board holds the run."""
+
+    ok: bool
+    run_id: str | int
+    deduped: bool = False
+    score: float | None = None
+    evalatro_score: float | None = None
+    outcome: str | None = None
+    evidence: str | None = None
+    official: bool | None = None
+    flags: Any = None
+    flag_details: Any = None
+    url: str | None = None
+    submitter: Any = None
+    difference: Any = None
+    log: Any = None
+
+
+class Rejection(msgspec.Struct, frozen=True):
+    """The board will not take the run."""
+
+    status: int
+    error: str
+    code: str | None
+
+
+class _ErrorBody(msgspec.Struct):
+    error: str = ""
+    code: str | int | None = None
+
+
+def read_reply(response: httpx.Response) -> Receipt | Rejection | None:
+    """The board's verdict, or None if the response is not one."""
+    if response.is_success:
+        try:
+            receipt = msgspec.json.decode(readable_json(response.content), type=Receipt)
+        except (msgspec.DecodeError, RecursionError):
+            return None
+        return receipt if receipt.ok else None
+    if response.status_code in _REFUSALS:
+        code = _failure(response).code
+        return Rejection(response.status_code, explanation(response), None if code is None else str(code))
+    return None
+
+
+def explanation(response: httpx.Response) -> str:
+    """The board's own error text, or else the HTTP status. A proxy's error page is never shown."""
+    return printable(_failure(response).error[:1_000]) or status_line(response)
+
+
+def status_line(response: httpx.Response) -> str:
+    return f"HTTP {response.status_code} {httpx.codes.get_reason_phrase(response.status_code)}".strip()
+
+
+def _failure(response: httpx.Response) -> _ErrorBody:
+    try:
+        return msgspec.json.decode(readable_json(response.content), type=_ErrorBody)
+    except (msgspec.DecodeError, RecursionError):
+        return _ErrorBody()
+
+
+def offered_compression(response: httpx.Response) -> Compression | None:
+    """A board that decompresses says so in `Accept-Encoding` (RFC 7694). Evalatro's does not."""
+    offered = set()
+    for item in response.headers.get_list("accept-encoding", split_commas=True):
+        name, _, weight = item.lower().replace(" ", "").partition(";q=")
+        if not weight or weight.strip("0."):
+            offered.add(name)
+    return next((compression for compression in COMPRESSIONS if compression in offered), None)
+
 
 HEADERS = {"Content-Type": "application/json", "Accept": "application/json", "User-Agent": f"anteproof/{VERSION}"}
 RETRIES = 4
@@ -169,16 +246,16 @@ class BoardClient:
             target = response.next_request.url
             if not is_same_board(url, target):
                 raise BoardUnavailable(
-                    f"{shown(url)} redirects elsewhere, to {shown(target)}; "
+                    f"{shown_url(url)} redirects elsewhere, to {shown(target)}; "
                     f"if you trust that, set {self._named_by} to it"
                 )
             url = target.copy_with(userinfo=url.userinfo)
-        raise BoardUnavailable(f"{shown(start)} redirects too many times")
+        raise BoardUnavailable(f"{shown_url(start)} redirects too many times")
 
     def _passing_failure(self, url: httpx.URL, response: httpx.Response, wanted: str) -> NotDelivered:
         """The failure behind a response that is worth another try. Any other is raised."""
         status, said = status_line(response), explanation(response)
-        message = f"{shown(url)} answered {status}" + ("" if said == status else f": {said}")
+        message = f"{shown_url(url)} answered {status}" + ("" if said == status else f": {said}")
         if response.status_code in _BUSY:
             return BoardUnavailable(message)
         if response.is_server_error or response.status_code == httpx.codes.REQUEST_TIMEOUT:
@@ -188,7 +265,7 @@ class BoardClient:
         raise BoardUnavailable(f"{message}, which is no {wanted}; check {self._named_by}")
 
     def _unreachable(self, url: httpx.URL, error: httpx.RequestError) -> str:
-        message = f"no answer from {shown(url)}: {printable(str(error)) or type(error).__name__}"
+        message = f"no answer from {shown_url(url)}: {printable(str(error)) or type(error).__name__}"
         if isinstance(error, httpx.ConnectError) and is_loopback(self.url):
             return f"{message} (is `server serve` running?)"
         return message

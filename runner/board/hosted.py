@@ -9,13 +9,12 @@ from urllib.parse import quote
 import httpx
 import msgspec
 
-from runner.board.client import TEMPORARY, BoardClient, NotDelivered
+from runner.board.client import TEMPORARY, BoardClient, NotDelivered, explanation, status_line
 from runner.board.keys import NoKey, key_for
-from runner.board.replies import explanation, status_line
 from runner.faults import BoardFault
-from runner.games.hosted import DealerClient, UnknownGame, VoidGame
+from runner.network import board_address, is_loopback
+from runner.session.hosted_seat import DealerClient, UnknownGame, VoidGame
 from runner.settings import SubmitSettings
-from runner.support.addresses import board_address, is_loopback
 from shared_scoring.protocol.hosted import EXPIRY_DAYS, DealBody, HostedPosition, MoveBody
 from shared_scoring.transcript.schema import as_played
 

@@ -9,7 +9,7 @@ import httpx
 from filelock import FileLock
 from platformdirs import user_data_path
 
-from runner.support.addresses import runs_url
+from runner.network import runs_url
 from shared_scoring.protocol.replies import KEY_HEADER, KEY_PATTERN
 from shared_scoring.system.atomic_write import atomic_write
 

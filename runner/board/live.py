@@ -10,13 +10,11 @@ from typing import NamedTuple, Self
 import httpx
 import msgspec
 
-from runner.board.client import HEADERS
+from runner.board.client import HEADERS, status_line
 from runner.board.keys import NoKey, key_for
-from runner.board.replies import status_line
 from runner.faults import RunnerFault
+from runner.network import client_for, runs_url
 from runner.settings import SubmitSettings
-from runner.support.addresses import runs_url
-from runner.support.connections import client_for
 from shared_scoring.protocol.live_events import LiveEvent, ResultEvent, StateEvent
 from shared_scoring.protocol.replies import KEY_HEADER
 

@@ -12,6 +12,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import threading
 import time
 import webbrowser
@@ -23,6 +24,7 @@ from typing import Any
 
 import httpx
 import psutil
+from filelock import FileLock, Timeout
 from platformdirs import user_data_path
 
 from runner.faults import RunnerFault
@@ -204,3 +206,45 @@ if __name__ == "__main__":
         _stop(minded)
         if sys.argv[2]:
             shutil.rmtree(sys.argv[2], ignore_errors=True)
+
+
+# MERGED
+# A throwaway board's folder. One that a killed runner left is removed when the next is asked for.
+
+BOARD = "board"  # the data folder within it
+
+_PREFIX = "anteproof-demo-"
+_OWNER = "owner.lock"
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    sweep()
+    with tempfile.TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True) as name, FileLock(Path(name, _OWNER)):
+        Path(name).chmod(0o711)  # Under root, the database runs as another user.
+        yield Path(name)
+
+
+def sweep() -> None:
+    """A folder gets its board only once its owner holds the lock, so one that is just being made is safe."""
+    for board in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*/{BOARD}"):
+        folder = board.parent
+        with suppress(OSError):
+            is_ours = not folder.is_symlink() and (sys.platform == "win32" or folder.stat().st_uid == os.getuid())
+            if is_ours and not _is_held(folder / _OWNER) and not is_served(board):
+                shutil.rmtree(folder)
+
+
+def is_served(data_dir: Path) -> bool:
+    """Whether a server is using that data folder."""
+    return _is_held(data_dir / "server.lock")
+
+
+def _is_held(lock: Path) -> bool:
+    if not lock.exists():
+        return False
+    try:
+        with FileLock(lock, timeout=0):
+            return False
+    except (Timeout, OSError):
+        return True

@@ -1,23 +1,52 @@
 """A user's function as a player: `module:function`."""
 
+import asyncio
 import importlib.util
 import inspect
 import os
 import re
 import sys
 import sysconfig
+import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from runner.client.actions import decision_of
-from runner.client.event_loop import awaited
 from runner.faults import RunnerFault
 from runner.players.llm.values import Scrub
 from shared_scoring.referee.turn import Decision, Turn
 from shared_scoring.transcript.schema import Model
+
+# MERGED
+# The one event loop of a user's `async` function. Its pooled connections and locks work on no other.
+
+_STARTING = threading.Lock()
+
+
+def awaited(coroutine: Coroutine[Any, Any, object]) -> object:
+    """From any thread."""
+    with _STARTING:
+        loop = _loop()
+    return asyncio.run_coroutine_threadsafe(coroutine, loop).result()
+
+
+@cache
+def _loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=_turn, args=(loop,), daemon=True).start()
+    return loop
+
+
+def _turn(loop: asyncio.AbstractEventLoop) -> None:
+    while not loop.is_closed():
+        with suppress(SystemExit, KeyboardInterrupt):  # a task's, which stops the loop before its caller is told
+            loop.run_forever()
+
 
 _REFERENCE = re.compile(r"(?P<module>.+\.py|\w+(\.\w+)*):(?P<function>\w+(\.\w+)*)")
 _EXTRAS = ("last_error", "notes", "target_ante")  # fields of a turn, given to a function that names them

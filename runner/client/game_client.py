@@ -17,15 +17,15 @@ from runner.board.hosted import HostedGames
 from runner.client.actions import Action, agent_model, decision_of
 from runner.client.resources import LEFT, Resources
 from runner.faults import ModelFault, RunnerFault
-from runner.games.hosted import DealerClient
 from runner.games.link import GameLink
 from runner.games.spec import GameMode
-from runner.play.loop import tidy
-from runner.players.llm.tools import tools_for
+from runner.players.llm.prompt import tools_for
 from runner.privacy import scrubber
-from runner.runs.folder import RunsFolder, Slot
-from runner.runs.hosted_game import RESIGNED, open_recorded_game
-from runner.runs.recorded_game import RecordedGame
+from runner.session.folder import RunsFolder, Slot
+from runner.session.hosted_game import RESIGNED, open_recorded_game
+from runner.session.hosted_seat import DealerClient
+from runner.session.loop import tidy
+from runner.session.recorded_game import RecordedGame
 from runner.settings import (
     Setting,
     SettingsError,

@@ -8,15 +8,13 @@ from inspect_ai import model as inspect
 from inspect_ai.tool import ToolInfo
 
 from runner.faults import ProviderFault
-from runner.players.llm.decisions import decision_of
 from runner.players.llm.endpoint import public_host
-from runner.players.llm.moves import FoundMove, NoMove, find_move
-from runner.players.llm.prompt import Prompt
+from runner.players.llm.moves import FoundMove, NoMove, decision_of, find_move
+from runner.players.llm.prompt import Prompt, tools_for
 from runner.players.llm.replies import Answer, providers_doing
-from runner.players.llm.tools import tools_for
 from runner.players.llm.usage import Bill, Usage
 from runner.players.llm.values import Json
-from runner.players.spec import ModelSpec
+from runner.players.player import ModelSpec
 from runner.privacy import scrubber
 from runner.settings import Sources
 from shared_scoring.leaderboard.setups import body_digest

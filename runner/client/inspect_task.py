@@ -24,14 +24,14 @@ except ModuleNotFoundError as error:
 from runner.client.inspect_player import InspectPlayer
 from runner.client.resources import LEFT, Resources
 from runner.faults import Fault, RunnerFault
-from runner.games.hosted import DealerClient
 from runner.games.link import GameLink
 from runner.games.spec import GameSpec
-from runner.play.loop import tidy
 from runner.players.llm.prompt import Prompt, load_prompt
-from runner.runs.folder import RunsFolder, Slot
-from runner.runs.hosted_game import open_recorded_game
-from runner.runs.recorded_game import RecordedGame, failure
+from runner.session.folder import RunsFolder, Slot
+from runner.session.hosted_game import open_recorded_game
+from runner.session.hosted_seat import DealerClient
+from runner.session.loop import tidy
+from runner.session.recorded_game import RecordedGame, failure
 from runner.settings import PlaySettings, Setting, Sources, game_spec, load_sources, play_settings, submit_settings
 from runner.settings.play import as_deck, as_seeds, as_stake, as_target_ante
 from shared_scoring.leaderboard.setups import setup_of

@@ -6,14 +6,13 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from runner.board.hosted import OPEN_GAME, HostedGames
-from runner.games.hosted import DealerClient
 from runner.games.link import GameLink
-from runner.games.opening import open_games
-from runner.games.seats import SeatSource
+from runner.games.opening import SeatSource, open_games
 from runner.games.spec import GameSpec
-from runner.play.session import Diverged
 from runner.players.llm.values import Scrub
-from runner.runs.recorded_game import RecordedGame, failure
+from runner.session.hosted_seat import DealerClient
+from runner.session.recorded_game import RecordedGame, failure
+from runner.session.session import Diverged
 from shared_scoring.referee.record import Ending
 from shared_scoring.text.formatting import counted
 

@@ -11,11 +11,10 @@ import httpx
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn, TimeRemainingColumn
 
-from runner.auditing.audit import audit
-from runner.auditing.download import downloaded
-from runner.auditing.wording import report
-from runner.auditing.workers import default_jobs
-from runner.auditing.zips import open_zip
+from runner.data.audit.archive import downloaded, open_zip
+from runner.data.audit.audit import audit
+from runner.data.audit.findings import report
+from runner.data.audit.reverify import default_jobs
 from runner.settings import Setting
 from runner.terminal.options import plain_errors
 

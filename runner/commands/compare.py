@@ -8,8 +8,7 @@ from typing import get_args
 import click
 from rich.console import Console
 
-from runner.runs.entries import LocalEntry
-from runner.runs.pairing import comparable_pairs, entries_called
+from runner.data.leaderboard import LocalEntry, comparable_pairs, entries_called
 from runner.terminal.comparison_lines import comparison_lines, entry_line
 from runner.terminal.local_runs import all_runs_option, no_runs, read_entries
 from runner.terminal.options import runs_dir_option

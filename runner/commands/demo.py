@@ -9,22 +9,20 @@ from rich.console import Console
 
 from runner.bench.bench import Bench
 from runner.bench.delivery import send
-from runner.bench.entrant import find_entrant
 from runner.bench.jobs import play_slots
-from runner.board.client import BoardClient, NotDelivered
+from runner.bench.player_config import find_entrant
+from runner.board.client import BoardClient, NotDelivered, Receipt, Rejection
 from runner.board.hosted import HostedGames
-from runner.board.replies import Receipt, Rejection
-from runner.board.scratch import BOARD, scratch_folder
-from runner.board.viewer import open_viewer
+from runner.board.viewer import BOARD, open_viewer, scratch_folder
+from runner.data.leaderboard import judge_files, rank
 from runner.faults import RunnerFault
 from runner.games.opening import open_games
 from runner.games.spec import GameSpec
 from runner.players.baselines import BASELINES
-from runner.runs.folder import RunsFolder
-from runner.runs.ranking import judge_files, rank
-from runner.runs.recorded_game import Played
+from runner.session.folder import RunsFolder
+from runner.session.recorded_game import Played
 from runner.settings import Sources, SubmitSettings
-from runner.terminal.lingering import wait_at
+from runner.terminal.keep_open import wait_at
 from runner.terminal.options import plain_errors
 from runner.terminal.tables import leaderboard_tables
 from runner.terminal.verdict_lines import figures, refusal_detail

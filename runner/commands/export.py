@@ -13,17 +13,14 @@ from typing import Any, get_args
 import click
 
 from runner.board.client import BoardClient, NotDelivered
-from runner.exporting.chat import Chat
-from runner.exporting.export import UNUSABLE, Export
-from runner.exporting.output import Line, ReaderLeft, json_lines, write_to_file
-from runner.exporting.selection import Selection, parse_track
-from runner.exporting.sources import USUAL_TRACKS, FoundRun, Problem, from_board, from_files
-from runner.exporting.transitions import transitions
+from runner.data.export.chat import Chat
+from runner.data.export.export import UNUSABLE, Export, Line, ReaderLeft, json_lines, transitions, write_to_file
+from runner.data.export.sources import USUAL_TRACKS, FoundRun, Problem, Selection, from_board, from_files, parse_track
 from runner.faults import RunnerFault
 from runner.players.llm.prompt import load_prompt
 from runner.privacy import scrubber
-from runner.runs.folder import RunsFolder
-from runner.runs.transcript_files import expand_wildcards
+from runner.session.folder import RunsFolder
+from runner.session.transcript_files import expand_wildcards
 from runner.settings import Setting, SubmitSettings, load_sources
 from runner.settings import runs_dir as configured_runs_dir
 from runner.terminal.options import INTERRUPTED, plain_errors, runs_dir_option

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import click
 
+from runner.data.evalatro.convert import Imported, import_game
+from runner.data.evalatro.store import Skipped, Store, open_store
 from runner.faults import RunnerFault
-from runner.importing.games import Imported, import_game
-from runner.importing.store import Skipped, Store, open_store
 from runner.privacy import Scrubber, scrubber
-from runner.runs.folder import RunsFolder
-from runner.runs.transcript_files import UnreadableFile, read_transcript
+from runner.session.folder import RunsFolder
+from runner.session.transcript_files import UnreadableFile, read_transcript
 from runner.settings import load_sources
 from runner.settings import runs_dir as configured_runs_dir
 from runner.settings.presets import configured_ids

@@ -12,8 +12,8 @@ from runner.bench.delivery import left_open, report
 from runner.bench.jobs import play_slots
 from runner.bench.matrix import paused_slots
 from runner.bench.opening import open_bench
-from runner.runs.folder import Slot
-from runner.terminal.lingering import linger
+from runner.session.folder import Slot
+from runner.terminal.keep_open import linger
 from runner.terminal.options import RESUMABLE, Choices, plain_errors, play_options
 from runner.terminal.tables import track_title
 from shared_scoring.phases import HAND

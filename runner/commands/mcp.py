@@ -12,8 +12,7 @@ from runner.games.spec import GameMode
 from runner.privacy import scrubber
 from runner.settings import runs_dir as configured_runs_dir
 from runner.settings.mcp import mcp_token
-from runner.terminal.options import game_option, game_port_option, plain_errors, runs_dir_option
-from runner.terminal.settings import load_and_warn
+from runner.terminal.options import game_option, game_port_option, load_and_warn, plain_errors, runs_dir_option
 
 
 @click.command("mcp")

@@ -7,8 +7,8 @@ import click
 from runner.board.hosted import HostedGames
 from runner.faults import RunnerFault
 from runner.privacy import scrubber
-from runner.runs.folder import RunsFolder
-from runner.runs.hosted_game import open_slots, resign
+from runner.session.folder import RunsFolder
+from runner.session.hosted_game import open_slots, resign
 from runner.settings import load_sources, submit_settings
 from runner.settings import runs_dir as configured_runs_dir
 from runner.terminal.options import plain_errors, runs_dir_option

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 import msgspec
 
-from runner.runs.transcript_files import UnreadableFile, expand_wildcards, read_transcript
+from runner.session.transcript_files import UnreadableFile, expand_wildcards, read_transcript
 from runner.terminal.review_lines import review_lines
 from runner.terminal.verdict_lines import file_line
 from shared_scoring.review import NotReviewed, Review, review

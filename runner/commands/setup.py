@@ -6,17 +6,13 @@ from typing import get_args
 
 import click
 
-from runner.games.spawn.files import file_errors
+from runner.games.spawn.install import file_errors
 from runner.games.spec import GameMode
-from runner.setup.checking import PIECES, check
-from runner.setup.findings import lines_of
-from runner.setup.installing import install
-from runner.setup.parts import PARTS
-from runner.setup.request import Request
-from runner.setup.uninstalling import uninstall
-from runner.setup.verifying import verify_setup
-from runner.terminal.options import game_option, game_port_option, plain_errors
-from runner.terminal.settings import load_and_warn
+from runner.setup.check import PIECES, check, lines_of
+from runner.setup.install import install, uninstall
+from runner.setup.parts import PARTS, Request
+from runner.setup.verify import verify_setup
+from runner.terminal.options import game_option, game_port_option, load_and_warn, plain_errors
 
 _parts = click.argument("names", nargs=-1, type=click.Choice(list(PARTS), case_sensitive=False))
 _dry_run = click.option("--dry-run", is_flag=True, help="Say what would be done; download and change nothing.")

@@ -7,18 +7,25 @@ from pathlib import Path
 
 import click
 
-from runner.bench.entrant import is_for_the_board
-from runner.board.client import HEADERS, RETRIES, TEMPORARY, BoardClient, BoardUnavailable, NotDelivered
+from runner.bench.player_config import is_for_the_board
+from runner.board.client import (
+    HEADERS,
+    RETRIES,
+    TEMPORARY,
+    BoardClient,
+    BoardUnavailable,
+    NotDelivered,
+    Receipt,
+    Rejection,
+)
 from runner.board.keys import key_header
-from runner.board.replies import Receipt, Rejection
+from runner.network import board_address, runs_url, shown_url
 from runner.privacy import Scrubber, scrubber
-from runner.runs.folder import RunsFolder
-from runner.runs.transcript_files import TranscriptFile, UnreadableFile, expand_wildcards, read_fitted
+from runner.session.folder import RunsFolder
+from runner.session.transcript_files import TranscriptFile, UnreadableFile, expand_wildcards, read_fitted
 from runner.settings import SettingsError, SubmitSettings, submit_settings
 from runner.settings import runs_dir as configured_runs_dir
-from runner.support.addresses import board_address, runs_url, shown
-from runner.terminal.options import runs_dir_option
-from runner.terminal.settings import load_and_warn
+from runner.terminal.options import load_and_warn, runs_dir_option
 from runner.terminal.verdict_lines import figures, file_line, receipt_lines, refusal_detail, sent_as, totals
 from shared_scoring.transcript.truncation import fitted, shortening_notice
 
@@ -71,7 +78,7 @@ def _show_all(paths: list[Path], settings: SubmitSettings, hide: Scrubber) -> bo
             click.echo(file_line(path, "unreadable", str(error)), err=True)
             all_readable = False
             continue
-        click.echo(file_line(path, "would send", f"POST {shown(url)}"), err=True)
+        click.echo(file_line(path, "would send", f"POST {shown_url(url)}"), err=True)
         credentials = {"Authorization": "(from SUBMIT_URL, not shown)"} if url.userinfo else {}
         credentials |= key_header(url, "(your key for this board, not shown)")
         for name, value in (HEADERS | credentials | {"Content-Length": str(len(body))}).items():
@@ -88,7 +95,7 @@ def _send_all(paths: list[Path], settings: SubmitSettings, retries: int, folder:
     statuses: Counter[str] = Counter()
     with closing(BoardClient(settings, retries=retries, on_wait=_report_wait)) as board:
         if paths:
-            click.echo(f"Sending to {shown(board.url)}", err=True)
+            click.echo(f"Sending to {shown_url(board.url)}", err=True)
         for path, status, detail, flags in _deliveries(paths, board, folder, hide):
             statuses[status] += 1
             click.echo("\n".join([file_line(path, status, detail), *flags]))

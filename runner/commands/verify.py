@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 import msgspec
 
-from runner.runs.transcript_files import UnreadableFile, expand_wildcards, read_transcript
-from runner.terminal.explanation import explanation
+from runner.session.transcript_files import UnreadableFile, expand_wildcards, read_transcript
 from runner.terminal.verdict_lines import (
     difference_lines,
+    explanation,
     figures,
     file_line,
     flag_line,

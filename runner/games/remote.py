@@ -9,12 +9,10 @@ from contextlib import contextmanager
 
 from runner.faults import GameFault, ModelFault
 from runner.games.connection import Connection, ReplyLost
-from runner.games.hangs import leaves_a_call_waiting, may_hang
 from runner.games.link import REFUSALS, GameLink, Json, failure, variant_params
 from runner.games.pace import DEFAULT_PACE, Pace
-from runner.games.schema import validate
-from runner.games.settling import at_rest, essence, has_after_effects, has_landed
-from runner.games.shape import dev_spelling, is_dev, normalise
+from runner.games.schema import dev_spelling, is_dev, normalise, validate
+from runner.games.stable_state import at_rest, essence, has_after_effects, has_landed, leaves_a_call_waiting, may_hang
 from runner.rpc import PRACTICE_ENGINE, RpcError
 from shared_scoring.actions import Act, game_call
 from shared_scoring.catalog.builds import Variant

@@ -11,13 +11,13 @@ import httpx
 import msgspec
 from msgspec.structs import replace
 
+from runner.network import is_loopback
 from runner.players.llm.endpoint import public_host
-from runner.players.spec import ModelSpec
+from runner.players.player import ModelSpec
 from runner.privacy.decoding import DecodingSearch, Span, readings
 from runner.privacy.older_errors import without_raw_error
 from runner.settings import Sources
 from runner.settings.secrets import Secrets, secrets_of
-from runner.support.addresses import is_loopback
 from shared_scoring import phases
 from shared_scoring.actions import ACTIONS, PEEK
 from shared_scoring.referee.journal import Began, Decided, JournalEntry, Moved

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Literal
 
-from runner.players.spec import Api, ModelSpec
+from runner.players.player import Api, ModelSpec
 from runner.settings.extra_body import extra_body
 from runner.settings.presets import Preset, is_variable_name, presets_of
 from runner.settings.setting import Setting, SettingsError

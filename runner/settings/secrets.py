@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from runner.players.spec import ModelSpec
+from runner.players.player import ModelSpec
 from runner.settings.extra_body import parsed_body
 from runner.settings.presets import Preset, is_variable_name, presets_of
 from runner.settings.setting import Setting, SettingsError

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 
 import httpx
 
+from runner.network import is_loopback
 from runner.settings.sources import Sources
-from runner.support.addresses import is_loopback
 
 # Whoever runs a public board sets this for their release.
 DEFAULT_SUBMIT_URL = "http://127.0.0.1:3001"

@@ -1,11 +1,15 @@
 """What can be installed, at which version, and which files of an archive belong to it."""
 
-from dataclasses import dataclass
+import platform
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from runner.games.spawn.mods import MOD_FILES
-from runner.games.spawn.readiness import COMPANION_FOR_NEW_RUN_SCREEN
-from runner.games.spawn.steam import System
+from runner.games.spawn.install import Install, Machine, System, find_install
+from runner.games.spawn.leases import OUR_FOLDER, has_been_played
+from runner.games.spawn.mods import COMPANION_FOR_NEW_RUN_SCREEN, MOD_FILES, Mods, mods_folder, read_mods
+from runner.games.spawn.profile import has_first_profile
+from runner.games.spec import GameMode, GameSpec
+from runner.settings import Sources, game_spec
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,3 +72,66 @@ def is_within(name: str, entry: str) -> bool:
 def is_wanted(part: Part, name: str) -> bool:
     """balatrobot's archive is its whole repository, of which the mod is a small part."""
     return not part.needs or any(is_within(name, entry) for entry in (*part.needs, "LICENSE"))
+
+
+# MERGED
+# Where each part goes on this machine. Nothing here writes.
+
+LAUNCH_ONCE = "Launch Balatro once from Steam, reach its menu and close it."
+
+
+@dataclass(frozen=True)
+class Places:
+    game: Install
+    mods: Path
+    arm: bool  # the processor, which on macOS chooses Lovely's build
+
+    @property
+    def record(self) -> Path:
+        return self.game.save_folder / OUR_FOLDER / "setup.json"
+
+    @property
+    def is_launched(self) -> bool:
+        return has_been_played(self.game.save_folder) and has_first_profile(self.game.save_folder)
+
+    def home(self, part: Part) -> Path:
+        """Lovely's file, or a mod's folder."""
+        return self.game.lovely if part is LOVELY else self.mods / part.folder
+
+    def read_mods(self) -> Mods:
+        return read_mods(self.mods, self.game.lovely)
+
+    def root(self, part: Part) -> Path:
+        """The folder that the part's files are named from."""
+        return self.home(part).parent
+
+
+# MERGED
+# What the command line and the settings say together, and the game that this leads to.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    sources: Sources
+    machine: Machine = field(default_factory=lambda: Machine.this())
+    game_path: Path | None = None
+    mode: GameMode | None = None
+    port: int | None = None
+    model: str | None = None
+
+    def spec(self) -> GameSpec:
+        spec = game_spec(self.sources)
+        return replace(spec, mode=self.mode or spec.mode, port=self.port or spec.port)
+
+    def places(self) -> Places:
+        """Raises GameFault if Balatro is missing."""
+        spec = self.spec()
+        path, named_by = (self.game_path, "--game-path") if self.game_path else (spec.balatro_path, "balatroPath")
+        game = find_install(self.machine, path, spec.lovely_path, named_by)
+        mod_dir = self.sources.environment.get("LOVELY_MOD_DIR")  # the game never sees `.env`
+        return Places(game, mods_folder(game, mod_dir.as_text() if mod_dir else None), _is_arm())
+
+
+def _is_arm() -> bool:
+    """An Intel Python on Apple silicon reports x86_64, but the kernel's own name gives it away."""
+    return platform.machine().lower() in ("arm64", "aarch64") or "ARM64" in platform.version()

@@ -8,14 +8,12 @@ import httpx
 
 from runner.faults import SetupFault
 from runner.games.spawn.install import LOVELY_FILES
+from runner.network import NoReply, get, shown_url
 from runner.settings import Sources
 from runner.settings.downloads import Download, download_settings
 from runner.setup.archives import BadArchive, unpack
-from runner.setup.parts import COMPANION, LOVELY, Part, archive_path, is_wanted, is_within
-from runner.setup.places import Places
+from runner.setup.parts import COMPANION, LOVELY, Part, Places, archive_path, is_wanted, is_within
 from runner.setup.record import digest
-from runner.support.addresses import shown
-from runner.support.web import NoReply, get
 
 COMPANION_FOLDER = Path(__file__).with_name("companion")
 
@@ -43,7 +41,7 @@ def expected_digest(download: Download | None) -> str | None:
 def fetch(part: Part, places: Places, download: Download | None) -> Payload:
     if download is None:
         return _companion()
-    source = f"{part.title}'s archive at {shown(download.url)}"
+    source = f"{part.title}'s archive at {shown_url(download.url)}"
     archive = _downloaded(part, download.url)
     sha256 = digest(archive)
     if download.sha256 not in (None, sha256):
@@ -64,7 +62,7 @@ def _downloaded(part: Part, url: httpx.URL) -> bytes:
     except NoReply as error:
         cause = str(error)
     raise SetupFault(
-        f"Cannot download {part.title} from {shown(url)}: {cause}. "
+        f"Cannot download {part.title} from {shown_url(url)}: {cause}. "
         f"Try again, or give another address in SETUP_MIRROR or SETUP_{part.name.upper()}_URL."
     )
 

@@ -5,8 +5,7 @@ from collections.abc import Callable, Collection
 from msgspec import Struct
 
 from runner.rpc import RpcError
-from runner.table.methods import METHODS
-from runner.table.validation import Json
+from runner.table.methods import METHODS, Json
 from shared_scoring.catalog.cards import EDITIONS, ENHANCEMENTS, FRONTS, SEALS
 from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.catalog.jokers import JOKERS

@@ -8,17 +8,45 @@ from msgspec.structs import asdict
 
 from runner.rpc import RpcError
 from runner.table import cheats
-from runner.table.methods import ACTIONS_OF
-from runner.table.moves import act_of
+from runner.table.methods import ACTIONS_OF, Json, act_of, admit
 from runner.table.saves import Save, new_save
-from runner.table.states import run_state, shelves
-from runner.table.validation import Json, admit
 from shared_scoring.actions import BadAction
 from shared_scoring.catalog.builds import PINNED_RULES, Rules
 from shared_scoring.game import Game, IllegalMove
+from shared_scoring.game.position import Position
+from shared_scoring.game.view import game_state
 from shared_scoring.phases import MENU
 from shared_scoring.referee.engine import make_move
 from shared_scoring.version import ENGINE_VERSION
+
+# MERGED
+# The state object, in a run and at the menu.
+
+_ONLY_IN_A_RUN = ("seed", "deck", "stake", "jokers", "consumables", "hand", "cards")
+_SHELVES = ("shop", "vouchers", "packs")
+
+
+def shelves(run: Position) -> Json:
+    """The areas of the open shop."""
+    state = game_state(run)
+    return {name: state[name] for name in _SHELVES}
+
+
+def run_state(run: Position, last_shelves: Json) -> Json:
+    """balatrobot goes on reporting a shop that has been left: with no cards, but with the `count` that it had."""
+    state = game_state(run)
+    for name, area in last_shelves.items():
+        state.setdefault(name, area | {"cards": []})
+    return state
+
+
+def menu_state() -> Json:
+    """The counters of a run that has yet to begin, with no cards, boss or tags."""
+    state = game_state(Game(MENU).run)
+    for blind in state["blinds"].values():
+        blind.update(status="UPCOMING", name="", effect="", score=0, tag_name="", tag_effect="")
+    return {name: value for name, value in state.items() if name not in _ONLY_IN_A_RUN} | {"state": MENU}
+
 
 _SEED_CHARACTERS = "123456789ABCDEFGHIJKLMNPQRSTUVWXYZ"  # the game's own seeds have neither 0 nor O
 _SEED_LENGTH = 8

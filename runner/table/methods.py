@@ -1,10 +1,13 @@
 """Every method's parameters and phases. The moves are derived from the registry of actions."""
 
-from typing import Literal
+from typing import Any, Literal
 
+import msgspec
 from msgspec import Struct
 
-from shared_scoring.actions import ACTIONS, ActionSpec
+from runner.rpc import RpcError
+from shared_scoring.actions import ACTIONS, Act, ActionSpec, parse_act
+from shared_scoring.catalog.builds import SWITCHES, Rules
 from shared_scoring.phases import BLIND_SELECT, HAND, MENU, RESTING, ROUND_EVAL, SHOP
 
 Kind = Literal["integer", "integers", "string", "strings", "boolean", "rules"]
@@ -102,3 +105,121 @@ METHODS = {
     "load": Method("Restore a run that `save` wrote.", _ANY, _PATH),
     "screenshot": Method("Always fails: the table has no screen.", _ANY, _PATH),
 }
+
+
+# MERGED
+# What balatrobot tests before any method runs, in its order: the name, the parameters' types, the phase.
+
+Json = dict[str, Any]
+
+_EXACT_BELOW = 10**14  # balatrobot keeps 14 digits
+_WANTED: dict[Kind, str] = {
+    "integer": "a whole number of at most 14 digits",
+    "integers": "a list of whole numbers",
+    "string": "a string",
+    "strings": "a list of strings",
+    "boolean": "true or false",
+}
+_ITEMS: dict[Kind, Kind] = {"integers": "integer", "strings": "string"}
+
+
+def admit(name: str, params: object, phase: str) -> Json:
+    """A copy of the parameters, less those that are null or unknown."""
+    method = METHODS.get(name)
+    if method is None:
+        raise RpcError.named("BAD_REQUEST", f"{name[:60]!r} is not a method; rpc.discover lists them")
+    if params is None or params == []:  # Lua cannot tell an empty list from an empty object
+        params = {}
+    if not isinstance(params, dict):
+        raise RpcError.named("BAD_REQUEST", "`params` must be an object of named parameters")
+    given = {}
+    for param in method.params:
+        if (value := params.get(param.name)) is not None:
+            given[param.name] = _read(param, param.kind, value)
+        elif param.required:
+            raise RpcError.named("BAD_REQUEST", f"{name} needs `{param.name}`")
+    if phase not in method.phases:
+        raise RpcError.named("INVALID_STATE", f"{name} needs {' or '.join(method.phases)}, not {phase}")
+    return given
+
+
+def _read(param: Param, kind: Kind, value: object) -> object:
+    if kind == "rules":
+        return _read_rules(value)
+    if kind in _ITEMS and isinstance(value, list | tuple):
+        return [_read(param, _ITEMS[kind], item) for item in value]
+    if (kind == "string" and isinstance(value, str)) or (kind == "boolean" and isinstance(value, bool)):
+        return value
+    if kind == "integer" and (number := whole_number(value)) is not None and abs(number) < _EXACT_BELOW:
+        return number
+    raise RpcError.named("BAD_REQUEST", f"`{param.name}` must be {_WANTED[param.kind]}")
+
+
+def _read_rules(value: object) -> Json:
+    """With every switch named."""
+    try:
+        return msgspec.structs.asdict(msgspec.convert({} if value == [] else value, Rules))
+    except msgspec.ValidationError as error:
+        choices = "; ".join(f"`{name}` is {' or '.join(values)}" for name, values in SWITCHES.items())
+        raise RpcError.named("BAD_REQUEST", f"`rules` is wrong: {str(error)[:120]}. In it, {choices}") from None
+
+
+def whole_number(value: object) -> int | None:
+    """Lua has one type of number, so 2.0 will do."""
+    return int(value) if type(value) is int or (type(value) is float and value.is_integer()) else None
+
+
+# MERGED
+# From balatrobot's calls to the engine's moves.
+
+
+def act_of(method: str, params: Json) -> Act:
+    actions = ACTIONS_OF[method]
+    if len(actions) > 1:
+        actions = [action for action in actions if any(argument.param in params for argument in action.arguments)]
+    if len(actions) != 1:
+        names = ", ".join(f"`{param.name}`" for param in METHODS[method].params)
+        raise RpcError.named("BAD_REQUEST", f"{method} needs exactly one of {names}")
+    arguments = {argument.name: params.get(argument.param or argument.name) for argument in actions[0].arguments}
+    return parse_act(actions[0].name, arguments)
+
+
+# MERGED
+# The OpenRPC document that `rpc.discover` returns.
+
+BALATROBOT_VERSION = "1.5.2"
+
+
+def openrpc_document() -> Json:
+    return {
+        "openrpc": "1.3.2",
+        # Clients read this version to learn which contract is spoken. The table's own is in `health`.
+        "info": {"title": "Anteproof practice table", "version": BALATROBOT_VERSION},
+        "methods": [
+            {
+                "name": name,
+                "summary": method.text,
+                "description": f"Phases: {', '.join(method.phases)}.",
+                "paramStructure": "by-name",
+                "params": [
+                    {
+                        "name": param.name,
+                        "description": param.text,
+                        "required": param.required,
+                        "schema": _schema(param.kind),
+                    }
+                    for param in method.params
+                ],
+                "result": {"name": "result", "schema": {"type": "object"}},
+            }
+            for name, method in METHODS.items()
+        ],
+    }
+
+
+def _schema(kind: Kind) -> Json:
+    if kind == "rules":
+        switches = {name: {"enum": list(values), "default": values[0]} for name, values in SWITCHES.items()}
+        return {"type": "object", "properties": switches, "additionalProperties": False}
+    item = kind.removesuffix("s")
+    return {"type": kind} if item == kind else {"type": "array", "items": {"type": item}}

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from runner.rpc import RpcError
-from runner.table.validation import Json
+from runner.table.methods import Json
 from shared_scoring.catalog.builds import FIRST_ENGINE_RULES
 from shared_scoring.system.atomic_write import atomic_write
 

@@ -4,11 +4,9 @@ import threading
 from collections.abc import Callable
 
 from runner.rpc import PRACTICE_ENGINE, RpcError
-from runner.table.discovery import openrpc_document
-from runner.table.game import CHANGES, TableGame
+from runner.table.game import CHANGES, TableGame, menu_state
+from runner.table.methods import Json, admit, openrpc_document
 from runner.table.saves import read_save, write_save
-from runner.table.states import menu_state
-from runner.table.validation import Json, admit
 from shared_scoring.phases import MENU
 from shared_scoring.version import VERSION
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rich.table import Table
 
-from runner.runs.entries import LocalEntry
+from runner.data.leaderboard import LocalEntry
 from runner.terminal.tables import add_row, plain_table, track_title
 from shared_scoring.leaderboard.ranking import Comparison, Standing, compare
 from shared_scoring.text.comparison_text import finding_between

@@ -4,12 +4,10 @@ from pathlib import Path
 
 import click
 
-from runner.runs.entries import LocalEntry, local_entries
-from runner.runs.folder import RunsFolder
-from runner.runs.ranking import judge_with_names
+from runner.data.leaderboard import LocalEntry, judge_with_names, local_entries
+from runner.session.folder import RunsFolder
 from runner.settings import runs_dir as configured_runs_dir
-from runner.terminal.options import plain_errors
-from runner.terminal.settings import load_and_warn
+from runner.terminal.options import load_and_warn, plain_errors
 from shared_scoring.transcript.codec import printable
 
 all_runs_option = click.option(

@@ -14,8 +14,12 @@ from runner.faults import Fault
 from runner.games.spec import GameMode
 from runner.settings import (
     SettingsError,
+    Sources,
+    load_sources,
 )
+from runner.settings.unknown_keys import unknown_keys
 from shared_scoring.system.releases import ReleaseError
+from shared_scoring.transcript.codec import printable
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -89,3 +93,14 @@ def plain_errors(advice: str = "It is safe to run the same command again.") -> I
     finally:
         for ending, handler in previous.items():
             signal.signal(ending, handler)
+
+
+# MERGED
+# Reading the settings for a command, aloud.
+
+
+def load_and_warn() -> Sources:
+    sources = load_sources()
+    for warning in unknown_keys(sources):
+        click.echo(printable(f"Warning: {warning}"), err=True)
+    return sources

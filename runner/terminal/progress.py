@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 from rich.table import Column
 
-from runner.runs.folder import Slot
-from runner.runs.recorded_game import Played
+from runner.session.folder import Slot
+from runner.session.recorded_game import Played
 from shared_scoring.referee.record import GameRecord
 from shared_scoring.text.formatting import counted
 from shared_scoring.transcript.schema import Move

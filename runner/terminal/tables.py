@@ -11,7 +11,7 @@ from rich.console import JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
-from runner.runs.ranking import RowRuns, distinct_runs
+from runner.data.leaderboard import RowRuns, distinct_runs
 from runner.terminal.verdict_lines import dollars, served_lines
 from shared_scoring.leaderboard.ranking import Standing
 from shared_scoring.text.formatting import counted, figure, model_label

@@ -20,9 +20,9 @@ PROMPTS = "runner/prompts"
 # What plays, as folders and files. Named by path, because this package may not import the runner.
 COVERED = (
     *("runner/play", "shared_scoring/referee"),
-    *("runner/players/llm", "runner/players/player.py", "runner/players/spec.py", PROMPTS),
+    *("runner/players/llm", "runner/players/player.py", "runner/players/player.py", PROMPTS),
     *("runner/games", "runner/setup/companion"),
-    *("runner/board/hosted.py", "runner/runs/hosted_game.py", "shared_scoring/protocol/hosted.py"),
+    *("runner/board/hosted.py", "runner/session/hosted_game.py", "shared_scoring/protocol/hosted.py"),
     *("runner/privacy", "shared_scoring/text/secrets.py"),
     *("shared_scoring/actions.py", "shared_scoring/phases.py", "shared_scoring/catalog"),
     *("shared_scoring/observe.py", "shared_scoring/recall", "shared_scoring/transcript/schema.py"),

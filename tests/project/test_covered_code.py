@@ -16,8 +16,8 @@ ROOT = Path(__file__).resolve().parents[2]
 UNCOVERED = {
     "runner.board.client": "carries a hosted game's requests unchanged, and repeats them",
     "runner.board.keys": "the user's key for a board",
-    "runner.board.replies": "the wording of a board's refusals",
-    "runner.runs": "keeps a game on the disk, and changes no move",
+    "runner.board.client": "the wording of a board's refusals",
+    "runner.data": "keeps a game on the disk, and changes no move",
     "runner.faults": "kinds of error",
     "runner.rpc": "balatrobot's port and error codes",
     "runner.settings": "the user's own secrets, which the scrubber is given",
@@ -54,7 +54,7 @@ def a_comment_counts(root, name):
 @pytest.mark.parametrize(
     "name",
     [
-        *("runner/play/loop.py", "shared_scoring/referee/guard.py", "runner/players/llm/player.py"),
+        *("runner/session/loop.py", "shared_scoring/referee/guard.py", "runner/players/llm/player.py"),
         *("runner/prompts/system.j2", "runner/games/remote.py", "shared_scoring/text/secrets.py"),
         *("runner/privacy/scrubbing.py", "runner/privacy/decoding.py"),
         *("runner/setup/companion/anteproof.lua", "shared_scoring/actions.py", "shared_scoring/observe.py"),

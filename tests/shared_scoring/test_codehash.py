@@ -5,7 +5,7 @@ import pytest
 from shared_scoring.system.code_hash import code_hash, covered_files, known_hashes_path, load_releases
 from shared_scoring.system.releases import ReleaseError
 
-COVERED = ["shared_scoring/catalog/a.py", "runner/play/loop.py", "runner/players/llm/a.py", "runner/prompts/shop.md"]
+COVERED = ["shared_scoring/catalog/a.py", "runner/session/loop.py", "runner/players/llm/a.py", "runner/prompts/shop.md"]
 
 
 def write(root, name, content=b"one\ntwo\n"):
@@ -24,7 +24,12 @@ def tree(tmp_path):
 def test_this_build_covers_its_own_source():
     assert re.fullmatch(r"sha256:[0-9a-f]{64}", code_hash())
     assert "shared_scoring/transcript/schema.py" in covered_files()
-    hosted = ["runner/board/hosted.py", "runner/games/hosted.py", "runner/play/hosted.py", "runner/runs/hosted_game.py"]
+    hosted = [
+        "runner/board/hosted.py",
+        "runner/session/hosted_seat.py",
+        "runner/session/hosted_seat.py",
+        "runner/session/hosted_game.py",
+    ]
     assert {*hosted, "shared_scoring/protocol/hosted.py"} <= covered_files().keys()
 
 

@@ -6,7 +6,7 @@ from itertools import islice, permutations
 import msgspec
 import pytest
 
-from runner.runs.ranking import judge_files, rank
+from runner.data.leaderboard import judge_files, rank
 from shared_scoring.leaderboard.duplicates import OPENING_BYTES
 from tests.copies import cut, game, other_ending, trail
 from tests.games import honest_body

@@ -16,17 +16,20 @@ from runner.faults import GameFault
 from runner.games.link import GameLink
 from runner.games.pace import Pace
 from runner.games.remote import RemoteLink
-from runner.games.spawn.children import start_apart
-from runner.games.spawn.command import Command, launch_command
-from runner.games.spawn.files import file_errors, shown
-from runner.games.spawn.install import Install, find_install
+from runner.games.spawn.install import Install, Machine, file_errors, find_install, shown
+from runner.games.spawn.launch import (
+    LAUNCH_VARIABLE,
+    Command,
+    Launch,
+    await_menu,
+    launch_command,
+    require_free,
+    start_apart,
+    stop_launch,
+    usable_port,
+)
 from runner.games.spawn.leases import OUR_FOLDER, Lease, has_been_played
-from runner.games.spawn.mods import mods_folder, read_mods
-from runner.games.spawn.ports import require_free, usable_port
-from runner.games.spawn.processes import LAUNCH_VARIABLE, Launch, stop_launch
-from runner.games.spawn.readiness import ranking_concerns, require_working
-from runner.games.spawn.startup import await_menu
-from runner.games.spawn.steam import Machine
+from runner.games.spawn.mods import mods_folder, ranking_concerns, read_mods, require_working
 from runner.games.spawn.watchdog import watched
 from runner.games.spec import GameSpec
 

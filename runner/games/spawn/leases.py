@@ -12,9 +12,8 @@ import msgspec
 from filelock import BaseFileLock, FileLock, Timeout
 
 from runner.faults import GameFault
-from runner.games.spawn.jkr import read_field, write_field
-from runner.games.spawn.processes import Launch, stop_launch
-from runner.games.spawn.profile import prepare_slot
+from runner.games.spawn.launch import Launch, stop_launch
+from runner.games.spawn.profile import prepare_slot, read_field, write_field
 from shared_scoring.system.atomic_write import atomic_write
 
 OUR_FOLDER = "anteproof"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from runner.games.spawn.children import harmless_environment, start_apart
+from runner.games.spawn.launch import harmless_environment, start_apart
 from runner.games.spawn.leases import Lease
 
 _IMPORT_ROOT = Path(__file__).parents[3]

@@ -1,7 +1,6 @@
 """A language model as a player. The openai SDK is imported only when one is made."""
 
 from runner.players.llm.player import ModelPlayer, UnansweredTurn
-from runner.players.llm.prompt import render
-from runner.players.llm.tools import tools_for
+from runner.players.llm.prompt import render, tools_for
 
 __all__ = ["ModelPlayer", "UnansweredTurn", "render", "tools_for"]

@@ -8,20 +8,17 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from runner.faults import ProviderFault, RunnerFault
-from runner.players.llm.decisions import decision_of
-from runner.players.llm.efforts import effort_not_applied, effort_problem
+from runner.network import LONGEST_WAIT, retry_wait
 from runner.players.llm.endpoint import ProviderEndpoint, completions_url, public_host
 from runner.players.llm.failures import BAD_REQUEST, NoAnswer
-from runner.players.llm.moves import FoundMove, NoMove, find_move
-from runner.players.llm.parameters import CHAT, Parameters
-from runner.players.llm.prompt import load_prompt
+from runner.players.llm.moves import FoundMove, NoMove, decision_of, find_move
+from runner.players.llm.parameters import CHAT, Parameters, effort_not_applied, effort_problem
+from runner.players.llm.prompt import load_prompt, tools_for
 from runner.players.llm.replies import Answer, providers_doing, read_reply
-from runner.players.llm.tools import tools_for
 from runner.players.llm.usage import Bill, Usage, read_usage
 from runner.players.llm.values import Json, Scrub, kept_text
-from runner.players.spec import ModelSpec
-from runner.support.retries import LONGEST_WAIT, retry_wait
-from shared_scoring.referee.journal import REFUSED_PARAMETERS
+from runner.players.player import ModelSpec
+from shared_scoring.referee.journal import OTHER_SETUP, REFUSED_PARAMETERS
 from shared_scoring.referee.turn import Decision, Turn
 from shared_scoring.transcript.schema import LONGEST_ID, LONGEST_NAME, Model
 
@@ -212,3 +209,39 @@ class ModelPlayer:
             for cause in (failure.text, failure.public)
         )
         return UnansweredTurn(told, requests.bill.known, request_refused=refused, public=public)
+
+
+# MERGED
+# A model that goes on with a paused game, under the setup that the game began with for as long as that can be.
+
+
+class ResumedPlayer:
+    """`stand_in` has the command's settings. It takes over if the provider refuses the game's own and accepts those."""
+
+    def __init__(
+        self, player: ModelPlayer, stand_in: ModelPlayer | None, on_change: Callable[[str], None], *, mixed: bool
+    ) -> None:
+        self._player, self._stand_in, self._on_change, self._mixed = player, stand_in, on_change, mixed
+
+    @property
+    def model(self) -> Model:
+        return self._player.model
+
+    def decide(self, turn: Turn) -> Decision:
+        try:
+            decision = self._player.decide(turn)
+        except UnansweredTurn as fault:
+            if not (fault.request_refused and self._stand_in):
+                raise
+            decision = self._stand_in.decide(turn)
+            self._on_change(str(fault))
+            self._player.close()
+            self._player, self._stand_in, self._mixed = self._stand_in, None, True
+        if self._mixed:
+            return replace(decision, diagnostic=(decision.diagnostic or {}) | {OTHER_SETUP: True})
+        return decision
+
+    def close(self) -> None:
+        self._player.close()
+        if self._stand_in:
+            self._stand_in.close()

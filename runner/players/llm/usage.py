@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from runner.players.llm.values import Json, as_object, as_text
-from runner.players.spec import ModelSpec
+from runner.players.player import ModelSpec
 from shared_scoring.transcript.schema import Served
 
 _ABSURD = 10**12

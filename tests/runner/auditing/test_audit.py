@@ -11,9 +11,9 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from runner.auditing.download import download_url
-from runner.auditing.rejudging import rejudge
 from runner.commands import audit as audit_command
+from runner.data.audit.archive import download_url
+from runner.data.audit.reverify import rejudge
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from shared_scoring.leaderboard.snapshot import MANIFEST, RUNS, TABLES, transcript_path
 from shared_scoring.version import VERIFIER_VERSION
@@ -104,7 +104,7 @@ def forgery(board):
 def audit_of(tmp_path, monkeypatch):
     def output(archive, conclusion, jobs=1):
         if jobs == 1:
-            monkeypatch.setattr("runner.auditing.audit.rejudge", _rejudge_once)
+            monkeypatch.setattr("runner.data.audit.audit.rejudge", _rejudge_once)
         (path := tmp_path / "snapshot.zip").write_bytes(archive)
         result = audited(path, jobs)
         assert re.findall(r"^(OK|FAILED|NOT CONFIRMED):", result.stdout, re.M) == [conclusion], result.output

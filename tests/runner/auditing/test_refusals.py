@@ -9,7 +9,8 @@ import zlib
 
 import pytest
 
-from runner.auditing import contents, zips
+from runner.data.audit import archive as contents
+from runner.data.audit import archive as zips
 from shared_scoring.leaderboard.snapshot import FORMAT, MANIFEST, RUNS, TABLES
 from tests.runner.auditing.forging import audited, zipped
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from runner.runs.folder import RunsFolder
-from runner.runs.transcript_files import read_fitted
+from runner.session.folder import RunsFolder
+from runner.session.transcript_files import read_fitted
 from tests.providers import Raw, as_response, in_turn, scripted_provider, tool_reply
 
 KEY = "Tr0ub&4dor-horse<3x"

@@ -17,8 +17,7 @@ import httpx
 import pytest
 
 from runner.bench import watching
-from runner.board.scratch import BOARD, scratch_folder
-from runner.board.viewer import Viewer
+from runner.board.viewer import BOARD, Viewer, scratch_folder
 from runner.terminal.options import plain_errors
 from tests.boards import ROOT, running_board, wait_until
 from tests.providers import tool_reply

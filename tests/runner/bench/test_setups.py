@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 from runner.players.llm.prompt import BUILT_IN
-from runner.runs.folder import Slot
-from runner.runs.journal import read_journal
-from runner.runs.transcript_files import read_transcript
+from runner.session.folder import Slot
+from runner.session.journal import read_journal
+from runner.session.transcript_files import read_transcript
 from shared_scoring.leaderboard.setups import setup_of
 from shared_scoring.referee.journal import OTHER_SETUP, Decided
 from shared_scoring.referee.record import Ending

@@ -1,6 +1,6 @@
 """What the tests of every kind of agent share."""
 
-from runner.runs.transcript_files import read_transcript
+from runner.session.transcript_files import read_transcript
 from shared_scoring.system.code_hash import load_releases
 from shared_scoring.verdict import Accepted
 from shared_scoring.verify import verify

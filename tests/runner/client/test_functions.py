@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from runner.bench.entrant import find_entrant
-from runner.runs.folder import RunsFolder
-from runner.runs.transcript_files import read_fitted
+from runner.bench.player_config import find_entrant
+from runner.session.folder import RunsFolder
+from runner.session.transcript_files import read_fitted
 from runner.settings import load_sources
 from tests.runner.client.agents import SECRET, verdict_of
 

@@ -10,10 +10,10 @@ import numpy
 import pytest
 
 from runner import Fault, GameClient, GameFault, ModelFault, RunnerFault
-from runner.bench.entrant import is_for_the_board
+from runner.bench.player_config import is_for_the_board
 from runner.games import opening
 from runner.games.pace import Pace
-from runner.runs.folder import RunsFolder, Slot
+from runner.session.folder import RunsFolder, Slot
 from shared_scoring.actions import ACTIONS
 from shared_scoring.leaderboard.ranking import MAIN_TRACK
 from tests.boards import board_client

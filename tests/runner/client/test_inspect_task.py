@@ -13,7 +13,7 @@ import pytest
 
 from runner import GameClient
 from runner.players.llm.prompt import load_prompt
-from runner.runs.transcript_files import read_transcript
+from runner.session.transcript_files import read_transcript
 from runner.table import Table, TableServer
 from shared_scoring.leaderboard.setups import body_digest
 from tests.boards import board_client

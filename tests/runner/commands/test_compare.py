@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from runner.runs.ranking import JudgedFiles
+from runner.data.leaderboard import JudgedFiles
 from shared_scoring.leaderboard.ranking import MAIN_TRACK, RANKED_SEEDS
 from shared_scoring.leaderboard.setups import Setup
 from tests.games import honest_body, judge

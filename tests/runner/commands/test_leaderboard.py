@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from runner.terminal.escaping import latex_text, markdown_text
+from runner.terminal.documents import latex_text, markdown_text
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from tests.boards import board_client
 from tests.games import honest_body

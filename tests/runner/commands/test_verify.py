@@ -47,7 +47,7 @@ def test_it_goes_on_past_refused_and_unreadable_files(runner, game):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_an_unreadable_file_is_explained(runner, monkeypatch, content, cause):
-    monkeypatch.setattr("runner.runs.transcript_files.MAX_BODY_BYTES", 1_000)
+    monkeypatch.setattr("runner.session.transcript_files.MAX_BODY_BYTES", 1_000)
     Path("file").write_bytes(content)
     result = runner("verify", "file")
     assert cause in result.stdout

@@ -43,7 +43,7 @@ def board(filled, monkeypatch):
         "runner.commands.export.BoardClient", partial(BoardClient, transport=httpx.MockTransport(answer))
     )
     monkeypatch.setattr("runner.board.client.time", SimpleNamespace(sleep=board.waits.append))
-    monkeypatch.setattr("runner.exporting.sources._PAGE", 2)
+    monkeypatch.setattr("runner.data.export.sources._PAGE", 2)
     return board
 
 

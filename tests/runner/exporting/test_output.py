@@ -6,10 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from runner.exporting import sources
-from runner.exporting.export import Export
-from runner.exporting.selection import Selection
-from runner.exporting.transitions import transitions
+from runner.data.export import sources
+from runner.data.export.export import Export, transitions
+from runner.data.export.sources import Selection
 from tests.boards import ROOT
 from tests.games import honest_body, long_body
 from tests.runner.exporting.commands import save

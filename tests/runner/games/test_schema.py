@@ -15,7 +15,7 @@ from runner.faults import GameFault
 from runner.games.connection import Connection
 from runner.games.remote import RemoteLink
 from runner.games.schema import validate
-from runner.runs.journal import read_journal
+from runner.session.journal import read_journal
 from runner.table import Table, serving
 from shared_scoring.observe import deck_of, observe
 from shared_scoring.transcript.schema import State

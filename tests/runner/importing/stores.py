@@ -8,7 +8,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from runner.cli import main
-from runner.runs.transcript_files import read_transcript
+from runner.session.transcript_files import read_transcript
 from shared_scoring.verify import verify
 
 COLUMNS = {

@@ -5,8 +5,8 @@ import json
 from collections import Counter
 from pathlib import Path
 
-from runner.importing.rows import transcript_of
-from runner.importing.store import open_store
+from runner.data.evalatro.convert import transcript_of
+from runner.data.evalatro.store import open_store
 from shared_scoring.transcript.codec import decode_transcript
 from tests.boards import board_client
 from tests.games import judge

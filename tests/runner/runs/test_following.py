@@ -12,8 +12,8 @@ from msgspec.structs import asdict
 from runner import GameClient
 from runner.games.remote import RemoteLink
 from runner.players.baselines import BASELINES
-from runner.runs.following import LiveReplay
-from runner.runs.journal import read_journal
+from runner.session.divergence import LiveReplay
+from runner.session.journal import read_journal
 from runner.table import Table, serving
 from shared_scoring.catalog.builds import FIRST_ENGINE_RULES
 from shared_scoring.game import Game
@@ -39,7 +39,7 @@ def old_journal(seed):
 @pytest.fixture
 def real_game(monkeypatch):
     """Serves a table that passes for the real game, and gives its port. An odd one scores a chip more."""
-    monkeypatch.setattr("runner.games.seats.RemoteLink", lambda port, pace: RemoteLink(port, pace.without_pauses()))
+    monkeypatch.setattr("runner.games.opening.RemoteLink", lambda port, pace: RemoteLink(port, pace.without_pauses()))
 
     def serve(*, odd=False, **start):
         table = Table()

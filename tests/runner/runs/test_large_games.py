@@ -6,14 +6,14 @@ from functools import partial
 from pathlib import Path
 
 from runner import GameClient
-from runner.runs.transcript_files import read_transcript
+from runner.session.transcript_files import read_transcript
 from shared_scoring.transcript.limits import MAX_BODY_BYTES
 from shared_scoring.transcript.truncation import fitted
 from tests.games import honest_body, judge
 
 
 def test_a_game_is_shortened_as_it_is_written(monkeypatch, caplog):
-    monkeypatch.setattr("runner.runs.recorded_game.fitted", partial(fitted, most=100_000))
+    monkeypatch.setattr("runner.session.recorded_game.fitted", partial(fitted, most=100_000))
     with GameClient("practice", runs_dir="runs") as client:
         client.start_run("BENCH01")
         for move in honest_body()["moves"]:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from runner import GameClient
 from runner.players.baselines import BASELINES
-from runner.runs.transcript_files import read_transcript
+from runner.session.transcript_files import read_transcript
 from shared_scoring.verify import verify
 
 BENCH = ("bench", "naive", "--game", "practice", "--seeds", "BENCH01", "--runs-per-seed", 1, "--runs-dir", "bench")

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from runner.games.spec import GameSpec
-from runner.players.spec import ModelSpec
+from runner.players.player import ModelSpec
 from runner.settings import PlaySettings, SettingsError, game_spec, load_sources, model_spec, parse_seeds, play_settings
 
 ROOT = Path(__file__).resolve().parents[3]

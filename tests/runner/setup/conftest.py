@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from runner.cli import main
-from runner.games.spawn.steam import Machine
+from runner.games.spawn.install import Machine
 from tests.runner.games.spawn.fake_install import FakeInstall
 from tests.runner.setup.downloads import archives, serving
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from runner.games.spawn.command import launch_command
 from runner.games.spawn.install import find_install
+from runner.games.spawn.launch import launch_command
 from runner.games.spec import GameSpec
 from runner.setup.parts import COMPANION
 from runner.setup.payloads import COMPANION_FOLDER

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from runner.settings import load_sources
-from runner.setup.placing import alone
-from runner.setup.request import Request
+from runner.setup.install import alone
+from runner.setup.parts import Request
 from tests.runner.games.spawn.fake_install import write, write_mod
 from tests.runner.setup.downloads import BALATROBOT, STEAMODDED, balatrobot, serving, steamodded, zipped
 
@@ -149,7 +149,7 @@ def test_a_redirect_is_followed_without_the_password(fake, setup, site):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_one_bad_download_installs_nothing(fake, setup, site, monkeypatch, page, message):
-    monkeypatch.setattr("runner.support.web.MOST_BYTES", 4_000)
+    monkeypatch.setattr("runner.network.MOST_BYTES", 4_000)
     before, site.pages[BALATROBOT] = fake.tree(), page
     assert message in setup("install", status=1)
     assert fake.tree() == before

@@ -1,6 +1,6 @@
 import pytest
 
-from runner.support.retries import LONGEST_WAIT, retry_wait
+from runner.network import LONGEST_WAIT, retry_wait
 
 
 @pytest.mark.parametrize("after", ["", "-5", "nan", "inf", "soon", "Thu, 01 Jan 99999 00:00:00 GMT"])

@@ -1,7 +1,7 @@
 import pytest
 from rich.console import Console
 
-from runner.runs.ranking import RowRuns, rank
+from runner.data.leaderboard import RowRuns, rank
 from runner.terminal.tables import leaderboard_tables
 from shared_scoring.leaderboard.ranking import MAIN_TRACK, Cell, standings
 from tests.games import honest_body, judge

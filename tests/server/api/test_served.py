@@ -5,7 +5,7 @@ import io
 
 import msgspec
 
-from runner.runs.ranking import rank
+from runner.data.leaderboard import rank
 from runner.terminal.tables import leaderboard_tables
 from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.verify import verify

@@ -10,7 +10,7 @@ from litestar.datastructures import Headers, State
 from litestar.exceptions import HTTPException
 
 from runner.board.client import BoardClient
-from runner.runs.transcript_files import UnreadableFile, read_transcript
+from runner.session.transcript_files import UnreadableFile, read_transcript
 from runner.settings import SubmitSettings
 from server.http import bodies
 from server.process import slow_headers

@@ -7,7 +7,7 @@ import msgspec
 import pytest
 from playwright.sync_api import expect
 
-from runner.board.replies import Receipt
+from runner.board.client import Receipt
 from runner.terminal.verdict_lines import receipt_lines
 from tests.boards import fresh_database, running_board, sql
 from tests.copies import game

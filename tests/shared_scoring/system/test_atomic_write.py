@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from runner.faults import RunnerFault
-from runner.runs.folder import RunsFolder
+from runner.session.folder import RunsFolder
 from shared_scoring.system.atomic_write import atomic_file, atomic_write
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has neither modes nor a folder's fsync")

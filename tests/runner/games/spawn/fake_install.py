@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from runner.games.spawn.steam import Machine
+from runner.games.spawn.install import Machine
 from runner.setup.payloads import COMPANION_FOLDER
 from tests.runner.setup.downloads import balatrobot, steamodded
 

@@ -5,10 +5,9 @@ import pytest
 
 from runner.faults import GameFault
 from runner.games.pace import Pace
-from runner.games.spawn.command import launch_command
 from runner.games.spawn.games import spawned_games
-from runner.games.spawn.install import find_install
-from runner.games.spawn.steam import find_proton, libraries
+from runner.games.spawn.install import find_install, find_proton, libraries
+from runner.games.spawn.launch import launch_command
 from runner.games.spec import GameSpec
 from tests.runner.games.spawn.fake_install import FakeInstall, write
 

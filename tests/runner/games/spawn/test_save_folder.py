@@ -5,8 +5,8 @@ import sys
 import pytest
 
 from runner.faults import GameFault
+from runner.games.spawn.launch import Launch, stop_launch
 from runner.games.spawn.leases import Lease
-from runner.games.spawn.processes import Launch, stop_launch
 from runner.games.spawn.profile import MARKER, prepare_slot
 from tests.runner.games.spawn.fake_install import PROFILE, SETTINGS, FakeInstall, deflated, inflated, write
 

@@ -15,7 +15,7 @@ from runner.faults import GameFault, ProviderFault
 from runner.games.opening import open_game, open_games
 from runner.games.pace import Pace
 from runner.games.spawn.games import spawned_games
-from runner.games.spawn.jkr import write_field
+from runner.games.spawn.profile import write_field
 from runner.games.spec import GameSpec
 from shared_scoring.actions import Act
 from tests.runner.games.spawn.fake_install import SETTINGS, FakeInstall, eventually, free_ports, inflated, is_alive

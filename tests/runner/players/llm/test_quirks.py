@@ -11,7 +11,7 @@ import pytest
 from runner.faults import ProviderFault, RunnerFault
 from runner.players.llm import ModelPlayer
 from runner.players.llm import player as player_module
-from runner.players.llm.bodies import MOST_BYTES
+from runner.players.llm.endpoint import MOST_BYTES
 from tests.providers import Raw, completion, text_reply, tool_reply
 from tests.runner.players.llm.turns import PLAY, decide, facing, spec_for, turn_in
 

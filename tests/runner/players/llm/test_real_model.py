@@ -6,7 +6,7 @@ import os
 import subprocess
 import sys
 
-from runner.support.addresses import is_loopback
+from runner.network import is_loopback
 
 
 def runner(*arguments, **settings):

@@ -2,9 +2,9 @@
 
 import pytest
 
-from runner.play.loop import tidy
 from runner.players.llm.usage import read_served, read_usage
 from runner.privacy import scrubber
+from runner.session.loop import tidy
 from runner.settings import load_sources
 from shared_scoring.transcript.schema import LONGEST_ID, Served
 from tests.runner.players.llm.turns import PLAY, decide, spec_for

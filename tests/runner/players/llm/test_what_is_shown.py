@@ -8,7 +8,7 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from runner.exporting.chat import FIRST_PROMPTS
+from runner.data.export.chat import FIRST_PROMPTS
 from runner.players.llm import render, tools_for
 from runner.players.llm.prompt import load_prompt
 from shared_scoring.catalog.blinds import BOSS_STAGE, BOSSES

@@ -5,7 +5,7 @@ from functools import cache
 from random import Random
 
 from runner.players.llm import ModelPlayer
-from runner.players.spec import ModelSpec
+from runner.players.player import ModelSpec
 from shared_scoring.game import Game
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import deck_of, observe

@@ -1,0 +1,134 @@
+"""A run as chat fine-tuning examples: for each legal move, the request that was answered, and the answer."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import zip_longest
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from runner.data.export.export import Line, about, serving_of
+from runner.faults import RunnerFault
+from runner.players.llm import tools_for
+from runner.players.llm.prompt import Prompt, load_prompt
+from shared_scoring.actions import ACTIONS
+from shared_scoring.phases import BLIND_SELECT, HAND, PACK, ROUND_EVAL, SHOP
+from shared_scoring.referee.journal import JOURNAL_FORMAT, OTHER_SETUP, Began, Build, Decided, Moved
+from shared_scoring.referee.record import GameRecord
+from shared_scoring.referee.turn import Decision, Turn
+from shared_scoring.text.secrets import HIDDEN
+from shared_scoring.transcript.schema import Move, Transcript, as_played
+from shared_scoring.transcript.truncation import is_shortened
+from shared_scoring.verdict import Accepted
+
+ILLEGAL = "illegal"
+NOT_ON_OFFER = "not among the actions on offer"
+UNKNOWN_PROMPT = "prompt not known (--rebuilt-prompts includes them)"
+NOT_RENDERED = "the templates cannot show the state"
+
+FIRST_PROMPTS = Path(__file__).with_name("prompts_0_5_0")  # that release's, which are known by their hash
+
+_ASKED_IN = (BLIND_SELECT, HAND, ROUND_EVAL, SHOP, PACK)
+# What a board's redaction or our scrubber leaves in a text that it has changed.
+_REDACTED = re.compile(rf"{re.escape(HIDDEN)}|\N{{HORIZONTAL ELLIPSIS}}|://|~[\\/]")
+
+
+@dataclass(frozen=True)
+class Chat:
+    prompt: Prompt  # known beside the built-in one
+    rebuild: bool  # whether `prompt` stands in for one that is not known, or such turns are left out
+    with_metadata: bool
+    left_out: Counter[str] = field(default_factory=Counter)  # moves, by cause
+    mode: str | None = None  # of every example; by default, the one that each run was played in
+
+    def examples(self, transcript: Transcript, verdict: Accepted, *, as_written: bool) -> Iterator[Line]:
+        """`as_written` is whether the transcript is known to be just as the runner wrote it."""
+        read, mode = transcript.model.known_prompt(transcript.code_hash), self.mode or transcript.model.mode
+        known = "exact" if mode == transcript.model.mode else "converted"
+        as_written = as_written and not any(map(is_shortened, transcript.moves))
+        own = next((each for each in _known_prompts(self.prompt) if each.hash == read), None)
+        run = about(transcript, verdict)
+        for step, (turn, move) in enumerate(_turns(transcript)):
+            if cause := _why_no_example(move):
+                self.left_out[cause] += 1
+                continue
+            # A hosted game keeps the prompt's hash that it was dealt with, even if it went on under another.
+            changed = transcript.config.game == "hosted" and OTHER_SETUP in (move.diagnostic or {})
+            exact = own if not changed and (as_written or not _may_be_redacted(turn)) else None
+            if not (exact or self.rebuild):
+                self.left_out[UNKNOWN_PROMPT] += 1
+                continue
+            offered = (exact or self.prompt).offered(turn)
+            if move.tool not in offered:
+                self.left_out[NOT_ON_OFFER] += 1
+                continue
+            again = bool(exact and known == "exact" and (move.diagnostic or {}).get("askedAgain"))
+            try:
+                request = (exact or self.prompt).messages(turn, mode, again=again)
+            except RunnerFault:
+                self.left_out[NOT_RENDERED] += 1
+                continue
+            line: Line = {"messages": [*request, _call(move, step) if mode == "tools" else _json_answer(move)]}
+            if mode == "tools":
+                line["tools"] = tools_for(offered)
+            if self.with_metadata:
+                line["metadata"] = {"run": run, "step": step, "prompt": known if exact else "rebuilt"}
+                line["metadata"] |= serving_of(move)
+            yield line
+
+
+def _known_prompts(given: Prompt) -> Iterator[Prompt]:
+    yield given
+    yield load_prompt()
+    yield load_prompt(FIRST_PROMPTS)
+
+
+def _why_no_example(move: Move) -> str | None:
+    if move.refused:
+        return ILLEGAL
+    on_offer = move.tool in ACTIONS and move.tool in move.state.legal_actions and move.state.state in _ASKED_IN
+    return None if on_offer else NOT_ON_OFFER
+
+
+def _may_be_redacted(turn: Turn) -> bool:
+    return any(_REDACTED.search(text) for text in (turn.notes, turn.last_error or ""))
+
+
+def _arguments(move: Move) -> Line:
+    """An action without arguments is legal whatever it was given."""
+    return dict(move.args) if isinstance(move.args, dict) else {}
+
+
+def _call(move: Move, step: int) -> Line:
+    function = {"name": move.tool, "arguments": json.dumps(_arguments(move), ensure_ascii=False)}
+    call = {"id": f"call{step:05}", "type": "function", "function": function}
+    return {"role": "assistant", "content": move.reasoning or "", "tool_calls": [call]}
+
+
+def _json_answer(move: Move) -> Line:
+    args = _arguments(move)
+    notes = {"notes": args.pop("notes")} if "notes" in args else {}
+    answer = {"reasoning": move.reasoning or "", "tool": move.tool, "args": args} | notes
+    return {"role": "assistant", "content": json.dumps(answer, ensure_ascii=False)}
+
+
+def _turns(transcript: Transcript) -> Iterator[tuple[Turn, Move]]:
+    """The play loop's own record is filled again, so notes, errors and memory carry over exactly as they did."""
+    record = GameRecord(
+        Began(
+            format=JOURNAL_FORMAT,
+            game_id=transcript.run_record.game_id,
+            ts=0,
+            build=Build(transcript.eval_version, transcript.code_hash),
+            model=transcript.model,
+            config=replace(transcript.config, target_ante=transcript.target_ante),
+            state=next(transcript.states()),
+        )
+    )
+    for move, after in zip_longest(transcript.moves, [later.state for later in transcript.moves[1:]]):
+        yield replace(record.turn, state=as_played(move.state)), move
+        record.add(Decided(ts=0, elapsed_ms=0, decision=Decision(tool=move.tool, args=move.args)))
+        record.add(Moved(elapsed_ms=0, illegal=move.illegal, state=after))

@@ -1,0 +1,154 @@
+"""From found runs to lines: each run is judged, filtered and given once."""
+
+import gzip
+import itertools
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import asdict
+
+from runner.data.export.sources import FoundRun, Problem, Selection
+from runner.faults import RunnerFault
+from runner.terminal.verdict_lines import refusal_detail
+from shared_scoring.score import RunningProgress
+from shared_scoring.system.atomic_write import atomic_file
+from shared_scoring.transcript.facts import facts_of
+from shared_scoring.transcript.run_hash import ID_DIGITS, row_of
+from shared_scoring.transcript.schema import Move, Served, State, Transcript
+from shared_scoring.verdict import SCORED_OUTCOMES, Accepted, Refusal
+from shared_scoring.verify import verify
+
+# MERGED
+# Writing JSON Lines.
+
+Line = dict[str, Any]
+
+
+class ReaderLeft(Exception):
+    """Whatever read standard output has had enough."""
+
+
+def write_to_file(lines: Iterable[Line], path: Path) -> None:
+    """A file is replaced only once every line is on the disk, and not at all if there is none."""
+    try:
+        if path.exists() and not path.is_file():  # a device or a named pipe
+            with path.open("wb") as stream:
+                stream.writelines(json_lines(lines))
+        else:
+            _replace(Path(os.path.realpath(path)), json_lines(lines), compressed=path.suffix.lower() == ".gz")
+    except BrokenPipeError:
+        raise ReaderLeft from None
+    except OSError as error:
+        raise RunnerFault(f"{path} cannot be written: {error.strerror}") from None
+
+
+def _replace(path: Path, chunks: Iterator[bytes], *, compressed: bool) -> None:
+    with suppress(StopIteration), atomic_file(path) as file:
+        chunks = itertools.chain([next(chunks)], chunks)
+        if compressed:
+            with gzip.GzipFile("", "wb", compresslevel=4, fileobj=file, mtime=0) as compressor:
+                compressor.writelines(chunks)
+        else:
+            file.writelines(chunks)
+
+
+def json_lines(lines: Iterable[Line]) -> Iterator[bytes]:
+    return (msgspec.json.encode(line) + b"\n" for line in lines)
+
+
+UNUSABLE = "unusable"
+FILTERED = "filtered out"
+DUPLICATE = "duplicate"
+
+
+@dataclass(kw_only=True)
+class Export:
+    selection: Selection
+    lines_of: Callable[[Transcript, Accepted], Iterable[Line]]
+    on_problem: Callable[[Problem], None]
+    line_count: int = 0
+    exported: set[str] = field(default_factory=set)  # run hashes
+    left_out: Counter[str] = field(default_factory=Counter)  # runs, by cause
+
+    def lines(self, source: Iterable[FoundRun | Problem]) -> Iterator[Line]:
+        for found in source:
+            if isinstance(found, Problem):
+                self._report(found)
+            elif isinstance(verdict := verify(found.transcript), Refusal):
+                self._report(Problem(found.place, f"refused: {refusal_detail(verdict.code, verdict.message)}"))
+            elif not self.selection.wants(verdict.track, verdict.score, verdict.evidence):
+                self.left_out[FILTERED] += 1
+            elif verdict.run_hash in self.exported:
+                self.left_out[DUPLICATE] += 1
+            else:
+                for line in self.lines_of(found.transcript, verdict):
+                    self.exported.add(verdict.run_hash)  # only now, as a copy that gives no line must not hide another
+                    self.line_count += 1
+                    yield line
+
+    def _report(self, problem: Problem) -> None:
+        self.left_out[UNUSABLE] += 1
+        self.on_problem(problem)
+
+
+def serving_of(move: Move) -> Line:
+    """What the provider said of a move's answer."""
+    served = {f"served_{name}": text for name, text in asdict(move.served or Served()).items()}
+    return served | {"tokens_cached": move.tokens_cached, "tokens_reasoning": move.tokens_reasoning}
+
+
+def about(transcript: Transcript, run: Accepted) -> Line:
+    """What every line says of its run. The verdict's names for the model are from before it was scrubbed."""
+    model_id, effort = row_of(transcript)
+    return {
+        "id": run.run_hash[:ID_DIGITS],
+        "model": model_id,
+        "effort": effort,
+        "game": run.track.game,
+        "deck": run.track.deck,
+        "stake": run.track.stake,
+        "target_ante": run.track.target_ante,
+        "seed": run.seed,
+        "score": run.score,
+        "outcome": run.outcome,
+        "evidence": run.evidence,
+    }
+
+
+# MERGED
+# A run as reinforcement-learning transitions: one a move, illegal ones included.
+
+
+def transitions(transcript: Transcript, verdict: Accepted) -> Iterator[Line]:
+    states, run = list(transcript.states()), about(transcript, verdict)
+    reached = list(map(RunningProgress(transcript.target_ante).see, facts_of(states)))
+    before = Fraction(0)
+    for step, move in enumerate(transcript.moves):
+        done, has_next = step == len(transcript.moves) - 1, step + 1 < len(states)
+        after = reached[step + has_next]
+        yield {
+            "run": run,
+            "step": step,
+            "state": _plain(move.state),
+            "action": {"tool": move.tool, "args": {} if move.args is None else move.args},
+            "illegal": move.illegal or None,
+            "reward": float(after - before),
+            "next_state": _plain(states[step + 1]) if has_next else None,
+            "next_state_derived": done and transcript.final_state_derived,
+            "done": done,
+            "truncated": done and verdict.outcome not in SCORED_OUTCOMES,
+            **serving_of(move),
+        }
+        before = after
+
+
+def _plain(state: State) -> State:
+    """`used_vouchers` comes as a map or a list, and columnar readers want one type."""
+    return msgspec.structs.replace(state, used_vouchers=tuple(sorted(state.used_vouchers)))

@@ -1,0 +1,186 @@
+"""The folder of a user's runs.
+
+NAME.journal.jsonl   a game in progress, or waiting to be resumed
+NAME.json.gz         its transcript; final once the journal is gone
+NAME.deal            the id under which a board was asked for a hosted game, until that game has ended
+sent/BOARD/DIGEST    an empty mark: that board holds the transcript with that digest
+"""
+
+import gzip
+import hashlib
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+
+import httpx
+from filelock import FileLock, Timeout
+
+from runner.faults import RunnerFault
+from runner.network import runs_url
+from runner.session.journal import read_journal
+from shared_scoring.system.atomic_write import atomic_write
+from shared_scoring.verdict import Track
+
+_JOURNAL, _TRANSCRIPT, _DEAL = ".journal.jsonl", ".json.gz", ".deal"
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One cell of the matrix. Its name is all that a later command needs to find its game again."""
+
+    player: str  # whatever tells one player's games from another's
+    track: Track
+    seed: str
+    repeat: int
+    kept_as: str | None = None  # the name of a paused game in another setup's matrix
+
+    @property
+    def name(self) -> str:
+        if self.kept_as:
+            return self.kept_as
+        track = self.track
+        key = "\0".join([self.player, track.game, track.deck, track.stake, str(track.target_ante), self.seed])
+        readable = "-".join(re.sub(r"[^A-Za-z0-9]+", "-", part).strip("-")[-40:] for part in (self.player, self.seed))
+        return f"{readable}-{hashlib.sha256(key.encode()).hexdigest()[:8]}-r{self.repeat}".lstrip("-")
+
+    @property
+    def label(self) -> str:
+        """A hosted game's seed is not known, and `seed` then stands for its board."""
+        return f"{'Game' if self.track.game == 'hosted' else self.seed} #{self.repeat + 1}"
+
+    def game_id(self, model_name: str, now_ms: int) -> str:
+        return f"{model_name}:{self.seed[:40]}:r{self.repeat}:{now_ms}"
+
+
+class RunsFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def journal(self, name: str) -> Path:
+        return self.path / f"{name}{_JOURNAL}"
+
+    def transcript(self, name: str) -> Path:
+        return self.path / f"{name}{_TRANSCRIPT}"
+
+    def is_finished(self, name: str) -> bool:
+        return self.transcript(name).exists() and not self.journal(name).exists()
+
+    def is_used(self, name: str) -> bool:
+        return self.journal(name).exists() or self.transcript(name).exists()
+
+    def unused_repeat(self, slot: Slot) -> Slot:
+        """Found by halving, since an agent in training may play one seed thousands of times."""
+
+        def is_free(repeat: int) -> bool:
+            return not self.is_used(replace(slot, repeat=repeat).name)
+
+        free = 0
+        while not is_free(free):
+            free = 2 * free + 1
+        return replace(slot, repeat=bisect_left(range(free), True, key=is_free))
+
+    def unfinished_repeats(self, slot: Slot) -> list[Slot]:
+        """Those of the slot's player, track and seed that were begun, the last first."""
+        stem = slot.name.removesuffix(str(slot.repeat))
+        ends = {
+            path.name[len(stem) : -len(end)] for end in (_JOURNAL, _DEAL) for path in self.path.glob(f"{stem}*{end}")
+        }
+        return [replace(slot, repeat=repeat) for repeat in sorted(map(int, filter(str.isdecimal, ends)), reverse=True)]
+
+    def unfinished(self) -> list[tuple[str, int]]:
+        """The name and repeat of every game that has a journal."""
+        names = sorted(path.name.removesuffix(_JOURNAL) for path in self.path.glob(f"*{_JOURNAL}"))
+        return [(name, int(repeat)) for name in names if (repeat := name.rpartition("-r")[2]).isdecimal()]
+
+    def transcripts(self, *, finished_only: bool = False) -> list[Path]:
+        paths = sorted(self.path.glob(f"*{_TRANSCRIPT}"))
+        return [path for path in paths if not finished_only or self.is_finished(path.name.removesuffix(_TRANSCRIPT))]
+
+    @contextmanager
+    def claim(self, name: str) -> Iterator[bool]:
+        """Whether this process may play the game: not while another is playing it."""
+        with self._writing():
+            (self.path / "locks").mkdir(parents=True, exist_ok=True)
+            lock = FileLock(self.path / "locks" / name, thread_local=False)  # another thread may end the game
+            with suppress(Timeout):
+                lock.acquire(blocking=False)
+        try:
+            yield lock.is_locked
+        finally:
+            lock.release()
+
+    @contextmanager
+    def claim_repeat(self, first: Slot, *, resume: bool) -> Iterator[Slot]:
+        """The latest unfinished game that nobody is playing, if one is wanted; or else a slot never used."""
+        for slot in self.unfinished_repeats(first) if resume else ():
+            with self.claim(slot.name) as claimed:
+                is_dealt = self._deal(slot.name).exists() and not self.is_finished(slot.name)
+                if claimed and (is_dealt or read_journal(self.journal(slot.name))):
+                    yield slot
+                    return
+        for repeat in count(self.unused_repeat(first).repeat):
+            slot = replace(first, repeat=repeat)
+            with self.claim(slot.name) as claimed:
+                if claimed and not self.is_used(slot.name):
+                    yield slot
+                    return
+
+    def save(self, name: str, body: bytes, *, finished: bool) -> Path:
+        """The journal goes only once the whole transcript is on the disk."""
+        path = self.transcript(name)
+        with self._writing():
+            atomic_write(path, gzip.compress(body, compresslevel=4, mtime=0))
+            if finished:
+                self.journal(name).unlink(missing_ok=True)
+        return path
+
+    def keep_deal(self, name: str, new_id: str) -> str:
+        """The slot's `clientGameId`: the one that it has, or else the new one, once that is on the disk."""
+        with self._writing():
+            if not (path := self._deal(name)).exists():
+                atomic_write(path, f"{new_id}\n".encode())
+            return path.read_bytes().decode("utf-8-sig", "replace").strip()
+
+    def drop_deal(self, name: str) -> None:
+        with self._writing():
+            self._deal(name).unlink(missing_ok=True)
+
+    def is_begun(self, name: str) -> bool:
+        return self.journal(name).exists() or self._deal(name).exists()
+
+    def _deal(self, name: str) -> Path:
+        return self.path / f"{name}{_DEAL}"
+
+    def set_aside(self, name: str, stamp: int) -> Path:
+        """Free a slot whose game cannot go on, keeping its files."""
+        folder = self.path / "set-aside" / str(stamp)
+        with self._writing():
+            folder.mkdir(parents=True, exist_ok=True)
+            for path in (self.transcript(name), self.journal(name)):
+                if path.exists():
+                    path.replace(folder / path.name)
+        return folder
+
+    def was_sent(self, board: httpx.URL, body: bytes) -> bool:
+        return self._sent_mark(board, body).exists()
+
+    def mark_sent(self, board: httpx.URL, body: bytes) -> None:
+        with suppress(OSError):  # it would only be sent again, which is harmless
+            mark = self._sent_mark(board, body)
+            mark.parent.mkdir(parents=True, exist_ok=True)
+            mark.touch()
+
+    def _sent_mark(self, board: httpx.URL, body: bytes) -> Path:
+        address = str(runs_url(board).copy_with(userinfo=b"", query=None)).encode()
+        return self.path / "sent" / hashlib.sha256(address).hexdigest()[:16] / hashlib.sha256(body).hexdigest()[:32]
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise RunnerFault(f"the runs folder {self.path} cannot be written: {error.strerror}") from None

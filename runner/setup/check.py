@@ -1,0 +1,246 @@
+"""`runner setup check`: each piece by itself, so that one fault hides no other. Nothing here writes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+import httpx
+import msgspec
+
+from runner.faults import Fault, GameFault
+from runner.games.connection import Connection, NotListening, ReplyLost
+from runner.games.pace import DEFAULT_PACE
+from runner.games.spawn.install import file_errors, find_proton, shown
+from runner.games.spawn.launch import require_free
+from runner.games.spawn.mods import build_concern, other_mods
+from runner.games.spawn.profile import require_usable_slot
+from runner.network import NoReply, Reply, get, is_loopback, runs_url, shown_url
+from runner.players.llm.endpoint import completions_url, request_headers
+from runner.players.llm.parameters import IGNORED_BY_ANTHROPIC, effort_problem
+from runner.players.player import ModelSpec
+from runner.privacy import scrubber
+from runner.rpc import PRACTICE_ENGINE, RpcError
+from runner.settings import SettingsError, SubmitSettings, model_spec, submit_settings
+from runner.setup.parts import LAUNCH_ONCE, PARTS, STEAMODDED, Part, Places, Request
+from runner.setup.payloads import download_of, expected_digest
+from runner.setup.record import read_record, survey
+from shared_scoring.catalog.builds import changes_bosses
+
+# MERGED
+# What `runner setup check` says of one piece.
+
+
+@dataclass(frozen=True)
+class SetupFinding:
+    status: Literal["present", "missing", "skipped", "warning", "none"]
+    detail: str
+    fix: str = ""
+
+
+def lines_of(piece: str, finding: SetupFinding) -> str:
+    head = f"{piece:<12}{finding.status:<9}"
+    return head + finding.detail + (f"\n{'':<{len(head)}}Fix: {finding.fix}" if finding.fix else "")
+
+
+# MERGED
+# Whether the model's endpoint and the board answer. Both are only read from, and no reply's text is shown.
+
+_SECONDS = 10
+_NO_LIST = (httpx.codes.NOT_FOUND, httpx.codes.METHOD_NOT_ALLOWED, httpx.codes.NOT_IMPLEMENTED)
+_REFUSED = (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN)
+
+
+class _Model(msgspec.Struct):
+    id: str
+
+
+class _Models(msgspec.Struct):
+    data: list[_Model] | None
+
+
+def check_model(spec: ModelSpec) -> SetupFinding:
+    """Asks for the list of models, which costs no tokens. The endpoint's address is private, so it is not named."""
+    url, subject = completions_url(spec.base_url), f"the endpoint of {spec.name}"
+    fix = "Correct BASE_URL, or the preset's baseURL. It usually ends in /v1."
+    if problem := effort_problem(spec, url):
+        return _effort_finding(spec, problem)
+    models, headers = _beside(url, "/chat/completions", "/models", userinfo=b""), request_headers(spec, url)
+    try:
+        reply = get(models, _SECONDS, headers)
+        if reply.status == httpx.codes.UNAUTHORIZED and spec.api_key:
+            # Anthropic takes a Bearer key for a completion, but not for its list.
+            del headers["Authorization"]
+            headers.update({"x-api-key": spec.api_key.strip(), "anthropic-version": "2023-06-01"})
+            if (second := get(models, _SECONDS, headers)).status not in _REFUSED:
+                reply = second
+                if spec.reasoning_effort and reply.status == httpx.codes.OK:
+                    return _effort_finding(spec, IGNORED_BY_ANTHROPIC)
+    except NoReply as error:
+        return SetupFinding("missing", f"no answer from {subject}: {error}", f"Start the model's server. Or: {fix}")
+    if reply.status in _REFUSED:
+        fix = "Put a valid key in BASE_KEY, or in the variable that the preset's apiKeyEnv names."
+    elif reply.status in _NO_LIST:
+        fix += " If this provider has no list of models, try `runner live --game practice` instead."
+    elif reply.status == httpx.codes.TOO_MANY_REQUESTS or httpx.codes.is_server_error(reply.status):
+        fix = "Try again later."
+    if reply.status != httpx.codes.OK:
+        return SetupFinding("missing", f"{subject} answered {reply.status_line} when asked for its models", fix)
+    if (listed := _listed(reply)) is None:
+        return SetupFinding("missing", f"{subject} answered with something other than a list of models", fix)
+    if spec.model_id in listed:
+        return SetupFinding("present", f"{subject} answers, and lists {spec.model_id}")
+    # Aliases and routing suffixes are not listed, and some local servers take any name.
+    return SetupFinding(
+        "present", f"{subject} answers, but does not list {spec.model_id}: see that it is spelled right"
+    )
+
+
+def check_board(settings: SubmitSettings) -> SetupFinding:
+    if not settings.enabled:
+        return SetupFinding("skipped", f"submission is turned off by {settings.turned_off_by}")
+    url = runs_url(settings.url)
+    board = shown_url(_beside(url, "/api/runs", "/", userinfo=b"")).replace("/?", "?").rstrip("/")
+    fix = "Correct SUBMIT_URL, or set SUBMIT=false."
+    try:
+        reply = get(_beside(url, "/api/runs", "/api", url.userinfo), _SECONDS)  # Evalatro's has no /healthz
+    except NoReply as error:
+        start = "Start it with `server serve`." if is_loopback(url) else "Try again later."
+        return SetupFinding("missing", f"no answer from {board}: {error}", f"{start} Or: {fix}")
+    if reply.status != httpx.codes.OK:
+        return SetupFinding("missing", f"{board} answered {reply.status_line}", fix)
+    if not (isinstance(document := _json(reply), dict) and "leaderboard" in document):
+        return SetupFinding("missing", f"{board} answers, but not as a board", fix)
+    return SetupFinding("present", f"{board} answers")
+
+
+def _effort_finding(spec: ModelSpec, problem: str) -> SetupFinding:
+    return SetupFinding("missing", f"the reasoning effort of {spec.name} would not be applied", f"{problem}.")
+
+
+def _beside(url: httpx.URL, ending: str, other: str, userinfo: bytes) -> httpx.URL:
+    path, mark, query = url.raw_path.decode().partition("?")
+    return url.copy_with(raw_path=f"{path.removesuffix(ending)}{other}{mark}{query}".encode(), userinfo=userinfo)
+
+
+def _listed(reply: Reply) -> list[str] | None:
+    """Some providers send the bare list, and Ollama with no models sends null."""
+    try:
+        listing = msgspec.convert(_json(reply), _Models | list[_Model])
+    except msgspec.ValidationError:
+        return None
+    return [model.id for model in (listing if isinstance(listing, list) else listing.data or ())]
+
+
+def _json(reply: Reply) -> object:
+    try:
+        return msgspec.json.decode(reply.body)
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        return None
+
+
+_Check = Callable[[Request], SetupFinding]
+
+
+def check(piece: str, request: Request) -> SetupFinding:
+    try:
+        if piece not in ("model", "board") and request.spec().mode == "practice":
+            return SetupFinding("skipped", "the practice table does not need it")
+        if piece not in ("model", "board") and request.spec().mode == "hosted":
+            return SetupFinding("skipped", "hosted games do not need it")
+        with file_errors("read the game's files"):
+            return PIECES[piece](request)
+    except SettingsError as error:
+        return SetupFinding("missing", "a setting is absent or cannot be used", str(error))
+    except Fault as fault:
+        cause, _, fix = str(fault).partition(". ")  # for display only: a fault gives its cause, then what to do
+        return SetupFinding("missing", cause, fix)
+
+
+def _game(request: Request) -> SetupFinding:
+    game = request.places().game
+    if game.library and request.spec().mode == "spawn" and not find_proton(request.machine, game.library):
+        return SetupFinding("missing", f"Balatro is at {shown(game.folder)}, but Proton is not installed", LAUNCH_ONCE)
+    return SetupFinding("present", shown(game.folder))
+
+
+def _with_game(look: Callable[[Places, Request], SetupFinding], request: Request) -> SetupFinding:
+    try:
+        places = request.places()
+    except GameFault:
+        return SetupFinding("missing", "Balatro was not found", "Mend `game` first.")
+    return look(places, request)
+
+
+def _profile(places: Places, request: Request) -> SetupFinding:
+    spec, saves = request.spec(), places.game.save_folder
+    if not places.is_launched:
+        return SetupFinding("missing", f"there is no first profile in {shown(saves)}", LAUNCH_ONCE)
+    if spec.mode == "attach" or not spec.profile_slot:
+        return SetupFinding("present", "games are played on the profile that is chosen in Balatro")
+    require_usable_slot(saves, spec.profile_slot)
+    return SetupFinding("present", f"games are played on slot {spec.profile_slot}, and slot 1 is only read")
+
+
+def _part(part: Part, places: Places, request: Request) -> SetupFinding:
+    standing = survey(part, places, read_record(places), expected_digest(download_of(part, places, request.sources)))
+    if standing.state != "ready":
+        return SetupFinding("missing", standing.detail, standing.fix)
+    return _build(places, standing.detail) if part is STEAMODDED else SetupFinding("present", standing.detail)
+
+
+def _build(places: Places, detail: str) -> SetupFinding:
+    version = next((mod.version for mod in places.read_mods().loaded(STEAMODDED.name)), None)
+    if (concern := build_concern(version)) is None:
+        return SetupFinding("present", f"{detail}; its games can be replayed")
+    is_useless = version is not None and changes_bosses(version)
+    return SetupFinding("missing" if is_useless else "present", f"{detail}; {concern.cause}", concern.fix)
+
+
+def _other_mods(places: Places, _request: Request) -> SetupFinding:
+    if concern := other_mods(places.read_mods()):
+        return SetupFinding("warning", concern.cause, concern.fix)
+    return SetupFinding("none", "no other mod would load")
+
+
+def _port(request: Request) -> SetupFinding:
+    spec = request.spec()
+    if spec.mode == "spawn":
+        require_free(spec.port)
+        return SetupFinding("present", f"{spec.port} is free for the game")
+    fix = "Start Balatro with its mods and wait for the menu, or give its port with `--game-port`."
+    try:
+        health = Connection(spec.port).call("health", {}, DEFAULT_PACE.read)
+    except NotListening:
+        return SetupFinding("missing", f"nothing listens on {spec.port}", fix)
+    except (ReplyLost, RpcError, GameFault):
+        return SetupFinding("missing", f"what listens on {spec.port} does not answer as balatrobot", fix)
+    who = "the practice table" if health.get("engine") == PRACTICE_ENGINE else "balatrobot"
+    return SetupFinding("present", f"{who} answers on {spec.port}")
+
+
+def _model(request: Request) -> SetupFinding:
+    if request.model:
+        from runner.players.baselines import BASELINES  # slow to import
+
+        if request.model.lower() in BASELINES:
+            return SetupFinding("skipped", "a baseline needs no endpoint")
+    spec = model_spec(request.sources, request.model)
+    finding = check_model(spec)
+    return replace(finding, detail=scrubber(request.sources, spec).text(finding.detail))
+
+
+def _board(request: Request) -> SetupFinding:
+    finding = check_board(submit_settings(request.sources))
+    return replace(finding, detail=scrubber(request.sources).text(finding.detail))
+
+
+PIECES: dict[str, _Check] = {
+    "game": _game,
+    "profile": partial(_with_game, _profile),
+    **{name: partial(_with_game, partial(_part, part)) for name, part in PARTS.items()},
+    "mods": partial(_with_game, _other_mods),
+    "port": _port,
+    "model": _model,
+    "board": _board,
+}

@@ -1,0 +1,69 @@
+"""`runner setup verify`: one free game on the real Balatro, to learn whether its games replay."""
+
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from runner.bench.bench import Bench
+from runner.bench.player_config import find_entrant
+from runner.faults import GameFault
+from runner.games.opening import open_game
+from runner.session.folder import RunsFolder, Slot
+from runner.settings import parse_seeds, play_settings
+from runner.setup.parts import Request
+from runner.terminal.tables import track_title
+from runner.terminal.verdict_lines import difference_lines, rules_lines
+from shared_scoring.referee.record import GameRecord
+from shared_scoring.text.formatting import counted
+from shared_scoring.transcript.codec import printable
+from shared_scoring.transcript.schema import Move
+from shared_scoring.verdict import Refusal, Track, Verdict
+from shared_scoring.verify import verify
+
+_BASELINE = "greedy"  # it shops and opens packs, where a locked profile shows
+
+
+def verify_setup(request: Request, seed: str | None, say: Callable[[str], None]) -> bool:
+    """Whether the game replayed. Raises a Fault if it could not be played."""
+    verdict = _play(request, seed, say)
+    if isinstance(verdict, Refusal):
+        say(printable(f"The game does not replay, and a board would refuse it: {verdict.message}"))
+        return False
+    if verdict.difference:
+        say("The game does not replay, so games played on this set-up may not rank.")
+    else:
+        say(f"The game replayed: the engine reproduced all {counted(verdict.tally.actions, 'move')}.")
+    rules = rules_lines(verdict) or ["  It met none of the rules that differ between builds of Steamodded."]
+    say("\n".join([*difference_lines(verdict.difference), *rules]))
+    return not verdict.difference
+
+
+def _play(request: Request, seed: str | None, say: Callable[[str], None]) -> Verdict:
+    """It stops at the first difference, and keeps nothing."""
+    settings, entrant = play_settings(request.sources), find_entrant(request.sources, _BASELINE)
+    seed = (settings.seeds if seed is None else parse_seeds(seed))[0]
+    warnings: list[str] = []
+
+    def on_move(slot: Slot, record: GameRecord, move: Move) -> None:
+        if record.state.ante != move.state.ante:
+            say(f"  ante {record.state.ante}, after {counted(len(record.moves), 'move')}")
+
+    with open_game(request.spec()) as link, TemporaryDirectory() as scratch:
+        if link.kind != "real":
+            raise GameFault(
+                "This is the practice table, which always replays. Give --game spawn, or attach to Balatro."
+            )
+        track = Track(link.kind, settings.deck, settings.stake, settings.target_ante)
+        say(f"{_BASELINE} plays {seed}: {track_title(track)}. It costs nothing, and nothing is submitted.")
+        bench = Bench(
+            entrant=entrant,
+            track=track,
+            folder=RunsFolder(Path(scratch)),
+            on_move=on_move,
+            on_warning=lambda slot, warning: warnings.append(warning),
+        )
+        played = bench.play(bench.slot(seed), link, lambda: bool(warnings))
+    if played.ending.fault:
+        raise played.ending.fault
+    assert played.transcript
+    return verify(played.transcript)

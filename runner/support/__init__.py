@@ -1,1 +1,0 @@
-"""Plumbing that the whole runner shares, one of each kind."""
