@@ -27,7 +27,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 
 from runner.session.transcript_files import read_transcript
-from server.judging.intake import judge
+from server.runs.intake import judge
 from tests.boards import SERVER, fresh_database, running_command, server_environment, sql
 from tests.games import honest_body, long_body
 

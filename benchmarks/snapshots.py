@@ -22,7 +22,7 @@ import psutil
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from server.store.transcripts import pack
+from server.runs.transcripts import pack
 from tests.boards import ROOT, SERVER, fresh_database, running_board, server_environment, sql
 from tests.copies import cut
 from tests.games import honest_body

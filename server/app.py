@@ -8,16 +8,17 @@ from typing import Any
 from litestar import Litestar, Response
 from litestar.exceptions import HTTPException
 
-from server.api import downloads, games, hosted, live, log, reading, snapshots, submitting
+from server import errors
+from server.api import downloads, games, hosted, live, log, reading, submitting
+from server.api import downloads as snapshots
 from server.board import Removed, open_board
 from server.errors import DatabaseAway
 from server.http.bodies import ACCEPT_ENCODING
 from server.http.context import AnyRequest, site_url
 from server.http.rate_limits import Limiter
 from server.http.request_log import logged, route_of
-from server.publishing.publisher import Withdrawn
+from server.runs.public.publisher import Withdrawn
 from server.settings import Settings
-from server.support import retry
 from server.web import assets, pages
 from server.web.rendering import error_page
 from shared_scoring.protocol.replies import TEMPORARY_HEADER, Failure
@@ -94,7 +95,7 @@ def _withdrawn(request: AnyRequest, error: Withdrawn) -> Response[Any]:
 
 def _away(request: AnyRequest, error: DatabaseAway) -> Response[Any]:
     logger.warning("the database is away: %s", type(error.__cause__).__name__)
-    return _failure(request, 503, str(error), {"Retry-After": str(retry.AFTER_LOSS)})
+    return _failure(request, 503, str(error), {"Retry-After": str(errors.AFTER_LOSS)})
 
 
 def _broken(request: AnyRequest, error: Exception) -> Response[Any]:

@@ -6,20 +6,20 @@ from dataclasses import dataclass
 
 from litestar.exceptions import NotFoundException
 
+from server.db.pool import Database, open_database
 from server.hosted.dealer import Dealer, open_dealer
-from server.judging import intake, quarantine
-from server.judging.pool import Judges
-from server.judging.redaction import redact
 from server.leaderboard.cache import BoardCache
 from server.leaderboard.rows import Row
 from server.live.feed import Feed, open_feed
 from server.metrics import VERIFICATION_SECONDS
-from server.publishing.publisher import PROCESSES, PublicGame, Publisher
-from server.reviewing.reviewer import Reviewer, open_reviewer
+from server.process_pool import Judges
+from server.runs import intake, log, quarantine, releases, transcripts
+from server.runs import store as runs
+from server.runs.public.publisher import PROCESSES, PublicGame, Publisher
+from server.runs.records import Admitted, StoredRun, View
+from server.runs.redaction import redact
+from server.runs.reviews.reviewer import Reviewer, open_reviewer
 from server.settings import Settings
-from server.store import log, releases, runs, transcripts
-from server.store.database import Database, open_database
-from server.store.records import Admitted, StoredRun, View
 from shared_scoring.transcript.codec import printable
 from shared_scoring.verdict import Refusal
 

@@ -4,13 +4,13 @@ import click
 
 from server.commands import moderate
 from server.commands.backup import backup, restore
+from server.commands.common import safe
 from server.commands.listing import list_command
 from server.commands.quarantine import quarantine
 from server.commands.release import release
 from server.commands.reverify import reverify
 from server.commands.serve import serve
 from server.commands.snapshot import snapshot
-from server.commands.terminal import safe
 from server.errors import BadRequest, DatabaseAway, StartupError
 from shared_scoring.system.releases import ReleaseError
 from shared_scoring.version import VERSION

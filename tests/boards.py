@@ -21,9 +21,9 @@ import httpx
 from litestar.testing import TestClient
 
 from server.app import create_app
-from server.embedded.postgres import embedded_postgres
+from server.db.embedded import embedded_postgres
+from server.db.pool import prepare_database
 from server.settings import read_settings
-from server.store.database import prepare_database
 from shared_scoring.system.code_hash import load_releases
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -1,24 +1,43 @@
 """The leaderboard and a model's runs, as files."""
 
 import asyncio
+import csv
+import io
 import re
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from urllib.parse import quote
 
 import msgspec
 from litestar import MediaType, Response, get
+from litestar.exceptions import NotFoundException
 from litestar.response import Stream
 
 from server.api.replies import Filters, GameSummary, LeaderboardFile
-from server.api.spreadsheet import BOM, csv_lines
 from server.http.context import AnyRequest, board_of, query_of
 from server.leaderboard.rows import Row
-from server.store import exports
-from server.store.records import StoredRun, View
-from server.store.runs import model_ids
+from server.runs import store as exports
+from server.runs.records import StoredRun, View
+from server.runs.store import model_ids
+from server.snapshots import catalogue
+from server.snapshots.catalogue import Snapshot
+from server.snapshots.streaming import zip_of
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS
-from shared_scoring.text.formatting import move_name
+from shared_scoring.text.formatting import move_name, plain_cell
+from shared_scoring.transcript.codec import printable
 from shared_scoring.verdict import Track
+
+# MERGED
+# CSV that a spreadsheet opens as plain values.
+
+# Without it, Excel reads UTF-8 as the local code page.
+BOM = "\ufeff"
+
+
+def csv_lines(rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(plain_cell, row) for row in rows)
+    return text.getvalue()
+
 
 _CSV = "text/csv"
 _MAX_NAME = 70
@@ -159,3 +178,29 @@ def _game_cells(run: StoredRun) -> list[object]:
 
 
 ROUTES = (leaderboard_json, leaderboard_csv, entries_csv, games_json, games_csv)
+
+
+# MERGED
+# A snapshot's zip.
+
+ZIP = "application/zip"
+
+
+async def snapshot_named(request: AnyRequest, name: str) -> Snapshot:
+    name = printable(name[:80])
+    if (found := await catalogue.named(board_of(request).publisher.snapshots, name)) is None:
+        raise NotFoundException(f"no snapshot has the name {name!r}; /snapshots lists them")
+    return found
+
+
+@get("/api/snapshot", media_type=ZIP)
+async def download_snapshot(request: AnyRequest) -> Stream:
+    """The next piece is fetched only once the reader has taken the last. The length shows if a purge cut it short."""
+    snapshot = await snapshot_named(request, query_of(request).text("name"))
+    headers = {
+        "Content-Length": str(snapshot.size),
+        "Content-Disposition": f'attachment; filename="anteproof-{snapshot.manifest.name}.zip"',
+        "ETag": f'"{snapshot.sha256}"',
+        "Cache-Control": "no-cache",
+    }
+    return Stream(zip_of(board_of(request).publisher.snapshots, snapshot), media_type=ZIP, headers=headers)

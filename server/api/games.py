@@ -8,13 +8,14 @@ from litestar.exceptions import HTTPException, ServiceUnavailableException
 from litestar.response import Stream
 from litestar.types import ASGIApp, Receive, Scope, Send
 
+from server import errors
 from server.api.replies import Games, GameSummary
 from server.http.context import AnyRequest, board_of, query_of
 from server.http.query import MAX_GAMES, MAX_OFFSET
-from server.publishing.layout import PIECE_BYTES, ByteSpan
-from server.publishing.publisher import Withdrawn
-from server.store import runs, transcripts
-from server.support import retry
+from server.runs import store as runs
+from server.runs import transcripts
+from server.runs.public.layout import PIECE_BYTES, ByteSpan
+from server.runs.public.publisher import Withdrawn
 
 WINDOW = 8
 MAX_WINDOW = 50
@@ -83,7 +84,7 @@ async def read_review(request: AnyRequest) -> Stream:
     _, number = await board.shown_run(query_of(request).text("game"))
     settled = await board.reviewer.review(board.database, number)
     if settled is None:
-        later = {"Retry-After": str(retry.AFTER_REFUSAL)}
+        later = {"Retry-After": str(errors.AFTER_REFUSAL)}
         raise ServiceUnavailableException("this game's review is still being made; try again shortly", headers=later)
     if settled.body is None:
         raise HTTPException(_NO_REVIEW[settled.failure or "crashed"], status_code=422)

@@ -8,12 +8,11 @@ import msgspec
 from litestar import Response, get, post
 from litestar.exceptions import ClientException, NotAuthorizedException
 
+from server import errors
 from server.hosted.dealer import Claim
-from server.hosted.refusals import NotGranted
+from server.hosted.errors import NotGranted
 from server.http.bodies import read_body
-from server.http.context import AnyRequest, board_of, site_url
-from server.http.submitter_key import submitter_of
-from server.support import retry
+from server.http.context import AnyRequest, board_of, site_url, submitter_of
 from shared_scoring.protocol.hosted import MAX_MOVE_BYTES, DealBody, HostedPosition, MoveBody
 from shared_scoring.protocol.replies import Failure
 from shared_scoring.transcript.codec import printable, readable_json
@@ -87,7 +86,7 @@ async def _reply(request: AnyRequest, answer: Awaitable[HostedPosition]) -> Repl
     try:
         position = await answer
     except NotGranted as refusal:
-        wait = {"Retry-After": str(retry.AFTER_REFUSAL)} if refusal.status == 503 else {}
+        wait = {"Retry-After": str(errors.AFTER_REFUSAL)} if refusal.status == 503 else {}
         return Response(refusal.reply, status_code=refusal.status, headers=_UNCACHED | wait)
     shown = msgspec.structs.replace(position, state=as_played(position.state), url=site_url(request, position.url))
     return Response(shown, headers=_UNCACHED)

@@ -13,15 +13,14 @@ from litestar.exceptions import (
 from litestar.response import Stream
 from litestar.types import ASGIApp, Receive, Scope, Send
 
+from server import errors
 from server.api.replies import LiveRuns
 from server.board import Board
 from server.http.bodies import read_body
-from server.http.context import STREAM_PATHS, AnyRequest, board_of
-from server.http.submitter_key import submitter_of
+from server.http.context import STREAM_PATHS, AnyRequest, board_of, submitter_of
+from server.live import store as events
 from server.live.demo import demo_stream
 from server.live.ingest import MAX_BODY_BYTES, BadEvents, Ingested, read_events
-from server.store import events
-from server.support import retry
 from shared_scoring.protocol.replies import KEY_HEADER
 from shared_scoring.transcript.codec import printable
 
@@ -63,7 +62,7 @@ def _capped(app: ASGIApp) -> ASGIApp:
         board: Board = Litestar.from_scope(scope).state.board
         if board.feed.open_streams >= board.settings.max_streams:
             message = "this server has all the viewers it can take; try again shortly"
-            raise ServiceUnavailableException(message, headers={"Retry-After": str(retry.AFTER_REFUSAL)})
+            raise ServiceUnavailableException(message, headers={"Retry-After": str(errors.AFTER_REFUSAL)})
         board.feed.open_streams += 1
         try:
             await app(scope, receive, send)

@@ -4,9 +4,8 @@ from litestar import get
 from msgspec import Struct, structs
 
 from server.http.context import AnyRequest, board_of, query_of
-from server.judging.reasons import shown_reason
-from server.judging.redaction import redact
-from server.store import log
+from server.runs import log
+from server.runs.redaction import redact, shown_reason
 
 PAGE = 50
 MAX_ENTRIES = 500

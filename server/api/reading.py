@@ -7,7 +7,7 @@ from server.api.openapi import openapi_document
 from server.api.replies import Entries, Health
 from server.http.context import AnyRequest, board_of, query_of
 from server.http.query import MAX_OFFSET, MAX_ROWS
-from server.store.runs import model_ids
+from server.runs.store import model_ids
 from shared_scoring.version import VERSION
 
 

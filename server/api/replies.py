@@ -5,8 +5,8 @@ from typing import Literal
 from msgspec import Struct, field, structs
 
 from server.leaderboard.rows import Row
-from server.store.events import RunOfGame
-from server.store.records import StoredRun, View
+from server.live.store import RunOfGame
+from server.runs.records import StoredRun, View
 from shared_scoring.transcript.schema import Move, State
 from shared_scoring.verdict import Accepted, Track
 

@@ -8,13 +8,12 @@ from msgspec.structs import replace
 from server.api.replies import Verified
 from server.board import Board
 from server.http.bodies import read_body
-from server.http.context import AnyRequest, board_of, run_url, site_url
+from server.http.context import AnyRequest, board_of, run_url, site_url, submitter_of
 from server.http.request_log import note_duplicate
-from server.http.submitter_key import submitter_of
-from server.judging import dealt, quarantine
-from server.store import log, runs, submitters
-from server.store.runs import Arrival
-from server.store.submitters import ANONYMOUS_ID, Submitter
+from server.runs import intake, log, quarantine, submitters
+from server.runs import store as runs
+from server.runs.store import Arrival
+from server.runs.submitters import ANONYMOUS_ID, Submitter
 from shared_scoring.leaderboard.duplicates import repeat_flag
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS, counts
 from shared_scoring.protocol.replies import Deduped, Failure, Stored, refusal_reply, stored_reply
@@ -38,7 +37,7 @@ async def submit_run(request: AnyRequest) -> Response[Stored | Deduped | Failure
         await _set_aside(board, body, submitter, "fault", None, quarantine.fault_of(error))
         raise
     if not isinstance(judged, Refusal) and judged.run.game == "hosted":
-        earlier = await dealt.earlier_or_refusal(board.database, judged.run)
+        earlier = await intake.earlier_or_refusal(board.database, judged.run)
         if isinstance(earlier, str):
             return await _deduped(request, earlier, submitter)
         judged = earlier

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from server.commands.connecting import data_dir_option, database_for_command
+from server.commands.common import data_dir_option, database_for_command
 
 _file_argument = click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
 
@@ -16,7 +16,7 @@ def backup(file: Path, data_dir: Path) -> None:
     """Write the whole board to FILE. It may go on serving."""
     import asyncio
 
-    from server.store import backups
+    from server.db import backups
 
     # Not migrated, so that a backup taken before an upgrade is one that the old release can restore.
     with database_for_command(data_dir, migrate=False) as url:
@@ -31,7 +31,7 @@ def restore(file: Path, data_dir: Path) -> None:
     """Load the backup FILE into a board that has no runs, all or nothing."""
     import asyncio
 
-    from server.store import backups
+    from server.db import backups
 
     with backups.open_backup(file) as opened, database_for_command(data_dir, create=True, migrate=False) as url:
         asyncio.run(backups.restore(url, opened))

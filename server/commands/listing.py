@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING
 
 import click
 
-from server.commands.connecting import data_dir_option
-from server.commands.terminal import on_board, say, table
+from server.commands.common import data_dir_option, on_board, say, table
 
 if TYPE_CHECKING:
-    from server.store.database import Database
+    from server.db.pool import Database
 
 _RUN = ("RUN", "RECEIVED (UTC)", "MODEL", "SEED", "SCORE", "SUBMITTER", "MARKS", "REASON")
 _HEADINGS = {
@@ -30,12 +29,12 @@ _HEADINGS = {
 @data_dir_option
 def list_command(kind: str, limit: int, data_dir: Path) -> None:
     """List runs and refusals with their reasons, submitters, merges or unfinished hosted games."""
-    from server.store import listings, quarantine
+    from server.runs import listings, quarantine_store
 
     async def read(database: "Database") -> Sequence[Sequence[object]]:
         match kind:
             case "refused":
-                found = await quarantine.find(database, limit=limit + 1)
+                found = await quarantine_store.find(database, limit=limit + 1)
                 return [(it.id, it.refused_at, it.submitter, it.client_game_id, it.code, it.message) for it in found]
             case "submitters":
                 return await listings.submitters(database, limit + 1)

@@ -5,13 +5,21 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from server.commands.connecting import data_dir_option, database_for_command
-from server.commands.terminal import name, on_board, on_database, reason_option, safe, say
+from server.commands.common import (
+    data_dir_option,
+    database_for_command,
+    name,
+    on_board,
+    on_database,
+    reason_option,
+    safe,
+    say,
+)
 from shared_scoring.leaderboard.names import model_key
 from shared_scoring.text.formatting import counted
 
 if TYPE_CHECKING:
-    from server.store.database import Database
+    from server.db.pool import Database
 
 _run_argument = click.argument("run_id", metavar="RUN", type=name)
 
@@ -22,8 +30,8 @@ def _run_command(act: str, mark: Literal["hidden", "vouched"], value: bool, stat
     @reason_option
     @data_dir_option
     def command(run_id: str, reason: str, data_dir: Path) -> None:
-        from server.store import moderation
-        from server.store.snapshots import catalogue
+        from server.runs import moderation
+        from server.snapshots import catalogue
 
         async def work(database: "Database") -> None:
             changed = await moderation.mark_run(database, run_id, mark, value, act, reason)
@@ -45,7 +53,7 @@ def _submitter_command(act: str, mark: Literal["blocked", "trusted"], value: boo
     @reason_option
     @data_dir_option
     def command(submitter: str, reason: str, data_dir: Path) -> None:
-        from server.store.moderation import mark_submitter
+        from server.runs.moderation import mark_submitter
 
         who, changed = on_board(
             data_dir, lambda database: mark_submitter(database, submitter, mark, value, act, reason)
@@ -63,7 +71,7 @@ def _submitter_command(act: str, mark: Literal["blocked", "trusted"], value: boo
 @data_dir_option
 def merge(alias: str, model: str, reason: str, data_dir: Path) -> None:
     """Count the runs of the model id ALIAS, later ones too, as MODEL's."""
-    from server.store import moderation
+    from server.runs import moderation
 
     alias, model = model_key(alias), model_key(model)
     moved = on_board(data_dir, lambda database: moderation.merge(database, alias, model, reason))
@@ -79,7 +87,7 @@ def merge(alias: str, model: str, reason: str, data_dir: Path) -> None:
 @data_dir_option
 def unmerge(alias: str, reason: str, data_dir: Path) -> None:
     """Give a merged model id its runs back."""
-    from server.store import moderation
+    from server.runs import moderation
 
     alias = model_key(alias)
     moved = on_board(data_dir, lambda database: moderation.unmerge(database, alias, reason))
@@ -99,7 +107,8 @@ def purge(run_id: str, reason: str, yes: bool, data_dir: Path) -> None:
 
     RUN may also be the id of a hosted game that has not ended.
     """
-    from server.store import hosted_moderation, moderation
+    from server.runs import moderation
+    from server.runs import moderation as hosted_moderation
 
     with database_for_command(data_dir) as url:
         if unfinished := on_database(url, lambda database: hosted_moderation.describe_unfinished(database, run_id)):

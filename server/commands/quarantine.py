@@ -5,13 +5,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from server.commands.connecting import data_dir_option
-from server.commands.terminal import on_board, reason_option, say
+from server.commands.common import data_dir_option, on_board, reason_option, say
 from server.errors import BadRequest
 from shared_scoring.system.atomic_write import atomic_file
 
 if TYPE_CHECKING:
-    from server.store.database import Database
+    from server.db.pool import Database
 
 _NUMBER = click.IntRange(1, 2**63 - 1)
 _SHOWN_BYTES = 600
@@ -27,7 +26,7 @@ def quarantine() -> None:
 @data_dir_option
 def show(number: int, data_dir: Path) -> None:
     """Show why a body was refused, and how it begins."""
-    from server.judging.retry import open_one
+    from server.runs.retry import open_one
 
     refused, body = on_board(data_dir, lambda database: open_one(database, number))
     facts = {
@@ -52,7 +51,7 @@ def show(number: int, data_dir: Path) -> None:
 @data_dir_option
 def export(number: int, file: Path, data_dir: Path) -> None:
     """Write a body to a new FILE, which `runner verify` can read."""
-    from server.judging.retry import open_one
+    from server.runs.retry import open_one
 
     _, body = on_board(data_dir, lambda database: open_one(database, number))
     try:
@@ -73,8 +72,8 @@ def retry(number: int | None, everything: bool, reason: str, data_dir: Path) -> 
     """Judge a body again, and admit it under its submitter if it passes."""
     if everything == (number is not None):
         raise click.UsageError("give either a NUMBER or --all")
-    from server.judging import retry
-    from server.store.quarantine import find
+    from server.runs import retry
+    from server.runs.quarantine_store import find
 
     async def work(database: "Database") -> None:
         numbers = [number] if number else sorted(refused.id for refused in await find(database))

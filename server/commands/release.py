@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from server.commands import terminal
-from server.commands.connecting import data_dir_option, database_for_command
+from server.commands import common
+from server.commands.common import data_dir_option, database_for_command
 from server.settings import external_url
 from shared_scoring.system.atomic_write import atomic_file
 from shared_scoring.system.code_hash import code_hash, known_hashes_path, load_releases
@@ -23,7 +23,7 @@ _file_option = click.option(
     help="The list of releases.  [default: KNOWN_HASHES, else this build's known_hashes.toml]",
 )
 _reason_option = click.option(
-    "--reason", type=terminal.reason, metavar="TEXT", default="No reason was given.", help="Why, for the public log."
+    "--reason", type=common.reason, metavar="TEXT", default="No reason was given.", help="Why, for the public log."
 )
 
 
@@ -114,18 +114,18 @@ def _board(data_dir: Path) -> AbstractContextManager[str | None]:
 def _on_board(url: str | None) -> tuple[Release, ...]:
     if url is None:
         return ()
-    from server.store.releases import current
+    from server.runs.releases import current
 
-    return terminal.on_database(url, current)
+    return common.on_database(url, current)
 
 
 def _retag(url: str | None, data_dir: Path, entry: Release | None, reason: str) -> None:
     if url is None or entry is None:
         click.echo(f"No run was retagged: there is no board in {data_dir}, and DATABASE_URL is not set")
         return
-    from server.store.releases import decide
+    from server.runs.releases import decide
 
-    retagged = terminal.on_database(url, lambda database: decide(database, entry, reason))
+    retagged = common.on_database(url, lambda database: decide(database, entry, reason))
     board = "The board at DATABASE_URL" if external_url() else f"The board in {data_dir}"
     if retagged is None:
         click.echo(f"{board} has it {_status(entry)} already, so nothing changed there")

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from server.commands import terminal
-from server.commands.connecting import data_dir_option
+from server.commands import common
+from server.commands.common import data_dir_option
 from shared_scoring.text.formatting import counted
 
 
@@ -15,7 +15,7 @@ from shared_scoring.text.formatting import counted
 @click.option("--jobs", type=click.IntRange(1, 60), help="Transcripts judged at once.  [default: one a core, up to 8]")
 @click.option(
     "--reason",
-    type=terminal.reason,
+    type=common.reason,
     metavar="TEXT",
     default="Judged again by the current verifier.",
     help="Why, for the public log.",
@@ -26,14 +26,14 @@ def reverify(dry_run: bool, everything: bool, jobs: int | None, reason: str, dat
 
     It takes the runs of an older verifier and those set aside. If it is interrupted, run it again to resume.
     """
-    from server.judging.pool import default_judges
-    from server.judging.reverify import reverify
+    from server.process_pool import default_judges
+    from server.runs.reverify import reverify
 
     count = jobs or default_judges(1)
-    failed = terminal.on_board(
+    failed = common.on_board(
         data_dir,
         lambda database: reverify(
-            database, terminal.say, everything=everything, dry_run=dry_run, jobs=count, reason=reason
+            database, common.say, everything=everything, dry_run=dry_run, jobs=count, reason=reason
         ),
     )
     if failed:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-from server.commands.connecting import data_dir_option
+from server.commands.common import data_dir_option
 from server.errors import StartupError
 from server.settings import DEFAULT_MAX_STREAMS, MAX_WORKERS, read_settings
 from shared_scoring.system.code_hash import load_releases
@@ -32,12 +32,12 @@ def serve(host: str, port: int, workers: int | None, data_dir: Path, max_streams
     """Serve the board, on the PostgreSQL at DATABASE_URL if that is set and otherwise on an embedded one."""
     import asyncio
 
-    from server.embedded.postgres import embedded_postgres
-    from server.judging.pool import default_judges
+    from server.db.embedded import embedded_postgres
+    from server.db.pool import prepare_database
     from server.process.logs import start_logging
     from server.process.supervisor import supervise
     from server.process.worker import exit_on_signals, work
-    from server.store.database import prepare_database
+    from server.process_pool import default_judges
 
     settings = replace(read_settings(workers, max_streams), releases=load_releases())
     start_logging(settings.log_level)

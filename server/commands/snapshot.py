@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from server.commands.connecting import data_dir_option
-from server.commands.terminal import on_board, reason_option, say, table
+from server.commands.common import data_dir_option, on_board, reason_option, say, table
 from shared_scoring.text.formatting import counted
 
 _REPORT_EVERY = 5_000  # runs
@@ -25,7 +24,7 @@ def create(name: str, reason: str, data_dir: Path) -> None:
 
     The board may go on serving. A snapshot is public and cannot be deleted, and only a purge changes it.
     """
-    from server.publishing.freezing import check_name, freeze
+    from server.snapshots.create import check_name, freeze
 
     check_name(name)
     reported = 0
@@ -50,7 +49,7 @@ def create(name: str, reason: str, data_dir: Path) -> None:
 @data_dir_option
 def list_snapshots(data_dir: Path) -> None:
     """Show the snapshots, newest first."""
-    from server.store.snapshots import catalogue
+    from server.snapshots import catalogue
 
     if not (found := on_board(data_dir, catalogue.every)):
         say("This board has no snapshots.")

@@ -14,16 +14,16 @@ from weakref import WeakValueDictionary
 import msgspec
 
 from server import metrics
-from server.hosted import finishing, refusals
-from server.hosted.announcer import Announcer
-from server.hosted.sitting import Sitting, Unrebuildable, packed, unpacked
-from server.hosted.trimming import is_same_move
-from server.judging.pool import Judges
-from server.store import hosted as store
-from server.store import transcripts
-from server.store.database import Database
-from server.store.hosted import NewGame, Place, StoredGame
-from server.store.submitters import Submitter
+from server.db.pool import Database
+from server.hosted import errors, store
+from server.hosted import state as finishing
+from server.hosted.events import Announcer
+from server.hosted.state import Sitting, Unrebuildable, packed, unpacked
+from server.hosted.store import NewGame, Place, StoredGame
+from server.hosted.truncation import is_same_move
+from server.process_pool import Judges
+from server.runs import transcripts
+from server.runs.submitters import Submitter
 from shared_scoring.game import IllegalMove
 from shared_scoring.protocol.hosted import EXPIRY_DAYS, MAX_OPEN_GAMES, DealBody, HostedPosition, MoveBody
 from shared_scoring.protocol.live_events import decision_event, result_event, state_event
@@ -75,7 +75,7 @@ class Dealer:
         submitter, (new, sitting) = Submitter(key_hash), _new_game(body)
         dealing = await store.deal(self._database, submitter, new, MAX_OPEN_GAMES)
         if dealing.game_id is None:
-            raise refusals.blocked(submitter.pseudonym) if dealing.blocked else refusals.too_many_open()
+            raise errors.blocked(submitter.pseudonym) if dealing.blocked else errors.too_many_open()
         if dealing.game_id != new.id:
             return await self.position(Claim(dealing.game_id, key_hash))
         metrics.HOSTED_GAMES.labels("dealt").inc()
@@ -104,9 +104,9 @@ class Dealer:
                         return reply
                     game = None
                 elif isinstance(game, StoredGame):
-                    raise refusals.ended(following)
+                    raise errors.ended(following)
                 elif body.move > following:
-                    raise refusals.gap(body.move, following)
+                    raise errors.gap(body.move, following)
 
     async def sweep(self) -> None:
         """End the games that are past their time. One that fails holds up no other."""
@@ -117,7 +117,7 @@ class Dealer:
                 try:
                     async with self._turn(claim):
                         await self._current(claim, by_board=True)
-                except refusals.NotGranted:
+                except errors.NotGranted:
                     continue  # void, purged, or left to a newer server
                 except Exception as error:
                     logger.error("hosted game %s could not be ended: %s", game_id, type(error).__name__)
@@ -160,11 +160,11 @@ class Dealer:
             game_id, past, ended_it = game.sitting.record.began.game_id, finishing.move_in_row(rows[0]), False
         else:
             if not (transcript := await transcripts.packed(self._database, game.run or 0)):
-                raise refusals.unknown(game.id)
+                raise errors.unknown(game.id)
             game_id = game.id
             past, ended_it = await self._judges.run(finishing.move_in_transcript, transcript, body.move)
         if not is_same_move(body, past.tool, past.args):
-            raise refusals.other_move(body.move, game.place.moves)
+            raise errors.other_move(body.move, game.place.moves)
         metrics.HOSTED_MOVES.labels("repeated").inc()
         return _position(game) if ended_it else _after(game_id, body.move + 1, past.state, past.illegal, past.ts)
 
@@ -231,7 +231,7 @@ def _new_game(body: DealBody) -> tuple[NewGame, Sitting]:
     try:
         first = hosted_seat(seed, asked.deck, asked.stake).state
     except IllegalMove as error:
-        raise refusals.bad_config(str(error)) from None
+        raise errors.bad_config(str(error)) from None
     config = Config(
         game="hosted",
         deck=asked.deck,
@@ -260,15 +260,15 @@ def _new_game(body: DealBody) -> tuple[NewGame, Sitting]:
 
 def _granted(stored: StoredGame | None, claim: Claim, by_board: bool) -> StoredGame:
     if stored is None:
-        raise refusals.unknown(claim.game_id)
+        raise errors.unknown(claim.game_id)
     if stored.key_hash != claim.key_hash:
-        raise refusals.not_yours()
+        raise errors.not_yours()
     if stored.blocked and not by_board:
-        raise refusals.blocked(Submitter(claim.key_hash).pseudonym)
+        raise errors.blocked(Submitter(claim.key_hash).pseudonym)
     if stored.status == "void":
-        raise refusals.void()
+        raise errors.void()
     if stored.status == "open" and stored.engine_version > ENGINE_VERSION:
-        raise refusals.newer_engine()
+        raise errors.newer_engine()
     return stored
 
 

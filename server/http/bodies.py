@@ -5,8 +5,8 @@ from typing import Literal
 
 from litestar.exceptions import ClientException, HTTPException, ServiceUnavailableException
 
+from server import errors
 from server.http.context import AnyRequest
-from server.support import retry
 from shared_scoring.transcript.compression import (
     COMPRESSIONS,
     BadCompression,
@@ -53,7 +53,7 @@ class _Share:
         held = self._uploads.held + size - self._bytes
         if size > self._bytes and held > MAX_HELD_BYTES - (RESERVED_BYTES if size > USUAL_BYTES else 0):
             message = f"this server holds all the uploads it can, {MAX_HELD_BYTES // 2**20} MiB; try again shortly"
-            raise ServiceUnavailableException(message, headers={"Retry-After": str(retry.AFTER_REFUSAL)})
+            raise ServiceUnavailableException(message, headers={"Retry-After": str(errors.AFTER_REFUSAL)})
         self._uploads.held, self._bytes = held, size
 
 

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlencode
 
 from litestar.exceptions import ClientException
 
-from server.store.records import View
+from server.runs.records import View
 from shared_scoring.leaderboard.ranking import MAIN_TRACK
 from shared_scoring.transcript.codec import printable
 from shared_scoring.transcript.schema import GameKind

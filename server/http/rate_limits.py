@@ -7,10 +7,8 @@ from typing import Literal
 
 from litestar.exceptions import TooManyRequestsException
 
-from server.http.client_address import counted_address
-from server.http.context import AnyRequest, board_of
-from server.http.submitter_key import submitter_of
-from server.store import rate_limits as buckets
+from server.db import rate_limits as buckets
+from server.http.context import AnyRequest, board_of, counted_address, submitter_of
 
 _SWEEP_SECONDS = 60
 # Under a high limit a process counts several requests at once, which spares most moves a round trip.

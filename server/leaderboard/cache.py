@@ -11,13 +11,12 @@ from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
+from server.db.pool import Database, PoolShare
+from server.leaderboard import totals
+from server.leaderboard.models import Scope
 from server.leaderboard.rows import Ranking, SummedRow, ranking, summed_rows
-from server.store import totals
-from server.store.database import Database
-from server.store.models import Scope
-from server.store.records import View
-from server.store.shares import PoolShare
-from server.store.track_sizes import TrackSizes
+from server.leaderboard.track_sizes import TrackSizes
+from server.runs.records import View
 from shared_scoring.leaderboard.ranking import MAIN_TRACK
 
 _VIEWS_KEPT = 64

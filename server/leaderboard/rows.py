@@ -10,7 +10,7 @@ from math import sqrt
 from msgspec import Raw, Struct, json
 from msgspec.structs import asdict, replace
 
-from server.store.records import Totals
+from server.runs.records import Totals
 from shared_scoring.leaderboard.ranking import (
     RANKED_SEEDS,
     TRUSTED,

@@ -10,9 +10,9 @@ from contextlib import asynccontextmanager, suppress
 from operator import attrgetter
 from typing import NamedTuple
 
-from server.store import events
-from server.store.database import Database
-from server.support import retry
+from server import errors
+from server.db.pool import Database
+from server.live import store
 
 HEARTBEAT_SECONDS = 15.0
 HEARTBEAT = b": heartbeat\n\n"
@@ -50,7 +50,7 @@ class Feed:
         self._news.set()
 
     def purge(self, game_id: str) -> None:
-        self._drop(events.digest(game_id))
+        self._drop(store.digest(game_id))
 
     def _drop(self, game: str) -> None:
         self._messages = deque(message for message in self._messages if message.game != game)
@@ -59,7 +59,7 @@ class Feed:
     async def catch_up(self) -> None:
         """Calls may overlap: each reads on from an id that is already here."""
         while True:
-            page = await events.after(self._database, self._newest, _PAGE)
+            page = await store.after(self._database, self._newest, _PAGE)
             for event in page:
                 self._add(event)
             self._forget()
@@ -91,14 +91,14 @@ class Feed:
                 stale.add(message.id)
         return stale
 
-    def _add(self, event: events.StoredEvent) -> None:
+    def _add(self, event: store.StoredEvent) -> None:
         if event.id <= self._newest:
             return
-        if event.body in events.REMOVALS:
+        if event.body in store.REMOVALS:
             self._drop(game := event.game_id)
             wire = f"id: {event.id}\nremoved: {game}\n\n".encode()  # With no data, it is no event to `EventSource`.
         else:
-            game = events.digest(event.game_id)
+            game = store.digest(event.game_id)
             wire = f"id: {event.id}\ngame: {game}\nat: {event.received_at * 1000:.0f}\ndata: {event.body}\n\n".encode()
         self._messages.append(_Message(event.id, event.received_at, game, wire))
         self._bytes += len(wire)
@@ -107,8 +107,8 @@ class Feed:
         self._news = asyncio.Event()
 
     def _forget(self) -> None:
-        kept, oldest = self._messages, time.time() - events.MAX_AGE.total_seconds()
-        while kept and (len(kept) > events.MAX_ROWS or self._bytes > _MAX_BYTES or kept[0].received_at < oldest):
+        kept, oldest = self._messages, time.time() - store.MAX_AGE.total_seconds()
+        while kept and (len(kept) > store.MAX_ROWS or self._bytes > _MAX_BYTES or kept[0].received_at < oldest):
             self._bytes -= len(kept.popleft().wire)
 
 
@@ -128,7 +128,7 @@ async def open_feed(database: Database, url: str) -> AsyncIterator[Feed]:
     finally:
         feed.close()
         following.cancel()
-        await asyncio.wait([following], timeout=retry.AFTER_LOSS)
+        await asyncio.wait([following], timeout=errors.AFTER_LOSS)
 
 
 async def _follow(feed: Feed, database: Database, url: str) -> None:
@@ -136,7 +136,7 @@ async def _follow(feed: Feed, database: Database, url: str) -> None:
     woken, failing = asyncio.Event(), False
     while not feed.closed.is_set():
         try:
-            async with events.listening(url, woken.set) as check:
+            async with store.listening(url, woken.set) as check:
                 while not feed.closed.is_set():
                     woken.clear()
                     await check()
@@ -144,9 +144,9 @@ async def _follow(feed: Feed, database: Database, url: str) -> None:
                         await feed.catch_up()
                     failing = False
                     if not await happens(woken, within=_CHECK_SECONDS):
-                        await events.prune(database)
+                        await store.prune(database)
         except Exception as error:
             if not failing:
                 logger.warning("live events are waiting for the database: %s", type(error).__name__)
             failing = True
-            await asyncio.sleep(retry.AFTER_LOSS)
+            await asyncio.sleep(errors.AFTER_LOSS)

@@ -7,8 +7,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from server.judging.redaction import redact, redact_field
-from server.store.events import NewEvent
+from server.live.store import NewEvent
+from server.runs.redaction import redact, redact_field
 from shared_scoring.protocol.live_events import LiveEvent
 from shared_scoring.transcript.codec import printable
 from shared_scoring.transcript.limits import broken_limit

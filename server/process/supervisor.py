@@ -14,11 +14,11 @@ from multiprocessing.process import BaseProcess
 import psutil
 from prometheus_client.multiprocess import mark_process_dead
 
+from server import errors
 from server.metrics import FOLDER_VARIABLE
 from server.process.logs import start_logging
 from server.process.worker import DRAIN_SECONDS, exit_on_signals, work
 from server.settings import Settings
-from server.support import retry
 from shared_scoring.system.processes import exit_with_parent, stop_tree
 
 _EXIT_SECONDS = 5
@@ -38,12 +38,12 @@ def supervise(settings: Settings, listener: socket.socket) -> None:
                     worker = _SPAWN.Process(target=_child, args=(settings, listener, folder))
                     worker.start()
                     workers.append(worker)
-                wait([worker.sentinel for worker in workers], timeout=retry.AFTER_LOSS)
+                wait([worker.sentinel for worker in workers], timeout=errors.AFTER_LOSS)
                 if dead := [worker for worker in workers if not worker.is_alive()]:
                     for gone in dead:
                         workers.remove(gone)
                         mark_process_dead(gone.pid, folder)  # type: ignore[no-untyped-call]
-                    time.sleep(retry.AFTER_LOSS)  # so that workers which cannot start do not spin
+                    time.sleep(errors.AFTER_LOSS)  # so that workers which cannot start do not spin
                     for gone in dead:
                         logger.warning("worker %s ended with status %s; starting another", gone.pid, gone.exitcode)
         finally:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from server.http.query import view_query
 from server.leaderboard.rows import Row
-from server.store.records import View
+from server.runs.records import View
 
 Side = tuple[str, str]  # of a comparison: a model and its effort, or an entry's id and no effort
 

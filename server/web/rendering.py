@@ -11,7 +11,7 @@ from litestar import MediaType, Response
 
 from server.web import links
 from server.web.assets import asset_url
-from server.web.wording.tracks import short_seed, track_name
+from server.web.wording import short_seed, track_name
 from shared_scoring.leaderboard.ranking import MAIN_TRACK, RANKED_GAMES, RANKED_SEEDS
 from shared_scoring.text import formatting
 from shared_scoring.version import VERSION

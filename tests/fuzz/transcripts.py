@@ -16,8 +16,8 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["shared_scoring", "server"]):
-    from server.judging.intake import Admitted, judge
-    from server.judging.redaction import redact_json
+    from server.runs.intake import Admitted, judge
+    from server.runs.redaction import redact_json
     from shared_scoring.transcript.codec import MalformedTranscript, decode_transcript
     from shared_scoring.transcript.compression import BadCompression, compress, compression_of, decompress
     from shared_scoring.verify import verify

@@ -7,7 +7,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from server.publishing.timeline import PlayedRound
+from server.runs.public.timeline import PlayedRound
 
 TOP, BOTTOM = 18, 190
 _LEFT = 7.0

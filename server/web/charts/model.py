@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from math import ceil
 from typing import NamedTuple
 
-from server.store.models import Stretch
+from server.leaderboard.models import Stretch
 from server.web.rendering import day
 from shared_scoring.catalog.blinds import BLINDS
 from shared_scoring.text.formatting import counted, figure

@@ -6,7 +6,7 @@ from litestar import Response, get
 
 from server.http.context import AnyRequest, run_url
 from server.web.rendering import page
-from server.web.wording.outcomes import OUTCOMES
+from server.web.wording import OUTCOMES
 from shared_scoring.checks.flags import FLAGS, HOLDING_FLAGS
 from shared_scoring.leaderboard.ranking import MAIN_TRACK, RANKED_SEEDS
 from shared_scoring.leaderboard.statistics import CONFIDENCE

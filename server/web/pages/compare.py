@@ -8,9 +8,9 @@ from litestar import Response, get
 from msgspec.structs import replace
 
 from server.http.context import AnyRequest, board_of, query_of
+from server.leaderboard.models import PlayedTrack, Scope
 from server.leaderboard.rows import MOST_ENTRIES, Ranking, Row, SummedRow
-from server.store.models import PlayedTrack, Scope
-from server.store.records import View
+from server.runs.records import View
 from server.web import links
 from server.web.charts.axis import Axis, difference_axis, score_axis
 from server.web.links import Side

@@ -10,12 +10,12 @@ from litestar import Response, get
 from server.api.downloads import attachment, board_name
 from server.http.context import AnyRequest, board_of, query_of, site_url
 from server.leaderboard.rows import Row
-from server.store.records import View
+from server.runs.records import View
 from server.web import links
-from server.web.charts.lettering import drawable, wrapped
-from server.web.charts.paper import MARGIN, WIDTH, cost_figure, ranking_figure
+from server.web.charts.svg_export import MARGIN, WIDTH, cost_figure, ranking_figure
+from server.web.charts.text_metrics import drawable, wrapped
 from server.web.rendering import POLICY, TEMPLATES
-from server.web.wording.tracks import track_name
+from server.web.wording import track_name
 from shared_scoring.version import VERSION
 
 FigureKind = Literal["ranking", "cost"]

@@ -10,12 +10,12 @@ from litestar.exceptions import NotFoundException
 from server.api.games import WINDOW
 from server.board import Board
 from server.http.context import AnyRequest, board_of, query_of
-from server.publishing.publisher import PublicGame
-from server.publishing.timeline import with_outcome
-from server.store.records import StoredRun, View
+from server.runs.public.publisher import PublicGame
+from server.runs.public.timeline import with_outcome
+from server.runs.records import StoredRun, View
+from server.web import wording as game_words
 from server.web.charts.chips import BOTTOM, amount, chips_chart
 from server.web.rendering import page
-from server.web.wording import game as game_words
 from shared_scoring.checks.flags import FLAGS, HOLDING_FLAGS
 from shared_scoring.leaderboard.ranking import Cell
 from shared_scoring.verdict import Track

@@ -7,7 +7,7 @@ from litestar import Response, get
 from server.http.context import AnyRequest, board_of, query_of
 from server.http.query import view_query
 from server.leaderboard.rows import Ranking, Row
-from server.store.snapshots.catalogue import latest_name
+from server.snapshots.catalogue import latest_name
 from server.web import links
 from server.web.charts.axis import score_axis
 from server.web.charts.cost import cost_plot

@@ -4,7 +4,7 @@ from litestar import Response, get
 
 from server.api.log import NEWEST, log_of
 from server.http.context import AnyRequest, query_of
-from server.judging.reasons import pieces
+from server.runs.redaction import pieces
 from server.web.rendering import page
 
 

@@ -8,13 +8,13 @@ from litestar import Response, get
 from litestar.exceptions import NotFoundException
 from msgspec.structs import replace
 
+from server.db.pool import Database
 from server.http.context import AnyRequest, board_of, query_of
 from server.http.query import MAX_OFFSET
+from server.leaderboard import models
 from server.leaderboard.cache import BoardCache
+from server.leaderboard.models import PlayedTrack, Scope
 from server.leaderboard.rows import Ranking, Row
-from server.store import models
-from server.store.database import Database
-from server.store.models import PlayedTrack, Scope
 from server.web import links
 from server.web.charts import model as model_charts
 from server.web.parts.diagnosis import causes_to_chart, diagnosis_of

@@ -8,13 +8,13 @@ from litestar import Response, get
 from litestar.params import FromPath
 from markupsafe import Markup
 
-from server.api.snapshots import snapshot_named
+from server.api.downloads import snapshot_named
 from server.http.context import AnyRequest, board_of, site_url
-from server.judging.reasons import pieces
 from server.leaderboard.rows import MOST_ENTRIES
-from server.store.snapshots import catalogue, files
+from server.runs.redaction import pieces
+from server.snapshots import catalogue, files
 from server.web.rendering import TEMPLATES, page
-from server.web.wording.citation import bibtex
+from server.web.wording import bibtex
 from shared_scoring.leaderboard.ranking import MAIN_TRACK
 from shared_scoring.leaderboard.snapshot import TABLES, SnapshotEntry, TrackTable
 

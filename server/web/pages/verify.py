@@ -3,8 +3,7 @@
 from litestar import Response, get
 
 from server.web.rendering import page
-from server.web.wording.outcomes import OUTCOMES
-from server.web.wording.tracks import GAME_NAMES
+from server.web.wording import GAME_NAMES, OUTCOMES
 from shared_scoring.checks.flags import FLAGS, HOLDING_FLAGS
 from shared_scoring.transcript.codec import MAX_BODY_BYTES
 

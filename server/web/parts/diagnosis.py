@@ -7,10 +7,10 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
+from server.leaderboard import models
 from server.leaderboard.cache import BoardCache
-from server.reviewing.summary import ReviewedGame
-from server.store import models
-from server.store.models import Scope
+from server.leaderboard.models import Scope
+from server.runs.reviews.worker import ReviewedGame
 from server.web import links
 from shared_scoring.review import REVIEW_VERSION
 from shared_scoring.review.results import LossCode

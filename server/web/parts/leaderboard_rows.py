@@ -11,7 +11,7 @@ from markupsafe import Markup
 from msgspec.structs import replace
 
 from server.leaderboard.rows import Ranking, Row, SummedRow
-from server.store.records import View
+from server.runs.records import View
 from server.web.charts.axis import Axis
 from server.web.charts.cost import CostPlot
 from server.web.rendering import TEMPLATES

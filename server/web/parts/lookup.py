@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from litestar.exceptions import ClientException
 
 from server.http.context import AnyRequest, board_of, query_of
-from server.store.models import PlayedTrack
-from server.store.records import View
+from server.leaderboard.models import PlayedTrack
+from server.runs.records import View
 from shared_scoring.leaderboard.ranking import MAIN_TRACK, EntryKey
 from shared_scoring.verdict import Track
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from server.http.context import AnyRequest, board_of, query_of
-from server.store.records import View
+from server.runs.records import View
 from server.web.parts.lookup import names_a_track
 from shared_scoring.leaderboard.ranking import MAIN_TRACK
 from shared_scoring.transcript.schema import GameKind

@@ -6,7 +6,7 @@ from itertools import permutations
 import pytest
 from msgspec.structs import replace
 
-from server.judging import intake
+from server.runs import intake
 from shared_scoring.verdict import Refusal
 from shared_scoring.verify import verify
 from tests.boards import board_client, fresh_database, sql

@@ -2,7 +2,7 @@ import csv
 
 import msgspec
 
-from server.store import exports
+from server.runs import store as exports
 from tests.boards import board_client
 from tests.games import honest_body
 

@@ -3,7 +3,7 @@ from urllib.parse import quote
 import msgspec
 import pytest
 
-from server.publishing.timeline import PlayedRound
+from server.runs.public.timeline import PlayedRound
 from server.web.charts.chips import BOTTOM, TOP, chips_chart
 from tests.boards import board_client
 from tests.games import honest_body

@@ -9,8 +9,8 @@ import httpx
 import psutil
 import pytest
 
-from server.embedded.leftovers import cluster_name, processes_of
-from server.store import database as store
+from server.db import pool as store
+from server.db.embedded import cluster_name, processes_of
 from tests.boards import is_healthy, run_async, running_board, sql, wait_until
 from tests.games import honest_body
 

@@ -7,7 +7,7 @@ from statistics import fmean
 import httpx
 import pytest
 
-from server.store.transcripts import unpack
+from server.runs.transcripts import unpack
 from shared_scoring.system.releases import Release, revoke_release
 from shared_scoring.transcript.codec import MAX_BODY_BYTES
 from shared_scoring.version import VERIFIER_VERSION

@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 import pytest
 
-from server.http.submitter_key import submitter_of
-from server.judging import intake
-from server.store import runs
-from server.store.database import open_database
+from server.db.pool import open_database
+from server.http.context import submitter_of
+from server.runs import intake
+from server.runs import store as runs
 from tests.boards import board_client, run_async, sql
 from tests.games import honest_body, impossible_body, long_body
 
@@ -66,7 +66,7 @@ def test_a_blocked_submitter_is_turned_away_and_every_refused_body_is_kept(clien
     async def keep(database, bounds, body, submitter, code, *rest):
         kept.append((submitter, code))
 
-    monkeypatch.setattr("server.judging.quarantine.keep", keep)
+    monkeypatch.setattr("server.runs.quarantine.keep", keep)
     ann = send(client, honest_body(), ANN).json()["submitter"]
     code = send(client, impossible_body(), ANN).json()["code"]
     send(client, b"{", BOB)

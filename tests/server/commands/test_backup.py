@@ -7,11 +7,10 @@ from zipfile import ZipFile
 import pytest
 from click.testing import CliRunner
 
-from server import migrations
 from server.cli import main
-from server.embedded.postgres import embedded_postgres
-from server.store import backup_tables
-from server.store.transcripts import unpack
+from server.db import backup_tables, migrations
+from server.db.embedded import embedded_postgres
+from server.runs.transcripts import unpack
 from tests.boards import board_client, fresh_database, sql
 from tests.games import honest_body, impossible_body
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from server.errors import StartupError
-from server.judging import intake, quarantine
+from server.runs import intake, quarantine
 from server.settings import read_settings
 from shared_scoring.verdict import Refusal
 from tests.boards import board_client, run_async, sql, wait_until

@@ -1,8 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from server.judging import intake, reverify
-from server.store import reverification
+from server.runs import intake, reverify, reverify_store
 from shared_scoring.verdict import Refusal
 from shared_scoring.verify import verify
 from tests.boards import sql
@@ -79,7 +78,7 @@ def test_an_interrupted_pass_resumes(client, database, monkeypatch):
         submit(client, honest_body(variant=variant))
     sql(database, "UPDATE runs SET score = 77")
     monkeypatch.setattr(reverify, "BATCH", 4)
-    remember = reverification.remember
+    remember = reverify_store.remember
 
     async def die_in_the_second_batch(transaction, place):
         if place.after > 4:
@@ -87,7 +86,7 @@ def test_an_interrupted_pass_resumes(client, database, monkeypatch):
         await remember(transaction, place)
 
     with monkeypatch.context() as patch, pytest.raises(RuntimeError, match="killed"):
-        patch.setattr(reverification, "remember", die_in_the_second_batch)
+        patch.setattr(reverify_store, "remember", die_in_the_second_batch)
         command(database, "reverify", "--all", "--jobs", "1")
     assert [row["score"] == 77 for row in rows(database)] == [False] * 4 + [True] * 2
     resumed = command(database, "reverify", "--all", "--jobs", "1")

@@ -2,8 +2,8 @@ import asyncio
 from contextlib import closing
 
 from server.errors import DatabaseAway
-from server.hosted import announcer
-from server.judging.pool import Judges
+from server.hosted import events as announcer
+from server.process_pool import Judges
 from shared_scoring.protocol.live_events import ResultEvent
 
 

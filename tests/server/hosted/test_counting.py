@@ -3,7 +3,7 @@
 import json
 import secrets
 
-from server.hosted import trimming
+from server.hosted import truncation
 from shared_scoring.protocol.hosted import MoveBody
 from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.verify import verify
@@ -110,10 +110,10 @@ def test_no_odd_move_keeps_a_game_from_its_run(player):
 
 def test_a_game_past_its_allowance_keeps_only_its_moves():
     body = MoveBody(move=0, tool="play_hand", args={"cards": [1], "notes": "n"}, reasoning="why", tokens_in=7)
-    kept = trimming.trimmed(body, None, trimming.GAME_ALLOWANCE)
+    kept = truncation.trimmed(body, None, truncation.GAME_ALLOWANCE)
     assert (kept.args, kept.reasoning, kept.tokens_in) == ({"cards": [1]}, None, 7)
-    assert (kept.diagnostic, trimming.trimmed(body, None, 0).diagnostic) == ({"shortened": True}, None)
-    assert trimming.is_same_move(body, kept.tool, kept.args)
+    assert (kept.diagnostic, truncation.trimmed(body, None, 0).diagnostic) == ({"shortened": True}, None)
+    assert truncation.is_same_move(body, kept.tool, kept.args)
 
 
 def test_a_game_that_fills_its_transcript_counts(player, monkeypatch):
@@ -127,7 +127,7 @@ def test_a_last_move_whose_run_was_not_stored_cannot_be_taken_back(player, monke
     for _ in range(4):
         game = player.move(game)
     with monkeypatch.context() as broken:
-        broken.setattr("server.store.runs.add", None)
+        broken.setattr("server.runs.store.add", None)
         assert player.send(game).status_code == 500
     assert player.send(game, args={"cards": [1]}).json()["code"] == "other_move"
     assert player.resign(game).json()["outcome"] == player.move(game)["outcome"] == "lost"

@@ -9,7 +9,7 @@ import httpx
 import psutil
 import pytest
 
-from server.embedded.leftovers import cluster_name, processes_of
+from server.db.embedded import cluster_name, processes_of
 from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.verify import verify
 from tests.boards import board_client, fresh_database, running_board, sql, wait_until

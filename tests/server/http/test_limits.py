@@ -13,7 +13,7 @@ from runner.board.client import BoardClient
 from runner.session.transcript_files import UnreadableFile, read_transcript
 from runner.settings import SubmitSettings
 from server.http import bodies
-from server.process import slow_headers
+from server.process import worker
 from shared_scoring.transcript import limits
 from shared_scoring.transcript.compression import compress, zstd
 from tests.boards import board_client, run_async
@@ -136,7 +136,7 @@ def test_uploads_are_bounded_in_declared_size_time_and_bytes_held(monkeypatch):
 
 
 def test_slow_headers_are_cut_off_but_a_slow_answer_is_not(monkeypatch):
-    monkeypatch.setattr(slow_headers, "HEADER_SECONDS", 0.3)
+    monkeypatch.setattr(worker, "HEADER_SECONDS", 0.3)
 
     async def app(scope, receive, send):
         await asyncio.sleep(0.5)
@@ -147,7 +147,7 @@ def test_slow_headers_are_cut_off_but_a_slow_answer_is_not(monkeypatch):
         config = uvicorn.Config(app, log_config=None)
         state = uvicorn.server.ServerState()
         loop = asyncio.get_running_loop()
-        async with await loop.create_server(lambda: slow_headers.TimedProtocol(config, state, {}), "127.0.0.1") as up:
+        async with await loop.create_server(lambda: worker.TimedProtocol(config, state, {}), "127.0.0.1") as up:
             reader, writer = await asyncio.open_connection(*up.sockets[0].getsockname())
             writer.write(b"GET / HTTP/1.1\r\nHost: x\r\n\r\nGET / HTTP/1.1\r\nHo")
             answers = await asyncio.wait_for(reader.read(), 20)

@@ -8,10 +8,10 @@ import pytest
 from litestar.testing import TestClient
 
 from server.app import create_app
+from server.db.pool import prepare_database
 from server.errors import StartupError
-from server.http.client_address import counted_address
+from server.http.context import counted_address
 from server.settings import RateLimits, read_settings
-from server.store.database import prepare_database
 from tests.boards import board_settings, run_async, running_board, sql
 
 PROXIES = (ip_network("10.0.0.0/8"),)

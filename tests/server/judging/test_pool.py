@@ -3,7 +3,7 @@ import os
 import signal
 from contextlib import closing
 
-from server.judging.pool import Judges
+from server.process_pool import Judges
 from tests.boards import run_async
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from server.judging.reasons import pieces, shown_reason
+from server.runs.redaction import pieces, shown_reason
 
 LINK = "https://example.org/home/rules?tab=a&b=2#copies"
 

@@ -5,10 +5,10 @@ import json
 import msgspec
 import pytest
 
-from server.judging import intake
-from server.judging.redaction import redact, redact_json
 from server.live.ingest import read_events
-from server.store.transcripts import unpack
+from server.runs import intake
+from server.runs.redaction import redact, redact_json
+from server.runs.transcripts import unpack
 from shared_scoring.verdict import Difference
 from tests.boards import board_client, sql
 from tests.games import honest_body, judge, long_body

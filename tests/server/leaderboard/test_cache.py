@@ -2,9 +2,8 @@
 
 import asyncio
 
-from server.store import models, totals, track_sizes
-from server.store.database import open_database
-from server.store.shares import PoolShare
+from server.db.pool import PoolShare, open_database
+from server.leaderboard import models, totals, track_sizes
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from tests.boards import board_client, sql
 from tests.games import honest_body

@@ -10,7 +10,7 @@ import pytest
 
 from server.live import feed, ingest
 from server.live.demo import SEEDS, demo_game
-from server.store.events import MAX_ROWS
+from server.live.store import MAX_ROWS
 from tests.boards import board_client, fresh_database, running_board, sql, wait_until
 from tests.live import KEY, event, send, viewing
 

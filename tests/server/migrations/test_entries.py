@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from server.migrations import stored_runs
-from server.migrations.entries import refolded
-from server.store import backups
-from server.store.database import prepare_database
-from server.store.transcripts import unpack
+from server.db import backups
+from server.db.migrations import steps
+from server.db.migrations.steps import refolded
+from server.db.pool import prepare_database
+from server.runs.transcripts import unpack
 from shared_scoring.leaderboard.setups import setup_of
 from shared_scoring.transcript.codec import decode_transcript
 from tests.boards import run_async, sql
@@ -40,7 +40,7 @@ def test_by_replicas_that_start_together_with_look_alikes_and_a_damaged_transcri
     for number, model in ((first, "\u200bm"), (second, "o\u200bld"), (third, "old")):
         sql(database, "UPDATE runs SET own_model_id = $2, effort = $3 WHERE number = $1", number, model, "lo\u200bw")
     sql(database, "UPDATE transcripts SET body = '' WHERE run = $1", second)
-    monkeypatch.setattr(stored_runs, "BATCH", 2)
+    monkeypatch.setattr(steps, "BATCH", 2)
 
     async def start_three():
         await asyncio.gather(*(prepare_database(database) for _ in range(3)))

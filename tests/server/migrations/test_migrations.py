@@ -2,9 +2,9 @@ import asyncio
 
 import pytest
 
+from server.db.migrations import migrations
+from server.db.pool import prepare_database
 from server.errors import StartupError
-from server.migrations import migrations
-from server.store.database import prepare_database
 from tests.boards import fresh_database, sql
 
 

@@ -15,10 +15,9 @@ from pathlib import Path
 import httpx
 import pytest
 
-from server.embedded.leftovers import cluster_name, processes_of
-from server.embedded.postgres import embedded_postgres
+from server.db.embedded import cluster_name, embedded_postgres, processes_of
+from server.db.pool import prepare_database
 from server.errors import StartupError
-from server.store.database import prepare_database
 from tests.boards import ROOT, SERVER, is_healthy, running_board, server_environment, sql, wait_until
 from tests.games import honest_body
 

@@ -6,12 +6,12 @@ import msgspec
 import pytest
 
 from server.api.replies import GameWithMoves, Moves
-from server.judging.pool import Judges
-from server.publishing import publisher
-from server.publishing.layout import PIECE_BYTES
-from server.publishing.publisher import Publisher, Withdrawn
-from server.store import published
-from server.store.database import open_database
+from server.db.pool import open_database
+from server.process_pool import Judges
+from server.runs.public import publisher
+from server.runs.public import store as published
+from server.runs.public.layout import PIECE_BYTES
+from server.runs.public.publisher import Publisher, Withdrawn
 from shared_scoring.transcript.codec import parse_transcript
 from tests.boards import run_async, running_board, sql
 from tests.games import honest_body

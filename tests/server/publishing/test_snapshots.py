@@ -5,10 +5,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from server.publishing import freezing
-from server.store import moderation
-from server.store.database import open_database
-from server.store.snapshots import catalogue, files, streaming
+from server.db.pool import open_database
+from server.runs import moderation
+from server.snapshots import catalogue, create, files, streaming
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from shared_scoring.leaderboard.snapshot import SnapshotVerdict, tables_of, transcript_path
 from shared_scoring.text.formatting import rounded
@@ -125,7 +124,7 @@ def test_nothing_later_changes_it_on_this_board_or_a_restored_one(frozen, tmp_pa
         act(url, "untrust", "<b>Ann")
         act(url, "unmerge", "alias")
         sql(url, "UPDATE runs SET score = 99, verifier_version = 1")
-        monkeypatch.setattr(freezing, "redact_json", lambda body: body + b" ")
+        monkeypatch.setattr(create, "redact_json", lambda body: body + b" ")
         monkeypatch.setattr(streaming, "PIECE_BYTES", 1_000)
         monkeypatch.setattr(streaming, "_PAGE", 1)
         assert "An earlier verifier judged 16 of its runs" in act(url, "snapshot", "create", "later")
@@ -158,7 +157,7 @@ def test_a_purge_takes_the_run_s_content_and_leaves_its_figures(database, client
 def test_it_is_one_moment_that_holds_up_no_game_and_that_no_purge_misses(database, client, monkeypatch):
     early = submit(client, honest_body("BENCH01"))["runId"]
     player, purges = KeyHolder(client), []
-    position, current = player.deal(), freezing.releases.current
+    position, current = player.deal(), create.releases.current
 
     async def work():
         async with open_database(database) as pool:
@@ -171,8 +170,8 @@ def test_it_is_one_moment_that_holds_up_no_game_and_that_no_purge_misses(databas
                 await asyncio.to_thread(submit, client, honest_body("BENCH03"))
                 return await current(board)
 
-            monkeypatch.setattr(freezing, "releases", SimpleNamespace(current=meanwhile))
-            await freezing.freeze(pool, "now", "for a test")
+            monkeypatch.setattr(create, "releases", SimpleNamespace(current=meanwhile))
+            await create.freeze(pool, "now", "for a test")
             await purges[0]
 
     run_async(work())

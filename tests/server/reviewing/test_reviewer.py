@@ -8,14 +8,15 @@ import msgspec
 import psutil
 import pytest
 
+from server.db.pool import open_database
 from server.errors import DatabaseAway
-from server.reviewing import making, reviewer
-from server.reviewing.child import Child, ChildDied
-from server.reviewing.making import Made
-from server.reviewing.reviewer import MOST_TRIES, Reviewer
-from server.store import reviews
-from server.store.database import open_database
-from server.store.reviews import Settled
+from server.runs.reviews import reviewer
+from server.runs.reviews import store as reviews
+from server.runs.reviews import worker as making
+from server.runs.reviews.child import Child, ChildDied
+from server.runs.reviews.reviewer import MOST_TRIES, Reviewer
+from server.runs.reviews.store import Settled
+from server.runs.reviews.worker import Made
 from shared_scoring.review import REVIEW_VERSION, review
 from shared_scoring.transcript.codec import decode_transcript
 from tests.boards import board_client, fresh_database, run_async, running_board, sql, wait_until

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from server.store.backups import back_up
+from server.db.backups import back_up
 from tests.boards import board_client, fresh_database, run_async, sql
 from tests.games import honest_body, impossible_body, long_body
 from tests.maintaining import act

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from server.store.backups import back_up
+from server.db.backups import back_up
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from tests.boards import board_client, fresh_database, run_async
 from tests.games import honest_body, long_body

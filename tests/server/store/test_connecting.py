@@ -11,9 +11,9 @@ import pytest
 from click.testing import CliRunner
 
 from server.cli import main
+from server.db.connection_url import target_of
+from server.db.pool import prepare_database
 from server.errors import StartupError
-from server.store.connection_url import target_of
-from server.store.database import prepare_database
 from tests.boards import board_client, fresh_database, run_async, sql
 
 HOST = "postgresql://ann:p%40ss@db.example/board"

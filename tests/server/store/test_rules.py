@@ -6,9 +6,10 @@ from typing import get_args
 
 from msgspec.structs import replace
 
-from server.store import releases, totals
-from server.store.database import open_database
-from server.store.records import View
+from server.db.pool import open_database
+from server.leaderboard import totals
+from server.runs import releases
+from server.runs.records import View
 from shared_scoring.leaderboard.ranking import counts
 from shared_scoring.system.releases import Release, is_official
 from shared_scoring.verdict import Evidence, Outcome

@@ -1,9 +1,9 @@
 import json
 
-from server.judging.intake import judge
-from server.store import runs
-from server.store.database import open_database, prepare_database
-from server.store.submitters import Submitter
+from server.db.pool import open_database, prepare_database
+from server.runs import store as runs
+from server.runs.intake import judge
+from server.runs.submitters import Submitter
 from tests.boards import run_async
 from tests.games import long_body
 

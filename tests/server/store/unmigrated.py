@@ -1,8 +1,8 @@
 """A board as an earlier release left it."""
 
-from server.migrations import migrate
-from server.store import backup_tables, backups
-from server.store.database import connect
+from server.db import backup_tables, backups
+from server.db.migrations import migrate
+from server.db.pool import connect
 from tests.boards import run_async
 
 

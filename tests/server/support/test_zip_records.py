@@ -3,8 +3,8 @@ from datetime import datetime
 
 import pytest
 
-from server.store.snapshots.files import deflated
-from server.support.zip_records import ZipMember, directory_end, directory_entry, member_header
+from server.snapshots.files import deflated
+from server.snapshots.streaming import ZipMember, directory_end, directory_entry, member_header
 
 AT = datetime(2026, 12, 25, 21, 4, 58)
 

@@ -4,7 +4,7 @@ from typing import get_args
 
 from playwright.sync_api import expect
 
-from server.web.wording.outcomes import OUTCOMES
+from server.web.wording import OUTCOMES
 from shared_scoring.checks.flags import FLAGS
 from shared_scoring.verdict import Outcome
 

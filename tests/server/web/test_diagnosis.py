@@ -6,7 +6,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from server.reviewing.summary import ReviewedGame
+from server.runs.reviews.worker import ReviewedGame
 from server.web import links
 from server.web.parts import diagnosis
 from server.web.parts.diagnosis import ShownAt, causes_to_chart, diagnose

@@ -6,7 +6,7 @@ import httpx
 import msgspec
 import pytest
 
-from server.api.spreadsheet import csv_lines
+from server.api.downloads import csv_lines
 from tests.server.web.filling import AWKWARD, FORMULA, HOSTILE, STRONG
 
 

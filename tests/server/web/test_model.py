@@ -6,7 +6,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from server.store.models import Stretch
+from server.leaderboard.models import Stretch
 from server.web import links
 from server.web.charts import model as model_charts
 from server.web.pages.model import PAGE_SIZE

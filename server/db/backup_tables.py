@@ -1,0 +1,136 @@
+"""A backup's tables: reading all of a board out of PostgreSQL at one moment, and putting it back."""
+
+import re
+from collections.abc import Callable
+from typing import IO, BinaryIO, TypeAlias, cast
+
+import asyncpg
+from msgspec import Struct
+
+from server.db.migrations import LOCK, migrate, migrations, refuse_newer
+from server.errors import StartupError
+
+Connection: TypeAlias = "asyncpg.Connection[asyncpg.Record]"
+Opener = Callable[[str], IO[bytes]]  # from a table's name to its rows, in COPY's binary format
+
+_NAMED = re.compile(r"(?:CREATE[A-Z ]*? (?:TABLE|VIEW|SEQUENCE|FUNCTION)(?: IF NOT EXISTS)?|RENAME TO)\s+(\w+)")
+_SESSION = "SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0"
+
+_RELATIONS = """
+    SELECT relname FROM pg_class
+    WHERE relnamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema()) AND relkind::text = $2
+        AND (relname = ANY($1) OR oid IN (
+            SELECT objid FROM pg_depend JOIN pg_class owner ON owner.oid = refobjid
+            WHERE classid = 'pg_class'::regclass AND deptype IN ('a', 'i') AND owner.relname = ANY($1)
+        ))
+    ORDER BY 1
+"""
+_FUNCTIONS = """
+    SELECT oid::regprocedure::text FROM pg_proc
+    WHERE pronamespace = (SELECT oid FROM pg_namespace WHERE nspname = current_schema()) AND proname = ANY($1)
+"""
+_COLUMNS = """
+    SELECT attname FROM pg_attribute
+    WHERE attrelid = $1::text::regclass AND attnum > 0 AND NOT attisdropped AND attgenerated = '' ORDER BY attnum
+"""
+_FOREIGN_KEYS = """
+    SELECT conrelid::regclass::text, quote_ident(conname), pg_get_constraintdef(oid) FROM pg_constraint
+    WHERE contype = 'f' AND conrelid = ANY($1::text[]::regclass[])
+"""
+# Never backwards from where the migrations start it: the ids of live events begin at the clock.
+_ADVANCE = "SELECT setval($1::text::regclass, greatest($2, pg_sequence_last_value($1::text::regclass)))"
+
+
+class SavedTable(Struct):
+    columns: list[str]
+    rows: int
+
+
+class Contents(Struct):
+    migration: int
+    tables: dict[str, SavedTable]
+    sequences: dict[str, int | None]
+
+
+async def read(connection: Connection, opener: Opener) -> Contents:
+    """Writers carry on meanwhile. Only a migration has to wait."""
+    await connection.execute(_SESSION)
+    await connection.execute("SELECT pg_advisory_lock_shared($1)", LOCK)
+    async with connection.transaction(isolation="repeatable_read", readonly=True):
+        names = await _relations(connection, "r")
+        if not {"migrations", "runs"} <= set(names):
+            raise StartupError("this database holds no board")
+        contents = Contents(await connection.fetchval("SELECT max(number) FROM migrations"), {}, {})
+        refuse_newer({contents.migration})
+        for name in names:
+            columns = await _columns(connection, name)
+            with opener(name) as file:
+                done = await connection.copy_from_table(
+                    name, columns=columns, output=cast(BinaryIO, file), format="binary"
+                )
+            contents.tables[name] = SavedTable(columns, int(done.split()[-1]))
+        for name in await _relations(connection, "S"):
+            contents.sequences[name] = await connection.fetchval(
+                "SELECT pg_sequence_last_value($1::text::regclass)", name
+            )
+        return contents
+
+
+async def write(connection: Connection, contents: Contents, opener: Opener) -> None:
+    """In one transaction: build the schema that the rows were read from, load them, and migrate on from there."""
+    await connection.execute(_SESSION)
+    async with connection.transaction():
+        await migrate(connection)
+        await connection.execute("LOCK runs, hosted_games")
+        if runs := await connection.fetchval("SELECT count(*) FROM runs"):
+            raise StartupError(f"this board already has runs ({runs:,}): restore into a new --data-dir or database")
+        if games := await connection.fetchval("SELECT count(*) FROM hosted_games"):
+            raise StartupError(f"this board has dealt games ({games:,}): restore into a new --data-dir or database")
+        await _drop_board(connection)
+        await migrate(connection, up_to=contents.migration)
+        await _load(connection, contents, opener)
+        await migrate(connection)
+        await connection.execute(f"ANALYZE {', '.join(await _relations(connection, 'r'))}")
+
+
+async def _load(connection: Connection, contents: Contents, opener: Opener) -> None:
+    """Triggers have had their effect on these rows, and foreign keys are checked once all are in."""
+    names, sequences = await _relations(connection, "r"), await _relations(connection, "S")
+    expected = {name: await _columns(connection, name) for name in names}
+    found = {name: table.columns for name, table in contents.tables.items()}
+    if found != expected or set(contents.sequences) != set(sequences):
+        raise StartupError(f"the backup's tables are not those of migration {contents.migration} in this release")
+    keys = await connection.fetch(_FOREIGN_KEYS, names)
+    for table, key, _ in keys:
+        await connection.execute(f"ALTER TABLE {table} DROP CONSTRAINT {key}")
+    for name in names:
+        await connection.execute(f"ALTER TABLE {name} DISABLE TRIGGER USER; TRUNCATE {name}")
+        with opener(name) as file:
+            await connection.copy_to_table(name, columns=expected[name], source=cast(BinaryIO, file), format="binary")
+        await connection.execute(f"ALTER TABLE {name} ENABLE TRIGGER USER")
+    for table, key, definition in keys:
+        await connection.execute(f"ALTER TABLE {table} ADD CONSTRAINT {key} {definition}")
+    for name in sequences:
+        await connection.execute(_ADVANCE, name, contents.sequences[name])
+
+
+async def _drop_board(connection: Connection) -> None:
+    """Without CASCADE, so that nothing of anyone else's goes with it."""
+    for word, kind in (("VIEW", "v"), ("TABLE", "r"), ("SEQUENCE", "S")):
+        if names := await _relations(connection, kind):
+            await connection.execute(f"DROP {word} {', '.join(names)}")
+    if functions := [row[0] for row in await connection.fetch(_FUNCTIONS, _own_names())]:
+        await connection.execute(f"DROP FUNCTION {', '.join(functions)}")
+
+
+def _own_names() -> list[str]:
+    """What the migrations create. The database may hold other things too."""
+    return ["migrations", *_NAMED.findall("\n".join(migrations().values()))]
+
+
+async def _relations(connection: Connection, kind: str) -> list[str]:
+    return [row[0] for row in await connection.fetch(_RELATIONS, _own_names(), kind)]
+
+
+async def _columns(connection: Connection, table: str) -> list[str]:
+    return [row[0] for row in await connection.fetch(_COLUMNS, table)]

@@ -1,0 +1,97 @@
+"""Reading every stored run for a migration's step, in bounded memory."""
+
+from collections.abc import AsyncIterator, Callable, Iterable
+from typing import TypeAlias, TypeVar
+
+import asyncpg
+
+from shared_scoring.leaderboard.duplicates import trail_of
+from shared_scoring.leaderboard.names import model_key, row_name
+from shared_scoring.leaderboard.setups import setup_of
+from shared_scoring.transcript.codec import MalformedTranscript, decode_transcript
+from shared_scoring.transcript.compression import BadCompression, decompress
+from shared_scoring.transcript.schema import Transcript
+
+Connection: TypeAlias = "asyncpg.Connection[asyncpg.Record]"
+Derived = TypeVar("Derived")
+
+BATCH = 64
+
+
+async def derived(
+    connection: Connection, derive: Callable[[Transcript], Derived]
+) -> AsyncIterator[list[tuple[int, Derived]]]:
+    """Batches of run numbers, in the order of arrival, each with what `derive` makes of its transcript.
+
+    A transcript that cannot be read is passed over, so that the board still starts. `server reverify` names it.
+    """
+    query, last = "SELECT run, body FROM transcripts WHERE run > $1 ORDER BY run LIMIT $2", -(2**63)
+    while found := await connection.fetch(query, last, BATCH):
+        last = found[-1]["run"]
+        yield [(number, derive(transcript)) for number, packed in found if (transcript := _read(packed))]
+
+
+def _read(packed: bytes) -> Transcript | None:
+    try:
+        return decode_transcript(decompress(packed, "zstd"))
+    except (MalformedTranscript, BadCompression):
+        return None
+
+
+# MERGED
+# The step of migration 7: stored runs get their setups, and look-alike model ids become one.
+
+_SET_SETUPS = """
+    UPDATE runs SET setup = new.setup, setup_label = new.label
+    FROM unnest($1::bigint[], $2::text[], $3::text[]) AS new (number, setup, label) WHERE runs.number = new.number
+"""
+_NAMES = "SELECT number, own_model_id, model_id, effort FROM runs"
+_RENAME = "UPDATE runs SET own_model_id = $2, effort = $3 WHERE number = $1"
+
+
+async def sort_runs(connection: Connection) -> None:
+    async for batch in derived(connection, lambda transcript: setup_of(transcript.model, transcript.code_hash)):
+        numbers, setups = [number for number, _ in batch], [setup for _, setup in batch]
+        await connection.execute(_SET_SETUPS, numbers, [one.id for one in setups], [one.label for one in setups])
+
+    merges = refolded(map(tuple, await connection.fetch("SELECT alias, model_id FROM model_aliases ORDER BY alias")))
+    await connection.execute("DELETE FROM model_aliases")
+    await connection.executemany("INSERT INTO model_aliases VALUES ($1, $2)", merges.items())
+
+    last = -(2**63)
+    while found := await connection.fetch(f"{_NAMES} WHERE number > $1 ORDER BY number LIMIT 1000", last):
+        last = found[-1]["number"]
+        for number, own, shown, effort in found:
+            key = model_key(own)
+            if (key, merges.get(key, key), row_name(effort)) != (own, shown, effort):
+                await connection.execute(_RENAME, number, key, row_name(effort))
+
+
+def refolded(merges: Iterable[tuple[str, ...]]) -> dict[str, str]:
+    """The merges between folded ids. Folding can make a merge needless, or chain two, which the store cannot hold."""
+    targets: dict[str, str] = {}
+    for alias, target in merges:
+        old, new = (targets.get(key, key) for key in (model_key(alias), model_key(target)))
+        if old != new:
+            targets = {key: new if value == old else value for key, value in targets.items()} | {old: new}
+    return targets
+
+
+# MERGED
+# The step of migration 8: stored long games get their trails, and which run repeats which is settled again.
+
+_SET_TRAILS = """
+    UPDATE runs SET trail = new.trail, stem = new.stem, cut_short = new.cut_short AND outcome = 'stuck'
+    FROM unnest($1::bigint[], $2::bytea[], $3::integer[], $4::boolean[]) AS new (number, trail, stem, cut_short)
+    WHERE runs.number = new.number
+"""
+
+
+async def find_copies(connection: Connection) -> None:
+    async for batch in derived(
+        connection, lambda transcript: trail_of(transcript, "stuck")
+    ):  # The row has the outcome.
+        if rows := [(number, *trail) for number, trail in batch if trail]:
+            await connection.execute(_SET_TRAILS, *zip(*rows, strict=True))
+    await connection.execute("ANALYZE runs")
+    await connection.execute("SELECT settle_repeats(array_agg(DISTINCT family_of(trail, run_hash))) FROM runs")

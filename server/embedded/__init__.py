@@ -1,1 +1,0 @@
-"""A private PostgreSQL, for a board that was given no `DATABASE_URL`."""

@@ -1,0 +1,139 @@
+"""A hosted game in memory, without I/O or a clock. It can always be made again from the game's rows."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+import msgspec
+from msgspec.structs import replace
+
+from server.hosted.truncation import trimmed, weight
+from server.runs.intake import judge_dealt
+from server.runs.records import Admitted
+from server.runs.transcripts import unpack
+from shared_scoring.game import IllegalMove
+from shared_scoring.protocol.hosted import MoveBody
+from shared_scoring.referee.engine import hosted_seat
+from shared_scoring.referee.faults import Fault
+from shared_scoring.referee.journal import Began, Decided, Moved
+from shared_scoring.referee.record import Ending, GameLimits, GameRecord
+from shared_scoring.replay.compare import differing_fields
+from shared_scoring.text.formatting import move_name
+from shared_scoring.transcript.codec import parse_transcript
+from shared_scoring.transcript.compression import compress
+from shared_scoring.transcript.facts import facts_of
+from shared_scoring.transcript.schema import State
+from shared_scoring.transcript.truncation import fitted
+
+T = TypeVar("T")
+
+_ZSTD_LEVEL = 1
+
+
+class MoveRow(NamedTuple):
+    decided: Decided
+    moved: Moved  # with its state even after a refusal, so that one row gives a whole reply
+
+
+class Unrebuildable(Exception):
+    """Today's engine does not give the game that was played. The message is public, and tells nothing of the game."""
+
+
+def packed(value: Began | Moved | MoveRow) -> bytes:
+    return compress(msgspec.json.encode(value), "zstd", _ZSTD_LEVEL)
+
+
+def unpacked(data: bytes, kind: type[T]) -> T:
+    return msgspec.json.decode(unpack(data), type=kind)
+
+
+class Sitting:
+    """Only its seat knows the seed: `record`, from which replies and events are made, has an empty one."""
+
+    def __init__(self, began: Began, seed: str, engine_version: int) -> None:
+        self.record, self.moved_at = GameRecord(began), began.ts
+        self._spent = 0
+        try:
+            self._seat = hosted_seat(seed, began.config.deck, began.config.stake, engine_version)
+        except IllegalMove:
+            raise Unrebuildable(f"the engine no longer deals its game as version {engine_version} did") from None
+        self._expect_state()
+
+    @property
+    def moves(self) -> int:
+        return len(self.record.moves)
+
+    @property
+    def ending(self) -> Ending | None:
+        """As on the practice table, but that `cap` would not count: a game that fills its transcript is `stuck`."""
+        ending = self.record.ending(GameLimits())
+        return Ending("stuck", ending.reason) if ending and ending.outcome == "cap" else ending
+
+    def move(self, body: MoveBody, now_ms: int) -> MoveRow:
+        settings, ts = self.record.began.model.settings, max(now_ms, self.moved_at)  # Replicas' clocks differ.
+        decision = trimmed(body, settings, self._spent)
+        decided = Decided(ts=ts, elapsed_ms=ts - self.moved_at, decision=decision, settings=settings)
+        illegal = self._seat.attempt(decision)
+        row = MoveRow(decided, Moved(elapsed_ms=0, illegal=illegal, state=self._seat.state))
+        self._add(row)
+        return row
+
+    def catch_up(self, rows: Iterable[bytes]) -> None:
+        """Make moves that are already stored, or raise Unrebuildable."""
+        for data in rows:
+            decided, moved = row = unpacked(data, MoveRow)
+            if not moved.illegal:
+                try:
+                    self._seat.move(decided.decision.tool, decided.decision.args)
+                except (Fault, ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError):
+                    raise Unrebuildable(f"the engine can no longer make its {move_name(self.moves)}") from None
+            self._add(row)
+            self._expect_state()
+
+    def _add(self, row: MoveRow) -> None:
+        for entry in row:
+            self.record.add(entry)
+        self.moved_at = row.decided.ts
+        self._spent += weight(row.decided.decision)
+        if len(moves := self.record.moves) > 2:
+            moves[-2] = moves[0]  # Play needs only their number and the last, so memory stays flat.
+
+    def _expect_state(self) -> None:
+        """New wording makes no other game."""
+        seen, now = self.record.state, self._seat.state
+        if seen != now and differing_fields(*facts_of([seen, now])):
+            raise Unrebuildable(f"the engine now gives another state before its {move_name(self.moves)}")
+
+
+# MERGED
+# From a hosted game's rows to its run, and back to a reply. This work is slow, so it stays off the event loop.
+
+
+class PastMove(NamedTuple):
+    """A recorded move, and what became of it."""
+
+    tool: str
+    args: Any
+    ts: int
+    illegal: str | None
+    state: State
+
+
+def run_of(began: Began, rows: Sequence[bytes], seed: str, ending: Ending, now_ms: int) -> Admitted:
+    """Its transcript holds the states that the player was really given."""
+    revealed = replace(began, config=replace(began.config, seed=seed))
+    record = GameRecord(revealed, (entry for row in rows for entry in unpacked(row, MoveRow)))
+    return judge_dealt(fitted(record.transcript(ending, now_ms, os="hosted"))[1])
+
+
+def move_in_row(row: bytes) -> PastMove:
+    decided, moved = unpacked(row, MoveRow)
+    assert moved.state
+    return PastMove(decided.decision.tool, decided.decision.args, decided.ts, moved.illegal, moved.state)
+
+
+def move_in_transcript(packed: bytes, index: int) -> tuple[PastMove, bool]:
+    """Also whether this move ended the game."""
+    transcript = parse_transcript(unpack(packed))
+    move, after = transcript.moves[index], list(transcript.states())[index + 1]
+    ended_it = index == len(transcript.moves) - 1 and not transcript.abandoned
+    return PastMove(move.tool, move.args, int(move.ts or 0), move.illegal, after), ended_it

@@ -1,0 +1,194 @@
+"""Hosted games and their moves. A write takes effect only if the game still stands where its writer saw it."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from server.db.pool import Database
+from server.live import store as events
+from server.runs import log
+from server.runs import store as runs
+from server.runs.records import Admitted
+from server.runs.submitters import Submitter
+
+# The moves come from the same snapshot as their game, and only for its own key.
+_FIND = """
+    SELECT game.number, game.id, game.submitter_id, key_hash, blocked, game.seed, engine_version, began, moves,
+        moved_at, expires_at <= now() AS overdue, status, final, run, runs.id AS run_id, runs.outcome, runs.score,
+        ARRAY(
+            SELECT entries FROM hosted_moves
+            WHERE hosted_moves.game = game.number AND move >= $3 AND key_hash = $2 AND status = 'open' ORDER BY move
+        ) AS later
+    FROM hosted_games AS game JOIN submitters ON submitters.id = game.submitter_id LEFT JOIN runs ON runs.number = run
+    WHERE game.id = $1
+"""
+_ENROL = """
+    INSERT INTO submitters (key_hash, pseudonym)
+    SELECT $1, $2 WHERE NOT EXISTS (SELECT FROM submitters WHERE key_hash = $1) ON CONFLICT DO NOTHING
+"""
+_TURN = "SELECT id, blocked, pg_advisory_xact_lock(411, hashtext(pseudonym)) FROM submitters WHERE key_hash = $1"
+_STANDING = """
+    SELECT (SELECT id FROM hosted_games WHERE submitter_id = $1 AND client_name = $2),
+        (SELECT count(*) FROM hosted_games WHERE submitter_id = $1 AND status = 'open' AND expires_at > now())
+"""
+_DEAL = """
+    INSERT INTO hosted_games
+        (submitter_id, id, client_name, seed, engine_version, model_id, line, began, moved_at, expires_at)
+    VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, to_timestamp($10::bigint / 1000.0)) RETURNING number
+"""
+_AT_PLACE = "(number, moves, moved_at) = ($1, $2, $3) AND status = 'open'"
+# One statement, so one transaction and one round trip.
+_MOVE = f"""
+    WITH game AS (
+        UPDATE hosted_games SET moves = moves + 1, moved_at = $4, expires_at = to_timestamp($5::bigint / 1000.0)
+        WHERE {_AT_PLACE} AND expires_at > now()
+            AND NOT (SELECT blocked FROM submitters WHERE submitters.id = submitter_id)
+        RETURNING number
+    )
+    INSERT INTO hosted_moves SELECT number, $2, $6 FROM game RETURNING 1
+"""
+_END = """
+    WITH gone AS (DELETE FROM hosted_moves WHERE game = $1)
+    UPDATE hosted_games SET status = 'ended', began = NULL, final = $3, run = (SELECT number FROM runs WHERE id = $2)
+    WHERE number = $1
+"""
+_OVERDUE = """
+    SELECT game.number, game.id, key_hash FROM hosted_games AS game JOIN submitters ON submitters.id = submitter_id
+    WHERE status = 'open' AND expires_at <= now() AND game.number > $1 ORDER BY 1 LIMIT 100
+"""
+
+
+class Place(NamedTuple):
+    """A game, and how far it has come."""
+
+    number: int
+    moves: int
+    moved_at: int
+
+
+class NewGame(NamedTuple):
+    id: str
+    client_name: bytes
+    seed: str
+    engine_version: int
+    model_id: str
+    line: bytes
+    began: bytes
+    dealt_at: int
+    expires_at: int
+
+
+class Dealing(NamedTuple):
+    game_id: str | None  # None if the key is blocked, or has all the open games that it may
+    blocked: bool = False
+    number: int = 0  # of a new game
+
+
+class StoredGame(Struct, frozen=True, kw_only=True):
+    number: int
+    id: str
+    submitter_id: int
+    key_hash: bytes
+    blocked: bool
+    seed: str
+    engine_version: int
+    began: bytes | None
+    moves: int
+    moved_at: int
+    overdue: bool
+    status: str
+    final: bytes | None
+    run: int | None
+    run_id: str | None
+    outcome: str | None
+    score: float | None
+    later: list[bytes]  # the moves that were asked for
+
+    def __repr__(self) -> str:
+        return f"StoredGame({self.id})"  # without its seed
+
+    @property
+    def place(self) -> Place:
+        return Place(self.number, self.moves, self.moved_at)
+
+
+async def deal(database: Database, submitter: Submitter, game: NewGame, most_open: int) -> Dealing:
+    """Gives this game's id, or that of an earlier one with its client's name. A key's deals take turns."""
+    async with database.transaction() as transaction:
+        await transaction.fetch(_ENROL, submitter.key_hash, submitter.pseudonym)
+        submitter_id, blocked, _ = (await transaction.fetch(_TURN, submitter.key_hash))[0]
+        if blocked:
+            return Dealing(None, blocked=True)
+        earlier, open_games = (await transaction.fetch(_STANDING, submitter_id, game.client_name))[0]
+        if earlier or open_games >= most_open:
+            return Dealing(earlier)
+        return Dealing(game.id, number=(await transaction.fetch(_DEAL, submitter_id, *game))[0][0])
+
+
+async def find(database: Database, game_id: str, key_hash: bytes, from_move: int) -> StoredGame | None:
+    found = await database.fetch(_FIND, game_id, key_hash, from_move)
+    return StoredGame(**found[0]) if found else None
+
+
+async def moves(database: Database, number: int, first: int, count: int) -> list[bytes]:
+    query = "SELECT entries FROM hosted_moves WHERE game = $1 AND move >= $2 AND move < $2 + $3 ORDER BY move"
+    return [row[0] for row in await database.fetch(query, number, first, count)]
+
+
+async def add_move(database: Database, place: Place, moved_at: int, expires_at: int, entries: bytes) -> bool:
+    return bool(await database.fetch(_MOVE, *place, moved_at, expires_at, entries))
+
+
+async def end(database: Database, place: Place, admitted: Admitted, final: bytes) -> bool:
+    """Store its run and close the game, or do neither."""
+    async with _closing(database, place) as (transaction, submitter_id):
+        if submitter_id is not None:
+            arrival = await runs.add(transaction, admitted, submitter_id)
+            await transaction.fetch(_END, place.number, arrival.run_id, final)
+        return submitter_id is not None
+
+
+async def void(database: Database, place: Place, reason: str) -> bool:
+    async with _closing(database, place) as (transaction, submitter_id):
+        if submitter_id is not None:
+            query = "UPDATE hosted_games SET status = 'void' WHERE number = $1 RETURNING id"
+            game_id = (await transaction.fetch(query, place.number))[0][0]
+            await log.add(transaction, "void", game_id, reason, "a hosted game, which counts for nothing")
+            await events.purge(transaction, game_id)
+        return submitter_id is not None
+
+
+@asynccontextmanager
+async def _closing(database: Database, place: Place) -> AsyncIterator[tuple[Database, int | None]]:
+    """A transaction, and the game's submitter if it is still at this place. What waited for the game is then freed."""
+    async with database.transaction() as transaction:
+        await transaction.fetch("LOCK runs IN ROW EXCLUSIVE MODE")  # first, as a maintainer's act takes it
+        query = f"SELECT submitter_id, line FROM hosted_games WHERE {_AT_PLACE} FOR NO KEY UPDATE"
+        if not (found := await transaction.fetch(query, *place)):
+            yield transaction, None
+            return
+        submitter_id, line = found[0]
+        await transaction.fetch("SELECT pg_advisory_xact_lock(412, hashtext(encode($1, 'hex')))", line)
+        yield transaction, submitter_id
+        await transaction.fetch("SELECT settle_line($1, $2)", line, place.number)
+
+
+async def overdue(database: Database, after: int) -> list[tuple[int, str, bytes]]:
+    """The next few games that are past their time, each as its number, its id and its key's hash."""
+    return [(row[0], row[1], row[2]) for row in await database.fetch(_OVERDUE, after)]
+
+
+async def count_open(database: Database) -> int:
+    return int((await database.fetch("SELECT count(*) FROM hosted_games WHERE status = 'open'"))[0][0])
+
+
+async def was_dealt(database: Database, run: int) -> bool:
+    return bool(await database.fetch("SELECT FROM hosted_games WHERE run = $1", run))
+
+
+async def run_dealt_here(database: Database, run_id: str, run_hash: str) -> str | None:
+    query = "SELECT runs.id FROM runs JOIN hosted_games ON run = runs.number WHERE runs.id = $1 OR run_hash = $2"
+    found = await database.fetch(query, run_id, run_hash)
+    return str(found[0][0]) if found else None

@@ -1,0 +1,88 @@
+"""The sums that a leaderboard is made from."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from server.db.pool import Database
+from server.runs.records import Totals, View
+from shared_scoring.leaderboard.ranking import RANKED_GAMES
+from shared_scoring.verdict import SCORED_OUTCOMES, Track
+
+# A view's runs, and which of them count: `shared_scoring.leaderboard.ranking.counts` in SQL. `parameters` gives $1 to $8.
+IN_VIEW = """(
+    SELECT *, outcome = ANY($7) AS finished,
+        outcome = ANY($7) AND NOT waiting AND ($6 OR by_default OR game = 'hosted') AS counts
+    FROM shown_runs
+    WHERE (game, deck, stake, target_ante) = ($1, $2, $3, $4) AND official = ANY($5) AND (trusted OR NOT $8)
+) AS in_view"""
+
+_SUMS = f"""
+    SELECT model_id, effort, seed, setup, submitter, trusted,
+        coalesce(min(number) FILTER (WHERE counted), min(number)) AS first_number,
+        min(number) FILTER (WHERE signed) AS first_signed,
+        {{counted_at}} AS counted_at,
+        count(*) AS attempts,
+        count(*) FILTER (WHERE NOT finished) AS incomplete,
+        count(*) FILTER (WHERE finished AND NOT counted AND NOT waiting AND evidence <> 'replayed') AS not_replayed,
+        count(*) FILTER (WHERE finished AND waiting) AS waiting,
+        count(*) FILTER (WHERE counted) AS runs,
+        count(*) FILTER (WHERE counted AND outcome = 'won') AS won,
+        coalesce(sum(score) FILTER (WHERE counted), 0) AS total,
+        coalesce(sum(score * score) FILTER (WHERE counted), 0) AS score_squares,
+        coalesce(sum(max_ante::float8) FILTER (WHERE counted), 0) AS antes,
+        coalesce(sum(max_ante::float8 * max_ante) FILTER (WHERE counted), 0) AS ante_squares,
+        max(max_ante) FILTER (WHERE counted) AS max_ante,
+        coalesce(sum(final_money::float8) FILTER (WHERE counted), 0) AS money,
+        coalesce(sum(actions) FILTER (WHERE counted), 0) AS actions,
+        coalesce(sum(illegal_actions) FILTER (WHERE counted), 0) AS illegal_actions,
+        coalesce(sum(tokens_out::float8) FILTER (WHERE counted), 0) AS tokens_out,
+        count(tokens_out) FILTER (WHERE counted) AS tokens_out_known,
+        coalesce(sum(cost_usd) FILTER (WHERE counted), 0) AS cost_usd,
+        count(cost_usd) FILTER (WHERE counted) AS cost_usd_known,
+        coalesce(sum(duration_ms) FILTER (WHERE counted), 0) AS duration_ms,
+        count(duration_ms) FILTER (WHERE counted) AS duration_ms_known,
+        min(first_served) FILTER (WHERE counted) AS first_served,
+        max(last_served) FILTER (WHERE counted) AS last_served
+    FROM (
+        SELECT model_id, effort, {{seed}} AS seed, setup, submitter, trusted, number, outcome, evidence, score,
+            max_ante, final_money, actions, illegal_actions, tokens_out, cost_usd, duration_ms, finished, waiting,
+            first_served, last_served,
+            counts AS counted, handle IS NOT NULL AND submitter_id <> 0 AS signed,
+            date_part('epoch', coalesce(counts_since, received_at)) AS since
+        FROM {IN_VIEW} WHERE model_id = ANY($9)
+        OFFSET 0  -- so that `counted` is worked out once a run, and not again for each sum
+    ) AS shown
+    GROUP BY model_id, effort, seed, setup, submitter, trusted
+"""
+# Anyone can add to an anonymous entry, so it keeps the handle of the run that names it.
+_TOTALS = f"""
+    SELECT sums.*, first.model_name AS first_name, first.setup_label,
+        coalesce(first.handle, (SELECT handle FROM runs WHERE number = first_signed)) AS handle
+    FROM ({_SUMS}) AS sums,
+        LATERAL (SELECT model_name, setup_label, handle FROM runs WHERE number = first_number OFFSET 0) AS first
+"""
+_BY_SEED = _TOTALS.format(seed="seed", counted_at="array_remove(ARRAY[min(since) FILTER (WHERE counted)], NULL)")
+_HOSTED = _TOTALS.format(
+    seed="''::text",
+    counted_at=f"coalesce((array_agg(since ORDER BY since) FILTER (WHERE counted))[:{RANKED_GAMES}], '{{}}')",
+)
+
+
+def parameters(view: View) -> tuple[object, ...]:
+    return *msgspec.structs.astuple(view.track), view.builds, view.all_runs, sorted(SCORED_OUTCOMES), view.trusted_only
+
+
+async def totals(database: Database, view: View, model_ids: Sequence[str]) -> list[Totals]:
+    """These models' runs in the view, added up for each row, setup, submitter and, unless they are hosted, seed."""
+    found = await database.fetch(_HOSTED if view.track.game == "hosted" else _BY_SEED, *parameters(view), model_ids)
+    return [
+        Totals(track=view.track, **{name: value for name, value in row.items() if name != "first_signed"})
+        for row in found
+    ]
+
+
+async def versions(database: Database, track: Track) -> dict[str, str]:
+    """For each model on the track, a value that changes whenever its sums may have."""
+    query = "SELECT model_id, version::text FROM row_versions WHERE (game, deck, stake, target_ante) = ($1, $2, $3, $4)"
+    return {row[0]: row[1] for row in await database.fetch(query, *msgspec.structs.astuple(track))}

@@ -1,0 +1,114 @@
+"""From submitted bytes to what is stored. This work is slow, so it stays off the event loop."""
+
+from collections.abc import Sequence
+
+from server.db.pool import Database
+from server.hosted import store as hosted
+from server.runs.records import Admitted, StoredRun
+from server.runs.redaction import redact
+from server.runs.transcripts import pack
+from shared_scoring.leaderboard.duplicates import trail_of
+from shared_scoring.leaderboard.names import model_key, row_name
+from shared_scoring.system.releases import Release
+from shared_scoring.transcript.codec import decode_transcript, parse_transcript, printable
+from shared_scoring.transcript.limits import believable
+from shared_scoring.transcript.provider_info import distinct_names
+from shared_scoring.transcript.run_hash import ID_DIGITS, model_label
+from shared_scoring.transcript.schema import Transcript
+from shared_scoring.verdict import Accepted, Difference, Flag, Refusal
+from shared_scoring.verify import dealers_verdict, verify
+
+
+def judge(body: bytes, releases: Sequence[Release]) -> Admitted | Refusal:
+    """Decode, verify and compress a submission, or raise MalformedTranscript."""
+    transcript = decode_transcript(body)
+    verdict = verify(transcript, releases)
+    if isinstance(verdict, Refusal):
+        return verdict
+    return Admitted(verdict, _run(transcript, verdict), pack(body), trail_of(transcript, verdict.outcome))
+
+
+def judge_dealt(body: bytes) -> Admitted:
+    """A transcript that this board wrote of a game that it dealt. It is never refused, and repeats no other."""
+    transcript = parse_transcript(body)
+    verdict = dealers_verdict(transcript)
+    return Admitted(verdict, _run(transcript, verdict), pack(body))
+
+
+def _run(transcript: Transcript, verdict: Accepted) -> StoredRun:
+    """The row is what the public sees, so every text that came from the client is redacted."""
+    track, tally, model, difference = verdict.track, verdict.tally, transcript.model, verdict.difference
+    # Keys are known by their case, which the verdict's id and effort have lost.
+    model_id = model_key(_label(model_label(model)))
+    effort = (model.settings and model.settings.reasoning_effort) or ""
+    return StoredRun(
+        id=verdict.run_hash[:ID_DIGITS],
+        run_hash=verdict.run_hash,
+        verifier_version=verdict.verifier_version,
+        client_game_id=_label(transcript.run_record.game_id),
+        handle=_label(transcript.submitter) if transcript.submitter else None,
+        model_name=_label(model.name).strip() or model_id,
+        model_id=model_id,
+        effort=row_name(_label(effort.strip())),
+        setup=verdict.setup.id,
+        setup_label=verdict.setup.label,
+        eval_version=_label(transcript.eval_version),
+        code_hash=_label(transcript.code_hash),
+        game=track.game,
+        deck=_label(track.deck),
+        stake=_label(track.stake),
+        target_ante=track.target_ante,
+        seed=redact(verdict.seed),
+        score=verdict.score,
+        evalatro_score=verdict.evalatro_score,
+        progress=verdict.progress,
+        legality=verdict.legality,
+        outcome=verdict.outcome,
+        evidence=verdict.evidence,
+        difference=difference and _redacted(difference),
+        rules=verdict.rules,
+        flags=tuple(Flag(flag.code, flag.move, redact(flag.message)) for flag in verdict.flags),
+        held_back=verdict.held_back,
+        client_score_agrees=verdict.client_score_agrees,
+        official=verdict.official,
+        max_ante=tally.max_ante,
+        final_round=tally.final_round,
+        final_money=tally.final_money,
+        ended_by=tally.ended_by and _label(tally.ended_by),
+        actions=tally.actions,
+        illegal_actions=tally.illegal_actions,
+        move_count=len(transcript.moves),
+        ts=transcript.run_record.ts,
+        duration_ms=believable(tally.duration_ms),
+        tokens_in=believable(tally.tokens_in),
+        tokens_out=believable(tally.tokens_out),
+        cost_usd=believable(tally.cost_usd),
+        tokens_cached=tally.tokens_cached,
+        tokens_reasoning=tally.tokens_reasoning,
+        served_models=distinct_names(map(redact, tally.served_models)),
+        served_providers=distinct_names(map(redact, tally.served_providers)),
+        served_fingerprints=distinct_names(map(redact, tally.served_fingerprints)),
+    )
+
+
+def _redacted(difference: Difference) -> Difference:
+    """Its message is worked out anew, from the redacted texts."""
+    field, recorded, replayed = map(redact, (difference.field, difference.recorded, difference.replayed))
+    return Difference(difference.move, field, recorded, replayed, difference.cause)
+
+
+def _label(text: str) -> str:
+    return printable(redact(text))
+
+
+# MERGED
+# A hosted game's transcript that comes from outside. Only the board's own dealing can make such a run.
+
+_NOT_DEALT_HERE = Refusal(
+    "not_dealt", None, "config.game", "a real or practice game", "a hosted game that this board did not deal"
+)
+
+
+async def earlier_or_refusal(database: Database, run: StoredRun) -> str | Refusal:
+    """The id of the run that it is a copy of. Anyone can play on a seed of their own, so any other is refused."""
+    return await hosted.run_dealt_here(database, run.id, run.run_hash) or _NOT_DEALT_HERE

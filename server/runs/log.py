@@ -1,0 +1,82 @@
+"""The public log of what maintainers have done."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import datetime
+from typing import NamedTuple
+
+from msgspec import Struct, structs
+
+from server.db.pool import Database
+
+_BEFORE = """
+    SELECT log.id, at, act, subject, detail, reason, model_name, seed, score FROM log
+    LEFT JOIN shown_runs AS run ON run.id = subject AND act IN ('hide', 'unhide', 'vouch', 'unvouch')
+    WHERE log.id < $1 ORDER BY log.id DESC LIMIT $2
+"""
+_REMOVAL = """
+    WITH run AS (
+        SELECT runs.id, hidden, blocked, pseudonym FROM runs JOIN submitters ON submitters.id = submitter_id
+        WHERE runs.id = $1 OR client_game_id = $1 ORDER BY runs.id <> $1, number LIMIT 1
+    ), causes (act, subject) AS (
+        SELECT 'hide', id FROM run WHERE hidden
+        UNION ALL SELECT 'block', pseudonym FROM run WHERE blocked
+        UNION ALL SELECT unnest(ARRAY['purge', 'void']), $1 WHERE NOT EXISTS (SELECT FROM run)
+    )
+    SELECT id, act FROM log JOIN causes USING (act, subject) ORDER BY act <> 'hide', id DESC LIMIT 1
+"""
+
+
+class Removal(NamedTuple):
+    entry_id: int
+    act: str
+
+    @property
+    def path(self) -> str:
+        """The page of the log that begins with the entry."""
+        return f"/log?before={self.entry_id + 1}#entry-{self.entry_id}"
+
+
+class LoggedRun(Struct, frozen=True):
+    """The run that an entry is about, for as long as the public may see it."""
+
+    model: str
+    seed: str
+    score: float
+
+
+class LoggedAct(Struct, frozen=True):
+    id: int
+    at: datetime
+    act: str
+    subject: str  # a run's id, a pseudonym, a model id or a version
+    detail: str
+    reason: str
+    run: LoggedRun | None = None
+
+
+@asynccontextmanager
+async def acting(database: Database) -> AsyncIterator[Database]:
+    """The transaction for an act and its entry. Readers go on; submissions wait, so none slips past the act."""
+    async with database.transaction() as transaction:
+        await transaction.fetch("LOCK TABLE runs IN SHARE ROW EXCLUSIVE MODE")
+        yield transaction
+
+
+async def add(database: Database, act: str, subject: str, reason: str, detail: str = "") -> None:
+    query = "INSERT INTO log (act, subject, detail, reason) VALUES ($1, $2, $3, $4)"
+    await database.fetch(query, act, subject, detail, reason)
+
+
+async def before(database: Database, entry_id: int, limit: int) -> list[LoggedAct]:
+    """Newest first."""
+    entries = []
+    for *entry, model, seed, score in await database.fetch(_BEFORE, entry_id, limit):
+        entries.append(structs.replace(LoggedAct(*entry), run=None if model is None else LoggedRun(model, seed, score)))
+    return entries
+
+
+async def removal_of(database: Database, game_id: str) -> Removal | None:
+    """The entry that keeps a game off the board. `game_id` is a run's id, or its client's name for it."""
+    found = await database.fetch(_REMOVAL, game_id)
+    return Removal(*found[0]) if found else None

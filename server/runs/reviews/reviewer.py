@@ -1,0 +1,160 @@
+"""Working through the queue of reviews, and making one at once for a reader who asks."""
+
+import asyncio
+import logging
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, closing, suppress
+
+from server.db.pool import Database, open_database
+from server.errors import DatabaseAway
+from server.metrics import REVIEW_BACKLOG, REVIEW_SECONDS, REVIEWS
+from server.runs import transcripts
+from server.runs.reviews import store
+from server.runs.reviews.child import Child, ChildDied
+from server.runs.reviews.store import ReviewClaim, Settled
+from server.runs.reviews.worker import Made, make
+from shared_scoring.review import REVIEW_VERSION
+
+MOST_TRIES = 4  # A killed server looks the same as a game that kills its reviewer, so a game gets several.
+READER_SECONDS = 30
+
+_POLL_SECONDS = 2.0
+_LULL_SECONDS = 1.0
+_MOST_LULLS_AWAITED = 10
+_RENEW_SECONDS = 1.0
+_LOOK_SECONDS = 0.1
+_COUNT_SECONDS = 30
+
+logger = logging.getLogger(__name__)
+
+Maker = Callable[[bytes], Awaitable[Made]]
+
+
+class Reviewer:
+    """`database` is its own, and it uses two connections of it at most: one in the background and one for readers."""
+
+    def __init__(self, database: Database, in_background: Maker, for_readers: Maker) -> None:
+        self._database = database
+        self._in_background = in_background
+        self._for_readers = for_readers
+        self._turn = asyncio.Lock()
+        self._asked: set[asyncio.Task[bool]] = set()
+        self._disturbed = False
+
+    def make_way(self) -> None:
+        """For a submission. Even at the lowest priority, a stream of reviews slows it by its queries and its memory."""
+        self._disturbed = True
+
+    async def _lull(self) -> None:
+        """Wait until submissions pause. If they never do, reviews go on slowly."""
+        for _ in range(_MOST_LULLS_AWAITED):
+            if not self._disturbed:
+                return
+            self._disturbed = False
+            await asyncio.sleep(_LULL_SECONDS)
+
+    async def review(self, readers_database: Database, run: int) -> Settled | None:
+        """The stored review, made now if need be. None if that takes too long, in which case the work goes on."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(READER_SECONDS):
+                while (settled := await store.read(readers_database, REVIEW_VERSION, run)) is None:
+                    await self._turn.acquire()
+                    task = asyncio.create_task(self._take(run))
+                    self._asked.add(task)
+                    task.add_done_callback(self._asked.discard)
+                    task.add_done_callback(lambda _: self._turn.release())
+                    if not await asyncio.shield(task):
+                        await asyncio.sleep(_LOOK_SECONDS)
+                return settled
+        return None
+
+    async def review_next(self) -> bool:
+        """False if nothing is due."""
+        if held := await store.claim_next(self._database, REVIEW_VERSION):
+            await self._work(held, self._in_background, give_way=True)
+        return held is not None
+
+    async def work_for_ever(self) -> None:
+        count_at = 0.0
+        while True:
+            await self._lull()
+            worked = False
+            try:
+                worked = await self.review_next()
+                if time.monotonic() > count_at:
+                    backlog = await store.backlog(self._database, REVIEW_VERSION)
+                    REVIEW_BACKLOG.set(backlog)
+                    count_at = time.monotonic() + (_COUNT_SECONDS if worked else 0)
+            except DatabaseAway:
+                logger.debug("reviews wait for the database")
+            except Exception:
+                logger.exception("the queue of reviews was not worked")
+            if not worked:
+                await asyncio.sleep(_POLL_SECONDS)
+
+    async def stop(self, *others: asyncio.Task[None]) -> None:
+        if tasks := [*self._asked, *others]:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks, timeout=1)
+
+    async def _take(self, run: int) -> bool:
+        if held := await store.claim(self._database, REVIEW_VERSION, run):
+            await self._work(held, self._for_readers, give_way=False)
+        return held is not None
+
+    async def _work(self, held: ReviewClaim, maker: Maker, *, give_way: bool) -> None:
+        try:
+            if held.tries > MOST_TRIES:
+                made: Made | None = Made(Settled("crashed"), f"its process died {MOST_TRIES} times")
+            else:
+                made = await self._make(held, maker, give_way)
+        except ChildDied:
+            logger.warning("the process that reviewed run number %d died", held.run)
+            REVIEWS.labels("interrupted").inc()
+            await store.release(self._database, held, tried=True)
+            return
+        except (asyncio.CancelledError, DatabaseAway):
+            with suppress(DatabaseAway):
+                await store.release(self._database, held, tried=False)
+            raise
+        if made is None:
+            await store.release(self._database, held, tried=False)
+            return
+        if made.fault:
+            logger.error("run number %d has no review: %s", held.run, made.fault)
+        await store.settle(self._database, held, REVIEW_VERSION, made.settled)
+        REVIEWS.labels(made.settled.failure or "reviewed").inc()
+
+    async def _make(self, held: ReviewClaim, maker: Maker, give_way: bool) -> Made | None:
+        """None if the claim was lost. On a busy machine the background may get no time, so it yields to a reader."""
+        if (packed := await transcripts.packed(self._database, held.run)) is None:
+            return Made(Settled("unreviewable"))
+        began, making = time.monotonic(), asyncio.ensure_future(maker(packed))
+        try:
+            while not (await asyncio.wait([making], timeout=_RENEW_SECONDS))[0]:
+                if not await store.renew(self._database, held, unless_wanted=give_way):
+                    return None
+            REVIEW_SECONDS.observe(time.monotonic() - began)
+            return making.result()
+        finally:
+            making.cancel()
+            await asyncio.wait([making])
+
+
+async def _in_thread(packed: bytes) -> Made:
+    return await asyncio.to_thread(make, packed)
+
+
+@asynccontextmanager
+async def open_reviewer(database_url: str, *, in_processes: bool) -> AsyncIterator[Reviewer]:
+    """A thread would share the interpreter with the event loop, so without processes only readers' reviews are made."""
+    with closing(Child(make, idle=True)) as idle, closing(Child(make, idle=False)) as prompt:
+        async with open_database(database_url) as database:
+            reviewer = Reviewer(database, idle.run, prompt.run if in_processes else _in_thread)
+            background = [asyncio.create_task(reviewer.work_for_ever())] if in_processes else []
+            try:
+                yield reviewer
+            finally:
+                await reviewer.stop(*background)

@@ -1,0 +1,158 @@
+"""Storing and finding single runs."""
+
+from collections.abc import AsyncIterator
+from math import inf
+from typing import Any, NamedTuple
+
+import asyncpg
+import msgspec
+
+from server.db.pool import Database
+from server.runs.duplicates import trail_columns
+from server.runs.records import Admitted, StoredRun
+from server.runs.submitters import Submitter, folded_handle
+from shared_scoring.leaderboard.duplicates import repeat_flag
+from shared_scoring.leaderboard.names import row_name
+from shared_scoring.verdict import Difference, Flag, RulesMet
+
+COLUMNS = ", ".join(StoredRun.__struct_fields__)
+_BOARDS_OWN = ("id", "submitter", "trusted", "vouched", "repeats")
+_FIELDS = [name for name in StoredRun.__struct_fields__ if name not in _BOARDS_OWN]
+_JSON = ("flags", "rules", "difference")
+_ARRAYS = ("served_models", "served_providers", "served_fingerprints")
+
+_VALUES = [
+    f"CASE WHEN NOT handle_taken THEN ${place}::text END" if name == "handle" else f"${place}"
+    for place, name in enumerate(_FIELDS, 11)
+]
+
+# One statement, so one transaction and one round trip. A copy that races the first waits for it, then adds nothing.
+_ADD = f"""
+    WITH arrival AS (SELECT * FROM arrive($1, $2, $3, $4, $5, $6, $7, $8)),
+    run AS (
+        INSERT INTO runs (id, submitter_id, repeats, trail, stem, cut_short, {", ".join(_FIELDS)})
+        SELECT new_id, sender, repeated, $7, $8, $9, {", ".join(_VALUES)}
+        FROM arrival WHERE earlier IS NULL AND NOT barred
+        RETURNING number, official
+    ),
+    transcript AS (INSERT INTO transcripts (run, body) SELECT number, $10 FROM run)
+    SELECT *, (SELECT official FROM run) FROM arrival
+"""
+
+_FORERUNNERS = """
+    SELECT (
+        SELECT id FROM runs WHERE run_hash = $2 OR id = $1
+        ORDER BY run_hash <> $2, NOT EXISTS (SELECT FROM shown_runs WHERE number = runs.number), number LIMIT 1
+    ), original_of(9223372036854775807, false, $2, $3, $4)
+"""
+
+# An id exactly as the board gives it comes first, since links use it. Any other spelling may be a name, too.
+_MODEL = """
+    SELECT model_id FROM (
+        (
+            SELECT model_id, $1 = $2 AS exact, number AS first FROM shown_runs
+            WHERE model_id = coalesce((SELECT model_id FROM model_aliases WHERE alias = $1), $1) ORDER BY number LIMIT 1
+        )
+        UNION ALL (SELECT model_id, false, number FROM shown_runs WHERE model_name = $2 ORDER BY number LIMIT 1)
+    ) AS matches
+    ORDER BY exact DESC, first LIMIT 1
+"""
+
+
+class Arrival(NamedTuple):
+    """What became of a run. It was stored unless its submitter is `blocked` or it has an `earlier` id."""
+
+    submitter_id: int | None  # None for a new key that sent nothing new
+    pseudonym: str
+    blocked: bool
+    earlier: str | None
+    handle_taken: bool
+    repeats: str | None
+    run_id: str | None  # as stored, which is not its usual id if an exact copy has that
+    official: bool | None  # None unless it was stored
+
+
+async def add(database: Database, admitted: Admitted, submitter: Submitter | int) -> Arrival:
+    """Store a run with its bytes, its submitter and its handle, or nothing. One given by id may even be blocked."""
+    _, run, packed, trail = admitted
+    handle = folded_handle(run.handle)
+    values = columns_of(run)
+    who = (submitter, None, None) if isinstance(submitter, int) else (None, submitter.key_hash, submitter.pseudonym)
+    moves = trail_columns(trail).values()
+    arguments = (run.id, run.run_hash, *who, handle, *moves, packed, *(values[name] for name in _FIELDS))
+    return Arrival(*(await database.fetch(_ADD, *arguments))[0])
+
+
+async def forerunners(database: Database, admitted: Admitted) -> tuple[str | None, str | None]:
+    """The id under which a run is stored already, or else that of the run which it would repeat. Nothing is written."""
+    run, trail = admitted.run, trail_columns(admitted.trail)
+    stored, repeats = (await database.fetch(_FORERUNNERS, run.id, run.run_hash, trail["trail"], trail["stem"]))[0]
+    return (stored, None) if stored else (None, repeats)
+
+
+async def find(database: Database, game_id: str) -> StoredRun | None:
+    """The run with this id, or else the earliest that its client called so: no later client can shadow it."""
+    # A hosted game's id is on Live before its run is stored, so a stranger's run could bear it first.
+    called = f"SELECT {COLUMNS} FROM shown_runs WHERE client_game_id = $1 ORDER BY game <> 'hosted', number LIMIT 1"
+    found = await database.fetch(f"SELECT {COLUMNS} FROM shown_runs WHERE id = $1", game_id)
+    found = found or await database.fetch(called, game_id)
+    return read_run(found[0]) if found else None
+
+
+async def is_set_aside(database: Database, run_id: str) -> bool:
+    return bool(await database.fetch("SELECT FROM runs WHERE id = $1 AND set_aside IS NOT NULL", run_id))
+
+
+async def model_ids(database: Database, model: str) -> list[str]:
+    """`model` is an id, one that has been merged into another, or else a name that runs were sent under.
+
+    It means the first model to have answered to it, so that no later run can take a name over.
+    """
+    return [row["model_id"] for row in await database.fetch(_MODEL, row_name(model), model.strip())]
+
+
+async def runs_of(database: Database, model: str, limit: int, offset: int) -> list[StoredRun]:
+    """A model's runs, newest first."""
+    found = await database.fetch(
+        f"SELECT {COLUMNS} FROM shown_runs WHERE model_id = ANY($1) ORDER BY ts DESC, number DESC LIMIT $2 OFFSET $3",
+        await model_ids(database, model),
+        limit,
+        offset,
+    )
+    return [read_run(row) for row in found]
+
+
+def columns_of(run: StoredRun) -> dict[str, Any]:
+    values = msgspec.structs.asdict(run)
+    values |= {name: list(values[name]) for name in _ARRAYS}  # as they are read, so that `reverify` sees no change
+    return values | {name: msgspec.json.encode(values[name]).decode() for name in _JSON if values[name] is not None}
+
+
+def read_run(row: asyncpg.Record) -> StoredRun:
+    values: dict[str, Any] = dict(row) | {name: tuple(row[name]) for name in _ARRAYS}
+    values["flags"] = msgspec.json.decode(row["flags"], type=tuple[Flag, ...])
+    if row["repeats"]:  # not among the stored flags, which are the verifier's alone
+        values["flags"] += (repeat_flag(row["repeats"]),)
+    values["difference"] = row["difference"] and msgspec.json.decode(row["difference"], type=Difference)
+    values["rules"] = msgspec.json.decode(row["rules"], type=RulesMet)
+    return StoredRun(**values)
+
+
+# MERGED
+# All of a model's runs, a page at a time. No connection is held between pages.
+
+PAGE = 500
+
+_AFTER = f"""
+    SELECT {COLUMNS} FROM shown_runs
+    WHERE model_id = ANY($1) AND (ts, number) < ($2, coalesce((SELECT number FROM runs WHERE id = $3), 0))
+    ORDER BY ts DESC, number DESC LIMIT $4
+"""
+
+
+async def pages(database: Database, ids: list[str]) -> AsyncIterator[list[StoredRun]]:
+    """Newest first. A page starts after the last run seen, so runs that arrive meanwhile cause no repeat."""
+    last = (inf, "")
+    while found := await database.fetch(_AFTER, ids, *last, PAGE):
+        last = found[-1]["ts"], found[-1]["id"]
+        yield [read_run(row) for row in found]

@@ -1,0 +1,238 @@
+"""The ranking and the cost plot as standalone figures, for white paper. All is in pixels."""
+
+from collections.abc import Iterator, Sequence
+from math import ceil, cos, hypot, radians, sin
+from typing import NamedTuple
+
+from server.leaderboard.rows import Row
+from server.web.charts.axis import Axis, score_axis
+from server.web.charts.cost import cost_plot
+from server.web.charts.text_metrics import text_width, wrapped
+from shared_scoring.text.formatting import model_label
+
+# MERGED
+# Placing each point's label where it covers no other label or point. All is in pixels.
+
+SIZE = 11
+_HEIGHT, _RADIUS, _GAP = 14, 5, 9
+_ANGLES = (0, 180, -30, 30, -150, 150, -60, 60, -120, 120, -90, 90, -15, 15, -165, 165, -45, 45, -135, 135)
+
+Point = tuple[float, float]
+
+
+class Box(NamedTuple):
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    def meets(self, other: "Box") -> bool:
+        return (
+            self.left < other.right and other.left < self.right and self.top < other.bottom and other.top < self.bottom
+        )
+
+    def holds(self, other: "Box") -> bool:
+        across = self.left <= other.left and other.right <= self.right
+        return across and self.top <= other.top and other.bottom <= self.bottom
+
+    def nearest(self, point: Point) -> Point:
+        return min(max(point[0], self.left), self.right), min(max(point[1], self.top), self.bottom)
+
+    def distance(self, point: Point) -> float:
+        x, y = self.nearest(point)
+        return hypot(x - point[0], y - point[1])
+
+
+class Callout(NamedTuple):
+    text: str
+    box: Box
+    leader: tuple[Point, Point] | None  # a line to its point, unless that is plainly the nearest
+
+
+def callouts(
+    labelled: Sequence[tuple[Point, str]], area: Box, avoided: Sequence[Box], reach: int
+) -> list[Callout] | None:
+    """None if a label finds no room within `reach` of its point."""
+    taken = [*(Box(x - _RADIUS, y - _RADIUS, x + _RADIUS, y + _RADIUS) for (x, y), _ in labelled), *avoided]
+    placed = []
+    for point, text in labelled:
+        inside = filter(area.holds, _places(point, text_width(text, SIZE) + 4, reach))
+        if not (box := next((box for box in inside if not any(map(box.meets, taken))), None)):
+            return None
+        taken.append(box)
+        plain = box.distance(point) < _GAP + 1 and sum(box.distance(other) < 2 * _GAP for other, _ in labelled) == 1
+        placed.append(Callout(text, box, None if plain else (point, box.nearest(point))))
+    return placed
+
+
+def _places(point: Point, width: float, reach: int) -> Iterator[Box]:
+    for distance in range(_GAP, reach, _GAP):
+        for angle in map(radians, _ANGLES):
+            across, down = cos(angle), sin(angle)
+            left = point[0] + distance * across - width * (0 if across > 0.1 else 1 if across < -0.1 else 0.5)
+            top = point[1] + distance * down - _HEIGHT * (1 - down) / 2
+            yield Box(left, top, left + width, top + _HEIGHT)
+
+
+WIDTH, MARGIN = 720, 16
+MOST_RANKED, MOST_PRICED = 50, 40
+_LINE = 14
+_RANK_WIDTH, _NAME_WIDTH, _NAME_SIZE, _FIGURES_WIDTH = 46, 230, 12, 190
+_COST_AREA = Box(60, 8, WIDTH - MARGIN, 368)
+_LABEL_WIDTH, _KEY_WIDTH, _NAME_REACH = 220, 260, 40
+
+
+class Whisker(NamedTuple):
+    low: float
+    high: float
+    cut: bool  # it goes on past the end of the axis
+
+
+class RankingLine(NamedTuple):
+    row: Row
+    name: list[str]
+    y: float
+    x: float
+    whisker: Whisker | None
+
+
+class RankingFigure(NamedTuple):
+    lines: list[RankingLine]
+    name_x: float
+    area: Box
+    ticks: list[tuple[float, int]]
+    height: float
+    notes: list[str]
+
+
+class PaperPoint(NamedTuple):
+    row: Row
+    x: float
+    y: float
+    whisker: Whisker | None
+
+
+class KeyLine(NamedTuple):
+    number: int
+    name: list[str]
+    row: Row
+    x: float
+    y: float
+
+
+class CostFigure(NamedTuple):
+    points: list[PaperPoint]
+    labels: list[Callout]
+    key: list[KeyLine]  # empty where every name fits beside its point
+    area: Box
+    cost_ticks: list[tuple[float, str]]
+    score_ticks: list[tuple[float, int]]
+    height: float
+    notes: list[str]
+
+
+def ranking_figure(rows: Sequence[Row]) -> RankingFigure | None:
+    scored, notes = _comparable(rows)
+    if not (shown := scored[:MOST_RANKED]):
+        return None
+    names = [wrapped(model_label(row.model_id, row.effort), _NAME_WIDTH, _NAME_SIZE, 3) for row in shown]
+    name_x = MARGIN + _RANK_WIDTH
+    left = name_x + max(60, *(text_width(line, _NAME_SIZE) for name in names for line in name)) + 14
+    right, axis = WIDTH - MARGIN - _FIGURES_WIDTH, _axis(shown)
+    top = y = 20.0
+    lines = []
+    for row, name in zip(shown, names, strict=True):
+        height = 8 + _LINE * len(name)
+        lines.append(RankingLine(row, name, y + height / 2, *_along(row, axis, left, right)))
+        y += height
+    ticks = [(left + (right - left) * axis.share(tick), tick) for tick in axis.ticks]
+    notes = _marks(shown) + notes + _beyond(len(scored), len(shown))
+    if any(row.rank_range and row.rank_range[0] != row.rank_range[1] for row in shown):
+        notes.append("A range of ranks means that the games cannot yet tell those places apart.")
+    return RankingFigure(lines, name_x, Box(left, top, right, y), ticks, y + 42, notes)
+
+
+def cost_figure(rows: Sequence[Row]) -> CostFigure | None:
+    scored, notes = _comparable(rows)
+    priced = [row for row in scored if row.avg_cost_usd is not None]
+    if not (plot := cost_plot(shown := priced[:MOST_PRICED])):
+        return None
+    area, axis = _COST_AREA, _axis(shown)
+
+    def across(percent: float) -> float:
+        return area.left + (area.right - area.left) * percent / 100
+
+    points = [PaperPoint(one.row, across(one.x), *_along(one.row, axis, area.bottom, area.top)) for one in plot.points]
+    labels, numbered = _labels(points)
+    key, height = _key(shown if numbered else [], area.bottom + 50)
+    notes = [*_marks(shown), "Costs are as the submitters report them.", *notes, *_beyond(len(priced), len(shown))]
+    if unpriced := len(scored) - len(priced):
+        notes.append(f"Not shown: {unpriced:,} with no known cost.")
+    cost_ticks = [(across(x), text) for x, text in plot.cost_ticks]
+    score_ticks = [(area.bottom + (area.top - area.bottom) * axis.share(tick), tick) for tick in axis.ticks]
+    return CostFigure(points, labels, key, area, cost_ticks, score_ticks, height, notes)
+
+
+def _comparable(rows: Sequence[Row]) -> tuple[list[Row], list[str]]:
+    """As on the page, rows on other seeds are drawn only where there is nothing else."""
+    scored = [row for row in rows if row.avg_score is not None]
+    if usual := [row for row in scored if row.standing != "unranked"]:
+        return usual, [f"Not shown: {others:,} on other seeds."] if (others := len(scored) - len(usual)) else []
+    return scored, ["These games are on seeds of the submitters' choice, so their means cannot be compared."]
+
+
+def _beyond(count: int, shown: int) -> list[str]:
+    return [f"Only the first {shown} of {count:,} models are shown."] if count > shown else []
+
+
+def _marks(rows: Sequence[Row]) -> list[str]:
+    high = _axis(rows).high
+    notes = {
+        "Bars are 95% intervals.": any(row.interval for row in rows),
+        "An arrow ends one that goes past the axis.": any(row.interval[1] > high for row in rows if row.interval),
+        "A point without a bar has too few seeds or games for an interval.": not all(row.interval for row in rows),
+        "Hollow points are not ranked.": not all(row.rank for row in rows),
+        "Squares are from trusted submitters.": any(row.trusted for row in rows),
+        "Circles are self-reported: which model played is the submitter's word.": not all(row.trusted for row in rows),
+    }
+    return [note for note, holds in notes.items() if holds]
+
+
+def _axis(rows: Sequence[Row]) -> Axis:
+    """An interval over two seeds can span every score, and must not squeeze the ranked ones."""
+    whole = [row for row in rows if row.rank] or rows
+    return score_axis([*(row.avg_score or 0 for row in rows), *(row.interval[1] for row in whole if row.interval)])
+
+
+def _along(row: Row, axis: Axis, start: float, end: float) -> tuple[float, Whisker | None]:
+    def at(score: float) -> float:
+        return start + (end - start) * min(1, axis.share(score))
+
+    whisker = row.interval and Whisker(at(row.interval[0]), at(row.interval[1]), row.interval[1] > axis.high)
+    return at(row.avg_score or 0), whisker
+
+
+def _labels(points: Sequence[PaperPoint]) -> tuple[list[Callout], bool]:
+    """Whole names if all fit near their points, and otherwise numbers, for which the plot always has room."""
+    places = [(point.x, point.y) for point in points]
+    bars = [Box(one.x - 3, one.whisker.high, one.x + 3, one.whisker.low) for one in points if one.whisker]
+    names = [wrapped(model_label(one.row.model_id, one.row.effort), _LABEL_WIDTH, SIZE, 2) for one in points]
+    area = _COST_AREA._replace(top=0)
+    named = [(place, name[0]) for place, name in zip(places, names, strict=True)]
+    if not any(name[1:] for name in names) and (labels := callouts(named, area, bars, _NAME_REACH)):
+        return labels, False
+    numbers = [(place, str(number)) for number, place in enumerate(places, 1)]
+    return callouts(numbers, area, [], WIDTH) or [], True
+
+
+def _key(rows: Sequence[Row], top: float) -> tuple[list[KeyLine], float]:
+    """In two columns. Also gives where it ends."""
+    key, bottom, half = [], top, ceil(len(rows) / 2)
+    for column, own in enumerate((rows[:half], rows[half:])):
+        y = top
+        for number, row in enumerate(own, column * half + 1):
+            name = wrapped(model_label(row.model_id, row.effort), _KEY_WIDTH, SIZE, 3)
+            key.append(KeyLine(number, name, row, MARGIN + column * (WIDTH / 2 - MARGIN + 8), y + _LINE))
+            y += _LINE * len(name) + 2
+        bottom = max(bottom, y + 8)
+    return key, bottom

@@ -1,0 +1,116 @@
+"""A run's ending, its score's arithmetic and its review, as its page words them."""
+
+import math
+from typing import NamedTuple
+from urllib.parse import quote, urlsplit
+
+from server.runs.records import StoredRun
+from server.snapshots.catalogue import Snapshot
+from shared_scoring.protocol.hosted import EXPIRY_DAYS
+from shared_scoring.review.words import BOUNDS, CAVEAT, ILLEGAL_CAUSES, JUDGEMENTS, LOSS_CAUSES
+from shared_scoring.score import BLINDS_PER_ANTE, STUCK_ILLEGAL, STUCK_UNCHANGED
+from shared_scoring.transcript.schema import GameKind
+from shared_scoring.verdict import Outcome, Track
+
+_LEFT = {"resigned": "Resigned: its player gave it up", "expired": f"Expired: it had no move for {EXPIRY_DAYS} days"}
+# The page's script draws the review, in the words that the runner prints.
+REVIEW = {
+    "caveat": CAVEAT,
+    "judgements": JUDGEMENTS,
+    "bounds": BOUNDS,
+    "causes": LOSS_CAUSES,
+    "illegal": ILLEGAL_CAUSES,
+}
+
+
+class Arithmetic(NamedTuple):
+    behind: int
+    share: float
+    blinds: int
+
+
+def arithmetic(run: StoredRun) -> Arithmetic:
+    """The terms of the stored progress. A share is at most 0.99, so they can be told apart again."""
+    blinds = run.target_ante * BLINDS_PER_ANTE
+    position = round(run.progress * blinds, 6)
+    return Arithmetic(math.floor(position), position % 1, blinds)
+
+
+def ending(run: StoredRun) -> str:
+    for flag in run.flags:
+        if flag.code in _LEFT:
+            return f"{_LEFT[flag.code]}. It is scored where it stood."
+    return {
+        "won": f"Won: it passed ante {run.target_ante}.",
+        "lost": f"Lost to {run.ended_by or 'a blind'}.",
+        "stuck": "Stuck: its moves were refused or changed nothing.",
+        "error": "Unfinished: the provider or the game failed. It does not count toward the model's mean.",
+        "cap": "Unfinished: it reached its runner's limit. It does not count toward the model's mean.",
+    }[run.outcome]
+
+
+def duration(ms: float | None) -> str:
+    if ms is None:
+        return "\N{EN DASH}"
+    seconds = round(ms / 1000)
+    return f"{seconds} s" if seconds < 120 else f"{seconds / 60:.0f} min" if seconds < 7200 else f"{ms / 3.6e6:,.1f} h"
+
+
+# MERGED
+# How to cite a snapshot.
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_AS_TEXT = str.maketrans(
+    {sign: f"\\{sign}" for sign in "#$%&_{}"} | {"\\": r"\textbackslash{}", "~": r"\~{}", "^": r"\^{}"}
+)
+
+
+def bibtex(snapshot: Snapshot, url: str) -> str:
+    """It has no author, so `key` is what it sorts by."""
+    manifest, at = snapshot.manifest, snapshot.manifest.created_at
+    name, host = manifest.name.translate(_AS_TEXT), urlsplit(url).netloc.translate(_AS_TEXT)
+    sha256 = snapshot.sha256 + (f" (before withdrawals, {manifest.first_sha256})" if manifest.first_sha256 else "")
+    fields = {
+        "key": "{Anteproof}",
+        "title": f"{{{{Anteproof}} leaderboard{f' at {{{host}}}' if host else ''}, snapshot {{{name}}}}}",
+        "year": f"{{{at.year}}}",
+        "month": _MONTHS[at.month - 1],
+        "howpublished": f"{{\\url{{{quote(url, safe=':/[]%')}}}}}",
+        "note": f"{{Made on {at:%Y-%m-%d}, verifier version {manifest.verifier_version}, SHA-256 {sha256}}}",
+    }
+    lines = ",\n".join(f"  {field} = {value}" for field, value in fields.items())
+    return f"@misc{{anteproof-{manifest.name},\n{lines}\n}}"
+
+
+# MERGED
+# What each outcome means, for the pages that explain one.
+
+OUTCOMES: dict[Outcome, str] = {
+    "won": "It passed the target ante.",
+    "lost": "It missed a blind's target.",
+    "stuck": (
+        f"It made {STUCK_ILLEGAL} illegal moves in a row, or {STUCK_UNCHANGED} that changed nothing, "
+        "or it was given up, as a hosted game is when it is resigned or expires."
+    ),
+    "cap": "Its runner stopped it at a limit.",
+    "error": "It was cut short, as by a failure of the provider or the game.",
+}
+
+
+# MERGED
+# What the pages call a track and a seed.
+
+GAME_NAMES: dict[GameKind, str] = {"real": "Real game", "hosted": "Hosted game", "practice": "Practice table"}
+_LONGEST_SEED = 20
+_SEED_START = 8
+
+
+def track_name(track: Track) -> str:
+    return (
+        f"{GAME_NAMES[track.game]}, {track.deck.title()} Deck, {track.stake.title()} Stake, to ante {track.target_ante}"
+    )
+
+
+def short_seed(seed: str) -> str:
+    """A hosted game's seed has 64 digits, of which the first few tell it from the others."""
+    return seed if len(seed) <= _LONGEST_SEED else f"{seed[:_SEED_START]}\N{HORIZONTAL ELLIPSIS}"

@@ -1,1 +1,0 @@
-"""Results, in the words of the pages."""
