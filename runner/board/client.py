@@ -246,7 +246,7 @@ class BoardClient:
             target = response.next_request.url
             if not is_same_board(url, target):
                 raise BoardUnavailable(
-                    f"{shown_url(url)} redirects elsewhere, to {shown(target)}; "
+                    f"{shown_url(url)} redirects elsewhere, to {shown_url(target)}; "
                     f"if you trust that, set {self._named_by} to it"
                 )
             url = target.copy_with(userinfo=url.userinfo)

@@ -7,11 +7,11 @@ from typing import Any
 import click
 from rich.console import Console
 
-from runner.bench.budget import CostProjection
 from runner.bench.delivery import left_open, report
 from runner.bench.jobs import Seats, play_fixtures
 from runner.bench.opening import open_benches
 from runner.bench.plan import Fixture, Lineup, in_turns, lineups_of
+from runner.bench.projection import CostProjection
 from runner.data.leaderboard import judge_files, rank
 from runner.session.folder import Slot
 from runner.terminal.keep_open import linger

@@ -187,7 +187,7 @@ def _require_unblocked(standings: dict[Part, PartState]) -> None:
 
 
 def _source(part: Part, download: Download | None) -> str:
-    return f"{part.version} from {network.shown(download.url) if download else 'the runner itself'}"
+    return f"{part.version} from {network.shown_url(download.url) if download else 'the runner itself'}"
 
 
 def _assurance(payload: Payload, download: Download | None) -> str:

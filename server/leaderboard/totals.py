@@ -9,7 +9,7 @@ from server.runs.records import Totals, View
 from shared_scoring.leaderboard.ranking import RANKED_GAMES
 from shared_scoring.verdict import SCORED_OUTCOMES, Track
 
-# A view's runs, and which of them count: `shared_scoring.leaderboard.ranking.counts` in SQL. `parameters` gives $1 to $8.
+# A view's runs, and which of them count: `ranking.counts` in SQL. `parameters` gives $1 to $8.
 IN_VIEW = """(
     SELECT *, outcome = ANY($7) AS finished,
         outcome = ANY($7) AND NOT waiting AND ($6 OR by_default OR game = 'hosted') AS counts

@@ -15,7 +15,7 @@ from shared_scoring.catalog.jokers import JOKERS
 from shared_scoring.catalog.usability import Situation, unmet_need
 from shared_scoring.recall.in_view import available_actions
 from shared_scoring.referee.faults import ModelFault
-from shared_scoring.referee.seat import Sight
+from shared_scoring.referee.sight import Sight
 from shared_scoring.transcript.schema import Card
 
 _NAMES = {

@@ -16,7 +16,6 @@ ROOT = Path(__file__).resolve().parents[2]
 UNCOVERED = {
     "runner.board.client": "carries a hosted game's requests unchanged, and repeats them",
     "runner.board.keys": "the user's key for a board",
-    "runner.board.client": "the wording of a board's refusals",
     "runner.data": "keeps a game on the disk, and changes no move",
     "runner.faults": "kinds of error",
     "runner.rpc": "balatrobot's port and error codes",

@@ -10,7 +10,7 @@ from shared_scoring.game import Game, inventory, packs, pools
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import observe
 from shared_scoring.referee.guard import admit
-from shared_scoring.referee.seat import Sight
+from shared_scoring.referee.sight import Sight
 
 
 def table(phase="SELECTING_HAND", jokers=(), consumables=(), boss=None):

@@ -54,6 +54,14 @@ def test_a_journal_is_kept_if_the_disk_fails_but_not_if_it_cannot_sync_folders(t
     assert folder.is_finished("game")
 
 
+@posix
+def test_a_symbolic_link_stays_and_its_target_is_replaced(tmp_path):
+    (target := tmp_path / "target").write_bytes(b"old")
+    (link := tmp_path / "link").symlink_to(target)
+    atomic_write(link, b"new")
+    assert (link.is_symlink(), target.read_bytes()) == (True, b"new")
+
+
 def is_folder(descriptor):
     return stat.S_ISDIR(os.fstat(descriptor).st_mode)
 
