@@ -18,7 +18,7 @@ from typing import Any
 import msgspec
 
 from runner.bench.bench import Bench
-from runner.bench.player_config import find_entrant
+from runner.bench.player_config import find_player
 from runner.games.link import GameLink
 from runner.games.opening import open_game
 from runner.games.spec import GameSpec
@@ -74,7 +74,7 @@ class Playback(GameLink):
 
 
 def main() -> None:
-    entrant, moves, seconds = find_entrant(Sources({}, {}, {}), "greedy"), 0, 0.0
+    entrant, moves, seconds = find_player(Sources({}, {}, {}), "greedy"), 0, 0.0
     with tempfile.TemporaryDirectory() as folder, open_game(GameSpec(mode="practice")) as link:
         track = Track("practice", "RED", "WHITE", 12)
         bench = Bench(entrant=entrant, folder=RunsFolder(Path(folder)), track=track, send_event=msgspec.json.encode)

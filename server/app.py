@@ -12,7 +12,7 @@ from server import errors
 from server.api import downloads, games, hosted, live, log, reading, submitting
 from server.api import downloads as snapshots
 from server.board import Removed, open_board
-from server.errors import DatabaseAway
+from server.errors import DatabaseUnavailable
 from server.http.bodies import ACCEPT_ENCODING
 from server.http.context import AnyRequest, site_url
 from server.http.rate_limits import Limiter
@@ -55,7 +55,7 @@ def create_app(settings: Settings) -> Litestar:
             Removed: _removed,
             Withdrawn: _withdrawn,
             HTTPException: _refused,
-            DatabaseAway: _away,
+            DatabaseUnavailable: _away,
             Exception: _broken,
         },
         response_headers={"X-Content-Type-Options": "nosniff", **ACCEPT_ENCODING, **temporary},
@@ -93,7 +93,7 @@ def _withdrawn(request: AnyRequest, error: Withdrawn) -> Response[Any]:
     return _failure(request, 404, "the maintainers have just deleted this game")
 
 
-def _away(request: AnyRequest, error: DatabaseAway) -> Response[Any]:
+def _away(request: AnyRequest, error: DatabaseUnavailable) -> Response[Any]:
     logger.warning("the database is away: %s", type(error.__cause__).__name__)
     return _failure(request, 503, str(error), {"Retry-After": str(errors.AFTER_LOSS)})
 

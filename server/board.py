@@ -12,11 +12,11 @@ from server.leaderboard.cache import BoardCache
 from server.leaderboard.rows import Row
 from server.live.feed import Feed, open_feed
 from server.metrics import VERIFICATION_SECONDS
-from server.process_pool import Judges
+from server.process_pool import ProcessPool
 from server.runs import intake, log, quarantine, releases, transcripts
 from server.runs import store as runs
 from server.runs.public.publisher import PROCESSES, PublicGame, Publisher
-from server.runs.records import Admitted, StoredRun, View
+from server.runs.records import StoredRun, VerifiedRun, View
 from server.runs.redaction import redact
 from server.runs.reviews.reviewer import Reviewer, open_reviewer
 from server.settings import Settings
@@ -44,18 +44,18 @@ class Removed(NotFoundException):
 class Board:
     settings: Settings
     database: Database
-    judges: Judges
+    judges: ProcessPool
     rankings: BoardCache
     feed: Feed
     dealer: Dealer
     reviewer: Reviewer
     publisher: Publisher
-    redactors: Judges  # for live events and refused bodies
+    redactors: ProcessPool  # for live events and refused bodies
 
-    async def judge(self, body: bytes, *, to_store: bool = False) -> Admitted | Refusal:
+    async def judge(self, body: bytes, *, to_store: bool = False) -> VerifiedRun | Refusal:
         """The store tags a run as official when it arrives, so one that is to be stored needs no list of releases."""
         listed = () if to_store else await releases.current(self.database)
-        self.reviewer.make_way()
+        self.reviewer.yield_to_submissions()
         with VERIFICATION_SECONDS.time():
             return await self.judges.run(intake.judge, body, listed)
 
@@ -91,9 +91,9 @@ def _missing(game_id: str) -> NotFoundException:
 @asynccontextmanager
 async def open_board(settings: Settings) -> AsyncIterator[Board]:
     with (
-        closing(Judges(settings.judges)) as judges,
-        closing(Judges(PROCESSES if settings.judges else 0)) as publishers,
-        closing(Judges(1 if settings.judges else 0)) as redactors,
+        closing(ProcessPool(settings.judges)) as judges,
+        closing(ProcessPool(PROCESSES if settings.judges else 0)) as publishers,
+        closing(ProcessPool(1 if settings.judges else 0)) as redactors,
     ):
         async with open_database(settings.database_url) as database:
             await releases.adopt(database, settings.releases)

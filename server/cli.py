@@ -11,7 +11,7 @@ from server.commands.release import release
 from server.commands.reverify import reverify
 from server.commands.serve import serve
 from server.commands.snapshot import snapshot
-from server.errors import BadRequest, DatabaseAway, StartupError
+from server.errors import BadRequest, DatabaseUnavailable, StartupError
 from shared_scoring.system.releases import ReleaseError
 from shared_scoring.version import VERSION
 
@@ -21,7 +21,7 @@ class _ReportingGroup(click.Group):
         """A fault that we foresaw is one line, not a traceback."""
         try:
             return super().invoke(ctx)
-        except (StartupError, DatabaseAway, BadRequest, ReleaseError) as error:
+        except (StartupError, DatabaseUnavailable, BadRequest, ReleaseError) as error:
             raise click.ClickException(safe(str(error))) from None
 
 

@@ -5,7 +5,7 @@ class StartupError(Exception):
     """The board cannot start."""
 
 
-class DatabaseAway(Exception):
+class DatabaseUnavailable(Exception):
     """The database cannot be reached just now. Trying again may work."""
 
 

@@ -22,13 +22,13 @@ _PIPE_BYTES = 2**20
 _NICENESS = 5  # readers come first when submissions fill every core
 
 
-def default_judges(workers: int) -> int:
+def default_pool_size(workers: int) -> int:
     """For each worker, so that together they fill the cores."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return max(1, min(cores // workers, _MOST))
 
 
-class Judges:
+class ProcessPool:
     """With a count of 0 the work is done in a thread instead, which starts at once."""
 
     def __init__(self, count: int) -> None:

@@ -105,8 +105,8 @@ def _grade(transcript: Transcript, states: Sequence[Facts]) -> _Grade | Refusal:
     if isinstance(checked, Refusal):
         return checked
     difference = search.follow(states)
-    follower = search.best
-    return _Grade(follower.variant.engine, follower.rules_met(), difference, checked, follower.notes)
+    replayer = search.best
+    return _Grade(replayer.variant.engine, replayer.rules_met(), difference, checked, replayer.notes)
 
 
 def _grade_hosted(transcript: Transcript, states: Sequence[Facts]) -> _Grade | Refusal:

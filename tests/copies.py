@@ -4,7 +4,7 @@ import msgspec
 
 from shared_scoring.actions import Act, parse_act
 from shared_scoring.game import Game
-from shared_scoring.leaderboard.duplicates import trail_of
+from shared_scoring.leaderboard.duplicates import fingerprint_of
 from shared_scoring.transcript.codec import decode_transcript
 from tests.games import body_of, long_body, play
 
@@ -16,7 +16,7 @@ def game(model="test-model", seed="LONG6", target_ante=3):
 
 
 def trail(body):
-    return trail_of(decode_transcript(msgspec.json.encode(body)), body["runRecord"]["outcome"])
+    return fingerprint_of(decode_transcript(msgspec.json.encode(body)), body["runRecord"]["outcome"])
 
 
 def _remade(body, moves, final):

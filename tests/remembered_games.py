@@ -18,7 +18,7 @@ JOKERS = """dna blueprint brainstorm certificate marble diet_cola luchador golde
 delayed_grat mr_bones stuntman juggler midas_mask vampire trading sixth_sense turtle_bean burglar""".split()  # noqa: SIM905
 
 
-class Sitting:
+class HostedGameState:
     def __init__(self, game):
         self.game, self.seat, self.memory = game, engine_seat(game), AT_START
 
@@ -56,7 +56,7 @@ def eventful_game(number, moves=120):
     """The sitting and the act after each move. Targets are low, and the player is handed awkward things."""
     random = Random(number)
     game = Game(f"R{number}", random.choice(list(DECKS)), random.choice(list(STAKES)), keyed=False)
-    run, sitting = game.run, Sitting(game)
+    run, sitting = game.run, HostedGameState(game)
     run.money = 30
     for _ in range(moves):
         if run.phase == "GAME_OVER":

@@ -9,18 +9,18 @@ import msgspec
 
 from runner.bench.budget import Budget
 from runner.bench.matrix import own_slot
-from runner.bench.player_config import Entrant
+from runner.bench.player_config import PlayerConfig
 from runner.board.hosted import HostedGames
 from runner.board.viewer import Viewer
 from runner.faults import Fault, GameFault, ProviderFault
 from runner.games.link import GameLink
 from runner.players.player import Player
-from runner.session.folder import RunsFolder, Slot
+from runner.session.folder import GameKey, RunsFolder
 from runner.session.hosted_game import open_recorded_game
 from runner.session.hosted_seat import DealerClient
 from runner.session.journal import read_journal
 from runner.session.loop import play_out
-from runner.session.recorded_game import Played, RecordedGame, failure
+from runner.session.recorded_game import GameResult, RecordedGame, failure
 from runner.session.session import Diverged, now_ms
 from runner.settings import PlaySettings, SubmitSettings
 from shared_scoring.protocol.live_events import LiveEvent, decision_event, pause_event, result_event, state_event
@@ -32,7 +32,7 @@ from shared_scoring.verdict import Track
 
 @dataclass(frozen=True, kw_only=True)
 class Bench:
-    entrant: Entrant
+    entrant: PlayerConfig
     folder: RunsFolder
     track: Track
     settings: PlaySettings = field(default_factory=PlaySettings)
@@ -44,19 +44,19 @@ class Bench:
     has_rivals: bool = False  # other players share the command
     budget: Budget = field(default_factory=lambda: Budget(None))
     send_event: Callable[[LiveEvent], object] = lambda event: None
-    on_begin: Callable[[Slot, GameRecord], None] = lambda slot, record: None
-    on_move: Callable[[Slot, GameRecord, Move], None] = lambda slot, record, move: None
-    on_warning: Callable[[Slot, str], None] = lambda slot, warning: None
+    on_begin: Callable[[GameKey, GameRecord], None] = lambda slot, record: None
+    on_move: Callable[[GameKey, GameRecord, Move], None] = lambda slot, record, move: None
+    on_warning: Callable[[GameKey, str], None] = lambda slot, warning: None
 
-    def slot(self, seed: str, repeat: int = 0) -> Slot:
+    def slot(self, seed: str, repeat: int = 0) -> GameKey:
         return own_slot(self.entrant, self.folder, self.track, seed, repeat)
 
-    def label(self, slot: Slot) -> str:
+    def label(self, slot: GameKey) -> str:
         return f"{self.entrant.name}, {slot.label}" if self.has_rivals else slot.label
 
     def play(
-        self, slot: Slot, link: GameLink | DealerClient, interrupted: Callable[[], bool] = lambda: False
-    ) -> Played:
+        self, slot: GameKey, link: GameLink | DealerClient, interrupted: Callable[[], bool] = lambda: False
+    ) -> GameResult:
         """The caller has claimed the slot. A fault is returned, not raised, once there is a game to keep."""
         if link.kind != slot.track.game:
             raise GameFault(f"this job's game is {link.kind}, but the first job's is {slot.track.game}")
@@ -89,7 +89,7 @@ class Bench:
             self.send_event(pause_event(game.record, now_ms()))
         return game.end(ending)
 
-    def _player_for(self, slot: Slot) -> tuple[Player, Build]:
+    def _player_for(self, slot: GameKey) -> tuple[Player, Build]:
         entrant = self.entrant
         if entrant.setup and (record := read_journal(self.folder.journal(slot.name))):
             return entrant.setup.resume(
@@ -99,7 +99,7 @@ class Bench:
             entrant.setup.check_effort(self.budget.add)
         return entrant.make_player(), entrant.build
 
-    def _play_out(self, slot: Slot, game: RecordedGame, player: Player, interrupted: Callable[[], bool]) -> Ending:
+    def _play_out(self, slot: GameKey, game: RecordedGame, player: Player, interrupted: Callable[[], bool]) -> Ending:
         record = game.record
 
         def on_move(move: Move) -> None:

@@ -15,7 +15,7 @@ from runner.board.hosted import OPEN_GAME
 from runner.board.viewer import Viewer
 from runner.network import board_address, runs_url, shown_url
 from runner.session.hosted_game import open_slots
-from runner.session.recorded_game import Played
+from runner.session.recorded_game import GameResult
 from runner.settings import SubmitSettings
 from runner.terminal.verdict_lines import dollars, receipt_lines, refusal_detail, sent_as
 from shared_scoring.text.formatting import counted, figure
@@ -29,7 +29,7 @@ def send(settings: SubmitSettings, body: bytes, retries: int = _RETRIES) -> Rece
         return board.submit(body)
 
 
-def report(bench: Bench, played: Played) -> list[str]:
+def report(bench: Bench, played: GameResult) -> list[str]:
     """Deliver a game that has ended, and say what became of it."""
     ending, line = played.ending, f"{bench.label(played.slot)}: "
     line += ending.outcome if ending.finished else f"unfinished ({ending.outcome})"
@@ -49,7 +49,7 @@ def left_open(bench: Bench) -> list[str]:
     return []
 
 
-def _on_the_board(bench: Bench, played: Played) -> Iterator[str]:
+def _on_the_board(bench: Bench, played: GameResult) -> Iterator[str]:
     """The board holds a hosted game from its deal, so there is nothing to send."""
     if played.url and played.ending.finished:
         is_ours = bench.viewer and bench.viewer.started
@@ -58,7 +58,7 @@ def _on_the_board(bench: Bench, played: Played) -> Iterator[str]:
         yield f"It stays open on the board. {OPEN_GAME}"
 
 
-def _deliver(bench: Bench, played: Played) -> Iterator[str]:
+def _deliver(bench: Bench, played: GameResult) -> Iterator[str]:
     """Yields lines for the user: where the game went and, unless that is the board, what would send it there."""
     if not (played.transcript and played.ending.finished):
         return
@@ -98,7 +98,7 @@ def _in_viewer(viewer: Viewer | None) -> str:
     return f"in the local viewer until that closes{again}"
 
 
-def _how_to_submit(bench: Bench, played: Played, *, is_due: bool) -> str:
+def _how_to_submit(bench: Bench, played: GameResult, *, is_due: bool) -> str:
     """The file is always named, since a bare `runner submit` may look in another runs folder."""
     quoted = _typed(played.path or Path())
     advice = f"`runner submit {quoted}` sends it to the board at SUBMIT_URL"

@@ -6,12 +6,12 @@ from contextlib import AbstractContextManager
 from queue import Empty, SimpleQueue
 
 from runner.bench.bench import Bench
-from runner.bench.plan import Fixture
+from runner.bench.plan import Job
 from runner.faults import Fault, GameFault
 from runner.games.link import GameLink
-from runner.session.folder import Slot
+from runner.session.folder import GameKey
 from runner.session.hosted_seat import DealerClient
-from runner.session.recorded_game import Played, failure
+from runner.session.recorded_game import GameResult, failure
 from shared_scoring.protocol.hosted import MAX_OPEN_GAMES
 
 _GAME_FAULTS_IN_A_ROW = 2  # then the job's game is taken to be gone
@@ -22,15 +22,15 @@ Seats = Callable[[int], AbstractContextManager[GameLink | DealerClient]]
 
 
 def play_slots(
-    bench: Bench, slots: Iterable[Slot], seat: Seats, jobs: int, *, limit: int | None = None
-) -> Iterator[Played]:
+    bench: Bench, slots: Iterable[GameKey], seat: Seats, jobs: int, *, limit: int | None = None
+) -> Iterator[GameResult]:
     """One player's games."""
-    return play_fixtures((Fixture(bench, slot) for slot in slots), [bench], seat, jobs, limit=limit)
+    return play_fixtures((Job(bench, slot) for slot in slots), [bench], seat, jobs, limit=limit)
 
 
 def play_fixtures(
-    fixtures: Iterable[Fixture], benches: Iterable[Bench], seat: Seats, jobs: int, *, limit: int | None = None
-) -> Iterator[Played]:
+    fixtures: Iterable[Job], benches: Iterable[Bench], seat: Seats, jobs: int, *, limit: int | None = None
+) -> Iterator[GameResult]:
     """Each game as it ends, `limit` at most. It passes over slots that are finished or in another runner's hands.
 
     A player begins no game after its provider, the board or the runner has failed it, or its budget is spent.
@@ -38,16 +38,16 @@ def play_fixtures(
     waiting, lock, interrupted = iter(fixtures), threading.Lock(), threading.Event()
     playing = {bench.entrant.key: bench for bench in benches}
     spare_deals = MAX_OPEN_GAMES - jobs
-    results: SimpleQueue[Played | BaseException | None] = SimpleQueue()  # None: a job has ended
+    results: SimpleQueue[GameResult | BaseException | None] = SimpleQueue()  # None: a job has ended
 
-    def next_fixture() -> Fixture | None:
+    def next_fixture() -> Job | None:
         with lock:
             able = {key for key, bench in playing.items() if not bench.budget.reason_to_stop()}
             if interrupted.is_set() or not able:
                 return None
             return next((fixture for fixture in waiting if fixture.bench.entrant.key in able), None)
 
-    def may_go_on(bench: Bench, played: Played) -> bool:
+    def may_go_on(bench: Bench, played: GameResult) -> bool:
         """A paused hosted game stays open. Where the key has no room for another, its job gives way."""
         nonlocal spare_deals
         with lock:
@@ -94,7 +94,7 @@ def play_fixtures(
             thread.join(_PARTING_SECONDS / jobs)
 
 
-def _play(bench: Bench, slot: Slot, seat: Seats, job: int, interrupted: Callable[[], bool]) -> Played | None:
+def _play(bench: Bench, slot: GameKey, seat: Seats, job: int, interrupted: Callable[[], bool]) -> GameResult | None:
     played = None
     try:
         with bench.folder.claim(slot.name) as claimed:
@@ -107,5 +107,5 @@ def _play(bench: Bench, slot: Slot, seat: Seats, job: int, interrupted: Callable
                 if isinstance(played.ending.fault, GameFault):
                     raise played.ending.fault  # so that the seat's game is started afresh
     except Fault as fault:
-        return played or Played(slot, failure(fault, bench.entrant.scrubber.text))
+        return played or GameResult(slot, failure(fault, bench.entrant.scrubber.text))
     return played

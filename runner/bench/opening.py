@@ -7,7 +7,7 @@ from dataclasses import replace
 from runner.bench.bench import Bench
 from runner.bench.budget import Budget
 from runner.bench.jobs import Seats
-from runner.bench.player_config import Entrant, find_entrants
+from runner.bench.player_config import PlayerConfig, find_players
 from runner.bench.watching import Pacer, check_live_board, live_viewer
 from runner.board.hosted import HostedGames
 from runner.board.live import LiveEvents
@@ -22,7 +22,7 @@ from runner.settings import (
     play_settings,
     submit_settings,
 )
-from runner.terminal.options import Choices, load_and_warn
+from runner.terminal.options import PlayOptions, load_and_warn
 from shared_scoring.leaderboard.ranking import RANKED_GAMES
 from shared_scoring.protocol.hosted import MAX_OPEN_GAMES
 from shared_scoring.transcript.schema import GameKind
@@ -31,7 +31,7 @@ from shared_scoring.verdict import Track
 
 @contextmanager
 def open_bench(
-    choices: Choices,
+    choices: PlayOptions,
     *,
     jobs: int,
     watch: bool,
@@ -47,7 +47,7 @@ def open_bench(
 
 @contextmanager
 def open_benches(
-    choices: Choices,
+    choices: PlayOptions,
     players: Sequence[str | None],
     *,
     jobs: int,
@@ -72,8 +72,8 @@ def open_benches(
     )
     game = replace(game, mode=choices.game or game.mode, port=choices.game_port or game.port)
     _refuse_misfits(choices, jobs, is_hosted=game.mode == "hosted")
-    entrants: dict[str, Entrant] = {}
-    for entrant in find_entrants(sources, players, choices.prompt_dir, on_wait):
+    entrants: dict[str, PlayerConfig] = {}
+    for entrant in find_players(sources, players, choices.prompt_dir, on_wait):
         if (first := entrants.setdefault(entrant.key, entrant)) is not entrant:
             on_notice(f"{entrant.name} is the same player as {first.name}, with the same setup, and plays once")
     hosted = HostedGames(submit, on_wait) if game.mode == "hosted" else None
@@ -116,7 +116,7 @@ def open_benches(
         yield [replace(bench, entrant=each, budget=bench.budget.share()) for each in entrants.values()], games.seat
 
 
-def _refuse_misfits(choices: Choices, jobs: int, *, is_hosted: bool) -> None:
+def _refuse_misfits(choices: PlayOptions, jobs: int, *, is_hosted: bool) -> None:
     if choices.submit and choices.no_submit:
         raise RunnerFault("--submit and --no-submit cannot both be given.")
     if not is_hosted:

@@ -5,30 +5,30 @@ from typing import NamedTuple
 
 from runner.bench.bench import Bench
 from runner.bench.matrix import paused_slots
-from runner.session.folder import Slot
+from runner.session.folder import GameKey
 
 
-class Fixture(NamedTuple):
+class Job(NamedTuple):
     """A game to be played."""
 
     bench: Bench
-    slot: Slot
+    slot: GameKey
 
 
-class Lineup(NamedTuple):
+class PlayerPlan(NamedTuple):
     """One player's games."""
 
     bench: Bench
-    matrix: list[Slot]
-    others: list[Slot]  # its model's paused games of a setup that is not playing
+    matrix: list[GameKey]
+    others: list[GameKey]  # its model's paused games of a setup that is not playing
 
-    def missing(self) -> list[Slot]:
+    def missing(self) -> list[GameKey]:
         return [slot for slot in self.matrix if not self.bench.folder.is_finished(slot.name)]
 
 
-def lineups_of(benches: Sequence[Bench]) -> list[Lineup]:
+def lineups_of(benches: Sequence[Bench]) -> list[PlayerPlan]:
     """No game is in two of them, though two players may be one model."""
-    lineups = [Lineup(bench, _matrix(bench), []) for bench in benches]
+    lineups = [PlayerPlan(bench, _matrix(bench), []) for bench in benches]
     taken = {slot.name for lineup in lineups for slot in lineup.matrix}
     for bench, _, others in lineups:
         paused = paused_slots(bench.entrant, bench.folder, bench.track, bench.settings.seeds)
@@ -37,19 +37,19 @@ def lineups_of(benches: Sequence[Bench]) -> list[Lineup]:
     return lineups
 
 
-def in_turns(lineups: Sequence[Lineup]) -> list[Fixture]:
+def in_turns(lineups: Sequence[PlayerPlan]) -> list[Job]:
     """Games that were begun come first. Then every player plays one cell before any plays the next."""
     cells = [
-        (not bench.folder.is_begun(slot.name), place, Fixture(bench, slot))
+        (not bench.folder.is_begun(slot.name), place, Job(bench, slot))
         for bench, matrix, _ in lineups
         for place, slot in enumerate(matrix)
         if not bench.folder.is_finished(slot.name)
     ]
-    paused = [Fixture(lineup.bench, slot) for lineup in lineups for slot in lineup.others]
+    paused = [Job(lineup.bench, slot) for lineup in lineups for slot in lineup.others]
     return paused + [fixture for *_, fixture in sorted(cells, key=lambda cell: cell[:2])]
 
 
-def _matrix(bench: Bench) -> list[Slot]:
+def _matrix(bench: Bench) -> list[GameKey]:
     """Seed by seed within each repeat, so that a bench that is cut short still covers the most seeds."""
     settings = bench.settings
     matrix = [bench.slot(seed, repeat) for repeat in range(settings.runs_per_seed) for seed in settings.seeds]

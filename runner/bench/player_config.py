@@ -28,7 +28,7 @@ _BASELINE_IDS = frozenset(f"baseline/{name}" for name in BASELINES)
 
 
 @dataclass(frozen=True)
-class Entrant:
+class PlayerConfig:
     name: str
     key: str  # games count as played only for the same key
     make_player: Callable[[], Player]
@@ -38,16 +38,16 @@ class Entrant:
     setup: "ModelSetup | None" = None  # of a model
 
 
-def find_entrant(
+def find_player(
     sources: Sources,
     name: str | None,
     prompt_dir: Path | None = None,
     on_wait: Callable[[str, float], None] = lambda cause, seconds: None,
-) -> Entrant:
+) -> PlayerConfig:
     """Raises SettingsError where no model is configured: a baseline plays only when it is named."""
     if name and (baseline := BASELINES.get(name.lower())):
         _refuse_prompts(name, prompt_dir)
-        return Entrant(name, name.lower(), baseline, Build(VERSION, code_hash()), scrubber(sources, None), True)
+        return PlayerConfig(name, name.lower(), baseline, Build(VERSION, code_hash()), scrubber(sources, None), True)
     if name and _is_function(sources, name):
         _refuse_prompts(name, prompt_dir)
         function = load_function(name)
@@ -58,19 +58,19 @@ def find_entrant(
     spec = model_spec(sources, name)
     hide = scrubber(sources, spec)
     setup = ModelSetup(spec, prompt_dir, hide, on_wait)  # its key finds a broken prompt now, before a game is started
-    return Entrant(hide.text(spec.name), setup.key, setup.make_player, setup.build, hide, False, setup)
+    return PlayerConfig(hide.text(spec.name), setup.key, setup.make_player, setup.build, hide, False, setup)
 
 
-def find_entrants(
+def find_players(
     sources: Sources, names: Sequence[str | None], prompt_dir: Path | None, on_wait: Callable[[str, float], None]
-) -> list[Entrant]:
+) -> list[PlayerConfig]:
     """`prompt_dir` is for the models among them, and is refused if there is none."""
 
-    def find(name: str | None) -> Entrant:
+    def find(name: str | None) -> PlayerConfig:
         def on_own_wait(cause: str, seconds: float) -> None:
             on_wait(f"{entrant.name}: {cause}" if len(names) > 1 else cause, seconds)
 
-        entrant = find_entrant(sources, name, prompt_dir if name in readers else None, on_own_wait)
+        entrant = find_player(sources, name, prompt_dir if name in readers else None, on_own_wait)
         return entrant
 
     readers = [name for name in names if not (name and (name.lower() in BASELINES or _is_function(sources, name)))]
@@ -89,12 +89,12 @@ def _is_function(sources: Sources, name: str) -> bool:
     return is_reference(name) and not names_a_model(sources, name)
 
 
-def _function_entrant(function: UserFunction, hide: Scrubber) -> Entrant:
+def _function_entrant(function: UserFunction, hide: Scrubber) -> PlayerConfig:
     """Each version of its module is another player, with a matrix of its own."""
     name = hide.text(function.name)[-LONGEST_NAME:]
     model = agent_model(name, hashlib.sha256(function.source.replace(b"\r\n", b"\n")).hexdigest()[:6])
     build = Build(VERSION, code_hash(extra={name: function.source}))
-    return Entrant(name, model.model_id, lambda: FunctionPlayer(function, model, hide.text), build, hide, False)
+    return PlayerConfig(name, model.model_id, lambda: FunctionPlayer(function, model, hide.text), build, hide, False)
 
 
 def _with_new_variables(sources: Sources) -> Sources:

@@ -5,26 +5,26 @@ from collections.abc import Iterable
 from statistics import fmean
 
 from runner.bench.budget import Budget
-from runner.bench.plan import Fixture
-from runner.session.folder import Slot
-from runner.session.recorded_game import Played
+from runner.bench.plan import Job
+from runner.session.folder import GameKey
+from runner.session.recorded_game import GameResult
 from runner.terminal.verdict_lines import dollars
 
 
 class CostProjection:
     """Each player's games are taken to cost the mean of those that it has finished in this command."""
 
-    def __init__(self, fixtures: Iterable[Fixture], budget: Budget) -> None:
+    def __init__(self, fixtures: Iterable[Job], budget: Budget) -> None:
         self._budget = budget
         self._entrants = {slot: bench.entrant for bench, slot in fixtures}
         self._waiting = set(self._entrants)
-        self._paid: dict[Slot, float] = {}  # for a game that is not finished, by this command or an earlier one
+        self._paid: dict[GameKey, float] = {}  # for a game that is not finished, by this command or an earlier one
         self._costs: defaultdict[str, list[float]] = defaultdict(list)  # of each player's games, where it is known
 
-    def pay(self, slot: Slot, cost: float, *, first: bool = False) -> None:
+    def pay(self, slot: GameKey, cost: float, *, first: bool = False) -> None:
         self._paid[slot] = cost + (0 if first else self._paid[slot])
 
-    def end(self, played: Played) -> None:
+    def end(self, played: GameResult) -> None:
         if played.ending.finished:
             self._waiting = self._waiting - {played.slot}  # a new set, as other threads may be reading it
             if played.transcript and not (record := played.transcript.run_record).cost_partial:

@@ -276,5 +276,5 @@ def _found_or_missing(response: httpx.Response) -> httpx.Response | None:
 
 
 def _answered(response: httpx.Response) -> httpx.Response | None:
-    passing = response.status_code in (*_BUSY, httpx.codes.REQUEST_TIMEOUT)
-    return response if response.is_success or (response.is_client_error and not passing) else None
+    retryable = response.status_code in (*_BUSY, httpx.codes.REQUEST_TIMEOUT)
+    return response if response.is_success or (response.is_client_error and not retryable) else None

@@ -21,7 +21,7 @@ from runner.games.link import GameLink
 from runner.games.spec import GameMode
 from runner.players.llm.prompt import tools_for
 from runner.privacy import scrubber
-from runner.session.folder import RunsFolder, Slot
+from runner.session.folder import GameKey, RunsFolder
 from runner.session.hosted_game import RESIGNED, open_recorded_game
 from runner.session.hosted_seat import DealerClient
 from runner.session.loop import tidy
@@ -116,7 +116,7 @@ class GameClient:
             raise ModelFault("BAD_ARGS", "`resume` needs the game's seed, and a client that keeps its games")
 
         def open_game(link: GameLink | DealerClient, stack: ExitStack) -> RecordedGame:
-            slot = Slot(self._model.model_id, Track(link.kind, *track), chosen, 0)
+            slot = GameKey(self._model.model_id, Track(link.kind, *track), chosen, 0)
             if self._folder:
                 slot = stack.enter_context(self._folder.claim_repeat(slot, resume=resume or self.is_hosted))
             return open_recorded_game(

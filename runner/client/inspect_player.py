@@ -11,8 +11,8 @@ from runner.faults import ProviderFault
 from runner.players.llm.endpoint import public_host
 from runner.players.llm.moves import FoundMove, NoMove, decision_of, find_move
 from runner.players.llm.prompt import Prompt, tools_for
-from runner.players.llm.replies import Answer, providers_doing
-from runner.players.llm.usage import Bill, Usage
+from runner.players.llm.replies import Answer, provider_failure
+from runner.players.llm.usage import Usage, UsageTotal
 from runner.players.llm.values import Json
 from runner.players.player import ModelSpec
 from runner.privacy import scrubber
@@ -75,7 +75,7 @@ class InspectPlayer:
         self.model = msgspec.convert(self.scrubber.value(msgspec.to_builtins(described)), Model)
 
     async def decide(self, turn: Turn) -> Decision:
-        bill = Bill()
+        bill = UsageTotal()
         events: Json = {}
         answer, move = await self._ask(turn, bill, events, again=False)
         answers = [answer]
@@ -85,7 +85,9 @@ class InspectPlayer:
             answers.append(answer)
         return decision_of(answers, move, bill, events, self.scrubber.text)
 
-    async def _ask(self, turn: Turn, bill: Bill, events: Json, *, again: bool) -> tuple[Answer, FoundMove | NoMove]:
+    async def _ask(
+        self, turn: Turn, bill: UsageTotal, events: Json, *, again: bool
+    ) -> tuple[Answer, FoundMove | NoMove]:
         offered = self._prompt.offered(turn)
         system, user = (message["content"] for message in self._prompt.messages(turn, "tools", again=again))
         messages: list[inspect.ChatMessage] = [
@@ -98,11 +100,11 @@ class InspectPlayer:
             self.output, self.exchange = output, [*messages, *(choice.message for choice in output.choices[:1])]
             answer, usage = _answer(output), _usage(output.usage)
             move = find_move(answer, offered, "tools")
-            failure = providers_doing(answer, usage, self._max_tokens or 0) if isinstance(move, NoMove) else None
+            failure = provider_failure(answer, usage, self._max_tokens or 0) if isinstance(move, NoMove) else None
             bill.add(usage, answered=not failure)
             if not failure:
                 return answer, move
-            if not failure.passing or retries == _RETRIES:
+            if not failure.retryable or retries == _RETRIES:
                 raise ProviderFault(f"no answer from {self.model.name}: {self.scrubber.text(failure.text)}")
             retries += 1
             events["providerRetries"] = events.get("providerRetries", 0) + 1

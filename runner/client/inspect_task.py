@@ -27,7 +27,7 @@ from runner.faults import Fault, RunnerFault
 from runner.games.link import GameLink
 from runner.games.spec import GameSpec
 from runner.players.llm.prompt import Prompt, load_prompt
-from runner.session.folder import RunsFolder, Slot
+from runner.session.folder import GameKey, RunsFolder
 from runner.session.hosted_game import open_recorded_game
 from runner.session.hosted_seat import DealerClient
 from runner.session.loop import tidy
@@ -172,7 +172,7 @@ def _open(
     effort = model.settings and model.settings.reasoning_effort
     # A game is resumed only under its own setup, and never by another epoch.
     key = f"{setup_of(model, terms.build.code_hash).id} {effort or ''} {model.model_id} epoch {state.epoch}"
-    first = Slot(key, Track(link.kind, settings.deck, settings.stake, settings.target_ante), seed, 0)
+    first = GameKey(key, Track(link.kind, settings.deck, settings.stake, settings.target_ante), seed, 0)
     return open_recorded_game(
         link,
         stack.enter_context(folder.claim_repeat(first, resume=terms.resume)),

@@ -48,7 +48,7 @@ class Resources:
                 self.game.resume()
                 if self._hosted and (moves := len(self.game.record.moves)):
                     self.tell(f"Resuming the hosted game that was left open, after {counted(moves, 'move')}.")
-                if self.game.record.undone and not (self._hosted and self.game.due_ending()):
+                if self.game.record.pending_decision and not (self._hosted and self.game.due_ending()):
                     self.game.move()
         except BaseException:
             self.game = None

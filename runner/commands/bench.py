@@ -10,12 +10,12 @@ from rich.console import Console
 from runner.bench.delivery import left_open, report
 from runner.bench.jobs import Seats, play_fixtures
 from runner.bench.opening import open_benches
-from runner.bench.plan import Fixture, Lineup, in_turns, lineups_of
+from runner.bench.plan import Job, PlayerPlan, in_turns, lineups_of
 from runner.bench.projection import CostProjection
 from runner.data.leaderboard import judge_files, rank
-from runner.session.folder import Slot
+from runner.session.folder import GameKey
 from runner.terminal.keep_open import linger
-from runner.terminal.options import RESUMABLE, Choices, plain_errors, play_options
+from runner.terminal.options import RESUMABLE, PlayOptions, plain_errors, play_options
 from runner.terminal.progress import BenchProgress
 from runner.terminal.tables import games_summary, games_table, leaderboard_tables, track_title
 from shared_scoring.leaderboard.ranking import RANKED_GAMES
@@ -51,7 +51,7 @@ def command(ctx: click.Context, /, players: tuple[str, ...], watch: bool, jobs: 
     with (
         plain_errors(RESUMABLE),
         open_benches(
-            Choices(**options), players or [None], jobs=jobs, watch=watch, on_wait=say_wait, on_notice=say
+            PlayOptions(**options), players or [None], jobs=jobs, watch=watch, on_wait=say_wait, on_notice=say
         ) as (benches, seat),
     ):
         lineups, shared = lineups_of(benches), benches[0]
@@ -66,7 +66,7 @@ def command(ctx: click.Context, /, players: tuple[str, ...], watch: bool, jobs: 
     ctx.exit(0 if is_complete else 1)
 
 
-def _opening_lines(lineups: list[Lineup]) -> Iterator[str]:
+def _opening_lines(lineups: list[PlayerPlan]) -> Iterator[str]:
     for lineup in lineups:
         bench, games, missing = lineup.bench, len(lineup.matrix), len(lineup.missing())
         yield f"{bench.entrant.name}: {track_title(bench.track)}"
@@ -81,7 +81,7 @@ def _opening_lines(lineups: list[Lineup]) -> Iterator[str]:
         yield f"Watch at {bench.viewer.url}/live"
 
 
-def _play(console: Console, say: Callable[[str], None], lineups: list[Lineup], seat: Seats, jobs: int) -> None:
+def _play(console: Console, say: Callable[[str], None], lineups: list[PlayerPlan], seat: Seats, jobs: int) -> None:
     fixtures, budget = in_turns(lineups), lineups[0].bench.budget.whole
     bench_of, projection = {slot: bench for bench, slot in fixtures}, CostProjection(fixtures, budget)
     games = sum(len(lineup.matrix) + len(lineup.others) for lineup in lineups)
@@ -89,23 +89,22 @@ def _play(console: Console, say: Callable[[str], None], lineups: list[Lineup], s
     def cost() -> str:
         return ", ".join(filter(None, [str(budget), projection.text()]))
 
-    def label(slot: Slot) -> str:
+    def label(slot: GameKey) -> str:
         return bench_of[slot].label(slot)
 
-    def on_begin(slot: Slot, record: GameRecord) -> None:
+    def on_begin(slot: GameKey, record: GameRecord) -> None:
         projection.pay(slot, sum(move.cost_usd or 0 for move in record.moves), first=True)
         progress.begin(slot, record)
 
-    def on_move(slot: Slot, record: GameRecord, move: Move) -> None:
+    def on_move(slot: GameKey, record: GameRecord, move: Move) -> None:
         projection.pay(slot, move.cost_usd or 0)
         progress.move(slot, record, move)
 
-    def on_warning(slot: Slot, warning: str) -> None:
+    def on_warning(slot: GameKey, warning: str) -> None:
         say(f"Warning: {label(slot)}: {warning}")
 
     watched = [
-        Fixture(replace(bench, on_begin=on_begin, on_move=on_move, on_warning=on_warning), slot)
-        for bench, slot in fixtures
+        Job(replace(bench, on_begin=on_begin, on_move=on_move, on_warning=on_warning), slot) for bench, slot in fixtures
     ]
     with BenchProgress(console, games, games - len(fixtures), cost, label) as progress:
         for played in play_fixtures(watched, [lineup.bench for lineup in lineups], seat, jobs):
@@ -117,7 +116,7 @@ def _play(console: Console, say: Callable[[str], None], lineups: list[Lineup], s
                 say(f"Cost so far {cost()}")
 
 
-def _show_results(console: Console, say: Callable[[str], None], lineups: list[Lineup]) -> None:
+def _show_results(console: Console, say: Callable[[str], None], lineups: list[PlayerPlan]) -> None:
     slots = sorted((slot for lineup in lineups for slot in lineup.matrix), key=lambda slot: slot.seed)
     paths = [lineups[0].bench.folder.transcript(slot.name) for slot in slots]
     verdicts = []
@@ -131,7 +130,7 @@ def _show_results(console: Console, say: Callable[[str], None], lineups: list[Li
         console.print("", games, *leaderboard_tables(rank(verdicts)))
 
 
-def _closing_lines(lineups: list[Lineup]) -> Iterator[str]:
+def _closing_lines(lineups: list[PlayerPlan]) -> Iterator[str]:
     yield f"Spent by this command: {lineups[0].bench.budget.whole}"
     missing = [lineup.missing() for lineup in lineups]
     if len(lineups) > 1:

@@ -10,7 +10,7 @@ from rich.console import Console
 from runner.bench.bench import Bench
 from runner.bench.delivery import send
 from runner.bench.jobs import play_slots
-from runner.bench.player_config import find_entrant
+from runner.bench.player_config import find_player
 from runner.board.client import BoardClient, NotDelivered, Receipt, Rejection
 from runner.board.hosted import HostedGames
 from runner.board.viewer import BOARD, open_viewer, scratch_folder
@@ -20,7 +20,7 @@ from runner.games.opening import open_games
 from runner.games.spec import GameSpec
 from runner.players.baselines import BASELINES
 from runner.session.folder import RunsFolder
-from runner.session.recorded_game import Played
+from runner.session.recorded_game import GameResult
 from runner.settings import Sources, SubmitSettings
 from runner.terminal.keep_open import wait_at
 from runner.terminal.options import plain_errors
@@ -56,9 +56,9 @@ def command(port: int, no_wait: bool) -> None:
                 wait_at(viewer)
 
 
-def _play(name: str, folder: RunsFolder, board: SubmitSettings) -> list[Played]:
+def _play(name: str, folder: RunsFolder, board: SubmitSettings) -> list[GameResult]:
     click.echo(f"\n{name} plays {len(RANKED_SEEDS)} seeds on the practice table, and the board replays each:")
-    bench = Bench(entrant=find_entrant(Sources({}, {}, {}), name), folder=folder, track=_TRACK)
+    bench = Bench(entrant=find_player(Sources({}, {}, {}), name), folder=folder, track=_TRACK)
     slots, games = [bench.slot(seed) for seed in RANKED_SEEDS], []
     with open_games(GameSpec(mode="practice"), 1) as tables:
         for played in play_slots(bench, slots, tables.seat, 1):
@@ -72,7 +72,7 @@ def _play(name: str, folder: RunsFolder, board: SubmitSettings) -> list[Played]:
 def _play_hosted(folder: RunsFolder, board: SubmitSettings) -> None:
     click.echo(f"\n{_HOSTED_PLAYER} plays {RANKED_GAMES} hosted games, which the board deals on secret seeds:")
     dealer, track = HostedGames(board), msgspec.structs.replace(MAIN_TRACK, game="hosted")
-    bench = Bench(entrant=find_entrant(Sources({}, {}, {}), _HOSTED_PLAYER), folder=folder, track=track)
+    bench = Bench(entrant=find_player(Sources({}, {}, {}), _HOSTED_PLAYER), folder=folder, track=track)
     slots = [bench.slot(dealer.series, repeat) for repeat in range(RANKED_GAMES)]
     for played in play_slots(bench, slots, dealer.seat, 1):
         if played.ending.fault:
@@ -87,7 +87,7 @@ def _play_hosted(folder: RunsFolder, board: SubmitSettings) -> None:
     click.echo(f"\n  On the board: {row['standing']}, mean {row['avgScore']:.2f}, at {dealer.address}/?game=hosted")
 
 
-def _cheat(played: Played, board: SubmitSettings) -> None:
+def _cheat(played: GameResult, board: SubmitSettings) -> None:
     body = msgspec.json.decode(played.body)
     middle = len(body["moves"]) // 2
     for move in body["moves"][middle:]:

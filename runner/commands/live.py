@@ -12,9 +12,9 @@ from runner.bench.delivery import left_open, report
 from runner.bench.jobs import play_slots
 from runner.bench.matrix import paused_slots
 from runner.bench.opening import open_bench
-from runner.session.folder import Slot
+from runner.session.folder import GameKey
 from runner.terminal.keep_open import linger
-from runner.terminal.options import RESUMABLE, Choices, plain_errors, play_options
+from runner.terminal.options import RESUMABLE, PlayOptions, plain_errors, play_options
 from runner.terminal.tables import track_title
 from shared_scoring.phases import HAND
 from shared_scoring.referee.record import GameRecord
@@ -39,7 +39,7 @@ def command(ctx: click.Context, /, no_viewer: bool, **options: Any) -> None:
     with (
         plain_errors(RESUMABLE),
         open_bench(
-            Choices(**options),
+            PlayOptions(**options),
             jobs=1,
             watch=not no_viewer,
             on_wait=_say_wait,
@@ -68,12 +68,12 @@ def command(ctx: click.Context, /, no_viewer: bool, **options: Any) -> None:
     ctx.exit(0 if finished else 1)
 
 
-def _say_begin(slot: Slot, record: GameRecord) -> None:
+def _say_begin(slot: GameKey, record: GameRecord) -> None:
     name, title = (slot.label, slot.label) if slot.track.game == "hosted" else (slot.seed, f"Seed {slot.seed}")
     click.echo(f"Resuming {name} after {counted(len(record.moves), 'move')}" if record.moves else title)
 
 
-def _say_move(slot: Slot, record: GameRecord, move: Move) -> None:
+def _say_move(slot: GameKey, record: GameRecord, move: Move) -> None:
     state = record.state
     args = {name: value for name, value in move.args.items() if name != "notes"} if isinstance(move.args, dict) else {}
     request = f"{move.tool} {msgspec.json.encode(args).decode() if args else ''}"[:48]
@@ -82,7 +82,7 @@ def _say_move(slot: Slot, record: GameRecord, move: Move) -> None:
     click.echo(printable(f"{len(record.moves):>4}  ante {move.state.ante:<2} {request:<48} {result}"))
 
 
-def _say_warning(slot: Slot, warning: str) -> None:
+def _say_warning(slot: GameKey, warning: str) -> None:
     click.echo(f"Warning: {warning}", err=True)
 
 

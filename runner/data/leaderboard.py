@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from runner.session.transcript_files import UnreadableFile, read_fitted
-from shared_scoring.leaderboard.duplicates import OPENING_BYTES, Trail, repeat_flag, trail_of
+from shared_scoring.leaderboard.duplicates import OPENING_BYTES, MoveFingerprint, fingerprint_of, repeat_flag
 from shared_scoring.leaderboard.names import row_name
 from shared_scoring.leaderboard.ranking import Cell, EntryKey, Standing, Status, by_entry, counts, in_order
 from shared_scoring.system.code_hash import load_releases
@@ -48,7 +48,7 @@ def judge_with_names(paths: Iterable[Path]) -> JudgedFiles:
     releases = load_releases()
     verdicts: dict[Path, Accepted | str] = {}
     names: dict[str, str] = {}
-    long_games: list[tuple[float, Path, Trail, Accepted]] = []
+    long_games: list[tuple[float, Path, MoveFingerprint, Accepted]] = []
     for path in paths:
         try:
             transcript = read_fitted(path).transcript
@@ -59,10 +59,10 @@ def judge_with_names(paths: Iterable[Path]) -> JudgedFiles:
         verdicts[path] = f"refused: {verdict.message}" if isinstance(verdict, Refusal) else verdict
         if isinstance(verdict, Accepted):
             names.setdefault(verdict.run_hash, printable(transcript.model.name))
-        if isinstance(verdict, Accepted) and (trail := trail_of(transcript, verdict.outcome)):
+        if isinstance(verdict, Accepted) and (trail := fingerprint_of(transcript, verdict.outcome)):
             long_games.append((transcript.run_record.ts, path, trail, verdict))
 
-    originals: defaultdict[bytes, list[tuple[Path, Trail, Accepted]]] = defaultdict(list)
+    originals: defaultdict[bytes, list[tuple[Path, MoveFingerprint, Accepted]]] = defaultdict(list)
     for _, path, trail, run in sorted(long_games, key=lambda game: game[:2]):
         family = originals[trail.steps[:OPENING_BYTES]]
         earlier = (file for file, its, other in family if other.run_hash != run.run_hash and trail.repeats(its))

@@ -34,7 +34,7 @@ class LiveReplay:
         return self.search.follow(self._states) if self.moves else None
 
 
-class Lookout:
+class DivergenceMonitor:
     """Warns once, when a real game first differs from its replay."""
 
     def __init__(self, record: GameRecord, warn: Callable[[str], None]) -> None:

@@ -29,7 +29,7 @@ _JOURNAL, _TRANSCRIPT, _DEAL = ".journal.jsonl", ".json.gz", ".deal"
 
 
 @dataclass(frozen=True)
-class Slot:
+class GameKey:
     """One cell of the matrix. Its name is all that a later command needs to find its game again."""
 
     player: str  # whatever tells one player's games from another's
@@ -72,7 +72,7 @@ class RunsFolder:
     def is_used(self, name: str) -> bool:
         return self.journal(name).exists() or self.transcript(name).exists()
 
-    def unused_repeat(self, slot: Slot) -> Slot:
+    def unused_repeat(self, slot: GameKey) -> GameKey:
         """Found by halving, since an agent in training may play one seed thousands of times."""
 
         def is_free(repeat: int) -> bool:
@@ -83,7 +83,7 @@ class RunsFolder:
             free = 2 * free + 1
         return replace(slot, repeat=bisect_left(range(free), True, key=is_free))
 
-    def unfinished_repeats(self, slot: Slot) -> list[Slot]:
+    def unfinished_repeats(self, slot: GameKey) -> list[GameKey]:
         """Those of the slot's player, track and seed that were begun, the last first."""
         stem = slot.name.removesuffix(str(slot.repeat))
         ends = {
@@ -114,7 +114,7 @@ class RunsFolder:
             lock.release()
 
     @contextmanager
-    def claim_repeat(self, first: Slot, *, resume: bool) -> Iterator[Slot]:
+    def claim_repeat(self, first: GameKey, *, resume: bool) -> Iterator[GameKey]:
         """The latest unfinished game that nobody is playing, if one is wanted; or else a slot never used."""
         for slot in self.unfinished_repeats(first) if resume else ():
             with self.claim(slot.name) as claimed:

@@ -7,10 +7,10 @@ from contextlib import suppress
 from runner.faults import BoardFault, Fault, RunnerFault
 from runner.games.link import GameLink
 from runner.privacy import Scrubber
-from runner.session.folder import RunsFolder, Slot
+from runner.session.folder import GameKey, RunsFolder
 from runner.session.hosted_seat import DealerClient, HostedSeat, UnknownGame, VoidGame
 from runner.session.journal import read_journal
-from runner.session.recorded_game import Played, RecordedGame, failure
+from runner.session.recorded_game import GameResult, RecordedGame, failure
 from runner.session.session import now_ms
 from runner.settings import PlaySettings
 from shared_scoring.protocol.hosted import EXPIRY_DAYS, DealBody, DealConfig
@@ -29,7 +29,7 @@ _UNSEEN = Decision(tool="unseen")  # stands in the journal for a move that only 
 
 def open_recorded_game(
     link: GameLink | DealerClient,
-    slot: Slot,
+    slot: GameKey,
     folder: RunsFolder | None,
     settings: PlaySettings,
     *,
@@ -63,17 +63,19 @@ def open_recorded_game(
     )
 
 
-def open_slots(folder: RunsFolder, series: str) -> Iterator[tuple[Slot, GameRecord]]:
+def open_slots(folder: RunsFolder, series: str) -> Iterator[tuple[GameKey, GameRecord]]:
     """The games that one board has dealt to any player of this folder, and that are not known to have ended."""
     for name, repeat in folder.unfinished():
         with suppress(RunnerFault):  # a damaged journal is reported by its own bench
             record = read_journal(folder.journal(name))
             if record and (config := record.began.config).game == "hosted" and config.seed == series:
                 track = Track(config.game, config.deck, config.stake, record.target_ante)
-                yield Slot(record.model.model_id, track, series, repeat, kept_as=name), record
+                yield GameKey(record.model.model_id, track, series, repeat, kept_as=name), record
 
 
-def resign(dealer: DealerClient, slot: Slot, folder: RunsFolder, record: GameRecord, scrubber: Scrubber) -> Played:
+def resign(
+    dealer: DealerClient, slot: GameKey, folder: RunsFolder, record: GameRecord, scrubber: Scrubber
+) -> GameResult:
     """One of `open_slots`. A fault is returned, not raised."""
     began = record.began
     try:
@@ -92,12 +94,12 @@ def resign(dealer: DealerClient, slot: Slot, folder: RunsFolder, record: GameRec
                 warn=lambda warning: None,
             ).end(RESIGNED)
     except Fault as fault:
-        return Played(slot, failure(fault, scrubber.text))
+        return GameResult(slot, failure(fault, scrubber.text))
 
 
 def _take_seat(
     dealer: DealerClient,
-    slot: Slot,
+    slot: GameKey,
     folder: RunsFolder,
     model: Model,
     build: Build,
@@ -121,7 +123,7 @@ def _take_seat(
         raise type(fault)(_give_up(folder, slot, fault)) from None
 
 
-def _give_up(folder: RunsFolder, slot: Slot, fault: Fault) -> str:
+def _give_up(folder: RunsFolder, slot: GameKey, fault: Fault) -> str:
     """A game that is only unknown keeps its deal, which finds it again if the board does."""
     if isinstance(fault, VoidGame):
         folder.drop_deal(slot.name)
@@ -140,7 +142,7 @@ class HostedGame(RecordedGame):
         self._seat.send_again(self.record)
         position = self._seat.position
         while len(self.record.moves) < position.move:
-            if not self.record.undone:
+            if not self.record.pending_decision:
                 self.decide(_UNSEEN)
             illegal = position.illegal if len(self.record.moves) + 1 == position.move else None
             self._add(Moved(elapsed_ms=0, illegal=illegal, state=position.state))
@@ -162,7 +164,7 @@ class HostedGame(RecordedGame):
             raise RunnerFault("a hosted game has no transcript until it has ended")
         return self._transcript
 
-    def end(self, ending: Ending) -> Played:
+    def end(self, ending: Ending) -> GameResult:
         """A finished game is resigned if the board still has it open. Any other stays open, with its journal."""
         self.close()
         if ending.finished:
@@ -171,10 +173,10 @@ class HostedGame(RecordedGame):
             except Fault as fault:
                 ending = failure(fault, self._seat.scrubber.text)
         if isinstance(ending.fault, UnknownGame | VoidGame):
-            return Played(self._slot, ending._replace(reason=_give_up(self._folder, self._slot, ending.fault)))
-        return Played(self._slot, ending, url=self._seat.position.url)
+            return GameResult(self._slot, ending._replace(reason=_give_up(self._folder, self._slot, ending.fault)))
+        return GameResult(self._slot, ending, url=self._seat.position.url)
 
-    def _finish(self, ending: Ending) -> Played:
+    def _finish(self, ending: Ending) -> GameResult:
         body, name = self._seat.leave(), self._slot.name
         try:
             self._transcript = transcript = decode_transcript(body)
@@ -189,4 +191,4 @@ class HostedGame(RecordedGame):
         self._folder.drop_deal(name)
         self._tell_if_shortened(transcript)
         ending = Ending(position.outcome or ending.outcome, reason, abandoned=transcript.abandoned)
-        return Played(self._slot, ending, transcript, body, path, position.url)
+        return GameResult(self._slot, ending, transcript, body, path, position.url)

@@ -27,7 +27,7 @@ def play_out(
 ) -> Ending:
     """Faults other than the model's are raised, and leave the record fit to resume."""
     while not (ending := session.due_ending()):
-        if not session.record.undone:
+        if not session.record.pending_decision:
             if reason := reason_to_pause():
                 return Ending("cap", reason, finished=False)
             decision = tidy(_ask(player, session), scrubber)

@@ -13,8 +13,8 @@ from msgspec.structs import asdict
 from runner.faults import Fault
 from runner.games.link import GameLink
 from runner.privacy import Scrubber
-from runner.session.divergence import Lookout, variant_to_resume
-from runner.session.folder import RunsFolder, Slot
+from runner.session.divergence import DivergenceMonitor, variant_to_resume
+from runner.session.folder import GameKey, RunsFolder
 from runner.session.hosted_seat import HostedSeat
 from runner.session.journal import Journal, read_journal
 from runner.session.session import Diverged, Session, now_ms
@@ -29,8 +29,8 @@ from shared_scoring.version import ENGINE_VERSION
 
 
 @dataclass(frozen=True)
-class Played:
-    slot: Slot
+class GameResult:
+    slot: GameKey
     ending: Ending
     transcript: Transcript | None = None  # None if none was kept
     body: bytes = b""
@@ -44,7 +44,7 @@ def failure(error: BaseException, scrub: Callable[[str], str]) -> Ending:
     return Ending("error", scrub(str(error) or type(error).__name__), finished=False, fault=fault)
 
 
-def _start(link: GameLink, slot: Slot, record: GameRecord | None) -> Seat:
+def _start(link: GameLink, slot: GameKey, record: GameRecord | None) -> Seat:
     return link.seat(slot.seed, slot.track.deck, slot.track.stake, variant_to_resume(record))
 
 
@@ -54,7 +54,7 @@ class RecordedGame(Session):
     def __init__(
         self,
         link: GameLink | HostedSeat,
-        slot: Slot,
+        slot: GameKey,
         folder: RunsFolder | None,
         settings: PlaySettings,
         *,
@@ -86,17 +86,17 @@ class RecordedGame(Session):
             write(began)
             record = GameRecord(began)
         super().__init__(seat, record, write, GameLimits(settings.max_decisions, settings.max_consecutive_illegal))
-        self._lookout, self._warn = Lookout(record, warn), warn
+        self._monitor, self._warn = DivergenceMonitor(record, warn), warn
 
     def resume(self) -> None:
         """Bring the game to where its journal left off, if it had one."""
         if not self._is_new:
             self.catch_up(self._build)
-            self._lookout.look()
+            self._monitor.look()
 
     def move(self) -> Move:
         move = super().move()
-        self._lookout.look()
+        self._monitor.look()
         return move
 
     def copy(self) -> Self:
@@ -124,20 +124,20 @@ class RecordedGame(Session):
         if notice := shortening_notice(transcript):
             self._warn(notice)
 
-    def end(self, ending: Ending) -> Played:
+    def end(self, ending: Ending) -> GameResult:
         """Keep the transcript. An unfinished game keeps its journal too, unless nothing was ever decided in it."""
         self.close()
-        slot, folder, played = self._slot, self._folder, Played(self._slot, ending)
+        slot, folder, played = self._slot, self._folder, GameResult(self._slot, ending)
         if not folder:
             return played
         if self.record.moves:
             transcript, body = self._written(ending)
-            played = Played(slot, ending, transcript, body, folder.save(slot.name, body, finished=ending.finished))
+            played = GameResult(slot, ending, transcript, body, folder.save(slot.name, body, finished=ending.finished))
         if isinstance(ending.fault, Diverged):
             place = folder.set_aside(slot.name, now_ms())
             reason = f"it cannot be resumed: {ending.reason}. Its files are in {place}, and its slot is free again"
-            return Played(slot, ending._replace(reason=reason))
-        if not (self.record.moves or self.record.undone):
+            return GameResult(slot, ending._replace(reason=reason))
+        if not (self.record.moves or self.record.pending_decision):
             with suppress(OSError):
                 folder.journal(slot.name).unlink()
         return played

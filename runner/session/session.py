@@ -51,8 +51,8 @@ class Session:
 
     def move(self) -> Move:
         """Make the move that was last decided. A GameFault leaves it to be made when the game is resumed."""
-        assert self.record.undone
-        illegal = self._seat.attempt(self.record.undone.decision)
+        assert self.record.pending_decision
+        illegal = self._seat.attempt(self.record.pending_decision.decision)
         state = None if illegal else self._seat.state
         self._add(Moved(elapsed_ms=self._elapsed_ms(), illegal=illegal, state=state))
         return self.record.moves[-1]

@@ -5,10 +5,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from runner.bench.bench import Bench
-from runner.bench.player_config import find_entrant
+from runner.bench.player_config import find_player
 from runner.faults import GameFault
 from runner.games.opening import open_game
-from runner.session.folder import RunsFolder, Slot
+from runner.session.folder import GameKey, RunsFolder
 from runner.settings import parse_seeds, play_settings
 from runner.setup.parts import Request
 from runner.terminal.tables import track_title
@@ -40,11 +40,11 @@ def verify_setup(request: Request, seed: str | None, say: Callable[[str], None])
 
 def _play(request: Request, seed: str | None, say: Callable[[str], None]) -> Verdict:
     """It stops at the first difference, and keeps nothing."""
-    settings, entrant = play_settings(request.sources), find_entrant(request.sources, _BASELINE)
+    settings, entrant = play_settings(request.sources), find_player(request.sources, _BASELINE)
     seed = (settings.seeds if seed is None else parse_seeds(seed))[0]
     warnings: list[str] = []
 
-    def on_move(slot: Slot, record: GameRecord, move: Move) -> None:
+    def on_move(slot: GameKey, record: GameRecord, move: Move) -> None:
         if record.state.ante != move.state.ante:
             say(f"  ante {record.state.ante}, after {counted(len(record.moves), 'move')}")
 

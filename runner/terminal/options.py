@@ -59,7 +59,7 @@ def play_options(command: Command) -> Command:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Choices:
+class PlayOptions:
     """The command line's, each of which wins over the settings."""
 
     player: str | None = None

@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 from rich.table import Column
 
-from runner.session.folder import Slot
-from runner.session.recorded_game import Played
+from runner.session.folder import GameKey
+from runner.session.recorded_game import GameResult
 from shared_scoring.referee.record import GameRecord
 from shared_scoring.text.formatting import counted
 from shared_scoring.transcript.schema import Move
@@ -23,7 +23,7 @@ class BenchProgress:
         games: int,
         finished: int,
         spent: Callable[[], str],
-        label_of: Callable[[Slot], str] = lambda slot: slot.label,
+        label_of: Callable[[GameKey], str] = lambda slot: slot.label,
     ) -> None:
         label, detail = (
             TextColumn("{task.description}", markup=False),
@@ -41,7 +41,7 @@ class BenchProgress:
         self._games, self._finished, self._spent = games, finished, spent
         self._label_of = label_of
         self._matrix = self._bars.add_task("All games", total=games, detail="")
-        self._playing: dict[Slot, TaskID] = {}
+        self._playing: dict[GameKey, TaskID] = {}
         self._update_matrix()
 
     def __enter__(self) -> Self:
@@ -51,18 +51,18 @@ class BenchProgress:
     def __exit__(self, *_: object) -> None:
         self._bars.stop()
 
-    def begin(self, slot: Slot, record: GameRecord) -> None:
+    def begin(self, slot: GameKey, record: GameRecord) -> None:
         detail = f"resuming after {counted(len(record.moves), 'move')}" if record.moves else ""
         self._playing[slot] = self._bars.add_task(self._label_of(slot), total=record.target_ante, detail=detail)
 
-    def move(self, slot: Slot, record: GameRecord, move: Move) -> None:
+    def move(self, slot: GameKey, record: GameRecord, move: Move) -> None:
         ante = record.state.ante
         self._bars.update(
             self._playing[slot], completed=max(0, ante - 1), detail=f"ante {ante}, move {len(record.moves)}"
         )
         self._update_matrix()
 
-    def end(self, played: Played) -> None:
+    def end(self, played: GameResult) -> None:
         if played.slot in self._playing:
             self._bars.remove_task(self._playing.pop(played.slot))
         self._finished += played.ending.finished

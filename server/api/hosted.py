@@ -9,8 +9,8 @@ from litestar import Response, get, post
 from litestar.exceptions import ClientException, NotAuthorizedException
 
 from server import errors
-from server.hosted.dealer import Claim
-from server.hosted.errors import NotGranted
+from server.hosted.dealer import GameAuth
+from server.hosted.errors import HostedError
 from server.http.bodies import read_body
 from server.http.context import AnyRequest, board_of, site_url, submitter_of
 from shared_scoring.protocol.hosted import MAX_MOVE_BYTES, DealBody, HostedPosition, MoveBody
@@ -59,8 +59,8 @@ def _key_hash(request: AnyRequest) -> bytes:
     )
 
 
-async def _claim(request: AnyRequest) -> Claim:
-    claim = Claim(printable(request.path_params["gameId"][:200]), _key_hash(request))
+async def _claim(request: AnyRequest) -> GameAuth:
+    claim = GameAuth(printable(request.path_params["gameId"][:200]), _key_hash(request))
     await request.app.state.limiter.check(request, "moves")
     return claim
 
@@ -85,7 +85,7 @@ def _decoded(body: bytes, kind: type[T], name: str) -> T:
 async def _reply(request: AnyRequest, answer: Awaitable[HostedPosition]) -> Reply:
     try:
         position = await answer
-    except NotGranted as refusal:
+    except HostedError as refusal:
         wait = {"Retry-After": str(errors.AFTER_REFUSAL)} if refusal.status == 503 else {}
         return Response(refusal.reply, status_code=refusal.status, headers=_UNCACHED | wait)
     shown = msgspec.structs.replace(position, state=as_played(position.state), url=site_url(request, position.url))

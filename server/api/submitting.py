@@ -12,7 +12,7 @@ from server.http.context import AnyRequest, board_of, run_url, site_url, submitt
 from server.http.request_log import note_duplicate
 from server.runs import intake, log, quarantine, submitters
 from server.runs import store as runs
-from server.runs.store import Arrival
+from server.runs.store import InsertResult
 from server.runs.submitters import ANONYMOUS_ID, Submitter
 from shared_scoring.leaderboard.duplicates import repeat_flag
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS, counts
@@ -66,7 +66,7 @@ async def verify_run(request: AnyRequest) -> Response[Verified | Failure]:
     if isinstance(judged, Refusal):
         return Response(refusal_reply(judged), status_code=422)
     run = judged.verdict
-    stored, repeats = await runs.forerunners(board_of(request).database, judged)
+    stored, repeats = await runs.find_duplicates(board_of(request).database, judged)
     return Response(
         Verified(
             verdict=run,
@@ -92,7 +92,7 @@ async def _log_url(request: AnyRequest, run_id: str) -> str | None:
     return site_url(request, removal.path) if removal else None
 
 
-def _flags(arrival: Arrival) -> tuple[Flag, ...]:
+def _flags(arrival: InsertResult) -> tuple[Flag, ...]:
     repeated = (repeat_flag(arrival.repeats),) if arrival.repeats else ()
     return (*repeated, _HANDLE_TAKEN) if arrival.handle_taken else repeated
 

@@ -26,10 +26,10 @@ def reverify(dry_run: bool, everything: bool, jobs: int | None, reason: str, dat
 
     It takes the runs of an older verifier and those set aside. If it is interrupted, run it again to resume.
     """
-    from server.process_pool import default_judges
+    from server.process_pool import default_pool_size
     from server.runs.reverify import reverify
 
-    count = jobs or default_judges(1)
+    count = jobs or default_pool_size(1)
     failed = common.on_board(
         data_dir,
         lambda database: reverify(

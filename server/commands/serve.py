@@ -37,7 +37,7 @@ def serve(host: str, port: int, workers: int | None, data_dir: Path, max_streams
     from server.process.logs import start_logging
     from server.process.supervisor import supervise
     from server.process.worker import exit_on_signals, work
-    from server.process_pool import default_judges
+    from server.process_pool import default_pool_size
 
     settings = replace(read_settings(workers, max_streams), releases=load_releases())
     start_logging(settings.log_level)
@@ -49,7 +49,7 @@ def serve(host: str, port: int, workers: int | None, data_dir: Path, max_streams
         click.echo(f"The board is at http://{shown_host}:{listener.getsockname()[1]}")
         click.echo("Its database is at DATABASE_URL" if settings.database_url else f"Its data is in {data_dir}")
         run = work if settings.workers == 1 else supervise
-        run(replace(settings, database_url=url, judges=default_judges(settings.workers)), listener)
+        run(replace(settings, database_url=url, judges=default_pool_size(settings.workers)), listener)
 
 
 def _bind(host: str, port: int) -> socket.socket:

@@ -12,7 +12,7 @@ import asyncpg
 
 from server.db.connection_url import target_of
 from server.db.migrations import migrate
-from server.errors import DatabaseAway, StartupError
+from server.errors import DatabaseUnavailable, StartupError
 
 SLOW_SECONDS = 2.0  # After this long a query prompts a check that the database is alive,
 PROBE_SECONDS = 3.0  # which it has this long to pass.
@@ -166,7 +166,7 @@ class Database:
                     error.detail = None
                     raise
         except _AWAY as error:
-            raise DatabaseAway("the database is not available; try again shortly") from error
+            raise DatabaseUnavailable("the database is not available; try again shortly") from error
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator["Database"]:

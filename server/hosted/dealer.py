@@ -17,11 +17,11 @@ from server import metrics
 from server.db.pool import Database
 from server.hosted import errors, store
 from server.hosted import state as finishing
-from server.hosted.events import Announcer
-from server.hosted.state import Sitting, Unrebuildable, packed, unpacked
-from server.hosted.store import NewGame, Place, StoredGame
+from server.hosted.events import EventPublisher
+from server.hosted.state import HostedGameState, ReplayMismatch, packed, unpacked
+from server.hosted.store import GameVersion, NewGame, StoredGame
 from server.hosted.truncation import is_same_move
-from server.process_pool import Judges
+from server.process_pool import ProcessPool
 from server.runs import transcripts
 from server.runs.submitters import Submitter
 from shared_scoring.game import IllegalMove
@@ -45,7 +45,7 @@ _EXPIRED = Ending("stuck", f"no move was made for {EXPIRY_DAYS} days", abandoned
 logger = logging.getLogger(__name__)
 
 
-class Claim(NamedTuple):
+class GameAuth(NamedTuple):
     """A game's id, and the hash of the key that asks for it."""
 
     game_id: str
@@ -54,22 +54,22 @@ class Claim(NamedTuple):
 
 class _Open(NamedTuple):
     number: int
-    sitting: Sitting
+    sitting: HostedGameState
 
     @property
-    def place(self) -> Place:
-        return Place(self.number, self.sitting.moves, self.sitting.moved_at)
+    def place(self) -> GameVersion:
+        return GameVersion(self.number, self.sitting.moves, self.sitting.moved_at)
 
 
 class Dealer:
     """Its methods raise NotGranted, and give positions whose `url` is a path."""
 
-    def __init__(self, database: Database, judges: Judges, redactors: Judges) -> None:
-        self.announcer = Announcer(database, redactors)
+    def __init__(self, database: Database, judges: ProcessPool, redactors: ProcessPool) -> None:
+        self.announcer = EventPublisher(database, redactors)
         self._database, self._judges = database, judges
         # A game leaves the cache while it is changed, and returns only once the database agrees with it.
-        self._cache: OrderedDict[Claim, _Open] = OrderedDict()
-        self._turns: WeakValueDictionary[Claim, asyncio.Lock] = WeakValueDictionary()
+        self._cache: OrderedDict[GameAuth, _Open] = OrderedDict()
+        self._turns: WeakValueDictionary[GameAuth, asyncio.Lock] = WeakValueDictionary()
 
     async def deal(self, body: DealBody, key_hash: bytes) -> HostedPosition:
         submitter, (new, sitting) = Submitter(key_hash), _new_game(body)
@@ -77,21 +77,21 @@ class Dealer:
         if dealing.game_id is None:
             raise errors.blocked(submitter.pseudonym) if dealing.blocked else errors.too_many_open()
         if dealing.game_id != new.id:
-            return await self.position(Claim(dealing.game_id, key_hash))
+            return await self.position(GameAuth(dealing.game_id, key_hash))
         metrics.HOSTED_GAMES.labels("dealt").inc()
-        self._keep(Claim(new.id, key_hash), _Open(dealing.number, sitting))
+        self._keep(GameAuth(new.id, key_hash), _Open(dealing.number, sitting))
         self.announcer.tell(state_event(sitting.record, new.dealt_at))
         return _in_play(sitting)
 
-    async def position(self, claim: Claim) -> HostedPosition:
+    async def position(self, claim: GameAuth) -> HostedPosition:
         async with self._turn(claim):
             return _position(await self._current(claim))
 
-    async def resign(self, claim: Claim) -> HostedPosition:
+    async def resign(self, claim: GameAuth) -> HostedPosition:
         async with self._turn(claim):
             return _position(await self._current(claim, _RESIGNED))
 
-    async def move(self, claim: Claim, body: MoveBody) -> HostedPosition:
+    async def move(self, claim: GameAuth, body: MoveBody) -> HostedPosition:
         async with self._turn(claim):
             game: _Open | StoredGame | None = self._cache.get(claim)
             while True:
@@ -113,25 +113,25 @@ class Dealer:
         after = 0
         while games := await store.overdue(self._database, after):
             for after, game_id, key_hash in games:  # noqa: B007
-                claim = Claim(game_id, key_hash)
+                claim = GameAuth(game_id, key_hash)
                 try:
                     async with self._turn(claim):
                         await self._current(claim, by_board=True)
-                except errors.NotGranted:
+                except errors.HostedError:
                     continue  # void, purged, or left to a newer server
                 except Exception as error:
                     logger.error("hosted game %s could not be ended: %s", game_id, type(error).__name__)
         metrics.HOSTED_OPEN.set(await store.count_open(self._database))
 
-    def _turn(self, claim: Claim) -> asyncio.Lock:
+    def _turn(self, claim: GameAuth) -> asyncio.Lock:
         return self._turns.setdefault(claim, asyncio.Lock())
 
-    def _keep(self, claim: Claim, game: _Open) -> None:
+    def _keep(self, claim: GameAuth, game: _Open) -> None:
         self._cache[claim] = game
         if len(self._cache) > CACHED_GAMES:
             self._cache.popitem(last=False)
 
-    async def _make(self, claim: Claim, game: _Open, body: MoveBody) -> bool:
+    async def _make(self, claim: GameAuth, game: _Open, body: MoveBody) -> bool:
         """Whether it was the next move, and is committed.
 
         A move that ends the game is committed before the run is made, as quickly as any other: its slowness would
@@ -168,8 +168,10 @@ class Dealer:
         metrics.HOSTED_MOVES.labels("repeated").inc()
         return _position(game) if ended_it else _after(game_id, body.move + 1, past.state, past.illegal, past.ts)
 
-    async def _current(self, claim: Claim, wish: Ending | None = None, *, by_board: bool = False) -> _Open | StoredGame:
-        """The game as the database has it: in play, or else ended. An ending that is due outranks the `wish`."""
+    async def _current(
+        self, claim: GameAuth, requested_ending: Ending | None = None, *, by_board: bool = False
+    ) -> _Open | StoredGame:
+        """Return the game as the database has it. An ending that is due outranks the requested one."""
         while True:
             cached = self._cache.pop(claim, None)
             stored = await store.find(self._database, *claim, cached.sitting.moves if cached else 0)
@@ -178,16 +180,16 @@ class Dealer:
                 return stored
             try:
                 sitting = await _rebuilt(stored, cached and cached.sitting)
-            except Unrebuildable as cause:
+            except ReplayMismatch as cause:
                 if not cached and await store.void(self._database, stored.place, str(cause)):
                     metrics.HOSTED_GAMES.labels("void").inc()
                 continue  # A cache proves nothing, so with one the game is first made again from its start.
-            if not (ending := sitting.ending or (_EXPIRED if stored.overdue else wish)):
+            if not (ending := sitting.ending or (_EXPIRED if stored.overdue else requested_ending)):
                 self._keep(claim, game := _Open(stored.number, sitting))
                 return game
             await self._end(stored, sitting, ending)
 
-    async def _end(self, stored: StoredGame, sitting: Sitting, ending: Ending) -> None:
+    async def _end(self, stored: StoredGame, sitting: HostedGameState, ending: Ending) -> None:
         rows, record = await store.moves(self._database, stored.number, 0, stored.moves), sitting.record
         if len(rows) < stored.moves:
             return  # Another server has ended it.
@@ -200,7 +202,7 @@ class Dealer:
 
 
 @asynccontextmanager
-async def open_dealer(database: Database, judges: Judges, redactors: Judges) -> AsyncIterator[Dealer]:
+async def open_dealer(database: Database, judges: ProcessPool, redactors: ProcessPool) -> AsyncIterator[Dealer]:
     dealer = Dealer(database, judges, redactors)
 
     async def sweep() -> None:
@@ -226,7 +228,7 @@ def _now_ms() -> int:
     return time.time_ns() // 1_000_000
 
 
-def _new_game(body: DealBody) -> tuple[NewGame, Sitting]:
+def _new_game(body: DealBody) -> tuple[NewGame, HostedGameState]:
     seed, game_id, now, asked = secrets.token_hex(32), f"hosted-{secrets.token_hex(12)}", _now_ms(), body.config
     try:
         first = hosted_seat(seed, asked.deck, asked.stake).state
@@ -255,10 +257,10 @@ def _new_game(body: DealBody) -> tuple[NewGame, Sitting]:
     line = (asked, run.effort, run.setup)
     name, line_digest = (hashlib.sha256(msgspec.json.encode(part)).digest() for part in (body.client_game_id, line))
     new = NewGame(game_id, name, seed, ENGINE_VERSION, run.model_id, line_digest, packed(began), now, now + _LIFE_MS)
-    return new, Sitting(began, seed, ENGINE_VERSION)
+    return new, HostedGameState(began, seed, ENGINE_VERSION)
 
 
-def _granted(stored: StoredGame | None, claim: Claim, by_board: bool) -> StoredGame:
+def _granted(stored: StoredGame | None, claim: GameAuth, by_board: bool) -> StoredGame:
     if stored is None:
         raise errors.unknown(claim.game_id)
     if stored.key_hash != claim.key_hash:
@@ -272,16 +274,16 @@ def _granted(stored: StoredGame | None, claim: Claim, by_board: bool) -> StoredG
     return stored
 
 
-async def _rebuilt(stored: StoredGame, sitting: Sitting | None) -> Sitting:
+async def _rebuilt(stored: StoredGame, sitting: HostedGameState | None) -> HostedGameState:
     if sitting is None:
         metrics.HOSTED_REBUILDS.inc()
-        sitting = Sitting(unpacked(stored.began or b"", Began), stored.seed, stored.engine_version)
+        sitting = HostedGameState(unpacked(stored.began or b"", Began), stored.seed, stored.engine_version)
     if len(stored.later) > _FEW_MOVES:
         await asyncio.to_thread(sitting.catch_up, stored.later)
     else:
         sitting.catch_up(stored.later)
     if (sitting.moves, sitting.moved_at) != (stored.moves, stored.moved_at):
-        raise Unrebuildable("its stored moves are not whole")
+        raise ReplayMismatch("its stored moves are not whole")
     return sitting
 
 
@@ -304,7 +306,7 @@ def _position(game: _Open | StoredGame) -> HostedPosition:
     )
 
 
-def _in_play(sitting: Sitting) -> HostedPosition:
+def _in_play(sitting: HostedGameState) -> HostedPosition:
     record = sitting.record
     return _after(record.began.game_id, sitting.moves, record.state, record.last_error, sitting.moved_at)
 

@@ -9,12 +9,12 @@ import msgspec
 
 from server import errors
 from server.db.pool import Database
-from server.errors import DatabaseAway
+from server.errors import DatabaseUnavailable
 from server.live import store as events
-from server.live.feed import happens
+from server.live.feed import wait_for
 from server.live.ingest import for_viewers
 from server.live.store import NewEvent
-from server.process_pool import Judges
+from server.process_pool import ProcessPool
 from shared_scoring.protocol.live_events import LiveEvent, StateEvent
 
 PAUSE_SECONDS = 0.25
@@ -25,8 +25,8 @@ _MOST_OF_A_GAME = 8
 logger = logging.getLogger(__name__)
 
 
-class Announcer:
-    def __init__(self, database: Database, redactors: Judges) -> None:
+class EventPublisher:
+    def __init__(self, database: Database, redactors: ProcessPool) -> None:
         self._redactors = redactors
         self._database = database
         self._waiting: dict[str, deque[LiveEvent]] = {}
@@ -59,14 +59,14 @@ class Announcer:
                 await self._store(await asyncio.to_thread(list, map(_shown, told, words)))
             except Exception as error:
                 logger.warning("hosted games' live events were dropped: %s", type(error).__name__)
-            await happens(self._closing, within=PAUSE_SECONDS)
+            await wait_for(self._closing, within=PAUSE_SECONDS)
 
     async def _store(self, shown: list[NewEvent]) -> None:
         while True:
             try:
                 return await events.add(self._database, shown)
-            except DatabaseAway:
-                if await happens(self._closing, within=errors.AFTER_LOSS):
+            except DatabaseUnavailable:
+                if await wait_for(self._closing, within=errors.AFTER_LOSS):
                     raise
 
 

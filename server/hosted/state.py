@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from server.hosted.truncation import trimmed, weight
 from server.runs.intake import judge_dealt
-from server.runs.records import Admitted
+from server.runs.records import VerifiedRun
 from server.runs.transcripts import unpack
 from shared_scoring.game import IllegalMove
 from shared_scoring.protocol.hosted import MoveBody
@@ -34,7 +34,7 @@ class MoveRow(NamedTuple):
     moved: Moved  # with its state even after a refusal, so that one row gives a whole reply
 
 
-class Unrebuildable(Exception):
+class ReplayMismatch(Exception):
     """Today's engine does not give the game that was played. The message is public, and tells nothing of the game."""
 
 
@@ -46,7 +46,7 @@ def unpacked(data: bytes, kind: type[T]) -> T:
     return msgspec.json.decode(unpack(data), type=kind)
 
 
-class Sitting:
+class HostedGameState:
     """Only its seat knows the seed: `record`, from which replies and events are made, has an empty one."""
 
     def __init__(self, began: Began, seed: str, engine_version: int) -> None:
@@ -55,7 +55,7 @@ class Sitting:
         try:
             self._seat = hosted_seat(seed, began.config.deck, began.config.stake, engine_version)
         except IllegalMove:
-            raise Unrebuildable(f"the engine no longer deals its game as version {engine_version} did") from None
+            raise ReplayMismatch(f"the engine no longer deals its game as version {engine_version} did") from None
         self._expect_state()
 
     @property
@@ -85,7 +85,7 @@ class Sitting:
                 try:
                     self._seat.move(decided.decision.tool, decided.decision.args)
                 except (Fault, ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError):
-                    raise Unrebuildable(f"the engine can no longer make its {move_name(self.moves)}") from None
+                    raise ReplayMismatch(f"the engine can no longer make its {move_name(self.moves)}") from None
             self._add(row)
             self._expect_state()
 
@@ -101,7 +101,7 @@ class Sitting:
         """New wording makes no other game."""
         seen, now = self.record.state, self._seat.state
         if seen != now and differing_fields(*facts_of([seen, now])):
-            raise Unrebuildable(f"the engine now gives another state before its {move_name(self.moves)}")
+            raise ReplayMismatch(f"the engine now gives another state before its {move_name(self.moves)}")
 
 
 # MERGED
@@ -118,7 +118,7 @@ class PastMove(NamedTuple):
     state: State
 
 
-def run_of(began: Began, rows: Sequence[bytes], seed: str, ending: Ending, now_ms: int) -> Admitted:
+def run_of(began: Began, rows: Sequence[bytes], seed: str, ending: Ending, now_ms: int) -> VerifiedRun:
     """Its transcript holds the states that the player was really given."""
     revealed = replace(began, config=replace(began.config, seed=seed))
     record = GameRecord(revealed, (entry for row in rows for entry in unpacked(row, MoveRow)))

@@ -10,7 +10,7 @@ from server.db.pool import Database
 from server.live import store as events
 from server.runs import log
 from server.runs import store as runs
-from server.runs.records import Admitted
+from server.runs.records import VerifiedRun
 from server.runs.submitters import Submitter
 
 # The moves come from the same snapshot as their game, and only for its own key.
@@ -60,7 +60,7 @@ _OVERDUE = """
 """
 
 
-class Place(NamedTuple):
+class GameVersion(NamedTuple):
     """A game, and how far it has come."""
 
     number: int
@@ -110,8 +110,8 @@ class StoredGame(Struct, frozen=True, kw_only=True):
         return f"StoredGame({self.id})"  # without its seed
 
     @property
-    def place(self) -> Place:
-        return Place(self.number, self.moves, self.moved_at)
+    def place(self) -> GameVersion:
+        return GameVersion(self.number, self.moves, self.moved_at)
 
 
 async def deal(database: Database, submitter: Submitter, game: NewGame, most_open: int) -> Dealing:
@@ -137,11 +137,11 @@ async def moves(database: Database, number: int, first: int, count: int) -> list
     return [row[0] for row in await database.fetch(query, number, first, count)]
 
 
-async def add_move(database: Database, place: Place, moved_at: int, expires_at: int, entries: bytes) -> bool:
+async def add_move(database: Database, place: GameVersion, moved_at: int, expires_at: int, entries: bytes) -> bool:
     return bool(await database.fetch(_MOVE, *place, moved_at, expires_at, entries))
 
 
-async def end(database: Database, place: Place, admitted: Admitted, final: bytes) -> bool:
+async def end(database: Database, place: GameVersion, admitted: VerifiedRun, final: bytes) -> bool:
     """Store its run and close the game, or do neither."""
     async with _closing(database, place) as (transaction, submitter_id):
         if submitter_id is not None:
@@ -150,7 +150,7 @@ async def end(database: Database, place: Place, admitted: Admitted, final: bytes
         return submitter_id is not None
 
 
-async def void(database: Database, place: Place, reason: str) -> bool:
+async def void(database: Database, place: GameVersion, reason: str) -> bool:
     async with _closing(database, place) as (transaction, submitter_id):
         if submitter_id is not None:
             query = "UPDATE hosted_games SET status = 'void' WHERE number = $1 RETURNING id"
@@ -161,7 +161,7 @@ async def void(database: Database, place: Place, reason: str) -> bool:
 
 
 @asynccontextmanager
-async def _closing(database: Database, place: Place) -> AsyncIterator[tuple[Database, int | None]]:
+async def _closing(database: Database, place: GameVersion) -> AsyncIterator[tuple[Database, int | None]]:
     """A transaction, and the game's submitter if it is still at this place. What waited for the game is then freed."""
     async with database.transaction() as transaction:
         await transaction.fetch("LOCK runs IN ROW EXCLUSIVE MODE")  # first, as a maintainer's act takes it

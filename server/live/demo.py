@@ -11,7 +11,7 @@ import msgspec
 from msgspec.structs import replace
 
 from server.live.demo_player import choices
-from server.live.feed import OPENING, happens
+from server.live.feed import OPENING, wait_for
 from shared_scoring.game import Game
 from shared_scoring.protocol import live_events
 from shared_scoring.protocol.live_events import DecisionEvent, LiveEvent, ResultEvent, StateEvent
@@ -34,7 +34,7 @@ async def demo_stream(closed: asyncio.Event) -> AsyncIterator[bytes]:
         game_id = f"demo-{token_hex(4)}"
         for event in await asyncio.to_thread(demo_game, seed):
             yield b"data: %b\n\n" % msgspec.json.encode(replace(event, game_id=game_id, ts=int(time.time() * 1000)))
-            if await happens(closed, within=_PAUSE_SECONDS[type(event)]):
+            if await wait_for(closed, within=_PAUSE_SECONDS[type(event)]):
                 return
 
 

@@ -10,13 +10,13 @@ from shared_scoring.phases import HAND, PACK, ROUND_EVAL, SHOP
 from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript.schema import State
 
-Choices = Iterator[Decision]
+PlayOptions = Iterator[Decision]
 
 _GOOD_HAND = 200
 _HAND_SIZE = 5
 
 
-def choices(run: Position, state: State) -> Choices:
+def choices(run: Position, state: State) -> PlayOptions:
     """Moves and their reasons, in order of preference. The referee refuses those that cannot be made."""
     for index, card in enumerate(state.consumables):
         yield _move("use_consumable", f"{card.label} does nothing while I hold it.", consumable=index)
@@ -34,7 +34,7 @@ def choices(run: Position, state: State) -> Choices:
         yield _move("select_blind", "Skipping would cost me a payout and a shop, so I play it.")
 
 
-def _in_round(run: Position, state: State) -> Choices:
+def _in_round(run: Position, state: State) -> PlayOptions:
     def worth(indices: tuple[int, ...]) -> tuple[float, str]:
         hand = identify([run.hand[index] for index in indices], run.working)
         chips, mult = HANDS[hand.name].at_level(run.levels[hand.name])
@@ -52,7 +52,7 @@ def _in_round(run: Position, state: State) -> Choices:
     yield _move("play_hand", found, cards=best)
 
 
-def _in_shop(state: State) -> Choices:
+def _in_shop(state: State) -> PlayOptions:
     if state.shop:
         for index, card in enumerate(state.shop.cards):
             if card.key.startswith("j_"):

@@ -78,7 +78,7 @@ class Feed:
                 if place not in passed_over:
                     yield message.wire
                     await asyncio.sleep(0)  # A quick reader's backlog would otherwise keep the loop to itself.
-            elif not await happens(self._news, within=HEARTBEAT_SECONDS):
+            elif not await wait_for(self._news, within=HEARTBEAT_SECONDS):
                 yield HEARTBEAT
 
     def _stale(self) -> set[int]:
@@ -112,7 +112,7 @@ class Feed:
             self._bytes -= len(kept.popleft().wire)
 
 
-async def happens(event: asyncio.Event, *, within: float) -> bool:
+async def wait_for(event: asyncio.Event, *, within: float) -> bool:
     with suppress(TimeoutError):
         async with asyncio.timeout(within):
             await event.wait()
@@ -143,7 +143,7 @@ async def _follow(feed: Feed, database: Database, url: str) -> None:
                     async with asyncio.timeout(_CHECK_SECONDS):
                         await feed.catch_up()
                     failing = False
-                    if not await happens(woken, within=_CHECK_SECONDS):
+                    if not await wait_for(woken, within=_CHECK_SECONDS):
                         await store.prune(database)
         except Exception as error:
             if not failing:

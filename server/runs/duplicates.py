@@ -7,14 +7,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from server.db.pool import Database
-from shared_scoring.leaderboard.duplicates import Trail
+from shared_scoring.leaderboard.duplicates import MoveFingerprint
 
 TRAIL_COLUMNS = ("trail", "stem", "cut_short")
 
 _FAMILIES = "SELECT DISTINCT family_of(trail, run_hash) FROM runs"
 
 
-def trail_columns(trail: Trail | None) -> dict[str, Any]:
+def trail_columns(trail: MoveFingerprint | None) -> dict[str, Any]:
     return dict(zip(TRAIL_COLUMNS, trail or (None, None, None), strict=True))
 
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from server.db.pool import Database
 from server.hosted import store as hosted
-from server.runs.records import Admitted, StoredRun
+from server.runs.records import StoredRun, VerifiedRun
 from server.runs.redaction import redact
 from server.runs.transcripts import pack
-from shared_scoring.leaderboard.duplicates import trail_of
+from shared_scoring.leaderboard.duplicates import fingerprint_of
 from shared_scoring.leaderboard.names import model_key, row_name
 from shared_scoring.system.releases import Release
 from shared_scoring.transcript.codec import decode_transcript, parse_transcript, printable
-from shared_scoring.transcript.limits import believable
+from shared_scoring.transcript.limits import plausible_usage
 from shared_scoring.transcript.provider_info import distinct_names
 from shared_scoring.transcript.run_hash import ID_DIGITS, model_label
 from shared_scoring.transcript.schema import Transcript
@@ -19,20 +19,20 @@ from shared_scoring.verdict import Accepted, Difference, Flag, Refusal
 from shared_scoring.verify import dealers_verdict, verify
 
 
-def judge(body: bytes, releases: Sequence[Release]) -> Admitted | Refusal:
+def judge(body: bytes, releases: Sequence[Release]) -> VerifiedRun | Refusal:
     """Decode, verify and compress a submission, or raise MalformedTranscript."""
     transcript = decode_transcript(body)
     verdict = verify(transcript, releases)
     if isinstance(verdict, Refusal):
         return verdict
-    return Admitted(verdict, _run(transcript, verdict), pack(body), trail_of(transcript, verdict.outcome))
+    return VerifiedRun(verdict, _run(transcript, verdict), pack(body), fingerprint_of(transcript, verdict.outcome))
 
 
-def judge_dealt(body: bytes) -> Admitted:
+def judge_dealt(body: bytes) -> VerifiedRun:
     """A transcript that this board wrote of a game that it dealt. It is never refused, and repeats no other."""
     transcript = parse_transcript(body)
     verdict = dealers_verdict(transcript)
-    return Admitted(verdict, _run(transcript, verdict), pack(body))
+    return VerifiedRun(verdict, _run(transcript, verdict), pack(body))
 
 
 def _run(transcript: Transcript, verdict: Accepted) -> StoredRun:
@@ -79,10 +79,10 @@ def _run(transcript: Transcript, verdict: Accepted) -> StoredRun:
         illegal_actions=tally.illegal_actions,
         move_count=len(transcript.moves),
         ts=transcript.run_record.ts,
-        duration_ms=believable(tally.duration_ms),
-        tokens_in=believable(tally.tokens_in),
-        tokens_out=believable(tally.tokens_out),
-        cost_usd=believable(tally.cost_usd),
+        duration_ms=plausible_usage(tally.duration_ms),
+        tokens_in=plausible_usage(tally.tokens_in),
+        tokens_out=plausible_usage(tally.tokens_out),
+        cost_usd=plausible_usage(tally.cost_usd),
         tokens_cached=tally.tokens_cached,
         tokens_reasoning=tally.tokens_reasoning,
         served_models=distinct_names(map(redact, tally.served_models)),

@@ -8,7 +8,7 @@ from contextlib import asynccontextmanager
 import msgspec
 
 from server.db.pool import Database
-from server.process_pool import Judges
+from server.process_pool import ProcessPool
 from server.runs import quarantine_store
 from server.runs.redaction import redact
 from server.runs.submitters import ANONYMOUS_ID, Submitter
@@ -42,7 +42,7 @@ async def keep(
     code: str,
     move: int | None,
     message: str,
-    processes: Judges | None = None,
+    processes: ProcessPool | None = None,
 ) -> None:
     """Never raises: the client is owed its refusal. `submitter` is a submitter's id, if the key has one yet."""
     try:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
-from shared_scoring.leaderboard.duplicates import Trail
+from shared_scoring.leaderboard.duplicates import MoveFingerprint
 from shared_scoring.leaderboard.ranking import Cell
 from shared_scoring.transcript.schema import GameKind
 from shared_scoring.verdict import Accepted, Difference, Evidence, Flag, Outcome, RulesMet, Track
@@ -68,11 +68,11 @@ class StoredRun(Struct, frozen=True, kw_only=True, rename="camel"):
     waiting: bool = False  # a hosted game that does not count until an earlier one of its entry ends
 
 
-class Admitted(NamedTuple):
+class VerifiedRun(NamedTuple):
     verdict: Accepted
     run: StoredRun
     packed: bytes
-    trail: Trail | None = None
+    trail: MoveFingerprint | None = None
 
 
 class View(Struct, frozen=True):

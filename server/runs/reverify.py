@@ -10,7 +10,7 @@ import msgspec
 
 from server.db.pool import Database
 from server.hosted import store as hosted
-from server.process_pool import Judges
+from server.process_pool import ProcessPool
 from server.runs import duplicates, intake, log, transcripts
 from server.runs import reverify_store as store
 from server.runs.quarantine import why_of
@@ -67,7 +67,7 @@ async def reverify(database: Database, say: Say, *, everything: bool, dry_run: b
             hint = "" if everything else " Give --all to judge every run again."
             say(f"Nothing to do: no run is {'here to judge' if everything else 'from an older verifier'}.{hint}")
             return 0
-        judges = stack.enter_context(closing(Judges(jobs if jobs > 1 else 0)))
+        judges = stack.enter_context(closing(ProcessPool(jobs if jobs > 1 else 0)))
         sweep = _Sweep(database, say, judges, jobs, dry_run, reason)
         await sweep.run(place, total)
     tally = ", ".join(f"{sweep.tally[kind]:,} {kind}" for kind in _KINDS)
@@ -86,7 +86,9 @@ async def _starting_place(database: Database, say: Say, everything: bool, dry_ru
 
 
 class _Sweep:
-    def __init__(self, database: Database, say: Say, judges: Judges, jobs: int, dry_run: bool, reason: str) -> None:
+    def __init__(
+        self, database: Database, say: Say, judges: ProcessPool, jobs: int, dry_run: bool, reason: str
+    ) -> None:
         self.done = 0
         self.tally = Counter[str]()
         self._database = database

@@ -9,7 +9,7 @@ from server.errors import BadRequest
 from server.runs.duplicates import TRAIL_COLUMNS, trail_columns
 from server.runs.records import StoredRun
 from server.runs.store import columns_of
-from shared_scoring.leaderboard.duplicates import Trail
+from shared_scoring.leaderboard.duplicates import MoveFingerprint
 
 _LOCK = int.from_bytes(b"reverify")
 
@@ -35,7 +35,7 @@ class Holder(NamedTuple):
     set_aside: str | None
 
 
-def values_of(run: StoredRun, trail: Trail | None) -> Values:
+def values_of(run: StoredRun, trail: MoveFingerprint | None) -> Values:
     values = {_DERIVED[name]: value for name, value in columns_of(run).items() if name in _DERIVED}
     return values | {"set_aside": None, "same_game_as": None} | trail_columns(trail)
 

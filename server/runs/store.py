@@ -9,7 +9,7 @@ import msgspec
 
 from server.db.pool import Database
 from server.runs.duplicates import trail_columns
-from server.runs.records import Admitted, StoredRun
+from server.runs.records import StoredRun, VerifiedRun
 from server.runs.submitters import Submitter, folded_handle
 from shared_scoring.leaderboard.duplicates import repeat_flag
 from shared_scoring.leaderboard.names import row_name
@@ -59,7 +59,7 @@ _MODEL = """
 """
 
 
-class Arrival(NamedTuple):
+class InsertResult(NamedTuple):
     """What became of a run. It was stored unless its submitter is `blocked` or it has an `earlier` id."""
 
     submitter_id: int | None  # None for a new key that sent nothing new
@@ -72,7 +72,7 @@ class Arrival(NamedTuple):
     official: bool | None  # None unless it was stored
 
 
-async def add(database: Database, admitted: Admitted, submitter: Submitter | int) -> Arrival:
+async def add(database: Database, admitted: VerifiedRun, submitter: Submitter | int) -> InsertResult:
     """Store a run with its bytes, its submitter and its handle, or nothing. One given by id may even be blocked."""
     _, run, packed, trail = admitted
     handle = folded_handle(run.handle)
@@ -80,10 +80,10 @@ async def add(database: Database, admitted: Admitted, submitter: Submitter | int
     who = (submitter, None, None) if isinstance(submitter, int) else (None, submitter.key_hash, submitter.pseudonym)
     moves = trail_columns(trail).values()
     arguments = (run.id, run.run_hash, *who, handle, *moves, packed, *(values[name] for name in _FIELDS))
-    return Arrival(*(await database.fetch(_ADD, *arguments))[0])
+    return InsertResult(*(await database.fetch(_ADD, *arguments))[0])
 
 
-async def forerunners(database: Database, admitted: Admitted) -> tuple[str | None, str | None]:
+async def find_duplicates(database: Database, admitted: VerifiedRun) -> tuple[str | None, str | None]:
     """The id under which a run is stored already, or else that of the run which it would repeat. Nothing is written."""
     run, trail = admitted.run, trail_columns(admitted.trail)
     stored, repeats = (await database.fetch(_FORERUNNERS, run.id, run.run_hash, trail["trail"], trail["stem"]))[0]

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from server.db.pool import Database
 from server.errors import BadRequest
-from server.process_pool import Judges, default_judges
+from server.process_pool import ProcessPool, default_pool_size
 from server.runs import log, releases, transcripts
 from server.runs.redaction import redact, redact_json, shown_reason
 from server.snapshots import files, writing
@@ -58,7 +58,7 @@ async def freeze(
         number, at, total = await writing.begin(board, name)
         builds = await releases.current(board)
         listed, outdated, altered = writing.RunList(), 0, []
-        async for batch in _published(board, builds, 0 if total < _FEW_RUNS else default_judges(1)):
+        async for batch in _published(board, builds, 0 if total < _FEW_RUNS else default_pool_size(1)):
             members = []
             for run, file, is_altered in batch:
                 members.append((listed.runs, transcript_path(run.id), file))
@@ -86,7 +86,7 @@ async def freeze(
 async def _published(board: Database, builds: Sequence[Release], processes: int) -> AsyncIterator[list[_PublishedRun]]:
     """In order, with one batch under way for each process."""
     under_way: list[asyncio.Task[list[_PublishedRun]]] = []
-    with closing(Judges(processes)) as pool:
+    with closing(ProcessPool(processes)) as pool:
         async for batch in _batches(board):
             packed = await writing.packed_transcripts(board, [shown.number for shown in batch])
             under_way.append(asyncio.create_task(pool.run(_publish, [shown.run for shown in batch], packed, builds)))

@@ -33,20 +33,20 @@ _EFFECTIVE = ACTIONS.keys() - _REARRANGEMENTS
 _figures = attrgetter("money", "hands_left", "discards_left")
 
 
-class Trail(NamedTuple):
+class MoveFingerprint(NamedTuple):
     """A long game's effective moves. Two trails begin alike for as long as their games do. Boards store them."""
 
     steps: bytes  # a hash of the track, the seed and the opening, then a short hash of the game at each later move
     stem: int  # how many of those bytes come before the game's ending
     cut_short: bool  # it claims to be stuck, although its last move worked
 
-    def repeats(self, earlier: "Trail") -> bool:
+    def repeats(self, earlier: "MoveFingerprint") -> bool:
         """A game that goes on from where another was cut short is no copy of it. A board says the same in SQL."""
         goes_on = earlier.cut_short and self.steps != earlier.steps and self.steps.startswith(earlier.steps)
         return earlier.steps.startswith(self.steps[: self.stem]) and not goes_on
 
 
-def trail_of(transcript: Transcript, outcome: Outcome) -> Trail | None:
+def fingerprint_of(transcript: Transcript, outcome: Outcome) -> MoveFingerprint | None:
     """A short game has none, and nor has a hosted one, whose seed is dealt only once."""
     if transcript.config.game == "hosted":
         return None
@@ -61,7 +61,9 @@ def trail_of(transcript: Transcript, outcome: Outcome) -> Trail | None:
         steps += (int.from_bytes(so_far.digest()[:_STEP_BYTES]) >> 1).to_bytes(_STEP_BYTES)
     ending = max(ENDING_MOVES, len(moves) // ENDING_PART)
     stem = max(OPENING_BYTES, len(steps) - ending * _STEP_BYTES)
-    return Trail(bytes(steps), stem, outcome == "stuck" and _took_effect(transcript.moves[-1], transcript.last_state))
+    return MoveFingerprint(
+        bytes(steps), stem, outcome == "stuck" and _took_effect(transcript.moves[-1], transcript.last_state)
+    )
 
 
 def repeat_flag(earlier: str) -> Flag:

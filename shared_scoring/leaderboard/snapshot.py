@@ -28,7 +28,7 @@ from shared_scoring.leaderboard.ranking import (
     in_order,
 )
 from shared_scoring.system.releases import Release
-from shared_scoring.transcript.limits import believable
+from shared_scoring.transcript.limits import plausible_usage
 from shared_scoring.verdict import Accepted, Evidence, Outcome, Track
 
 FORMAT = "anteproof-snapshot"
@@ -106,7 +106,7 @@ class SnapshotVerdict(_Archived, frozen=True, kw_only=True):
             held_back=verdict.held_back,
             official=verdict.official,
             flags=tuple(sorted(flag.code for flag in verdict.flags)),
-            cost_usd=believable(verdict.tally.cost_usd),
+            cost_usd=plausible_usage(verdict.tally.cost_usd),
         )
 
 

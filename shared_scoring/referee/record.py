@@ -51,7 +51,7 @@ class GameRecord:
         self.began, self.state, self.model = began, began.state, began.model
         self.target_ante = began.config.target_ante or DEFAULT_TARGET_ANTE
         self.moves: list[Move] = []
-        self.undone: Decided | None = None  # paid for, and not yet made
+        self.pending_decision: Decided | None = None  # paid for, and not yet made
         self.notes = ""
         self.refused_parameters: list[str] = []
         self._builds, self._mixed = [began.build], False
@@ -71,10 +71,10 @@ class GameRecord:
 
     def add(self, entry: JournalEntry) -> None:
         if isinstance(entry, Decided):
-            self.undone, self.model = entry, replace(self.model, settings=entry.settings)
+            self.pending_decision, self.model = entry, replace(self.model, settings=entry.settings)
             self._note_setup(entry)
-        elif isinstance(entry, Moved) and self.undone:
-            self._add_move(self.undone, entry)
+        elif isinstance(entry, Moved) and self.pending_decision:
+            self._add_move(self.pending_decision, entry)
         elif isinstance(entry, Resumed):
             self._builds.append(entry.build)
             self._hand_order = entry.hand_order
@@ -116,7 +116,7 @@ class GameRecord:
             served=decision.served,
         )
         self.moves.append(move)
-        self.undone, self.state = None, moved.state or self.state
+        self.pending_decision, self.state = None, moved.state or self.state
         self._elapsed_ms += decided.elapsed_ms + moved.elapsed_ms
         self._illegal_streak = self._illegal_streak + 1 if move.refused else 0
         # Rearranging changes the state, but a model could do it for ever at its owner's cost.
@@ -159,7 +159,7 @@ class GameRecord:
             return Ending("stuck", f"{self._idle_streak} moves in a row did not advance the game")
         if len(self.moves) >= MAX_MOVES:
             return Ending("cap", f"a transcript holds at most {MAX_MOVES} moves")
-        if 0 < limits.moves <= len(self.moves) and not self.undone:
+        if 0 < limits.moves <= len(self.moves) and not self.pending_decision:
             return Ending("cap", f"it reached maxDecisionsPerGame, {limits.moves}")
         return None
 

@@ -10,45 +10,45 @@ from shared_scoring.checks.contents import shows_a_mod
 from shared_scoring.phases import BLIND_SELECT, PACK
 from shared_scoring.replay.compare import differing_fields
 from shared_scoring.replay.projection import run_facts
-from shared_scoring.replay.replayer import Follower
+from shared_scoring.replay.replayer import Replayer
 from shared_scoring.text.differences import OPENING, Cause
 from shared_scoring.transcript.facts import BlindFacts, Facts, names_in
 from shared_scoring.verdict import Difference
 
 
-def with_cause(follower: Follower, states: Sequence[Facts], difference: Difference) -> Difference:
-    """`follower` is the one that stopped at the difference. The states may be those of a game still in play."""
-    return replace(difference, cause=_cause(follower, states, difference))
+def with_cause(replayer: Replayer, states: Sequence[Facts], difference: Difference) -> Difference:
+    """`replayer` is the one that stopped at the difference. The states may be those of a game still in play."""
+    return replace(difference, cause=_cause(replayer, states, difference))
 
 
-def _cause(follower: Follower, states: Sequence[Facts], difference: Difference) -> Cause | None:
+def _cause(replayer: Replayer, states: Sequence[Facts], difference: Difference) -> Cause | None:
     if any(map(shows_a_mod, states)):
         return "other_mod"
     if difference.field == "engine":
         return None
-    if _left_a_pack_unopened(follower, states, difference):
+    if _left_a_pack_unopened(replayer, states, difference):
         return "tag_pack_unopened"
-    if _only_the_boss_differs(follower, states, difference):
+    if _only_the_boss_differs(replayer, states, difference):
         return "steamodded_bosses"
-    return "locked_profile" if _locks_account_for(follower, states, difference) else None
+    return "locked_profile" if _locks_account_for(replayer, states, difference) else None
 
 
-def _left_a_pack_unopened(follower: Follower, states: Sequence[Facts], difference: Difference) -> bool:
+def _left_a_pack_unopened(replayer: Replayer, states: Sequence[Facts], difference: Difference) -> bool:
     """The game was still at the blind choice, and went on from there, while the engine had a tag's pack open."""
     return (
         difference.field == "move"
-        and follower.transcript.moves[difference.move].tool in ("select_blind", "skip_blind")
+        and replayer.transcript.moves[difference.move].tool in ("select_blind", "skip_blind")
         and states[difference.move].phase == BLIND_SELECT
-        and follower.game is not None
-        and follower.game.run.phase == PACK
+        and replayer.game is not None
+        and replayer.game.run.phase == PACK
     )
 
 
-def _only_the_boss_differs(follower: Follower, states: Sequence[Facts], difference: Difference) -> bool:
+def _only_the_boss_differs(replayer: Replayer, states: Sequence[Facts], difference: Difference) -> bool:
     """Another seed would change the tags or the cards as well."""
-    if not follower.game or difference.field in ("move", "engine"):
+    if not replayer.game or difference.field in ("move", "engine"):
         return False
-    recorded, ours = states[_states_agreed(difference)], run_facts(follower.game.run)
+    recorded, ours = states[_states_agreed(difference)], run_facts(replayer.game.run)
     boss, own = _boss(recorded), _boss(ours)
     if not boss or not own or boss.name == own.name:
         return False
@@ -60,20 +60,20 @@ def _boss(state: Facts) -> BlindFacts | None:
     return next((blind for blind in (state.blind, *state.blinds) if blind and blind.type == STAGES[BOSS_STAGE]), None)
 
 
-def _locks_account_for(follower: Follower, states: Sequence[Facts], difference: Difference) -> bool:
+def _locks_account_for(replayer: Replayer, states: Sequence[Facts], difference: Difference) -> bool:
     """Whether the engine gets past the difference on a profile that has unlocked only what the game has shown.
 
     Whatever else the real profile has unlocked, the game has not drawn it yet, so this one draws just the same.
     """
     agreed = _states_agreed(difference)
     locked = LOCKABLE.difference(*map(names_in, states[: agreed + 1]))
-    if not follower.game or locked.isdisjoint(follower.game.run.drawn):
+    if not replayer.game or locked.isdisjoint(replayer.game.run.drawn):
         return False
     profiles = [locked]
     if not (states[0].blind and states[0].blind.tag):  # this client leaves tags out, so any may have been drawn unseen
         profiles += [locked - LOCKABLE_TAGS, locked - (LOCKABLE_TAGS - {"Rare Tag"})]
     for profile in profiles:
-        other = Follower(follower.transcript, follower.changed, variant=follower.variant, locked=profile)
+        other = Replayer(replayer.transcript, replayer.changed, variant=replayer.variant, locked=profile)
         found = other.follow(states, until=agreed)
         if not found or (_states_agreed(found) == agreed and _only_the_boss_differs(other, states, found)):
             return True

@@ -28,7 +28,7 @@ from shared_scoring.game import Game, IllegalMove
 from shared_scoring.phases import TRANSIENT
 from shared_scoring.replay.compare import Mismatch, agree, differing_fields
 from shared_scoring.replay.projection import run_facts
-from shared_scoring.replay.strict import StrictFollower
+from shared_scoring.replay.strict import StrictReplayer
 from shared_scoring.transcript.facts import AREAS, FACE_DOWN, Facts, show
 from shared_scoring.transcript.schema import Move
 from shared_scoring.verdict import Flag
@@ -48,7 +48,7 @@ class _Payout(NamedTuple):
 
 
 @dataclass(eq=False)
-class Follower(StrictFollower):
+class Replayer(StrictReplayer):
     changed: frozenset[int] = frozenset()  # the guesses at which the unusual thing is taken to have happened
 
     def __post_init__(self) -> None:
@@ -81,7 +81,7 @@ class Follower(StrictFollower):
 
     def _step(self, game: Game, index: int, move: Move, after: Facts | None) -> Mismatch | None:
         if not move.illegal or not after:
-            return StrictFollower._step(self, game, index, move, after)
+            return StrictReplayer._step(self, game, index, move, after)
         found = None
         if index not in self.changed and not (found := self._compare(game, after)):
             action = ACTIONS.get(move.tool)
@@ -100,7 +100,7 @@ class Follower(StrictFollower):
         run, before = game.run, self._ours
         run.before_late_effect, usual = (lambda: self._early.append(run_facts(run))), run.before_late_effect
         try:
-            StrictFollower._make(self, game, index, act)
+            StrictReplayer._make(self, game, index, act)
         finally:
             run.before_late_effect = usual  # no cycle is left for the collector
         self._last_act, self._under_way, self._unpaid = act, (act.tool, before), None

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from shared_scoring.catalog.builds import FIRST_ENGINE, PINNED, SWITCHES, Rules, Variant
 from shared_scoring.game.play import PlayedHand
 from shared_scoring.replay.causes import with_cause
-from shared_scoring.replay.replayer import Follower
+from shared_scoring.replay.replayer import Replayer
 from shared_scoring.replay.strict import Followed
 from shared_scoring.transcript.facts import Facts, facts_of
 from shared_scoring.transcript.schema import Transcript
@@ -41,11 +41,11 @@ class _DeadEnd(NamedTuple):
 
 
 def replay(transcript: Transcript, states: Sequence[Facts]) -> Replay:
-    follower, difference = best_follower(transcript, states)
-    return Replay(difference, follower.notes)
+    replayer, difference = best_replayer(transcript, states)
+    return Replay(difference, replayer.notes)
 
 
-def best_follower(transcript: Transcript, states: Sequence[Facts]) -> tuple[Follower, Difference | None]:
+def best_replayer(transcript: Transcript, states: Sequence[Facts]) -> tuple[Replayer, Difference | None]:
     search = Search(transcript)
     difference = search.follow(states)
     return search.best, difference
@@ -56,17 +56,17 @@ def played_hand(transcript: Transcript, move: int) -> PlayedHand | None:
     if transcript.moves[move].tool != "play_hand":
         return None
     states = facts_of(transcript.states())
-    best = best_follower(transcript, states)[0]
-    follower = Follower(transcript, best.changed, variant=best.variant, explain=True)
-    follower.follow(states, until=move + 1)
-    return follower.game.last_play if follower.game and follower.last_made == move else None
+    best = best_replayer(transcript, states)[0]
+    replayer = Replayer(transcript, best.changed, variant=best.variant, explain=True)
+    replayer.follow(states, until=move + 1)
+    return replayer.game.last_play if replayer.game and replayer.last_made == move else None
 
 
 class Search:
     """The game's moves and states may grow between calls of `follow`, which goes on from where it stopped."""
 
     def __init__(self, game: Followed, first: Variant = PINNED) -> None:
-        self.best = Follower(game, variant=first)
+        self.best = Replayer(game, variant=first)
         self._failures: list[_DeadEnd] = []
         self._guesses_left = _MOST_CHANGED_GUESSES
 
@@ -83,12 +83,12 @@ class Search:
                 break
         return difference and with_cause(self.best, states, difference)
 
-    def _attempt(self, follower: Follower, states: Sequence[Facts]) -> Difference | None:
-        if difference := follower.follow(states):
-            self._failures.append(_DeadEnd(difference.move, follower.met(), follower.changed))
+    def _attempt(self, replayer: Replayer, states: Sequence[Facts]) -> Difference | None:
+        if difference := replayer.follow(states):
+            self._failures.append(_DeadEnd(difference.move, replayer.met(), replayer.changed))
         return difference
 
-    def _others(self, best: Follower) -> Iterator[Follower]:
+    def _others(self, best: Replayer) -> Iterator[Replayer]:
         """The nearest variants come first, and an older engine last."""
         held = best.variant.values().items()
         variants = sorted(_VARIANTS, key=lambda it: (it.engine < best.variant.engine, len(it.values().items() - held)))
@@ -97,9 +97,9 @@ class Search:
                 if len(self._failures) >= _MOST_ATTEMPTS:
                     return
                 if not any(failure.rules_out(variant, changed) for failure in self._failures):
-                    yield Follower(best.transcript, changed, variant=variant)
+                    yield Replayer(best.transcript, changed, variant=variant)
 
-    def _guesses(self, best: Follower) -> Iterator[frozenset[int]]:
+    def _guesses(self, best: Replayer) -> Iterator[frozenset[int]]:
         """Its guesses as they are, and then with each of the latest changed."""
         yield best.changed
         for move in reversed(best.guesses[-_GUESSES_BACK:]):

@@ -29,7 +29,7 @@ class Followed(Protocol):
 
 
 @dataclass(eq=False)
-class StrictFollower:
+class StrictReplayer:
     transcript: Followed
     _: KW_ONLY
     variant: Variant = PINNED

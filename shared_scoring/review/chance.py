@@ -40,7 +40,7 @@ class Odds(Streams):
             self.weight, self._depth, self._hooked = 1.0, 0, -1
         return bool(path)
 
-    def happens(self, name: str, probability: float) -> bool:
+    def wait_for(self, name: str, probability: float) -> bool:
         if name not in self.matter:
             return False
         return probability >= 1 or self._fork(name, (1 - probability, probability)) == 1

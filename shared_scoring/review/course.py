@@ -5,8 +5,8 @@ from typing import Protocol
 from shared_scoring.game import Game
 from shared_scoring.referee.engine import engine_seat
 from shared_scoring.replay.hosted import hosted_engine
-from shared_scoring.replay.replayer import Follower
-from shared_scoring.replay.search import best_follower
+from shared_scoring.replay.replayer import Replayer
+from shared_scoring.replay.search import best_replayer
 from shared_scoring.transcript.facts import facts_of
 from shared_scoring.transcript.schema import Transcript
 
@@ -27,8 +27,8 @@ class _Replayed:
 
     def __init__(self, transcript: Transcript) -> None:
         self._states = facts_of(transcript.states())
-        best = best_follower(transcript, self._states)[0]
-        self._follower = Follower(transcript, best.changed, variant=best.variant, explain=True)
+        best = best_replayer(transcript, self._states)[0]
+        self._follower = Replayer(transcript, best.changed, variant=best.variant, explain=True)
         self._follower.follow(self._states, until=0)
         assert self._follower.game
         self.game = self._follower.game

@@ -31,7 +31,7 @@ class _Imagined(Position):
     rng: Odds
 
     def chance(self, stream: str, odds: int) -> bool:
-        return self.rng.happens(stream, self.luck / odds)
+        return self.rng.wait_for(stream, self.luck / odds)
 
     @property
     def consumable_room(self) -> int:

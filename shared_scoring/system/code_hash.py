@@ -36,7 +36,7 @@ COVERED = (
 )
 
 # Lower-case names of files and folders that Python, editors, merges and file managers leave behind.
-_DROPPINGS = (
+_IGNORED = (
     *("__pycache__", "*.py[cod]"),
     *(".*", "#*#", "*~", "*.sw[nop]", "*.bak", "*.tmp", "*.orig", "*.rej"),
     *("thumbs.db", "desktop.ini", _KNOWN_HASHES),
@@ -78,7 +78,7 @@ def _sources(place: Path) -> Iterator[Path]:
         yield place
     elif place.is_dir():
         for path in place.iterdir():
-            if not any(fnmatchcase(path.name.lower(), pattern) for pattern in _DROPPINGS):
+            if not any(fnmatchcase(path.name.lower(), pattern) for pattern in _IGNORED):
                 yield from _sources(path)
 
 

@@ -72,6 +72,6 @@ def _less_quote_pairs(digits: bytes) -> bytes:
     return fewer.replace(b"00", b"")
 
 
-def believable(usage: Amount | None) -> Amount | None:
+def plausible_usage(usage: Amount | None) -> Amount | None:
     """Usage is the client's word. An absurd figure counts as unknown, or it could overflow the whole board's sums."""
     return usage if usage is not None and 0 <= usage <= _MOST_USAGE else None

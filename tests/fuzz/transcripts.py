@@ -16,7 +16,7 @@ import sys
 import atheris
 
 with atheris.instrument_imports(include=["shared_scoring", "server"]):
-    from server.runs.intake import Admitted, judge
+    from server.runs.intake import VerifiedRun, judge
     from server.runs.redaction import redact_json
     from shared_scoring.transcript.codec import MalformedTranscript, decode_transcript
     from shared_scoring.transcript.compression import BadCompression, compress, compression_of, decompress
@@ -45,7 +45,7 @@ SMALL = json.dumps(shortened(honest_body(), 1) | {"unknown": {"a": ["text", 1]}}
 def check(body):
     with contextlib.suppress(MalformedTranscript):
         judged = judge(body, ())
-        if not isinstance(judged, Admitted):
+        if not isinstance(judged, VerifiedRun):
             judged.message.encode()
             return
         assert "\\x00" not in repr(judged.run), "PostgreSQL would refuse the row"

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from runner.data.audit.reverify import Rejudged
-from shared_scoring.leaderboard.duplicates import OPENING_BYTES, Trail
+from shared_scoring.leaderboard.duplicates import OPENING_BYTES, MoveFingerprint
 from shared_scoring.leaderboard.ranking import counts
 from shared_scoring.leaderboard.snapshot import SnapshotRun
 
@@ -14,7 +14,7 @@ class _Relative(NamedTuple):
     place: int
     id: str
     run_hash: str
-    trail: Trail | None
+    trail: MoveFingerprint | None
     trusted: bool
     redacted: bool
     repeats: str | None

@@ -14,7 +14,7 @@ from typing import NamedTuple, TypeVar
 import msgspec
 
 from runner.faults import RunnerFault
-from shared_scoring.leaderboard.duplicates import Trail, trail_of
+from shared_scoring.leaderboard.duplicates import MoveFingerprint, fingerprint_of
 from shared_scoring.leaderboard.snapshot import FileHash, SnapshotVerdict
 from shared_scoring.system.releases import Release
 from shared_scoring.text.secrets import HIDDEN
@@ -33,7 +33,7 @@ class Rejudged(NamedTuple):
     verdict: SnapshotVerdict | str  # or why it has none
     model: str = ""
     handle: str | None = None
-    trail: Trail | None = None
+    trail: MoveFingerprint | None = None
     redacted: bool = False  # perhaps; two games that differed only in private text then have one hash
     masked: frozenset[str] = frozenset()  # the fields that redaction may have changed; never the score or the track
 
@@ -53,7 +53,7 @@ def rejudge(body: bytes, releases: Sequence[Release]) -> Rejudged:
         SnapshotVerdict.of(verdict),
         printable(transcript.model.name).strip() or verdict.model_id,
         printable(transcript.submitter) if transcript.submitter else None,
-        trail_of(transcript, verdict.outcome),
+        fingerprint_of(transcript, verdict.outcome),
         _holds(body, *_MASKS, _HOME),
         frozenset(_masked_fields(transcript)),
     )

@@ -16,7 +16,7 @@ from shared_scoring.catalog.cards import STONE_KEY
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import observe
 from shared_scoring.phases import GAME_OVER
-from shared_scoring.replay.search import best_follower
+from shared_scoring.replay.search import best_replayer
 from shared_scoring.text.formatting import move_name
 from shared_scoring.transcript.codec import MAX_BODY_BYTES, MalformedTranscript, decode_transcript, readable_json
 from shared_scoring.transcript.facts import facts_of
@@ -147,10 +147,10 @@ def final_state(transcript: Transcript, run: Row) -> State:
 
 
 def _on_the_engine(transcript: Transcript) -> State:
-    follower, difference = best_follower(transcript, facts_of(transcript.states()))
-    if difference or not follower.game:
+    replayer, difference = best_replayer(transcript, facts_of(transcript.states()))
+    if difference or not replayer.game:
         raise UnknownEnd("the engine cannot follow the game to its end")
-    raw = game_state(follower.game.run)
+    raw = game_state(replayer.game.run)
     state = observe(raw)
     if not any(card.key == STONE_KEY for seen in transcript.states() for card in seen.hand_cards):
         state = replace(

@@ -126,11 +126,11 @@ class ProviderEndpoint:
             causes = _causes(error)
             untrusted = any(isinstance(cause, ssl.SSLCertVerificationError) for cause in causes)
             detail = next(filter(None, map(str, reversed(causes))), type(error).__name__)
-            return NoAnswer("the connection failed", passing=not untrusted, detail=detail)
+            return NoAnswer("the connection failed", retryable=not untrusted, detail=detail)
 
     def _too_slow(self) -> NoAnswer:
         return NoAnswer(
-            f"no whole reply within {self._timeout:g} s (LLM_REQUEST_TIMEOUT_MS)", passing=True, kind="costly"
+            f"no whole reply within {self._timeout:g} s (LLM_REQUEST_TIMEOUT_MS)", retryable=True, kind="costly"
         )
 
     def _connect(self) -> None:

@@ -25,7 +25,7 @@ _CODE = re.compile(r"[a-z][a-z_.]{0,39}|[A-Z][A-Z_]{0,39}")  # too plain to be a
 
 class NoAnswer(Struct, frozen=True):
     words: str  # our own
-    passing: bool  # the same request may succeed later
+    retryable: bool  # the same request may succeed later
     status: int | None = None
     param: str = ""  # the part of the request that the provider blames
     code: str = ""
@@ -84,8 +84,8 @@ def read_unreadable(status: int, content: bytes) -> NoAnswer:
     if status >= 400:
         return read_error(status, {"message": "" if is_page else content.decode(errors="replace").strip()})
     if is_page:
-        return NoAnswer("the reply is a web page; the base URL of an API usually ends in /v1", passing=True)
-    return NoAnswer("the reply is blank, cut short or not JSON", passing=True)
+        return NoAnswer("the reply is a web page; the base URL of an API usually ends in /v1", retryable=True)
+    return NoAnswer("the reply is blank, cut short or not JSON", retryable=True)
 
 
 def may_pass(status: int) -> bool:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from runner.players.llm.replies import Answer
-from runner.players.llm.usage import Bill
+from runner.players.llm.usage import UsageTotal
 from runner.players.llm.values import Json, Scrub, as_list, as_object, as_text, decoded, kept, kept_text
 from runner.players.player import REASONING_LIMIT, TOOL_LIMIT
 from shared_scoring.actions import ACTIONS
@@ -156,7 +156,9 @@ _PROBLEMS: dict[Cause, str] = {
 _MALFORMED = ("ambiguous", "bad_arguments", "rejected")
 
 
-def decision_of(answers: list[Answer], move: FoundMove | NoMove, bill: Bill, events: Json, scrub: Scrub) -> Decision:
+def decision_of(
+    answers: list[Answer], move: FoundMove | NoMove, bill: UsageTotal, events: Json, scrub: Scrub
+) -> Decision:
     """`move` is from the last of `answers`, and `events` is what else the turn's diagnostic should say."""
     answer, diagnostic, total = answers[-1], dict(events), bill.total
     texts = [text for each in answers for text in (each.reasoning, each.content)]

@@ -48,7 +48,9 @@ class Parameters:
         self.api: Api = spec.api or "chat"
         self._may_switch = spec.api is None
         # They change what is shown and what is paid, but not the answer, so they are no part of the setup.
-        self._niceties = {SUMMARY, _CACHE_MARK} if spec.model_id.lstrip("~").startswith("anthropic/") else {SUMMARY}
+        self._optional_parameters = (
+            {SUMMARY, _CACHE_MARK} if spec.model_id.lstrip("~").startswith("anthropic/") else {SUMMARY}
+        )
         if spec.top_p is not None:
             self._values["top_p"] = spec.top_p
         if spec.reasoning_effort:
@@ -75,14 +77,14 @@ class Parameters:
         required = call_required and "tool_choice" in self._values
         body: Json = self._extra_body | self._values | ({"tool_choice": "required"} if required else {}) | request
         if self.api == "responses":
-            return as_request(body, summary=SUMMARY in self._niceties)
-        if _CACHE_MARK in self._niceties:
+            return as_request(body, summary=SUMMARY in self._optional_parameters)
+        if _CACHE_MARK in self._optional_parameters:
             body["messages"] = [_cached(each) if each["role"] == "system" else each for each in request["messages"]]
         return body
 
     def give_up(self, name: str) -> None:
         value = self._values.pop(name, None)
-        self._niceties.discard(name)
+        self._optional_parameters.discard(name)
         if name == "max_tokens" and value:
             self._values["max_completion_tokens"] = value
         elif name == CHAT and self._may_switch:
@@ -115,7 +117,11 @@ class Parameters:
 
     def _changeable(self) -> list[str]:
         renamed, nicety = (["max_tokens"], _CACHE_MARK) if self.api == "chat" else ([], SUMMARY)
-        return [name for name in (*renamed, *_DISPENSABLE, nicety) if name in self._values or name in self._niceties]
+        return [
+            name
+            for name in (*renamed, *_DISPENSABLE, nicety)
+            if name in self._values or name in self._optional_parameters
+        ]
 
     def _named_by_fields(self, failure: NoAnswer) -> str | None:
         """https://github.com/gabrii/Cursor-Azure-GPT-5/issues/33"""

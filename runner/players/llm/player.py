@@ -14,8 +14,8 @@ from runner.players.llm.failures import BAD_REQUEST, NoAnswer
 from runner.players.llm.moves import FoundMove, NoMove, decision_of, find_move
 from runner.players.llm.parameters import CHAT, Parameters, effort_not_applied, effort_problem
 from runner.players.llm.prompt import load_prompt, tools_for
-from runner.players.llm.replies import Answer, providers_doing, read_reply
-from runner.players.llm.usage import Bill, Usage, read_usage
+from runner.players.llm.replies import Answer, provider_failure, read_reply
+from runner.players.llm.usage import Usage, UsageTotal, read_usage
 from runner.players.llm.values import Json, Scrub, kept_text
 from runner.players.player import ModelSpec
 from shared_scoring.referee.journal import OTHER_SETUP, REFUSED_PARAMETERS
@@ -62,7 +62,7 @@ class UnansweredTurn(ProviderFault):
 class _Requests:
     """What a turn's requests have come to so far."""
 
-    bill: Bill = field(default_factory=Bill)
+    bill: UsageTotal = field(default_factory=UsageTotal)
     events: Json = field(default_factory=dict)
 
 
@@ -162,7 +162,7 @@ class ModelPlayer:
                 self._parameters.stay_with_chat()
                 note = f"the Responses API was tried too, and answered {outcome.status}"
                 raise self._fault(sent_on, requests, note, refused=True) from None
-            if not outcome.passing:
+            if not outcome.retryable:
                 refused = outcome.status in BAD_REQUEST or outcome.kind == "context"
                 raise self._fault(outcome, requests, self._advice(outcome), refused=refused) from None
             costly += outcome.kind == "costly"
@@ -176,7 +176,9 @@ class ModelPlayer:
             self._on_wait(self._line(outcome.text), seconds)
             self._sleep(seconds)
 
-    def _exchange(self, body: Json, offered: Sequence[str], bill: Bill) -> tuple[Answer | NoAnswer, Mapping[str, str]]:
+    def _exchange(
+        self, body: Json, offered: Sequence[str], bill: UsageTotal
+    ) -> tuple[Answer | NoAnswer, Mapping[str, str]]:
         spec, api, began = self._spec, self._parameters.api, time.monotonic()
         response = self._endpoint.post(body, api)
         if isinstance(response, NoAnswer):
@@ -187,9 +189,9 @@ class ModelPlayer:
             if outcome.status in _GATEWAY_TIMEOUTS and time.monotonic() - began >= _THINKING_SECONDS:
                 outcome = replace(outcome, kind="costly")
         elif problem := effort_not_applied(spec.reasoning_effort, outcome.effort, response.headers):
-            outcome = NoAnswer(problem, passing=False)
+            outcome = NoAnswer(problem, retryable=False)
         elif isinstance(find_move(outcome, offered, spec.mode), NoMove):
-            outcome = providers_doing(outcome, usage, spec.max_tokens) or outcome
+            outcome = provider_failure(outcome, usage, spec.max_tokens) or outcome
         bill.add(usage, answered=isinstance(outcome, Answer))
         return outcome, response.headers
 

@@ -126,7 +126,7 @@ def read_reply(status: int, content: bytes, api: Api = "chat") -> tuple[Answer |
     return outcome, document.get("usage")
 
 
-def providers_doing(answer: Answer, usage: Usage, max_tokens: int) -> NoAnswer | None:
+def provider_failure(answer: Answer, usage: Usage, max_tokens: int) -> NoAnswer | None:
     """Why an answer holds no move, if that is not the model's fault.
 
     https://github.com/genkit-ai/genkit/pull/6259, https://github.com/BerriAI/litellm/issues/38199,
@@ -137,7 +137,7 @@ def providers_doing(answer: Answer, usage: Usage, max_tokens: int) -> NoAnswer |
     if answer.rejected:
         return None
     if answer.unfinished:
-        return NoAnswer("the answer was broken off", passing=True)
+        return NoAnswer("the answer was broken off", retryable=True)
     if answer.cut_off:
         if usage.tokens_out is None or spent > max_tokens / 2:
             return None
@@ -161,7 +161,7 @@ def _outcome(status: int, body: Json) -> Answer | NoAnswer:
     if status >= 400 or body.get("object") == "error":
         return _error(status, body)
     if not isinstance(message, dict):  # https://github.com/langchain-ai/langchain/pull/35236
-        return NoAnswer("the reply holds no answer", passing=True, detail=f"its keys are {', '.join(body) or 'none'}")
+        return NoAnswer("the reply holds no answer", retryable=True, detail=f"its keys are {', '.join(body) or 'none'}")
     if _BROKEN.search(finish_reason):
         return _broken_off(finish_reason)
     unfinished = choice.get("finish_reason", "") is None or bool(_BROKEN.search(native))
@@ -179,7 +179,7 @@ def _answer(message: Json, finish_reason: str) -> Answer:
 
 
 def _broken_off(finish_reason: str) -> NoAnswer:
-    return NoAnswer("the answer was broken off", passing=True, code=finish_reason, detail=finish_reason)
+    return NoAnswer("the answer was broken off", retryable=True, code=finish_reason, detail=finish_reason)
 
 
 def _error(status: int, error: Json) -> Answer | NoAnswer:

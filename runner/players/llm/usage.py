@@ -44,7 +44,7 @@ def read_served(reply: Json) -> Served | None:
     return Served(model=model, provider=provider, fingerprint=fingerprint) if model or provider or fingerprint else None
 
 
-class Bill:
+class UsageTotal:
     """The usage of one turn's requests."""
 
     def __init__(self) -> None:

@@ -5,7 +5,7 @@ from typing import TypeAlias, TypeVar
 
 import asyncpg
 
-from shared_scoring.leaderboard.duplicates import trail_of
+from shared_scoring.leaderboard.duplicates import fingerprint_of
 from shared_scoring.leaderboard.names import model_key, row_name
 from shared_scoring.leaderboard.setups import setup_of
 from shared_scoring.transcript.codec import MalformedTranscript, decode_transcript
@@ -89,7 +89,7 @@ _SET_TRAILS = """
 
 async def find_copies(connection: Connection) -> None:
     async for batch in derived(
-        connection, lambda transcript: trail_of(transcript, "stuck")
+        connection, lambda transcript: fingerprint_of(transcript, "stuck")
     ):  # The row has the outcome.
         if rows := [(number, *trail) for number, trail in batch if trail]:
             await connection.execute(_SET_TRAILS, *zip(*rows, strict=True))

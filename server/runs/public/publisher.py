@@ -7,7 +7,7 @@ from typing import NamedTuple
 import msgspec
 
 from server.db.pool import Database, PoolShare
-from server.process_pool import Judges
+from server.process_pool import ProcessPool
 from server.runs import transcripts
 from server.runs.public import store
 from server.runs.public.layout import EDITION, PIECE_BYTES, ByteSpan, Layout, Outline, lay_out
@@ -29,7 +29,7 @@ class PublicGame(NamedTuple):
 class Publisher:
     """For one event loop. It keeps no game in memory, and a reader holds one piece at a time."""
 
-    def __init__(self, database: Database, processes: Judges) -> None:
+    def __init__(self, database: Database, processes: ProcessPool) -> None:
         self._database = database
         self._processes = processes
         self.snapshots = PoolShare(database, 1)  # all that readers of snapshots get

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, closing, suppress
 
 from server.db.pool import Database, open_database
-from server.errors import DatabaseAway
+from server.errors import DatabaseUnavailable
 from server.metrics import REVIEW_BACKLOG, REVIEW_SECONDS, REVIEWS
 from server.runs import transcripts
 from server.runs.reviews import store
@@ -42,11 +42,11 @@ class Reviewer:
         self._asked: set[asyncio.Task[bool]] = set()
         self._disturbed = False
 
-    def make_way(self) -> None:
+    def yield_to_submissions(self) -> None:
         """For a submission. Even at the lowest priority, a stream of reviews slows it by its queries and its memory."""
         self._disturbed = True
 
-    async def _lull(self) -> None:
+    async def wait_until_idle(self) -> None:
         """Wait until submissions pause. If they never do, reviews go on slowly."""
         for _ in range(_MOST_LULLS_AWAITED):
             if not self._disturbed:
@@ -78,7 +78,7 @@ class Reviewer:
     async def work_for_ever(self) -> None:
         count_at = 0.0
         while True:
-            await self._lull()
+            await self.wait_until_idle()
             worked = False
             try:
                 worked = await self.review_next()
@@ -86,7 +86,7 @@ class Reviewer:
                     backlog = await store.backlog(self._database, REVIEW_VERSION)
                     REVIEW_BACKLOG.set(backlog)
                     count_at = time.monotonic() + (_COUNT_SECONDS if worked else 0)
-            except DatabaseAway:
+            except DatabaseUnavailable:
                 logger.debug("reviews wait for the database")
             except Exception:
                 logger.exception("the queue of reviews was not worked")
@@ -115,8 +115,8 @@ class Reviewer:
             REVIEWS.labels("interrupted").inc()
             await store.release(self._database, held, tried=True)
             return
-        except (asyncio.CancelledError, DatabaseAway):
-            with suppress(DatabaseAway):
+        except (asyncio.CancelledError, DatabaseUnavailable):
+            with suppress(DatabaseUnavailable):
                 await store.release(self._database, held, tried=False)
             raise
         if made is None:

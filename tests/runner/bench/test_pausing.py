@@ -1,5 +1,5 @@
 from runner.bench.bench import Bench
-from runner.bench.player_config import find_entrant
+from runner.bench.player_config import find_player
 from runner.games.practice import PracticeLink
 from runner.session.folder import RunsFolder
 from runner.settings.sources import Sources
@@ -11,7 +11,7 @@ def test_a_paused_game_has_no_result_until_it_has_gone_on_to_its_end(tmp_path):
     sent = []
     track = Track("practice", "RED", "WHITE", 8)
     bench = Bench(
-        entrant=find_entrant(Sources({}, {}, {}), "naive"),
+        entrant=find_player(Sources({}, {}, {}), "naive"),
         folder=RunsFolder(tmp_path),
         track=track,
         send_event=sent.append,

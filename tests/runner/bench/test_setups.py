@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from runner.players.llm.prompt import BUILT_IN
-from runner.session.folder import Slot
+from runner.session.folder import GameKey
 from runner.session.journal import read_journal
 from runner.session.transcript_files import read_transcript
 from shared_scoring.leaderboard.setups import setup_of
@@ -76,7 +76,7 @@ def pause(runner, provider, *options):
 
 def as_first_release(key="acme/m"):
     """Give the folder's one game the name and fields that release 0.5.0 gave it."""
-    name = Slot(key, Track("practice", "RED", "WHITE", 12), "A", 0).name
+    name = GameKey(key, Track("practice", "RED", "WHITE", 12), "A", 0).name
     code = schema._FIRST_CODE if key == "acme/m" else "sha256:" + "1" * 64
     [path] = Path("runs").glob("*.json.gz")
     body = json.loads(gzip.decompress(path.read_bytes())) | {"codeHash": code}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from runner.bench.player_config import find_entrant
+from runner.bench.player_config import find_player
 from runner.session.folder import RunsFolder
 from runner.session.transcript_files import read_fitted
 from runner.settings import load_sources
@@ -161,4 +161,4 @@ def test_a_function_that_cannot_be_loaded_is_explained(bench, source, player, wo
 
 def test_a_model_whose_name_has_a_colon_is_still_that_model():
     Path(".env").write_text("BASE_URL=http://127.0.0.1:9/v1\nMODEL=json:loads\n")
-    assert find_entrant(load_sources(), "json:loads").setup.model.model_id == "json:loads"
+    assert find_player(load_sources(), "json:loads").setup.model.model_id == "json:loads"

@@ -13,7 +13,7 @@ from runner import Fault, GameClient, GameFault, ModelFault, RunnerFault
 from runner.bench.player_config import is_for_the_board
 from runner.games import opening
 from runner.games.pace import Pace
-from runner.session.folder import RunsFolder, Slot
+from runner.session.folder import GameKey, RunsFolder
 from shared_scoring.actions import ACTIONS
 from shared_scoring.leaderboard.ranking import MAIN_TRACK
 from tests.boards import board_client
@@ -171,7 +171,7 @@ def test_clients_are_independent_even_on_one_seed_and_folder():
 
 def test_a_seed_played_often_takes_the_next_repeat_without_trying_each(monkeypatch):
     folder, tried = RunsFolder(Path()), []
-    first = Slot("agent/a", MAIN_TRACK, "A", 0)
+    first = GameKey("agent/a", MAIN_TRACK, "A", 0)
     for count in (0, 1, 2, 3, 4, 1_000):
         used = {replace(first, repeat=repeat).name for repeat in range(count)}
         monkeypatch.setattr(folder, "is_used", lambda name, used=used: tried.append(name) or name in used)

@@ -120,7 +120,7 @@ def test_the_game_stops_with_a_readable_journal_and_resumes(value):
         stopped = CliRunner().invoke(main, command, env={"RUNS_DIR": "runs", "SEED": "TYPES"}, catch_exceptions=False)
         assert stopped.exit_code and "$.round.hands_left" in stopped.output
         (journal,) = Path("runs").rglob("*.jsonl")
-        assert read_journal(journal).undone
+        assert read_journal(journal).pending_decision
         spoil = False
         resumed = CliRunner().invoke(main, command, env={"RUNS_DIR": "runs", "SEED": "TYPES"}, catch_exceptions=False)
     assert "Resuming" in resumed.output

@@ -1,14 +1,14 @@
 import asyncio
 from contextlib import closing
 
-from server.errors import DatabaseAway
+from server.errors import DatabaseUnavailable
 from server.hosted import events as announcer
-from server.process_pool import Judges
+from server.process_pool import ProcessPool
 from shared_scoring.protocol.live_events import ResultEvent
 
 
 def test_events_outlast_a_lost_database_and_are_sent_before_the_board_stops(monkeypatch):
-    faults, stored = [DatabaseAway("away")], []
+    faults, stored = [DatabaseUnavailable("away")], []
 
     async def add(_, events):
         if faults:
@@ -26,6 +26,6 @@ def test_events_outlast_a_lost_database_and_are_sent_before_the_board_stops(monk
 
     monkeypatch.setattr(announcer.events, "add", add)
     monkeypatch.setattr(announcer.retry, "AFTER_LOSS", 0)
-    with closing(Judges(0)) as redactors:
-        asyncio.run(asyncio.wait_for(play(announcer.Announcer(None, redactors)), 10))
+    with closing(ProcessPool(0)) as redactors:
+        asyncio.run(asyncio.wait_for(play(announcer.EventPublisher(None, redactors)), 10))
     assert stored == ["first", "last"]

@@ -3,13 +3,13 @@ import os
 import signal
 from contextlib import closing
 
-from server.process_pool import Judges
+from server.process_pool import ProcessPool
 from tests.boards import run_async
 
 
 def test_a_killed_judge_is_replaced():
     async def pids():
-        with closing(Judges(1)) as judges:
+        with closing(ProcessPool(1)) as judges:
             first = await judges.run(os.getpid)
             os.kill(first, signal.SIGKILL)
             return first, *await asyncio.gather(judges.run(os.getpid), judges.run(os.getpid))

@@ -7,7 +7,7 @@ import pytest
 
 from server.api.replies import GameWithMoves, Moves
 from server.db.pool import open_database
-from server.process_pool import Judges
+from server.process_pool import ProcessPool
 from server.runs.public import publisher
 from server.runs.public import store as published
 from server.runs.public.layout import PIECE_BYTES
@@ -59,7 +59,7 @@ def test_readers_share_the_making_and_hold_one_piece_and_a_purge_leaves_none(dat
     made, fetched = counted(monkeypatch, publisher, "lay_out"), counted(monkeypatch, published, "piece")
 
     async def read():
-        with closing(Judges(0)) as processes:
+        with closing(ProcessPool(0)) as processes:
             async with open_database(database) as opened:
                 games = Publisher(opened, processes)
                 game, *_ = await asyncio.gather(*(games.open(1) for _ in range(5)))

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from server.db.pool import open_database
-from server.errors import DatabaseAway
+from server.errors import DatabaseUnavailable
 from server.runs.reviews import reviewer
 from server.runs.reviews import store as reviews
 from server.runs.reviews import worker as making
@@ -178,7 +178,7 @@ def test_a_child_that_dies_is_reported_and_replaced():
 
 def test_the_background_works_through_the_queue_and_outlives_a_fault(queue, monkeypatch):
     monkeypatch.setattr(reviewer, "_POLL_SECONDS", 0.01)
-    faults = [DatabaseAway("away")]
+    faults = [DatabaseUnavailable("away")]
 
     async def make(packed):
         if faults:
@@ -223,7 +223,7 @@ def test_the_background_waits_for_submissions_to_pause_but_not_for_ever(monkeypa
     async def sleep(seconds):
         waits.append(seconds)
         if len(waits) < submissions:
-            worker.make_way()
+            worker.yield_to_submissions()
 
     async def review_next():
         raise asyncio.CancelledError
@@ -235,6 +235,6 @@ def test_the_background_waits_for_submissions_to_pause_but_not_for_ever(monkeypa
 
     worker.review_next = review_next
     if submissions:
-        worker.make_way()
+        worker.yield_to_submissions()
     run_async(work())
     assert len(waits) == lulls

@@ -15,7 +15,7 @@ from shared_scoring.recall.last_move import LastMove
 from shared_scoring.recall.memory import AT_START, Memory, remember
 from shared_scoring.transcript.schema import Move
 from tests.recordings import RULES, evalatro_move
-from tests.remembered_games import Sitting, eventful_game
+from tests.remembered_games import HostedGameState, eventful_game
 from tests.shared_data import needs_shared, read_lines, shared_files
 
 
@@ -42,7 +42,7 @@ def sitting_with(*jokers, boss=None, deck="RED"):
     if boss:
         game.run.stage, game.run.blinds[BOSS_STAGE] = BOSS_STAGE, BOSSES[boss]
         game.run.statuses = ["DEFEATED", "DEFEATED", "SELECT"]
-    sitting = Sitting(game)
+    sitting = HostedGameState(game)
     sitting.make("select_blind")
     return sitting
 
@@ -115,7 +115,7 @@ def test_nothing_is_known_after_a_move_that_was_not_seen_or_had_not_settled(tool
 def test_the_last_move_says_what_became_of_a_card(key, gained):
     game = Game("MEMORY")
     game.run.consumables.append(pools.make_consumable(game.run, key))
-    sitting = Sitting(game)
+    sitting = HostedGameState(game)
     sitting.make("select_blind")
     card = sitting.seat.state.hand_cards[0].key
     sitting.make("use_consumable", consumable=0, cards=[0])

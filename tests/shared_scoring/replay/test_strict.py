@@ -7,7 +7,7 @@ import pytest
 
 from shared_scoring.actions import PEEK, Act
 from shared_scoring.game import Game
-from shared_scoring.replay import Follower, StrictFollower
+from shared_scoring.replay import Replayer, StrictReplayer
 from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.transcript.facts import facts_of
 from shared_scoring.verdict import Difference
@@ -16,9 +16,9 @@ from tests.games import body_of, honest_body, long_body, move_of, seen
 from tests.shared_scoring.replay.test_replay import seed_with
 
 
-def difference(body, follower=StrictFollower):
+def difference(body, replayer=StrictReplayer):
     transcript = decode_transcript(msgspec.json.encode(body))
-    return follower(transcript).follow(facts_of(transcript.states()))
+    return replayer(transcript).follow(facts_of(transcript.states()))
 
 
 def test_a_settled_game_with_a_refused_move_and_a_look():
@@ -72,5 +72,5 @@ def time_out():
 @pytest.mark.parametrize("make", [late_effect, mid_animation, stale_payout, time_out])
 def test_only_the_tolerance_allows_for_timing(make):
     body = make()
-    assert difference(body, Follower) is None
+    assert difference(body, Replayer) is None
     assert difference(body).move == len(body["moves"]) - 1

@@ -12,7 +12,7 @@ from shared_scoring.catalog.builds import FIRST_ENGINE_RULES, PINNED_RULES, SWIT
 from shared_scoring.game import Game, antes, pools
 from shared_scoring.game.position import Position
 from shared_scoring.replay import strict
-from shared_scoring.replay.search import best_follower
+from shared_scoring.replay.search import best_replayer
 from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.transcript.facts import facts_of
 from tests.games import body_of, honest_body, judge, move_of, play, seen
@@ -64,14 +64,14 @@ def random_game(seed, rules, meddle=lambda run: None, **options):
 
 def followed(body):
     transcript = decode_transcript(msgspec.json.encode(body))
-    return best_follower(transcript, facts_of(transcript.states()))
+    return best_replayer(transcript, facts_of(transcript.states()))
 
 
 @pytest.mark.parametrize("build", BUILDS)
 def test_each_builds_switches_are_found(forced, build):
     for number in range(4):
-        follower, difference = followed(random_game(f"BUILD{number}", BUILDS[build]))
-        assert (difference, asdict(follower.rules_met())) == (None, asdict(BUILDS[build]))
+        replayer, difference = followed(random_game(f"BUILD{number}", BUILDS[build]))
+        assert (difference, asdict(replayer.rules_met())) == (None, asdict(BUILDS[build]))
 
 
 def test_the_first_engine_is_tried_where_the_version_has_a_say(forced, monkeypatch):
@@ -83,8 +83,8 @@ def test_the_first_engine_is_tried_where_the_version_has_a_say(forced, monkeypat
         run.money += run.version
 
     monkeypatch.setattr(antes, "start_run", start)
-    follower, difference = followed(random_game("BUILD0", FIRST_ENGINE_RULES, version=1))
-    assert (difference, follower.variant) == (None, (FIRST_ENGINE_RULES, 1))
+    replayer, difference = followed(random_game("BUILD0", FIRST_ENGINE_RULES, version=1))
+    assert (difference, replayer.variant) == (None, (FIRST_ENGINE_RULES, 1))
 
 
 @pytest.mark.parametrize("switch", SWITCHES)
@@ -117,9 +117,9 @@ def test_a_switch_and_a_hidden_stale_payout_that_show_in_the_same_state(forced, 
     monkeypatch.setattr(
         Position, "tag_pack_opened", property(lambda run: True, lambda run, opened: None), raising=False
     )
-    follower, difference = followed(next(filter(None, map(hidden_stale_payout, map("BOTH{}".format, count())))))
-    assert (difference, follower.rules_met().shop_card) == (None, "suit_and_rank")
-    assert [note.code for note in follower.notes] == ["stale_payout"]
+    replayer, difference = followed(next(filter(None, map(hidden_stale_payout, map("BOTH{}".format, count())))))
+    assert (difference, replayer.rules_met().shop_card) == (None, "suit_and_rank")
+    assert [note.code for note in replayer.notes] == ["stale_payout"]
 
 
 @pytest.mark.parametrize("lie", [0, 1])

@@ -15,7 +15,7 @@ from shared_scoring.catalog.blinds import BOSS_STAGE, BOSSES
 from shared_scoring.game import Game, inventory, pools
 from shared_scoring.transcript.schema import Card
 from tests.keyed_games import keyed_seed
-from tests.remembered_games import Sitting, eventful_game
+from tests.remembered_games import HostedGameState, eventful_game
 from tests.runner.players.llm.turns import turn_in
 
 
@@ -28,7 +28,7 @@ def test_a_round_as_it_reads():
     game.run.blind_tags[0], game.run.levels["High Card"] = "Investment Tag", 6
     inventory.add_joker(game.run, pools.make_joker(game.run, "j_cloud_9"))
     game.run.consumables.append(pools.make_consumable(game.run, "c_jupiter"))
-    sitting = Sitting(game)
+    sitting = HostedGameState(game)
     for tool in ("skip_blind", "select_blind", "discard", "play_hand"):
         assert sitting.make(tool, cards=[0])
     for words in (
@@ -65,7 +65,7 @@ def test_games_that_differ_only_in_hidden_cards_give_the_same_prompts(boss, numb
     moves = [("select_blind", []), ("discard", [1, 6, 7]), ("play_hand", [0]), ("discard", [0, 5, 7])]
 
     def prompts(game, moves, shown):
-        sitting = Sitting(game)
+        sitting = HostedGameState(game)
         for tool, cards in moves:
             assert sitting.make(tool, cards=cards)
             shown |= {card.key for card in sitting.seat.state.hand_cards}
