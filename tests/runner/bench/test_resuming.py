@@ -170,7 +170,7 @@ def test_a_paused_game_stays_official_across_a_change_to_the_checks(runner, mode
     pause_at(runner, model, 7)
     upgraded = tmp_path / "upgraded"
     for package in ("runner", "shared_scoring"):
-        shutil.copytree(Path(codehash.__file__).parents[1] / package, upgraded / package, ignore=NO_CACHES)
+        shutil.copytree(Path(codehash.__file__).parents[2] / package, upgraded / package, ignore=NO_CACHES)
     with (upgraded / "shared_scoring/checks/money.py").open("a") as check:
         check.write("# A comment.\n")
     monkeypatch.setattr(codehash, "_PACKAGE", upgraded / "shared_scoring")

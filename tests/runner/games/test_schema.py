@@ -19,8 +19,8 @@ from runner.session.journal import read_journal
 from runner.table import Table, serving
 from shared_scoring.observe import deck_of, observe
 from shared_scoring.transcript.schema import State
+from tests.runner.data.evalatro.stores import kept_runs
 from tests.runner.games.faulty import Clock, DevBranch, Faulty
-from tests.runner.importing.stores import kept_runs
 from tests.shared_data import needs_shared, read_lines, shared_files
 
 # As JSON text, which can say more than Python's encoder will.

@@ -128,7 +128,7 @@ def test_a_later_release_migrates_what_it_restores(saved, database, monkeypatch)
 
 
 def test_a_store_written_by_the_first_release_is_served(database):
-    server("restore", Path(__file__).parents[1] / "store" / "first_release.backup", url=database)
+    server("restore", Path(__file__).parents[1] / "db" / "first_release.backup", url=database)
     with board_client(database) as client:
         for model, count in (("alpha", 2), ("beta", 1)):
             assert f'"{model}"' in client.get("/api").text

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.games import honest_body
-from tests.runner.importing.stores import fill, kept_runs, make_store, runner
+from tests.runner.data.evalatro.stores import fill, kept_runs, make_store, runner
 
 
 def contents(folder):

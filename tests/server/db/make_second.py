@@ -1,4 +1,4 @@
-"""Write a backup with hosted games, a review and a snapshot: `python -m tests.server.store.make_second FILE`."""
+"""Write a backup with hosted games, a review and a snapshot: `python -m tests.server.db.make_second FILE`."""
 
 import sys
 from pathlib import Path

@@ -11,8 +11,8 @@ from runner.data.export.export import Export, transitions
 from runner.data.export.sources import Selection
 from tests.boards import ROOT
 from tests.games import honest_body, long_body
-from tests.runner.exporting.commands import save
-from tests.runner.importing.stores import runner
+from tests.runner.data.evalatro.stores import runner
+from tests.runner.data.export.commands import save
 
 
 @pytest.mark.parametrize(("name", "unpack"), [("out.jsonl", bytes), ("out.jsonl.gz", gzip.decompress)])

@@ -11,8 +11,8 @@ import pytest
 from runner.board.client import BoardClient
 from tests.boards import board_client
 from tests.games import honest_body, long_body
-from tests.runner.exporting.commands import exported, lines_of, save, seeds
-from tests.runner.importing.stores import runner
+from tests.runner.data.evalatro.stores import runner
+from tests.runner.data.export.commands import exported, lines_of, save, seeds
 
 BOARD = ("--board", "http://127.0.0.1:3001/")
 USUAL = ["A", "B", "BENCH01", "C", "PRACTICE"]

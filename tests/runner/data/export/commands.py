@@ -1,7 +1,7 @@
 import json
 from pathlib import Path
 
-from tests.runner.importing.stores import runner
+from tests.runner.data.evalatro.stores import runner
 
 
 def save(body, name="game.json"):

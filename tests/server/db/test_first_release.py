@@ -8,7 +8,7 @@ import pytest
 from tests.boards import board_client, fresh_database, sql
 from tests.copies import game
 from tests.maintaining import act, command, counted, logged, submit
-from tests.server.store.unmigrated import load_unmigrated
+from tests.server.db.unmigrated import load_unmigrated
 
 BACKUP = Path(__file__).with_name("first_release_reverified.backup")
 ORIGINAL, COPY = "0" * 24, "6f5481a67788fdaa9cbca765"

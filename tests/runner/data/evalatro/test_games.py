@@ -9,7 +9,7 @@ import pytest
 from shared_scoring.system.code_hash import load_releases
 from shared_scoring.verify import verify
 from tests.games import body_of, honest_body, impossible_body, judge, long_body
-from tests.runner.importing.stores import kept_runs, make_store, runner
+from tests.runner.data.evalatro.stores import kept_runs, make_store, runner
 
 
 def imported(body, *options, **store):

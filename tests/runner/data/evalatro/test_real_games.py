@@ -10,7 +10,7 @@ from runner.data.evalatro.store import open_store
 from shared_scoring.transcript.codec import decode_transcript
 from tests.boards import board_client
 from tests.games import judge
-from tests.runner.importing.stores import kept_runs, make_store, runner
+from tests.runner.data.evalatro.stores import kept_runs, make_store, runner
 from tests.shared_data import needs_shared, read_bytes, shared_files
 
 pytestmark = needs_shared

@@ -12,7 +12,7 @@ import pytest
 from runner.data.audit import archive as contents
 from runner.data.audit import archive as zips
 from shared_scoring.leaderboard.snapshot import FORMAT, MANIFEST, RUNS, TABLES
-from tests.runner.auditing.forging import audited, zipped
+from tests.runner.data.audit.forging import audited, zipped
 
 _MANIFEST = {"format": FORMAT, "formatVersion": 1, "name": "x", "reason": "", "createdAt": "2027-01-01T00:00:00Z"}
 _MANIFEST |= {"version": "0.6.0", "verifierVersion": 2, "engineVersion": 2, "runs": 0, "files": {}}

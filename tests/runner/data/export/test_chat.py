@@ -12,8 +12,8 @@ from runner.players.llm.prompt import BUILT_IN, Prompt, load_prompt
 from shared_scoring.system.code_hash import load_releases
 from tests.games import honest_body, long_body
 from tests.providers import Raw, in_turn, json_reply, scripted_provider, text_reply, tool_reply
-from tests.runner.exporting.commands import exported, save
-from tests.runner.importing.stores import runner
+from tests.runner.data.evalatro.stores import runner
+from tests.runner.data.export.commands import exported, save
 
 CHAT = ("--format", "chat")
 BENCH = ("bench", "--game", "practice", "--runs-per-seed", 1, "--no-submit")

@@ -1,4 +1,4 @@
-"""Write a backup of a small board, for later releases to open: `python -m tests.server.store.make FILE`."""
+"""Write a backup of a small board, for later releases to open: `python -m tests.server.db.make FILE`."""
 
 import sys
 from pathlib import Path

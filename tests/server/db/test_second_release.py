@@ -8,9 +8,9 @@ from tests.archives import download, figures, opened, sha256
 from tests.boards import board_client, fresh_database, sql
 from tests.hosted_player import KeyHolder
 from tests.maintaining import act, command, counted, logged
-from tests.server.store.make_second import KEY
-from tests.server.store.test_first_release import rows
-from tests.server.store.unmigrated import load_unmigrated
+from tests.server.db.make_second import KEY
+from tests.server.db.test_first_release import rows
+from tests.server.db.unmigrated import load_unmigrated
 
 BACKUP = Path(__file__).with_name("second_release.backup")
 SNAPSHOT = "36777ed4eef0513d2e453f19c23b6ecf1c3a4a6e0baf765ec2d8edbbbdf56e56"

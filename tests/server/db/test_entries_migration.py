@@ -13,9 +13,9 @@ from server.runs.transcripts import unpack
 from shared_scoring.leaderboard.setups import setup_of
 from shared_scoring.transcript.codec import decode_transcript
 from tests.boards import run_async, sql
-from tests.server.store.unmigrated import load_unmigrated
+from tests.server.db.unmigrated import load_unmigrated
 
-BACKUP = Path(__file__).parents[1] / "store" / "first_release_reverified.backup"
+BACKUP = Path(__file__).parents[1] / "db" / "first_release_reverified.backup"
 
 
 def assert_setups_are_the_transcripts(database):

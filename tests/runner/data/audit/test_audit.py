@@ -22,7 +22,7 @@ from tests.boards import board_client, fresh_database
 from tests.games import honest_body
 from tests.hosted_player import MODEL, KeyHolder
 from tests.maintaining import act, submit
-from tests.runner.auditing.forging import Forgery, audited, zipped
+from tests.runner.data.audit.forging import Forgery, audited, zipped
 
 TAMPERED, OTHER_VERIFIER, AGREES = "FAILED", "NOT CONFIRMED", "OK"
 OLDER = VERIFIER_VERSION - 1

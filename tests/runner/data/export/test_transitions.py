@@ -9,8 +9,8 @@ from shared_scoring.score import progress
 from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.transcript.facts import facts_of
 from tests.games import body_of, honest_body, impossible_body, judge, long_body
-from tests.runner.exporting.commands import exported, lines_of, save, seeds
-from tests.runner.importing.stores import runner
+from tests.runner.data.evalatro.stores import runner
+from tests.runner.data.export.commands import exported, lines_of, save, seeds
 from tests.shared_data import needs_shared, shared_files
 
 

@@ -7,7 +7,7 @@ import httpx
 
 from tests.boards import running_board
 from tests.games import honest_body
-from tests.runner.importing.stores import make_store, runner
+from tests.runner.data.evalatro.stores import make_store, runner
 
 
 def test_they_are_ranked_and_exported_with_the_derived_state_marked():
