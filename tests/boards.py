@@ -50,7 +50,10 @@ def sql(url, query, *arguments):
 def _postgres():
     stack = ExitStack()
     atexit.register(stack.close)
-    return stack.enter_context(embedded_postgres(Path(stack.enter_context(tempfile.TemporaryDirectory()))))
+    url = stack.enter_context(embedded_postgres(Path(stack.enter_context(tempfile.TemporaryDirectory()))))
+    sql(url, "ALTER SYSTEM SET fsync = off")  # Tests that kill PostgreSQL start one of their own.
+    sql(url, "SELECT pg_reload_conf()")
+    return url
 
 
 def fresh_database(options=""):
@@ -60,6 +63,18 @@ def fresh_database(options=""):
     return _postgres().replace("/postgres?", f"/{name}?")
 
 
+@functools.cache
+def _template():
+    url = fresh_database()
+    run_async(prepare_database(url))
+    return sql(url, "SELECT current_database()")[0][0]
+
+
+def migrated_database():
+    """The URL of a new database with today's tables, copied from a template since migrating is slow."""
+    return fresh_database(f"TEMPLATE {_template()} STRATEGY FILE_COPY")
+
+
 def board_settings(database_url, rate_limits=None, **changes):
     return replace(read_settings(), database_url=database_url, rate_limits=rate_limits, **changes)
 
@@ -67,7 +82,7 @@ def board_settings(database_url, rate_limits=None, **changes):
 @contextmanager
 def board_client(database_url=None, releases=None, public_url=None, ingest_key=None):
     """A client of a board that runs in this process."""
-    database_url = database_url or fresh_database()
+    database_url = database_url or migrated_database()
     run_async(prepare_database(database_url))
     releases = load_releases() if releases is None else releases
     settings = board_settings(database_url, releases=releases, public_url=public_url, ingest_key=ingest_key)
@@ -90,7 +105,7 @@ class RunningBoard(NamedTuple):
 def running_board(data_dir=None, port=0, **variables):
     """`server serve` as a child on a free port: embedded in `data_dir` if given, else on a fresh database."""
     if data_dir is None and "DATABASE_URL" not in variables:
-        variables["DATABASE_URL"] = fresh_database()
+        variables["DATABASE_URL"] = migrated_database()
     command = [*SERVER, "serve", "--port", str(port), *(["--data-dir", str(data_dir)] if data_dir else [])]
     with running_command(command, cwd=ROOT, env=server_environment(**variables)) as board:
         yield board

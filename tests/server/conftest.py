@@ -1,11 +1,11 @@
 import pytest
 
-from tests.boards import board_client, fresh_database
+from tests.boards import board_client, migrated_database
 
 
 @pytest.fixture
 def database():
-    return fresh_database()
+    return migrated_database()
 
 
 @pytest.fixture

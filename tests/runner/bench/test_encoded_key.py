@@ -7,7 +7,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from tests.boards import fresh_database, running_board, sql
+from tests.boards import migrated_database, running_board, sql
 from tests.providers import Raw, in_turn, scripted_provider, tool_reply
 
 KEY = "Tr0ub&4dor-horse<3x"
@@ -24,7 +24,7 @@ def is_clean(text):
 
 @pytest.fixture(scope="module")
 def board():
-    database = fresh_database()
+    database = migrated_database()
     with running_board(DATABASE_URL=database, INGEST_KEY="ingest") as it:
         yield it.url, database
 

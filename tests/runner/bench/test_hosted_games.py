@@ -15,7 +15,7 @@ from runner.board.keys import key_for, key_header, key_path
 from runner.client.mcp import _Calls
 from shared_scoring.referee.engine import hosted_seat
 from shared_scoring.system.code_hash import PROMPTS
-from tests.boards import ROOT, fresh_database, running_board
+from tests.boards import ROOT, migrated_database, running_board
 from tests.hosted_player import make_overdue
 from tests.providers import Raw, scripted_provider, tool_reply
 
@@ -28,7 +28,7 @@ MOVES = 5  # a blind, and four hands of one card, which lose on any seed
 
 @pytest.fixture(scope="module")
 def board_database():
-    return fresh_database()
+    return migrated_database()
 
 
 @pytest.fixture(scope="module")

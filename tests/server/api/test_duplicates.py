@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from server.runs import intake
 from shared_scoring.verdict import Refusal
 from shared_scoring.verify import verify
-from tests.boards import board_client, fresh_database, sql
+from tests.boards import board_client, migrated_database, sql
 from tests.copies import cut, game, other_ending, trail
 from tests.games import honest_body
 from tests.maintaining import act, command, counted, submit
@@ -19,7 +19,7 @@ TRACK = "targetAnte=3"
 
 @pytest.fixture(scope="module")
 def board():
-    with board_client(url := fresh_database()) as client:
+    with board_client(url := migrated_database()) as client:
         yield client, url
 
 

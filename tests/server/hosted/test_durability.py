@@ -12,13 +12,13 @@ import pytest
 from server.db.embedded import cluster_name, processes_of
 from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.verify import verify
-from tests.boards import board_client, fresh_database, running_board, sql, wait_until
+from tests.boards import board_client, migrated_database, running_board, sql, wait_until
 from tests.hosted_player import HostedPlayer, next_move
 
 
 @pytest.fixture(scope="module")
 def shared():
-    return fresh_database()
+    return migrated_database()
 
 
 @pytest.fixture(scope="module")

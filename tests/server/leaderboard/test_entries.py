@@ -7,14 +7,14 @@ import pytest
 
 from server.leaderboard import rows
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS
-from tests.boards import board_client, fresh_database, sql
+from tests.boards import board_client, migrated_database, sql
 from tests.games import honest_body
 from tests.maintaining import act, submit
 
 
 @pytest.fixture(scope="module")
 def database():
-    return fresh_database()
+    return migrated_database()
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,7 @@ import pytest
 from server.live import feed, ingest
 from server.live.demo import SEEDS, demo_game
 from server.live.store import MAX_ROWS
-from tests.boards import board_client, fresh_database, running_board, sql, wait_until
+from tests.boards import board_client, migrated_database, running_board, sql, wait_until
 from tests.live import KEY, event, send, viewing
 
 KEYED = {"X-Ingest-Key": KEY}
@@ -19,7 +19,7 @@ KEYED = {"X-Ingest-Key": KEY}
 
 @pytest.fixture(scope="module")
 def shared():
-    return fresh_database()
+    return migrated_database()
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +40,7 @@ def mark(pair, shared):
 
 @pytest.fixture(scope="module")
 def keyed():
-    database = fresh_database()
+    database = migrated_database()
     with board_client(database, ingest_key=KEY) as client:
         client.stored = lambda: [json.loads(row[0]) for row in sql(database, "DELETE FROM live_events RETURNING body")]
         client.database = database

@@ -12,7 +12,7 @@ from server.web import links
 from shared_scoring.leaderboard.ranking import RANKED_GAMES, RANKED_SEEDS, Comparison
 from shared_scoring.text.comparison_text import agreement
 from shared_scoring.text.formatting import signed
-from tests.boards import fresh_database, running_board, sql
+from tests.boards import migrated_database, running_board, sql
 from tests.games import honest_body, long_body
 from tests.server.web.filling import HOSTILE, STRONG, WEAK
 
@@ -58,7 +58,7 @@ def fill(client, database):
 
 @pytest.fixture(scope="module")
 def board():
-    database = fresh_database()
+    database = migrated_database()
     with (
         running_board(DATABASE_URL=database, RATE_LIMIT="off") as running,
         httpx.Client(base_url=running.url, timeout=60) as client,

@@ -7,7 +7,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.boards import ROOT, fresh_database, running_board, server_environment, sql
+from tests.boards import ROOT, migrated_database, running_board, server_environment, sql
 from tests.live import KEY, event, send
 
 HOSTILE = '<img data-hostile src=x onerror="alert(1)">模型/%\x00' + "w" * 120
@@ -15,7 +15,7 @@ HOSTILE = '<img data-hostile src=x onerror="alert(1)">模型/%\x00' + "w" * 120
 
 @pytest.fixture
 def database():
-    return fresh_database()
+    return migrated_database()
 
 
 @pytest.fixture

@@ -3,12 +3,12 @@
 from playwright.sync_api import expect
 
 from server.api.log import PAGE
-from tests.boards import fresh_database, running_board, sql
+from tests.boards import migrated_database, running_board, sql
 from tests.maintaining import command
 
 
 def test_the_footer_leads_to_a_paged_log(page):
-    database = fresh_database()
+    database = migrated_database()
     with running_board(DATABASE_URL=database) as board:
         page.set_viewport_size({"width": 390, "height": 800})
         page.goto(f"{board.url}/about")

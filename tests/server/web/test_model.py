@@ -10,7 +10,7 @@ from server.leaderboard.models import Stretch
 from server.web import links
 from server.web.charts import model as model_charts
 from server.web.pages.model import PAGE_SIZE
-from tests.boards import fresh_database, running_board, sql
+from tests.boards import migrated_database, running_board, sql
 from tests.games import honest_body
 from tests.server.web.filling import AWKWARD, HOSTILE, STRONG, WEAK
 
@@ -85,7 +85,7 @@ def test_addresses(site, path, status):
 
 
 def test_a_display_name_finds_a_model_off_the_main_track_and_its_games_are_paged():
-    database = fresh_database()
+    database = migrated_database()
     with running_board(DATABASE_URL=database) as board, httpx.Client(base_url=board.url, timeout=60) as client:
         for number in range(PAGE_SIZE + 3):
             body = honest_body(f"SEED{number}", "a//b/", target_ante=5)

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from runner.board.client import Receipt
 from runner.terminal.verdict_lines import receipt_lines
-from tests.boards import fresh_database, running_board, sql
+from tests.boards import migrated_database, running_board, sql
 from tests.copies import game
 from tests.games import honest_body
 from tests.live import KEY, event, send, viewing
@@ -20,7 +20,7 @@ LINK = "https://example.org/reports/12?part=a&b=2#why"
 
 @pytest.fixture(scope="module")
 def board():
-    database = fresh_database()
+    database = migrated_database()
     with running_board(DATABASE_URL=database, INGEST_KEY=KEY) as it, httpx.Client(base_url=it.url) as client:
         yield it.url, database, client
 

@@ -18,7 +18,7 @@ from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from shared_scoring.leaderboard.snapshot import MANIFEST, RUNS, TABLES, transcript_path
 from shared_scoring.version import VERIFIER_VERSION
 from tests import copies
-from tests.boards import board_client, fresh_database
+from tests.boards import board_client, migrated_database
 from tests.games import honest_body
 from tests.hosted_player import MODEL, KeyHolder
 from tests.maintaining import act, submit
@@ -70,7 +70,7 @@ def _fill(client, database):
 
 @pytest.fixture(scope="module")
 def board():
-    database = fresh_database()
+    database = migrated_database()
     with board_client(database) as client:
         act(database, "snapshot", "create", "empty")
         original = _fill(client, database)
