@@ -14,6 +14,11 @@ needs_shared = pytest.mark.skipif(
 )
 
 
+def sweep(items, every=5):
+    """Return all of a long sweep's cases with CI=true, and otherwise a fixed sample of them."""
+    return list(items)[:: 1 if os.environ.get("CI", "").lower() == "true" else every]
+
+
 def shared_files(folder):
     return sorted((SHARED / folder).glob("*.xz"))
 
