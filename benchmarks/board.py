@@ -1,6 +1,6 @@
 """A board's speed, as `server serve` runs by default, with only its rate limits lifted.
 
-python benchmarks/board.py submit FILE...     submissions a second beside 0.5.0, stored bytes, and reads under that load
+python benchmarks/board.py submit FILE...     submissions a second beside the last release, storage, reads under load
 python benchmarks/board.py leaderboard RUNS   the leaderboard, with that many runs of 200 models
 python benchmarks/board.py copies RUNS        storing a copy, before and after that many runs share its opening
 python benchmarks/board.py leaderboard RUNS hosted   the same, on the hosted track
@@ -21,7 +21,7 @@ from urllib.parse import urlsplit
 
 import msgspec
 import psutil
-from earlier import ROOT, earlier_release, importing_from
+from earlier import RELEASE, ROOT, earlier_release, importing_from
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
@@ -91,8 +91,7 @@ def renamed(body, name):
 
 
 def submit_all(url, bodies):
-    """Milliseconds of wall time for each, with two clients."""
-    start = time.perf_counter()
+    """Submit the bodies with two clients, and return their number."""
     with ThreadPoolExecutor(2) as clients:
         list(
             clients.map(
@@ -101,7 +100,7 @@ def submit_all(url, bodies):
                 [bodies[::2], bodies[1::2]],
             )
         )
-    return (time.perf_counter() - start) * 1000 / len(bodies)
+    return len(bodies)
 
 
 def family(pid=None):
@@ -127,29 +126,32 @@ def paused(running):
             process.resume()
 
 
-def timed_round(running, other, bodies):
-    """Milliseconds for each submission: of wall time, and of CPU time, which a busy machine disturbs less."""
-    with paused(other):
-        before = cpu_time()
-        return submit_all(running.url, bodies), (cpu_time() - before) / len(bodies)
+def compare(ours, work, rounds, unit):
+    """Print how fast this board and the last release's do `work(url, round)`, which returns how many things it did.
 
+    The two boards take turns. The first round only warms them up. CPU time is disturbed less by a busy machine.
+    """
 
-def compare(ours, rounds):
-    """The two boards take turns. The first round only warms them up."""
+    def timed(running, other, given):
+        with paused(other):
+            cpu, start = cpu_time(), time.perf_counter()
+            count = work(running.url, given)
+            return (time.perf_counter() - start) * 1000 / count, (cpu_time() - cpu) / count
+
     with earlier_release() as tree, board(tree) as (earlier, _):
-        turns = [(timed_round(earlier, ours, bodies), timed_round(ours, earlier, bodies)) for bodies in rounds][1:]
-    for name, times in zip(("0.5.0", "now"), zip(*turns, strict=True), strict=True):
+        turns = [(timed(earlier, ours, given), timed(ours, earlier, given)) for given in rounds][1:]
+    for name, times in zip((RELEASE, "now"), zip(*turns, strict=True), strict=True):
         wall, cpu = map(statistics.median, zip(*times, strict=True))
-        print(f"{name}: {1000 / wall:.0f} submissions a second, {cpu:.1f} ms of CPU each")
+        print(f"{name}: {1000 / wall:.0f} {unit} a second, {cpu:.1f} ms of CPU each")
     wall, cpu = (statistics.median(then[kind] / now[kind] for then, now in turns) for kind in (0, 1))
-    print(f"{wall:.2f} times as many a second as 0.5.0, which takes {cpu:.2f} times the CPU")
+    print(f"{wall:.2f} times as many a second as {RELEASE}, which takes {cpu:.2f} times the CPU")
 
 
 def submit(*paths):
     files = [read_transcript(Path(path)) for path in paths]
     rounds = [[renamed(file.body, f"model-{n}") for file in files] for n in range(2 * ROUNDS + 1)]
     with board() as (running, database):
-        compare(running, rounds[: ROUNDS + 1])
+        compare(running, submit_all, rounds[: ROUNDS + 1], "submissions")
 
         load = threading.Thread(
             target=submit_all, args=(running.url, [body for bodies in rounds[ROUNDS + 1 :] for body in bodies])

@@ -1,4 +1,4 @@
-"""Release 0.5.0, to measure beside this code in the same run. It needs a clone that holds that commit.
+"""The last release, to measure beside this code in the same run. It needs a clone that holds that commit.
 
 It runs on this interpreter and its packages, so only the project's own code differs.
 """
@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-COMMIT = "5c83c82"
+RELEASE, COMMIT = "0.6.0", "f51bd41"
 ROOT = Path(__file__).resolve().parents[1]
 
 

@@ -1,5 +1,6 @@
 """The speed of hosted games, as `server serve` runs by default, with only its rate limits lifted.
 
+python benchmarks/hosted.py rate [PLAYERS]             moves a second beside the last release, with 8 players
 python benchmarks/hosted.py moves [PLAYERS] [SECONDS]  a move beside `GET /healthz`, with 32 players for 30 seconds
 python benchmarks/hosted.py length [MOVES]             a move's time along one game of 1,000 moves
 python benchmarks/hosted.py memory [GAMES]             the board's memory, up to 10,000 open games
@@ -15,6 +16,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import board as boards
 import psutil
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
@@ -54,6 +56,25 @@ def board():
         connection = Connection(running.url)
         connection.call(f"/api/hosted/{connection.deal()['gameId']}/resign", {})  # which starts the judging processes
         yield running
+
+
+def rate(players=8):
+    """Whole games of `greedy` would time its thinking, so `naive` plays. Deals and endings are in the time."""
+
+    def play(url, moves):
+        connection, position = Connection(url), {"outcome": "none yet"}
+        for _ in range(moves):
+            if position["outcome"]:
+                position = connection.deal()
+            position, _ = connection.move(position, next_move(position))
+
+    def play_together(url, moves):
+        with ThreadPoolExecutor(players) as threads:
+            list(threads.map(play, [url] * players, [moves] * players))
+        return players * moves
+
+    with boards.board() as (running, _):
+        boards.compare(running, play_together, [60] * (boards.ROUNDS + 1), "moves")
 
 
 def moves(players=32, seconds=30):
@@ -121,7 +142,7 @@ def memory(games=10_000):
 
 
 if __name__ == "__main__":
-    commands = {"moves": moves, "length": length, "memory": memory}
+    commands = {"rate": rate, "moves": moves, "length": length, "memory": memory}
     if sys.argv[1:2] not in ([name] for name in commands):
         sys.exit(__doc__)
     commands[sys.argv[1]](*map(int, sys.argv[2:]))

@@ -1,4 +1,4 @@
-"""What awkward uploads and idle readers cost everyone else, beside release 0.5.0: `python benchmarks/stalls.py`."""
+"""What awkward uploads and idle readers cost everyone else, beside the last release: `python benchmarks/stalls.py`."""
 
 import gzip
 import http.client
@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import psutil
 from board import Client, board, honest_body
-from earlier import ROOT, earlier_release
+from earlier import RELEASE, ROOT, earlier_release
 
 MIB = 2**20
 _names = itertools.count()
@@ -88,7 +88,7 @@ def main():
     with earlier_release() as earlier:
         for case in (submission_while_pages_open, read_while_a_body_is_refused, read_beside_idle_readers):
             print(case.__name__.replace("_", " "))
-            for name, tree in (("0.5.0", earlier), ("now", ROOT)):
+            for name, tree in ((RELEASE, earlier), ("now", ROOT)):
                 with board(tree) as (running, _):
                     stored(running.url, "")  # starts a judge
                     print(f"  {name:6}{case(running)}", flush=True)

@@ -1,4 +1,4 @@
-"""Steps a second on the practice table, beside release 0.5.0: `python benchmarks/steps.py [GAMES]`.
+"""Steps a second on the practice table, beside the last release: `python benchmarks/steps.py [GAMES]`.
 
 Both make the moves that `greedy` chose beforehand, so no time goes on choosing. A step reads the state, asks for the
 valid actions and moves. The start of each game is timed too. Every round is a new process that meets each game once.
@@ -13,7 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from earlier import ROOT, earlier_release, run_python
+from earlier import RELEASE, ROOT, earlier_release, run_python
 
 from runner import GameClient
 from shared_scoring.actions import parse_act
@@ -84,7 +84,7 @@ def main(count: int) -> None:
         before, now = (statistics.median(figures[name] for figures in side) for side in zip(*rounds, strict=True))
         ratios = sorted(new[name] / old[name] for old, new in rounds)
         times = f"{statistics.median(ratios):.1f} times ({ratios[0]:.1f} to {ratios[-1]:.1f})"
-        print(f"{name}: {now:,.0f}, and {before:,.0f} in 0.5.0: {times}")
+        print(f"{name}: {now:,.0f}, and {before:,.0f} in {RELEASE}: {times}")
 
 
 def report() -> None:
