@@ -1,6 +1,6 @@
 """Single edits to one state of an honest game."""
 
-from shared_scoring.catalog.hands import HANDS
+from shared_scoring.catalog.cards import HANDS
 
 
 def card(key, price=1, **marks):

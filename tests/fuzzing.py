@@ -17,8 +17,7 @@ from shared_scoring.checks.fold import Fold
 from shared_scoring.game import Game, pools
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import observe
-from shared_scoring.replay.compare import differing_fields
-from shared_scoring.replay.projection import run_facts
+from shared_scoring.replay.compare import differing_fields, run_facts
 from shared_scoring.transcript.facts import facts_of
 from shared_scoring.transcript.schema import Move
 from tests.games import make_first_legal, move_of

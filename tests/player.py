@@ -3,8 +3,8 @@
 from itertools import combinations
 
 from shared_scoring.actions import Act
+from shared_scoring.catalog.cards import HANDS
 from shared_scoring.catalog.consumables import CONSUMABLES
-from shared_scoring.catalog.hands import HANDS
 from shared_scoring.game.poker import identify
 
 

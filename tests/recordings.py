@@ -1,7 +1,7 @@
 """Recorded balatrobot replies, in the shape that Evalatro's runner would have sent them."""
 
 from shared_scoring.actions import ACTIONS, parse_act
-from shared_scoring.catalog.builds import Rules
+from shared_scoring.builds import Rules
 from shared_scoring.game import Game
 from shared_scoring.game.view import game_state
 from tests.games import body_of

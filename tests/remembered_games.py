@@ -3,10 +3,9 @@
 from random import Random
 
 from shared_scoring.actions import ACTIONS, Act
-from shared_scoring.catalog.blinds import BOSS_STAGE, BOSSES
+from shared_scoring.catalog.blinds import BOSS_STAGE, BOSSES, TAGS
 from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.catalog.decks import DECKS, STAKES
-from shared_scoring.catalog.tags import TAGS
 from shared_scoring.game import Game, inventory, pools
 from shared_scoring.recall.memory import AT_START, remember
 from shared_scoring.referee.engine import engine_seat

@@ -9,7 +9,7 @@ from runner.session.transcript_files import UnreadableFile, expand_wildcards, re
 from runner.terminal.review_lines import review_lines
 from runner.terminal.verdict_lines import file_line
 from shared_scoring.review import NotReviewed, Review, review
-from shared_scoring.review.words import CAVEAT
+from shared_scoring.review.results import CAVEAT
 from shared_scoring.transcript.schema import Transcript
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import asdict
 from runner.faults import Fault, GameFault, ModelFault
 from runner.rpc import RpcError
 from shared_scoring.actions import Act
-from shared_scoring.catalog.builds import Variant
+from shared_scoring.builds import Variant
 from shared_scoring.referee.seat import Seat
 from shared_scoring.transcript.schema import GameKind
 

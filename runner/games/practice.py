@@ -5,7 +5,7 @@ from runner.games.link import GameLink, Json, failure, fault_of_move, variant_pa
 from runner.rpc import RpcError
 from runner.table import Table
 from shared_scoring.actions import ACTIONS, Act, game_call
-from shared_scoring.catalog.builds import PINNED, Variant
+from shared_scoring.builds import PINNED, Variant
 from shared_scoring.game import Game, IllegalMove
 from shared_scoring.game.position import Position
 from shared_scoring.referee.engine import EngineSeat

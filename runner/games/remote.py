@@ -15,7 +15,7 @@ from runner.games.schema import dev_spelling, is_dev, normalise, validate
 from runner.games.stable_state import at_rest, essence, has_after_effects, has_landed, leaves_a_call_waiting, may_hang
 from runner.rpc import PRACTICE_ENGINE, RpcError
 from shared_scoring.actions import Act, game_call
-from shared_scoring.catalog.builds import Variant
+from shared_scoring.builds import Variant
 from shared_scoring.phases import BLIND_SELECT, MENU, PACK, RESTING, ROUND_EVAL, SHOP
 
 

@@ -3,8 +3,7 @@
 from runner.games.link import Json
 from runner.games.schema import AREAS, cards_in
 from shared_scoring.actions import Act
-from shared_scoring.catalog.blinds import SELECT
-from shared_scoring.catalog.tags import TAGS
+from shared_scoring.catalog.blinds import SELECT, TAGS
 from shared_scoring.phases import BLIND_SELECT, GAME_OVER, HAND, MENU, PACK, RESTING, ROUND_EVAL, SHOP
 
 # Nothing follows the reply to these. Any other move can set off a tag, a joker or a draw.

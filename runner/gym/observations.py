@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 
 from runner.gym.moves import ROWS, rows_of
 from shared_scoring.catalog import blinds, cards
+from shared_scoring.catalog.blinds import TAGS
+from shared_scoring.catalog.cards import HANDS
 from shared_scoring.catalog.consumables import CONSUMABLES
-from shared_scoring.catalog.hands import HANDS
 from shared_scoring.catalog.jokers import JOKERS
-from shared_scoring.catalog.packs import PACK_ARTWORKS, PACKS
-from shared_scoring.catalog.tags import TAGS
-from shared_scoring.catalog.vouchers import VOUCHERS
+from shared_scoring.catalog.shop import PACK_ARTWORKS, PACKS, VOUCHERS
 from shared_scoring.phases import BLIND_SELECT, GAME_OVER, HAND, PACK, ROUND_EVAL, SHOP
 from shared_scoring.referee.turn import Turn
 from shared_scoring.transcript.schema import Card, State

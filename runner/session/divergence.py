@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from shared_scoring.catalog.builds import FIRST_ENGINE, PINNED, Variant
+from shared_scoring.builds import FIRST_ENGINE, PINNED, Variant
 from shared_scoring.referee.record import GameRecord
 from shared_scoring.replay.search import Search
 from shared_scoring.text.formatting import move_name

@@ -25,7 +25,7 @@ from runner.settings import SettingsError, SubmitSettings, model_spec, submit_se
 from runner.setup.parts import LAUNCH_ONCE, PARTS, STEAMODDED, Part, Places, Request
 from runner.setup.payloads import download_of, expected_digest
 from runner.setup.record import read_record, survey
-from shared_scoring.catalog.builds import changes_bosses
+from shared_scoring.builds import changes_bosses
 
 # MERGED
 # What `runner setup check` says of one piece.

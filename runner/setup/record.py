@@ -25,7 +25,7 @@ from runner.setup.parts import (
     Places,
     manifest_of,
 )
-from shared_scoring.catalog.mod_versions import is_older
+from shared_scoring.builds import is_older
 from shared_scoring.system.atomic_write import atomic_write
 from shared_scoring.text.encoding import UnreadableText, decode_text
 

@@ -9,8 +9,7 @@ from runner.table.methods import METHODS, Json
 from shared_scoring.catalog.cards import EDITIONS, ENHANCEMENTS, FRONTS, SEALS
 from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.catalog.jokers import JOKERS
-from shared_scoring.catalog.packs import PACK_ARTWORKS
-from shared_scoring.catalog.vouchers import VOUCHERS
+from shared_scoring.catalog.shop import PACK_ARTWORKS, VOUCHERS
 from shared_scoring.game import deck, inventory, pools, shop
 from shared_scoring.game.cards import Booster, Item, PlayingCard
 from shared_scoring.game.position import Position, Stock

@@ -11,7 +11,7 @@ from runner.table import cheats
 from runner.table.methods import ACTIONS_OF, Json, act_of, admit
 from runner.table.saves import Save, new_save
 from shared_scoring.actions import BadAction
-from shared_scoring.catalog.builds import PINNED_RULES, Rules
+from shared_scoring.builds import PINNED_RULES, Rules
 from shared_scoring.game import Game, IllegalMove
 from shared_scoring.game.position import Position
 from shared_scoring.game.view import game_state

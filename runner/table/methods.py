@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from runner.rpc import RpcError
 from shared_scoring.actions import ACTIONS, Act, ActionSpec, parse_act
-from shared_scoring.catalog.builds import SWITCHES, Rules
+from shared_scoring.builds import SWITCHES, Rules
 from shared_scoring.phases import BLIND_SELECT, HAND, MENU, RESTING, ROUND_EVAL, SHOP
 
 Kind = Literal["integer", "integers", "string", "strings", "boolean", "rules"]

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from runner.rpc import RpcError
 from runner.table.methods import Json
-from shared_scoring.catalog.builds import FIRST_ENGINE_RULES
+from shared_scoring.builds import FIRST_ENGINE_RULES
 from shared_scoring.system.atomic_write import atomic_write
 
 _SIZE_LIMIT = 16 * 2**20

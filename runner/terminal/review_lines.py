@@ -3,8 +3,18 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from shared_scoring.catalog.cards import FRONTS, STONE_KEY
-from shared_scoring.review.results import AnteMoney, Figure, LeftUnused, PlayReview, Review, ScoringStep
-from shared_scoring.review.words import BOUNDS, ILLEGAL_CAUSES, JUDGEMENTS, LOSS_CAUSES
+from shared_scoring.review.results import (
+    BOUNDS,
+    ILLEGAL_CAUSES,
+    JUDGEMENTS,
+    LOSS_CAUSES,
+    AnteMoney,
+    Figure,
+    LeftUnused,
+    PlayReview,
+    Review,
+    ScoringStep,
+)
 from shared_scoring.text.formatting import counted, figure, move_name
 from shared_scoring.transcript.schema import Card, Transcript
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from runner.board.client import Receipt
-from shared_scoring.catalog.names import name_of
+from shared_scoring.catalog.items import name_of
 from shared_scoring.replay.search import played_hand
 from shared_scoring.text.formatting import cost, counted, figure, move_name
 from shared_scoring.transcript.codec import printable

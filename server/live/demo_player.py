@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import combinations
 
-from shared_scoring.catalog.hands import HANDS
+from shared_scoring.catalog.cards import HANDS
 from shared_scoring.game.poker import identify
 from shared_scoring.game.position import Position
 from shared_scoring.phases import HAND, PACK, ROUND_EVAL, SHOP

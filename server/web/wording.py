@@ -7,7 +7,7 @@ from urllib.parse import quote, urlsplit
 from server.runs.records import StoredRun
 from server.snapshots.catalogue import Snapshot
 from shared_scoring.protocol.hosted import EXPIRY_DAYS
-from shared_scoring.review.words import BOUNDS, CAVEAT, ILLEGAL_CAUSES, JUDGEMENTS, LOSS_CAUSES
+from shared_scoring.review.results import BOUNDS, CAVEAT, ILLEGAL_CAUSES, JUDGEMENTS, LOSS_CAUSES
 from shared_scoring.score import BLINDS_PER_ANTE, STUCK_ILLEGAL, STUCK_UNCHANGED
 from shared_scoring.transcript.schema import GameKind
 from shared_scoring.verdict import Outcome, Track

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from shared_scoring.catalog.vouchers import VOUCHERS
+from shared_scoring.catalog.shop import VOUCHERS
 
 INTEREST_STEP = 5  # $1 for each full $5 held
 

@@ -16,7 +16,7 @@ from shared_scoring.catalog.blinds import (
     blind_target,
 )
 from shared_scoring.catalog.decks import DECKS, STAKES
-from shared_scoring.catalog.vouchers import VOUCHERS
+from shared_scoring.catalog.shop import VOUCHERS
 from shared_scoring.checks.findings import Impossible
 from shared_scoring.checks.step import Step
 from shared_scoring.phases import HAND, ROUND_EVAL, WITH_BLIND

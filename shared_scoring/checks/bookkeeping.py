@@ -1,11 +1,10 @@
 """Keeps the ledger: what each step adds to the checks' memory."""
 
-from shared_scoring.catalog.blinds import BOSS_STAGE
+from shared_scoring.catalog.blinds import BOSS_STAGE, ECONOMY_LIMIT, ORBITAL_LEVELS, SKIP_DOLLARS, TAGS, TOP_UP_JOKERS
 from shared_scoring.catalog.consumables import PLANET
-from shared_scoring.catalog.packs import PACKS
-from shared_scoring.catalog.prices import list_price
-from shared_scoring.catalog.tags import ECONOMY_LIMIT, ORBITAL_LEVELS, SKIP_DOLLARS, TAGS, TOP_UP_JOKERS
-from shared_scoring.checks import causes, goods, income
+from shared_scoring.catalog.items import list_price
+from shared_scoring.catalog.shop import PACKS
+from shared_scoring.checks import goods, money
 from shared_scoring.checks.blinds import likely_blind, next_statuses
 from shared_scoring.checks.hand import ALTER_THE_DECK
 from shared_scoring.checks.shop import shelves_after_purchase
@@ -52,7 +51,7 @@ def record(step: Step) -> None:
         _shop(step)
     if after.phase == HAND and ledger.plain_deck:
         ledger.dealt.update([card.key for card in after.hand])
-    if step.act is UNSEEN or causes.copies_a_joker(step):
+    if step.act is UNSEEN or goods.copies_a_joker(step):
         ledger.kept_slots = goods.slots_kept_after_copy(step)
     if after.jokers is not step.before.jokers or step.tool == "select_blind":
         ledger.reroll_bent |= any(joker.key == "j_chaos" for joker in step.jokers + after.jokers)
@@ -116,7 +115,7 @@ def _play(step: Step) -> None:
 
 def _cash_out(step: Step) -> None:
     ledger = step.ledger
-    ledger.last_payout = income.payout(step)
+    ledger.last_payout = money.payout(step)
     if ledger.stage == BOSS_STAGE:
         ledger.shown_blinds, ledger.boss_tags, ledger.investment_tags = {}, 0, 0
 

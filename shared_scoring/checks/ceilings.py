@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from shared_scoring.actions import Act
 from shared_scoring.catalog.cards import MAX_SELECTED
 from shared_scoring.catalog.consumables import TEMPERANCE_LIMIT
-from shared_scoring.checks import causes, income, rounds
+from shared_scoring.checks import goods, money, rounds
 from shared_scoring.checks.findings import Code, Impossible
 from shared_scoring.checks.step import Step, newly_shown
 from shared_scoring.phases import HAND, ROUND_EVAL
@@ -39,8 +39,8 @@ def starting_from(step: Step) -> Ceilings:
     found = found._replace(jokers=ledger.tag_jokers, levels=ledger.tag_levels)
     if previous := ledger.previous:
         found = found._replace(
-            jokers=found.jokers + sum(cause.limit for cause in causes.jokers_made(previous)),
-            consumables=sum(cause.limit for cause in causes.consumables_made(previous)),
+            jokers=found.jokers + sum(cause.limit for cause in goods.jokers_made(previous)),
+            consumables=sum(cause.limit for cause in goods.consumables_made(previous)),
             hands_left=found.hands_left + rounds.burgled_hands(step) * (previous.tool == "select_blind"),
         )
     return found
@@ -64,8 +64,8 @@ def raised(most: Ceilings, seen: Step, act: Act) -> Ceilings:
         chips,
         hands,
         discards,
-        most.jokers + sum(cause.limit for cause in causes.jokers_made(step)) + _jokers_taken(step, act),
-        most.consumables + sum(cause.limit for cause in causes.consumables_made(step)) + buys + 2 * uses,
+        most.jokers + sum(cause.limit for cause in goods.jokers_made(step)) + _jokers_taken(step, act),
+        most.consumables + sum(cause.limit for cause in goods.consumables_made(step)) + buys + 2 * uses,
         most.vouchers + (buys and act.voucher is not None),
         most.levels + levels,
     )
@@ -113,13 +113,13 @@ def _at_best(most: Ceilings, step: Step) -> Step:
 
 def _most_earned(step: Step, tool: str) -> int:
     ledger, before = step.ledger, step.before
-    ending = income.round_end_income(step)[1] if before.phase == HAND else 0
+    ending = money.round_end_income(step)[1] if before.phase == HAND else 0
     if tool == "play_hand":
-        return income.play_income(step)[1] + ending
+        return money.play_income(step)[1] + ending
     if tool == "discard":
-        return income.discard_income(step, MAX_SELECTED)[1] + ending
+        return money.discard_income(step, MAX_SELECTED)[1] + ending
     if tool == "cash_out":
-        return max(income.payout(step)[1], ledger.last_payout[1] if ledger.last_payout else 0)
+        return max(money.payout(step)[1], ledger.last_payout[1] if ledger.last_payout else 0)
     if tool == "shop_sell":
         return _DEAREST_SALE + ledger.value_gained + ending
     if tool in _USES:

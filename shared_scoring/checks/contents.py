@@ -3,14 +3,11 @@
 import math
 from functools import lru_cache
 
-from shared_scoring.catalog.blinds import BIG_BLIND, BLINDS, BOSSES, SMALL_BLIND
-from shared_scoring.catalog.cards import EDITIONS, ENHANCEMENTS, FACE_DOWN_KEY, SEALS, STONE_KEY
+from shared_scoring.catalog.blinds import BIG_BLIND, BLINDS, BOSSES, SMALL_BLIND, TAGS
+from shared_scoring.catalog.cards import EDITIONS, ENHANCEMENTS, FACE_DOWN_KEY, HANDS, SEALS, STONE_KEY
 from shared_scoring.catalog.consumables import CONSUMABLES
-from shared_scoring.catalog.hands import HANDS
 from shared_scoring.catalog.jokers import JOKERS
-from shared_scoring.catalog.packs import PACKS
-from shared_scoring.catalog.tags import TAGS
-from shared_scoring.catalog.vouchers import VOUCHERS
+from shared_scoring.catalog.shop import PACKS, VOUCHERS
 from shared_scoring.checks.findings import Impossible
 from shared_scoring.phases import RESTING, TRANSIENT
 from shared_scoring.transcript.facts import (

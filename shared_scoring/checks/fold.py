@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from shared_scoring.actions import PEEK, Act, BadAction, act_or_none, parse_act
-from shared_scoring.checks import blinds, goods, hand, header, money, moves, rounds, shop, stale, unsettled
+from shared_scoring.checks import blinds, goods, hand, header, money, moves, rounds, shop, unsettled
 from shared_scoring.checks.bookkeeping import anticipate, new_ledger, record
 from shared_scoring.checks.contents import check_contents, shows_a_mod
 from shared_scoring.checks.findings import Impossible
-from shared_scoring.checks.opening import check_opening
+from shared_scoring.checks.header import check_opening
 from shared_scoring.checks.step import IDLE, Ledger, Step
 from shared_scoring.checks.unsettled import Pending
 from shared_scoring.phases import BLIND_SELECT, GAME_OVER
@@ -161,14 +161,14 @@ class _Reading:
                 self._make(self.pending or Pending(before, act), after)
         elif self.pending:
             self._make_unseen(index, unsettled.settle(self.pending, before, act, after, ledger), after)
-        elif move := stale.from_later_phase(before, act, after, ledger):
+        elif move := unsettled.from_later_phase(before, act, after, ledger):
             self._make_unseen(index, move, after)
         else:
-            spare = ledger.copy() if stale.cards_may_have_arrived(act, ledger) else None
+            spare = ledger.copy() if unsettled.cards_may_have_arrived(act, ledger) else None
             try:
                 self._make(Pending(before, act), after)
             except Impossible as finding:
-                if not spare or finding.code not in stale.SYMPTOMS:
+                if not spare or finding.code not in unsettled.SYMPTOMS:
                     raise
                 self.ledger = spare
                 self._make_unseen(index, unsettled.unseen(before, act, spare), after)

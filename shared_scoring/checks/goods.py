@@ -1,16 +1,112 @@
 """Jokers, consumables, vouchers and hand levels change only for a cause."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from shared_scoring.catalog.consumables import CONSUMABLES
-from shared_scoring.catalog.jokers import JOKERS
-from shared_scoring.catalog.prices import pricing
-from shared_scoring.catalog.vouchers import REQUIRES, VOUCHERS
-from shared_scoring.checks import causes
-from shared_scoring.checks.causes import Cause
+from shared_scoring.catalog.consumables import CONSUMABLES, PLANET, SPECTRAL, TAROT
+from shared_scoring.catalog.items import pricing
+from shared_scoring.catalog.jokers import COMMON, JOKERS, LEGENDARY, RARE, UNCOMMON
+from shared_scoring.catalog.shop import REQUIRES, VOUCHERS
 from shared_scoring.checks.findings import Code, Impossible, between
 from shared_scoring.checks.step import IDLE, Step, newly_shown
+from shared_scoring.phases import PACK
 from shared_scoring.transcript.facts import FACE_DOWN, CardFacts, Cards, show
+
+# MERGED
+# What can create, destroy or alter a joker or a consumable, apart from buying, selling and using it.
+
+_ANY_NUMBER = 1_000
+
+
+class Cause(NamedTuple):
+    """Explains up to `limit` cards that it `fits`."""
+
+    limit: int
+    fits: Callable[[CardFacts], bool]
+
+
+def _any(card: CardFacts) -> bool:
+    return True
+
+
+def _rarity(*rarities: int) -> Callable[[CardFacts], bool]:
+    return lambda card: JOKERS[card.key].rarity in rarities
+
+
+def _set(*sets: str) -> Callable[[CardFacts], bool]:
+    return lambda card: CONSUMABLES[card.key].set in sets
+
+
+def _one_of(cards: tuple[CardFacts, ...]) -> Callable[[CardFacts], bool]:
+    keys = {card.key for card in cards}
+    return lambda card: card.key in keys
+
+
+_MAKES_JOKER = {
+    "c_judgement": Cause(1, _rarity(COMMON, UNCOMMON, RARE)),
+    "c_wraith": Cause(1, _rarity(RARE)),
+    "c_soul": Cause(1, _rarity(LEGENDARY)),
+}
+_MAKES_CONSUMABLE = {
+    "c_fool": Cause(1, _set(TAROT, PLANET)),
+    "c_high_priestess": Cause(2, _set(PLANET)),
+    "c_emperor": Cause(2, _set(TAROT)),
+}
+_EXPIRE = ("j_ice_cream", "j_selzer", "j_ramen")
+_EXPIRE_WITH_ROUND = ("j_gros_michel", "j_cavendish", "j_popcorn", "j_turtle_bean", "j_mr_bones")
+GIVE_EDITION = ("c_wheel_of_fortune", "c_ectoplasm", "c_hex")
+
+
+def copies_a_joker(step: Step) -> bool:
+    return bool((used := step.used) and used.key == "c_ankh") or step.may_have_sold("j_invisible")
+
+
+def jokers_made(step: Step) -> Iterator[Cause]:
+    key = used.key if (used := step.used) else None
+    if key in _MAKES_JOKER:
+        yield _MAKES_JOKER[key]
+    if copies_a_joker(step):
+        yield Cause(1, _one_of(step.jokers))
+    if step.tool == "select_blind":
+        yield Cause(2 * step.acting("j_riff_raff"), _rarity(COMMON))
+
+
+def tag_jokers(step: Step) -> Cause:
+    return Cause(step.ledger.tag_jokers, _rarity(COMMON))
+
+
+def jokers_destroyed(step: Step) -> Iterator[Cause]:
+    if (used := step.used) and used.key in ("c_ankh", "c_hex"):
+        yield Cause(_ANY_NUMBER, _any)
+    if step.tool == "select_blind":
+        yield Cause(step.held("j_madness", "j_ceremonial"), _any)
+    if step.tool in ("play_hand", "discard"):
+        yield Cause(_ANY_NUMBER, lambda card: card.key in _EXPIRE)
+    if step.ends_round:
+        yield Cause(_ANY_NUMBER, lambda card: card.key in _EXPIRE_WITH_ROUND)
+
+
+def consumables_made(step: Step) -> Iterator[Cause]:
+    if (used := step.used) and used.key in _MAKES_CONSUMABLE:
+        yield _MAKES_CONSUMABLE[used.key]
+    if step.tool == "select_blind":
+        yield Cause(step.acting("j_cartomancer"), _set(TAROT))
+    if step.tool == "play_hand":
+        yield Cause(_ANY_NUMBER * step.held("j_8_ball") + step.acting("j_superposition", "j_vagabond"), _set(TAROT))
+        yield Cause(step.acting("j_seance", "j_sixth_sense"), _set(SPECTRAL))
+    if step.tool == "discard" or (step.tool == "play_hand" and step.against("The Hook")):
+        yield Cause(_sealed(step, "PURPLE"), _set(TAROT))
+    if step.ends_round:
+        yield Cause(_ANY_NUMBER * _sealed(step, "BLUE"), _set(PLANET))
+    if step.after.phase == PACK or step.tool == "skip_blind":
+        yield Cause(step.acting("j_hallucination"), _set(TAROT))
+    if step.tool == "next_round":
+        yield Cause(step.acting("j_perkeo"), _one_of(step.before.consumables))
+
+
+def _sealed(step: Step, seal: str) -> int:
+    return sum(card.seal == seal or card is FACE_DOWN for card in step.before.hand)
+
 
 _MOVES_GOODS = frozenset({"shop_buy", "shop_sell", "use_consumable", "pack_pick"})
 
@@ -28,9 +124,9 @@ def check_jokers(step: Step) -> None:
         _check_room(step, "jokers", before, taken, step.limits.joker_slots + kept)
         wanted.append(taken)
     gone, new = _compare(wanted, after)
-    _explain(step, "jokers_changed", "gone", gone, _recent(step, causes.jokers_destroyed))
-    _check_late_gains(step, "jokers_changed", new, causes.jokers_made, step.ledger.tag_jokers)
-    _explain(step, "jokers_changed", "gained", new, [*_recent(step, causes.jokers_made), causes.tag_jokers(step)])
+    _explain(step, "jokers_changed", "gone", gone, _recent(step, jokers_destroyed))
+    _check_late_gains(step, "jokers_changed", new, jokers_made, step.ledger.tag_jokers)
+    _explain(step, "jokers_changed", "gained", new, [*_recent(step, jokers_made), tag_jokers(step)])
     if gone or new or (step.after.blind and step.after.blind.name == "Amber Acorn"):
         return
     if (used := step.used) and used.key == "c_ankh":  # the copy of one joker can stand in for its destroyed twin
@@ -51,8 +147,8 @@ def check_consumables(step: Step) -> None:
         wanted.append(bought)
     gone, new = _compare(wanted, after)
     _explain(step, "consumables_changed", "gone", gone, [])
-    _check_late_gains(step, "consumables_changed", new, causes.consumables_made)
-    _explain(step, "consumables_changed", "gained", new, _recent(step, causes.consumables_made))
+    _check_late_gains(step, "consumables_changed", new, consumables_made)
+    _explain(step, "consumables_changed", "gained", new, _recent(step, consumables_made))
     if not new:
         _check_order(step, "consumables_changed", wanted, after)
 
@@ -140,17 +236,17 @@ def _explain(step: Step, code: Code, how: str, cards: list[CardFacts], found: It
 def _check_order(step: Step, code: Code, wanted: list[CardFacts], seen: Cards) -> None:
     if [card.key for card in wanted] != [card.key for card in seen]:
         # One that is destroyed as another like it is made has, in effect, moved to the end.
-        if code == "jokers_changed" and any(cause.limit for cause in _recent(step, causes.jokers_made)):
+        if code == "jokers_changed" and any(cause.limit for cause in _recent(step, jokers_made)):
             return
         raise Impossible(code, f"the order after {step.tool}", show(card.key for card in wanted), show(seen))
 
 
 def _check_alteration(step: Step, old: CardFacts, new: CardFacts) -> None:
     recent = [each.used for each in (step, step.ledger.previous) if each]
-    if any(cause.limit for cause in _recent(step, causes.jokers_made)):
+    if any(cause.limit for cause in _recent(step, jokers_made)):
         return
     if (old.eternal, old.rental) == (new.eternal, new.rental):
-        given = any(used and used.key in causes.GIVE_EDITION for used in recent)
+        given = any(used and used.key in GIVE_EDITION for used in recent)
         if old.edition is None and (given or (step.ledger.shop_tags and old is step.bought)):
             return
         offered = old is (step.bought or step.picked)
@@ -166,7 +262,7 @@ def _check_face_down_jokers(step: Step) -> None:
     boss = step.after.blind.name if step.tool == "select_blind" and step.after.blind else step.ledger.blind_name
     if boss != "Amber Acorn":
         raise Impossible("jokers_changed", "face-down jokers", "only against Amber Acorn", f"them against {boss}")
-    made = sum(cause.limit for cause in _recent(step, causes.jokers_made)) + step.ledger.tag_jokers
+    made = sum(cause.limit for cause in _recent(step, jokers_made)) + step.ledger.tag_jokers
     most = len(before) + made - (step.tool == "shop_sell" and step.act.joker is not None)
     if len(after) > most:
         raise Impossible("jokers_changed", "the number of jokers", f"at most {most}", len(after))

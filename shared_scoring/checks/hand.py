@@ -2,8 +2,8 @@
 
 from collections import Counter
 
+from shared_scoring.catalog.blinds import JUGGLE_HAND_SIZE
 from shared_scoring.catalog.cards import MAX_SELECTED
-from shared_scoring.catalog.tags import JUGGLE_HAND_SIZE
 from shared_scoring.checks.findings import Impossible
 from shared_scoring.checks.step import Step
 from shared_scoring.phases import GAME_OVER, HAND, PACK

@@ -2,8 +2,8 @@
 
 from shared_scoring.catalog.cards import EDITIONS
 from shared_scoring.catalog.decks import limits
-from shared_scoring.catalog.packs import PACKS
-from shared_scoring.catalog.prices import FREE_TO_ASTRONOMER, RENTAL_PRICE, list_price
+from shared_scoring.catalog.items import FREE_TO_ASTRONOMER, RENTAL_PRICE, list_price
+from shared_scoring.catalog.shop import PACKS
 from shared_scoring.checks.findings import Impossible, between
 from shared_scoring.checks.step import Step
 from shared_scoring.phases import PACK, SHOP

@@ -10,12 +10,12 @@ from msgspec.structs import replace
 
 from shared_scoring.actions import ACTIONS, Act
 from shared_scoring.catalog.blinds import BOSS_STAGE
-from shared_scoring.catalog.vouchers import VOUCHERS
-from shared_scoring.checks import blinds, ceilings, rounds
+from shared_scoring.catalog.shop import VOUCHERS
+from shared_scoring.checks import blinds, ceilings, goods, rounds
 from shared_scoring.checks.bookkeeping import anticipate, record
 from shared_scoring.checks.ceilings import Ceilings
 from shared_scoring.checks.findings import Impossible, between
-from shared_scoring.checks.hand import ALTER_THE_DECK
+from shared_scoring.checks.hand import ALTER_THE_DECK, CHANGE_HAND_SIZE
 from shared_scoring.checks.moves import CAN_END_ROUND, LEADS_TO, check_move, check_move_phase
 from shared_scoring.checks.step import UNSEEN, UNSEEN_SALE, Ledger, Step, newly_shown
 from shared_scoring.phases import BLIND_SELECT, GAME_OVER, HAND, PACK, ROUND_EVAL, SHOP, TRANSIENT
@@ -164,3 +164,39 @@ def _close(pending: Pending, step: Step) -> None:
     elif act.tool == "shop_buy" and act.pack is not None:
         ledger.pack_from_shop, ledger.pack_tags, ledger.picks_left = True, ledger.pack_tags + 1, None
         ledger.stock = None
+
+
+# MERGED
+# Moves that met a later state than the one recorded before them, because an effect landed in between.
+
+# What a move seems to break when its indices point at cards that had not been shown.
+SYMPTOMS = ("bad_index", "hand_changed", "duplicate_card", "money_changed")
+
+
+def from_later_phase(before: Facts, act: Act, after: Facts | None, ledger: Ledger) -> Pending | None:
+    """The move, if its tool shows that the phase had moved on."""
+    # A tag's pack opens after the reply to `skip`, and can be picked from without having been seen.
+    if act.tool == "pack_pick" and before.phase == BLIND_SELECT and ledger.tag_picks > 0:
+        return unseen(replace(before, phase=PACK), act, ledger)
+    # Selling Luchador can lower a target that is then met.
+    previous = ledger.previous
+    if act.tool == "cash_out" and before.phase == HAND and previous and previous.may_have_sold("j_luchador"):
+        return settle(unseen(before, previous.act, ledger), before, act, after, ledger)
+    return None
+
+
+def cards_may_have_arrived(act: Act, ledger: Ledger) -> bool:
+    """A tag's voucher, Invisible Joker's copy, or the draw for a larger hand, which also sorts it again."""
+    if not (previous := ledger.previous):
+        return False
+    if previous.tool == "cash_out":
+        return ledger.shop_tags > 0 and act.voucher is not None
+    if previous.may_have_sold("j_invisible"):
+        return True
+    if previous.after.phase != HAND or previous.tool == "discard":
+        return False
+    if previous.may_have_sold("j_luchador", *CHANGE_HAND_SIZE):
+        return True
+    if previous.tool == "use_consumable":
+        return any(goods.jokers_made(previous)) or any(goods.jokers_destroyed(previous))
+    return ledger.blind_name == "Crimson Heart" and previous.held(*CHANGE_HAND_SIZE) > 0

@@ -1,7 +1,7 @@
 """The start of a run, and the way from one blind to the next."""
 
 from shared_scoring.catalog.blinds import BOSS_STAGE, SELECT, SKIPPED, STAGES, UPCOMING
-from shared_scoring.catalog.vouchers import BOSS_REROLL_COST
+from shared_scoring.catalog.shop import BOSS_REROLL_COST
 from shared_scoring.game import deck, pools, rounds, shop, tags
 from shared_scoring.game.position import Position
 from shared_scoring.phases import BLIND_SELECT, SHOP

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from shared_scoring.game.cards import PlayingCard
-    from shared_scoring.game.play import PlayedHand
+    from shared_scoring.game.poker import PlayedHand
     from shared_scoring.game.position import Position
 
 

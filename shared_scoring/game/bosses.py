@@ -2,10 +2,10 @@
 
 from shared_scoring.catalog.blinds import PLAIN_BOSS_MULT, BlindKind
 from shared_scoring.catalog.cards import MAX_SELECTED
-from shared_scoring.game import deck, discards, inventory
+from shared_scoring.game import deck, inventory, scoring
 from shared_scoring.game.boss import NO_BOSS, Boss
 from shared_scoring.game.cards import PlayingCard
-from shared_scoring.game.play import PlayedHand
+from shared_scoring.game.poker import PlayedHand
 from shared_scoring.game.position import Position
 
 
@@ -112,7 +112,7 @@ class Hook(Boss):
         hooked: list[PlayingCard] = []
         for _ in range(min(2, len(run.hand))):
             hooked.append(run.rng.pick_card("hook", [card for card in run.hand if card not in hooked]))
-        discards.throw_away(run, [card for card in run.hand if card in hooked])
+        scoring.throw_away(run, [card for card in run.hand if card in hooked])
 
 
 class Tooth(Boss):

@@ -6,18 +6,15 @@ from typing import Literal, Self, TypeVar
 
 import shared_scoring.game.jokers  # noqa: F401  (importing a joker registers it)
 from shared_scoring.actions import ACTIONS, Act
-from shared_scoring.catalog.builds import PINNED_RULES, Rules
-from shared_scoring.catalog.cards import MAX_SELECTED
-from shared_scoring.catalog.consumables import CONSUMABLES
+from shared_scoring.builds import PINNED_RULES, Rules
+from shared_scoring.catalog.cards import HANDS, MAX_SELECTED
+from shared_scoring.catalog.consumables import CONSUMABLES, Situation, unmet_need
 from shared_scoring.catalog.decks import DECKS, STAKES
-from shared_scoring.catalog.hands import HANDS
-from shared_scoring.catalog.packs import PACKS
-from shared_scoring.catalog.usability import Situation, unmet_need
-from shared_scoring.catalog.vouchers import BOSS_REROLL_COST
+from shared_scoring.catalog.shop import BOSS_REROLL_COST, PACKS
 from shared_scoring.game import antes, consumables, packs, rounds, shop, tags
 from shared_scoring.game.cards import Item, PlayingCard
 from shared_scoring.game.joker import Joker
-from shared_scoring.game.play import PlayedHand
+from shared_scoring.game.poker import PlayedHand
 from shared_scoring.game.position import OpenPack, Position, Stock
 from shared_scoring.phases import BLIND_SELECT, HAND, PACK, SHOP
 from shared_scoring.version import ENGINE_VERSION

@@ -9,7 +9,7 @@ from shared_scoring.catalog.jokers import JOKERS, JokerKind
 from shared_scoring.game.cards import Item, PlayingCard
 
 if TYPE_CHECKING:
-    from shared_scoring.game.play import PlayedHand
+    from shared_scoring.game.poker import PlayedHand
     from shared_scoring.game.position import Position
 
 Hook = TypeVar("Hook", bound=Callable[..., object])

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from shared_scoring.catalog.cards import FRONTS
 from shared_scoring.catalog.consumables import PLANET, PLANET_OF, SPECTRAL, TAROT
-from shared_scoring.catalog.packs import PackKind
+from shared_scoring.catalog.shop import PackKind
 from shared_scoring.game import deck, inventory, pools
 from shared_scoring.game.cards import Item, PlayingCard
 from shared_scoring.game.position import OpenPack, Position

@@ -4,9 +4,8 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from shared_scoring.catalog.cards import SUITS
-from shared_scoring.catalog.hands import HANDS
-from shared_scoring.game.cards import PlayingCard
+from shared_scoring.catalog.cards import HANDS, SUITS
+from shared_scoring.game.cards import Item, PlayingCard
 
 _OF_A_KIND = {2: "Pair", 3: "Three of a Kind", 4: "Four of a Kind", 5: "Five of a Kind"}
 _WITH_FLUSH = {"Straight": "Straight Flush", "Full House": "Flush House", "Five of a Kind": "Flush Five"}
@@ -83,3 +82,52 @@ def _longest_run(values: frozenset[int], step: int) -> tuple[int, ...]:
             runs.append([value])
     longest = max(runs, key=len)
     return tuple(longest)
+
+
+# MERGED
+# A hand while it is being scored.
+
+
+class Term(NamedTuple):
+    """One step of a hand's arithmetic, with the chips and mult after it."""
+
+    source: str  # an item's key, or a name
+    change: str
+    chips: float
+    mult: float
+
+
+class PlayedHand:
+    def __init__(self, cards: list[PlayingCard], hand: HandMade, *, explain: bool) -> None:
+        self.cards = cards
+        self.name, self.contains, self.scoring = hand
+        self.chips = self.mult = self.total = 0.0
+        self.earned = 0  # dollars, paid when the hand is over
+        self.boss_acted = False
+        self.lucky = False  # a Lucky card paid off on the trigger in progress
+        self.terms: list[Term] | None = [] if explain else None
+
+    def add_chips(self, by: Item, chips: float) -> None:
+        self.chips += chips
+        if chips and self.terms is not None:
+            self.note(by.key, f"+{chips:g} chips")
+
+    def add_mult(self, by: Item, mult: float) -> None:
+        self.mult += mult
+        if mult and self.terms is not None:
+            self.note(by.key, f"+{mult:g} mult")
+
+    def times(self, by: Item, factor: float) -> None:
+        """Steamodded's way of multiplying. It rounds differently from a plain product, which changes scores."""
+        if factor > 1:
+            self.mult += self.mult * (factor - 1)
+            if self.terms is not None:
+                self.note(by.key, f"x{factor:g} mult")
+
+    def earn(self, by: Item, dollars: int) -> None:
+        self.earned += dollars
+        self.note(by.key, f"+${dollars}")
+
+    def note(self, source: str, change: str) -> None:
+        if self.terms is not None:
+            self.terms.append(Term(source, change, self.chips, self.mult))

@@ -6,13 +6,11 @@
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from shared_scoring.catalog.blinds import BOSSES, BlindKind
-from shared_scoring.catalog.cards import ENHANCEMENTS
+from shared_scoring.catalog.blinds import BOSSES, TAGS, BlindKind
+from shared_scoring.catalog.cards import ENHANCEMENTS, HANDS
 from shared_scoring.catalog.consumables import CONSUMABLES, PLANET, SPECTRAL, TAROT
-from shared_scoring.catalog.hands import HANDS
 from shared_scoring.catalog.jokers import COMMON, JOKERS, LEGENDARY, RARE, UNCOMMON
-from shared_scoring.catalog.tags import TAGS
-from shared_scoring.catalog.vouchers import REQUIRES, VOUCHERS
+from shared_scoring.catalog.shop import REQUIRES, VOUCHERS
 from shared_scoring.game.cards import Item
 from shared_scoring.game.joker import JOKER_CLASSES, Joker
 from shared_scoring.game.position import Position

@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from shared_scoring.catalog import prices
+from shared_scoring.builds import Rules
+from shared_scoring.catalog import items
 from shared_scoring.catalog.blinds import BIG_BLIND, BOSS_STAGE, SELECT, SMALL_BLIND, UPCOMING, BlindKind
-from shared_scoring.catalog.builds import Rules
+from shared_scoring.catalog.cards import HANDS
 from shared_scoring.catalog.decks import DECKS, STAKES, limits
-from shared_scoring.catalog.hands import HANDS
 from shared_scoring.game.boss import NO_BOSS, Boss
 from shared_scoring.game.cards import Booster, Item, PlayingCard
 from shared_scoring.game.rng import KeyedStreams, Streams
@@ -214,11 +214,11 @@ class Position:
         return not card.debuffed and card.shows_face("j_pareidolia" in self.working)
 
     def can_afford(self, price: int) -> bool:
-        return price <= max(0, self.money + prices.CREDIT * self.count_working("j_credit_card"))
+        return price <= max(0, self.money + items.CREDIT * self.count_working("j_credit_card"))
 
     @property
-    def pricing(self) -> prices.Pricing:
-        return prices.pricing(self.limits.discount, "j_astronomer" in self.working)
+    def pricing(self) -> items.Pricing:
+        return items.pricing(self.limits.discount, "j_astronomer" in self.working)
 
     def price(self, item: Item) -> int:
         return self.pricing.to_buy(item.key, item.edition, item.rental, item.free)

@@ -2,19 +2,25 @@
 
 from operator import attrgetter
 
-from shared_scoring.catalog.blinds import CURRENT, DEFEATED, FINAL_ANTE, blind_target
+from shared_scoring.catalog.blinds import (
+    CURRENT,
+    DEFEATED,
+    FINAL_ANTE,
+    INVESTMENT_DOLLARS,
+    JUGGLE_HAND_SIZE,
+    blind_target,
+)
 from shared_scoring.catalog.cards import GOLD_DOLLARS, SUITS
 from shared_scoring.catalog.consumables import PLANET_OF
 from shared_scoring.catalog.decks import INTEREST_STEP
-from shared_scoring.catalog.prices import RENT
-from shared_scoring.catalog.tags import INVESTMENT_DOLLARS, JUGGLE_HAND_SIZE
-from shared_scoring.game import bosses, deck, discards, inventory, pools, scoring, tags
+from shared_scoring.catalog.items import RENT
+from shared_scoring.game import bosses, deck, inventory, pools, scoring, tags
 from shared_scoring.game.cards import PlayingCard
 from shared_scoring.game.joker import Joker
-from shared_scoring.game.play import PlayedHand
+from shared_scoring.game.poker import PlayedHand
 from shared_scoring.game.position import Position, RoundCounters
-from shared_scoring.game.rerolls import update_reroll_cost
 from shared_scoring.game.rng import oldest_first
+from shared_scoring.game.shop import update_reroll_cost
 from shared_scoring.phases import GAME_OVER, HAND, ROUND_EVAL
 
 
@@ -67,7 +73,7 @@ def play_cards(run: Position, cards: list[PlayingCard], *, explain: bool) -> Pla
 def discard_cards(run: Position, cards: list[PlayingCard]) -> None:
     for joker in run.acting("before_discard"):
         joker.before_discard(run, cards)
-    discards.throw_away(run, cards)
+    scoring.throw_away(run, cards)
     run.round.discards_left = max(0, run.round.discards_left - 1)
     run.round.discards_used += 1
     _refill(run, after_play=False)

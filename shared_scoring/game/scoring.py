@@ -1,13 +1,11 @@
 """Scoring a played hand, in the game's order."""
 
 from shared_scoring.catalog.blinds import MOST_CHIPS
-from shared_scoring.catalog.cards import GOLD_DOLLARS, LUCKY_DOLLARS
-from shared_scoring.catalog.consumables import PLANET_OF
-from shared_scoring.catalog.hands import HANDS
+from shared_scoring.catalog.cards import GOLD_DOLLARS, HANDS, LUCKY_DOLLARS
+from shared_scoring.catalog.consumables import PLANET_OF, TAROT
 from shared_scoring.game import deck, inventory
 from shared_scoring.game.cards import Item, PlayingCard
-from shared_scoring.game.play import PlayedHand
-from shared_scoring.game.poker import identify
+from shared_scoring.game.poker import PlayedHand, identify
 from shared_scoring.game.position import Position
 
 
@@ -159,3 +157,18 @@ def _destroy_cards(run: Position, play: PlayedHand) -> None:
             destroyed.append(card)
     if destroyed:
         deck.destroy(run, destroyed)
+
+
+# MERGED
+# What discarded cards set off, whether the player discards them or The Hook.
+
+
+def throw_away(run: Position, cards: list[PlayingCard]) -> None:
+    """`cards` are in hand order."""
+    for card in cards:
+        if card.seal == "PURPLE" and not card.debuffed:
+            inventory.promise_consumable(run, TAROT, "8ba")
+        for joker in run.acting("on_discard"):
+            joker.on_discard(run, card, cards)
+    run.hand = [card for card in run.hand if card not in cards]
+    inventory.keep_promises(run)

@@ -9,12 +9,32 @@ from shared_scoring.catalog.cards import FRONTS, RANKS
 from shared_scoring.catalog.consumables import PLANET, SPECTRAL, TAROT
 from shared_scoring.catalog.decks import limits
 from shared_scoring.catalog.jokers import RARE, UNCOMMON
-from shared_scoring.catalog.packs import PACK_ARTWORKS
-from shared_scoring.catalog.vouchers import VOUCHERS
-from shared_scoring.game import deck, inventory, pools, rerolls, tags
+from shared_scoring.catalog.shop import PACK_ARTWORKS, VOUCHERS
+from shared_scoring.game import deck, inventory, pools, tags
 from shared_scoring.game.cards import Booster, Item, PlayingCard
 from shared_scoring.game.joker import Joker
 from shared_scoring.game.position import Position, Stock
+
+# MERGED
+# What a reroll of the shop costs.
+
+
+def update_reroll_cost(run: Position) -> None:
+    base = 0 if run.rerolls_from_zero else run.limits.reroll_cost
+    run.round.reroll_cost = 0 if run.round.free_rerolls else base + run.round.paid_rerolls
+
+
+def change_free_rerolls(run: Position, change: int) -> None:
+    run.round.free_rerolls = max(0, run.round.free_rerolls + change)
+    update_reroll_cost(run)
+
+
+def pay_for_reroll(run: Position) -> None:
+    """A free reroll does not raise the price."""
+    run.money -= run.round.reroll_cost
+    run.round.paid_rerolls += not run.round.free_rerolls
+    change_free_rerolls(run, -1)
+
 
 _PACKS_ON_SALE = 2
 _FIRST_PACK = "p_buffoon_normal_1"
@@ -48,7 +68,7 @@ def open_shop(run: Position) -> None:
 
 
 def reroll(run: Position, shop: Stock) -> None:
-    rerolls.pay_for_reroll(run)
+    pay_for_reroll(run)
     _clear_cards(run, shop)
     _grant(run, _fill_cards(run, shop))
     for joker in run.acting("on_reroll"):
@@ -185,7 +205,7 @@ def _grant(run: Position, favours: Favours) -> None:
 
 def _reroll_from_zero(run: Position) -> None:
     run.rerolls_from_zero = True
-    rerolls.update_reroll_cost(run)
+    update_reroll_cost(run)
 
 
 def _add_voucher(run: Position, shop: Stock) -> None:

@@ -5,10 +5,9 @@ The others act where their moment comes: Juggle and Investment in `rounds`, the 
 
 from collections.abc import Callable, Container
 
-from shared_scoring.catalog.blinds import BOSS_STAGE
+from shared_scoring.catalog.blinds import BOSS_STAGE, ECONOMY_LIMIT, ORBITAL_LEVELS, SKIP_DOLLARS, TAGS, TOP_UP_JOKERS
 from shared_scoring.catalog.jokers import COMMON
-from shared_scoring.catalog.packs import PACKS
-from shared_scoring.catalog.tags import ECONOMY_LIMIT, ORBITAL_LEVELS, SKIP_DOLLARS, TAGS, TOP_UP_JOKERS
+from shared_scoring.catalog.shop import PACKS
 from shared_scoring.game import inventory, packs, pools
 from shared_scoring.game.position import Position
 from shared_scoring.phases import BLIND_SELECT

@@ -3,10 +3,10 @@
 from msgspec import Struct
 
 from shared_scoring.actions import Act
+from shared_scoring.catalog.cards import HANDS
 from shared_scoring.catalog.consumables import CONSUMABLES
-from shared_scoring.catalog.hands import HANDS
+from shared_scoring.catalog.items import CREDIT
 from shared_scoring.catalog.jokers import COMMON, JOKERS, LEGENDARY, RARE, UNCOMMON
-from shared_scoring.catalog.prices import CREDIT
 from shared_scoring.transcript.schema import Card, State
 
 

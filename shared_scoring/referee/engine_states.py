@@ -13,11 +13,11 @@ from msgspec.structs import replace
 
 from shared_scoring import observe
 from shared_scoring.catalog.blinds import STAGES
-from shared_scoring.catalog.hands import HANDS
+from shared_scoring.catalog.cards import HANDS
 from shared_scoring.game import view
 from shared_scoring.game.cards import Booster, Item, PlayingCard
 from shared_scoring.game.position import Position
-from shared_scoring.game.texts import current_values
+from shared_scoring.game.view import current_values
 from shared_scoring.phases import PACK, SHOP
 from shared_scoring.transcript.schema import Blinds, Card, Chips, Pack, PokerHand, Shop, State
 

@@ -10,9 +10,8 @@ from msgspec.structs import replace
 
 from shared_scoring.actions import ACTIONS, Act, BadAction, parse_act
 from shared_scoring.catalog.cards import MAX_SELECTED
-from shared_scoring.catalog.consumables import CONSUMABLES, ConsumableKind
+from shared_scoring.catalog.consumables import CONSUMABLES, ConsumableKind, Situation, unmet_need
 from shared_scoring.catalog.jokers import JOKERS
-from shared_scoring.catalog.usability import Situation, unmet_need
 from shared_scoring.recall.in_view import available_actions
 from shared_scoring.referee.faults import ModelFault
 from shared_scoring.referee.sight import Sight

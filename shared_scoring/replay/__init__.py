@@ -3,8 +3,7 @@
 `strict` is the plain fold. `follow` adds the tolerance for the real game's timing, and says why that is sound.
 """
 
-from shared_scoring.replay.replayer import Replayer
+from shared_scoring.replay.replayer import Replayer, StrictReplayer
 from shared_scoring.replay.search import Replay, replay
-from shared_scoring.replay.strict import StrictReplayer
 
 __all__ = ["Replay", "Replayer", "StrictReplayer", "replay"]

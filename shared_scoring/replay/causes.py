@@ -5,15 +5,29 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from shared_scoring.catalog.blinds import BOSS_STAGE, STAGES
-from shared_scoring.catalog.unlocks import LOCKABLE, LOCKABLE_TAGS
+from shared_scoring.catalog.shop import REQUIRES
 from shared_scoring.checks.contents import shows_a_mod
 from shared_scoring.phases import BLIND_SELECT, PACK
-from shared_scoring.replay.compare import differing_fields
-from shared_scoring.replay.projection import run_facts
+from shared_scoring.replay.compare import differing_fields, run_facts
 from shared_scoring.replay.replayer import Replayer
 from shared_scoring.text.differences import OPENING, Cause
 from shared_scoring.transcript.facts import BlindFacts, Facts, names_in
 from shared_scoring.verdict import Difference
+
+# MERGED
+# What a new profile keeps out of the game's draws, until it is unlocked or its subject discovered.
+
+# The legendaries are locked too, but The Soul draws them all the same.
+_JOKERS = """
+    j_ticket j_mr_bones j_acrobat j_sock_and_buskin j_swashbuckler j_troubadour j_certificate j_smeared j_throwback
+    j_hanging_chad j_rough_gem j_bloodstone j_arrowhead j_onyx_agate j_glass j_ring_master j_flower_pot j_blueprint
+    j_wee j_merry_andy j_oops j_idol j_seeing_double j_matador j_hit_the_road j_duo j_trio j_family j_order j_tribe
+    j_stuntman j_invisible j_brainstorm j_satellite j_shoot_the_moon j_drivers_license j_cartomancer j_astronomer
+    j_burnt j_bootstraps
+"""
+
+LOCKABLE_TAGS = frozenset({"Rare Tag", "Negative Tag", "Foil Tag", "Holographic Tag", "Polychrome Tag"})
+LOCKABLE = frozenset({*_JOKERS.split(), *REQUIRES, *LOCKABLE_TAGS})
 
 
 def with_cause(replayer: Replayer, states: Sequence[Facts], difference: Difference) -> Difference:

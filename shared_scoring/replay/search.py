@@ -10,11 +10,10 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from shared_scoring.catalog.builds import FIRST_ENGINE, PINNED, SWITCHES, Rules, Variant
-from shared_scoring.game.play import PlayedHand
+from shared_scoring.builds import FIRST_ENGINE, PINNED, SWITCHES, Rules, Variant
+from shared_scoring.game.poker import PlayedHand
 from shared_scoring.replay.causes import with_cause
-from shared_scoring.replay.replayer import Replayer
-from shared_scoring.replay.strict import Followed
+from shared_scoring.replay.replayer import Followed, Replayer
 from shared_scoring.transcript.facts import Facts, facts_of
 from shared_scoring.transcript.schema import Transcript
 from shared_scoring.verdict import Difference, Flag

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Literal, NamedTuple
 
 from shared_scoring.actions import Act
-from shared_scoring.catalog.names import name_of
+from shared_scoring.catalog.items import name_of
 from shared_scoring.game.cards import Item, PlayingCard
 from shared_scoring.game.joker import Joker
 from shared_scoring.game.position import Position

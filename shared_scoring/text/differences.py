@@ -8,9 +8,8 @@ import re
 from typing import Literal
 
 from shared_scoring import phases
-from shared_scoring.catalog.cards import EDITIONS, ENHANCEMENTS, FACE_DOWN_KEY, SEALS
-from shared_scoring.catalog.hands import HANDS
-from shared_scoring.catalog.names import name_of
+from shared_scoring.catalog.cards import EDITIONS, ENHANCEMENTS, FACE_DOWN_KEY, HANDS, SEALS
+from shared_scoring.catalog.items import name_of
 
 Cause = Literal["locked_profile", "steamodded_bosses", "other_mod", "tag_pack_unopened"]
 

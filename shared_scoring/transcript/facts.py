@@ -9,9 +9,8 @@ from functools import lru_cache
 
 from msgspec import Struct
 
-from shared_scoring.catalog.cards import FACE_DOWN_KEY, FRONTS, STONE_KEY
-from shared_scoring.catalog.hands import HANDS
-from shared_scoring.catalog.packs import PACK_ARTWORKS
+from shared_scoring.catalog.cards import FACE_DOWN_KEY, FRONTS, HANDS, STONE_KEY
+from shared_scoring.catalog.shop import PACK_ARTWORKS
 from shared_scoring.phases import PACK, PLAIN_PACKS, SHOP, WITH_BLIND
 from shared_scoring.transcript.memo import Memo
 from shared_scoring.transcript.schema import Blind, Blinds, Card, PokerHand, State

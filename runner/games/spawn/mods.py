@@ -11,8 +11,7 @@ from pathlib import Path
 from runner.faults import GameFault
 from runner.games.spawn.install import Install, shown
 from runner.games.spec import GameSpec
-from shared_scoring.catalog.builds import changes_bosses, has_new_run_screen, rules_of_build
-from shared_scoring.catalog.mod_versions import is_older, version_in
+from shared_scoring.builds import changes_bosses, has_new_run_screen, is_older, rules_of_build, version_in
 from shared_scoring.text.encoding import UnreadableText, decode_text
 from shared_scoring.transcript.codec import printable
 

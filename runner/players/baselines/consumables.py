@@ -3,8 +3,7 @@
 from collections import Counter
 
 from runner.players.baselines.plays import value_of
-from shared_scoring.catalog.consumables import CONSUMABLES
-from shared_scoring.catalog.usability import Situation, unmet_need
+from shared_scoring.catalog.consumables import CONSUMABLES, Situation, unmet_need
 from shared_scoring.transcript.schema import Card, State
 
 # About what each is worth in dollars. It never uses one that is not listed.

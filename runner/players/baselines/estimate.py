@@ -14,8 +14,7 @@ from runner.players.baselines.joker_effects import (
     steady_effect,
 )
 from runner.players.baselines.plays import PossiblePlay, play_of
-from shared_scoring.catalog.cards import RANK_CHIPS
-from shared_scoring.catalog.hands import HANDS
+from shared_scoring.catalog.cards import HANDS, RANK_CHIPS
 from shared_scoring.transcript.schema import Card, State
 
 _LAST_ANTE_TO_SAVE = 4

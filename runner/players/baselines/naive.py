@@ -2,7 +2,7 @@
 
 from runner.players.baselines.baseline import move
 from runner.players.baselines.plays import PossiblePlay, plays, value_of
-from shared_scoring.catalog.hands import HANDS
+from shared_scoring.catalog.cards import HANDS
 from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript.schema import State
 

@@ -17,11 +17,10 @@ from runner.faults import RunnerFault
 from runner.players.llm.samples import sample_turns
 from runner.players.llm.values import Json
 from shared_scoring.actions import ACTIONS, NOTES_LIMIT, ActionSpec
-from shared_scoring.catalog.cards import EDITIONS, ENHANCEMENTS, RANKS, SEALS, SUIT_NAMES
+from shared_scoring.catalog.blinds import TAGS
+from shared_scoring.catalog.cards import EDITIONS, ENHANCEMENTS, HANDS, RANKS, SEALS, SUIT_NAMES
 from shared_scoring.catalog.decks import DECKS, STAKES
-from shared_scoring.catalog.hands import HANDS
-from shared_scoring.catalog.tags import TAGS
-from shared_scoring.catalog.vouchers import VOUCHERS
+from shared_scoring.catalog.shop import VOUCHERS
 from shared_scoring.phases import BLIND_SELECT, HAND, PACK, ROUND_EVAL, SHOP, WITH_BLIND
 from shared_scoring.referee.turn import Turn
 from shared_scoring.text.encoding import UnreadableText, decode_text

@@ -9,9 +9,8 @@ from shared_scoring.game import Game
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import deck_of, observe
 from shared_scoring.phases import PACK, SHOP
-from shared_scoring.recall.last_move import LastMove
-from shared_scoring.recall.memory import Memory
-from shared_scoring.recall.payout import Payout
+from shared_scoring.recall.memory import LastMove, Memory
+from shared_scoring.recall.rewards import Payout
 from shared_scoring.recall.unseen import Unseen
 from shared_scoring.referee.turn import Turn
 from shared_scoring.transcript.schema import Card, Pack, Shop

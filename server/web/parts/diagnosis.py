@@ -13,8 +13,7 @@ from server.leaderboard.models import Scope
 from server.runs.reviews.worker import ReviewedGame
 from server.web import links
 from shared_scoring.review import REVIEW_VERSION
-from shared_scoring.review.results import LossCode
-from shared_scoring.review.words import ILLEGAL_CAUSES, LOSS_CAUSES
+from shared_scoring.review.results import ILLEGAL_CAUSES, LOSS_CAUSES, LossCode
 from shared_scoring.text.formatting import counted, move_name
 
 LATEST_GAMES = 500  # enough for a share to be within five points, and quick however many an entry has

@@ -1,5 +1,5 @@
 """Every joker's rule, each in one class, grouped by how it works. `game.joker` lists the hooks."""
 
-from shared_scoring.game.jokers import cards, copiers, creators, expiring, growing, hands, held, money, passive, tallies
+from shared_scoring.game.jokers import cards, creators, expiring, growing, hands, money, passive, tallies
 
-__all__ = ["cards", "copiers", "creators", "expiring", "growing", "hands", "held", "money", "passive", "tallies"]
+__all__ = ["cards", "creators", "expiring", "growing", "hands", "money", "passive", "tallies"]

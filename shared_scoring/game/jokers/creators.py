@@ -6,7 +6,7 @@ from shared_scoring.catalog.jokers import COMMON
 from shared_scoring.game import deck, inventory, pools, tags
 from shared_scoring.game.cards import PlayingCard
 from shared_scoring.game.joker import Joker
-from shared_scoring.game.play import PlayedHand
+from shared_scoring.game.poker import PlayedHand
 from shared_scoring.game.position import Position
 
 

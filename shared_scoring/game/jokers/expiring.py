@@ -3,7 +3,7 @@
 from shared_scoring.game import inventory
 from shared_scoring.game.cards import PlayingCard
 from shared_scoring.game.joker import Joker, own
-from shared_scoring.game.play import PlayedHand
+from shared_scoring.game.poker import PlayedHand
 from shared_scoring.game.position import Position
 
 

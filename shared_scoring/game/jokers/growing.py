@@ -4,7 +4,7 @@ from shared_scoring.catalog.cards import SUIT_NAMES
 from shared_scoring.game import deck
 from shared_scoring.game.cards import PlayingCard
 from shared_scoring.game.joker import Joker, own
-from shared_scoring.game.play import PlayedHand
+from shared_scoring.game.poker import PlayedHand
 from shared_scoring.game.position import Position
 
 

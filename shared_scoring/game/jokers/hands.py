@@ -4,8 +4,7 @@ from shared_scoring.catalog.cards import SUITS
 from shared_scoring.catalog.jokers import UNCOMMON
 from shared_scoring.game.cards import PlayingCard
 from shared_scoring.game.joker import Joker
-from shared_scoring.game.play import PlayedHand
-from shared_scoring.game.poker import identify
+from shared_scoring.game.poker import PlayedHand, identify
 from shared_scoring.game.position import Position
 
 

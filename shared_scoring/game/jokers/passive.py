@@ -1,7 +1,7 @@
 """Jokers that change the rules while they work. Where one has no hook, the rule that it bends looks for it by key."""
 
-from shared_scoring.catalog.prices import CREDIT
-from shared_scoring.game import bosses, inventory, rerolls
+from shared_scoring.catalog.items import CREDIT
+from shared_scoring.game import bosses, inventory, shop
 from shared_scoring.game.joker import Joker
 from shared_scoring.game.position import Position
 
@@ -98,10 +98,10 @@ class Chaos(Joker, key="j_chaos"):
     text = "One reroll in each shop costs nothing"
 
     def gained(self, run: Position) -> None:
-        rerolls.change_free_rerolls(run, 1)
+        shop.change_free_rerolls(run, 1)
 
     def lost(self, run: Position) -> None:
-        rerolls.change_free_rerolls(run, -1)
+        shop.change_free_rerolls(run, -1)
 
 
 class Luchador(Joker, key="j_luchador"):
@@ -119,3 +119,44 @@ class Chicot(Joker, key="j_chicot"):
 
     def gained(self, run: Position) -> None:
         bosses.disable_boss(run)
+
+
+# MERGED
+# Jokers that repeat what another does.
+
+
+class _Copier(Joker):
+    def target(self, run: Position) -> Joker | None:
+        raise NotImplementedError
+
+    def copied(self, run: Position) -> Joker | None:
+        """The end of the chain of copiers, unless the chain loops or meets a debuffed joker."""
+        joker: Joker | None = self
+        for _ in run.jokers:
+            if not isinstance(joker, _Copier) or joker.debuffed:
+                break
+            joker = joker.target(run)
+        return None if not joker or joker.debuffed or isinstance(joker, _Copier) else joker
+
+    def source(self, run: Position, hook: str) -> Joker | None:
+        joker = self.copied(run)
+        return joker if joker and hook in joker.copied_hooks else None
+
+    def describe(self, run: Position) -> str:
+        joker = self.copied(run) if self in run.jokers else None
+        return f"{self.text} (now: {joker.kind.name if joker and joker.kind.copyable else 'nothing'})"
+
+
+class Blueprint(_Copier, key="j_blueprint"):
+    text = "Repeats the effect of the joker on its right, if that can be copied"
+
+    def target(self, run: Position) -> Joker | None:
+        place = run.jokers.index(self) + 1
+        return run.jokers[place] if place < len(run.jokers) else None
+
+
+class Brainstorm(_Copier, key="j_brainstorm"):
+    text = "Repeats the effect of your leftmost joker, if that can be copied"
+
+    def target(self, run: Position) -> Joker | None:
+        return run.jokers[0]

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from shared_scoring.catalog.cards import ENHANCEMENTS
 from shared_scoring.game.joker import Joker, own
-from shared_scoring.game.play import PlayedHand
+from shared_scoring.game.poker import PlayedHand
 from shared_scoring.game.position import Position
 
 

@@ -13,7 +13,7 @@ from runner.games.opening import open_game, open_games
 from runner.games.spec import GameSpec
 from runner.table import Table, serving
 from shared_scoring.actions import Act, game_call
-from shared_scoring.catalog.hands import HANDS
+from shared_scoring.catalog.cards import HANDS
 from tests.player import random_moves, sensible_moves
 from tests.runner.games.faulty import Clock, DevBranch, Disguised, Faulty
 from tests.runner.games.spawn.fake_install import free_ports

@@ -15,7 +15,7 @@ from runner.players.baselines import BASELINES
 from runner.session.divergence import LiveReplay
 from runner.session.journal import read_journal
 from runner.table import Table, serving
-from shared_scoring.catalog.builds import FIRST_ENGINE_RULES
+from shared_scoring.builds import FIRST_ENGINE_RULES
 from shared_scoring.game import Game
 from shared_scoring.referee.record import Ending
 from shared_scoring.transcript.codec import encode_transcript

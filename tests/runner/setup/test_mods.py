@@ -10,7 +10,7 @@ from runner.games.pace import Pace
 from runner.games.spawn.games import spawned_games
 from runner.games.spec import GameSpec
 from runner.setup.record import digest
-from shared_scoring.catalog.builds import Rules, rules_of_build
+from shared_scoring.builds import Rules, rules_of_build
 from tests.runner.games.spawn.fake_install import write, write_mod
 from tests.runner.setup.downloads import balatrobot, steamodded, zipped
 

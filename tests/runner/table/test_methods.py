@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from runner.rpc import PRACTICE_ENGINE, RpcError
 from runner.table import Table
 from runner.table.methods import METHODS
-from shared_scoring.catalog.hands import HANDS
+from shared_scoring.catalog.cards import HANDS
 from shared_scoring.game import pools, rounds
 from shared_scoring.version import VERSION
 from tests.runner.table.positions import BLINDS, EVAL, HAND, MENU, PACK, SHOP, START, keys, reach, refusal

@@ -8,7 +8,7 @@ import pytest
 
 from runner.rpc import BAD_REQUEST, INTERNAL_ERROR, INVALID_STATE
 from runner.table import serving
-from shared_scoring.catalog.hands import HANDS
+from shared_scoring.catalog.cards import HANDS
 from tests.runner.table.positions import START
 
 HEALTH = {"jsonrpc": "2.0", "method": "health", "id": 1}

@@ -11,7 +11,7 @@ from server.web import links
 from server.web.parts import diagnosis
 from server.web.parts.diagnosis import ShownAt, causes_to_chart, diagnose
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS
-from shared_scoring.review.words import LOSS_CAUSES
+from shared_scoring.review.results import LOSS_CAUSES
 from tests.games import honest_body
 from tests.maintaining import act, submit
 from tests.server.web.filling import THRIFTY, WEAK

@@ -2,7 +2,7 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from shared_scoring.review.words import BOUNDS, CAVEAT, ILLEGAL_CAUSES
+from shared_scoring.review.results import BOUNDS, CAVEAT, ILLEGAL_CAUSES
 from tests.server.web.filling import HOSTILE
 
 WEAK = "weak BENCH01"  # four single cards, lost to the first blind

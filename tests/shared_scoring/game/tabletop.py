@@ -6,7 +6,7 @@ Keys are written without their prefix, and cards as suit and rank: `"blueprint j
 from shared_scoring.actions import Act
 from shared_scoring.catalog.blinds import BOSS_STAGE, BOSSES
 from shared_scoring.catalog.cards import EDITIONS
-from shared_scoring.catalog.packs import PACKS
+from shared_scoring.catalog.shop import PACKS
 from shared_scoring.game import Game, deck, inventory, packs, pools
 from shared_scoring.game.cards import Item
 from shared_scoring.game.rng import Streams

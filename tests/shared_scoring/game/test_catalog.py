@@ -2,15 +2,12 @@
 
 import json
 
-from shared_scoring.catalog.blinds import BLINDS, BOSSES
-from shared_scoring.catalog.cards import ENHANCEMENTS
+from shared_scoring.catalog.blinds import BLINDS, BOSSES, TAGS
+from shared_scoring.catalog.cards import ENHANCEMENTS, HANDS
 from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.catalog.decks import DECKS
-from shared_scoring.catalog.hands import HANDS
 from shared_scoring.catalog.jokers import JOKERS
-from shared_scoring.catalog.packs import PACK_ARTWORKS
-from shared_scoring.catalog.tags import TAGS
-from shared_scoring.catalog.vouchers import REQUIRES, VOUCHER_COST, VOUCHERS
+from shared_scoring.catalog.shop import PACK_ARTWORKS, REQUIRES, VOUCHER_COST, VOUCHERS
 from tests.shared_data import SHARED, needs_shared
 
 pytestmark = needs_shared

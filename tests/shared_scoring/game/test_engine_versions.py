@@ -8,9 +8,9 @@ from random import Random
 import msgspec
 import pytest
 
-from shared_scoring.catalog.builds import FIRST_ENGINE_RULES
+from shared_scoring.builds import FIRST_ENGINE_RULES
 from shared_scoring.game import Game, IllegalMove, inventory, pools
-from shared_scoring.replay.projection import run_facts
+from shared_scoring.replay.compare import run_facts
 from tests.fuzzing import rig
 from tests.games import make_first_legal
 from tests.player import random_moves

@@ -4,7 +4,7 @@ import pytest
 
 from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.catalog.jokers import JOKERS
-from shared_scoring.catalog.vouchers import VOUCHERS
+from shared_scoring.catalog.shop import VOUCHERS
 from shared_scoring.game import pools
 from tests.shared_scoring.game.tabletop import LAST, Table, row
 

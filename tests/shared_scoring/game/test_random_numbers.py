@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from shared_scoring.game import generator
+from shared_scoring.game import rng
 from shared_scoring.game.rng import Streams, string_hash, to_13_places
 from tests.shared_scoring.game.tabletop import SEED, Table
 
@@ -37,14 +37,14 @@ def test_a_known_stream_is_unaffected_by_others():
 
 
 def test_known_numbers():
-    assert generator.numbers(0.5, 2) == stepped(0.5, 2) == [0.09657393438653461, 0.96226945770684]
+    assert rng.numbers(0.5, 2) == stepped(0.5, 2) == [0.09657393438653461, 0.96226945770684]
 
 
 @pytest.mark.parametrize("seed", [0.0, 1e-13, 0.3141, 0.9999999999999])
 @pytest.mark.parametrize("count", [1, 51, 64, 65, 200])
 def test_tabled_and_untabled_numbers_are_the_generators(seed, count):
-    assert generator.numbers(seed, count) == stepped(seed, count)
-    assert generator.first_number(seed) == stepped(seed, 1)[0]
+    assert rng.numbers(seed, count) == stepped(seed, count)
+    assert rng.first_number(seed) == stepped(seed, 1)[0]
 
 
 @pytest.mark.parametrize("size", [0, 1, 2, 52, 65, 66, 130])

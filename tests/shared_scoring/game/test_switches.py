@@ -2,7 +2,7 @@
 
 import pytest
 
-from shared_scoring.catalog.builds import Rules
+from shared_scoring.builds import Rules
 from shared_scoring.game import shop
 from tests.shared_scoring.game.tabletop import LAST, Table, row
 

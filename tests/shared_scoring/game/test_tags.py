@@ -1,7 +1,7 @@
 import pytest
 
+from shared_scoring.catalog.blinds import TAGS
 from shared_scoring.catalog.jokers import JOKERS
-from shared_scoring.catalog.tags import TAGS
 from tests.shared_scoring.game.tabletop import Table
 
 ROLLS = {"cdt1": 0, "rarity1sho": 0, "edisho1": 0, "ediuta1": 0, "edirta1": 0, "Tarotar11": 0, "Planetpl11": 0}

@@ -1,6 +1,6 @@
 import pytest
 
-from shared_scoring.catalog.vouchers import REQUIRES, VOUCHERS
+from shared_scoring.catalog.shop import REQUIRES, VOUCHERS
 from shared_scoring.game import IllegalMove, pools
 from tests.shared_scoring.game.tabletop import LAST, Table, row
 

@@ -11,8 +11,7 @@ from shared_scoring.game import Game, inventory, pools
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import deck_of, observe
 from shared_scoring.phases import HAND, ROUND_EVAL
-from shared_scoring.recall.last_move import LastMove
-from shared_scoring.recall.memory import AT_START, Memory, remember
+from shared_scoring.recall.memory import AT_START, LastMove, Memory, remember
 from shared_scoring.transcript.schema import Move
 from tests.recordings import RULES, evalatro_move
 from tests.remembered_games import HostedGameState, eventful_game

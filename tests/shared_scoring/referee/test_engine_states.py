@@ -6,8 +6,8 @@ import pytest
 from msgspec.json import encode
 
 from shared_scoring.actions import Act
+from shared_scoring.catalog.cards import HANDS
 from shared_scoring.catalog.decks import DECKS, STAKES
-from shared_scoring.catalog.hands import HANDS
 from shared_scoring.game import Game, inventory, pools
 from shared_scoring.game.cards import Booster, Item, PlayingCard
 from shared_scoring.game.view import game_state

@@ -5,7 +5,7 @@ import pytest
 from runner.faults import ModelFault
 from shared_scoring.actions import Act
 from shared_scoring.catalog.blinds import BOSSES
-from shared_scoring.catalog.packs import PACKS
+from shared_scoring.catalog.shop import PACKS
 from shared_scoring.game import Game, inventory, packs, pools
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import observe

@@ -10,10 +10,10 @@ import pytest
 from shared_scoring.actions import Act
 from shared_scoring.catalog.blinds import BOSSES
 from shared_scoring.catalog.jokers import JOKERS, LEGENDARY
-from shared_scoring.catalog.unlocks import LOCKABLE, LOCKABLE_TAGS
 from shared_scoring.game import Game, antes, pools
 from shared_scoring.protocol.replies import refusal_reply
 from shared_scoring.replay import replay
+from shared_scoring.replay.causes import LOCKABLE, LOCKABLE_TAGS
 from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.transcript.facts import facts_of
 from tests.edits import EDITS, card, states_of

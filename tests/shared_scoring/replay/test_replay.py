@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 from shared_scoring.actions import Act
-from shared_scoring.catalog.hands import HANDS
+from shared_scoring.catalog.cards import HANDS
 from shared_scoring.game import Game, scoring
 from shared_scoring.game.pools import draw_tag
 from shared_scoring.verdict import Difference

@@ -8,10 +8,10 @@ import pytest
 from msgspec.structs import asdict, replace
 
 from shared_scoring.actions import PEEK, Act
-from shared_scoring.catalog.builds import FIRST_ENGINE_RULES, PINNED_RULES, SWITCHES, Rules
+from shared_scoring.builds import FIRST_ENGINE_RULES, PINNED_RULES, SWITCHES, Rules
 from shared_scoring.game import Game, antes, pools
 from shared_scoring.game.position import Position
-from shared_scoring.replay import strict
+from shared_scoring.replay import replayer as strict
 from shared_scoring.replay.search import best_replayer
 from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.transcript.facts import facts_of

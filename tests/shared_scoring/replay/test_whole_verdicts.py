@@ -9,7 +9,7 @@ import pytest
 from msgspec.structs import asdict, replace
 
 from shared_scoring.actions import Act
-from shared_scoring.catalog.builds import FIRST_ENGINE_RULES
+from shared_scoring.builds import FIRST_ENGINE_RULES
 from shared_scoring.catalog.decks import DECKS
 from shared_scoring.game import Game, pools
 from tests.games import body_of, judge, play

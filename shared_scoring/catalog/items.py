@@ -3,11 +3,10 @@
 from functools import cache
 from typing import NamedTuple
 
-from shared_scoring.catalog.cards import FRONTS, PLAYING_CARD_COST, STONE_KEY
+from shared_scoring.catalog.cards import FRONTS, PLAYING_CARD_COST, RANK_NAMES, STONE_KEY, SUIT_NAMES
 from shared_scoring.catalog.consumables import CONSUMABLES, PLANET_OF
 from shared_scoring.catalog.jokers import JOKERS
-from shared_scoring.catalog.packs import PACKS
-from shared_scoring.catalog.vouchers import VOUCHER_COST, VOUCHERS
+from shared_scoring.catalog.shop import PACK_ARTWORKS, PACKS, VOUCHER_COST, VOUCHERS
 
 RENTAL_PRICE = 1
 RENT = 3
@@ -54,3 +53,16 @@ class Pricing(NamedTuple):
 
 
 pricing = cache(Pricing)
+
+
+# MERGED
+# What to call a thing, given its key.
+
+_NAMES = {front: f"{RANK_NAMES[front[2]]} of {SUIT_NAMES[front[0]]}" for front in FRONTS} | {STONE_KEY: "Stone Card"}
+for _table in (JOKERS, CONSUMABLES, VOUCHERS, PACKS, PACK_ARTWORKS):
+    _NAMES |= {key: kind.name for key, kind in _table.items()}
+
+
+def name_of(key: str) -> str:
+    """Anything that is not a key is returned as it is."""
+    return _NAMES.get(key, key)
