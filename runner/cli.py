@@ -6,6 +6,7 @@ import sys
 
 import click
 
+from runner.extras import MissingLibrary, optional_imports
 from shared_scoring.version import VERSION
 
 # Each is the function `command` in the module of that name in `runner.commands`.
@@ -36,7 +37,11 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"runner.commands.{cmd_name}").command
+        try:
+            with optional_imports(f"`runner {cmd_name}`"):
+                command: click.Command = importlib.import_module(f"runner.commands.{cmd_name}").command
+        except MissingLibrary as error:
+            raise click.ClickException(str(error)) from None
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
