@@ -53,9 +53,11 @@ def require_server() -> None:
         )
 
 
-def start_board_advice() -> str:
-    """Return the words that tell the user how to start a board on this machine, to follow "start it with"."""
-    return "`server serve`" if has_server() else f"`server serve`, after {_server_install()}"
+def missing_server_note() -> str:
+    """Return what must follow the advice to run `server serve`: nothing, unless the server is not installed."""
+    if has_server():
+        return ""
+    return f" The server is not installed: set SUBMIT_URL to a board, or add the server with {_server_install()}."
 
 
 def _server_install() -> str:

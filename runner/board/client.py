@@ -10,6 +10,7 @@ import httpx
 import msgspec
 
 from runner.board.keys import NoKey, key_for, key_header
+from runner.extras import missing_server_note
 from runner.faults import RunnerFault
 from runner.network import LONGEST_WAIT, client_for, is_loopback, is_same_board, retry_wait, runs_url, shown_url
 from runner.settings import SubmitSettings
@@ -267,7 +268,7 @@ class BoardClient:
     def _unreachable(self, url: httpx.URL, error: httpx.RequestError) -> str:
         message = f"no answer from {shown_url(url)}: {printable(str(error)) or type(error).__name__}"
         if isinstance(error, httpx.ConnectError) and is_loopback(self.url):
-            return f"{message} (is `server serve` running?)"
+            return f"{message} (is `server serve` running?{missing_server_note()})"
         return message
 
 

@@ -27,6 +27,7 @@ import psutil
 from filelock import FileLock, Timeout
 from platformdirs import user_data_path
 
+from runner.extras import require_server
 from runner.faults import RunnerFault
 from shared_scoring.system.processes import stop_tree
 
@@ -105,6 +106,7 @@ def open_viewer(
 
 
 def _start(port: int, folder: Path, scratch: Path | None, stack: ExitStack) -> Viewer:
+    require_server()
     key, log_path = secrets.token_urlsafe(24), folder / LOG_FILE
     try:
         folder.mkdir(mode=0o711, parents=True, exist_ok=True)

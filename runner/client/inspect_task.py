@@ -9,17 +9,15 @@ from typing import Any
 
 import anyio.to_thread
 
-try:
+from runner.extras import optional_imports
+
+with optional_imports("The Inspect task"):
     from inspect_ai import Task, task
     from inspect_ai.dataset import Sample
     from inspect_ai.model import get_model
     from inspect_ai.scorer import Score, Scorer, Target, mean, scorer, stderr
     from inspect_ai.solver import Generate, Solver, TaskState, solver
     from inspect_ai.util import LimitExceededError, concurrency
-except ModuleNotFoundError as error:
-    raise ModuleNotFoundError(
-        f'The Inspect task needs inspect-ai, which `pip install ".[inspect]"` adds: {error}', name=error.name
-    ) from error
 
 from runner.client.inspect_player import InspectPlayer
 from runner.client.resources import LEFT, Resources

@@ -1,12 +1,9 @@
 """Practice games as a Gymnasium environment. Importing this package registers it."""
 
-try:
+from runner.extras import optional_imports
+
+with optional_imports("runner.gym"):
     import gymnasium
-except ModuleNotFoundError as error:
-    raise ModuleNotFoundError(
-        f'runner.gym needs Gymnasium, which `pip install ".[gymnasium]"` adds from Anteproof\'s folder: {error}',
-        name=error.name,
-    ) from None
 
 from runner.gym.env import BalatroEnv
 from runner.gym.moves import MOVES

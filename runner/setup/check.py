@@ -8,6 +8,7 @@ from typing import Literal
 import httpx
 import msgspec
 
+from runner.extras import missing_server_note
 from runner.faults import Fault, GameFault
 from runner.games.connection import Connection, NotListening, ReplyLost
 from runner.games.pace import DEFAULT_PACE
@@ -105,7 +106,7 @@ def check_board(settings: SubmitSettings) -> SetupFinding:
     try:
         reply = get(_beside(url, "/api/runs", "/api", url.userinfo), _SECONDS)  # Evalatro's has no /healthz
     except NoReply as error:
-        start = "Start it with `server serve`." if is_loopback(url) else "Try again later."
+        start = f"Start it with `server serve`.{missing_server_note()}" if is_loopback(url) else "Try again later."
         return SetupFinding("missing", f"no answer from {board}: {error}", f"{start} Or: {fix}")
     if reply.status != httpx.codes.OK:
         return SetupFinding("missing", f"{board} answered {reply.status_line}", fix)

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import zip_longest
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -26,10 +25,8 @@ from shared_scoring.verdict import Accepted
 
 ILLEGAL = "illegal"
 NOT_ON_OFFER = "not among the actions on offer"
-UNKNOWN_PROMPT = "prompt not known (--rebuilt-prompts includes them)"
+UNKNOWN_PROMPT = "prompt not known (name it with --prompt-dir, or include them with --rebuilt-prompts)"
 NOT_RENDERED = "the templates cannot show the state"
-
-FIRST_PROMPTS = Path(__file__).with_name("prompts_0_5_0")  # that release's, which are known by their hash
 
 _ASKED_IN = (BLIND_SELECT, HAND, ROUND_EVAL, SHOP, PACK)
 # What a board's redaction or our scrubber leaves in a text that it has changed.
@@ -49,7 +46,7 @@ class Chat:
         read, mode = transcript.model.known_prompt(transcript.code_hash), self.mode or transcript.model.mode
         known = "exact" if mode == transcript.model.mode else "converted"
         as_written = as_written and not any(map(is_shortened, transcript.moves))
-        own = next((each for each in _known_prompts(self.prompt) if each.hash == read), None)
+        own = next((each for each in (self.prompt, load_prompt()) if each.hash == read), None)
         run = about(transcript, verdict)
         for step, (turn, move) in enumerate(_turns(transcript)):
             if cause := _why_no_example(move):
@@ -78,12 +75,6 @@ class Chat:
                 line["metadata"] = {"run": run, "step": step, "prompt": known if exact else "rebuilt"}
                 line["metadata"] |= serving_of(move)
             yield line
-
-
-def _known_prompts(given: Prompt) -> Iterator[Prompt]:
-    yield given
-    yield load_prompt()
-    yield load_prompt(FIRST_PROMPTS)
 
 
 def _why_no_example(move: Move) -> str | None:

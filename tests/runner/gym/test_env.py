@@ -143,4 +143,4 @@ def test_only_this_package_needs_gymnasium():
     code = "import sys; sys.modules['gymnasium'] = None; from runner import GameClient; print('ok'); import runner.gym"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
     assert done.stdout == "ok\n"
-    assert 'needs Gymnasium, which `pip install ".[gymnasium]"` adds' in done.stderr
+    assert '`pip install "gymnasium>=1"`' in done.stderr

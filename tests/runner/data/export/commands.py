@@ -3,6 +3,8 @@ from pathlib import Path
 
 from tests.runner.data.evalatro.stores import runner
 
+FIRST_PROMPTS = Path(__file__).parents[2] / "prompts_0_5_0"  # the changelog sends users to this folder
+
 
 def save(body, name="game.json"):
     Path(name).write_text(json.dumps(body))

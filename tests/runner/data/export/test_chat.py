@@ -13,7 +13,7 @@ from shared_scoring.system.code_hash import load_releases
 from tests.games import honest_body, long_body
 from tests.providers import Raw, in_turn, json_reply, scripted_provider, text_reply, tool_reply
 from tests.runner.data.evalatro.stores import runner
-from tests.runner.data.export.commands import exported, save
+from tests.runner.data.export.commands import FIRST_PROMPTS, exported, save
 
 CHAT = ("--format", "chat")
 BENCH = ("bench", "--game", "practice", "--runs-per-seed", 1, "--no-submit")
@@ -111,9 +111,11 @@ def test_the_export_goes_by_the_prompt_hash_and_knows_that_of_the_release_which_
     assert marks(exported(*CHAT, save(body), "--rebuilt-prompts")) == ["rebuilt"] * 5
 
     body["codeHash"] = load_releases()[0].hash
-    assert marks(exported(*CHAT, save(body))) == ["exact"] * 5
-    del body["model"]["settings"]  # as a baseline's
     assert marks(exported(*CHAT, save(body), "--rebuilt-prompts")) == ["rebuilt"] * 5
+    first = ("--prompt-dir", str(FIRST_PROMPTS))
+    assert marks(exported(*CHAT, *first, save(body))) == ["exact"] * 5
+    del body["model"]["settings"]  # as a baseline's
+    assert marks(exported(*CHAT, *first, save(body), "--rebuilt-prompts")) == ["rebuilt"] * 5
 
 
 def test_the_prompt_hash_is_of_the_templates_and_tools_whatever_the_line_endings(monkeypatch):

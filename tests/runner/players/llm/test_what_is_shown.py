@@ -8,7 +8,6 @@ from random import Random
 import pytest
 from msgspec.structs import replace
 
-from runner.data.export.chat import FIRST_PROMPTS
 from runner.players.llm import render, tools_for
 from runner.players.llm.prompt import load_prompt
 from shared_scoring.catalog.blinds import BOSS_STAGE, BOSSES
@@ -16,6 +15,7 @@ from shared_scoring.game import Game, inventory, pools
 from shared_scoring.transcript.schema import Card
 from tests.keyed_games import keyed_seed
 from tests.remembered_games import HostedGameState, eventful_game
+from tests.runner.data.export.commands import FIRST_PROMPTS
 from tests.runner.players.llm.turns import turn_in
 
 
