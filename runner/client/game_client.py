@@ -34,7 +34,7 @@ from runner.settings import (
     play_settings,
     submit_settings,
 )
-from runner.settings.play import as_deck, as_seed, as_stake, as_target_ante
+from runner.settings.general import as_deck, as_seed, as_stake, as_target_ante
 from shared_scoring.actions import ACTIONS, parse_act
 from shared_scoring.recall.in_view import available_actions, can_pay
 from shared_scoring.referee.journal import Build

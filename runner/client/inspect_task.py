@@ -31,7 +31,7 @@ from runner.session.hosted_seat import DealerClient
 from runner.session.loop import tidy
 from runner.session.recorded_game import RecordedGame, failure
 from runner.settings import PlaySettings, Setting, Sources, game_spec, load_sources, play_settings, submit_settings
-from runner.settings.play import as_deck, as_seeds, as_stake, as_target_ante
+from runner.settings.general import as_deck, as_seeds, as_stake, as_target_ante
 from shared_scoring.leaderboard.setups import setup_of
 from shared_scoring.referee.journal import Build
 from shared_scoring.referee.record import Ending

@@ -14,7 +14,7 @@ from runner.session.folder import RunsFolder
 from runner.session.transcript_files import UnreadableFile, read_transcript
 from runner.settings import load_sources
 from runner.settings import runs_dir as configured_runs_dir
-from runner.settings.presets import configured_ids
+from runner.settings.models import configured_ids
 from runner.terminal.options import plain_errors, runs_dir_option
 from runner.terminal.verdict_lines import difference_lines, figures, flag_line, totals
 from shared_scoring.transcript.codec import printable

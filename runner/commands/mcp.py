@@ -11,7 +11,7 @@ from runner.client.mcp_http import DEFAULT_PORT, address_of, listen, serve_http
 from runner.games.spec import GameMode
 from runner.privacy import scrubber
 from runner.settings import runs_dir as configured_runs_dir
-from runner.settings.mcp import mcp_token
+from runner.settings.general import mcp_token
 from runner.terminal.options import game_option, game_port_option, load_and_warn, plain_errors, runs_dir_option
 
 

@@ -1,13 +1,17 @@
 """What every player can do, and how much of its answer is kept."""
 
 from dataclasses import dataclass, field
-from typing import Any, Literal, Protocol
+from typing import Annotated, Any, Literal, Protocol, get_args
 
+from runner.setting import Declaration, Setting, choice, declarations_of, milliseconds, number, whole
 from shared_scoring.referee.turn import Decision, Turn
-from shared_scoring.transcript.schema import Model
+from shared_scoring.transcript.schema import LONGEST_ID, LONGEST_NAME, Model
 
 TOOL_LIMIT = 60  # Evalatro's server takes no more
 REASONING_LIMIT = 32_000
+
+Mode = Literal["tools", "json"]
+Api = Literal["chat", "responses"]
 
 
 class Player(Protocol):
@@ -23,26 +27,73 @@ class Player(Protocol):
     def close(self) -> None: ...
 
 
-# MERGED
-# A model as the user has configured it.
-
-Api = Literal["chat", "responses"]
-
-
 @dataclass(frozen=True, kw_only=True)
 class ModelSpec:
-    name: str
-    model_id: str
-    base_url: str = field(repr=False)  # without a trailing slash or `/chat/completions`
-    api_key: str = field(default="", repr=False)  # a local server may need none
-    extra_headers: dict[str, str] = field(default_factory=dict, repr=False)
-    mode: Literal["tools", "json"] = "tools"
-    api: Api | None = None  # None is chat, until the provider asks for the other
-    temperature: float = 0.3
-    top_p: float | None = None
-    extra_body: dict[str, Any] = field(default_factory=dict, repr=False)  # added to every request
-    max_tokens: int = 16_384
-    reasoning_effort: str | None = None
-    price_in: float | None = None  # dollars a million tokens
-    price_out: float | None = None
-    timeout: float = 600.0  # seconds for a whole request
+    """A model as the user has configured it. Each field declares its setting."""
+
+    name: Annotated[str, Declaration("MODEL_NAME", "name", lambda it: it.as_label(LONGEST_NAME), "public")]
+    model_id: Annotated[
+        str, Declaration("MODEL", "model", lambda it: it.as_label(LONGEST_ID), "public", request=("model", "models"))
+    ]
+    base_url: Annotated[str, Declaration("BASE_URL", "baseURL", Setting.as_base_url, "base_url")] = field(repr=False)
+    # A local server may need none. A preset names the variable that holds it.
+    api_key: Annotated[
+        str, Declaration("BASE_KEY", "apiKeyEnv", lambda it: it.as_header().removeprefix("Bearer ").strip(), "key")
+    ] = field(default="", repr=False)
+    extra_headers: Annotated[dict[str, str], Declaration(None, "extraHeaders", Setting.as_headers, "headers")] = field(
+        default_factory=dict, repr=False
+    )
+    extra_body: Annotated[dict[str, Any], Declaration("MODEL_EXTRA_BODY", "extraBody", Setting.as_object, "body")] = (
+        field(default_factory=dict, repr=False)
+    )
+    mode: Annotated[
+        Mode,
+        Declaration(
+            "MODEL_MODE",
+            "mode",
+            choice(get_args(Mode)),
+            "public",
+            request=("tools", "tool_choice", "functions", "function_call", "response_format"),
+        ),
+    ] = "tools"
+    # None is chat, until the provider asks for the other.
+    api: Annotated[Api | None, Declaration("MODEL_API", "api", choice(get_args(Api)), "public")] = None
+    temperature: Annotated[
+        float,
+        Declaration(
+            "MODEL_TEMPERATURE", "temperature", number(0, 10), "public", request=("temperature",), sampling="setup"
+        ),
+    ] = 0.3
+    max_tokens: Annotated[
+        int,
+        Declaration(
+            "MODEL_MAX_TOKENS",
+            "maxTokens",
+            whole(1),
+            "public",
+            request=("max_tokens", "max_completion_tokens", "max_output_tokens"),
+            sampling="setup",
+        ),
+    ] = 16_384
+    top_p: Annotated[
+        float | None, Declaration("MODEL_TOP_P", "topP", number(0, 1), "public", request=("top_p",), sampling="setup")
+    ] = None
+    reasoning_effort: Annotated[
+        str | None,
+        Declaration(
+            "MODEL_REASONING_EFFORT",
+            "reasoningEffort",
+            lambda it: it.as_label(LONGEST_NAME).lower(),
+            "public",
+            request=("reasoning_effort", "reasoning.effort"),
+            sampling="entry",
+        ),
+    ] = None
+    # Dollars a million tokens.
+    price_in: Annotated[float | None, Declaration("MODEL_PRICE_IN", "pricePerMTokIn", number(), "public")] = None
+    price_out: Annotated[float | None, Declaration("MODEL_PRICE_OUT", "pricePerMTokOut", number(), "public")] = None
+    # Seconds for a whole request. Having no key, it holds for presets too.
+    timeout: Annotated[float, Declaration("LLM_REQUEST_TIMEOUT_MS", None, milliseconds(1), "public")] = 600.0
+
+
+MODEL_DECLARATIONS = declarations_of(ModelSpec)

@@ -1,35 +1,77 @@
-"""Which model plays: the one in `.env`, or a preset."""
+"""Read which model plays: the one that the variables describe, or a preset from the config's `models`."""
 
 import re
-from collections.abc import Callable
-from typing import Literal
+from dataclasses import dataclass
+from typing import Any
 
-from runner.players.player import Api, ModelSpec
-from runner.settings.extra_body import extra_body
-from runner.settings.presets import Preset, is_variable_name, presets_of
-from runner.settings.setting import Setting, SettingsError
+from runner.players.player import MODEL_DECLARATIONS, ModelSpec
+from runner.setting import Declaration, Setting, SettingsError
 from runner.settings.sources import CONFIG_FILE, ENV_FILE, Sources
-from shared_scoring.transcript.schema import LONGEST_ID, LONGEST_NAME
+from shared_scoring.transcript.schema import LONGEST_NAME
 
-# A preset's keys, and the variables that say the same of the `.env` model.
-VARIABLES = {
-    "name": "MODEL_NAME",
-    "baseURL": "BASE_URL",
-    "model": "MODEL",
-    "mode": "MODEL_MODE",
-    "api": "MODEL_API",
-    "temperature": "MODEL_TEMPERATURE",
-    "topP": "MODEL_TOP_P",
-    "extraBody": "MODEL_EXTRA_BODY",
-    "maxTokens": "MODEL_MAX_TOKENS",
-    "reasoningEffort": "MODEL_REASONING_EFFORT",
-    "pricePerMTokIn": "MODEL_PRICE_IN",
-    "pricePerMTokOut": "MODEL_PRICE_OUT",
-}
-_MODES: tuple[Literal["tools", "json"], ...] = ("tools", "json")
-_APIS: tuple[Api, ...] = ("chat", "responses")
-_HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
+_VARIABLE = re.compile(r"[A-Z_][A-Z0-9_]{0,63}|[A-Za-z_]{1,24}")
 _WHAT_TO_SET = f"set BASE_URL, MODEL and, if the provider needs one, BASE_KEY in {ENV_FILE}"
+# What an extra body may not set, since a transcript would misreport it or the reply's form would change.
+_RESERVED = {
+    **{
+        name: f"use {each.key} ({each.variable}) instead"
+        for each in MODEL_DECLARATIONS.values()
+        for name in each.request
+    },
+    **dict.fromkeys(("messages", "input", "instructions", "system", "prompt"), "use --prompt-dir instead"),
+    **dict.fromkeys(("stream", "n", "background", "conversation", "previous_response_id"), "remove it"),
+}
+
+
+@dataclass(frozen=True)
+class Preset:
+    entry: Setting  # its value is the whole object
+    members: dict[str, object]
+
+    def __repr__(self) -> str:
+        return f"Preset({self.entry.origin})"
+
+    @property
+    def name(self) -> str:
+        named = self.find("name") or self.find("model")
+        if named is None:
+            raise self.entry.error("it needs a name, a baseURL and a model")
+        return named.as_text()
+
+    @property
+    def enabled(self) -> bool:
+        switch = self.find(ENABLED.key)
+        return switch is None or switch.as_switch()
+
+    def find(self, key: str | None) -> Setting | None:
+        """In any case, as `baseUrl` is an easy slip. A blank one counts as unset."""
+        if key is None:
+            return None
+        value = self.members.get(key, {name.strip().lower(): v for name, v in self.members.items()}.get(key.lower()))
+        setting = Setting(f"{key} of {self.entry.name}", value, self.entry.place)
+        return None if setting.is_blank else setting
+
+
+def _as_presets(models: Setting) -> list[Preset]:
+    if not isinstance(models.value, list):
+        raise models.error("expected a list of presets, in square brackets")
+    presets = []
+    for number, members in enumerate(models.value, 1):
+        entry = Setting(f"preset {number} of {models.name}", members, models.place)
+        if not isinstance(members, dict):
+            raise entry.error("expected an object, in braces")
+        if members:  # or it held only comments
+            presets.append(Preset(entry, members))
+    return presets
+
+
+PRESETS = Declaration(None, "models", _as_presets)
+ENABLED = Declaration(None, "enabled", Setting.as_switch)  # of a preset
+
+
+def presets_of(sources: Sources) -> list[Preset]:
+    """Return the config's presets, in order."""
+    return sources.value(PRESETS) or []
 
 
 def model_spec(sources: Sources, name: str | None = None) -> ModelSpec:
@@ -60,6 +102,18 @@ def names_a_model(sources: Sources, name: str) -> bool:
     return name.strip().casefold() in (*_env_names(sources), *(each.name.casefold() for each in presets_of(sources)))
 
 
+def is_variable_name(text: str) -> bool:
+    """People paste the key itself into `apiKeyEnv`, and that must never be shown."""
+    return bool(_VARIABLE.fullmatch(text))
+
+
+def configured_ids(sources: Sources) -> dict[str, str]:
+    """Models' ids by case-folded name. A board ranks by id, but Evalatro's store keeps only the name."""
+    pairs = [(preset.find("name"), preset.find("model")) for preset in presets_of(sources)]
+    pairs.append((sources.find("MODEL_NAME"), sources.find("MODEL")))
+    return {name.as_text().casefold(): model.as_text() for name, model in pairs if name and model}
+
+
 def _env_names(sources: Sources) -> list[str]:
     return ["env", *(each.as_text().casefold() for each in map(sources.find, ("MODEL_NAME", "MODEL")) if each)]
 
@@ -77,86 +131,49 @@ def _no_model(sources: Sources, cause: str) -> SettingsError:
 def _env_model(sources: Sources) -> ModelSpec:
     url, model = sources.find("BASE_URL"), sources.find("MODEL")
     if url and model:
-        return _spec(sources, lambda key: sources.find(VARIABLES.get(key)), url, model, sources.find("BASE_KEY"))
+        return _spec({name: sources.find(each.variable) for name, each in MODEL_DECLARATIONS.items()})
     if given := url or model:
         raise _no_model(sources, f"{given.origin} is set, but {'MODEL' if url else 'BASE_URL'} is not")
     raise _no_model(sources, f"no model is configured in {ENV_FILE}")
 
 
 def _preset_model(sources: Sources, preset: Preset) -> ModelSpec:
-    url, model, key = preset.find("baseURL"), preset.find("model"), None
-    if url is None or model is None:
-        raise preset.entry.error(f"it needs a {'model' if url else 'baseURL'}")
-    if variable := preset.find("apiKeyEnv"):
-        key = sources.find(variable.as_text())
-        if key is None and is_variable_name(variable.as_text()):
-            raise variable.error(
-                f"{variable.as_text()} is not set; put the key in it, in {ENV_FILE} or the environment"
-            )
-        if key is None:
-            raise variable.error(
-                f"expected the name of a variable in {ENV_FILE} that holds the key, not the key itself"
-            )
+    given = {
+        name: preset.find(each.key) if each.key else sources.find(each.variable)
+        for name, each in MODEL_DECLARATIONS.items()
+    }
+    if not (given["base_url"] and given["model_id"]):
+        raise preset.entry.error(f"it needs a {'model' if given['base_url'] else 'baseURL'}")
+    if variable := given["api_key"]:
+        given["api_key"] = _key_named_by(sources, variable)
     elif pasted := preset.find("apiKey"):
         raise pasted.error(f"keys are not read from here; put it in {ENV_FILE}, and name its variable in apiKeyEnv")
-    return _spec(sources, preset.find, url, model, key)
+    return _spec(given)
 
 
-def _spec(
-    sources: Sources, find: Callable[[str], Setting | None], url: Setting, model: Setting, key: Setting | None
-) -> ModelSpec:
-    name, mode, effort, headers = find("name"), find("mode"), find("reasoningEffort"), find("extraHeaders")
-    temperature, max_tokens = find("temperature"), find("maxTokens")
-    top_p, body = find("topP"), find("extraBody")
-    price_in, price_out = find("pricePerMTokIn"), find("pricePerMTokOut")
-    timeout = sources.find("LLM_REQUEST_TIMEOUT_MS")
-    return ModelSpec(
-        name=_label(name, LONGEST_NAME) if name else model.as_text()[:LONGEST_NAME],
-        model_id=_label(model, LONGEST_ID),
-        base_url=_base_url(url),
-        api_key=key.as_header().removeprefix("Bearer ").strip() if key else "",
-        extra_headers=_headers(headers) if headers else {},
-        mode=mode.as_choice(_MODES) if mode else ModelSpec.mode,
-        api=_api(find("api"), url),
-        temperature=temperature.as_number(0, 10) if temperature else ModelSpec.temperature,
-        top_p=top_p.as_number(0, 1) if top_p else None,
-        extra_body=extra_body(body) if body else {},
-        max_tokens=max_tokens.as_whole(1) if max_tokens else ModelSpec.max_tokens,
-        reasoning_effort=_label(effort, LONGEST_NAME).lower() if effort else None,
-        price_in=price_in.as_number() if price_in else None,
-        price_out=price_out.as_number() if price_out else None,
-        timeout=timeout.as_whole(1) / 1_000 if timeout else ModelSpec.timeout,
-    )
+def _key_named_by(sources: Sources, variable: Setting) -> Setting:
+    if key := sources.find(variable.as_text()):
+        return key
+    if is_variable_name(variable.as_text()):
+        raise variable.error(f"{variable.as_text()} is not set; put the key in it, in {ENV_FILE} or the environment")
+    raise variable.error(f"expected the name of a variable in {ENV_FILE} that holds the key, not the key itself")
 
 
-def _label(setting: Setting, longest: int) -> str:
-    text = setting.as_text()
-    if len(text) > longest:
-        raise setting.error(f"it is longer than {longest} characters")
-    if not text.isprintable() or re.search("[\u2018\u201c]", text[0]):
-        raise setting.error("it holds a curly quote, a line break or an invisible character")
-    return text
+def _spec(found: dict[str, Setting | None]) -> ModelSpec:
+    """Parse a model's settings, by field, and fill in the defaults that follow from other settings."""
+    given = {name: setting for name, setting in found.items() if setting}
+    values: dict[str, Any] = {name: MODEL_DECLARATIONS[name].parse(setting) for name, setting in given.items()}
+    values.setdefault("name", values["model_id"][:LONGEST_NAME])
+    if given["base_url"].as_url().path.rstrip("/").endswith("/responses"):
+        values.setdefault("api", "responses")
+    if "extra_body" in given:
+        _refuse_reserved(given["extra_body"], values["extra_body"])
+    return ModelSpec(**values)
 
 
-def _api(setting: Setting | None, url: Setting) -> Api | None:
-    if setting:
-        return setting.as_choice(_APIS)
-    return "responses" if url.as_url().path.rstrip("/").endswith("/responses") else None
-
-
-def _base_url(setting: Setting) -> str:
-    address, mark, query = str(setting.as_url().copy_with(fragment=None)).partition("?")
-    return address.rstrip("/").removesuffix("/chat/completions").removesuffix("/responses").rstrip("/") + mark + query
-
-
-def _headers(setting: Setting) -> dict[str, str]:
-    if not isinstance(setting.value, dict):
-        raise setting.error("expected an object of header names and values, in braces")
-    headers = {}
-    for number, (name, value) in enumerate(setting.value.items(), 1):
-        text = str(value) if type(value) in (int, float) else value
-        header = Setting(f"header {number} of {setting.name}", text, setting.place)
-        if not _HEADER_NAME.fullmatch(name.strip()):
-            raise header.error("its name holds a space, a colon or another character that HTTP cannot send")
-        headers[name.strip()] = header.as_header()
-    return headers
+def _refuse_reserved(setting: Setting, body: dict[str, Any]) -> None:
+    names = [name.strip().lower() for name in body]
+    names += [f"{name}.{inner}" for name, part in body.items() if isinstance(part, dict) for inner in part]
+    for name in names:
+        if fix := _RESERVED.get(name):
+            raise setting.error(f"it may not set `{name}`, which the runner decides and records itself; {fix}")

@@ -5,18 +5,17 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from difflib import get_close_matches
 
-from runner.settings.models import VARIABLES
-from runner.settings.presets import presets_of
-from runner.settings.setting import SettingsError
+from runner.players.player import MODEL_DECLARATIONS
+from runner.setting import SettingsError
+from runner.settings.general import GENERAL_DECLARATIONS
+from runner.settings.models import ENABLED, presets_of
 from runner.settings.sources import Sources
 
-PRESET_KEYS = (*VARIABLES, "apiKeyEnv", "extraHeaders", "enabled")
-CONFIG_KEYS = (
-    *("models", "seeds", "runsPerSeed", "deck", "stake", "targetAnte", "maxDecisionsPerGame", "maxConsecutiveIllegal"),
-    *("runsDir", "launchMode", "balatroPath", "lovelyPath", "basePort", "startupWaitMs", "evalProfileSlot"),
-    *("autoUnlockAll", "relayPort", "liveIngestUrl", "liveIngestKey", "submit", "submitUrl", "submitterHandle"),
-    "setupMirror",
-    *(part + ending for part in ("lovely", "steamodded", "balatrobot") for ending in ("Url", "Sha256")),
+CONFIG_KEYS = tuple(each.key for each in GENERAL_DECLARATIONS if each.key)
+_PRESET_KEYS = tuple(each.key for each in (*MODEL_DECLARATIONS.values(), ENABLED) if each.key)
+# A preset may keep its key under any name, so a near miss of `BASE_KEY` is no mistake.
+_MODEL_VARIABLES = tuple(
+    each.variable for each in MODEL_DECLARATIONS.values() if each.variable and each.key and each.secrecy != "key"
 )
 
 _SHOWN = re.compile(r"[A-Za-z_ .-]{1,32}[0-9]{0,3}")  # any other may be a pasted secret
@@ -29,7 +28,7 @@ def unknown_keys(sources: Sources) -> list[str]:
 
 def _of_config(sources: Sources) -> Iterator[str]:
     for key, setting in sources.config.items():
-        if _is_among(key, PRESET_KEYS) and key.lower() != "model":
+        if _is_among(key, _PRESET_KEYS) and key.lower() != "model":
             yield _warning(key, setting.place, "; it belongs in a preset, under `models`")
         elif not _is_among(key, (*CONFIG_KEYS, "$schema")):
             yield _warning(key, setting.place, _suggestion(key, CONFIG_KEYS))
@@ -41,14 +40,14 @@ def _of_presets(sources: Sources) -> Iterator[str]:
             for key in preset.members:
                 if _is_among(key, CONFIG_KEYS) and key.lower() != "models":
                     yield _warning(key, preset.entry.origin, "; it belongs at the top of the file")
-                elif not _is_among(key, PRESET_KEYS):
-                    advice = _suggestion(key, PRESET_KEYS) or "; a provider's own fields go in `extraBody`"
+                elif not _is_among(key, _PRESET_KEYS):
+                    advice = _suggestion(key, _PRESET_KEYS) or "; a provider's own fields go in `extraBody`"
                     yield _warning(key, preset.entry.origin, advice)
 
 
 def _of_env_file(sources: Sources) -> Iterator[str]:
     """Other programs keep their variables here too, so only a near miss of a model's setting is worth a word."""
-    known = VARIABLES.values()
+    known = _MODEL_VARIABLES
     for name, setting in sources.env_file.items():
         if not _is_among(name, known) and not name.upper().endswith(("KEY", "TOKEN")):
             spellings = (name, f"MODEL_{name}")

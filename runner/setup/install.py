@@ -15,7 +15,7 @@ from runner.faults import SetupFault
 from runner.games.spawn.install import shown
 from runner.games.spawn.mods import IGNORE_FILE, build_concern, mod_at, other_mods
 from runner.settings import Sources
-from runner.settings.downloads import Download
+from runner.settings.general import Download
 from runner.setup.parts import LAUNCH_ONCE, LOVELY, PARTS, STEAMODDED, Part, Places, manifest_of
 from runner.setup.payloads import Payload, download_of, expected_digest, fetch
 from runner.setup.record import (

@@ -10,7 +10,7 @@ from runner.faults import SetupFault
 from runner.games.spawn.install import LOVELY_FILES
 from runner.network import NoReply, get, shown_url
 from runner.settings import Sources
-from runner.settings.downloads import Download, download_settings
+from runner.settings.general import Download, download_settings
 from runner.setup.archives import BadArchive, unpack
 from runner.setup.parts import COMPANION, LOVELY, Part, Places, archive_path, is_wanted, is_within
 from runner.setup.record import digest

@@ -266,7 +266,7 @@ def test_flags_that_do_not_apply_are_errors(runner, arguments, said):
 
 def test_with_submission_off_only_a_board_on_this_machine_is_used(runner, board, monkeypatch):
     assert runner("bench", "naive", *HOSTED, "--games", 1, SUBMIT="false").exit_code == 0
-    monkeypatch.setattr("runner.settings.submission.is_loopback", lambda url: False)
+    monkeypatch.setattr("runner.settings.general.is_loopback", lambda url: False)
     result = runner("bench", "naive", *HOSTED, "--games", 2, SUBMIT="false")
     assert (result.exit_code, len(kept())) == (1, 1)
     assert "another machine" in result.output

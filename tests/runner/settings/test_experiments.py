@@ -10,7 +10,7 @@ import pytest
 from runner.players.llm.parameters import Parameters, spec_as_begun
 from runner.privacy import scrubber
 from runner.settings import SettingsError, Sources, game_spec, load_sources, model_spec, play_settings, submit_settings
-from runner.settings.downloads import download_settings
+from runner.settings.general import download_settings
 from runner.settings.unknown_keys import CONFIG_KEYS, unknown_keys
 from shared_scoring.leaderboard.setups import body_digest, setup_of
 from tests.runner.players.llm.turns import PLAY, facing, turn_in
