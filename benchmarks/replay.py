@@ -13,7 +13,7 @@ from pathlib import Path
 
 from runner.session.transcript_files import read_transcript
 from shared_scoring.checks import check_transcript
-from shared_scoring.replay import replay
+from shared_scoring.replay.search import Search
 from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.transcript.facts import facts_of
 from shared_scoring.verify import verify
@@ -29,7 +29,7 @@ def main(paths: list[str]) -> None:
         "decode": lambda body, transcript, states: decode_transcript(body),
         "read the facts": lambda body, transcript, states: facts_of(transcript.states()),
         "checks": lambda body, transcript, states: check_transcript(transcript, states),
-        "replay": lambda body, transcript, states: replay(transcript, states),
+        "replay": lambda body, transcript, states: Search(transcript).follow(states),
         "bytes to verdict": lambda body, transcript, states: verify(decode_transcript(body)),
     }
     best = dict.fromkeys(stages, float("inf"))

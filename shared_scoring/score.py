@@ -21,6 +21,9 @@ _STAGE_OF = {name: stage for stage, name in enumerate(STAGES)}
 _MOST_OF_A_BLIND = Fraction(99, 100)
 _BEST_WITHOUT_WINNING = Fraction(999, 10)
 
+STUCK_ILLEGAL = 10
+STUCK_UNCHANGED = 15
+
 
 def has_won(states: Sequence[Facts], target_ante: int) -> bool:
     """The game's own `won` flag proves nothing: it is set on losing to the ante 8 boss too."""
@@ -102,13 +105,6 @@ def _share(state: Facts) -> tuple[float, float, float]:
 def _fraction_of_run(point: tuple[int, float, float, float], target_ante: int) -> Fraction:
     behind, _, chips, target = point
     return (behind + min(Fraction(chips) / Fraction(target), _MOST_OF_A_BLIND)) / (target_ante * BLINDS_PER_ANTE)
-
-
-# MERGED
-# How a run ended, and which of its moves did nothing. Both are derived from the states, not taken on trust.
-
-STUCK_ILLEGAL = 10
-STUCK_UNCHANGED = 15
 
 
 def derive_outcome(moves: Sequence[Move], states: Sequence[Facts], target_ante: int, claimed: str) -> Outcome:

@@ -107,9 +107,6 @@ def _ante_base(ante: int, bases: tuple[int, ...]) -> float:
     return amount - amount % math.pow(10, math.floor(math.log10(amount) - 1))  # two significant digits
 
 
-# MERGED
-# The tags that skipping a blind earns. They are keyed by name, which is all that a state shows of them.
-
 INVESTMENT_DOLLARS = 25
 SKIP_DOLLARS = 5
 ECONOMY_LIMIT = 40

@@ -48,10 +48,6 @@ LUCKY_DOLLARS = 20
 MAX_SELECTED = 5
 
 
-# MERGED
-# Poker hands, strongest first.
-
-
 class HandKind(Struct, frozen=True):
     name: str
     chips: int

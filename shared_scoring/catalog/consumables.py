@@ -95,10 +95,6 @@ CONSUMABLES = {consumable.key: consumable for consumable in _CONSUMABLES}
 PLANET_OF = {consumable.hand: consumable.key for consumable in _CONSUMABLES if consumable.hand}
 
 
-# MERGED
-# What a consumable needs before the game lets it be used. balatrobot skips this test for a card in a pack.
-
-
 class Situation(NamedTuple):
     joker_room: int
     consumable_room: int  # counting the slot that the card itself leaves

@@ -55,9 +55,6 @@ class Pricing(NamedTuple):
 pricing = cache(Pricing)
 
 
-# MERGED
-# What to call a thing, given its key.
-
 _NAMES = {front: f"{RANK_NAMES[front[2]]} of {SUIT_NAMES[front[0]]}" for front in FRONTS} | {STONE_KEY: "Stone Card"}
 for _table in (JOKERS, CONSUMABLES, VOUCHERS, PACKS, PACK_ARTWORKS):
     _NAMES |= {key: kind.name for key, kind in _table.items()}

@@ -63,10 +63,6 @@ VOUCHERS = {voucher.key: voucher for voucher in _VOUCHERS}
 REQUIRES = {upgrade.key: base.key for base, upgrade in zip(_VOUCHERS[::2], _VOUCHERS[1::2], strict=True)}
 
 
-# MERGED
-# Booster packs.
-
-
 class PackKind(Struct, frozen=True):
     key: str  # less the artwork's number, which the seed does not always fix
     name: str
@@ -92,11 +88,11 @@ _CONTENTS = {
 
 
 def _family(family: str, size: int, artworks: int, weight: float, mega_weight: float) -> tuple[PackKind, ...]:
-    stem = f"p_{family.lower()}"
+    prefix = f"p_{family.lower()}"
     return (
-        PackKind(f"{stem}_normal", f"{family} Pack", family, 4, size, 1, artworks, weight),
-        PackKind(f"{stem}_jumbo", f"Jumbo {family} Pack", family, 6, size + 2, 1, artworks // 2, weight),
-        PackKind(f"{stem}_mega", f"Mega {family} Pack", family, 8, size + 2, 2, artworks // 2, mega_weight),
+        PackKind(f"{prefix}_normal", f"{family} Pack", family, 4, size, 1, artworks, weight),
+        PackKind(f"{prefix}_jumbo", f"Jumbo {family} Pack", family, 6, size + 2, 1, artworks // 2, weight),
+        PackKind(f"{prefix}_mega", f"Mega {family} Pack", family, 8, size + 2, 2, artworks // 2, mega_weight),
     )
 
 

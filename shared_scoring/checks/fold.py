@@ -198,7 +198,7 @@ class _Reading:
             unsettled.check_glimpse(move, after, self.ledger)
             self.pending = move
         elif move.most:
-            unsettled.check_blind_step(move, after, self.ledger)
+            unsettled.check_unseen_step(move, after, self.ledger)
         else:
             step = Step(move.before, move.act, after, self.ledger)
             check_step(step)

@@ -49,10 +49,6 @@ def _check_amount(name: str, amount: float | None) -> None:
         raise Impossible("bad_number", name, f"0 to {_LARGEST_USAGE:g}", amount)
 
 
-# MERGED
-# The state that every run of a deck and stake begins in.
-
-
 def check_opening(step: Step) -> None:
     """Only the Red Deck on White Stake has been recorded, so what another deck or stake changes is unconfirmed."""
     state, ledger = step.after, step.ledger

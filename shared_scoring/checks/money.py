@@ -9,9 +9,6 @@ from shared_scoring.checks.findings import Impossible, between
 from shared_scoring.checks.step import COPIERS, Step
 from shared_scoring.transcript.facts import FACE_DOWN, CardFacts
 
-# MERGED
-# The most and the least that play can earn.
-
 Range = tuple[int, int]
 
 # Dollars that a joker can pay: each time a played card scores, once a play, and for each card discarded.
@@ -21,6 +18,80 @@ _PER_DISCARDED = {"j_mail": 5}
 _PER_DISCARD = {"j_faceless": 5, "j_trading": 3}
 _RETRIGGERS = {"j_dusk": 1, "j_hack": 1, "j_selzer": 1, "j_sock_and_buskin": 1, "j_hanging_chad": 2}
 _MOST_NINES = 200
+
+_NEED_COST_NOTHING = ("play_hand", "discard", "select_blind", "next_round")
+
+
+def check_money(step: Step) -> None:
+    before, after, ledger = step.before, step.after, step.ledger
+    change = after.money - before.money
+    if not change and step.tool in _NEED_COST_NOTHING and not step.against("The Tooth"):
+        return
+    ranges = possible_changes(step)
+    if any(least <= change <= most + ledger.tag_money for least, most in ranges):
+        return
+    wanted = " or ".join(between(before.money + least, before.money + most) for least, most in ranges)
+    # What the Green Deck, the stakes and Money Tree do to a payout has never been recorded.
+    unrecorded = ledger.deck == "GREEN" or ledger.stake != "WHITE" or "v_money_tree" in after.vouchers
+    finding = Impossible("money_changed", f"money after {step.tool}", wanted, after.money)
+    step.breach(finding, confirmed=step.tool != "cash_out" or not unrecorded)
+
+
+def possible_changes(step: Step) -> list[Range]:
+    """Apart from what a tag still owes."""
+    ledger = step.ledger
+    if step.tool == "cash_out":
+        # A prompt cash-out collects the previous round's total.
+        return [payout(step), *([ledger.last_payout] if ledger.last_payout else [])]
+    if step.tool in ("shop_buy", "shop_reroll"):
+        price = bought.price if (bought := step.bought) else step.before.reroll_cost
+        # A tag can make a thing free just after the reply that showed its price.
+        if ledger.shop_tags and step.after.money == step.before.money:
+            return [(0, 0)]
+        if not price and step.just_sold("j_astronomer", "j_chaos"):
+            full = list_price(bought.key, bought.edition, 0) if bought else step.limits.reroll_cost + ledger.rerolls
+            return [(-full, 0)]
+        _check_affordable(step, price)
+        return [(-price, -price)]
+    least, most = _earnings(step)
+    if step.ends_round:
+        charged, paid = round_end_income(step)
+        least, most = least + charged, most + paid
+    return [(least, most)]
+
+
+def _earnings(step: Step) -> Range:
+    if step.tool == "play_hand":
+        least, most = play_income(step)
+        tooth = step.against("The Tooth") and not step.boss_may_be_disabled
+        return least, most + (least if tooth and len(set(step.act.cards)) == len(step.act.cards) else 0)
+    if step.tool == "discard":
+        return discard_income(step, MAX_SELECTED if step.against("Cerulean Bell") else len(step.act.cards))
+    if sold := step.sold:
+        if sold is FACE_DOWN:
+            return 1, max((joker.price for joker in step.jokers), default=0) + step.ledger.value_gained
+        _check_sell_value(step, sold)
+        return sold.price, sold.price
+    if used := step.used:
+        return consumable_income(step, used.key)
+    return 0, 0
+
+
+def _check_affordable(step: Step, price: int) -> None:
+    spendable = max(0, step.before.money + CREDIT * step.held("j_credit_card"))
+    if price > spendable:
+        raise Impossible("unaffordable", "the price paid", f"at most {spendable}", price)
+
+
+def _check_sell_value(step: Step, card: CardFacts) -> None:
+    gained = step.ledger.value_gained
+    if 1 <= card.price <= sell_value(list_price(card.key, card.edition, 0)) + gained:
+        return
+    # balatrobot is reported to leave out an edition at times.
+    dearest = max(EDITION_COSTS, key=EDITION_COSTS.__getitem__)
+    explained = card.edition is None and 1 <= card.price <= sell_value(list_price(card.key, dearest, 0)) + gained
+    wanted = between(1, sell_value(list_price(card.key, card.edition, 0)) + gained)
+    step.breach(Impossible("wrong_price", f"the sell value of {card.key}", wanted, card.price), confirmed=not explained)
 
 
 def play_income(step: Step) -> Range:
@@ -96,78 +167,3 @@ def _sum(step: Step, table: dict[str, int]) -> int:
     """The table's figure over all jokers, with every copier taken to be copying the best of them."""
     figures = [table[joker.key] for joker in step.jokers if joker.key in table]
     return sum(figures) + max(figures) * step.held(*COPIERS) if figures else 0
-
-
-_NEED_COST_NOTHING = ("play_hand", "discard", "select_blind", "next_round")
-
-
-def check_money(step: Step) -> None:
-    before, after, ledger = step.before, step.after, step.ledger
-    change = after.money - before.money
-    if not change and step.tool in _NEED_COST_NOTHING and not step.against("The Tooth"):
-        return
-    ranges = possible_changes(step)
-    if any(least <= change <= most + ledger.tag_money for least, most in ranges):
-        return
-    wanted = " or ".join(between(before.money + least, before.money + most) for least, most in ranges)
-    # What the Green Deck, the stakes and Money Tree do to a payout has never been recorded.
-    unrecorded = ledger.deck == "GREEN" or ledger.stake != "WHITE" or "v_money_tree" in after.vouchers
-    finding = Impossible("money_changed", f"money after {step.tool}", wanted, after.money)
-    step.breach(finding, confirmed=step.tool != "cash_out" or not unrecorded)
-
-
-def possible_changes(step: Step) -> list[Range]:
-    """Apart from what a tag still owes."""
-    ledger = step.ledger
-    if step.tool == "cash_out":
-        # A prompt cash-out collects the previous round's total.
-        return [payout(step), *([ledger.last_payout] if ledger.last_payout else [])]
-    if step.tool in ("shop_buy", "shop_reroll"):
-        price = bought.price if (bought := step.bought) else step.before.reroll_cost
-        # A tag can make a thing free just after the reply that showed its price.
-        if ledger.shop_tags and step.after.money == step.before.money:
-            return [(0, 0)]
-        if not price and step.just_sold("j_astronomer", "j_chaos"):
-            full = list_price(bought.key, bought.edition, 0) if bought else step.limits.reroll_cost + ledger.rerolls
-            return [(-full, 0)]
-        _check_affordable(step, price)
-        return [(-price, -price)]
-    least, most = _earnings(step)
-    if step.ends_round:
-        charged, paid = round_end_income(step)
-        least, most = least + charged, most + paid
-    return [(least, most)]
-
-
-def _earnings(step: Step) -> Range:
-    if step.tool == "play_hand":
-        least, most = play_income(step)
-        tooth = step.against("The Tooth") and not step.boss_may_be_disabled
-        return least, most + (least if tooth and len(set(step.act.cards)) == len(step.act.cards) else 0)
-    if step.tool == "discard":
-        return discard_income(step, MAX_SELECTED if step.against("Cerulean Bell") else len(step.act.cards))
-    if sold := step.sold:
-        if sold is FACE_DOWN:
-            return 1, max((joker.price for joker in step.jokers), default=0) + step.ledger.value_gained
-        _check_sell_value(step, sold)
-        return sold.price, sold.price
-    if used := step.used:
-        return consumable_income(step, used.key)
-    return 0, 0
-
-
-def _check_affordable(step: Step, price: int) -> None:
-    spendable = max(0, step.before.money + CREDIT * step.held("j_credit_card"))
-    if price > spendable:
-        raise Impossible("unaffordable", "the price paid", f"at most {spendable}", price)
-
-
-def _check_sell_value(step: Step, card: CardFacts) -> None:
-    gained = step.ledger.value_gained
-    if 1 <= card.price <= sell_value(list_price(card.key, card.edition, 0)) + gained:
-        return
-    # balatrobot is reported to leave out an edition at times.
-    dearest = max(EDITION_COSTS, key=EDITION_COSTS.__getitem__)
-    explained = card.edition is None and 1 <= card.price <= sell_value(list_price(card.key, dearest, 0)) + gained
-    wanted = between(1, sell_value(list_price(card.key, card.edition, 0)) + gained)
-    step.breach(Impossible("wrong_price", f"the sell value of {card.key}", wanted, card.price), confirmed=not explained)

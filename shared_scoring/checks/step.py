@@ -79,11 +79,11 @@ class Ledger:
     tag_picks: int = 0
 
     def copy(self) -> "Ledger":
-        twin = replace(self, doubts=list(self.doubts), shown_blinds=dict(self.shown_blinds), dealt=set(self.dealt))
+        copied = replace(self, doubts=list(self.doubts), shown_blinds=dict(self.shown_blinds), dealt=set(self.dealt))
         if step := self.previous:
-            twin.previous = Step(step.before, step.act, step.after, twin)
-            twin.previous.jokers = step.jokers
-        return twin
+            copied.previous = Step(step.before, step.act, step.after, copied)
+            copied.previous.jokers = step.jokers
+        return copied
 
 
 class Step:

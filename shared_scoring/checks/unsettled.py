@@ -24,6 +24,9 @@ from shared_scoring.transcript.facts import Facts
 _NAME_NO_CARD = (*LEADS_TO, "skip_blind", "shop_reroll")
 _MAY_ALTER_THE_DECK = ("shop_buy", "pack_pick", "use_consumable")
 
+# What a move seems to break when its indices point at cards that had not been shown.
+SYMPTOMS = ("bad_index", "hand_changed", "duplicate_card", "money_changed")
+
 
 class Pending(NamedTuple):
     """A move whose result has not settled yet."""
@@ -90,7 +93,7 @@ def unseen(before: Facts, act: Act, ledger: Ledger) -> Pending:
     return Pending(before, act, ceilings.starting_from(Step(before, UNSEEN, before, ledger)))
 
 
-def check_blind_step(pending: Pending, after: Facts, ledger: Ledger) -> None:
+def check_unseen_step(pending: Pending, after: Facts, ledger: Ledger) -> None:
     """A move made from a state that was never seen, so that its indices point at unknown cards."""
     if pending.before.phase == HAND and after.blind:  # it may be the first sight of the blind in play
         ledger.blind_name = after.blind.name
@@ -164,13 +167,6 @@ def _close(pending: Pending, step: Step) -> None:
     elif act.tool == "shop_buy" and act.pack is not None:
         ledger.pack_from_shop, ledger.pack_tags, ledger.picks_left = True, ledger.pack_tags + 1, None
         ledger.stock = None
-
-
-# MERGED
-# Moves that met a later state than the one recorded before them, because an effect landed in between.
-
-# What a move seems to break when its indices point at cards that had not been shown.
-SYMPTOMS = ("bad_index", "hand_changed", "duplicate_card", "money_changed")
 
 
 def from_later_phase(before: Facts, act: Act, after: Facts | None, ledger: Ledger) -> Pending | None:

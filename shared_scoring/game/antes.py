@@ -27,7 +27,11 @@ def can_reroll_boss(run: Position) -> bool:
     """A Boss Tag's reroll counts as Director's Cut's one."""
     if "v_retcon" in run.vouchers:
         return True
-    return "v_directors_cut" in run.vouchers and not run.boss_rerolled and (not run.boss_tag_used or run.old_rule())
+    return (
+        "v_directors_cut" in run.vouchers
+        and not run.boss_rerolled
+        and (not run.boss_tag_used or run.old_rule("boss_tag_spares_reroll"))
+    )
 
 
 def reroll_boss(run: Position) -> None:

@@ -196,7 +196,9 @@ class CrimsonHeart(Boss):
 class CeruleanBell(Boss):
     def after_deal(self, run: Position, dealt: list[PlayingCard]) -> None:
         """Certificate's card arrives too late to be picked."""
-        self._force(run, run.hand if len(run.hand) > len(dealt) and run.old_rule() else dealt)
+        self._force(
+            run, run.hand if len(run.hand) > len(dealt) and run.old_rule("bell_picks_certificate_card") else dealt
+        )
 
     def after_draw(self, run: Position, new_hand: bool) -> None:
         self._force(run, run.hand)

@@ -70,8 +70,8 @@ class Game:
 
     def copy(self) -> Self:
         """A game that plays on as this one would, and shares nothing with it. It is quicker than `deepcopy`."""
-        twin: Self = pickle.loads(pickle.dumps(self, pickle.HIGHEST_PROTOCOL))
-        return twin
+        copied: Self = pickle.loads(pickle.dumps(self, pickle.HIGHEST_PROTOCOL))
+        return copied
 
     def apply(self, act: Act) -> None:
         """Make one of the registry's actions."""

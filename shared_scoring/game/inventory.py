@@ -49,8 +49,8 @@ def copy_joker(run: Position, original: Joker) -> Joker:
     vars(joker).update(vars(original), id=joker.id, face_down=False)
     if joker.edition == "NEGATIVE":
         joker.edition = None
-        joker.slots += not run.old_rule()
-    joker.priced_as_new = bool(joker.rental or joker.value_gained) and not run.old_rule()
+        joker.slots += not run.old_rule("copy_loses_negative_slot")
+    joker.priced_as_new = bool(joker.rental or joker.value_gained) and not run.old_rule("copy_keeps_full_price")
     return joker
 
 
@@ -90,7 +90,7 @@ def drawing_into_new_room(run: Position) -> Iterator[None]:
     yield
     if size is not None and (gain := run.hand_size - size) > 0 and (room := run.hand_size - len(run.hand)) > 0:
         run.before_late_effect()
-        deck.draw(run, gain if gain < room and run.old_rule() else room)
+        deck.draw(run, gain if gain < room and run.old_rule("draw_only_the_gain") else room)
 
 
 def remove_consumable(run: Position, card: Item) -> None:

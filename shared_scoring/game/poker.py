@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from shared_scoring.builds import OldRule
 from shared_scoring.catalog.cards import HANDS, SUITS
 from shared_scoring.game.cards import Item, PlayingCard
 
@@ -20,8 +21,17 @@ class HandMade(NamedTuple):
     scoring: list[PlayingCard]  # in the order played
 
 
+class Term(NamedTuple):
+    """One step of a hand's arithmetic, with the chips and mult after it."""
+
+    source: str  # an item's key, or a name
+    change: str
+    chips: float
+    mult: float
+
+
 def identify(
-    cards: Sequence[PlayingCard], jokers: Collection[str] = (), old_rule: Callable[[], bool] = lambda: False
+    cards: Sequence[PlayingCard], jokers: Collection[str] = (), old_rule: Callable[[OldRule], bool] = lambda rule: False
 ) -> HandMade:
     """`jokers` are the keys of those that are working, and `old_rule` is the run's."""
     by_value: dict[int, list[PlayingCard]] = {}
@@ -45,7 +55,8 @@ def identify(
         found["Straight"] = straight
     smeared = "j_smeared" in jokers
     if len(cards) >= needed and (flush := _flush(cards, needed, _FLUSH_SUITS, smeared=smeared)):
-        if len(cards) > needed and (other := _flush(cards, needed, SUITS, smeared=smeared)) != flush and old_rule():
+        other = _flush(cards, needed, SUITS, smeared=smeared) if len(cards) > needed else flush
+        if other != flush and old_rule("flush_in_hand_order"):
             flush = other
         found["Flush"] = flush
         found |= {both: found[name] + flush for name, both in _WITH_FLUSH.items() if name in found}
@@ -82,19 +93,6 @@ def _longest_run(values: frozenset[int], step: int) -> tuple[int, ...]:
             runs.append([value])
     longest = max(runs, key=len)
     return tuple(longest)
-
-
-# MERGED
-# A hand while it is being scored.
-
-
-class Term(NamedTuple):
-    """One step of a hand's arithmetic, with the chips and mult after it."""
-
-    source: str  # an item's key, or a name
-    change: str
-    chips: float
-    mult: float
 
 
 class PlayedHand:

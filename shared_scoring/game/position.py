@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from shared_scoring.builds import Rules
+from shared_scoring.builds import OldRule, Rules
 from shared_scoring.catalog import items
 from shared_scoring.catalog.blinds import BIG_BLIND, BOSS_STAGE, SELECT, SMALL_BLIND, UPCOMING, BlindKind
 from shared_scoring.catalog.cards import HANDS
@@ -147,7 +147,7 @@ class Position:
         value: str = getattr(self.rules, name)
         return value
 
-    def old_rule(self) -> bool:
+    def old_rule(self, rule: OldRule) -> bool:
         """Whether to play as version 1 did. Ask only where that changes the game, which then depends on "engine"."""
         self.switches_met.add("engine")
         return self.version == 1

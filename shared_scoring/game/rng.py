@@ -13,12 +13,6 @@ from math import nan, pi
 from operator import attrgetter, itemgetter
 from typing import Protocol, TypeVar
 
-# MERGED
-# LuaJIT's random generator, which the game seeds afresh for every draw.
-#
-# Stepping it in Python is slow. But a step only shifts and xors, so each output is the xor of what each byte of the
-# seed would give alone, and a table of those answers a draw in 32 look-ups.
-
 _SHIFTS = ((63, 31, 18), (58, 19, 28), (55, 24, 7), (47, 21, 8))  # k, q, t
 _DISCARDED = 10
 _ALL = 2**64 - 1
@@ -30,6 +24,20 @@ _NAN_SEED = struct.pack("<Q", 0x7FF8000000000000) * 4
 
 _pack_words = struct.Struct("<4d").pack
 _unpack_outputs = struct.Struct(f"<{_TABLED}Q").unpack
+
+T = TypeVar("T")
+
+_by_id = attrgetter("id")
+
+KEYED_SEED = re.compile("[0-9a-f]{64}")
+_WORDS = struct.Struct("<8Q")  # of one digest
+
+
+class _Numbered(Protocol):
+    id: int
+
+
+N = TypeVar("N", bound=_Numbered)
 
 
 def first_number(seed: float) -> float:
@@ -87,19 +95,6 @@ def _tables(count: int) -> list[Sequence[int]]:
             table += [entry ^ alone for entry in table]
         tables.append(array("Q", table) if count == 1 else table)  # an array is small enough for the CPU's cache
     return tables
-
-
-class _Numbered(Protocol):
-    id: int
-
-
-T = TypeVar("T")
-N = TypeVar("N", bound=_Numbered)
-
-_by_id = attrgetter("id")
-
-KEYED_SEED = re.compile("[0-9a-f]{64}")
-_WORDS = struct.Struct("<8Q")  # of one digest
 
 
 def oldest_first(cards: Iterable[N]) -> list[N]:

@@ -131,9 +131,9 @@ def _end_round(run: Position) -> None:
 
 def _age(run: Position, joker: Joker) -> None:
     """A joker perishes before it would act, so it does not act in its last round. A debuffed one does neither."""
-    if joker.source(run, "on_round_end") is joker and (joker.perishable != 1 or run.old_rule()):
+    if joker.source(run, "on_round_end") is joker and (joker.perishable != 1 or run.old_rule("perishing_joker_acts")):
         joker.on_round_end(run)
-    if joker.perishable and (not joker.debuffed or run.old_rule()):
+    if joker.perishable and (not joker.debuffed or run.old_rule("debuffed_joker_ages")):
         joker.perishable -= 1
         inventory.set_debuffed(run, joker, joker.debuffed)
 

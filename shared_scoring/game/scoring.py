@@ -159,10 +159,6 @@ def _destroy_cards(run: Position, play: PlayedHand) -> None:
         deck.destroy(run, destroyed)
 
 
-# MERGED
-# What discarded cards set off, whether the player discards them or The Hook.
-
-
 def throw_away(run: Position, cards: list[PlayingCard]) -> None:
     """`cards` are in hand order."""
     for card in cards:

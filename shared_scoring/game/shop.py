@@ -15,27 +15,6 @@ from shared_scoring.game.cards import Booster, Item, PlayingCard
 from shared_scoring.game.joker import Joker
 from shared_scoring.game.position import Position, Stock
 
-# MERGED
-# What a reroll of the shop costs.
-
-
-def update_reroll_cost(run: Position) -> None:
-    base = 0 if run.rerolls_from_zero else run.limits.reroll_cost
-    run.round.reroll_cost = 0 if run.round.free_rerolls else base + run.round.paid_rerolls
-
-
-def change_free_rerolls(run: Position, change: int) -> None:
-    run.round.free_rerolls = max(0, run.round.free_rerolls + change)
-    update_reroll_cost(run)
-
-
-def pay_for_reroll(run: Position) -> None:
-    """A free reroll does not raise the price."""
-    run.money -= run.round.reroll_cost
-    run.round.paid_rerolls += not run.round.free_rerolls
-    change_free_rerolls(run, -1)
-
-
 _PACKS_ON_SALE = 2
 _FIRST_PACK = "p_buffoon_normal_1"
 _PACK_KEYS = tuple(PACK_ARTWORKS)
@@ -49,28 +28,28 @@ _EDITION_TAGS = {
 }
 
 # What tags are about to do to the stock. The real game does it a moment after the stock appears.
-Favours = list[Callable[[], None]]
+TagEffects = list[Callable[[], None]]
 
 
 def open_shop(run: Position) -> None:
     run.shop = shop = Stock()
-    favours: Favours = []
+    effects: TagEffects = []
     if tags.spend(run, ["D6 Tag"]):
-        favours.append(partial(_reroll_from_zero, run))
-    favours += _fill_cards(run, shop)
+        effects.append(partial(_reroll_from_zero, run))
+    effects += _fill_cards(run, shop)
     if run.ante_voucher:
         shop.vouchers.append(Item(run.new_id(), run.ante_voucher))
     shop.packs = [_draw_pack(run) for _ in range(_PACKS_ON_SALE)]
-    favours += [partial(_add_voucher, run, shop)] * tags.spend_all(run, "Voucher Tag")
+    effects += [partial(_add_voucher, run, shop)] * tags.spend_all(run, "Voucher Tag")
     if tags.spend(run, ["Coupon Tag"]):
-        favours.append(partial(_make_free, *shop.cards, *shop.packs))
-    _grant(run, favours)
+        effects.append(partial(_make_free, *shop.cards, *shop.packs))
+    _apply_tags(run, effects)
 
 
 def reroll(run: Position, shop: Stock) -> None:
     pay_for_reroll(run)
     _clear_cards(run, shop)
-    _grant(run, _fill_cards(run, shop))
+    _apply_tags(run, _fill_cards(run, shop))
     for joker in run.acting("on_reroll"):
         joker.on_reroll()
 
@@ -107,7 +86,7 @@ def redeem(run: Position, shop: Stock, key: str) -> None:
     if voucher.discount:
         inventory.set_prices(run.jokers)
     if voucher.shop_slots:
-        _grant(run, _fill_cards(run, shop))
+        _apply_tags(run, _fill_cards(run, shop))
 
 
 def sell(run: Position, item: Item) -> None:
@@ -134,17 +113,17 @@ def _clear_cards(run: Position, shop: Stock) -> None:
     shop.cards = []
 
 
-def _fill_cards(run: Position, shop: Stock) -> Favours:
-    favours: Favours = []
+def _fill_cards(run: Position, shop: Stock) -> TagEffects:
+    effects: TagEffects = []
     while len(shop.cards) < run.limits.shop_slots:
         card: Item | None = _joker_from_tag(run) if run.tags else None
         if card:
-            favours.append(partial(_make_free, card))
+            effects.append(partial(_make_free, card))
         card = card or _draw_card(run)
         if isinstance(card, Joker) and not card.edition and (tag := tags.spend(run, _EDITION_TAGS)):
-            favours.append(partial(_give_edition, card, _EDITION_TAGS[tag]))
+            effects.append(partial(_give_edition, card, _EDITION_TAGS[tag]))
         shop.cards.append(card)
-    return favours
+    return effects
 
 
 def _joker_from_tag(run: Position) -> Joker | None:
@@ -197,10 +176,10 @@ def _draw_pack(run: Position) -> Booster:
     return pack
 
 
-def _grant(run: Position, favours: Favours) -> None:
-    for favour in favours:
+def _apply_tags(run: Position, effects: TagEffects) -> None:
+    for effect in effects:
         run.before_late_effect()
-        favour()
+        effect()
 
 
 def _reroll_from_zero(run: Position) -> None:
@@ -219,3 +198,20 @@ def _make_free(*items: Item) -> None:
 
 def _give_edition(joker: Item, edition: str) -> None:
     joker.edition, joker.free = edition, True
+
+
+def update_reroll_cost(run: Position) -> None:
+    base = 0 if run.rerolls_from_zero else run.limits.reroll_cost
+    run.round.reroll_cost = 0 if run.round.free_rerolls else base + run.round.paid_rerolls
+
+
+def change_free_rerolls(run: Position, change: int) -> None:
+    run.round.free_rerolls = max(0, run.round.free_rerolls + change)
+    update_reroll_cost(run)
+
+
+def pay_for_reroll(run: Position) -> None:
+    """A free reroll does not raise the price."""
+    run.money -= run.round.reroll_cost
+    run.round.paid_rerolls += not run.round.free_rerolls
+    change_free_rerolls(run, -1)

@@ -17,6 +17,15 @@ _WAITING = {DOUBLE, INVESTMENT, "Juggle Tag", *(name for name, tag in TAGS.items
 _RARITY_TAGS = ("Uncommon Tag", "Rare Tag")
 _EDITIONS = {"Foil Tag": "FOIL", "Holographic Tag": "HOLO", "Polychrome Tag": "POLYCHROME", "Negative Tag": "NEGATIVE"}
 
+# These jokers' texts say what they pay now: in the first sum of money, or in the last.
+_SUM_IN_TEXT = {"j_rocket": 0, "j_cloud_9": -1, "j_satellite": -1}
+_DOLLARS = re.compile(r"\$(\d{1,9})")
+
+
+class Payout(Struct, frozen=True):
+    total: int
+    parts: tuple[tuple[str, int], ...]  # each source that pays, with its dollars
+
 
 def tags_after(tags: tuple[str, ...], move: SeenMove, jokers: tuple[str, ...]) -> tuple[str, ...] | None:
     """Oldest first. `jokers` are the keys last seen face up. A pack's tag is left for `memory` to spend."""
@@ -56,19 +65,6 @@ def _stocked(move: SeenMove) -> tuple[Card, ...]:
     return after.shop.cards[len(before.shop.cards) :] if after.shop and before.shop and act.voucher is not None else ()
 
 
-# MERGED
-# What a round that was just won will pay, line by line, as the game's screen has it.
-
-# These jokers' texts say what they pay now: in the first sum of money, or in the last.
-_SUM_IN_TEXT = {"j_rocket": 0, "j_cloud_9": -1, "j_satellite": -1}
-_DOLLARS = re.compile(r"\$(\d{1,9})")
-
-
-class Payout(Struct, frozen=True):
-    total: int
-    parts: tuple[tuple[str, int], ...]  # each source that pays, with its dollars
-
-
 def payout_of(move: SeenMove, tags: tuple[str, ...] | None, discarded: bool | None) -> Payout | None:
     """`move` won the round. `tags` were held before it, and `discarded` is whether the round had a discard."""
     before, _, after = move
@@ -104,9 +100,9 @@ def _paying_jokers(move: SeenMove) -> list[Card]:
     """Crimson Heart's debuff lasts through the payout, though the state no longer shows it."""
     jokers = [joker for joker in move.after.jokers if not joker.debuff]
     for old in move.before.jokers if move.is_against("Crimson Heart") else ():
-        twins = [joker for joker in jokers if joker.key == old.key]
-        if old.debuff and twins:
-            jokers.remove(min(twins, key=lambda joker: abs(joker.index - old.index)))
+        same = [joker for joker in jokers if joker.key == old.key]
+        if old.debuff and same:
+            jokers.remove(min(same, key=lambda joker: abs(joker.index - old.index)))
     return jokers
 
 

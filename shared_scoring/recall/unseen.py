@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from shared_scoring.catalog.cards import STONE_KEY
 from shared_scoring.catalog.consumables import CONSUMABLES
+from shared_scoring.observe import deck_entry
 from shared_scoring.phases import HAND
 from shared_scoring.recall.seen import SeenMove, acts_as, without
 from shared_scoring.transcript.schema import Card, State
@@ -25,8 +25,7 @@ def spelled(card: Card) -> str:
     """A face-up playing card, as `deck_cards` spells it."""
     if not (card.enhancement or card.edition or card.seal):
         return card.key
-    face = [STONE_KEY] if card.enhancement == "STONE" else [card.key, card.enhancement]
-    return ":".join(filter(None, [*face, card.edition, card.seal and f"{card.seal}_SEAL"]))
+    return deck_entry(card.key, card.enhancement, card.edition, card.seal)
 
 
 def unseen_after(unseen: Unseen | None, move: SeenMove, *, may_copy: bool) -> Unseen | None:
@@ -46,7 +45,7 @@ def unseen_after(unseen: Unseen | None, move: SeenMove, *, may_copy: bool) -> Un
     new, gone = without(shown, held), without(held, shown)
     if act.tool == "play_hand" and move.is_against("The Hook") and len(gone) < min(_HOOKED, len(kept)):
         if any(card in unseen.cards for card in without(held, gone)):
-            return None  # a card may have been thrown away, and its twin drawn
+            return None  # a card may have been thrown away, and one like it drawn
     elif gone and act.tool != "play_hand":
         return None
     copies = _copies(move) if may_copy and act.tool == "play_hand" and len(spent) == 1 else []

@@ -1,9 +1,6 @@
-"""Rebuilding a game from its seed and moves, and comparing it with its transcript.
+"""The replay: rebuilds a game from its seed and moves, and compares it with its transcript.
 
-`strict` is the plain fold. `follow` adds the tolerance for the real game's timing, and says why that is sound.
+The checks refuse; the replay only grades. A game that the engine follows to its end is `replayed`, and any other is
+`consistent`. `replayer` follows one reading of a game, `search` tries the others, `compare` finds where two states
+differ, and `causes` names the likely reason. A hosted game is replayed exactly or refused, in `hosted`.
 """
-
-from shared_scoring.replay.replayer import Replayer, StrictReplayer
-from shared_scoring.replay.search import Replay, replay
-
-__all__ = ["Replay", "Replayer", "StrictReplayer", "replay"]

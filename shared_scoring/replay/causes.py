@@ -14,9 +14,6 @@ from shared_scoring.text.differences import OPENING, Cause
 from shared_scoring.transcript.facts import BlindFacts, Facts, names_in
 from shared_scoring.verdict import Difference
 
-# MERGED
-# What a new profile keeps out of the game's draws, until it is unlocked or its subject discovered.
-
 # The legendaries are locked too, but The Soul draws them all the same.
 _JOKERS = """
     j_ticket j_mr_bones j_acrobat j_sock_and_buskin j_swashbuckler j_troubadour j_certificate j_smeared j_throwback

@@ -28,16 +28,37 @@ from shared_scoring.transcript.facts import (
     shared_level,
     show,
 )
-from shared_scoring.transcript.memo import Memo
 
 FIELDS: tuple[str, ...] = Facts.__struct_fields__
 _ON_OFFER = ("shop_cards", "pack")
+
+_Reader = Callable[[tuple[Any, ...]], CardFacts]
 
 
 class Mismatch(NamedTuple):
     field: str
     recorded: str
     replayed: str
+
+
+class _Marks(NamedTuple):
+    """The attributes of an item that its facts follow from."""
+
+    key: str
+    free: bool = False  # These two are all that a voucher or pack has.
+    edition: str | None = None
+    debuffed: bool = False
+    face_down: bool = False
+    eternal: bool = False
+    perishable: int | None = None
+    rental: bool = False
+    value_gained: int = 0
+    priced_as_new: bool = False
+    enhancement: str | None = None  # Only a playing card has these two.
+    seal: str | None = None
+
+
+_marks, _sealed_marks, _row_marks = (attrgetter(*_Marks._fields[:count]) for count in (None, 2, -2))
 
 
 def first_mismatch(recorded: Facts, ours: Facts) -> Mismatch | None:
@@ -97,31 +118,6 @@ def _text(value: Any) -> str:
     return show(value) if isinstance(value, tuple) else "nothing" if value is None else str(value)
 
 
-# MERGED
-# A position of the engine, as the facts that a transcript's state would give.
-
-
-class _Marks(NamedTuple):
-    """The attributes of an item that its facts follow from."""
-
-    key: str
-    free: bool = False  # These two are all that a voucher or pack has.
-    edition: str | None = None
-    debuffed: bool = False
-    face_down: bool = False
-    eternal: bool = False
-    perishable: int | None = None
-    rental: bool = False
-    value_gained: int = 0
-    priced_as_new: bool = False
-    enhancement: str | None = None  # Only a playing card has these two.
-    seal: str | None = None
-
-
-_Reader = Callable[[tuple[Any, ...]], CardFacts]
-_marks, _sealed_marks, _row_marks = (attrgetter(*_Marks._fields[:count]) for count in (None, 2, -2))
-
-
 def run_facts(run: Position) -> Facts:
     round_, shop = run.round, run.shop if run.phase == SHOP else None
     blinds: tuple[BlindFacts, ...] = ()
@@ -167,6 +163,7 @@ def _held(hand: list[PlayingCard]) -> Cards:
 def _reader(price: Callable[[_Marks], int]) -> _Reader:
     """The same few cards recur in every state, so each is worked out once."""
 
+    @lru_cache(maxsize=8192)
     def read(values: tuple[Any, ...]) -> CardFacts:
         card = _Marks(*values)
         if card.face_down:
@@ -174,7 +171,7 @@ def _reader(price: Callable[[_Marks], int]) -> _Reader:
         stickers = card.eternal, card.perishable or 0, card.rental
         return shared_card(card.key, card.enhancement, card.edition, card.seal, price(card), card.debuffed, *stickers)
 
-    return Memo(read).__getitem__
+    return read
 
 
 _unpriced = _reader(lambda card: 0)

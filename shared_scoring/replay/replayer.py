@@ -8,17 +8,16 @@ The real game answers while it is still animating, so an honest transcript can d
 3. A cash-out pays what the previous round was due. The engine pays that instead, and flags it.
 4. A move is recorded as refused, but only timed out. The engine makes it, if it is legal.
 
-An unsettled state can hide whether 3 or 4 happened. The follower takes it that neither did and notes the guess, which
+An unsettled state can hide whether 3 or 4 happened. The replayer assumes that neither did and notes the guess, which
 `search` changes if a difference comes later.
 
 This is sound because no figure is copied from a transcript. 1 and 2 only widen what a state may show, and leave the
 engine as it is. 3 and 4 choose between two courses that the engine works out itself, and that the real game allows.
 """
 
-import dataclasses
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import NamedTuple, Protocol
 
 from msgspec.structs import replace
@@ -33,11 +32,6 @@ from shared_scoring.transcript.codec import printable
 from shared_scoring.transcript.facts import AREAS, FACE_DOWN, Facts, show
 from shared_scoring.transcript.schema import Config, Move
 from shared_scoring.verdict import Difference, Flag, RulesMet
-
-# MERGED
-# The strict replay: start the engine from the seed, make each move, and compare each state.
-#
-# It allows nothing for timing, so it suits a game whose every state had settled, as on the engine itself.
 
 
 class Followed(Protocol):
@@ -57,16 +51,12 @@ class StrictReplayer:
     variant: Variant = PINNED
     locked: frozenset[str] = frozenset()
     explain: bool = False
-    game: Game | None = dataclasses.field(default=None, init=False)
-    last_made: int | None = dataclasses.field(
-        default=None, init=False
-    )  # the index of the last move that the engine made
-    _ours: Facts = dataclasses.field(init=False, repr=False)  # the engine's state
-    _acts: Sequence[Act | None] = dataclasses.field(
-        default=(), init=False, repr=False
-    )  # a finished game's, if already parsed
-    _followed: int = dataclasses.field(default=0, init=False)  # how many moves have agreed
-    _difference: Difference | None = dataclasses.field(default=None, init=False)
+    game: Game | None = field(default=None, init=False)
+    last_made: int | None = field(default=None, init=False)  # the index of the last move that the engine made
+    _ours: Facts = field(init=False, repr=False)  # the engine's state
+    _acts: Sequence[Act | None] = field(default=(), init=False, repr=False)  # a finished game's, if already parsed
+    _followed: int = field(default=0, init=False)  # how many moves have agreed
+    _difference: Difference | None = field(default=None, init=False)
 
     def follow(self, states: Sequence[Facts], until: int | None = None) -> Difference | None:
         """The first difference in the moves before `until`. Called again, it goes on from where it stopped."""
@@ -227,7 +217,7 @@ class Replayer(StrictReplayer):
             return _out_of_bounds(recorded, self._under_way[1], self._ours)
         if recorded != self._ours and (found := super()._compare(game, recorded)):
             fields = differing_fields(recorded, self._ours)
-            if not any(all(agree(field, recorded, early) for field in fields) for early in self._early):
+            if not any(all(agree(name, recorded, early) for name in fields) for early in self._early):
                 return found
         else:
             self._early.clear()
@@ -236,10 +226,10 @@ class Replayer(StrictReplayer):
 
 
 def _out_of_bounds(recorded: Facts, before: Facts, after: Facts) -> Mismatch | None:
-    for field in _FIGURES:
-        least, most = sorted((getattr(before, field), getattr(after, field)))
-        if not least <= (seen := getattr(recorded, field)) <= most:
-            return Mismatch(field, f"{seen:.14g}", f"{least:.14g} to {most:.14g}")
+    for name in _FIGURES:
+        least, most = sorted((getattr(before, name), getattr(after, name)))
+        if not least <= (seen := getattr(recorded, name)) <= most:
+            return Mismatch(name, f"{seen:.14g}", f"{least:.14g} to {most:.14g}")
     if recorded.vouchers not in (before.vouchers, after.vouchers):
         return Mismatch("vouchers", show(recorded.vouchers), show(after.vouchers))
     for level in recorded.levels:
@@ -248,9 +238,9 @@ def _out_of_bounds(recorded: Facts, before: Facts, after: Facts) -> Mismatch | N
             return Mismatch(level.hand, str(level), f"level {own[0]} to {own[-1]}")
     for area in AREAS:
         shown, known = getattr(recorded, area), getattr(before, area) + getattr(after, area)
-        strangers = Counter(card.key for card in shown if card.key not in _FACELESS)
-        strangers -= Counter(card.key for card in known)
+        unknown = Counter(card.key for card in shown if card.key not in _FACELESS)
+        unknown -= Counter(card.key for card in known)
         # A card that is face down on both sides may be anything.
-        if len(shown) > len(known) or strangers.total() > known.count(FACE_DOWN):
+        if len(shown) > len(known) or unknown.total() > known.count(FACE_DOWN):
             return Mismatch(area, show(shown), show(getattr(after, area)))
     return None

@@ -16,17 +16,12 @@ from shared_scoring.replay.causes import with_cause
 from shared_scoring.replay.replayer import Followed, Replayer
 from shared_scoring.transcript.facts import Facts, facts_of
 from shared_scoring.transcript.schema import Transcript
-from shared_scoring.verdict import Difference, Flag
+from shared_scoring.verdict import Difference
 
 _VARIANTS = (*(Variant(Rules(*values)) for values in product(*SWITCHES.values())), FIRST_ENGINE)  # type: ignore[arg-type]
 _GUESSES_BACK = 3
 _MOST_CHANGED_GUESSES = 8
 _MOST_ATTEMPTS = 48
-
-
-class Replay(NamedTuple):
-    difference: Difference | None
-    notes: list[Flag]
 
 
 class _DeadEnd(NamedTuple):
@@ -37,11 +32,6 @@ class _DeadEnd(NamedTuple):
     def rules_out(self, variant: Variant, changed: frozenset[int]) -> bool:
         same_guesses = all(move > self.move for move in changed ^ self.changed)
         return same_guesses and self.met.items() <= variant.values().items()
-
-
-def replay(transcript: Transcript, states: Sequence[Facts]) -> Replay:
-    replayer, difference = best_replayer(transcript, states)
-    return Replay(difference, replayer.notes)
 
 
 def best_replayer(transcript: Transcript, states: Sequence[Facts]) -> tuple[Replayer, Difference | None]:

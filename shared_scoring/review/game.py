@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Protocol
 
-from shared_scoring.actions import Act, BadAction, parse_act
+from shared_scoring.actions import Act, act_or_none
 from shared_scoring.catalog.items import name_of
 from shared_scoring.game import Game, IllegalMove
 from shared_scoring.phases import GAME_OVER, HAND
@@ -32,8 +32,12 @@ from shared_scoring.transcript.schema import Move, Transcript
 from shared_scoring.verdict import Outcome, Refusal
 from shared_scoring.verify import verify
 
-# MERGED
-# A replayed game on the engine, a move at a time.
+_LOSSES = ("lost", "stuck")
+_ABANDONED = {
+    "resigned": "It was resigned.",
+    "expired": "It was left until it expired.",
+    None: "It was recorded as lost, though its last hand did not end it.",
+}
 
 
 class Course(Protocol):
@@ -41,50 +45,6 @@ class Course(Protocol):
 
     def advance(self, index: int) -> bool:
         """Go past the next move, which has this index. Returns whether it took effect."""
-
-
-def course_of(transcript: Transcript) -> Course:
-    return _Hosted(transcript) if transcript.config.game == "hosted" else _Replayed(transcript)
-
-
-class _Replayed:
-    """Under the reading that the verdict found: its switches, stale payouts and moves that only timed out."""
-
-    def __init__(self, transcript: Transcript) -> None:
-        self._states = facts_of(transcript.states())
-        best = best_replayer(transcript, self._states)[0]
-        self._follower = Replayer(transcript, best.changed, variant=best.variant, explain=True)
-        self._follower.follow(self._states, until=0)
-        assert self._follower.game
-        self.game = self._follower.game
-
-    def advance(self, index: int) -> bool:
-        if difference := self._follower.follow(self._states, until=index + 1):
-            raise RuntimeError(f"the review left the replay's course at move {index}: {difference.message}")
-        return self._follower.last_made == index
-
-
-class _Hosted:
-    def __init__(self, transcript: Transcript) -> None:
-        config, self._moves = transcript.config, transcript.moves
-        self.game = Game(
-            config.seed, config.deck, config.stake, version=hosted_engine(config), keyed=True, explain=True
-        )
-        self._seat = engine_seat(self.game)
-
-    def advance(self, index: int) -> bool:
-        move = self._moves[index]
-        if not move.refused:
-            self._seat.move(move.tool, move.args)
-        return not move.refused
-
-
-_LOSSES = ("lost", "stuck")
-_ABANDONED = {
-    "resigned": "It was resigned.",
-    "expired": "It was left until it expired.",
-    None: "It was recorded as lost, though its last hand did not end it.",
-}
 
 
 def review(transcript: Transcript) -> Review | NotReviewed:
@@ -114,7 +74,7 @@ class _Reviewer:
 
     def watch(self, index: int, move: Move) -> None:
         """All is read before the move, and kept if it takes effect: one that only timed out is recorded as refused."""
-        game, act = self._course.game, _act(move)
+        game, act = self._course.game, act_or_none(move.tool, move.args) or Act("")
         run = game.run
         cause = illegal_cause(run, move) if move.refused else None
         money, self._ante = run.money, max(self._ante, run.ante)
@@ -196,8 +156,37 @@ class _Reviewer:
         return (LossCause(code="stuck", move=last, message="It ended on moves that were illegal or changed nothing."),)
 
 
-def _act(move: Move) -> Act:
-    try:
-        return parse_act(move.tool, move.args)
-    except BadAction:
-        return Act("")
+def course_of(transcript: Transcript) -> Course:
+    return _Hosted(transcript) if transcript.config.game == "hosted" else _Replayed(transcript)
+
+
+class _Replayed:
+    """Under the reading that the verdict found: its switches, stale payouts and moves that only timed out."""
+
+    def __init__(self, transcript: Transcript) -> None:
+        self._states = facts_of(transcript.states())
+        best = best_replayer(transcript, self._states)[0]
+        self._replayer = Replayer(transcript, best.changed, variant=best.variant, explain=True)
+        self._replayer.follow(self._states, until=0)
+        assert self._replayer.game
+        self.game = self._replayer.game
+
+    def advance(self, index: int) -> bool:
+        if difference := self._replayer.follow(self._states, until=index + 1):
+            raise RuntimeError(f"the review left the replay's course at move {index}: {difference.message}")
+        return self._replayer.last_made == index
+
+
+class _Hosted:
+    def __init__(self, transcript: Transcript) -> None:
+        config, self._moves = transcript.config, transcript.moves
+        self.game = Game(
+            config.seed, config.deck, config.stake, version=hosted_engine(config), keyed=True, explain=True
+        )
+        self._seat = engine_seat(self.game)
+
+    def advance(self, index: int) -> bool:
+        move = self._moves[index]
+        if not move.refused:
+            self._seat.move(move.tool, move.args)
+        return not move.refused

@@ -16,7 +16,7 @@ _WITH_RULES_OF_THEIR_OWN = ("use_consumable", "pack_pick", "shop_sell", "skip_bl
 
 
 def illegal_cause(run: Position, move: Move) -> str:
-    """A key of `words.ILLEGAL_CAUSES`."""
+    """A key of `results.ILLEGAL_CAUSES`."""
     if move.tool in _NO_MOVE:
         return "no_move"
     try:

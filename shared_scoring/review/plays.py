@@ -14,9 +14,6 @@ from shared_scoring.game.position import Position
 from shared_scoring.review.results import MISTAKES, Bound, Judgement, PlayReview, ScoringStep, figure
 from shared_scoring.review.trials import Trials, Worth, held_cards_matter, size_matters
 
-# MERGED
-# The selection from a hand that is worth most, with its cards left in their order.
-
 LARGEST_HAND = 16  # of which every selection is looked at: 6,884 of them
 MOST_SCORINGS = 20_000  # for one play
 _POOL = 9  # cards of a larger hand that are combined in every way
@@ -25,100 +22,16 @@ _ROUNDING_MARGIN = 1e-9
 
 Places = tuple[int, ...]
 
+# Once a game has taken so many scorings, each further play gets only a few.
+GAME_SCORINGS = 400_000
+FEW_SCORINGS = 300
+
 
 class BestPlay(NamedTuple):
     played: Worth
     best: Worth
     best_places: Places  # those played, unless others are worth more
     bounded: tuple[Bound, ...]
-
-
-def compare(run: Position, trials: Trials, played: Places, most_scorings: int = MOST_SCORINGS) -> BestPlay:
-    """The most promising selections are scored first, in case the work runs out."""
-    huge = len(run.hand) > LARGEST_HAND
-    rough: dict[Places, Worth] = {}
-    candidates = _distinct(run, _likely_selections(run) if huge else _selections(range(len(run.hand))))
-    for places in candidates:
-        rough[places] = trials.worth(places, rough=True)
-        if trials.scorings >= most_scorings:
-            break
-    own = best = trials.worth(played)
-    best_places = played
-    for places, worth in _finalists(trials, rough):
-        margin = _SAMPLING_MARGIN if own.sampled or worth.sampled else _ROUNDING_MARGIN
-        if worth.chips > max(best.chips, own.chips * (1 + margin)):
-            best, best_places = worth, places
-    bounds: dict[Bound, bool] = {
-        "selections": huge or len(rough) < len(candidates),
-        "chance": any(worth.sampled for worth in (own, best, *rough.values())),
-    }
-    return BestPlay(own, best, best_places, tuple(bound for bound, met in bounds.items() if met))
-
-
-def _finalists(trials: Trials, rough: dict[Places, Worth]) -> Iterator[tuple[Places, Worth]]:
-    """A rough worth is within a chip of the true one. Of those that are equal, the first stands for all."""
-    top, met = max(worth.chips for worth in rough.values()), set()
-    for places, worth in rough.items():
-        if worth.chips >= top - 2 and worth.chips not in met:
-            met.add(worth.chips)
-            yield places, trials.worth(places) if worth.chance else worth
-
-
-def _selections(places: Iterable[int]) -> Iterator[Places]:
-    """The smallest first."""
-    row = sorted(places)
-    return chain.from_iterable(combinations(row, size) for size in range(1, MAX_SELECTED + 1))
-
-
-def _distinct(run: Position, selections: Iterable[Places]) -> list[Places]:
-    """Those that hold any forced card, the most promising first, and only one of those that must score alike.
-
-    Cards that do not score count only by what the play contains, unless their number or holding them would count.
-    """
-    hand, jokers, forced = run.hand, run.working, _forced(run)
-    counting = {place for place, card in enumerate(hand) if card.enhancement == "STEEL"}
-    counting = set(range(len(hand))) if held_cards_matter(run) else counting
-    card_at, sized, old_rule = hand.__getitem__, size_matters(run), lambda: run.version == 1
-    kinds: dict[tuple[object, ...], tuple[Places, HandMade]] = {}
-    for places in selections:
-        if forced is None or forced in places:
-            made = identify([*map(card_at, places)], jokers, old_rule)
-            spent = tuple(filter(counting.__contains__, places)) if counting else ()
-            kind = (sized and len(places), spent, *made.contains, *made.scoring)
-            if kind not in kinds:
-                kinds[kind] = places, made
-    return [places for places, made in sorted(kinds.values(), key=lambda it: -_promise(run, it[1]))]
-
-
-def _forced(run: Position) -> int | None:
-    card = run.round.forced_card
-    return run.hand.index(card) if card and card in run.hand else None
-
-
-def _promise(run: Position, made: HandMade) -> int:
-    chips, mult = HANDS[made.name].at_level(run.levels[made.name])
-    return (chips + sum([card.chips for card in made.scoring if not card.debuffed])) * mult
-
-
-def _likely_selections(run: Position) -> Iterator[Places]:
-    """For a huge hand: each card alone, and all selections from a few pools of cards that go together."""
-    hand, smeared, forced = run.hand, "j_smeared" in run.working, _forced(run)
-    marks = [bool(card.enhancement) + bool(card.edition) + bool(card.seal) for card in hand]
-    finest = sorted(range(len(hand)), key=lambda place: (hand[place].debuffed, -marks[place], -hand[place].chips))
-    pools = [finest[:_POOL], *([place] for place in finest)]
-    for group in (finest, *([place for place in finest if hand[place].shows_suit(suit, smeared)] for suit in SUITS)):
-        copies = Counter(hand[place].value for place in group)
-        pools.append(sorted(group, key=lambda place: (-copies[hand[place].value], -hand[place].value))[:_POOL])
-        by_value = {hand[place].value: place for place in reversed(group)}
-        ladder = [by_value[value] for value in sorted(by_value) if value]
-        ladder = ladder[-1:] + ladder  # an ace is low too
-        pools += (ladder[low : low + MAX_SELECTED] for low in range(len(ladder)))
-    return chain.from_iterable(_selections({*pool} if forced is None else {*pool, forced}) for pool in pools)
-
-
-# Once a game has taken so many scorings, each further play gets only a few.
-GAME_SCORINGS = 400_000
-FEW_SCORINGS = 300
 
 
 class Weighed(NamedTuple):
@@ -199,3 +112,86 @@ def _steps(play: PlayedHand) -> tuple[ScoringStep, ...]:
         ScoringStep(source=source, name=name_of(source), change=change, chips=figure(chips), mult=figure(mult))
         for source, change, chips, mult in play.terms or ()
     )
+
+
+def compare(run: Position, trials: Trials, played: Places, most_scorings: int = MOST_SCORINGS) -> BestPlay:
+    """The most promising selections are scored first, in case the work runs out."""
+    huge = len(run.hand) > LARGEST_HAND
+    rough: dict[Places, Worth] = {}
+    candidates = _distinct(run, _likely_selections(run) if huge else _selections(range(len(run.hand))))
+    for places in candidates:
+        rough[places] = trials.worth(places, rough=True)
+        if trials.scorings >= most_scorings:
+            break
+    own = best = trials.worth(played)
+    best_places = played
+    for places, worth in _finalists(trials, rough):
+        margin = _SAMPLING_MARGIN if own.sampled or worth.sampled else _ROUNDING_MARGIN
+        if worth.chips > max(best.chips, own.chips * (1 + margin)):
+            best, best_places = worth, places
+    bounds: dict[Bound, bool] = {
+        "selections": huge or len(rough) < len(candidates),
+        "chance": any(worth.sampled for worth in (own, best, *rough.values())),
+    }
+    return BestPlay(own, best, best_places, tuple(bound for bound, met in bounds.items() if met))
+
+
+def _finalists(trials: Trials, rough: dict[Places, Worth]) -> Iterator[tuple[Places, Worth]]:
+    """A rough worth is within a chip of the true one. Of those that are equal, the first stands for all."""
+    top, met = max(worth.chips for worth in rough.values()), set()
+    for places, worth in rough.items():
+        if worth.chips >= top - 2 and worth.chips not in met:
+            met.add(worth.chips)
+            yield places, trials.worth(places) if worth.chance else worth
+
+
+def _selections(places: Iterable[int]) -> Iterator[Places]:
+    """The smallest first."""
+    row = sorted(places)
+    return chain.from_iterable(combinations(row, size) for size in range(1, MAX_SELECTED + 1))
+
+
+def _distinct(run: Position, selections: Iterable[Places]) -> list[Places]:
+    """Those that hold any forced card, the most promising first, and only one of those that must score alike.
+
+    Cards that do not score count only by what the play contains, unless their number or holding them would count.
+    """
+    hand, jokers, forced = run.hand, run.working, _forced(run)
+    counting = {place for place, card in enumerate(hand) if card.enhancement == "STEEL"}
+    counting = set(range(len(hand))) if held_cards_matter(run) else counting
+    card_at, sized, old_rule = hand.__getitem__, size_matters(run), lambda rule: run.version == 1
+    kinds: dict[tuple[object, ...], tuple[Places, HandMade]] = {}
+    for places in selections:
+        if forced is None or forced in places:
+            made = identify([*map(card_at, places)], jokers, old_rule)
+            spent = tuple(filter(counting.__contains__, places)) if counting else ()
+            kind = (sized and len(places), spent, *made.contains, *made.scoring)
+            if kind not in kinds:
+                kinds[kind] = places, made
+    return [places for places, made in sorted(kinds.values(), key=lambda it: -_promise(run, it[1]))]
+
+
+def _forced(run: Position) -> int | None:
+    card = run.round.forced_card
+    return run.hand.index(card) if card and card in run.hand else None
+
+
+def _promise(run: Position, made: HandMade) -> int:
+    chips, mult = HANDS[made.name].at_level(run.levels[made.name])
+    return (chips + sum([card.chips for card in made.scoring if not card.debuffed])) * mult
+
+
+def _likely_selections(run: Position) -> Iterator[Places]:
+    """For a huge hand: each card alone, and all selections from a few pools of cards that go together."""
+    hand, smeared, forced = run.hand, "j_smeared" in run.working, _forced(run)
+    marks = [bool(card.enhancement) + bool(card.edition) + bool(card.seal) for card in hand]
+    finest = sorted(range(len(hand)), key=lambda place: (hand[place].debuffed, -marks[place], -hand[place].chips))
+    pools = [finest[:_POOL], *([place] for place in finest)]
+    for group in (finest, *([place for place in finest if hand[place].shows_suit(suit, smeared)] for suit in SUITS)):
+        copies = Counter(hand[place].value for place in group)
+        pools.append(sorted(group, key=lambda place: (-copies[hand[place].value], -hand[place].value))[:_POOL])
+        by_value = {hand[place].value: place for place in reversed(group)}
+        ladder = [by_value[value] for value in sorted(by_value) if value]
+        ladder = ladder[-1:] + ladder  # an ace is low too
+        pools += (ladder[low : low + MAX_SELECTED] for low in range(len(ladder)))
+    return chain.from_iterable(_selections({*pool} if forced is None else {*pool, forced}) for pool in pools)

@@ -66,7 +66,7 @@ class PlayReview(_Result, frozen=True, kw_only=True):
 
 
 class IllegalMoves(_Result, frozen=True, kw_only=True):
-    cause: str  # a key of `words.ILLEGAL_CAUSES`
+    cause: str  # a key of `ILLEGAL_CAUSES`
     count: int
     move: int  # the first
 
@@ -146,9 +146,6 @@ def figure(amount: float) -> Figure:
     amount = round(amount, 2)
     return int(amount) if abs(amount) < 2**53 and amount == int(amount) else amount
 
-
-# MERGED
-# A review's codes in plain words, for the runner and the board alike.
 
 CAVEAT = "A review is a diagnosis and never enters a rank: the best play now is not always the best for the run."
 

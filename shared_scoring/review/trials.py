@@ -12,11 +12,21 @@ from shared_scoring.game.position import Position
 from shared_scoring.game.rng import KeyedStreams, Streams
 from shared_scoring.game.scoring import score_hand
 
-# MERGED
-# Stands in for a game's streams, and goes through the ways that chance could fall. It never sees the seed.
-
 MISPRINT_VALUES = 24
 SAMPLES = 32
+
+MOST_OUTCOMES = 256  # of one selection; beyond it they are sampled
+
+_AFTER_THE_TOTAL = ("destroys", "after")
+_COUNTING_MONEY = frozenset({"j_bull", "j_bootstraps"})
+_COUNTING_CARDS = frozenset({"j_half", "j_square", "j_dna"})
+_CHANGING_CARDS = frozenset({"j_hiker", "j_midas_mask", "j_vampire"})
+
+
+class Worth(NamedTuple):
+    chips: float  # expected
+    chance: bool
+    sampled: bool = False
 
 
 class Odds(Streams):
@@ -49,7 +59,7 @@ class Odds(Streams):
             self.weight, self._depth, self._hooked = 1.0, 0, -1
         return bool(path)
 
-    def wait_for(self, name: str, probability: float) -> bool:
+    def succeeds(self, name: str, probability: float) -> bool:
         if name not in self.matter:
             return False
         return probability >= 1 or self._fork(name, (1 - probability, probability)) == 1
@@ -94,27 +104,13 @@ def _spread(name: str, use: int) -> list[float]:
     return [(place + 0.5) / SAMPLES for place in sorted(range(SAMPLES), key=order.__getitem__)]
 
 
-MOST_OUTCOMES = 256  # of one selection; beyond it they are sampled
-
-_AFTER_THE_TOTAL = ("destroys", "after")
-_COUNTING_MONEY = frozenset({"j_bull", "j_bootstraps"})
-_COUNTING_CARDS = frozenset({"j_half", "j_square", "j_dna"})
-_CHANGING_CARDS = frozenset({"j_hiker", "j_midas_mask", "j_vampire"})
-
-
-class Worth(NamedTuple):
-    chips: float  # expected
-    chance: bool
-    sampled: bool = False
-
-
 class _Imagined(Position):
     """A position in which chance is `Odds`, and nothing is made that a player could not foresee."""
 
     rng: Odds
 
     def chance(self, stream: str, odds: int) -> bool:
-        return self.rng.wait_for(stream, self.luck / odds)
+        return self.rng.succeeds(stream, self.luck / odds)
 
     @property
     def consumable_room(self) -> int:

@@ -7,6 +7,9 @@ from math import isfinite
 _LEAST_COST = 0.0001
 _ROOM = Context(prec=400, rounding=ROUND_HALF_UP)  # for any float
 
+# Where a formula could begin. In some locales Excel starts a new cell at a semicolon, even inside quotes.
+_FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])""")
+
 
 def rounded(value: float, digits: int) -> float:
     return float(_decimal(value, digits)) if isfinite(value) else value
@@ -34,10 +37,6 @@ def _decimal(value: float, digits: int) -> Decimal:
     return exact or abs(exact)
 
 
-# MERGED
-# Wording that the runner and the board share.
-
-
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
@@ -49,13 +48,6 @@ def move_name(index: int) -> str:
 
 def model_label(model_id: str, effort: str) -> str:
     return f"{model_id} ({effort})" if effort else model_id
-
-
-# MERGED
-# CSV cells that a spreadsheet opens as plain values.
-
-# Where a formula could begin. In some locales Excel starts a new cell at a semicolon, even inside quotes.
-_FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])""")
 
 
 def plain_cell(value: object) -> object:

@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Annotated, Any, get_type_hints
 
 import msgspec
@@ -12,11 +13,7 @@ from msgspec.structs import asdict
 
 from shared_scoring.transcript.limits import MAX_BODY_BYTES as MAX_BODY_BYTES
 from shared_scoring.transcript.limits import broken_limit
-from shared_scoring.transcript.memo import Memo
 from shared_scoring.transcript.schema import MAX_MOVES, Card, Cards, Move, State, Transcript
-
-# MERGED
-# Decoding a transcript quickly: most of a state repeats the last, and such a part is decoded once and shared.
 
 _NULL = Raw(b"null")
 _USUAL_ROW_BYTES = 4096  # which bounds the cache, and holds fewer cards than a row's limit
@@ -44,7 +41,7 @@ _whole = msgspec.json.Decoder(Transcript).decode
 _outline = msgspec.json.Decoder(_RawTranscript).decode
 _row = msgspec.json.Decoder(Cards).decode
 _split = msgspec.json.Decoder(list[Raw]).decode
-_card = Memo[bytes, Card](msgspec.json.Decoder(Card).decode).__getitem__
+_card = lru_cache(maxsize=8192)(msgspec.json.Decoder(Card).decode)
 
 
 def _cards(row: Raw) -> Cards:

@@ -12,12 +12,11 @@ from msgspec import Struct
 from shared_scoring.catalog.cards import FACE_DOWN_KEY, FRONTS, HANDS, STONE_KEY
 from shared_scoring.catalog.shop import PACK_ARTWORKS
 from shared_scoring.phases import PACK, PLAIN_PACKS, SHOP, WITH_BLIND
-from shared_scoring.transcript.memo import Memo
 from shared_scoring.transcript.schema import Blind, Blinds, Card, PokerHand, State
 
 PLAYING_CARD_KEYS = frozenset({*FRONTS, STONE_KEY})
 SHOWN_AS = " shown as "  # in the key of a card whose suit and rank are another's
-_USUAL_TEXT = 500  # characters on a card; a longer one is not cached
+_USUAL_TEXT = 500  # characters on a card; a longer one is not cached, which bounds the cache's memory
 
 
 class CardFacts(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
@@ -123,7 +122,7 @@ def facts_of(states: Iterable[State]) -> list[Facts]:
     for state in states:
         phase = PACK if state.state in PLAIN_PACKS else state.state
         with_blind = phase in WITH_BLIND
-        shop = state.shop if phase == SHOP else None  # balatrobot lets both linger after they have closed
+        shop = state.shop if phase == SHOP else None  # balatrobot still reports both after they have closed
         pack = state.pack if phase == PACK else None
         if with_blind and state.blind != seen_blind:
             seen_blind, blind = state.blind, _blind(state.blind) if state.blind else None
@@ -132,7 +131,7 @@ def facts_of(states: Iterable[State]) -> list[Facts]:
         if state.poker_hands is not seen_hands and state.poker_hands != seen_hands:
             seen_hands, levels = state.poker_hands, _levels(state.poker_hands)
         if state.jokers != seen_jokers:
-            seen_jokers, jokers = state.jokers, tuple(map(_owned, state.jokers))
+            seen_jokers, jokers = state.jokers, _owned(state.jokers)
         found.append(
             Facts(
                 phase,
@@ -148,13 +147,13 @@ def facts_of(states: Iterable[State]) -> list[Facts]:
                 blinds if with_blind else (),
                 tuple(sorted({*state.used_vouchers})) if state.used_vouchers else (),
                 levels,
-                tuple(map(_held, state.hand_cards)) if state.hand_cards else (),
+                _held(state.hand_cards) if state.hand_cards else (),
                 jokers,
-                tuple(map(_owned, state.consumables)) if state.consumables else (),
-                tuple(map(_on_sale, shop.cards)) if shop else (),
-                tuple(map(_on_sale, shop.vouchers)) if shop else (),
-                tuple(map(_on_sale, shop.packs)) if shop else (),
-                tuple(map(_in_pack, pack.cards)) if pack else (),
+                _owned(state.consumables) if state.consumables else (),
+                _on_sale(shop.cards) if shop else (),
+                _on_sale(shop.vouchers) if shop else (),
+                _on_sale(shop.packs) if shop else (),
+                _in_pack(pack.cards) if pack else (),
             )
         )
     return found
@@ -176,7 +175,7 @@ def _levels(hands: tuple[PokerHand, ...]) -> tuple[Level, ...]:
     return tuple([shared_level(hand.name, hand.level, hand.chips + 0.0, hand.mult + 0.0) for hand in ordered])
 
 
-def _reader(price_of: Callable[[Card], int], *, debuffs: bool) -> Callable[[Card], CardFacts]:
+def _reader(price_of: Callable[[Card], int], *, debuffs: bool) -> Callable[[Iterable[Card]], Cards]:
     """A reader of one area's cards. The same few cards recur in every game, so each is read once."""
 
     def read(card: Card) -> CardFacts:
@@ -192,11 +191,13 @@ def _reader(price_of: Callable[[Card], int], *, debuffs: bool) -> Callable[[Card
         stickers = bool(card.eternal), int(card.perishable or 0), bool(card.rental)
         return shared_card(key, *modifiers, price_of(card), debuffs and bool(card.debuff), *stickers)
 
-    return Memo(read, keeps=_is_small).__getitem__
-
-
-def _is_small(card: Card) -> bool:
-    return len(card.label) + len(card.set) + len(card.effect or "") <= _USUAL_TEXT
+    cached = lru_cache(maxsize=8192)(read)
+    return lambda cards: tuple(
+        [
+            cached(card) if len(card.label) + len(card.set) + len(card.effect or "") <= _USUAL_TEXT else read(card)
+            for card in cards
+        ]
+    )
 
 
 _held = _reader(lambda card: 0, debuffs=True)

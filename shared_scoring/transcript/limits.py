@@ -1,7 +1,6 @@
 """How large a transcript may be, for the board and `runner verify` alike. `transcript` has the limits of its fields."""
 
 import re
-from binascii import hexlify, unhexlify
 from itertools import accumulate
 from typing import TypeVar
 
@@ -19,8 +18,7 @@ _MOST_USAGE = 10**15
 _STEP = 2**20
 _MISLEADING_ESCAPE = re.compile(rb'\\[\\"]')
 _OPEN, _CLOSE = b"\x01", b"\xff"  # as signed bytes, the change in depth
-_AS_DIGITS = bytes.maketrans(b'"[{]},', b"011223")
-_AS_STEPS = bytes.maketrans(b"123", _OPEN + _CLOSE + b",")
+_AS_STEPS = bytes.maketrans(b"[{]}", 2 * _OPEN + 2 * _CLOSE)
 _ALL_BUT_BRACKETS = bytes(set(range(256)) - set(b'"[]{}'))
 _ALL_BUT_PUNCTUATION = _ALL_BUT_BRACKETS.replace(b",", b"")
 
@@ -59,17 +57,11 @@ def _outside_strings(json: bytes, dropped: bytes) -> bytes:
             if _MISLEADING_ESCAPE.search(text):  # several times quicker than a `replace` that finds nothing
                 text = text.replace(b"\\\\", b"").replace(b'\\"', b"")
             escape = b"\\" if text.endswith(b"\\") else b""
-        parts = _less_quote_pairs(text.translate(_AS_DIGITS, dropped)).translate(_AS_STEPS).split(b"0")
+        # Dropping two quotes that touch leaves every other mark on its own side, and far fewer parts.
+        parts = text.translate(_AS_STEPS, dropped).replace(b'""', b"").split(b'"')
         found.append(b"".join(parts[inside::2]))
         inside = (inside + len(parts) - 1) % 2
     return b"".join(found)
-
-
-def _less_quote_pairs(digits: bytes) -> bytes:
-    """Dropping two quotes that touch leaves every other mark on its own side. Read as hex, most go at once."""
-    even = len(digits) // 2 * 2
-    fewer = hexlify(unhexlify(digits[:even]).translate(None, b"\0")) + digits[even:]
-    return fewer.replace(b"00", b"")
 
 
 def plausible_usage(usage: Amount | None) -> Amount | None:

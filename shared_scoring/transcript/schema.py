@@ -298,9 +298,6 @@ class Transcript(_Sent, frozen=True, kw_only=True, dict=True):
         return chain(map(attrgetter("state"), self.moves), filter(None, [self.last_state]))
 
 
-# MERGED
-# Decoding a state turns the game's 300 into 300.0, which a template or a reply would print as it is.
-
 _WRITTEN_IN_FULL = 1e14  # the game writes larger numbers with an exponent
 
 

@@ -23,9 +23,7 @@ PUBLIC = {
     "shared_scoring.actions": "Act",
     "shared_scoring.checks": "check_transcript",
     "shared_scoring.game": "Game IllegalMove",
-    "shared_scoring.game.jokers": "cards copiers creators expiring growing hands held money passive tallies",
     "shared_scoring.observe": "observe",
-    "shared_scoring.replay": "Follower Replay replay",
 }
 
 

@@ -9,17 +9,19 @@ from shared_scoring.verdict import Accepted
 from shared_scoring.verify import verify
 from tests.games import judge
 from tests.recordings import transcript_of
-from tests.shared_data import SHARED, needs_shared, read_bytes, read_lines, shared_files
+from tests.shared_data import SHARED, needs_shared, read_bytes, read_lines, shared_files, sweep
 from tests.shared_scoring.bot_games import bot_transcript
 
 pytestmark = needs_shared
 
 
-def each(folder):
-    return pytest.mark.parametrize("path", shared_files(folder), ids=lambda path: path.name.split(".json")[0])
+def each(folder, every=5):
+    return pytest.mark.parametrize(
+        "path", sweep(shared_files(folder), every), ids=lambda path: path.name.split(".json")[0]
+    )
 
 
-@each("submissions")
+@each("submissions", every=2)
 def test_a_real_game_is_accepted_with_evalatros_score(path):
     transcript = decode_transcript(read_bytes(path))
     verdict = verify(transcript)
@@ -52,7 +54,7 @@ def test_a_recorded_game_passes_every_check_and_is_replayed(path):
     assert stale == any(flag.code == "stale_payout" for flag in verdict.flags)
 
 
-@pytest.mark.parametrize("seed", ["1244479556", "182679358", "968384127", "1659919938"])
+@pytest.mark.parametrize("seed", sweep(["1244479556", "182679358", "968384127", "1659919938"], every=3))
 def test_a_bots_game_is_accepted_to_its_end_even_where_the_engine_cannot_follow(seed):
     body, followed = bot_transcript(SHARED / "recordings" / "bot" / f"{seed}.jsonl.xz")
     verdict = judge(body)

@@ -189,10 +189,6 @@ class HangingChad(Joker, key="j_hanging_chad"):
         return 2 if card is play.scoring[0] else 0
 
 
-# MERGED
-# Jokers that act on the cards left in hand.
-
-
 class Mime(Joker, key="j_mime"):
     text = "Whatever a card does while held, it does once more"
 

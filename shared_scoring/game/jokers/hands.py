@@ -192,7 +192,7 @@ class SeeingDouble(Joker, key="j_seeing_double"):
 
     def main(self, run: Position, play: PlayedHand) -> None:
         suited = [card for card in play.scoring if card.rank and not card.debuffed]
-        if len(suited) == 1 and suited[0].enhancement == "WILD" and run.old_rule():
+        if len(suited) == 1 and suited[0].enhancement == "WILD" and run.old_rule("lone_wild_is_one_suit"):
             return
         shown = [suit for suit in SUITS if any(run.is_suit(card, suit) for card in suited)]
         if "C" in shown and len(shown) > 1:

@@ -121,10 +121,6 @@ class Chicot(Joker, key="j_chicot"):
         bosses.disable_boss(run)
 
 
-# MERGED
-# Jokers that repeat what another does.
-
-
 class _Copier(Joker):
     def target(self, run: Position) -> Joker | None:
         raise NotImplementedError

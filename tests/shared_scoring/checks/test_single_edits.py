@@ -14,8 +14,9 @@ from shared_scoring.checks.findings import Code
 from shared_scoring.verdict import Refusal
 from tests.edits import EDITS, states_of
 from tests.games import judge, long_body
-from tests.shared_data import needs_shared, read_bytes, shared_files
+from tests.shared_data import needs_shared, read_bytes, shared_files, sweep
 
+EXAMPLES = len(sweep(range(200)))
 PAYING_JOKERS = {"j_business", "j_rough_gem", "j_ticket", "j_todo_list", "j_matador", "j_reserved_parking", "j_mail"}
 PAYING_JOKERS |= {"j_faceless", "j_trading", "j_golden", "j_to_the_moon", "j_delayed_grat", "j_rocket", "j_cloud_9"}
 
@@ -60,7 +61,7 @@ def engine_games():
 
 @cache
 def real_games():
-    return [read_bytes(path) for path in shared_files("submissions") if not path.name.startswith("1244479556")]
+    return [read_bytes(path) for path in sweep(shared_files("submissions")) if not path.name.startswith("1244479556")]
 
 
 def check_single_edit(games, data):
@@ -85,14 +86,14 @@ def check_single_edit(games, data):
         assert verdict.score == honest_score
 
 
-@settings(max_examples=200)
+@settings(max_examples=EXAMPLES)
 @given(st.data())
 def test_a_single_edit_of_a_game_on_the_engine(data):
     check_single_edit(engine_games(), data)
 
 
 @needs_shared
-@settings(max_examples=200)
+@settings(max_examples=EXAMPLES)
 @given(st.data())
 def test_a_single_edit_of_a_real_game(data):
     check_single_edit(real_games(), data)

@@ -15,11 +15,12 @@ from shared_scoring.verdict import Accepted
 from tests.edits import EDITS, card, states_of
 from tests.fuzzing import play_random_game
 from tests.games import body_of, honest_body, judge, move_of, seen
+from tests.shared_data import sweep
 from tests.shared_scoring.client import Client, generous_engine
 from tests.shared_scoring.replay.test_replay import seed_with
 
 
-@pytest.mark.parametrize("number", [*range(8), 27, 44, 80, 82, 107, 268, 446, 706])
+@pytest.mark.parametrize("number", sweep([*range(8), 27, 44, 80, 82, 107, 268, 446, 706], every=3))
 def test_whatever_evalatro_records_of_an_honest_game_is_replayed(number):
     with generous_engine():
         verdict = judge(Client(number).play())

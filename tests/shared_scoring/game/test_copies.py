@@ -48,12 +48,12 @@ def test_every_joker_is_copied_with_what_it_has_stored():
             .discard()
             .play("SK HK S6")
         )
-        twin = Table()
-        twin.game = pickle.loads(pickle.dumps(table.game))
-        twin.run = twin.game.run
-        for each in (table, twin):
+        copied = Table()
+        copied.game = pickle.loads(pickle.dumps(table.game))
+        copied.run = copied.game.run
+        for each in (table, copied):
             each.play("SK HK S8").set(hands_left=2).shop().do("next_round").select()
-        assert game_state(twin.run) == game_state(table.run)
+        assert game_state(copied.run) == game_state(table.run)
 
 
 @pytest.mark.parametrize("copy", [Game.copy, deepcopy])

@@ -12,8 +12,8 @@ from shared_scoring.catalog.blinds import BOSSES
 from shared_scoring.catalog.jokers import JOKERS, LEGENDARY
 from shared_scoring.game import Game, antes, pools
 from shared_scoring.protocol.replies import refusal_reply
-from shared_scoring.replay import replay
 from shared_scoring.replay.causes import LOCKABLE, LOCKABLE_TAGS
+from shared_scoring.replay.search import Search
 from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.transcript.facts import facts_of
 from tests.edits import EDITS, card, states_of
@@ -25,7 +25,7 @@ from tests.shared_data import SHARED, needs_shared
 def difference_of(body):
     """Without the checks, as a runner follows a game in play."""
     transcript = decode_transcript(msgspec.json.encode(body))
-    return replay(transcript, facts_of(transcript.states())).difference
+    return Search(transcript).follow(facts_of(transcript.states()))
 
 
 def sensible_game(seed, **options):

@@ -7,7 +7,7 @@ import pytest
 
 from shared_scoring.actions import PEEK, Act
 from shared_scoring.game import Game
-from shared_scoring.replay import Replayer, StrictReplayer
+from shared_scoring.replay.replayer import Replayer, StrictReplayer
 from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.transcript.facts import facts_of
 from shared_scoring.verdict import Difference

@@ -11,7 +11,6 @@ from shared_scoring.actions import PEEK, Act
 from shared_scoring.builds import FIRST_ENGINE_RULES, PINNED_RULES, SWITCHES, Rules
 from shared_scoring.game import Game, antes, pools
 from shared_scoring.game.position import Position
-from shared_scoring.replay import replayer as strict
 from shared_scoring.replay.search import best_replayer
 from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.transcript.facts import facts_of
@@ -46,7 +45,9 @@ def forced(monkeypatch):
 @pytest.fixture
 def attempts(monkeypatch):
     games = []
-    monkeypatch.setattr(strict, "Game", lambda *args, **options: games.append(options) or Game(*args, **options))
+    monkeypatch.setattr(
+        "shared_scoring.replay.replayer.Game", lambda *args, **options: games.append(options) or Game(*args, **options)
+    )
     return games
 
 
