@@ -12,6 +12,8 @@ PEEK = "get_game_state"
 
 
 class Argument(Struct, frozen=True):
+    """One named argument of an action."""
+
     name: str
     kind: Literal["index", "indices", "flag"]
     text: str
@@ -20,6 +22,8 @@ class Argument(Struct, frozen=True):
 
 
 class ActionSpec(Struct, frozen=True):
+    """What an action is called, where it is allowed and which arguments it takes."""
+
     name: str
     method: str  # balatrobot's
     text: str
@@ -126,11 +130,15 @@ class BadAction(ValueError):
 
 
 def offered(phase: str) -> tuple[str, ...]:
+    """Return the names of the actions that a player is offered in this phase."""
     return tuple(action.name for action in _ACTIONS if phase in action.phases)
 
 
 def parse_act(tool: str, args: object) -> Act:
-    """Read a move as balatrobot would: null counts as absent, and unknown arguments are ignored."""
+    """Read a tool call into an `Act`, or raise BadAction.
+
+    As in balatrobot, null counts as absent and unknown arguments are ignored.
+    """
     action = ACTIONS.get(tool)
     if action is None:
         raise BadAction("UNKNOWN_TOOL", f"{tool[:60]!r} is not an action")
@@ -152,6 +160,7 @@ def parse_act(tool: str, args: object) -> Act:
 
 
 def act_or_none(tool: str, args: object) -> Act | None:
+    """Read a tool call into an `Act`, or return None if it is malformed."""
     try:
         return parse_act(tool, args)
     except BadAction:
@@ -159,7 +168,7 @@ def act_or_none(tool: str, args: object) -> Act | None:
 
 
 def game_call(act: Act) -> tuple[str, dict[str, Any]]:
-    """balatrobot's method and parameters."""
+    """Return the balatrobot method and parameters that make this move."""
     action = ACTIONS[act.tool]
     params: dict[str, Any] = {}
     for argument in action.arguments:

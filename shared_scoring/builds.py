@@ -1,4 +1,8 @@
-"""The rules that differ between builds of Steamodded. They hold for a whole game, and no state names the build."""
+"""The builds of Steamodded, and the rules that differ between them and between versions of the engine.
+
+The rules hold for a whole game, and no state names the build. The mods write versions as `26.829.0`, `1.0.0-beta-1221a`
+or `1.0.0~BETA-1221a-STEAMODDED`.
+"""
 
 import re
 from typing import Literal, NamedTuple, get_args, get_type_hints
@@ -17,7 +21,7 @@ _NEW_RUN_SCREEN = "1.0.0-beta-1820"
 
 
 class Rules(Struct, frozen=True, forbid_unknown_fields=True):
-    """Three independent switches. The defaults are those of the build that `runner setup` installs."""
+    """The three independent switches on which builds differ. The defaults are those of the build that we install."""
 
     shop_card: Literal["front", "suit_and_rank"] = "front"
     spectral: Literal["suit_first", "rank_first"] = "suit_first"
@@ -54,13 +58,13 @@ BUILDS = (
 
 
 class Variant(NamedTuple):
-    """What a whole game is played under."""
+    """The switches and the engine version that a whole game is played under."""
 
     rules: Rules = PINNED_RULES
     engine: int = ENGINE_VERSION
 
     def values(self) -> dict[str, str | int]:
-        """By the names that `Position.switches_met` uses."""
+        """Return each switch and the engine version, by the names that `Position.switches_met` uses."""
         return asdict(self.rules) | {"engine": self.engine}
 
 
@@ -68,15 +72,17 @@ PINNED, FIRST_ENGINE = Variant(), Variant(FIRST_ENGINE_RULES, 1)
 
 
 def rules_of_build(version: str) -> Rules | None:
-    """None for a build that is not known to replay. The version is as `version_in` gives it."""
+    """Return a build's rules, or None if it is not known to replay. The version is as `version_in` gives it."""
     return next((rules for first, last, rules in BUILDS if _is_within(version, first, last)), None)
 
 
 def changes_bosses(version: str) -> bool:
+    """Tell whether this build draws other bosses than the game does, so that its games cannot replay."""
     return _is_within(version, *_OTHER_BOSSES)
 
 
 def has_new_run_screen(version: str) -> bool:
+    """Tell whether this build has the newer screen for starting a run."""
     return not is_older(version, _NEW_RUN_SCREEN)
 
 
@@ -85,13 +91,13 @@ def _is_within(version: str, first: str, last: str) -> bool:
 
 
 def version_in(text: str) -> str | None:
-    """The first in the text, spelled as a release's tag is."""
+    """Return the first version in the text, spelled as a release's tag is."""
     found = _VERSION.search(text)
     return found[0].lower().replace("~", "-") if found else None
 
 
 def is_older(version: str, other: str) -> bool:
-    """Both are as `version_in` gives them."""
+    """Tell whether `version` comes before `other`. Both are as `version_in` gives them."""
     return _rank(version) < _rank(other)
 
 

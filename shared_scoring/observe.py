@@ -17,7 +17,10 @@ _FACE_DOWN = Card(key=FACE_DOWN_KEY, label="(face down)", suit="?", rank="?", se
 
 
 def observe(raw: Json, deck_cards: str | None = None) -> State:
-    """`poker_hands` keeps the reply's order, which the replay needs."""
+    """Turn balatrobot's state into the one that a player may see.
+
+    `poker_hands` keeps the reply's order, which the replay needs.
+    """
     phase, counters = raw["state"], raw["round"]
     blinds = Blinds(*[blind_of(raw["blinds"][place]) for place in ("small", "big", "boss")])
     blind = blind_at_hand(blinds)
@@ -56,7 +59,7 @@ def observe(raw: Json, deck_cards: str | None = None) -> State:
 
 
 def blind_at_hand(blinds: Blinds) -> Blind:
-    """The one that is being played, or else is next."""
+    """Return the blind that is being played, or else the next one."""
     for blind in (blinds.small, blinds.big):
         if blind.status in (SELECT, CURRENT):
             return blind
@@ -65,12 +68,13 @@ def blind_at_hand(blinds: Blinds) -> Blind:
 
 @lru_cache(maxsize=64)
 def legal_actions(phase: str, at_boss: bool, can_discard: bool) -> tuple[str, ...]:
+    """Return the actions offered in a phase, less skipping a boss and discarding with no discards left."""
     ruled_out = {"skip_blind": at_boss, "discard": not can_discard}
     return tuple([name for name in offered(phase) if not ruled_out.get(name)])
 
 
 def deck_of(raw: Json) -> str:
-    """The cards of the pile and the hand in a fixed order, which tells nothing of where any of them lies."""
+    """List the cards of the pile and the hand in sorted order, which tells nothing of where any of them lies."""
     cards = [card for area in ("cards", "hand") if raw.get(area) for card in raw[area]["cards"]]
     return " ".join(sorted(map(_entry_of, cards)))
 
@@ -83,11 +87,13 @@ def _entry_of(raw: Json) -> str:
 
 
 def deck_entry(key: str, enhancement: str | None, edition: str | None, seal: str | None) -> str:
+    """Spell one card as `deck_cards` does, such as `H_5:GLASS:FOIL:RED_SEAL`."""
     face = [STONE_KEY] if enhancement == "STONE" else [key, enhancement]
     return ":".join(filter(None, [*face, edition, seal and f"{seal}_SEAL"]))
 
 
 def blind_of(raw: Json) -> Blind:
+    """Convert one of balatrobot's blinds."""
     return Blind(
         name=raw["name"],
         type=raw["type"],
@@ -104,6 +110,7 @@ def _cards(raw: Json, area: str) -> tuple[Card, ...]:
 
 
 def card_of(index: int, raw: Json) -> Card:
+    """Convert one of balatrobot's cards, withholding whatever a human could not see of it."""
     # An empty map arrives as a list.
     value, modifier, flags = raw["value"] or {}, raw["modifier"] or {}, raw["state"] or {}
     forced = flags.get("highlight") if "suit" in value else None

@@ -1,6 +1,6 @@
-"""The 0-100 score, and Evalatro's own figure for the same run.
+"""The 0-100 score, Evalatro's own figure for the same run, and how the run ended.
 
-The arithmetic is exact, so that a half always rounds up.
+All are derived from the states, not taken on trust. The arithmetic is exact, so that a half always rounds up.
 """
 
 import math
@@ -26,12 +26,15 @@ STUCK_UNCHANGED = 15
 
 
 def has_won(states: Sequence[Facts], target_ante: int) -> bool:
-    """The game's own `won` flag proves nothing: it is set on losing to the ante 8 boss too."""
+    """Tell whether any state is past the target ante.
+
+    The game's own `won` flag proves nothing: it is set on losing to the ante 8 boss too.
+    """
     return max(map(attrgetter("ante"), states), default=target_ante) > target_ante
 
 
 def progress(states: Sequence[Facts], target_ante: int) -> Fraction:
-    """The furthest point reached in any state, from 0 to 1."""
+    """Return the furthest point reached in any state, from 0 to 1."""
     if has_won(states, target_ante):
         return Fraction(1)
     furthest = (0, 0.0, 0.0, 1.0)
@@ -48,13 +51,17 @@ def progress(states: Sequence[Facts], target_ante: int) -> Fraction:
 
 
 class RunningProgress:
-    """`progress` of each prefix, in linear time: of the earlier states, only the last hand bears on a state's own."""
+    """The `progress` of a game so far, a state at a time.
+
+    It takes linear time: of the earlier states, only the last hand bears on a state's own.
+    """
 
     def __init__(self, target_ante: int) -> None:
         self._target_ante, self.furthest = target_ante, Fraction(0)
         self._last_hand: tuple[Facts, ...] = ()
 
     def see(self, state: Facts) -> Fraction:
+        """Take in the next state, and return the progress so far."""
         self.furthest = max(self.furthest, progress([*self._last_hand, state], self._target_ante))
         if state.phase == HAND:
             self._last_hand = (state,)
@@ -62,7 +69,10 @@ class RunningProgress:
 
 
 def evalatro_progress(states: Sequence[Facts], moves: int, target_ante: int) -> Fraction:
-    """Evalatro reads only the states before moves, and of those only hands in the highest ante."""
+    """Return the progress as Evalatro counts it.
+
+    It reads only the states before moves, and of those only hands in the highest ante.
+    """
     if has_won(states, target_ante):
         return Fraction(1)
     ante = max((state.ante for state in states[:moves]), default=1)
@@ -72,21 +82,23 @@ def evalatro_progress(states: Sequence[Facts], moves: int, target_ante: int) -> 
 
 
 def legality(illegal: int, moves: int) -> Fraction:
+    """Return the share of moves that were legal."""
     return 1 - Fraction(illegal, moves) if moves else Fraction(1)
 
 
 def points(progress: Fraction, legality: Fraction) -> Fraction:
-    """The score before it is rounded."""
+    """Return the score before it is rounded. Only a win reaches 100."""
     exact = progress * legality * 100
     return exact if progress == 1 else min(exact, _BEST_WITHOUT_WINNING)
 
 
 def rounded(points: Fraction) -> float:
+    """Round a score to one decimal, half up."""
     return math.floor(points * 10 + Fraction(1, 2)) / 10
 
 
 def agrees(claimed: float, points: Fraction) -> bool:
-    """A client that computes in floats may round an exact half down."""
+    """Tell whether a client's score is this one. A client that computes in floats may round an exact half down."""
     return abs(claimed - float(points)) <= 0.05 + 1e-9
 
 
@@ -96,7 +108,7 @@ def _blinds_behind(state: Facts) -> int:
 
 
 def _share(state: Facts) -> tuple[float, float, float]:
-    """Chips over target as a float to compare by, then the two themselves for the exact figure."""
+    """Return chips over target as a float to compare by, then the two themselves for the exact figure."""
     return (
         (state.chips / state.target, state.chips, state.target) if state.target > 0 < state.chips else (0.0, 0.0, 1.0)
     )
@@ -108,6 +120,7 @@ def _fraction_of_run(point: tuple[int, float, float, float], target_ante: int) -
 
 
 def derive_outcome(moves: Sequence[Move], states: Sequence[Facts], target_ante: int, claimed: str) -> Outcome:
+    """Work out how a run ended. The client's claim counts only where the states leave it open."""
     if has_won(states, target_ante):
         return "won"
     if states[-1].phase == GAME_OVER or (claimed == "lost" and _ends_on_unseen_last_hand(moves, states)):
@@ -123,7 +136,10 @@ def derive_outcome(moves: Sequence[Move], states: Sequence[Facts], target_ante: 
 
 
 def count_idle(moves: Sequence[Move], states: Sequence[Facts]) -> int:
-    """Legal moves that did nothing. Of rearrangements in a row, one counts for each area that ends up changed."""
+    """Count the legal moves that did nothing.
+
+    Of rearrangements in a row, one counts as useful for each area that ends up changed.
+    """
     idle = len([move for move in moves if move.tool == PEEK and not move.refused])
     legal = [index for index, move in enumerate(moves[: len(states) - 1]) if not move.illegal and move.tool != PEEK]
     for in_place, group in groupby(
@@ -140,7 +156,10 @@ def count_idle(moves: Sequence[Move], states: Sequence[Facts]) -> int:
 
 
 def _ends_on_unseen_last_hand(moves: Sequence[Move], states: Sequence[Facts]) -> bool:
-    """The final state is optional, and Evalatro's local store does not keep it."""
+    """Tell whether the last move played a round's last hand, with no state after it.
+
+    The final state is optional, and Evalatro's local store does not keep it.
+    """
     last = states[-1]
     return len(states) == len(moves) and moves[-1].tool == "play_hand" and (last.phase, last.hands_left) == (HAND, 1)
 

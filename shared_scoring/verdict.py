@@ -19,7 +19,7 @@ SCORED_OUTCOMES: frozenset[Outcome] = frozenset({"won", "lost", "stuck"})
 
 
 class Track(Struct, frozen=True, order=True, rename="camel"):
-    """Runs are compared only within a track."""
+    """The kind of game, deck, stake and target ante. Runs are compared only within a track."""
 
     game: GameKind
     deck: str
@@ -39,6 +39,7 @@ class Refusal(Struct, frozen=True, rename="camel"):
 
     @property
     def message(self) -> str:
+        """The refusal as one line for people, with its likely cause."""
         place = "header" if self.move is None else move_name(self.move)
         found = f"{place}: {self.subject}: expected {self.expected}, seen {self.seen}"
         return f"{found}. {CAUSES[self.cause]}" if self.cause else found

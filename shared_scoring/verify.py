@@ -42,13 +42,17 @@ class _Grade(NamedTuple):
 
 
 def verify(transcript: Transcript, releases: Sequence[Release] = ()) -> Verdict:
+    """Check, replay and score a transcript. `releases` decide whether the run is official."""
     states = facts_of(transcript.states())
     grade = (_grade_hosted if transcript.config.game == "hosted" else _grade)(transcript, states)
     return grade if isinstance(grade, Refusal) else _accepted(transcript, states, grade, releases)
 
 
 def dealers_verdict(transcript: Transcript) -> Accepted:
-    """For the board that dealt this hosted game and made every move itself. No engine can keep it from counting."""
+    """Score a hosted game without replaying it, for the board that dealt it and made every move itself.
+
+    So no change in the engine can keep the game from counting.
+    """
     return _accepted(transcript, facts_of(transcript.states()), _Grade(hosted_engine(transcript.config)), ())
 
 

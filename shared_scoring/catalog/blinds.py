@@ -1,4 +1,6 @@
-"""Blinds and their targets. They are keyed by name, which is all that a state shows of them."""
+"""Blinds, their targets, and the tags that skipping one earns. Both are keyed by name, which is all that a state
+shows.
+"""
 
 import math
 from functools import lru_cache
@@ -22,6 +24,8 @@ _UNREACHABLE_TARGET = 1.5e308
 
 
 class BlindKind(Struct, frozen=True):
+    """A blind. `mult` is its target as a multiple of the Small Blind's, and `dollars` its reward."""
+
     key: str
     name: str
     text: str
@@ -31,6 +35,7 @@ class BlindKind(Struct, frozen=True):
     showdown: bool = False
 
     def can_be_boss_of(self, ante: int) -> bool:
+        """Tell whether this boss can be drawn for that ante."""
         if ante >= FINAL_ANTE and ante % FINAL_ANTE == 0:
             return self.showdown
         return not self.showdown and self.min_ante <= max(1, ante)
@@ -87,12 +92,13 @@ _BASE_BELOW_ANTE_ONE = 100
 
 
 def blind_target(blind: BlindKind, ante: int, deck: str, stake: str) -> float:
+    """Return the chips needed to beat a blind."""
     return min(base_target(ante, deck, stake) * blind.mult, _UNREACHABLE_TARGET)
 
 
 @lru_cache(maxsize=1024)
 def base_target(ante: int, deck: str, stake: str) -> float:
-    """The Small Blind's target. It is infinite from the ante at which a float can no longer hold it."""
+    """Return the Small Blind's target. It is infinite from the ante at which a float can no longer hold it."""
     return _ante_base(ante, _BASES[STAKES[stake].target_row]) * DECKS[deck].target_mult
 
 
@@ -116,6 +122,8 @@ TOP_UP_JOKERS = 2
 
 
 class TagKind(Struct, frozen=True):
+    """A tag, and what the checks and the engine need to know of when it acts."""
+
     name: str
     text: str
     min_ante: int | None = None

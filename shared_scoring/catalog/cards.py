@@ -1,4 +1,4 @@
-"""Playing cards and what can be put on them."""
+"""Playing cards, what can be put on them, and the poker hands that they make, strongest first."""
 
 from msgspec import Struct
 
@@ -49,6 +49,8 @@ MAX_SELECTED = 5
 
 
 class HandKind(Struct, frozen=True):
+    """A poker hand, with its chips and mult at level 1 and what each level adds."""
+
     name: str
     chips: int
     mult: int
@@ -57,7 +59,7 @@ class HandKind(Struct, frozen=True):
     secret: bool = False  # not shown until it has been played
 
     def at_level(self, level: int) -> tuple[int, int]:
-        """Base chips and mult."""
+        """Return the base chips and mult at this level."""
         return self.chips + self.level_chips * (level - 1), self.mult + self.level_mult * (level - 1)
 
 

@@ -1,4 +1,6 @@
-"""Tarot, Planet and Spectral cards. What they do is in `game.consumables`."""
+"""Tarot, Planet and Spectral cards, and what each needs before it can be used. What they do is in
+`game.consumables`.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -13,6 +15,8 @@ IMMOLATE_DOLLARS = 20
 
 
 class ConsumableKind(Struct, frozen=True):
+    """A Tarot, Planet or Spectral card."""
+
     key: str
     name: str
     set: str
@@ -96,6 +100,8 @@ PLANET_OF = {consumable.hand: consumable.key for consumable in _CONSUMABLES if c
 
 
 class Situation(NamedTuple):
+    """The facts that decide whether a consumable can be used."""
+
     joker_room: int
     consumable_room: int  # counting the slot that the card itself leaves
     jokers: int
@@ -106,6 +112,8 @@ class Situation(NamedTuple):
 
 
 class Need(NamedTuple):
+    """A condition that some consumables have, in words and as a test."""
+
     keys: tuple[str, ...]
     text: str
     met: Callable[[Situation], bool]
@@ -129,4 +137,5 @@ _NEEDS = (
 
 
 def unmet_need(key: str, situation: Situation) -> str | None:
+    """Name what a consumable needs and lacks, if anything. balatrobot skips this test for a card in a pack."""
     return next((need.text for need in _NEEDS if key in need.keys and not need.met(situation)), None)

@@ -10,6 +10,8 @@ INTEREST_STEP = 5  # $1 for each full $5 held
 
 
 class DeckKind(Struct, frozen=True):
+    """A deck, and the numbers that a run begins with on it."""
+
     key: str
     text: str
     money: int = 4
@@ -61,6 +63,8 @@ DECKS = {deck.key: deck for deck in _DECKS}
 
 
 class StakeKind(Struct, frozen=True):
+    """A stake, with the handicaps of all those before it."""
+
     key: str
     text: str  # what it adds to the stakes before it
     small_blind_pays: bool
@@ -113,6 +117,7 @@ class Allowances(Struct, frozen=True):
 
 @lru_cache(maxsize=1024)
 def limits(deck: str, stake: str, vouchers: tuple[str, ...]) -> Allowances:
+    """Return the numbers that a deck, a stake and these vouchers give a run."""
     base, owned = DECKS[deck], [VOUCHERS[key] for key in vouchers]
     return Allowances(
         hands=base.hands + sum(voucher.hands for voucher in owned),

@@ -1,4 +1,4 @@
-"""What things cost and what they sell for."""
+"""The name, price and sell value of any card, voucher or pack, given its key."""
 
 from functools import cache
 from typing import NamedTuple
@@ -25,12 +25,12 @@ FREE_TO_ASTRONOMER = frozenset(PLANET_OF.values()) | {key for key, pack in PACKS
 
 @cache
 def list_price(key: str, edition: str | None, discount: int) -> int:
-    """The price before Astronomer, a rental sticker or a tag overrides it."""
+    """Return the price before Astronomer, a rental sticker or a tag overrides it."""
     return max(1, int((BASE_COSTS[key] + EDITION_COSTS[edition] + 0.5) * (100 - discount) / 100))
 
 
 def sell_value(price: int) -> int:
-    """Before any value gained from Egg or Gift Card."""
+    """Return what a card of this price sells for, before any value gained from Egg or Gift Card."""
     return max(1, price // 2)
 
 
@@ -41,12 +41,16 @@ class Pricing(NamedTuple):
     astronomer: bool
 
     def to_buy(self, key: str, edition: str | None, rental: bool, free: bool) -> int:
+        """Return what a card costs. `free` means that a tag has paid for it."""
         if free or (self.astronomer and key in FREE_TO_ASTRONOMER):
             return 0
         return RENTAL_PRICE if rental else list_price(key, edition, self.discount)
 
     def to_sell(self, key: str, edition: str | None, rental: bool, gained: int, as_new: bool = False) -> int:
-        """A tag that makes a card free leaves its sell value alone. `as_new` leaves out the sticker and the gain."""
+        """Return what a card sells for.
+
+        A tag that makes a card free leaves its sell value alone. `as_new` leaves out the sticker and the gain.
+        """
         if as_new:
             rental, gained = False, 0
         return sell_value(self.to_buy(key, edition, rental, free=False)) + gained
@@ -61,5 +65,5 @@ for _table in (JOKERS, CONSUMABLES, VOUCHERS, PACKS, PACK_ARTWORKS):
 
 
 def name_of(key: str) -> str:
-    """Anything that is not a key is returned as it is."""
+    """Return the name that a player knows a key by. Anything that is not a key is returned as it is."""
     return _NAMES.get(key, key)

@@ -6,6 +6,8 @@ COMMON, UNCOMMON, RARE, LEGENDARY = 1, 2, 3, 4
 
 
 class JokerKind(Struct, frozen=True):
+    """A joker's name, rarity and price, and the stickers and copiers that apply to it."""
+
     key: str
     name: str
     rarity: int

@@ -1,4 +1,4 @@
-"""Vouchers. Each upgrade follows the voucher that it requires."""
+"""The vouchers and booster packs that a shop sells. Each upgrade follows the voucher that it requires."""
 
 from msgspec import Struct
 
@@ -7,7 +7,7 @@ BOSS_REROLL_COST = 10
 
 
 class VoucherKind(Struct, frozen=True):
-    """The numbers are what a voucher adds to the run's own. Those with none are read by name where they apply."""
+    """A voucher, and what it adds to the run's numbers. One that adds nothing is read by key where it applies."""
 
     key: str
     name: str
@@ -64,6 +64,8 @@ REQUIRES = {upgrade.key: base.key for base, upgrade in zip(_VOUCHERS[::2], _VOUC
 
 
 class PackKind(Struct, frozen=True):
+    """A booster pack, which shows `size` cards and lets the player take `picks` of them."""
+
     key: str  # less the artwork's number, which the seed does not always fix
     name: str
     family: str
@@ -75,6 +77,7 @@ class PackKind(Struct, frozen=True):
 
     @property
     def text(self) -> str:
+        """What a player reads of it."""
         return f"Shows {self.size} {_CONTENTS[self.family]}; take up to {self.picks}"
 
 

@@ -24,7 +24,7 @@ from shared_scoring.transcript.facts import BlindFacts, show
 
 
 def next_statuses(step: Step) -> tuple[int, tuple[str, ...]]:
-    """The blind in play or next to come, and the three blinds' statuses, after the step."""
+    """Return the stage of the blind in play or next to come, and the three blinds' statuses, after the step."""
     stage, statuses = step.ledger.stage, step.ledger.statuses
     if step.tool == "select_blind":
         return stage, _with(statuses, stage, CURRENT)
@@ -39,7 +39,7 @@ def next_statuses(step: Step) -> tuple[int, tuple[str, ...]]:
 
 
 def likely_blind(step: Step) -> BlindFacts:
-    """The blind in play or next to come, where no state shows it. An unseen boss is taken to ask the least."""
+    """Guess the blind in play or next to come, where no state shows it. An unseen boss is taken to ask the least."""
     ledger, ante = step.ledger, step.before.ante
     boss = "The Needle" if ante % FINAL_ANTE else "Amber Acorn"
     type_ = STAGES[ledger.stage]
@@ -49,6 +49,7 @@ def likely_blind(step: Step) -> BlindFacts:
 
 
 def check_order(step: Step) -> None:
+    """Check that the ante, the round and the blinds move on only as the step allows."""
     before, after = step.before, step.after
     bought = step.bought
     # Hieroglyph and Petroglyph lower the ante.
@@ -61,6 +62,7 @@ def check_order(step: Step) -> None:
 
 
 def check_blinds_shown(step: Step) -> None:
+    """Check the statuses, names, tags and targets of the blinds in the state after the step."""
     before, after, ledger = step.before, step.after, step.ledger
     if after.phase not in WITH_BLIND:
         return
@@ -82,7 +84,7 @@ def check_blinds_shown(step: Step) -> None:
 
 
 def _check_identity(step: Step, blind: BlindFacts) -> None:
-    """Within an ante the tags stay as they are, and so does the boss, unless a Boss Tag swaps it."""
+    """Check that within an ante the tags stay as they are, and the boss too, unless a Boss Tag swaps it."""
     ledger = step.ledger
     name, tag = ledger.shown_blinds.get(blind.type, (None, None))
     if name and name != blind.name and not ledger.boss_tags:

@@ -1,4 +1,15 @@
-"""Keeps the ledger: what each step adds to the checks' memory."""
+"""Keeps the ledger, which is the checks' memory of what no state shows.
+
+How it works. A state does not show the tags held, the cards already dealt or the last round's payout, yet each can
+explain a later change. So every step passes through three stages. `anticipate` enters what the move itself may already
+have caused, the checks read the ledger, and `record` enters what the next state showed. A step that the engine
+reproduced skips only the middle stage.
+
+Most entries are allowances. Skipping a blind for an Economy Tag adds the most that it can pay to `tag_money`, the money
+check lets a gain use that much, and `record` takes off what was seen to arrive. An allowance lapses at the last moment
+when the game could still pay it. Where the states leave doubt, it is granted in full and spent only when that is
+certain. So an error here can let a forgery through to the replay, but should never refuse an honest game.
+"""
 
 from shared_scoring.catalog.blinds import BOSS_STAGE, ECONOMY_LIMIT, ORBITAL_LEVELS, SKIP_DOLLARS, TAGS, TOP_UP_JOKERS
 from shared_scoring.catalog.consumables import PLANET
@@ -19,6 +30,7 @@ _VALUE_PER_ROUND = {"j_egg": 3, "j_gift": 1}
 
 
 def new_ledger(deck: str, stake: str) -> Ledger:
+    """Return the ledger that a run begins with."""
     return Ledger(deck, stake, plain_deck=deck not in _MIXED_DECKS)
 
 
@@ -37,6 +49,7 @@ def anticipate(step: Step) -> None:
 
 
 def record(step: Step) -> None:
+    """Bring the ledger up to date with a step that has passed its checks."""
     ledger, after = step.ledger, step.after
     if step.tool in _TAGS_LAND_ON:
         _collect_tags(step)
@@ -66,7 +79,7 @@ def record(step: Step) -> None:
 
 
 def _gain_tag(step: Step) -> None:
-    """A client need not say which tag it was, and then it may have been any."""
+    """Enter all that a skip's tag may give. A client need not say which tag it was, and then it may have been any."""
     ledger, blind = step.ledger, step.before.blind
     tags = [TAGS[blind.tag]] if blind and blind.tag else list(TAGS.values())
     ledger.skips += 1
@@ -90,7 +103,7 @@ def _gain_tag(step: Step) -> None:
 
 
 def _collect_tags(step: Step) -> None:
-    """What a tag has been seen to give, it no longer owes."""
+    """Take off the ledger what tags have been seen to give."""
     ledger, before, after = step.ledger, step.before, step.after
     if ledger.tag_money:
         ledger.tag_money = max(0, ledger.tag_money - max(0, after.money - before.money))
@@ -142,5 +155,5 @@ def _shop(step: Step) -> None:
 
 
 def _is_plain(step: Step, joker: CardFacts) -> bool:
-    """By its price too, since balatrobot is reported to leave out an edition at times."""
+    """Tell whether a joker has no edition, by its price too, since balatrobot is reported to leave one out at times."""
     return not joker.edition and joker.price == list_price(joker.key, None, step.limits.discount)

@@ -20,6 +20,8 @@ _PLAIN_CARD = CardFacts("S_A")
 
 
 class Ceilings(NamedTuple):
+    """The last settled state, and the most that each figure can have become since."""
+
     settled: Facts
     money: int
     chips: float
@@ -33,7 +35,7 @@ class Ceilings(NamedTuple):
 
 
 def starting_from(step: Step) -> Ceilings:
-    """With room for what tags and the previous move may still owe."""
+    """Return the ceilings before a step, with room for what tags and the previous move may still owe."""
     state, ledger = step.before, step.ledger
     found = Ceilings(state, state.money + ledger.tag_money, state.chips, state.hands_left, state.discards_left)
     found = found._replace(jokers=ledger.tag_jokers, levels=ledger.tag_levels)
@@ -47,7 +49,7 @@ def starting_from(step: Step) -> Ceilings:
 
 
 def raised(most: Ceilings, seen: Step, act: Act) -> Ceilings:
-    """The ceilings after one more move."""
+    """Return the ceilings after one more move."""
     step, tool = _at_best(most, seen), act.tool
     uses, buys = tool in _USES, tool == "shop_buy"
     chips, hands, discards = most.chips, most.hands_left - (tool == "play_hand"), most.discards_left
@@ -72,6 +74,7 @@ def raised(most: Ceilings, seen: Step, act: Act) -> Ceilings:
 
 
 def check_ceilings(most: Ceilings, step: Step) -> None:
+    """Check that no figure in the state after the step is above its ceiling."""
     settled, after = most.settled, step.after
     if not set(settled.vouchers) <= set(after.vouchers):
         raise Impossible("vouchers_changed", "used_vouchers", "none lost", ", ".join(after.vouchers))
@@ -96,7 +99,7 @@ def check_ceilings(most: Ceilings, step: Step) -> None:
 
 
 def _at_best(most: Ceilings, step: Step) -> Step:
-    """The step with the richest hand, purse and row of jokers that it can have met."""
+    """Return the step with the richest hand, purse and row of jokers that it can have met."""
     jokers = _known_jokers(most, step)
     before = replace(
         step.before,

@@ -38,12 +38,18 @@ _KNOWN = _MERCHANDISE.union({FACE_DOWN_KEY}, VOUCHERS, PACKS, ENHANCEMENTS, EDIT
 
 
 def shows_a_mod(state: Facts) -> bool:
-    """Whether it holds something that the game lacks. A card out of its place, or with another's face, is not that."""
+    """Tell whether a state holds something that the game lacks.
+
+    A card out of its place, or with another's face, does not count.
+    """
     return any(name.partition(SHOWN_AS)[0] not in _KNOWN for name in names_in(state))
 
 
 def check_contents(state: Facts, last: Facts | None) -> None:
-    """Parts that are as they were in the `last` state have been checked already."""
+    """Check that a state holds only known things and real numbers.
+
+    Parts that are as they were in the `last` state have been checked already.
+    """
     if state.phase not in RESTING and state.phase not in TRANSIENT:
         raise Impossible("wrong_phase", "phase", "a phase of a run", state.phase)
     if min(state.round, state.hands_left, state.discards_left, state.reroll_cost) < 0:

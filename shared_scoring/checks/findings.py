@@ -48,6 +48,7 @@ class Impossible(Exception):
 
 
 def between(low: float, high: float) -> str:
+    """Word a range as `3 to 5`, or as one figure if its ends are equal."""
     return _text(low) if low == high else f"{_text(low)} to {_text(high)}"
 
 

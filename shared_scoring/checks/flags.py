@@ -29,6 +29,7 @@ MANY_IDLE_MOVES = 10
 
 
 def clock_flags(transcript: Transcript) -> Iterator[Flag]:
+    """Flag the first timestamp that runs backwards."""
     times = [(index, move.ts) for index, move in enumerate(transcript.moves) if move.ts is not None]
     for (_, earlier), (index, later) in pairwise(times):
         if later < earlier:
@@ -41,6 +42,7 @@ def clock_flags(transcript: Transcript) -> Iterator[Flag]:
 
 
 def abandonment_flags(transcript: Transcript, outcome: Outcome) -> Iterator[Flag]:
+    """Flag a hosted game that was resigned or expired while still in play."""
     if transcript.abandoned and outcome == "stuck":
         yield Flag(
             transcript.abandoned, None, f"it ended after {counted(len(transcript.moves), 'move')}, still in play"
@@ -48,6 +50,7 @@ def abandonment_flags(transcript: Transcript, outcome: Outcome) -> Iterator[Flag
 
 
 def record_flags(transcript: Transcript, outcome: Outcome, illegal: int) -> Iterator[Flag]:
+    """Flag each figure of the client's summary that its moves contradict."""
     record = transcript.run_record
     claims = (
         ("outcome", record.outcome, outcome),

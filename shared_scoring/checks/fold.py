@@ -1,4 +1,4 @@
-"""The fold over (state, move, next state)."""
+"""Walks a transcript one (state, move, next state) at a time, and runs every check on each step."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -40,10 +40,10 @@ _MOST_READINGS = 6
 def check_transcript(
     transcript: Transcript, states: Sequence[Facts], reproduced: Iterable[Act] = ()
 ) -> Refusal | list[Flag]:
-    """The first thing that no real game can do, or else the flags raised on the way.
+    """Return the first thing that no real game can do, or else the flags raised on the way.
 
-    `reproduced` gives the game's first moves for as long as the engine reproduces them exactly. Those need no
-    checking. It is read a move at a time, so the engine never runs past a refusal.
+    `reproduced` gives the game's first moves for as long as the engine reproduces them exactly. Those need no checking.
+    It is read a move at a time, so the engine never runs past a refusal.
     """
     config, index, acts = transcript.config, None, iter(reproduced)
     try:
@@ -68,6 +68,7 @@ def check_transcript(
 
 
 def check_step(step: Step) -> None:
+    """Run every check on a step between two settled states."""
     moves.check_move(step)
     anticipate(step)
     for check in _STEP_CHECKS:
@@ -75,9 +76,10 @@ def check_step(step: Step) -> None:
 
 
 class Fold:
-    """A refused move may have taken effect or not, and the next state does not always tell.
+    """The checks' progress through one game.
 
-    So every reading of the transcript that is still possible is kept, and only the end of the last one refuses it.
+    A refused move may have taken effect or not, and the next state does not always tell. So every reading of the
+    transcript that is still possible is kept, and only the end of the last one refuses it.
     """
 
     def __init__(self, deck: str, stake: str, opening: Facts) -> None:
@@ -93,10 +95,11 @@ class Fold:
 
     @property
     def flags(self) -> list[Flag]:
+        """The flags of the reading that has fewest."""
         return min((reading.flags for reading in self._readings), key=len)
 
     def pass_over(self, move: Move, act: Act, after: Facts) -> bool:
-        """Take the engine's word for a step, before any is checked. False where the checks have more to say than it."""
+        """Take the engine's word for a step, before any is checked. Return False if the checks must see it."""
         before = self.state
         if act.tool == PEEK:
             if before.phase == GAME_OVER or after != before or _timed_out(move, before, after):
@@ -109,7 +112,7 @@ class Fold:
         return True
 
     def _catch_up(self) -> None:
-        """Only the checks read the ledger, so a game that is reproduced to its end never needs one."""
+        """Enter the steps that were passed over. A game that is reproduced to its end never needs a ledger."""
         for before, act, after in self._passed_over:
             step = Step(before, act, after, self._readings[0].ledger)
             anticipate(step)
@@ -117,6 +120,7 @@ class Fold:
         self._passed_over.clear()
 
     def advance(self, index: int, move: Move, after: Facts | None) -> None:
+        """Check one move under every reading, and raise Impossible if none survives it."""
         if self._passed_over:
             self._catch_up()
         before = self.state
@@ -147,6 +151,8 @@ class Fold:
 
 @dataclass(slots=True)
 class _Reading:
+    """One account of which refused moves took effect, with the ledger that follows from it."""
+
     ledger: Ledger
     pending: Pending | None = None
     flags: list[Flag] = field(default_factory=list, compare=False)
@@ -206,7 +212,7 @@ class _Reading:
 
 
 def _timed_out(move: Move, before: Facts, after: Facts | None) -> Act | None:
-    """What a refused move did, if it may have taken effect all the same. An unseen pack can come and go unseen."""
+    """Return a refused move's act, if it may have taken effect all the same. A tag's pack can come and go unseen."""
     if not move.illegal or not after or move.illegal.startswith(_NEVER_SENT):
         return None
     if after == before and (move.tool, before.phase) != ("pack_pick", BLIND_SELECT):

@@ -21,13 +21,14 @@ _MOVES_GOODS = frozenset({"shop_buy", "shop_sell", "use_consumable", "pack_pick"
 
 
 class Cause(NamedTuple):
-    """Explains up to `limit` cards that it `fits`."""
+    """Something besides buying, selling and using that explains up to `limit` cards that it `fits`."""
 
     limit: int
     fits: Callable[[CardFacts], bool]
 
 
 def check_jokers(step: Step) -> None:
+    """Check that every joker gained, lost, moved or altered has a cause."""
     before, after = step.before.jokers, step.after.jokers
     if before == after and step.tool not in _MOVES_GOODS and step.tool != "rearrange_jokers":
         return
@@ -54,6 +55,7 @@ def check_jokers(step: Step) -> None:
 
 
 def check_consumables(step: Step) -> None:
+    """Check that every consumable gained, lost or moved has a cause."""
     before, after = step.before.consumables, step.after.consumables
     if before == after and step.tool not in _MOVES_GOODS and step.tool != "rearrange_consumables":
         return
@@ -70,6 +72,7 @@ def check_consumables(step: Step) -> None:
 
 
 def check_vouchers(step: Step) -> None:
+    """Check that a voucher is gained only by buying it, and an upgrade only after its base."""
     wanted = step.before.vouchers
     if (bought := step.bought) and bought.key in VOUCHERS:
         if bought.key in REQUIRES and REQUIRES[bought.key] not in wanted:
@@ -80,6 +83,7 @@ def check_vouchers(step: Step) -> None:
 
 
 def check_levels(step: Step) -> None:
+    """Check that a poker hand's level changes only for a cause."""
     used = step.used
     if step.before.levels is step.after.levels and not used:
         return
@@ -100,7 +104,10 @@ def check_levels(step: Step) -> None:
 
 
 def slots_kept_after_copy(step: Step) -> dict[str, int]:
-    """Any joker in play may be the one copied. A copy keeps a Negative edition's slot, and those kept before."""
+    """Return, by key, the most slots that jokers can hold after one is copied.
+
+    Any joker in play may be the one copied. A copy keeps a Negative edition's slot, and those kept before.
+    """
     kept, hidden = step.ledger.kept_slots, FACE_DOWN in step.jokers
     jokers = [joker for joker in step.jokers if joker is not FACE_DOWN]
     negative = {j.key for j in jokers if hidden or j.edition == "NEGATIVE" or _may_hide(step, j, "NEGATIVE")}
@@ -108,21 +115,21 @@ def slots_kept_after_copy(step: Step) -> dict[str, int]:
 
 
 def _own_doing(step: Step, row: Cards, rearrange: str, removed: int | None) -> list[CardFacts]:
-    """The row once the move has reordered it, or sold or used one of its cards."""
+    """Return the row once the move has reordered it, or sold or used one of its cards."""
     if step.tool == rearrange:
         return [row[index] for index in step.act.order]
     return [card for index, card in enumerate(row) if index != removed]
 
 
 def _compare(wanted: Sequence[CardFacts], seen: Cards) -> tuple[list[CardFacts], list[CardFacts]]:
-    """The cards that are gone and those that are new, by key."""
+    """Return the cards that are gone and those that are new, by key."""
     if [card.key for card in wanted] == [card.key for card in seen]:
         return [], []
     return list(newly_shown(seen, wanted)), list(newly_shown(wanted, seen))
 
 
 def _recent(step: Step, find: Callable[[Step], Iterator[Cause]]) -> Iterator[Cause]:
-    """A reply can come before an effect lands, so the previous move's causes still count."""
+    """Yield the causes of this move and the previous one, since a reply can come before an effect lands."""
     yield from find(step)
     if step.ledger.previous:
         yield from find(step.ledger.previous)
@@ -131,7 +138,7 @@ def _recent(step: Step, find: Callable[[Step], Iterator[Cause]]) -> Iterator[Cau
 def _check_late_gains(
     step: Step, code: Code, new: list[CardFacts], find: Callable[[Step], Iterator[Cause]], owed: int = 0
 ) -> None:
-    """However many refused moves follow a cause, it is spent only once."""
+    """Check that a cause is spent only once, however many refused moves follow it."""
     if new and step.act is IDLE and (previous := step.ledger.previous):
         area = code.removesuffix("_changed")
         most = len(getattr(previous.before, area)) + (previous.tool in ("shop_buy", "pack_pick")) + owed
@@ -173,7 +180,7 @@ def _check_alteration(step: Step, old: CardFacts, new: CardFacts) -> None:
 
 
 def _check_face_down_jokers(step: Step) -> None:
-    """Only Amber Acorn hides jokers, and they are the same ones when it turns them up again."""
+    """Check that only Amber Acorn hides jokers, and that they are the same when it turns them up again."""
     before, after = step.before.jokers, step.after.jokers
     boss = step.after.blind.name if step.tool == "select_blind" and step.after.blind else step.ledger.blind_name
     if boss != "Amber Acorn":
@@ -200,7 +207,10 @@ def _check_room(step: Step, name: str, row: Cards, card: CardFacts, slots: int) 
 
 
 def _may_hide(step: Step, card: CardFacts, edition: str | None, *, offered: bool = False) -> bool:
-    """balatrobot is reported to leave out an edition at times. The card's price, if it has one, still includes it."""
+    """Tell whether a card may have this edition unreported, as balatrobot is said to leave one out at times.
+
+    The card's price, if it has one, still includes it.
+    """
     if card.edition or not edition:
         return False
     prices = pricing(step.limits.discount, False)
@@ -239,10 +249,12 @@ _MAKES_CONSUMABLE = {
 
 
 def copies_a_joker(step: Step) -> bool:
+    """Tell whether the step uses Ankh or may sell Invisible Joker."""
     return bool((used := step.used) and used.key == "c_ankh") or step.may_have_sold("j_invisible")
 
 
 def jokers_made(step: Step) -> Iterator[Cause]:
+    """Yield what can have created a joker in this step."""
     key = used.key if (used := step.used) else None
     if key in _MAKES_JOKER:
         yield _MAKES_JOKER[key]
@@ -253,10 +265,12 @@ def jokers_made(step: Step) -> Iterator[Cause]:
 
 
 def tag_jokers(step: Step) -> Cause:
+    """Return the cause for the jokers that Top-up Tags still owe."""
     return Cause(step.ledger.tag_jokers, _rarity(COMMON))
 
 
 def jokers_destroyed(step: Step) -> Iterator[Cause]:
+    """Yield what can have destroyed a joker in this step."""
     if (used := step.used) and used.key in ("c_ankh", "c_hex"):
         yield Cause(_ANY_NUMBER, _any)
     if step.tool == "select_blind":
@@ -268,6 +282,7 @@ def jokers_destroyed(step: Step) -> Iterator[Cause]:
 
 
 def consumables_made(step: Step) -> Iterator[Cause]:
+    """Yield what can have created a consumable in this step."""
     if (used := step.used) and used.key in _MAKES_CONSUMABLE:
         yield _MAKES_CONSUMABLE[used.key]
     if step.tool == "select_blind":

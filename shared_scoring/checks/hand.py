@@ -24,6 +24,7 @@ ALTER_THE_DECK = ("j_marble", "j_dna", "j_certificate", "j_midas_mask", "j_hiker
 
 
 def check_hand(step: Step) -> None:
+    """Check which cards stayed in the hand, and which arrived."""
     before, after = step.before, step.after
     if after.phase not in (HAND, GAME_OVER):
         if after.phase == PACK and step.tool == "rearrange_hand":
@@ -38,7 +39,7 @@ def check_hand(step: Step) -> None:
 
 
 def _face(card: CardFacts) -> tuple[str | None, ...]:
-    """Less its edition, which balatrobot is reported to leave out at times."""
+    """Return what identifies a card, less its edition, which balatrobot is reported to leave out at times."""
     return card.key, card.enhancement, card.seal
 
 
@@ -51,7 +52,7 @@ def _check_order(step: Step) -> None:
 
 
 def _check_kept(step: Step) -> list[CardFacts]:
-    """Returns the cards that were not chosen."""
+    """Check that the cards that were not chosen stayed, and return them."""
     used = step.used
     aimed = step.tool in ("play_hand", "discard") or (used and used.targets)
     chosen = step.act.cards if aimed else ()
@@ -93,7 +94,7 @@ def _check_arrivals(step: Step, kept: list[CardFacts]) -> None:
 
 
 def _check_plain_cards(step: Step, kept: list[CardFacts]) -> None:
-    """Until something alters the deck, it holds one plain card of each front, dealt at most once a round."""
+    """Check that an unaltered deck deals only plain cards, and each at most once a round."""
     if FACE_DOWN in step.before.hand and step.boss_may_be_disabled:
         return
     staying = {card.key for card in kept}

@@ -1,4 +1,4 @@
-"""One seed, deck and stake throughout, and usage figures that can be real."""
+"""How a game starts: one seed, deck and stake throughout, usage figures that can be real, and the opening state."""
 
 from shared_scoring.catalog.decks import DECKS, STAKES, limits
 from shared_scoring.checks.findings import Impossible
@@ -12,6 +12,7 @@ _LARGEST_USAGE = 1e15
 
 
 def check_header(transcript: Transcript) -> None:
+    """Check the config, and the client's summary against it."""
     config, record = transcript.config, transcript.run_record
     if config.deck not in DECKS:
         raise Impossible("unknown_item", "config.deck", f"one of {', '.join(DECKS)}", config.deck)
@@ -25,6 +26,7 @@ def check_header(transcript: Transcript) -> None:
 
 
 def check_same_game(config: Config, part: State | RunRecord, whose: str) -> None:
+    """Check that a state or summary has the config's seed, deck and stake. A hosted game's states show no seed."""
     seed = "" if config.game == "hosted" and isinstance(part, State) else config.seed
     if part.seed == seed and part.deck == config.deck and part.stake == config.stake:
         return
@@ -34,6 +36,7 @@ def check_same_game(config: Config, part: State | RunRecord, whose: str) -> None
 
 
 def check_usage(part: Move | RunRecord) -> None:
+    """Check that tokens and cost are neither negative nor absurd."""
     if not (
         0 <= (part.tokens_in or 0) <= _LARGEST_USAGE
         and 0 <= (part.tokens_out or 0) <= _LARGEST_USAGE
@@ -50,7 +53,10 @@ def _check_amount(name: str, amount: float | None) -> None:
 
 
 def check_opening(step: Step) -> None:
-    """Only the Red Deck on White Stake has been recorded, so what another deck or stake changes is unconfirmed."""
+    """Check the first state against the one that its deck and stake begin in.
+
+    Only the Red Deck on White Stake has been recorded, so what another deck or stake changes is unconfirmed.
+    """
     state, ledger = step.after, step.ledger
     deck = DECKS[ledger.deck]
     start = limits(ledger.deck, ledger.stake, deck.vouchers)

@@ -23,6 +23,7 @@ _NEED_COST_NOTHING = ("play_hand", "discard", "select_blind", "next_round")
 
 
 def check_money(step: Step) -> None:
+    """Check that the change in money is one that the step can give."""
     before, after, ledger = step.before, step.after, step.ledger
     change = after.money - before.money
     if not change and step.tool in _NEED_COST_NOTHING and not step.against("The Tooth"):
@@ -38,7 +39,7 @@ def check_money(step: Step) -> None:
 
 
 def possible_changes(step: Step) -> list[Range]:
-    """Apart from what a tag still owes."""
+    """Return the ranges that the change in money can lie in, apart from what a tag still owes."""
     ledger = step.ledger
     if step.tool == "cash_out":
         # A prompt cash-out collects the previous round's total.
@@ -95,6 +96,7 @@ def _check_sell_value(step: Step, card: CardFacts) -> None:
 
 
 def play_income(step: Step) -> Range:
+    """Return the least and the most that a played hand can earn."""
     before = step.before
     forced = step.against("Cerulean Bell")  # any card in hand may have joined the play
     played = list(before.hand) if forced else step.chosen
@@ -110,17 +112,19 @@ def play_income(step: Step) -> Range:
 
 
 def discard_income(step: Step, cards: int) -> Range:
+    """Return the least and the most that discarding so many cards can earn."""
     return 0, cards * _sum(step, _PER_DISCARDED) + _sum(step, _PER_DISCARD)
 
 
 def round_end_income(step: Step) -> Range:
-    """Gold cards pay and rentals charge before the payout is shown."""
+    """Return the most that rentals can charge and Gold cards pay, before the payout is shown."""
     gold = sum(card.enhancement == "GOLD" or card is FACE_DOWN for card in step.before.hand) + step.acting("j_dna")
     rentals = sum(joker.rental for joker in step.jokers + step.after.jokers)
     return -RENT * rentals, GOLD_DOLLARS * gold * _held_triggers(step)
 
 
 def consumable_income(step: Step, key: str) -> Range:
+    """Return the least and the most that using this consumable can earn."""
     money, jokers = step.before.money, step.before.jokers
     if key == "c_temperance" and FACE_DOWN in jokers:
         return 0, TEMPERANCE_LIMIT
@@ -134,7 +138,7 @@ def consumable_income(step: Step, key: str) -> Range:
 
 
 def payout(step: Step) -> Range:
-    """What the round that is being cashed out is due."""
+    """Return the least and the most that the round being cashed out is due."""
     state, ledger = step.before, step.ledger
     deck = DECKS[ledger.deck]
     reward = BLINDS[ledger.blind_name].dollars if ledger.stage or STAKES[ledger.stake].small_blind_pays else 0
@@ -164,6 +168,6 @@ def _held_triggers(step: Step) -> int:
 
 
 def _sum(step: Step, table: dict[str, int]) -> int:
-    """The table's figure over all jokers, with every copier taken to be copying the best of them."""
+    """Add up the table's figure over all jokers, with every copier taken to be copying the best of them."""
     figures = [table[joker.key] for joker in step.jokers if joker.key in table]
     return sum(figures) + max(figures) * step.held(*COPIERS) if figures else 0

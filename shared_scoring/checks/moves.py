@@ -25,7 +25,7 @@ _AREA_OF = {"voucher": "shop_vouchers", "pack": "shop_packs", "joker": "jokers",
 
 
 def check_move(step: Step) -> None:
-    """The move could be made in the state before it."""
+    """Check that the move could be made in the state before it."""
     if step.act is IDLE:
         return
     act, before, action = step.act, step.before, ACTIONS[step.tool]
@@ -46,6 +46,7 @@ def check_move(step: Step) -> None:
 
 
 def check_move_phase(act: Act, before: Facts, ledger: Ledger) -> None:
+    """Check that the move is allowed in this phase and at this blind, whatever its indices."""
     action = ACTIONS[act.tool]
     if before.phase not in action.phases and before.phase not in action.also_in:
         raise Impossible("wrong_phase", f"the phase for {act.tool}", " or ".join(action.phases), before.phase)
@@ -61,7 +62,7 @@ def names_a_card_twice(act: Act) -> bool:
 
 
 def check_phase(step: Step) -> None:
-    """The move leads to the phase after it."""
+    """Check that the move leads to the phase after it."""
     allowed = _next_phases(step)
     if step.after.phase not in allowed:
         raise Impossible("wrong_phase", f"the phase after {step.tool}", " or ".join(allowed), step.after.phase)

@@ -14,6 +14,7 @@ _MR_BONES_SHARE = 0.25
 
 
 def check_chips(step: Step) -> None:
+    """Check that chips rise only by a play, and by no more than it can score."""
     before, after = step.before, step.after
     if step.tool != "play_hand":
         chips = 0.0 if step.tool in ("cash_out", "select_blind") else before.chips
@@ -27,7 +28,10 @@ def check_chips(step: Step) -> None:
 
 
 def most_chips(step: Step) -> float:
-    """What a play can score. Only plain cards with no joker have a bound; a tag may still owe jokers or levels."""
+    """Return the most that a play can score.
+
+    Only plain cards with no joker have a bound, and a tag may still owe jokers or levels.
+    """
     before, ledger = step.before, step.ledger
     if step.jokers or ledger.tag_jokers or ledger.tag_levels or not ledger.plain_deck:
         return math.inf
@@ -37,11 +41,15 @@ def most_chips(step: Step) -> float:
 
 
 def burgled_hands(step: Step) -> int:
+    """Return the most hands that Burglars can add to a round."""
     return step.acting("j_burglar") * _BURGLAR_HANDS
 
 
 def lowest_target(step: Step) -> float:
-    """A disabled Wall or Violet Vessel needs only a plain boss's target, though the state goes on showing its own."""
+    """Return the fewest chips that can beat the blind in play.
+
+    A disabled Wall or Violet Vessel needs only a plain boss's target, though the state goes on showing its own.
+    """
     mult = BLINDS[step.ledger.blind_name].mult
     if mult > PLAIN_BOSS_MULT and step.boss_may_be_disabled:
         return step.before.target * PLAIN_BOSS_MULT / mult
@@ -49,6 +57,7 @@ def lowest_target(step: Step) -> float:
 
 
 def check_round_end(step: Step) -> None:
+    """Check that a round is won, lost or goes on as its chips and hands require."""
     before, after = step.before, step.after
     if before.phase != HAND:
         return
@@ -70,6 +79,7 @@ def check_round_end(step: Step) -> None:
 
 
 def check_blind_fell(step: Step) -> None:
+    """Check that a won round met its target, or that Mr. Bones can have saved it."""
     after, target = step.after, lowest_target(step)
     if after.chips >= target:
         return
@@ -81,13 +91,16 @@ def check_blind_fell(step: Step) -> None:
 
 
 def _out_of_cards(step: Step) -> bool:
-    """A round also ends when there is nothing left to draw, which takes a thinned deck or a great many cards."""
+    """Tell whether there may be nothing left to draw, which takes a thinned deck or a great many cards."""
     ledger = step.ledger
     return not step.after.hand and (not ledger.plain_deck or len(ledger.dealt) >= 52)
 
 
 def check_counters(step: Step) -> None:
-    """Between rounds the counters are only a display: a round's own are set when its blind is selected."""
+    """Check the hands and discards left.
+
+    Between rounds the counters are only a display: a round's own are set when its blind is selected.
+    """
     if step.tool == "select_blind":
         if step.after.phase != PACK:
             _check_fresh_counters(step)
@@ -134,6 +147,7 @@ def _check_spending(step: Step) -> None:
 
 
 def extra_discards(step: Step) -> int:
+    """Return the most discards that jokers can add around this step."""
     previous = step.ledger.previous
     rows = (step.jokers, step.after.jokers, previous.jokers if previous and step.just_sold(*_EXTRA_DISCARDS) else ())
     return max(sum(_EXTRA_DISCARDS.get(joker.key, 0) for joker in row) for row in rows)

@@ -13,10 +13,12 @@ _PACKS_ON_SALE = 2
 
 
 def shelves(state: Facts) -> tuple[Cards, Cards, Cards]:
+    """Return the shop's cards, vouchers and packs."""
     return state.shop_cards, state.shop_vouchers, state.shop_packs
 
 
 def shelves_after_purchase(step: Step) -> tuple[Cards, Cards, Cards]:
+    """Return the shelves before the step, less whatever it bought."""
     cards, vouchers, packs = shelves(step.before)
     if step.tool != "shop_buy":
         return cards, vouchers, packs
@@ -24,6 +26,7 @@ def shelves_after_purchase(step: Step) -> tuple[Cards, Cards, Cards]:
 
 
 def check_shop(step: Step) -> None:
+    """Check the stock, prices and reroll cost of the shop, or the cards of an open pack."""
     if step.after.phase == SHOP:
         _check_stock(step)
         _check_reroll_cost(step)

@@ -23,7 +23,7 @@ COPIERS = ("j_blueprint", "j_brainstorm")
 
 
 def newly_shown(old: Iterable[CardFacts], now: Iterable[CardFacts]) -> Cards:
-    """The face-up cards that `old` does not account for, by key."""
+    """Return the face-up cards that `old` does not account for, by key."""
     spare, new = Counter(card.key for card in old), []
     for card in now:
         spare[card.key] -= 1
@@ -34,7 +34,10 @@ def newly_shown(old: Iterable[CardFacts], now: Iterable[CardFacts]) -> Cards:
 
 @dataclass(slots=True)
 class Ledger:
-    """What no state shows. Where the states leave doubt, a figure here is an upper bound."""
+    """The checks' memory of what no state shows. Where the states leave doubt, a figure here is an upper bound.
+
+    `bookkeeping` keeps it, and explains how.
+    """
 
     deck: str
     stake: str
@@ -79,6 +82,7 @@ class Ledger:
     tag_picks: int = 0
 
     def copy(self) -> "Ledger":
+        """Return a ledger that can go on separately, for another reading of the game."""
         copied = replace(self, doubts=list(self.doubts), shown_blinds=dict(self.shown_blinds), dealt=set(self.dealt))
         if step := self.previous:
             copied.previous = Step(step.before, step.act, step.after, copied)
@@ -87,6 +91,8 @@ class Ledger:
 
 
 class Step:
+    """A state, a move and the next state, with the questions that checks ask of them."""
+
     __slots__ = ("act", "after", "before", "jokers", "ledger", "tool")
 
     def __init__(self, before: Facts, act: Act, after: Facts, ledger: Ledger) -> None:
@@ -100,18 +106,19 @@ class Step:
         return isinstance(other, Step) and (self.before, self.act) == (other.before, other.act)
 
     def held(self, *keys: str) -> int:
-        """How many of these jokers are in play, debuffed or not."""
+        """Count these jokers in play, debuffed or not."""
         count = 0
         for joker in self.jokers:
             count += joker.key in keys
         return count
 
     def acting(self, *keys: str) -> int:
-        """The same, with every Blueprint and Brainstorm taken to be copying one."""
+        """Count these jokers in play, with every Blueprint and Brainstorm taken to be copying one."""
         held = self.held(*keys)
         return held and held + self.held(*COPIERS)
 
     def against(self, boss: str) -> bool:
+        """Tell whether the move is made in a round against this boss."""
         return self.before.phase == HAND and self.ledger.blind_name == boss
 
     def breach(self, finding: Impossible, *, confirmed: bool) -> None:
@@ -122,6 +129,7 @@ class Step:
 
     @property
     def limits(self) -> Allowances:
+        """The run's numbers, with the vouchers owned after the step."""
         return limits(self.ledger.deck, self.ledger.stake, self.after.vouchers)
 
     @property
@@ -139,6 +147,7 @@ class Step:
 
     @property
     def bought(self) -> CardFacts | None:
+        """The card, voucher or pack that the move buys."""
         if self.tool != "shop_buy":
             return None
         act, before = self.act, self.before
@@ -148,6 +157,7 @@ class Step:
 
     @property
     def sold(self) -> CardFacts | None:
+        """The joker or consumable that the move sells."""
         if self.tool != "shop_sell":
             return None
         act, before = self.act, self.before
@@ -155,6 +165,7 @@ class Step:
 
     @property
     def picked(self) -> CardFacts | None:
+        """The card that the move takes from a pack."""
         return self.before.pack[self.act.card] if self.tool == "pack_pick" and self.act.card is not None else None
 
     @property
@@ -164,7 +175,7 @@ class Step:
         return CONSUMABLES.get(card.key) if card else None
 
     def may_have_sold(self, *keys: str) -> bool:
-        """Selling a copier that is copying one of these has the same effect."""
+        """Tell whether the move may have sold one of these jokers, or a copier of one, which acts the same."""
         if self.act is UNSEEN_SALE:
             return self.held(*keys) > 0
         if self.tool != "shop_sell" or self.act.joker is None:
@@ -172,7 +183,10 @@ class Step:
         return self.before.jokers[self.act.joker].key in (*keys, *COPIERS, FACE_DOWN_KEY) and self.held(*keys) > 0
 
     def just_sold(self, *keys: str) -> bool:
-        """The reply to a sale comes before the joker has ceased to act, so the state before this step may be stale."""
+        """Tell whether the previous move may have sold one of these jokers.
+
+        The reply to a sale comes before the joker has ceased to act, so the state before this step may be stale.
+        """
         return bool(self.ledger.previous and self.ledger.previous.may_have_sold(*keys))
 
     @property

@@ -1,7 +1,8 @@
 """States taken before the game had settled, and the moves made from them.
 
-Such a state is only part of the way through the last move, and the settled one that the next move really met was
-never recorded. So these steps are held only to the order of blinds, to their targets, and to ceilings on every gain.
+Such a state is only part of the way through the last move, and the settled one that the next move really met was never
+recorded. So these steps are held only to the order of blinds, to their targets, and to ceilings on every gain. The same
+goes for a move from a state that looked settled, if an effect can have landed in between.
 """
 
 from typing import NamedTuple
@@ -37,14 +38,17 @@ class Pending(NamedTuple):
 
 
 def is_unsettled(act: Act, after: Facts) -> bool:
-    """A hung call's late reply can answer `cash_out` before the shop is stocked or the payout made."""
+    """Tell whether a state was taken while its move was still under way.
+
+    A hung call's late reply can answer `cash_out` before the shop is stocked or the payout made.
+    """
     if after.phase in TRANSIENT:
         return True
     return act.tool == "cash_out" and after.phase == SHOP and not (after.shop_cards or after.shop_packs)
 
 
 def check_glimpse(pending: Pending, glimpse: Facts, ledger: Ledger) -> None:
-    """The state that shows the pending move under way."""
+    """Check a state that shows the pending move under way."""
     step, before, tool = _step_of(pending, glimpse, ledger), pending.before, pending.act.tool
     if pending.most:
         check_move_phase(pending.act, before, ledger)
@@ -89,12 +93,12 @@ def settle(pending: Pending, glimpse: Facts, act: Act, after: Facts | None, ledg
 
 
 def unseen(before: Facts, act: Act, ledger: Ledger) -> Pending:
-    """A move that met a later state than the one recorded before it."""
+    """Return a move as made from a later state than the one recorded before it."""
     return Pending(before, act, ceilings.starting_from(Step(before, UNSEEN, before, ledger)))
 
 
 def check_unseen_step(pending: Pending, after: Facts, ledger: Ledger) -> None:
-    """A move made from a state that was never seen, so that its indices point at unknown cards."""
+    """Check a move made from a state that was never seen, so that its indices point at unknown cards."""
     if pending.before.phase == HAND and after.blind:  # it may be the first sight of the blind in play
         ledger.blind_name = after.blind.name
         pending = pending._replace(before=replace(pending.before, target=after.target))
@@ -170,7 +174,7 @@ def _close(pending: Pending, step: Step) -> None:
 
 
 def from_later_phase(before: Facts, act: Act, after: Facts | None, ledger: Ledger) -> Pending | None:
-    """The move, if its tool shows that the phase had moved on."""
+    """Return the move as made from an unseen state, if its tool shows that the phase had moved on."""
     # A tag's pack opens after the reply to `skip`, and can be picked from without having been seen.
     if act.tool == "pack_pick" and before.phase == BLIND_SELECT and ledger.tag_picks > 0:
         return unseen(replace(before, phase=PACK), act, ledger)
@@ -182,7 +186,10 @@ def from_later_phase(before: Facts, act: Act, after: Facts | None, ledger: Ledge
 
 
 def cards_may_have_arrived(act: Act, ledger: Ledger) -> bool:
-    """A tag's voucher, Invisible Joker's copy, or the draw for a larger hand, which also sorts it again."""
+    """Tell whether the move's indices may point at cards that came after the last reply.
+
+    Those are a tag's voucher, Invisible Joker's copy, and the draw for a larger hand, which also sorts it again.
+    """
     if not (previous := ledger.previous):
         return False
     if previous.tool == "cash_out":

@@ -8,6 +8,7 @@ from shared_scoring.phases import BLIND_SELECT, SHOP
 
 
 def start_run(run: Position) -> None:
+    """Draw the first ante, create the deck and offer the Small Blind."""
     run.consumables = [pools.make_consumable(run, key) for key in run.deck.consumables]
     run.ante_voucher = pools.draw_voucher(run, f"Voucher{run.ante}")
     _draw_blinds(run)
@@ -17,6 +18,7 @@ def start_run(run: Position) -> None:
 
 
 def skip_blind(run: Position) -> None:
+    """Take the blind's tag and offer the next blind."""
     run.skips += 1
     run.statuses[run.stage] = SKIPPED
     tags.gain_tag(run, run.blind_tags[run.stage])
@@ -24,7 +26,7 @@ def skip_blind(run: Position) -> None:
 
 
 def can_reroll_boss(run: Position) -> bool:
-    """A Boss Tag's reroll counts as Director's Cut's one."""
+    """Tell whether a voucher allows a reroll of the boss now. A Boss Tag's counts as Director's Cut's one."""
     if "v_retcon" in run.vouchers:
         return True
     return (
@@ -35,12 +37,14 @@ def can_reroll_boss(run: Position) -> bool:
 
 
 def reroll_boss(run: Position) -> None:
+    """Pay for another boss, and draw it."""
     run.money -= BOSS_REROLL_COST
     run.boss_rerolled = True
     run.blinds[BOSS_STAGE] = pools.draw_boss(run)
 
 
 def cash_out(run: Position) -> None:
+    """Collect the payout and open the shop. After a boss, draw the next ante's blinds."""
     run.pile = run.rng.shuffled(f"cashout{run.ante}", run.cards)
     run.round.hands_left, run.round.discards_left = max(1, run.usual_hands), max(0, run.usual_discards)
     run.phase = SHOP
@@ -55,6 +59,7 @@ def cash_out(run: Position) -> None:
 
 
 def leave_shop(run: Position) -> None:
+    """Close the shop and offer the next blind."""
     shop.close_shop(run)
     _offer_blind(run, (run.stage + 1) % len(STAGES))
 

@@ -1,4 +1,4 @@
-"""What each boss does."""
+"""What each boss does: one class each, overriding the hooks of `Boss`. `catalog.blinds` describes them in words."""
 
 from shared_scoring.catalog.blinds import PLAIN_BOSS_MULT, BlindKind
 from shared_scoring.catalog.cards import MAX_SELECTED
@@ -10,12 +10,14 @@ from shared_scoring.game.position import Position
 
 
 def start_boss(run: Position, blind: BlindKind) -> None:
+    """Put a boss's effect in force."""
     run.boss = BOSS_CLASSES[blind.name]()
     run.boss.set_up(run)
     deck.update_debuffs(run, run.cards)
 
 
 def disable_boss(run: Position) -> None:
+    """Turn the boss off in mid-round, and give back what it took."""
     boss = run.boss
     with inventory.drawing_into_new_room(run):
         lift_boss(run)
@@ -23,7 +25,7 @@ def disable_boss(run: Position) -> None:
 
 
 def lift_boss(run: Position) -> None:
-    """Its effect stops, and all that it debuffed or hid is restored."""
+    """Stop the boss's effect, and restore all that it debuffed or hid."""
     if run.boss is NO_BOSS:
         return
     run.boss, run.round.forced_card = NO_BOSS, None
@@ -76,7 +78,7 @@ class VerdantLeaf(Boss):
 
 
 class Wall(Boss):
-    """Violet Vessel too: only the target is larger."""
+    """The Wall and Violet Vessel, which only have a larger target."""
 
     def undo(self, run: Position) -> None:
         run.target /= run.blinds[run.stage].mult / PLAIN_BOSS_MULT
@@ -195,7 +197,7 @@ class CrimsonHeart(Boss):
 
 class CeruleanBell(Boss):
     def after_deal(self, run: Position, dealt: list[PlayingCard]) -> None:
-        """Certificate's card arrives too late to be picked."""
+        """Force one of the cards dealt. Certificate's card arrives too late to be picked."""
         self._force(
             run, run.hand if len(run.hand) > len(dealt) and run.old_rule("bell_picks_certificate_card") else dealt
         )

@@ -27,10 +27,14 @@ class Item:
 
 
 class Booster(Item):
+    """A pack on sale."""
+
     artwork = 1
 
 
 class PlayingCard(Item):
+    """A card of the deck. A Stone card keeps its `printed_rank`, but has no `rank`."""
+
     extra_chips = 0  # from Hiker
     played_this_ante = False
 
@@ -42,6 +46,7 @@ class PlayingCard(Item):
         self.change(key[0], key[2], enhancement)
 
     def change(self, suit: str, printed_rank: str, enhancement: str | None) -> None:
+        """Set its face, and with that its key and its place in a sorted hand."""
         self.key = f"{suit}_{printed_rank}"
         self.suit, self.printed_rank, self.enhancement = suit, printed_rank, enhancement
         value, ties = RANK_VALUES[printed_rank], (_SUIT_PLACE[self.first_suit], self.id)
@@ -60,11 +65,12 @@ class PlayingCard(Item):
 
     @property
     def chips(self) -> int:
+        """What it adds each time it scores."""
         base = 50 if self.enhancement == "STONE" else RANK_CHIPS[self.rank] + 30 * (self.enhancement == "BONUS")
         return base + self.extra_chips
 
     def shows_suit(self, suit: str, smeared: bool, *, wild: bool = True) -> bool:
-        """Debuffed or not."""
+        """Tell whether it counts as this suit, debuffed or not."""
         if self.enhancement == "STONE":
             return False
         return (
@@ -72,5 +78,5 @@ class PlayingCard(Item):
         )
 
     def shows_face(self, pareidolia: bool) -> bool:
-        """Debuffed or not."""
+        """Tell whether it counts as a face card, debuffed or not."""
         return pareidolia or self.rank in FACE_RANKS

@@ -1,4 +1,4 @@
-"""What each Tarot, Planet and Spectral card does, and what it needs before it can be used."""
+"""What each Tarot, Planet and Spectral card does."""
 
 from collections.abc import Callable, Sequence
 
@@ -23,7 +23,7 @@ Effect = Callable[[Position, Targets], None]
 
 
 def use(run: Position, card: Item, targets: Targets) -> None:
-    """The card has left its slot or pack, but its key stays in use until its effect is over."""
+    """Apply a consumable that has left its slot or pack. Its key stays in use until its effect is over."""
     kind = CONSUMABLES[card.key]
     run.tarots_used += kind.set == TAROT
     if kind.hand:
@@ -70,7 +70,7 @@ def _make_two(set_: str, source: str) -> Effect:
 
 
 def _make_joker(source: str, rarity: int | None) -> Effect:
-    """It does not look for room: picked from a pack, it adds a joker beyond the limit."""
+    """Return an effect that adds a joker without looking for room, so that from a pack it can pass the limit."""
     return lambda run, targets: inventory.add_joker(run, pools.draw_joker(run, source, rarity))
 
 

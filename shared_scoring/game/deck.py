@@ -13,6 +13,7 @@ _by_place = attrgetter("place")
 
 
 def create_deck(run: Position) -> None:
+    """Create and shuffle the cards that the run's deck begins with."""
     fronts: Iterable[str] = FRONTS
     if run.deck.key == "ERRATIC":
         fronts = sorted(run.rng.pick("erratic", FRONTS) for _ in FRONTS)
@@ -27,7 +28,7 @@ def create_deck(run: Position) -> None:
 
 
 def draw(run: Position, count: int, *, after_play: bool = False) -> None:
-    """The hand is sorted whenever a card is drawn, and at no other time."""
+    """Move cards from the pile to the hand. The hand is sorted whenever a card is drawn, and at no other time."""
     kept = max(0, len(run.pile) - count)
     drawn = run.pile[kept:][::-1]
     del run.pile[kept:]
@@ -40,15 +41,17 @@ def draw(run: Position, count: int, *, after_play: bool = False) -> None:
 
 
 def sort_hand(run: Position) -> None:
+    """Sort the hand by rank, then suit."""
     run.hand.sort(key=_by_visible_place if run.keyed else _by_place)
 
 
 def _by_visible_place(card: PlayingCard) -> tuple[int, ...]:
-    """The real game sorts by faces that it hides. A hosted one puts Stone cards and then face-down ones last."""
+    """Place Stone cards and then face-down ones last, for a hosted game. The real one sorts by hidden faces."""
     return (2,) if card.face_down else (1,) if card.enhancement == "STONE" else card.place
 
 
 def copy_card(run: Position, original: PlayingCard) -> PlayingCard:
+    """Return a new card like this one, not yet in the deck."""
     card = PlayingCard(run.new_id(), original.key)
     card.first_suit = None
     card.become(original)
@@ -56,11 +59,13 @@ def copy_card(run: Position, original: PlayingCard) -> PlayingCard:
 
 
 def add_to_hand(run: Position, cards: list[PlayingCard]) -> None:
+    """Add new cards to the deck, at the end of the hand."""
     run.hand += cards
     _join_deck(run, cards)
 
 
 def add_to_pile(run: Position, card: PlayingCard) -> None:
+    """Add a new card to the deck, at the bottom of the pile."""
     run.pile.insert(0, card)
     _join_deck(run, [card])
 
@@ -73,16 +78,19 @@ def _join_deck(run: Position, cards: list[PlayingCard]) -> None:
 
 
 def change_card(run: Position, card: PlayingCard, *, suit: str | None = None, rank: str | None = None) -> None:
+    """Give a card another suit or rank."""
     card.change(suit or card.suit, rank or card.printed_rank, card.enhancement)
     update_debuffs(run, [card])
 
 
 def enhance(run: Position, card: PlayingCard, enhancement: str | None) -> None:
+    """Give a card an enhancement, or take its own away."""
     card.change(card.suit, card.printed_rank, enhancement)
     update_debuffs(run, [card])
 
 
 def destroy(run: Position, cards: list[PlayingCard], *, by_spectral: bool = False) -> None:
+    """Take cards out of the deck for good, and tell the jokers."""
     run.hand = [card for card in run.hand if card not in cards]
     run.cards = [card for card in run.cards if card not in cards]
     for joker in run.acting("on_cards_destroyed"):
@@ -90,6 +98,7 @@ def destroy(run: Position, cards: list[PlayingCard], *, by_spectral: bool = Fals
 
 
 def update_debuffs(run: Position, cards: Iterable[PlayingCard]) -> None:
+    """Ask the boss again which of these cards it debuffs."""
     debuffs = run.boss.debuffs
     for card in cards:
         card.debuffed = debuffs(run, card)

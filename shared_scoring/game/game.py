@@ -23,7 +23,7 @@ T = TypeVar("T")
 
 
 class IllegalMove(Exception):
-    """`name` is the one that balatrobot gives the same refusal."""
+    """A move that the game refuses. `name` is the one that balatrobot gives the same refusal."""
 
     def __init__(self, name: Literal["BAD_REQUEST", "INVALID_STATE", "NOT_ALLOWED"], message: str) -> None:
         super().__init__(message)
@@ -69,7 +69,7 @@ class Game:
         self.last_play: PlayedHand | None = None
 
     def copy(self) -> Self:
-        """A game that plays on as this one would, and shares nothing with it. It is quicker than `deepcopy`."""
+        """Return a game that plays on as this one would, and shares nothing with it. It is quicker than `deepcopy`."""
         copied: Self = pickle.loads(pickle.dumps(self, pickle.HIGHEST_PROTOCOL))
         return copied
 
@@ -81,7 +81,7 @@ class Game:
         _MOVES[act.tool](self, act)
 
     def buy_and_use(self, index: int) -> None:
-        """Needs no free slot. balatrobot lacks this move."""
+        """Buy a consumable and use it at once, which needs no free slot. balatrobot lacks this move."""
         self._require_phase("buy_and_use", SHOP)
         card = _at(self._shop.cards, index, "the shop's cards")
         if card.key not in CONSUMABLES:
@@ -92,7 +92,7 @@ class Game:
         consumables.use(self.run, card, [])
 
     def reroll_boss(self) -> None:
-        """balatrobot lacks this move."""
+        """Pay for another boss, as Director's Cut and Retcon allow. balatrobot lacks this move."""
         run = self.run
         self._require_phase("reroll_boss", BLIND_SELECT)
         if not antes.can_reroll_boss(run):
@@ -132,7 +132,7 @@ class Game:
             packs.open_pack(run, PACKS[pack.key])
 
     def _sell(self, act: Act) -> None:
-        """The game forbids selling an eternal joker, but balatrobot does not stop it."""
+        """Sell a joker or consumable. The game forbids selling an eternal joker, but balatrobot does not stop it."""
         run = self.run
         row: Sequence[Item] = run.consumables if act.joker is None else run.jokers
         name = "consumables" if act.joker is None else "jokers"
@@ -200,7 +200,7 @@ class Game:
             rounds.settle(self.run)
 
     def selection(self, indices: Sequence[int]) -> list[PlayingCard]:
-        """The cards in hand order, as clicking them would leave them: a second click puts a card down again."""
+        """Return the cards that clicking these indices would select, in hand order. A second click deselects."""
         hand, forced = self.run.hand, self.run.round.forced_card
         if not 1 <= len(indices) <= MAX_SELECTED:
             raise IllegalMove("BAD_REQUEST", f"choose 1 to {MAX_SELECTED} cards, not {len(indices)}")
@@ -219,7 +219,7 @@ class Game:
         return [card for card in hand if card in chosen]
 
     def _targets(self, card: Item, indices: Sequence[int]) -> list[PlayingCard]:
-        """Those of a card that takes none are ignored."""
+        """Return the cards that a consumable is used on. The indices are ignored if it takes none."""
         kind, hand = CONSUMABLES[card.key], self.run.hand
         if not kind.targets:
             return []

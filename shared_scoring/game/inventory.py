@@ -1,4 +1,7 @@
-"""Gaining and losing jokers and consumables, and what follows from it at once."""
+"""Gaining and losing jokers and consumables, and what follows from it at once.
+
+A card that a joker or seal makes is first promised, which reserves its slot, and is drawn when the pass is over.
+"""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,6 +16,7 @@ from shared_scoring.phases import HAND
 
 
 def add_joker(run: Position, joker: Joker) -> None:
+    """Put a joker at the end of the row, and start its effect."""
     with drawing_into_new_room(run):
         run.jokers.append(joker)
         jokers_changed(run)
@@ -21,6 +25,7 @@ def add_joker(run: Position, joker: Joker) -> None:
 
 
 def remove_joker(run: Position, joker: Joker) -> None:
+    """Take a joker out of the row, and stop its effect."""
     with drawing_into_new_room(run):
         run.jokers.remove(joker)
         pools.release(run, joker)
@@ -30,12 +35,13 @@ def remove_joker(run: Position, joker: Joker) -> None:
 
 
 def remove_doomed(run: Position) -> None:
+    """Remove the jokers that were marked for destruction during the last pass."""
     for joker in [joker for joker in run.jokers if joker.doomed]:
         remove_joker(run, joker)
 
 
 def set_debuffed(run: Position, joker: Joker, debuffed: bool) -> None:
-    """A joker that has perished stays debuffed."""
+    """Debuff a joker or restore it. One that has perished stays debuffed."""
     if joker.debuffed != (debuffed or joker.perishable == 0):
         with drawing_into_new_room(run):
             joker.debuffed = not joker.debuffed
@@ -44,7 +50,7 @@ def set_debuffed(run: Position, joker: Joker, debuffed: bool) -> None:
 
 
 def copy_joker(run: Position, original: Joker) -> Joker:
-    """With its stickers and stored values, but without Negative, of which it keeps only the slot."""
+    """Return a copy with the same stickers and stored values. Of a Negative edition it keeps only the slot."""
     joker = pools.make_joker(run, original.key)
     vars(joker).update(vars(original), id=joker.id, face_down=False)
     if joker.edition == "NEGATIVE":
@@ -55,17 +61,22 @@ def copy_joker(run: Position, original: Joker) -> Joker:
 
 
 def set_prices(items: Iterable[Item]) -> None:
-    """The game does this when a card gains value or an edition, and to every card when a discount comes or goes."""
+    """Give copies their full price.
+
+    The game does this when a card gains value or an edition, and to every card when a discount comes or goes.
+    """
     for item in items:
         item.priced_as_new = False
 
 
 def give_edition(joker: Joker, edition: str) -> None:
+    """Give a joker an edition, which also sets its price."""
     joker.edition = edition
     set_prices([joker])
 
 
 def jokers_changed(run: Position) -> None:
+    """Work out again all that follows from the row of jokers."""
     run.acting_by_hook = {}
     run.working = frozenset([joker.key for joker in run.jokers if not joker.debuffed])
     run.luck = 2 ** run.count_working("j_oops")
@@ -85,7 +96,7 @@ def _stop(run: Position, joker: Joker) -> None:
 
 @contextmanager
 def drawing_into_new_room(run: Position) -> Iterator[None]:
-    """If the hand size grows in mid-round, the hand is filled at once. If it shrinks, nothing is discarded."""
+    """Fill the hand if its size grows in mid-round inside this block. If it shrinks, nothing is discarded."""
     size = run.hand_size if run.phase == HAND and run.hand else None
     yield
     if size is not None and (gain := run.hand_size - size) > 0 and (room := run.hand_size - len(run.hand)) > 0:
@@ -94,18 +105,20 @@ def drawing_into_new_room(run: Position) -> Iterator[None]:
 
 
 def remove_consumable(run: Position, card: Item) -> None:
+    """Take a consumable out of its slot without using it."""
     run.consumables.remove(card)
     pools.release(run, card)
 
 
 def promise_consumable(run: Position, set_: str, source: str) -> None:
-    """With no free slot nothing is made, and no stream is used."""
+    """Reserve a slot for a consumable. With none free, nothing is made and no stream is used."""
     if run.consumable_room > 0:
         run.promised_consumables += 1
         run.promised.append(partial(_make_consumable, run, set_, source))
 
 
 def promise_joker(run: Position, source: str, rarity: int) -> None:
+    """Reserve a slot for a joker, if one is free."""
     if run.joker_room > 0:
         run.promised_jokers += 1
         run.promised.append(partial(_make_joker, run, source, rarity))
@@ -120,6 +133,7 @@ def _make_joker(run: Position, source: str, rarity: int) -> None:
 
 
 def keep_promises(run: Position) -> None:
+    """Make the cards that have reserved a slot, in the order promised."""
     promised, run.promised = run.promised, []
     run.promised_jokers = run.promised_consumables = 0
     for make in promised:

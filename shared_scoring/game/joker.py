@@ -19,13 +19,16 @@ _OWN_HOOKS: set[object] = set()
 
 
 def own(hook: Hook) -> Hook:
-    """Marks growth, decay or anything else that Blueprint and Brainstorm do not repeat."""
+    """Mark a hook as growth, decay or anything else that Blueprint and Brainstorm do not repeat."""
     _OWN_HOOKS.add(hook)
     return hook
 
 
 class Joker(Item):
-    """A value that a joker stores starts as a class attribute, and becomes its own when it first changes."""
+    """The hooks that a joker can override. A subclass with a `key` registers itself as that joker.
+
+    A value that a joker stores starts as a class attribute, and becomes its own when it first changes.
+    """
 
     kind: ClassVar[JokerKind]
     hooks: ClassVar[frozenset[str]]
@@ -53,73 +56,84 @@ class Joker(Item):
             JOKER_CLASSES[key] = cls
 
     def describe(self, run: Position) -> str:
+        """Return its text, with its current values."""
         return self.text.format(j=self, run=run)
 
     def source(self, run: Position, hook: str) -> Joker | None:
-        """The joker that acts on a hook from this one's place, if any."""
+        """Return the joker that acts on a hook from this one's place, if any."""
         return self if hook in self.hooks and not self.debuffed else None
 
     # Coming and going. These three are called on the joker itself, and never copied.
 
     def created(self, run: Position) -> None:
-        """It exists, though it may never be bought."""
+        """Act on coming to exist, though it may never be bought."""
 
     def gained(self, run: Position) -> None:
-        """It has begun to work: it was taken, or its debuff was lifted."""
+        """Act on beginning to work: it was taken, or its debuff was lifted."""
 
     def lost(self, run: Position) -> None:
-        """It has ceased to work."""
+        """Act on ceasing to work."""
 
     # A round, in order.
 
-    def on_select(self, run: Position) -> None: ...
+    def on_select(self, run: Position) -> None:
+        """Act when a blind is selected."""
 
     def on_first_deal(self, run: Position) -> None: ...
 
     def before_discard(self, run: Position, cards: list[PlayingCard]) -> None:
-        """Only when the player discards, not The Hook."""
+        """Act before the player discards. The Hook does not set this off."""
 
     def on_discard(self, run: Position, card: PlayingCard, cards: list[PlayingCard]) -> None:
-        """Once for each of the cards."""
+        """Act once for each card discarded."""
 
     def on_press(self, run: Position) -> None:
-        """Cards have been played, and nothing has changed them yet."""
+        """Act when cards have been played, before anything changes them."""
 
-    def on_blocked(self, run: Position, play: PlayedHand) -> None: ...
+    def on_blocked(self, run: Position, play: PlayedHand) -> None:
+        """Act on a hand that the boss keeps from scoring."""
 
-    def before(self, run: Position, play: PlayedHand) -> None: ...
+    def before(self, run: Position, play: PlayedHand) -> None:
+        """Act once the poker hand is known, before anything scores."""
 
     def retriggers(self, run: Position, play: PlayedHand, card: PlayingCard) -> int:
+        """Return how many more times a scoring card triggers."""
         return 0
 
     def on_card(self, run: Position, play: PlayedHand, card: PlayingCard) -> None:
-        """Each trigger of a scoring card."""
+        """Act on each trigger of a scoring card."""
 
     def held_retriggers(self) -> int:
+        """Return how many more times each card left in hand triggers."""
         return 0
 
     def on_held(self, run: Position, play: PlayedHand, card: PlayingCard) -> bool:
-        """Returns whether it did anything, since only then is the card triggered again."""
+        """Act on a card left in hand. Return whether it did anything, since only then is the card triggered again."""
         return False
 
-    def main(self, run: Position, play: PlayedHand) -> None: ...
+    def main(self, run: Position, play: PlayedHand) -> None:
+        """Add its own chips or mult, after all the cards have scored."""
 
-    def after_joker(self, play: PlayedHand, joker: Joker) -> None: ...
+    def after_joker(self, play: PlayedHand, joker: Joker) -> None:
+        """Act after each joker's `main`."""
 
     def destroys(self, run: Position, play: PlayedHand, card: PlayingCard) -> bool:
+        """Tell whether it destroys this scoring card."""
         return False
 
-    def after(self, run: Position, play: PlayedHand) -> None: ...
+    def after(self, run: Position, play: PlayedHand) -> None:
+        """Act when the hand is over, scored or blocked."""
 
     def on_round_end(self, run: Position) -> None: ...
 
     def payout(self, run: Position, interest: int) -> int:
+        """Return the dollars that it adds to a won round's payout."""
         return 0
 
     # Other events.
 
     def on_sold(self, run: Position) -> None:
-        """It is itself being sold."""
+        """Act on being sold."""
 
     def on_other_sold(self) -> None: ...
 

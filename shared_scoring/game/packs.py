@@ -16,6 +16,7 @@ _DEALS_A_HAND = ("Arcana", "Spectral")
 
 
 def open_pack(run: Position, kind: PackKind) -> None:
+    """Fill a pack, and deal a hand if its cards need targets."""
     cards = [_FILLERS[kind.family](run, place) for place in range(kind.size)]
     run.pack, run.phase = OpenPack(cards, kind.picks, returns_to=run.phase), PACK
     if kind.family in _DEALS_A_HAND:
@@ -28,7 +29,7 @@ def open_pack(run: Position, kind: PackKind) -> None:
 
 
 def close_pack(run: Position, pack: OpenPack) -> None:
-    """The hand goes back under the pile, with no shuffle."""
+    """Close a pack, and put the hand back under the pile with no shuffle."""
     for card in pack.cards:
         pools.release(run, card)
     run.pile[:0] = reversed(run.hand)

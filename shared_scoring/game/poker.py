@@ -1,4 +1,4 @@
-"""Which poker hand some cards make."""
+"""Which poker hand some cards make, and a played hand's running chips and mult."""
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
@@ -16,6 +16,8 @@ _ACE, _LOW_ACE = 14, 1
 
 
 class HandMade(NamedTuple):
+    """The poker hand that some cards make, and which of them score."""
+
     name: str  # the strongest that it contains
     contains: Collection[str]
     scoring: list[PlayingCard]  # in the order played
@@ -33,7 +35,7 @@ class Term(NamedTuple):
 def identify(
     cards: Sequence[PlayingCard], jokers: Collection[str] = (), old_rule: Callable[[OldRule], bool] = lambda rule: False
 ) -> HandMade:
-    """`jokers` are the keys of those that are working, and `old_rule` is the run's."""
+    """Find the poker hand that cards make. `jokers` are the keys of those working, and `old_rule` is the run's."""
     by_value: dict[int, list[PlayingCard]] = {}
     for card in cards:
         if card.value:
@@ -84,7 +86,7 @@ def _straight(by_value: dict[int, list[PlayingCard]], needed: int, step: int) ->
 
 @cache
 def _longest_run(values: frozenset[int], step: int) -> tuple[int, ...]:
-    """An ace is high or low, but a run never wraps."""
+    """Return the longest run of values at most `step` apart. An ace is high or low, but a run never wraps."""
     runs: list[list[int]] = []
     for value in sorted([*values, _LOW_ACE] if _ACE in values else values):
         if runs and value - runs[-1][-1] <= step:
@@ -96,6 +98,8 @@ def _longest_run(values: frozenset[int], step: int) -> tuple[int, ...]:
 
 
 class PlayedHand:
+    """A hand while it is being scored. With `explain`, `terms` keeps each step of its arithmetic."""
+
     def __init__(self, cards: list[PlayingCard], hand: HandMade, *, explain: bool) -> None:
         self.cards = cards
         self.name, self.contains, self.scoring = hand
@@ -116,16 +120,18 @@ class PlayedHand:
             self.note(by.key, f"+{mult:g} mult")
 
     def times(self, by: Item, factor: float) -> None:
-        """Steamodded's way of multiplying. It rounds differently from a plain product, which changes scores."""
+        """Multiply the mult as Steamodded does. That rounds differently from a plain product, and changes scores."""
         if factor > 1:
             self.mult += self.mult * (factor - 1)
             if self.terms is not None:
                 self.note(by.key, f"x{factor:g} mult")
 
     def earn(self, by: Item, dollars: int) -> None:
+        """Add dollars, to be paid when the hand is over."""
         self.earned += dollars
         self.note(by.key, f"+${dollars}")
 
     def note(self, source: str, change: str) -> None:
+        """Add a step to `terms`, if the hand is being explained."""
         if self.terms is not None:
             self.terms.append(Term(source, change, self.chips, self.mult))

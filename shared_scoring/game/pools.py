@@ -30,7 +30,7 @@ _STICKER_STREAMS = {"shop": ("etperpoll", "ssjr"), "pack": ("packetper", "packss
 
 
 def _draw(run: Position, stream: str, pool: Sequence[str], available: Callable[[str], bool], last_resort: str) -> str:
-    """What is unavailable keeps its place in the pool, and is drawn again on another stream."""
+    """Draw an available key. What is unavailable keeps its place in the pool, and is drawn again on another stream."""
 
     def allowed(key: str) -> bool:
         return available(key) and key not in run.locked
@@ -47,22 +47,25 @@ def _draw(run: Position, stream: str, pool: Sequence[str], available: Callable[[
 
 
 def is_unused(run: Position, key: str) -> bool:
+    """Tell whether a key may be drawn: no such card is in play, or Showman allows another."""
     return key not in run.in_use or "j_ring_master" in run.working
 
 
 def release(run: Position, item: Item) -> None:
-    """A card is gone. Its key can be drawn again, unless the player holds another."""
+    """Let a card that is gone be drawn again, unless the player holds another."""
     key = item.key
     if key in run.in_use and key not in [other.key for other in (*run.jokers, *run.consumables)]:
         run.in_use.remove(key)
 
 
 def make_consumable(run: Position, key: str) -> Item:
+    """Create this consumable, and mark its key as in use."""
     run.in_use.add(key)
     return Item(run.new_id(), key)
 
 
 def make_joker(run: Position, key: str) -> Joker:
+    """Create this joker, and mark its key as in use."""
     run.in_use.add(key)
     joker = JOKER_CLASSES[key](run.new_id(), key)
     joker.created(run)
@@ -70,6 +73,8 @@ def make_joker(run: Position, key: str) -> Joker:
 
 
 def draw_consumable(run: Position, set_: str, source: str) -> Item:
+    """Draw a Tarot, Planet or Spectral card."""
+
     def available(key: str) -> bool:
         hand = CONSUMABLES[key].hand
         return (
@@ -83,7 +88,7 @@ def draw_consumable(run: Position, set_: str, source: str) -> Item:
 
 
 def draw_joker(run: Position, source: str, rarity: int | None = None, offered_in: str | None = None) -> Joker:
-    """Only a joker that is offered in a `shop` or `pack` can get stickers."""
+    """Draw a joker and its edition. Only one that is offered in a `shop` or `pack` can get stickers."""
 
     def available(key: str) -> bool:
         if key == ("j_gros_michel" if run.gros_michel_extinct else "j_cavendish") or not is_unused(run, key):
@@ -111,6 +116,7 @@ def _add_stickers(run: Position, joker: Joker, lifetime_stream: str, rental_stre
 
 
 def draw_edition(run: Position, stream: str, *, playing_card: bool = False) -> str | None:
+    """Roll for an edition, which most cards do not get."""
     roll = run.rng.roll(stream)
     rate = (4 if "v_glow_up" in run.vouchers else 2 if "v_hone" in run.vouchers else 1) * (2 if playing_card else 1)
     if roll > 1 - 0.003 and not playing_card:
@@ -122,6 +128,7 @@ def draw_edition(run: Position, stream: str, *, playing_card: bool = False) -> s
 
 
 def draw_sure_edition(run: Position, stream: str) -> str:
+    """Draw Foil, Holographic or Polychrome."""
     roll = run.rng.roll(stream)
     return "POLYCHROME" if roll > 0.85 else "HOLO" if roll > 0.5 else "FOIL"
 
@@ -136,6 +143,7 @@ def draw_enhancement(run: Position, source: str) -> str:
 
 
 def draw_voucher(run: Position, stream: str) -> str:
+    """Draw a voucher that is neither owned nor on sale, and whose base is owned."""
     taken = {*run.vouchers, *(voucher.key for voucher in (run.shop.vouchers if run.shop else ()))}
 
     def available(key: str) -> bool:
@@ -145,6 +153,8 @@ def draw_voucher(run: Position, stream: str) -> str:
 
 
 def draw_tag(run: Position) -> str:
+    """Draw a tag that this ante allows."""
+
     def available(name: str) -> bool:
         earliest = TAGS[name].min_ante
         return earliest is None or earliest <= run.ante
@@ -158,7 +168,7 @@ def _bosses_of(ante: int) -> tuple[BlindKind, ...]:
 
 
 def draw_boss(run: Position) -> BlindKind:
-    """One of those drawn least often so far."""
+    """Draw one of this ante's bosses, among those drawn least often so far."""
     eligible = _bosses_of(run.ante)
     fewest = min([run.bosses_drawn.get(boss.key, 0) for boss in eligible])
     boss = run.rng.pick("boss", [boss for boss in eligible if run.bosses_drawn.get(boss.key, 0) == fewest])

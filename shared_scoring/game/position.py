@@ -41,6 +41,8 @@ class RoundCounters:
 
 @dataclass(slots=True)
 class Stock:
+    """What the shop has on sale."""
+
     cards: list[Item] = field(default_factory=list)
     vouchers: list[Item] = field(default_factory=list)
     packs: list[Booster] = field(default_factory=list)
@@ -48,6 +50,8 @@ class Stock:
 
 @dataclass(slots=True)
 class OpenPack:
+    """The cards and picks left in the pack that is open."""
+
     cards: list[Item]
     picks: int
     returns_to: str  # the phase
@@ -65,10 +69,12 @@ class Wanted:
 
 
 def _nothing() -> None:
-    """Not a lambda, since a position must pickle."""
+    """Do nothing. A lambda would not do, since a position must pickle."""
 
 
 class Position:
+    """The whole state of one game, hidden parts included. The rules take it as `run`."""
+
     def __init__(
         self,
         seed: str,
@@ -142,22 +148,25 @@ class Position:
         return self.ids
 
     def switch(self, name: str) -> str:
-        """The value of one of `rules`, noting that the game now depends on it."""
+        """Return the value of one of `rules`, noting that the game now depends on it."""
         self.switches_met.add(name)
         value: str = getattr(self.rules, name)
         return value
 
     def old_rule(self, rule: OldRule) -> bool:
-        """Whether to play as version 1 did. Ask only where that changes the game, which then depends on "engine"."""
+        """Tell whether to follow this rule of version 1, noting that the game now depends on "engine".
+
+        Ask only where the answer changes the game.
+        """
         self.switches_met.add("engine")
         return self.version == 1
 
     def chance(self, stream: str, odds: int) -> bool:
-        """A "1 in `odds`" roll."""
+        """Roll a "1 in `odds`" chance, which Oops! All 6s improves."""
         return self.rng.roll(stream) < self.luck / odds
 
     def acting(self, hook: str) -> list[Joker]:
-        """The jokers that act on a hook, from left to right. A copier stands as the joker that it copies."""
+        """Return the jokers that act on a hook, from left to right. A copier stands as the joker that it copies."""
         found = self.acting_by_hook.get(hook)
         if found is None:
             found = self.acting_by_hook[hook] = []
@@ -177,10 +186,12 @@ class Position:
 
     @property
     def usual_hands(self) -> int:
+        """The hands that a round begins with, before any boss."""
         return self.limits.hands + sum([joker.hands for joker in self.jokers if not joker.debuffed])
 
     @property
     def usual_discards(self) -> int:
+        """The discards that a round begins with, before any boss."""
         return self.limits.discards + sum([joker.discards for joker in self.jokers if not joker.debuffed])
 
     @property
@@ -193,10 +204,12 @@ class Position:
 
     @property
     def joker_room(self) -> int:
+        """The joker slots that are neither filled nor reserved."""
         return self.joker_slots - len(self.jokers) - self.promised_jokers
 
     @property
     def consumable_room(self) -> int:
+        """The consumable slots that are neither filled nor reserved."""
         return self.consumable_slots - len(self.consumables) - self.promised_consumables
 
     @property
@@ -205,15 +218,19 @@ class Position:
         return [name for name in self.hand_order if self.plays[name] or not HANDS[name].secret]
 
     def count_working(self, key: str) -> int:
+        """Count the jokers of this key that are not debuffed."""
         return sum([joker.key == key and not joker.debuffed for joker in self.jokers]) if key in self.working else 0
 
     def is_suit(self, card: PlayingCard, suit: str) -> bool:
+        """Tell whether a card scores as this suit, which a debuffed one never does."""
         return not card.debuffed and card.shows_suit(suit, "j_smeared" in self.working)
 
     def is_face(self, card: PlayingCard) -> bool:
+        """Tell whether a card scores as a face card, which a debuffed one never does."""
         return not card.debuffed and card.shows_face("j_pareidolia" in self.working)
 
     def can_afford(self, price: int) -> bool:
+        """Tell whether the money covers a price, with the debt that Credit Cards allow."""
         return price <= max(0, self.money + items.CREDIT * self.count_working("j_credit_card"))
 
     @property

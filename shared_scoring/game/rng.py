@@ -1,6 +1,11 @@
-"""The game's named random streams. Each has its own state, lasts the whole run and never affects another.
+"""The game's named random streams, and LuaJIT's generator behind them.
 
-Games on one seed draw the same numbers, and a track has only eight seeds, so the latest draws are cached.
+Each stream has its own state, lasts the whole run and never affects another. Games on one seed draw the same numbers,
+and a track has only eight seeds, so the latest draws are cached.
+
+The game seeds the generator afresh for every draw, and stepping it in Python is slow. But a step only shifts and xors,
+so each output is the xor of what each byte of the seed would give alone, and a table of those answers a draw in 32
+look-ups.
 """
 
 import re
@@ -41,11 +46,12 @@ N = TypeVar("N", bound=_Numbered)
 
 
 def first_number(seed: float) -> float:
+    """Return the first number that the generator gives from this seed."""
     return _looked_up(seed, 1) * _SCALE
 
 
 def numbers(seed: float, count: int) -> list[float]:
-    """The first `count` numbers, each from 0 up to but not including 1."""
+    """Return the generator's first `count` numbers, each from 0 up to but not including 1."""
     outputs: Sequence[int]
     if count <= _TABLED:
         outputs = _unpack_outputs(_looked_up(seed, _TABLED).to_bytes(8 * _TABLED, "little"))[:count]
@@ -63,7 +69,7 @@ def _looked_up(seed: float, count: int) -> int:
 
 
 def _seed_bytes(seed: float) -> bytes:
-    """LuaJIT also lifts a word that is too small, which the bits of a number above 2 never are."""
+    """Return the generator's four words. LuaJIT also lifts one that is too small, but these never are."""
     if seed != seed:
         return _NAN_SEED
     first = seed * pi + _E
@@ -73,7 +79,7 @@ def _seed_bytes(seed: float) -> bytes:
 
 
 def _outputs(place: int, word: int, count: int) -> list[int]:
-    """One word's share of the first `count` outputs."""
+    """Return one word's share of the first `count` outputs."""
     k, q, t = _SHIFTS[place]
     top = _ALL << (64 - k)
     shares = []
@@ -85,7 +91,7 @@ def _outputs(place: int, word: int, count: int) -> list[int]:
 
 @cache
 def _tables(count: int) -> list[Sequence[int]]:
-    """For each byte of the seed and each of its values, `count` outputs side by side in one integer."""
+    """Build, for each byte of the seed and each of its values, `count` outputs side by side in one integer."""
     tables: list[Sequence[int]] = []
     for byte in range(32):
         table = [0]
@@ -102,11 +108,12 @@ def oldest_first(cards: Iterable[N]) -> list[N]:
 
 
 def string_hash(text: str) -> float:
+    """Hash a text to a fraction, as the game does."""
     return _hashed(text.encode(), 0, 1.0)
 
 
 def _hashed(data: bytes, offset: int, value: float) -> float:
-    """A text is hashed from its end. This goes on from `value` over the part of it that begins at `offset`."""
+    """Hash, on from `value`, the part of a text that begins at `offset`. A text is hashed from its end."""
     place = float(offset + len(data))
     try:
         for byte in reversed(data):
@@ -119,7 +126,7 @@ def _hashed(data: bytes, offset: int, value: float) -> float:
 
 @lru_cache(maxsize=256)
 def _hashed_seed(seed: str, offset: int) -> float:
-    """A stream starts at the hash of its name and the seed, so those with names of one length share this much."""
+    """Hash the seed's part of a stream's start, which streams with names of one length share."""
     return _hashed(seed.encode(), offset, 1.0)
 
 
@@ -130,21 +137,21 @@ def _first_state(seed: str, name: str) -> float:
 
 
 def to_13_places(fraction: float) -> float:
-    """As the slow `round(fraction, 13)`. The product's error is under 0.001, so only a near tie needs that."""
+    """Round as the slow `round(fraction, 13)` does. The product's error is under 0.001, so only a near tie needs it."""
     whole, rest = divmod(fraction * 1e13, 1.0)
     return whole / 1e13 if rest < 0.49 else (whole + 1.0) / 1e13 if rest > 0.51 else round(fraction, 13)
 
 
 @lru_cache(maxsize=32_768)
 def _use(state: float, seed_hash: float) -> tuple[float, float, float]:
-    """A stream's next state, the value that seeds a fresh generator, and that generator's first number."""
+    """Return a stream's next state, the value that seeds a fresh generator, and that generator's first number."""
     state = to_13_places((2.134453429141 + state * 1.72431234) % 1.0)
     value = (state + seed_hash) / 2.0
     return state, value, first_number(value)
 
 
 def _permutation(rolls: Sequence[float]) -> list[int]:
-    """Of one card more than there are rolls."""
+    """Shuffle the places of one card more than there are rolls."""
     order = list(range(len(rolls) + 1))
     for last, number in zip(range(len(rolls), 0, -1), rolls, strict=True):
         other = int(number * (last + 1))
@@ -158,7 +165,7 @@ def _seeded_permutation(value: float, size: int) -> Sequence[int]:
 
 
 class Streams:
-    """Every method uses its stream once."""
+    """The random streams of one seed, by name. Every method uses its stream once."""
 
     __slots__ = ("_seed", "_seed_hash", "_states")
 
@@ -167,27 +174,31 @@ class Streams:
         self._states: dict[str, float] = {}
 
     def advance(self, name: str) -> float:
-        """The stream's next value, which seeds a fresh generator."""
+        """Return the stream's next value, which seeds a fresh generator."""
         state = self._states[name] if name in self._states else _first_state(self._seed, name)
         self._states[name], value, _ = _use(state, self._seed_hash)
         return value
 
     def roll(self, name: str) -> float:
+        """Return a number from 0 up to but not including 1."""
         state = self._states[name] if name in self._states else _first_state(self._seed, name)
         self._states[name], _, number = _use(state, self._seed_hash)
         return number
 
     def permutation(self, name: str, size: int) -> Sequence[int]:
+        """Return the places 0 to `size - 1`, shuffled."""
         return _seeded_permutation(self.advance(name), size)
 
     def pick(self, name: str, options: Sequence[T]) -> T:
+        """Pick one of the options."""
         return options[int(self.roll(name) * len(options))]
 
     def pick_card(self, name: str, cards: Iterable[N]) -> N:
-        """Where the cards lie makes no difference, only the order that they were created in."""
+        """Pick a card. Where the cards lie makes no difference, only the order that they were created in."""
         return self.pick(name, oldest_first(cards))
 
     def shuffled(self, name: str, cards: Iterable[N]) -> list[N]:
+        """Return the cards shuffled, starting from the order that they were created in."""
         order = oldest_first(cards)
         return list(itemgetter(*places)(order)) if len(places := self.permutation(name, len(order))) > 1 else order
 
@@ -218,6 +229,7 @@ class KeyedStreams(Streams):
         return _permutation(self.series(name, max(0, size - 1)))[:size]
 
     def series(self, name: str, count: int) -> list[float]:
+        """Return `count` numbers from one use of a stream."""
         use = self._uses.get(name, 0)
         self._uses[name] = use + 1
         words: list[int] = []

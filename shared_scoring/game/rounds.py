@@ -25,6 +25,7 @@ from shared_scoring.phases import GAME_OVER, HAND, ROUND_EVAL
 
 
 def select_blind(run: Position) -> None:
+    """Start a round: set its counters, let the boss and the jokers act, shuffle and deal."""
     blind = run.blinds[run.stage]
     run.round_number += 1
     run.statuses[run.stage] = CURRENT
@@ -57,6 +58,7 @@ def select_blind(run: Position) -> None:
 
 
 def play_cards(run: Position, cards: list[PlayingCard], *, explain: bool) -> PlayedHand:
+    """Score these cards, then draw again or end the round."""
     run.round.hands_left -= 1
     run.hand = [card for card in run.hand if card not in cards]
     for card in cards:
@@ -71,6 +73,7 @@ def play_cards(run: Position, cards: list[PlayingCard], *, explain: bool) -> Pla
 
 
 def discard_cards(run: Position, cards: list[PlayingCard]) -> None:
+    """Spend a discard on these cards, and draw again."""
     for joker in run.acting("before_discard"):
         joker.before_discard(run, cards)
     scoring.throw_away(run, cards)
@@ -130,7 +133,10 @@ def _end_round(run: Position) -> None:
 
 
 def _age(run: Position, joker: Joker) -> None:
-    """A joker perishes before it would act, so it does not act in its last round. A debuffed one does neither."""
+    """Let a joker act at the round's end, and count down its life if it is perishable.
+
+    A joker perishes before it would act, so it does not act in its last round. A debuffed one does neither.
+    """
     if joker.source(run, "on_round_end") is joker and (joker.perishable != 1 or run.old_rule("perishing_joker_acts")):
         joker.on_round_end(run)
     if joker.perishable and (not joker.debuffed or run.old_rule("debuffed_joker_ages")):
@@ -158,6 +164,7 @@ def _finish_ante(run: Position) -> None:
 
 
 def draw_wanted(run: Position) -> None:
+    """Draw the ranks and suits that some jokers look for in the next round."""
     wanted, rng = run.wanted, run.rng
     if cards := oldest_first(filter(attrgetter("rank"), run.cards)):
         idol = rng.pick(f"idol{run.ante}", cards)

@@ -1,4 +1,4 @@
-"""Scoring a played hand, in the game's order."""
+"""What played and discarded cards set off, in the game's order."""
 
 from shared_scoring.catalog.blinds import MOST_CHIPS
 from shared_scoring.catalog.cards import GOLD_DOLLARS, HANDS, LUCKY_DOLLARS
@@ -10,7 +10,7 @@ from shared_scoring.game.position import Position
 
 
 def score_hand(run: Position, cards: list[PlayingCard], *, explain: bool) -> PlayedHand:
-    """`cards` have left the hand, and are in hand order."""
+    """Score a play and add it to the round's chips. `cards` have left the hand, and are in hand order."""
     for joker in run.acting("on_press"):
         joker.on_press(run)
     run.boss.on_press(run, cards)
@@ -99,6 +99,7 @@ def _multiplying_edition(play: PlayedHand, item: Item) -> None:
 
 
 def held_triggers(run: Position, card: PlayingCard) -> int:
+    """Return how many times a card left in hand triggers."""
     return 1 + (card.seal == "RED") + sum([joker.held_retriggers() for joker in run.acting("held_retriggers")])
 
 
@@ -160,7 +161,7 @@ def _destroy_cards(run: Position, play: PlayedHand) -> None:
 
 
 def throw_away(run: Position, cards: list[PlayingCard]) -> None:
-    """`cards` are in hand order."""
+    """Discard cards, for the player or The Hook. `cards` are in hand order."""
     for card in cards:
         if card.seal == "PURPLE" and not card.debuffed:
             inventory.promise_consumable(run, TAROT, "8ba")

@@ -1,4 +1,4 @@
-"""Stocking the shop, and what buying and selling do."""
+"""Stocking and rerolling the shop, and what buying and selling do."""
 
 from bisect import bisect_left
 from collections.abc import Callable
@@ -32,6 +32,7 @@ TagEffects = list[Callable[[], None]]
 
 
 def open_shop(run: Position) -> None:
+    """Stock the shop, and let the tags that waited for it act."""
     run.shop = shop = Stock()
     effects: TagEffects = []
     if tags.spend(run, ["D6 Tag"]):
@@ -47,6 +48,7 @@ def open_shop(run: Position) -> None:
 
 
 def reroll(run: Position, shop: Stock) -> None:
+    """Pay for a reroll, and replace the shop's cards."""
     pay_for_reroll(run)
     _clear_cards(run, shop)
     _apply_tags(run, _fill_cards(run, shop))
@@ -55,6 +57,7 @@ def reroll(run: Position, shop: Stock) -> None:
 
 
 def close_shop(run: Position) -> None:
+    """Let the jokers act on leaving, and return the unsold cards to their pools."""
     for joker in run.acting("on_shop_left"):
         joker.on_shop_left(run)
     if run.shop:
@@ -63,7 +66,7 @@ def close_shop(run: Position) -> None:
 
 
 def take(run: Position, item: Item) -> None:
-    """A card that was bought or picked goes to the end of its row, or into the pile."""
+    """Put a card that was bought or picked at the end of its row, or into the pile."""
     item.free = False
     if isinstance(item, Joker):
         inventory.add_joker(run, item)
@@ -74,6 +77,7 @@ def take(run: Position, item: Item) -> None:
 
 
 def redeem(run: Position, shop: Stock, key: str) -> None:
+    """Apply a voucher that was bought."""
     voucher, round_ = VOUCHERS[key], run.round
     run.vouchers = tuple(sorted({*run.vouchers, key}))
     run.limits = limits(run.deck.key, run.stake.key, run.vouchers)
@@ -90,6 +94,7 @@ def redeem(run: Position, shop: Stock, key: str) -> None:
 
 
 def sell(run: Position, item: Item) -> None:
+    """Sell a joker or consumable, and let the jokers and the boss react."""
     run.money += run.sell_value(item)
     if isinstance(item, Joker):
         # balatrobot replies as soon as the money is paid and the joker has left its row.
@@ -136,7 +141,7 @@ def _joker_from_tag(run: Position) -> Joker | None:
 
 @lru_cache(maxsize=256)
 def _odds_of_sets(owned: tuple[str, ...], spectral_weight: float) -> tuple[tuple[str, ...], tuple[float, ...]]:
-    """The sets that a shop's card can be of, and the running sums of their weights."""
+    """Return the sets that a shop's card can be of, and the running sums of their weights."""
     weights = {
         "JOKER": 20,
         TAROT: 32 if "v_tarot_tycoon" in owned else 9.6 if "v_tarot_merchant" in owned else 4,
@@ -201,17 +206,19 @@ def _give_edition(joker: Item, edition: str) -> None:
 
 
 def update_reroll_cost(run: Position) -> None:
+    """Work out what the next reroll costs."""
     base = 0 if run.rerolls_from_zero else run.limits.reroll_cost
     run.round.reroll_cost = 0 if run.round.free_rerolls else base + run.round.paid_rerolls
 
 
 def change_free_rerolls(run: Position, change: int) -> None:
+    """Add or take away free rerolls, as Chaos the Clown does."""
     run.round.free_rerolls = max(0, run.round.free_rerolls + change)
     update_reroll_cost(run)
 
 
 def pay_for_reroll(run: Position) -> None:
-    """A free reroll does not raise the price."""
+    """Charge for a reroll. A free one does not raise the price."""
     run.money -= run.round.reroll_cost
     run.round.paid_rerolls += not run.round.free_rerolls
     change_free_rerolls(run, -1)

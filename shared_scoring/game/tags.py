@@ -14,6 +14,7 @@ from shared_scoring.phases import BLIND_SELECT
 
 
 def gain_tag(run: Position, name: str) -> None:
+    """Take a tag, and one more of it for each Double Tag held."""
     copies = 0 if name == "Double Tag" else spend_all(run, "Double Tag")
     run.tags += [name] * (1 + copies)
 
@@ -28,6 +29,7 @@ def spend(run: Position, names: Container[str]) -> str | None:
 
 
 def spend_all(run: Position, name: str) -> int:
+    """Give up every tag of this name, and return how many there were."""
     held = run.tags.count(name)
     if held:
         run.tags = [other for other in run.tags if other != name]
@@ -63,7 +65,7 @@ _AT_BLIND_CHOICE = {"Boss Tag", *(name for name, tag in TAGS.items() if tag.pack
 
 
 def act_at_blind_choice(run: Position) -> None:
-    """Stops at a tag that opens a pack: the rest wait for it to close."""
+    """Apply the tags that act at the blind choice. After one that opens a pack, the rest wait for it to close."""
     while name := spend(run, _IMMEDIATE):
         run.before_late_effect()
         _IMMEDIATE[name](run)

@@ -1,4 +1,7 @@
-"""A run as balatrobot would report it, quirks included: the draw pile is shown, and an empty map is a list."""
+"""A run as balatrobot would report it, quirks included: the draw pile is shown, and an empty map is a list.
+
+Each thing's text is the catalog's description, with the run's current values.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -43,11 +46,12 @@ _EXAMPLES = {
 
 
 def reported(number: float) -> float:
-    """balatrobot keeps 14 significant digits."""
+    """Round a number to the 14 significant digits that balatrobot keeps."""
     return int(number) if number < 1e14 else float(f"{number:.14g}")
 
 
 def game_state(run: Position) -> Json:
+    """Return the whole state in balatrobot's form, hidden cards included."""
     round_ = run.round
     state = {
         "state": run.phase,
@@ -97,7 +101,7 @@ def _poker_hand(run: Position, name: str) -> Json:
 
 
 def blind_report(run: Position, stage: int) -> Json:
-    """The target is worked out from the ante as it now is, whatever the live one may be."""
+    """Report one blind. Its target is worked out from the ante as it now is, whatever the live one may be."""
     blind, tag = run.blinds[stage], run.blind_tags[stage] if stage < BOSS_STAGE else ""
     return {
         "type": STAGES[stage],
@@ -117,6 +121,7 @@ def _area(run: Position, cards: Sequence[Item], limit: int, selectable: int = 1,
 
 
 def card_report(run: Position, item: Item, pricing: Pricing, in_pile: bool = False) -> Json:
+    """Report one card, voucher or pack."""
     set_, label, effect = describe(run, item)
     value = {"effect": effect}
     if isinstance(item, PlayingCard):
@@ -138,7 +143,7 @@ def card_report(run: Position, item: Item, pricing: Pricing, in_pile: bool = Fal
 
 
 def describe(run: Position, item: Item) -> tuple[str, str, str]:
-    """Its set, label and effect."""
+    """Return a thing's set, label and effect."""
     if isinstance(item, PlayingCard):
         set_, label, effect = _playing_card(item.chips, item.enhancement, item.seal, run.luck)
     elif isinstance(item, Joker):
@@ -154,7 +159,7 @@ def describe(run: Position, item: Item) -> tuple[str, str, str]:
 
 
 def current_values(run: Position, item: Item) -> str | None:
-    """All that the run adds to the text of a thing that is not a playing card, apart from its luck."""
+    """Return all that the run adds to the text of a thing that is not a playing card, apart from its luck."""
     if isinstance(item, Joker):
         return item.describe(run)
     now = _CURRENT_VALUES.get(item.key)
@@ -162,10 +167,12 @@ def current_values(run: Position, item: Item) -> str | None:
 
 
 def blind_text(run: Position, blind: BlindKind) -> str:
+    """Return what a player reads of a blind."""
     return f"{blind.text}: {run.most_played}" if blind.name == "The Ox" else _odds(blind.text, run.luck)
 
 
 def tag_text(run: Position, stage: int) -> str:
+    """Return what a player reads of the tag for skipping this stage."""
     tag = TAGS[run.blind_tags[stage]]
     if tag.name == "Orbital Tag" and run.ante in run.orbital_hands:
         return f"{tag.text}: {run.orbital_hands[run.ante][stage]}"

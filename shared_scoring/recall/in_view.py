@@ -11,6 +11,8 @@ from shared_scoring.transcript.schema import Card, State
 
 
 class PlanetGain(Struct, frozen=True):
+    """The poker hand that a Planet levels, and the chips and mult that it adds."""
+
     hand: str
     chips: int
     mult: int
@@ -26,13 +28,13 @@ PLANETS = {
 
 
 def things_in(state: State) -> tuple[Card, ...]:
-    """All that may be a joker or a consumable."""
+    """Return every card in view that may be a joker or a consumable."""
     on_offer = (*(state.shop.cards if state.shop else ()), *(state.pack.cards if state.pack else ()))
     return (*state.jokers, *state.consumables, *on_offer)
 
 
 def can_pay(state: State, act: Act) -> bool:
-    """Whether the money covers a move whose indices exist."""
+    """Tell whether the money covers a move whose indices exist."""
     if not state.shop or act.tool not in ("shop_buy", "shop_reroll"):
         return True
     shelves = ((state.shop.cards, act.card), (state.shop.vouchers, act.voucher), (state.shop.packs, act.pack))
@@ -42,7 +44,7 @@ def can_pay(state: State, act: Act) -> bool:
 
 
 def available_actions(state: State) -> tuple[str, ...]:
-    """The legal actions, less those that have nothing to act on."""
+    """Return the legal actions, less those that have nothing to act on."""
     has_object = {
         "shop_sell": state.consumables or any(not joker.eternal for joker in state.jokers),
         "use_consumable": state.consumables,

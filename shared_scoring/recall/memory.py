@@ -1,4 +1,4 @@
-"""The fold over a player's moves and the states that it was shown."""
+"""A player's memory of a game, built up from its own moves and the states that it was shown."""
 
 from collections.abc import Iterable
 
@@ -18,6 +18,8 @@ from shared_scoring.transcript.schema import Card, Move, PokerHand, State
 
 
 class LastMove(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """A move and what it did, as far as the states before and after it show."""
+
     tool: str
     item: str | None = None  # the name of what was bought, sold, used or picked, or of a skipped blind's tag
     cards: tuple[str, ...] = ()  # played, discarded or targeted, spelled as in `deck_cards`; `?` was face down
@@ -32,7 +34,7 @@ class LastMove(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class Memory(Struct, frozen=True, kw_only=True, omit_defaults=True):
-    """None is unknown, or does not apply in this phase."""
+    """What a player knows beyond the state before it. None is unknown, or does not apply in this phase."""
 
     last_move: LastMove | None = None  # the last legal one
     tags: tuple[str, ...] | None = None  # oldest first
@@ -48,7 +50,10 @@ AT_START = Memory(tags=())
 
 
 def remember(memory: Memory, made: Move, after: State) -> Memory:
-    """A move that this player did not see, or whose result had not settled, leaves everything unknown."""
+    """Return the memory after one more move.
+
+    A move that this player did not see, or whose result had not settled, leaves everything unknown.
+    """
     if made.refused or made.tool == PEEK:
         return memory
     try:
@@ -77,7 +82,7 @@ def remember(memory: Memory, made: Move, after: State) -> Memory:
 def _round(
     memory: Memory, move: SeenMove, last: LastMove
 ) -> tuple[tuple[str, ...] | None, int | None, tuple[str, ...] | None]:
-    """Its hands, discards and jokers."""
+    """Return the round's hands, discards and jokers after the move."""
     if move.after.state not in (HAND, ROUND_EVAL):
         return None, None, None
     if last.tool == "select_blind":
@@ -91,7 +96,7 @@ def _round(
 
 
 def _picks(left: int | None, move: SeenMove, tags: tuple[str, ...] | None) -> tuple[int | None, tuple[str, ...] | None]:
-    """The picks left, and the tags less any that has just opened its pack."""
+    """Return the picks left, and the tags less any that has just opened its pack."""
     before, act, after = move
     if after.state != PACK:
         return None, tags
@@ -109,6 +114,7 @@ def _picks(left: int | None, move: SeenMove, tags: tuple[str, ...] | None) -> tu
 
 
 def last_move_of(move: SeenMove) -> LastMove:
+    """Work out what a move did from the states around it."""
     before, act, after = move
     item, is_play = move.item, act.tool == "play_hand"
     gained, lost = _gained_and_lost(move)
@@ -134,7 +140,7 @@ def last_move_of(move: SeenMove) -> LastMove:
 
 
 def _known(hand: PokerHand) -> bool:
-    """Black Hole raises the secret hands too."""
+    """Tell whether a player knows of this poker hand. Black Hole raises the secret ones too."""
     return bool(hand.played) or not (hand.name in HANDS and HANDS[hand.name].secret)
 
 

@@ -1,4 +1,7 @@
-"""The tags held, which balatrobot does not report: those that were earned, less those that were seen to act."""
+"""The tags held and what a won round will pay, neither of which balatrobot reports.
+
+The tags are those that were earned, less those that were seen to act.
+"""
 
 import re
 
@@ -23,12 +26,17 @@ _DOLLARS = re.compile(r"\$(\d{1,9})")
 
 
 class Payout(Struct, frozen=True):
+    """What a round that was just won will pay, line by line, as the game's screen has it."""
+
     total: int
     parts: tuple[tuple[str, int], ...]  # each source that pays, with its dollars
 
 
 def tags_after(tags: tuple[str, ...], move: SeenMove, jokers: tuple[str, ...]) -> tuple[str, ...] | None:
-    """Oldest first. `jokers` are the keys last seen face up. A pack's tag is left for `memory` to spend."""
+    """Return the tags held after a move, oldest first, or None if they cannot be known.
+
+    `jokers` are the keys last seen face up. A pack's tag is left for `memory` to spend.
+    """
     before, act, _ = move
     held = list(tags)
     if act.tool == "skip_blind":
@@ -58,7 +66,7 @@ def tags_after(tags: tuple[str, ...], move: SeenMove, jokers: tuple[str, ...]) -
 
 
 def _stocked(move: SeenMove) -> tuple[Card, ...]:
-    """The cards that the move brought into the shop."""
+    """Return the cards that the move brought into the shop."""
     before, act, after = move
     if after.shop and act.tool in ("cash_out", "shop_reroll"):
         return after.shop.cards
@@ -66,7 +74,10 @@ def _stocked(move: SeenMove) -> tuple[Card, ...]:
 
 
 def payout_of(move: SeenMove, tags: tuple[str, ...] | None, discarded: bool | None) -> Payout | None:
-    """`move` won the round. `tags` were held before it, and `discarded` is whether the round had a discard."""
+    """Work out the payout of the round that `move` won, or return None if it cannot be known.
+
+    `tags` were held before the move, and `discarded` is whether the round had a discard.
+    """
     before, _, after = move
     blind = BLINDS.get(before.blind.name) if before.blind else None
     if not (blind and after.deck in DECKS and after.stake in STAKES) or (move.beat_boss and tags is None):
@@ -90,14 +101,17 @@ def payout_of(move: SeenMove, tags: tuple[str, ...] | None, discarded: bool | No
 
 
 def _was_saved(move: SeenMove) -> bool:
-    """By Mr. Bones. Chips short of the target do not prove it: a disabled Wall's target is still shown in full."""
+    """Tell whether Mr. Bones saved the round.
+
+    Chips short of the target do not prove it: a disabled Wall's target is still shown in full.
+    """
     before, _, after = move
     had, has = (sum(joker.key == "j_mr_bones" or bool(joker.hidden) for joker in s.jokers) for s in (before, after))
     return after.score.chips < before.score.target and has < had
 
 
 def _paying_jokers(move: SeenMove) -> list[Card]:
-    """Crimson Heart's debuff lasts through the payout, though the state no longer shows it."""
+    """Return the jokers that work at the payout. Crimson Heart's debuff lasts through it, though no longer shown."""
     jokers = [joker for joker in move.after.jokers if not joker.debuff]
     for old in move.before.jokers if move.is_against("Crimson Heart") else ():
         same = [joker for joker in jokers if joker.key == old.key]

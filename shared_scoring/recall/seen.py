@@ -10,6 +10,8 @@ from shared_scoring.transcript.schema import Card, State
 
 
 class SeenMove(NamedTuple):
+    """A legal move, between the two states that its player was shown."""
+
     before: State
     act: Act
     after: State
@@ -43,11 +45,12 @@ class SeenMove(NamedTuple):
         return self.won_round and self.before.blind is not None and self.before.blind.type == "BOSS"
 
     def is_against(self, boss: str) -> bool:
+        """Tell whether the blind at hand was this boss."""
         return self.before.blind is not None and self.before.blind.name == boss
 
 
 def acts_as(jokers: Sequence[Card], index: int) -> str | None:
-    """The key of the joker whose effect this one has, through any Blueprint or Brainstorm."""
+    """Return the key of the joker whose effect this one has, through any Blueprint or Brainstorm."""
     for _ in jokers:
         if not (joker := _at(jokers, index)) or joker.debuff:
             break
@@ -60,7 +63,7 @@ def acts_as(jokers: Sequence[Card], index: int) -> str | None:
 
 
 def without(cards: Iterable[str], others: Iterable[str]) -> list[str]:
-    """Each of `others` takes away one card at most."""
+    """Return `cards` less `others`, each of which takes away one card at most."""
     left = list(cards)
     for card in others:
         if card in left:

@@ -17,19 +17,24 @@ _ALTER_THE_HAND = ("c_familiar", "c_grim", "c_incantation", "c_sigil", "c_ouija"
 
 
 class Unseen(Struct, frozen=True):
+    """The cards that a round has not shown yet."""
+
     cards: tuple[str, ...]  # spelled and sorted as in `deck_cards`
     to_draw: int  # how many of them are still in the draw pile; the rest were drawn face down
 
 
 def spelled(card: Card) -> str:
-    """A face-up playing card, as `deck_cards` spells it."""
+    """Spell a face-up playing card as `deck_cards` does."""
     if not (card.enhancement or card.edition or card.seal):
         return card.key
     return deck_entry(card.key, card.enhancement, card.edition, card.seal)
 
 
 def unseen_after(unseen: Unseen | None, move: SeenMove, *, may_copy: bool) -> Unseen | None:
-    """`may_copy` is whether DNA, if it is working, would act on a single card played now."""
+    """Return the unseen cards after a move, or None outside a round or if they cannot be known.
+
+    `may_copy` is whether DNA, if it is working, would act on a single card played now.
+    """
     before, act, after = move
     if after.state != HAND:
         return None
@@ -55,7 +60,7 @@ def unseen_after(unseen: Unseen | None, move: SeenMove, *, may_copy: bool) -> Un
 
 
 def deck_change(move: SeenMove) -> tuple[list[str], list[str]]:
-    """The cards that a consumable put into the deck, and those that it took out. A card that it changed is in both."""
+    """Return the cards that a consumable put into the deck, and those it took out. One that it changed is in both."""
     before, act, after = move
     if act.tool not in ("use_consumable", "pack_pick") or not _alters_the_hand(move.item):
         return [], []
@@ -72,14 +77,14 @@ def _opening(state: State) -> Unseen | None:
 
 
 def _less(unseen: Unseen, shown: list[str], drawn: int) -> Unseen | None:
-    """None if the cards do not add up, as when one was changed while it lay face down."""
+    """Take off the cards drawn. Return None if they do not add up, as when one was changed while it lay face down."""
     cards, to_draw = without(unseen.cards, shown), unseen.to_draw - drawn
     adds_up = len(cards) == len(unseen.cards) - len(shown) and 0 <= to_draw <= len(cards) and drawn >= 0
     return Unseen(tuple(cards), to_draw) if adds_up else None
 
 
 def _copies(move: SeenMove) -> list[str] | None:
-    """What DNA put into the hand. It does not act on a hand that the boss blocks."""
+    """Return what DNA put into the hand. It does not act on a hand that the boss blocks."""
     jokers = move.before.jokers
     if any(joker.hidden for joker in jokers):
         return None

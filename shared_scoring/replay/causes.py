@@ -28,7 +28,10 @@ LOCKABLE = frozenset({*_JOKERS.split(), *REQUIRES, *LOCKABLE_TAGS})
 
 
 def with_cause(replayer: Replayer, states: Sequence[Facts], difference: Difference) -> Difference:
-    """`replayer` is the one that stopped at the difference. The states may be those of a game still in play."""
+    """Return the difference with its likely cause.
+
+    `replayer` is the one that stopped at the difference. The states may be those of a game still in play.
+    """
     return replace(difference, cause=_cause(replayer, states, difference))
 
 
@@ -45,7 +48,7 @@ def _cause(replayer: Replayer, states: Sequence[Facts], difference: Difference) 
 
 
 def _left_a_pack_unopened(replayer: Replayer, states: Sequence[Facts], difference: Difference) -> bool:
-    """The game was still at the blind choice, and went on from there, while the engine had a tag's pack open."""
+    """Tell whether the game went on from the blind choice while the engine had a tag's pack open."""
     return (
         difference.field == "move"
         and replayer.transcript.moves[difference.move].tool in ("select_blind", "skip_blind")
@@ -56,7 +59,7 @@ def _left_a_pack_unopened(replayer: Replayer, states: Sequence[Facts], differenc
 
 
 def _only_the_boss_differs(replayer: Replayer, states: Sequence[Facts], difference: Difference) -> bool:
-    """Another seed would change the tags or the cards as well."""
+    """Tell whether the boss is all that differs. Another seed would change the tags or the cards as well."""
     if not replayer.game or difference.field in ("move", "engine"):
         return False
     recorded, ours = states[_states_agreed(difference)], run_facts(replayer.game.run)
@@ -72,7 +75,7 @@ def _boss(state: Facts) -> BlindFacts | None:
 
 
 def _locks_account_for(replayer: Replayer, states: Sequence[Facts], difference: Difference) -> bool:
-    """Whether the engine gets past the difference on a profile that has unlocked only what the game has shown.
+    """Tell whether the engine gets past the difference on a profile with only what the game has shown unlocked.
 
     Whatever else the real profile has unlocked, the game has not drawn it yet, so this one draws just the same.
     """
@@ -92,5 +95,5 @@ def _locks_account_for(replayer: Replayer, states: Sequence[Facts], difference: 
 
 
 def _states_agreed(difference: Difference) -> int:
-    """How many states came before the one that differed."""
+    """Count the states before the one that differed."""
     return 0 if difference.field.startswith(OPENING) else difference.move + 1

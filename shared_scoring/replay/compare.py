@@ -1,4 +1,7 @@
-"""Where a recorded state and the engine's differ. What a client may leave out is not a difference."""
+"""Reads the engine's position as facts, and finds where a recorded state differs from them.
+
+What a client may leave out is not a difference.
+"""
 
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
@@ -36,6 +39,8 @@ _Reader = Callable[[tuple[Any, ...]], CardFacts]
 
 
 class Mismatch(NamedTuple):
+    """One thing that differs, as recorded and as replayed."""
+
     field: str
     recorded: str
     replayed: str
@@ -62,19 +67,23 @@ _marks, _sealed_marks, _row_marks = (attrgetter(*_Marks._fields[:count]) for cou
 
 
 def first_mismatch(recorded: Facts, ours: Facts) -> Mismatch | None:
+    """Return the first thing in which two states differ, if any."""
     fields = differing_fields(recorded, ours) if recorded != ours else []
     return next(mismatches(fields[0], recorded, ours)) if fields else None
 
 
 def differing_fields(recorded: Facts, ours: Facts) -> list[str]:
+    """Name the fields in which two states differ."""
     return [field for field in FIELDS if not agree(field, recorded, ours)]
 
 
 def agree(field: str, recorded: Facts, ours: Facts) -> bool:
+    """Tell whether two states agree on one field."""
     return getattr(recorded, field) == getattr(ours, field) or next(mismatches(field, recorded, ours), None) is None
 
 
 def mismatches(field: str, recorded: Facts, ours: Facts) -> Iterator[Mismatch]:
+    """Yield each card, level, blind or figure of one field that differs."""
     theirs, own = getattr(recorded, field), getattr(ours, field)
     if field in AREAS:
         pairs = [(f"{field}[{place}]", *cards) for place, cards in enumerate(zip_longest(theirs, own))]
@@ -99,7 +108,7 @@ def mismatches(field: str, recorded: Facts, ours: Facts) -> Iterator[Mismatch]:
 
 
 def _as_shown(area: str, card: CardFacts | None, shown: CardFacts | None) -> CardFacts | None:
-    """The engine's card, less a Stone card's buried face or the seal of a card on offer, where the client gave none.
+    """Return the engine's card, less a Stone card's buried face or an offered card's seal where the client gave none.
 
     Either is compared as soon as it matters: when the card turns back from stone, or is first held.
     """
@@ -119,6 +128,7 @@ def _text(value: Any) -> str:
 
 
 def run_facts(run: Position) -> Facts:
+    """Return the facts that a transcript's state would give of this position."""
     round_, shop = run.round, run.shop if run.phase == SHOP else None
     blinds: tuple[BlindFacts, ...] = ()
     if run.phase in WITH_BLIND:
@@ -161,7 +171,7 @@ def _held(hand: list[PlayingCard]) -> Cards:
 
 
 def _reader(price: Callable[[_Marks], int]) -> _Reader:
-    """The same few cards recur in every state, so each is worked out once."""
+    """Return a cached reader of an item's facts, since the same few cards recur in every state."""
 
     @lru_cache(maxsize=8192)
     def read(values: tuple[Any, ...]) -> CardFacts:

@@ -21,11 +21,12 @@ from shared_scoring.version import ENGINE_VERSION
 
 
 def hosted_engine(config: Config) -> int:
+    """Return the version of the engine that dealt a hosted game."""
     return ENGINE_VERSION if config.engine_version is None else config.engine_version
 
 
 def hosted_refusal(transcript: Transcript, states: Sequence[Facts]) -> Refusal | None:
-    """The first thing in a hosted game's transcript that its seed and moves do not give."""
+    """Return the first thing in a hosted game's transcript that its seed and moves do not give."""
     config, seen, index = transcript.config, list(transcript.states()), None
     try:
         _check_header(transcript)

@@ -46,6 +46,11 @@ class Followed(Protocol):
 
 @dataclass(eq=False)
 class StrictReplayer:
+    """Starts the engine from the seed, makes each move and compares each state.
+
+    It allows nothing for timing, so it suits a game whose every state had settled, as on the engine itself.
+    """
+
     transcript: Followed
     _: KW_ONLY
     variant: Variant = PINNED
@@ -59,7 +64,7 @@ class StrictReplayer:
     _difference: Difference | None = field(default=None, init=False)
 
     def follow(self, states: Sequence[Facts], until: int | None = None) -> Difference | None:
-        """The first difference in the moves before `until`. Called again, it goes on from where it stopped."""
+        """Return the first difference in the moves before `until`. Called again, it goes on from where it stopped."""
         if not self.game and not self._difference:
             try:
                 self._difference = self._open(states[0])
@@ -72,11 +77,12 @@ class StrictReplayer:
         return self._difference
 
     def met(self) -> dict[str, str | int]:
-        """The part of its variant that has had a say so far."""
+        """Return the part of its variant that has had a say so far."""
         names = self.game.run.switches_met if self.game else ()
         return {name: value for name, value in self.variant.values().items() if name in names}
 
     def rules_met(self) -> RulesMet:
+        """Return the switches that have had a say so far, for the verdict."""
         return RulesMet(**{name: str(value) for name, value in self.met().items() if name in SWITCHES})
 
     def _open(self, first: Facts) -> Difference | None:
@@ -101,7 +107,7 @@ class StrictReplayer:
         return self._difference
 
     def _fail(self, error: Exception) -> None:
-        """A fault in our engine must not cost an honest run."""
+        """Record a fault in our engine as a difference, since it must not cost an honest run."""
         failure = printable(f"failed with {type(error).__name__}: {error}")[:200]
         self._difference = Difference(self._followed, "engine", "a move", failure)
 
@@ -137,6 +143,8 @@ class _Payout(NamedTuple):
 
 @dataclass(eq=False)
 class Replayer(StrictReplayer):
+    """A replayer that allows for the real game's timing, in the four ways listed above."""
+
     changed: frozenset[int] = frozenset()  # the guesses at which the unusual thing is taken to have happened
 
     def __post_init__(self) -> None:
@@ -163,7 +171,7 @@ class Replayer(StrictReplayer):
             yield self._last_act if made else _LOOK
 
     def _is_exactly(self, recorded: Facts) -> bool:
-        """Evalatro's client leaves out the seals of the cards in a pack, which no check reads."""
+        """Tell whether a state is the engine's, but for seals in a pack, which Evalatro omits and no check reads."""
         ours = self._ours
         return recorded == ours or (replace(recorded, pack=ours.pack) == ours and agree("pack", recorded, ours))
 

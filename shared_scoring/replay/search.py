@@ -1,9 +1,14 @@
-"""Finding the reading of a game that the engine can follow furthest.
+"""Finds the reading of a game that the engine can follow furthest.
 
-A transcript leaves two things unsaid: which variant of the rules it was played under, and whether an unsettled state
-hides a stale payout or a time-out. The search begins with the usual answers, and stops there if they fit. On a
-difference it starts again from the seed with other answers, and keeps the first that get past it. An attempt that
-fails rules out every other that agrees with it on all that had a say, so a switch that was not met is never tried.
+How it works. A transcript leaves two things unsaid: which variant of the rules it was played under, and whether an
+unsettled state hides a stale payout or a time-out. A reading is one answer to both: a variant, and the set of moves at
+which the unusual thing is taken to have happened. The search begins with the usual answers, and nearly every game fits
+those.
+
+On a difference it starts again from the seed with another reading: other variants first, and then with each of the
+latest guesses changed. It keeps the first that gets past the difference, and goes on from there. An attempt that fails
+rules out every other that agrees with it on all that had a say, so a switch that was not met is never tried. The
+attempts are capped, so that no transcript can make the search long.
 """
 
 from collections.abc import Iterator, Sequence
@@ -25,6 +30,8 @@ _MOST_ATTEMPTS = 48
 
 
 class _DeadEnd(NamedTuple):
+    """A reading that failed at `move`, with the switches that had had a say by then."""
+
     move: int
     met: dict[str, str | int]
     changed: frozenset[int]
@@ -35,13 +42,14 @@ class _DeadEnd(NamedTuple):
 
 
 def best_replayer(transcript: Transcript, states: Sequence[Facts]) -> tuple[Replayer, Difference | None]:
+    """Return the replayer that got furthest, and the difference that stopped it, if any."""
     search = Search(transcript)
     difference = search.follow(states)
     return search.best, difference
 
 
 def played_hand(transcript: Transcript, move: int) -> PlayedHand | None:
-    """The hand that the engine scored for a move, with its arithmetic, if the replay gets that far and it was one."""
+    """Return the hand that the engine scored for a move, with its arithmetic, if the replay gets that far."""
     if transcript.moves[move].tool != "play_hand":
         return None
     states = facts_of(transcript.states())
@@ -52,7 +60,10 @@ def played_hand(transcript: Transcript, move: int) -> PlayedHand | None:
 
 
 class Search:
-    """The game's moves and states may grow between calls of `follow`, which goes on from where it stopped."""
+    """The search through one game's readings. `best` is the one that has got furthest.
+
+    The game's moves and states may grow between calls of `follow`, which goes on from where it stopped.
+    """
 
     def __init__(self, game: Followed, first: Variant = PINNED) -> None:
         self.best = Replayer(game, variant=first)
@@ -60,7 +71,7 @@ class Search:
         self._guesses_left = _MOST_CHANGED_GUESSES
 
     def follow(self, states: Sequence[Facts]) -> Difference | None:
-        """The difference that no reading gets past, if there is one, with its likely cause."""
+        """Return the difference that no reading gets past, if there is one, with its likely cause."""
         difference = self._attempt(self.best, states)
         while difference:
             for other in self._others(self.best):
@@ -78,7 +89,7 @@ class Search:
         return difference
 
     def _others(self, best: Replayer) -> Iterator[Replayer]:
-        """The nearest variants come first, and an older engine last."""
+        """Yield the readings not yet ruled out: the nearest variants first, and an older engine last."""
         held = best.variant.values().items()
         variants = sorted(_VARIANTS, key=lambda it: (it.engine < best.variant.engine, len(it.values().items() - held)))
         for changed in self._guesses(best):
@@ -89,7 +100,7 @@ class Search:
                     yield Replayer(best.transcript, changed, variant=variant)
 
     def _guesses(self, best: Replayer) -> Iterator[frozenset[int]]:
-        """Its guesses as they are, and then with each of the latest changed."""
+        """Yield its guesses as they are, and then with each of the latest changed."""
         yield best.changed
         for move in reversed(best.guesses[-_GUESSES_BACK:]):
             if self._guesses_left:

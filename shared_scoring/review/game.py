@@ -41,14 +41,16 @@ _ABANDONED = {
 
 
 class Course(Protocol):
+    """A replayed game on the engine, a move at a time."""
+
     game: Game
 
     def advance(self, index: int) -> bool:
-        """Go past the next move, which has this index. Returns whether it took effect."""
+        """Go past the next move, which has this index, and return whether it took effect."""
 
 
 def review(transcript: Transcript) -> Review | NotReviewed:
-    """Only a game that the engine replays to its end can be reviewed."""
+    """Review a game, or say why not: only one that the engine replays to its end can be reviewed."""
     verdict = verify(transcript)
     if isinstance(verdict, Refusal):
         message = f"This game could not have happened, so it has no review ({verdict.message})"
@@ -73,7 +75,10 @@ class _Reviewer:
         self._ante, self._scorings = 1, 0
 
     def watch(self, index: int, move: Move) -> None:
-        """All is read before the move, and kept if it takes effect: one that only timed out is recorded as refused."""
+        """Go past one move, and note what it shows.
+
+        All is read before the move, and kept if it takes effect: one that only timed out is recorded as refused.
+        """
         game, act = self._course.game, act_or_none(move.tool, move.args) or Act("")
         run = game.run
         cause = illegal_cause(run, move) if move.refused else None
@@ -157,11 +162,12 @@ class _Reviewer:
 
 
 def course_of(transcript: Transcript) -> Course:
+    """Set a game that replays at its start."""
     return _Hosted(transcript) if transcript.config.game == "hosted" else _Replayed(transcript)
 
 
 class _Replayed:
-    """Under the reading that the verdict found: its switches, stale payouts and moves that only timed out."""
+    """A game's course under the reading that the verdict found: its switches, stale payouts and time-outs."""
 
     def __init__(self, transcript: Transcript) -> None:
         self._states = facts_of(transcript.states())

@@ -16,7 +16,7 @@ _WITH_RULES_OF_THEIR_OWN = ("use_consumable", "pack_pick", "shop_sell", "skip_bl
 
 
 def illegal_cause(run: Position, move: Move) -> str:
-    """A key of `results.ILLEGAL_CAUSES`."""
+    """Return why a move was illegal, as a key of `results.ILLEGAL_CAUSES`."""
     if move.tool in _NO_MOVE:
         return "no_move"
     try:
@@ -39,7 +39,7 @@ def illegal_cause(run: Position, move: Move) -> str:
 
 
 def _named(run: Position, act: Act) -> tuple[Sequence[Item], int | None]:
-    """The row in which a move names one thing, and its index."""
+    """Return the row in which a move names one thing, and its index."""
     shop = run.shop or Stock()
     rows: list[tuple[Sequence[Item], int | None]] = [
         (run.pack.cards if run.pack else shop.cards, act.card),

@@ -13,6 +13,8 @@ SPARE_MONEY = 10  # enough for any common or uncommon joker
 
 
 class ShopExit(NamedTuple):
+    """What a player still had on leaving a shop."""
+
     move: int
     money: int
     empty_slots: int
@@ -20,6 +22,7 @@ class ShopExit(NamedTuple):
 
 
 def shop_exit(run: Position, move: int) -> ShopExit:
+    """Note what the player has as it leaves the shop."""
     offered = run.shop.cards if run.shop else ()
     affordable = any(isinstance(card, Joker) and run.price(card) <= run.money for card in offered)
     return ShopExit(move, run.money, max(0, run.joker_room), affordable and run.joker_room > 0)
@@ -28,7 +31,7 @@ def shop_exit(run: Position, move: int) -> ShopExit:
 def causes_of_loss(
     run: Position, plays: Sequence[PlayReview], shop: ShopExit | None, unused: LeftUnused, last_move: int
 ) -> tuple[LossCause, ...]:
-    """Of a game that was lost to a blind, the leading cause first. `run` is its end, and `shop` its last."""
+    """Return why a game was lost to a blind, the leading cause first. `run` is its end, and `shop` its last."""
     last_round = plays[len(plays) - run.round.hands_played :]
     shortfall = run.target - run.round.chips
     discards = _unused(last_move, "unused_discards", unused.discards, "discard")
@@ -47,7 +50,9 @@ def causes_of_loss(
 
 
 def _weak_plays(last_round: Sequence[PlayReview], shortfall: float, *, habitual: bool) -> Iterator[LossCause]:
-    """A thrown last hand is a cause of its own, so it counts here only beside other mistakes."""
+    """Yield weak play as a cause. A thrown last hand is one of its own, so it counts here only beside other
+    mistakes.
+    """
     mistakes = [play for play in last_round if play.mistake]
     left = sum(play.chips_left for play in mistakes)
     if (left >= shortfall or habitual) and any(play.judgement != "thrown_game" for play in mistakes):

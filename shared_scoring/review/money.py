@@ -14,11 +14,15 @@ from shared_scoring.review.results import AnteMoney, JokerTrade, Spending
 
 
 class Payment(NamedTuple):
+    """Dollars spent, and on what."""
+
     kind: Spending
     dollars: int
 
 
 class MoneyMove(NamedTuple):
+    """The money before and after one move, and what the move paid."""
+
     ante: int  # the highest so far, since a voucher can turn it back
     before: int
     after: int
@@ -26,7 +30,7 @@ class MoneyMove(NamedTuple):
 
 
 def payment_for(run: Position, act: Act) -> Payment | None:
-    """What a move is about to pay, if it is made."""
+    """Return what a move is about to pay, if it is made."""
     if act.tool == "shop_reroll":
         return Payment("rerolls", run.round.reroll_cost)
     if not (item := _bought(run, act)):
@@ -38,7 +42,7 @@ def payment_for(run: Position, act: Act) -> Payment | None:
 
 
 def trade_in(run: Position, move: int, act: Act) -> JokerTrade | None:
-    """The joker that a move is about to buy, pick or sell."""
+    """Return the joker that a move is about to buy, pick or sell."""
     action: Literal["bought", "picked", "sold"]
     if isinstance(item := _bought(run, act), Joker):
         action, dollars = "bought", run.price(item)
@@ -52,10 +56,12 @@ def trade_in(run: Position, move: int, act: Act) -> JokerTrade | None:
 
 
 def money_by_ante(moves: Sequence[MoneyMove]) -> tuple[AnteMoney, ...]:
+    """Add up what each ante earned, spent and lost."""
     return tuple(_ante_money(ante, list(group)) for ante, group in groupby(moves, lambda move: move.ante))
 
 
 def spending(moves: Sequence[MoneyMove]) -> dict[Spending, int]:
+    """Add up the payments by kind, the largest first."""
     spent: Counter[Spending] = Counter()
     for move in moves:
         if move.payment:

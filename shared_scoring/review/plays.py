@@ -1,4 +1,4 @@
-"""Judging one play, by what its player could know."""
+"""Judges one play, by what its player could know, against the best selection from the same hand in the same order."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -28,6 +28,8 @@ FEW_SCORINGS = 300
 
 
 class BestPlay(NamedTuple):
+    """The worth of the selection played, beside the best one found."""
+
     played: Worth
     best: Worth
     best_places: Places  # those played, unless others are worth more
@@ -49,6 +51,7 @@ class Weighed(NamedTuple):
 
 
 def weigh(run: Position, places: Places, scorings_so_far: int = 0) -> Weighed:
+    """Compare a selection with the best one, before it is played."""
     counters, blind = run.round, run.blinds[run.stage].name
     choice = Weighed(places, run.ante, blind, run.target - counters.chips, counters.hands_left, counters.discards_left)
     if any(item.face_down for item in (*run.hand, *run.jokers)):
@@ -60,6 +63,7 @@ def weigh(run: Position, places: Places, scorings_so_far: int = 0) -> Weighed:
 
 
 def review_play(move: int, choice: Weighed, play: PlayedHand, *, game_over: bool) -> PlayReview:
+    """Judge a play, now that its real score is known."""
     comparison, best_hand = choice.comparison, choice.best_hand
     facts = PlayReview(
         move=move,
@@ -95,7 +99,7 @@ def review_play(move: int, choice: Weighed, play: PlayedHand, *, game_over: bool
 
 
 def _judgement(comparison: BestPlay, needed: float, scored: float, last: bool) -> Judgement:
-    """The seed's own roll can excuse a play, by beating the blind, but never counts against it."""
+    """Name how good a play was. The seed's roll can excuse it, by beating the blind, but never counts against it."""
     if scored >= needed:
         return "beat_blind"
     if comparison.best.chips <= comparison.played.chips:
@@ -115,7 +119,7 @@ def _steps(play: PlayedHand) -> tuple[ScoringStep, ...]:
 
 
 def compare(run: Position, trials: Trials, played: Places, most_scorings: int = MOST_SCORINGS) -> BestPlay:
-    """The most promising selections are scored first, in case the work runs out."""
+    """Find the selection that is worth most. The most promising are scored first, in case the work runs out."""
     huge = len(run.hand) > LARGEST_HAND
     rough: dict[Places, Worth] = {}
     candidates = _distinct(run, _likely_selections(run) if huge else _selections(range(len(run.hand))))
@@ -137,7 +141,10 @@ def compare(run: Position, trials: Trials, played: Places, most_scorings: int = 
 
 
 def _finalists(trials: Trials, rough: dict[Places, Worth]) -> Iterator[tuple[Places, Worth]]:
-    """A rough worth is within a chip of the true one. Of those that are equal, the first stands for all."""
+    """Yield the selections that may be best, with their true worth.
+
+    A rough worth is within a chip of the true one. Of those that are equal, the first stands for all.
+    """
     top, met = max(worth.chips for worth in rough.values()), set()
     for places, worth in rough.items():
         if worth.chips >= top - 2 and worth.chips not in met:
@@ -146,13 +153,13 @@ def _finalists(trials: Trials, rough: dict[Places, Worth]) -> Iterator[tuple[Pla
 
 
 def _selections(places: Iterable[int]) -> Iterator[Places]:
-    """The smallest first."""
+    """Yield every selection from these places, the smallest first."""
     row = sorted(places)
     return chain.from_iterable(combinations(row, size) for size in range(1, MAX_SELECTED + 1))
 
 
 def _distinct(run: Position, selections: Iterable[Places]) -> list[Places]:
-    """Those that hold any forced card, the most promising first, and only one of those that must score alike.
+    """Return the selections that hold any forced card, the most promising first, and one of those that score alike.
 
     Cards that do not score count only by what the play contains, unless their number or holding them would count.
     """
@@ -182,7 +189,7 @@ def _promise(run: Position, made: HandMade) -> int:
 
 
 def _likely_selections(run: Position) -> Iterator[Places]:
-    """For a huge hand: each card alone, and all selections from a few pools of cards that go together."""
+    """Yield, for a huge hand, each card alone and all selections from a few pools of cards that go together."""
     hand, smeared, forced = run.hand, "j_smeared" in run.working, _forced(run)
     marks = [bool(card.enhancement) + bool(card.edition) + bool(card.seal) for card in hand]
     finest = sorted(range(len(hand)), key=lambda place: (hand[place].debuffed, -marks[place], -hand[place].chips))

@@ -1,4 +1,7 @@
-"""What a review says. Moves and cards count from 0. The codes are stable: scripts may branch on them."""
+"""What a review says, and its codes in plain words.
+
+Moves and cards count from 0. The codes are stable: scripts may branch on them.
+"""
 
 from typing import Literal
 
@@ -66,13 +69,18 @@ class PlayReview(_Result, frozen=True, kw_only=True):
 
 
 class IllegalMoves(_Result, frozen=True, kw_only=True):
+    """The illegal moves that share one cause."""
+
     cause: str  # a key of `ILLEGAL_CAUSES`
     count: int
     move: int  # the first
 
 
 class AnteMoney(_Result, frozen=True, kw_only=True):
-    """`start + earned - sum(spent.values()) - lost == end`. The shop after a boss belongs to the next ante."""
+    """One ante's money. The shop after a boss belongs to the next ante.
+
+    `start + earned - sum(spent.values()) - lost == end`.
+    """
 
     ante: int
     start: int
@@ -142,7 +150,7 @@ class NotReviewed(_Result, frozen=True, kw_only=True):
 
 
 def figure(amount: float) -> Figure:
-    """To two places. Beyond what JavaScript holds exactly, a whole number stays a float."""
+    """Round to two places. Beyond what JavaScript holds exactly, a whole number stays a float."""
     amount = round(amount, 2)
     return int(amount) if abs(amount) < 2**53 and amount == int(amount) else amount
 

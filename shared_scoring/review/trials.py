@@ -1,4 +1,6 @@
-"""Scoring a selection with the engine's own rules, and leaving the game as it was."""
+"""Scores selections with the engine's own rules, over the ways that chance could fall, and leaves the game as it
+was.
+"""
 
 from collections.abc import Collection, Iterable, Sequence
 from copy import copy
@@ -24,13 +26,17 @@ _CHANGING_CARDS = frozenset({"j_hiker", "j_midas_mask", "j_vampire"})
 
 
 class Worth(NamedTuple):
+    """The chips that a selection is expected to score, and whether chance has a say in them."""
+
     chips: float  # expected
     chance: bool
     sampled: bool = False
 
 
 class Odds(Streams):
-    """Each scoring of a hand takes one path through its chances, and `next_path` turns to the next.
+    """Stands in for a game's streams, and never sees the seed.
+
+    Each scoring of a hand takes one path through its chances, and `next_path` turns to the next.
 
     Only the streams that `matter` fork. The others cannot change the chips, so their chances fail.
     """
@@ -51,6 +57,7 @@ class Odds(Streams):
         self.sample, self.weight, self._depth, self._hooked = sample, 1.0, 0, -1
 
     def next_path(self) -> bool:
+        """Turn to the next path, and return False if there is none."""
         path = self._path
         while path and path[-1][0] + 1 == path[-1][1]:
             path.pop()
@@ -60,17 +67,20 @@ class Odds(Streams):
         return bool(path)
 
     def succeeds(self, name: str, probability: float) -> bool:
+        """Tell whether a chance comes off on this path."""
         if name not in self.matter:
             return False
         return probability >= 1 or self._fork(name, (1 - probability, probability)) == 1
 
     def roll(self, name: str) -> float:
-        """Misprint's is the only bare roll in a hand's scoring."""
+        """Return Misprint's roll on this path. It is the only bare roll in a hand's scoring."""
         values = self.misprints
         return (values[self._fork(name, [1 / len(values)] * len(values))] + 0.5) / MISPRINT_VALUES
 
     def pick_card(self, name: str, cards: Iterable[Any]) -> Any:
-        """The Hook's two picks. Their order makes no difference, so each pair is met once, left card first."""
+        """Make one of The Hook's two picks. Their order makes no difference, so each pair is met once, left card
+        first.
+        """
         row = list(cards)
         if name not in self.matter or len(row) == 1:
             return row[0]
@@ -99,7 +109,7 @@ class Odds(Streams):
 
 @cache
 def _spread(name: str, use: int) -> list[float]:
-    """Evenly spaced points, in an order of this roll's own: a Latin hypercube, the same for every game."""
+    """Return evenly spaced points in an order of this roll's own: a Latin hypercube, the same for every game."""
     order = KeyedStreams("0" * 64).series(f"{name} {use}", SAMPLES)
     return [(place + 0.5) / SAMPLES for place in sorted(range(SAMPLES), key=order.__getitem__)]
 
@@ -118,13 +128,13 @@ class _Imagined(Position):
 
 
 def held_cards_matter(run: Position) -> bool:
-    """Whether a joker looks at the cards that a play leaves in hand, or at those that The Hook takes from them."""
+    """Tell whether a joker looks at the cards that a play leaves in hand, or at those that The Hook takes."""
     hooked = isinstance(run.boss, Hook) and run.acting("on_discard")
     return bool(run.acting("on_held") or "j_blackboard" in run.working or hooked)
 
 
 def size_matters(run: Position) -> bool:
-    """Whether the number of cards played can change the chips, beyond the poker hand that they make."""
+    """Tell whether the number of cards played can change the chips, beyond the poker hand that they make."""
     return bool(run.working & _COUNTING_CARDS) or isinstance(run.boss, Hook | Psychic | Tooth)
 
 
@@ -140,7 +150,7 @@ def _streams_that_matter(run: Position) -> set[str]:
 
 
 class Trials:
-    """Good until the game moves on. Selections are places in the hand, in rising order."""
+    """Scores selections from one hand, until the game moves on. Selections are places in the hand, in rising order."""
 
     def __init__(self, run: Position) -> None:
         self.scorings = 0
@@ -162,7 +172,7 @@ class Trials:
         self._saved = [(vars(item), dict(vars(item))) for item in changing]
 
     def score(self, places: Sequence[int], *, explain: bool = False) -> PlayedHand:
-        """One scoring, along the path that chance is on."""
+        """Score a selection once, along the path that chance is on."""
         run, imagined, counters = self._run, self._imagined, self._round
         self.scorings += 1
         imagined.hand = held = run.hand.copy()
@@ -182,11 +192,15 @@ class Trials:
         return play
 
     def explain(self, places: Sequence[int]) -> PlayedHand:
+        """Score a selection along the first path, keeping its arithmetic."""
         self._odds.begin()
         return self.score(places, explain=True)
 
     def worth(self, places: Sequence[int], *, rough: bool = False) -> Worth:
-        """A `rough` one takes Misprint at its two ends. Chips are linear in it, so only their rounding is lost."""
+        """Return a selection's expected chips.
+
+        A `rough` one takes Misprint at its two ends. Chips are linear in it, so only their rounding is lost.
+        """
         odds, values = self._odds, range(MISPRINT_VALUES)
         odds.misprints = (values[0], values[-1]) if rough and self._run.deck.key != "PLASMA" else values
         odds.begin()

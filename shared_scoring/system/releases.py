@@ -34,6 +34,7 @@ class _Document(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def parse_releases(text: str) -> tuple[Release, ...]:
+    """Read the list from TOML, or raise ReleaseError."""
     # An entry copied from a web page may hold no-break spaces.
     text = text.removeprefix("\ufeff").replace("\N{NO-BREAK SPACE}", " ")
     try:
@@ -52,18 +53,20 @@ def parse_releases(text: str) -> tuple[Release, ...]:
 
 
 def format_releases(releases: Iterable[Release]) -> str:
+    """Write the list as TOML."""
     tables = (f"[[release]]\n{tomli_w.dumps(msgspec.structs.asdict(release))}" for release in releases)
     return "\n".join([_HEADER, *tables])
 
 
 def add_release(releases: Iterable[Release], version: str, hash: str, date: datetime.date) -> tuple[Release, ...]:
-    """The list with a live entry for `version`, in the place of that version's old one or else at the end."""
+    """Return the list with a live entry for `version`, in the place of that version's old one or else at the end."""
     added = Release(version, hash, date)
     _check(added)
     return tuple(({release.version: release for release in releases} | {version: added}).values())
 
 
 def revoke_release(releases: Iterable[Release], version: str) -> tuple[Release, ...]:
+    """Return the list with this version marked as revoked."""
     by_version = {release.version: release for release in releases}
     if version not in by_version:
         raise ReleaseError(f"no release has version {version!r}; listed: {', '.join(by_version) or 'none'}")
@@ -72,11 +75,12 @@ def revoke_release(releases: Iterable[Release], version: str) -> tuple[Release, 
 
 
 def is_live(releases: Iterable[Release], version: str, hash: str) -> bool:
+    """Tell whether this version and hash are listed, and not revoked."""
     return any(release.version == version and release.hash == hash and not release.revoked for release in releases)
 
 
 def is_official(releases: Iterable[Release], version: str, hash: str, client_score_agrees: bool) -> bool:
-    """Whether a run is official. A board's database tags by a function of the same name."""
+    """Tell whether a run is official. A board's database tags by a function of the same name."""
     return client_score_agrees and is_live(releases, version, hash)
 
 

@@ -103,7 +103,7 @@ _PLACED = re.compile(r"(\w+)\[(\d{1,9})\]")
 
 
 def describe(field: str, recorded: str, replayed: str, cause: Cause | None) -> str:
-    """What differed, then the likely cause and what to do about it."""
+    """Say what differed, then the likely cause and what to do about it."""
     if field == "engine":
         why = CAUSES[cause] if cause else "That is our engine's fault, and says nothing against the game."
         return f"Our engine could not follow the game: it {_cut(replayed)}. {why}"

@@ -8,7 +8,7 @@ class UnreadableText(ValueError):
 
 
 def decode_text(data: bytes) -> str:
-    """The text without its byte-order mark, and with LF for every line ending."""
+    """Return a file's text without its byte-order mark, and with LF for every line ending."""
     encoding = json.detect_encoding(data)
     try:
         text = data.decode(encoding)

@@ -1,4 +1,7 @@
-"""Numbers as people read them: rounded once, half up. Pass unrounded values. The site's `figures.js` does the same."""
+"""Figures, plurals, names and CSV cells, as the runner and the board both write them.
+
+Numbers are rounded once, half up, so pass unrounded values. The site's `figures.js` does the same.
+"""
 
 import re
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -12,45 +15,51 @@ _FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\u
 
 
 def rounded(value: float, digits: int) -> float:
+    """Round half up to so many decimals."""
     return float(_decimal(value, digits)) if isfinite(value) else value
 
 
 def figure(value: float, digits: int = 1) -> str:
+    """Format a number with thousands separators and so many decimals."""
     return f"{_decimal(value, digits):,f}" if isfinite(value) else str(value)
 
 
 def signed(value: float) -> str:
+    """Format a difference with its sign, or with none if it rounds to zero."""
     sign = "" if not rounded(value, 1) else "+" if value > 0 else "\N{MINUS SIGN}"
     return sign + figure(abs(value))
 
 
 def cost(usd: float) -> str:
-    """Only what is free reads as zero."""
+    """Format dollars, with four decimals under ten cents. Only what is free reads as zero."""
     if 0 < usd < _LEAST_COST:
         return f"<${_LEAST_COST}"
     return f"${figure(usd, 4 if 0 < rounded(usd, 4) < 0.1 else 2)}"
 
 
 def _decimal(value: float, digits: int) -> Decimal:
-    """A float holds 0.15 as 0.1499…, and a sum can stray further, so only 15 digits are believed."""
+    """Round to a decimal, believing only 15 digits: a float holds 0.15 as 0.1499…, and a sum can stray further."""
     exact = _ROOM.quantize(Decimal(f"{value:.15g}"), Decimal(1).scaleb(-digits))
     return exact or abs(exact)
 
 
 def counted(count: int, noun: str) -> str:
+    """Return a count and its noun, such as `1 move` or `2 moves`."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def move_name(index: int) -> str:
-    """People count moves from 1. Fields and addresses hold the index, from 0."""
+    """Name a move as people count, from 1. Fields and addresses hold the index, from 0."""
     return f"move {index + 1}"
 
 
 def model_label(model_id: str, effort: str) -> str:
+    """Return a model's id, with its reasoning effort if it has one."""
     return f"{model_id} ({effort})" if effort else model_id
 
 
 def plain_cell(value: object) -> object:
+    """Return a CSV cell that a spreadsheet opens as a plain value, never as a formula."""
     if isinstance(value, bool):
         return str(value).lower()
     return _FORMULA.sub("'", value) if isinstance(value, str) else value

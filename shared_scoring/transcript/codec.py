@@ -1,4 +1,7 @@
-"""Bytes to transcripts and back."""
+"""Decodes bytes to transcripts, and encodes them again.
+
+Most of a state repeats the last, so such a part is decoded once and shared.
+"""
 
 import codecs
 import json
@@ -45,7 +48,7 @@ _card = lru_cache(maxsize=8192)(msgspec.json.Decoder(Card).decode)
 
 
 def _cards(row: Raw) -> Cards:
-    """The same few cards recur in every hand of every game."""
+    """Decode a row of cards through a cache, since the same few recur in every hand of every game."""
     return tuple(map(_card, map(bytes, _split(row)))) if len(row) <= _USUAL_ROW_BYTES else _row(row)
 
 
@@ -57,7 +60,7 @@ _PARTS: dict[str, Callable[[Raw], Any]] = {
 
 
 def decode_sharing(body: bytes) -> Transcript:
-    """The value, or the error, that a plain decoder gives."""
+    """Decode a transcript, sharing the parts that repeat. The value, or the error, is a plain decoder's."""
     try:
         outline = _outline(body)
         states = [asdict(move.state) for move in outline.moves]
@@ -93,10 +96,10 @@ class MalformedTranscript(ValueError):
 
 
 def readable_json(body: bytes) -> bytes:
-    """The same document as plain UTF-8, with U+FFFD for each half of a surrogate pair that stands alone.
+    """Return the same document as plain UTF-8, with U+FFFD for each half of a surrogate pair that stands alone.
 
-    Models emit such halves, and JavaScript makes them when it cuts a string, so they must not cost a run.
-    It goes in steps, between which other threads run, and holds only its result and the pieces of it.
+    Models emit such halves, and JavaScript makes them when it cuts a string, so they must not cost a run. It goes in
+    steps, between which other threads run, and holds only its result and the pieces of it.
     """
     encoding = json.detect_encoding(body)
     if encoding == "utf-8" and body.isascii() and not _may_hold_half(body):
@@ -121,7 +124,7 @@ def _may_hold_half(text: bytes) -> bool:
 
 
 def _safe_cut(text: bytes) -> int:
-    """A place near the end that is inside neither an escape nor a pair."""
+    """Find a place near the end that is inside neither an escape nor a pair."""
     cut = text.rfind(b"\\", -_ESCAPE_BYTES)
     if cut < 0:
         return len(text)
@@ -138,7 +141,7 @@ def decode_transcript(body: bytes) -> Transcript:
 
 
 def parse_transcript(body: bytes) -> Transcript:
-    """Without the limits on shape, for bytes that were accepted once."""
+    """Parse a transcript without the limits on shape, for bytes that were accepted once."""
     try:
         try:
             transcript = decode_sharing(body)
@@ -162,5 +165,5 @@ def encode_transcript(transcript: Transcript) -> bytes:
 
 
 def printable(text: str) -> str:
-    """A stranger's short text with U+FFFD for control characters, so that it is safe to store and to print."""
+    """Replace control characters with U+FFFD, so that a stranger's short text is safe to store and to print."""
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", "\ufffd", text)

@@ -1,4 +1,4 @@
-"""gzip, zstd and xz, unpacked in bounded memory and time. The board and the runner's files share these limits."""
+"""gzip, zstd and xz, decompressed in bounded memory and time. The board and the runner's files share these limits."""
 
 import lzma
 import re
@@ -25,15 +25,18 @@ _OTHER_ARCHIVES = {b"PK\x03\x04": "zip", b"BZh": "bzip2", b"7z\xbc\xaf": "7z", b
 
 
 class BadCompression(ValueError):
-    """The bytes cannot be unpacked. The message names the cause."""
+    """The bytes cannot be decompressed. The message names the cause."""
 
 
 class PastLimit(BadCompression):
-    """They may be sound, but unpacking them would pass a limit."""
+    """The bytes may be sound, but decompressing them would pass a limit."""
 
 
 def compression_of(data: bytes) -> Compression | None:
-    """By the first bytes, which no JSON text begins with. zstd may begin with a frame that is to be skipped."""
+    """Name the compression by the first bytes, which no JSON text begins with.
+
+    zstd may begin with a frame that is to be skipped.
+    """
     if data.startswith(b"\x1f\x8b"):
         return "gzip"
     if data.startswith(b"\x28\xb5\x2f\xfd") or (data[1:4] == b"\x2a\x4d\x18" and data[0] >> 4 == 5):
@@ -42,7 +45,7 @@ def compression_of(data: bytes) -> Compression | None:
 
 
 def other_archive(data: bytes) -> str | None:
-    """The name of a well-known format that is not among `COMPRESSIONS`."""
+    """Name the data's format, if it is a well-known one that is not among `COMPRESSIONS`."""
     return next((name for magic, name in _OTHER_ARCHIVES.items() if data.startswith(magic)), None)
 
 
@@ -51,7 +54,7 @@ def compress(data: bytes, compression: Compression, level: int = 6) -> bytes:
 
 
 def decompress(data: bytes, compression: Compression | Literal["xz"], most: int = MAX_BODY_BYTES) -> bytes:
-    """Every frame in turn, stopping at the first byte too many."""
+    """Decompress every frame in turn, and raise PastLimit at the first byte over `most`."""
     pieces: list[bytes] = []
     room, place = most, 0
     try:

@@ -20,6 +20,8 @@ _USUAL_TEXT = 500  # characters on a card; a longer one is not cached, which bou
 
 
 class CardFacts(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
+    """What matters to the game about one card, voucher or pack."""
+
     key: str
     enhancement: str | None = None
     edition: str | None = None
@@ -47,6 +49,8 @@ shared_card: Callable[..., CardFacts] = lru_cache(maxsize=16_384, typed=True)(Ca
 
 
 class BlindFacts(Struct, frozen=True, array_like=True, gc=False):
+    """What matters to the game about one blind."""
+
     type: str
     name: str
     status: str
@@ -58,6 +62,8 @@ class BlindFacts(Struct, frozen=True, array_like=True, gc=False):
 
 
 class Level(Struct, frozen=True, array_like=True, gc=False):
+    """A poker hand's level, with its chips and mult."""
+
     hand: str
     level: int
     chips: float
@@ -73,6 +79,8 @@ shared_level: Callable[..., Level] = lru_cache(maxsize=4096)(Level)
 
 
 class Facts(Struct, frozen=True, array_like=True, gc=False):
+    """What matters to the game about one state."""
+
     phase: str
     ante: int
     round: int
@@ -100,11 +108,12 @@ AREAS = ("hand", "jokers", "consumables", "shop_cards", "shop_vouchers", "shop_p
 
 
 def show(things: Iterable[object]) -> str:
+    """List things for a message, or say `nothing`."""
     return ", ".join(map(str, things)) or "nothing"
 
 
 def names_in(state: Facts) -> set[str]:
-    """The key or name of every card, modifier, voucher, blind, tag and poker hand that a state shows."""
+    """Return the key or name of every card, modifier, voucher, blind, tag and poker hand that a state shows."""
     cards = [card for area in AREAS for card in getattr(state, area)]
     names = [name for card in cards for name in (card.key, card.enhancement, card.edition, card.seal)]
     names += [name for blind in (state.blind, *state.blinds) if blind for name in (blind.name, blind.tag)]
@@ -112,7 +121,7 @@ def names_in(state: Facts) -> set[str]:
 
 
 def facts_of(states: Iterable[State]) -> list[Facts]:
-    """Neighbouring states mostly repeat each other, so a part that has not changed is read once and shared."""
+    """Read the facts of each state. A part that has not changed since the last is read once and shared."""
     found: list[Facts] = []
     seen_blind = seen_blinds = seen_hands = seen_jokers = None
     blind: BlindFacts | None = None
@@ -176,7 +185,7 @@ def _levels(hands: tuple[PokerHand, ...]) -> tuple[Level, ...]:
 
 
 def _reader(price_of: Callable[[Card], int], *, debuffs: bool) -> Callable[[Iterable[Card]], Cards]:
-    """A reader of one area's cards. The same few cards recur in every game, so each is read once."""
+    """Return a reader of one area's cards. The same few cards recur in every game, so each is read once."""
 
     def read(card: Card) -> CardFacts:
         key, enhancement = card.key, card.enhancement

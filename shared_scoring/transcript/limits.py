@@ -1,4 +1,4 @@
-"""How large a transcript may be, for the board and `runner verify` alike. `transcript` has the limits of its fields."""
+"""How large a transcript may be, for the board and `runner verify` alike. `schema` has the limits of its fields."""
 
 import re
 from itertools import accumulate
@@ -26,7 +26,7 @@ Amount = TypeVar("Amount", int, float)
 
 
 def broken_limit(json: bytes) -> str | None:
-    """The limit on shape that this UTF-8 passes, if any. Nothing is parsed, so no parser meets such a text."""
+    """Name the limit on shape that this UTF-8 passes, if any. Nothing is parsed, so no parser meets such a text."""
     # A short text cannot hold too many values, and is much quicker without its commas.
     marks = _outside_strings(json, _ALL_BUT_PUNCTUATION if len(json) > MAX_VALUES else _ALL_BUT_BRACKETS)
     steps, containers = marks.replace(b",", b""), marks.count(_OPEN)
@@ -40,7 +40,10 @@ def broken_limit(json: bytes) -> str | None:
 
 
 def _is_too_deep(steps: bytes) -> bool:
-    """Most containers hold no other. Taking those out costs at most one level, and leaves far less to add up."""
+    """Tell whether the nesting passes `MAX_DEPTH`.
+
+    Most containers hold no other. Taking those out costs at most one level, and leaves far less to add up.
+    """
     return _depth(steps.replace(_OPEN + _CLOSE, b"")) >= MAX_DEPTH and _depth(steps) > MAX_DEPTH
 
 
@@ -65,5 +68,5 @@ def _outside_strings(json: bytes, dropped: bytes) -> bytes:
 
 
 def plausible_usage(usage: Amount | None) -> Amount | None:
-    """Usage is the client's word. An absurd figure counts as unknown, or it could overflow the whole board's sums."""
+    """Return a client's usage figure, or None if it is absurd and could overflow the whole board's sums."""
     return usage if usage is not None and 0 <= usage <= _MOST_USAGE else None

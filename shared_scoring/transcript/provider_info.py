@@ -12,18 +12,18 @@ _MOST_TOKENS = 10**11  # of one move, so that a game's sum is a number that JSON
 
 
 def reworded(served: Served | None, change: Callable[[str], str]) -> Served | None:
-    """With each of its texts changed."""
+    """Return `served` with `change` applied to each of its texts."""
     return served and Served(**{name: text and change(text) for name, text in asdict(served).items()})
 
 
 def distinct_names(names: Iterable[str | None]) -> tuple[str, ...]:
-    """Sorted and fit to show. The moves keep any beyond the first few."""
+    """Return the first few distinct names, sorted and fit to show. The moves keep the rest."""
     shown = {printable(name[:LONGEST_ID]).strip() for name in set(names) if name}
     return tuple(sorted(shown - {""})[:MOST_NAMES])
 
 
 def token_total(counts: Iterable[int | None]) -> int | None:
-    """Unknown unless every move has a count that can be real."""
+    """Add up the moves' tokens, or return None unless every move has a count that can be real."""
     each = list(counts)
     known = [count for count in each if count is not None and 0 <= count <= _MOST_TOKENS]
     return sum(known) if each and len(known) == len(each) else None

@@ -42,7 +42,7 @@ Abandonment = Literal["resigned", "expired"]
 
 
 def _always(default: T) -> T:
-    """A field that may be missing when read, but is written even at its default, as Evalatro writes it."""
+    """Declare a field that may be missing when read, but is written even at its default, as Evalatro writes it."""
     return field(default_factory=lambda: default)
 
 
@@ -208,7 +208,10 @@ class Model(_Sent, frozen=True, kw_only=True):
     asked_settings: ModelSettings | None = None  # ours: those that the game began with, where `settings` differ
 
     def known_prompt(self, code_hash: str) -> str | None:
-        """The hash of the prompt that it read, if that build played it. Only our model player has a token limit."""
+        """Return the hash of the prompt that the model read, if it is known.
+
+        Release 0.5.0 recorded none, but only its model player had a token limit, and its code hash covers its prompt.
+        """
         read_first = code_hash == _FIRST_CODE and self.settings and self.settings.max_tokens
         return self.prompt_hash or (_FIRST_PROMPT if read_first else None)
 
@@ -281,6 +284,7 @@ class Transcript(_Sent, frozen=True, kw_only=True, dict=True):
 
     @property
     def target_ante(self) -> int:
+        """The ante that the run had to clear."""
         return self.config.target_ante or self.run_record.target_ante or DEFAULT_TARGET_ANTE
 
     @property
@@ -294,7 +298,7 @@ class Transcript(_Sent, frozen=True, kw_only=True, dict=True):
         return [act_or_none(move.tool, move.args) for move in self.moves]
 
     def states(self) -> Iterator[State]:
-        """The state before each move, then the last state if there is one."""
+        """Yield the state before each move, then the last state if there is one."""
         return chain(map(attrgetter("state"), self.moves), filter(None, [self.last_state]))
 
 
@@ -302,7 +306,10 @@ _WRITTEN_IN_FULL = 1e14  # the game writes larger numbers with an exponent
 
 
 def as_played(state: State) -> State:
-    """A decoded state, with its numbers as the game gave them."""
+    """Return a decoded state with its numbers as the game gave them.
+
+    Decoding turns the game's 300 into 300.0, which a template or a reply would print as it is.
+    """
     blinds = state.blinds
     return replace(
         state,

@@ -1,4 +1,4 @@
-"""Jokers that act on each scoring card, or make it score again."""
+"""Jokers that act on each scoring card or on the cards left in hand, or make them trigger again."""
 
 from shared_scoring.catalog.cards import RANK_CHIPS, RANK_NAMES, SUIT_NAMES
 from shared_scoring.game import deck

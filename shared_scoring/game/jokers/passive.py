@@ -1,4 +1,7 @@
-"""Jokers that change the rules while they work. Where one has no hook, the rule that it bends looks for it by key."""
+"""Jokers that change the rules while they work, and those that repeat what another does.
+
+Where one has no hook, the rule that it bends looks for it by key.
+"""
 
 from shared_scoring.catalog.items import CREDIT
 from shared_scoring.game import bosses, inventory, shop
@@ -7,43 +10,43 @@ from shared_scoring.game.position import Position
 
 
 class FourFingers(Joker, key="j_four_fingers"):
-    """See `poker`."""
+    """Acts in `poker.identify`."""
 
     text = "4 cards are enough for a Straight or a Flush"
 
 
 class Shortcut(Joker, key="j_shortcut"):
-    """See `poker`."""
+    """Acts in `poker.identify`."""
 
     text = "Each step of a Straight may leave out one rank"
 
 
 class Splash(Joker, key="j_splash"):
-    """See `poker`."""
+    """Acts in `poker.identify`."""
 
     text = "All the cards you play score, whether or not they are part of the poker hand"
 
 
 class Smeared(Joker, key="j_smeared"):
-    """See `Position.is_suit`."""
+    """Acts in `Position.is_suit`."""
 
     text = "The red suits are one suit, and so are the black suits"
 
 
 class Pareidolia(Joker, key="j_pareidolia"):
-    """See `Position.is_face`."""
+    """Acts in `Position.is_face`."""
 
     text = "Every card is a face card"
 
 
 class CreditCard(Joker, key="j_credit_card"):
-    """See `Position.can_afford`."""
+    """Acts in `Position.can_afford`."""
 
     text = f"You can spend until you owe ${CREDIT}"
 
 
 class Astronomer(Joker, key="j_astronomer"):
-    """See `Position.price`."""
+    """Acts in `Position.price`."""
 
     text = "Planets and Celestial Packs cost nothing"
 
@@ -55,13 +58,13 @@ class Astronomer(Joker, key="j_astronomer"):
 
 
 class Oops(Joker, key="j_oops"):
-    """See `Position.chance`."""
+    """Acts in `Position.chance`."""
 
     text = 'Every "1 in n" chance is twice as likely'
 
 
 class Showman(Joker, key="j_ring_master"):
-    """See `pools.is_unused`."""
+    """Acts in `pools.is_unused`."""
 
     text = "You can be offered jokers and consumables that you already hold"
 
@@ -126,7 +129,7 @@ class _Copier(Joker):
         raise NotImplementedError
 
     def copied(self, run: Position) -> Joker | None:
-        """The end of the chain of copiers, unless the chain loops or meets a debuffed joker."""
+        """Return the joker at the end of the chain of copiers, unless the chain loops or meets a debuffed one."""
         joker: Joker | None = self
         for _ in run.jokers:
             if not isinstance(joker, _Copier) or joker.debuffed:
