@@ -91,6 +91,8 @@ class AnteMoney(_Result, frozen=True, kw_only=True):
 
 
 class JokerTrade(_Result, frozen=True, kw_only=True):
+    """A joker that was bought, picked or sold."""
+
     move: int
     ante: int
     action: Literal["bought", "picked", "sold"]  # picked from a pack
@@ -110,6 +112,8 @@ class LeftUnused(_Result, frozen=True, kw_only=True):
 
 
 class LossCause(_Result, frozen=True, kw_only=True):
+    """One reason why a game was lost."""
+
     code: LossCode
     move: int | None  # one that shows it; None only in a game without moves
     message: str
@@ -133,6 +137,8 @@ class ReviewSummary(_Result, frozen=True, kw_only=True):
 
 
 class Review(_Result, frozen=True, kw_only=True):
+    """The review of one game: its plays, money and jokers, and why it was lost."""
+
     version: int
     outcome: Outcome
     accuracy: float | None  # the share of judged plays that were no mistake
@@ -144,6 +150,8 @@ class Review(_Result, frozen=True, kw_only=True):
 
 
 class NotReviewed(_Result, frozen=True, kw_only=True):
+    """Why a game has no review."""
+
     version: int
     reason: Literal["refused", "not_replayed"]
     message: str

@@ -16,7 +16,7 @@ from shared_scoring.transcript.schema import Blind, Blinds, Card, PokerHand, Sta
 
 PLAYING_CARD_KEYS = frozenset({*FRONTS, STONE_KEY})
 SHOWN_AS = " shown as "  # in the key of a card whose suit and rank are another's
-_USUAL_TEXT = 500  # characters on a card; a longer one is not cached, which bounds the cache's memory
+_USUAL_TEXT = 500  # characters on a card
 
 
 class CardFacts(Struct, frozen=True, array_like=True, gc=False, cache_hash=True):
@@ -140,7 +140,7 @@ def facts_of(states: Iterable[State]) -> list[Facts]:
         if state.poker_hands is not seen_hands and state.poker_hands != seen_hands:
             seen_hands, levels = state.poker_hands, _levels(state.poker_hands)
         if state.jokers != seen_jokers:
-            seen_jokers, jokers = state.jokers, _owned(state.jokers)
+            seen_jokers, jokers = state.jokers, tuple(map(_owned, state.jokers))
         found.append(
             Facts(
                 phase,
@@ -156,13 +156,13 @@ def facts_of(states: Iterable[State]) -> list[Facts]:
                 blinds if with_blind else (),
                 tuple(sorted({*state.used_vouchers})) if state.used_vouchers else (),
                 levels,
-                _held(state.hand_cards) if state.hand_cards else (),
+                tuple(map(_held, state.hand_cards)) if state.hand_cards else (),
                 jokers,
-                _owned(state.consumables) if state.consumables else (),
-                _on_sale(shop.cards) if shop else (),
-                _on_sale(shop.vouchers) if shop else (),
-                _on_sale(shop.packs) if shop else (),
-                _in_pack(pack.cards) if pack else (),
+                tuple(map(_owned, state.consumables)) if state.consumables else (),
+                tuple(map(_on_sale, shop.cards)) if shop else (),
+                tuple(map(_on_sale, shop.vouchers)) if shop else (),
+                tuple(map(_on_sale, shop.packs)) if shop else (),
+                tuple(map(_in_pack, pack.cards)) if pack else (),
             )
         )
     return found
@@ -184,10 +184,13 @@ def _levels(hands: tuple[PokerHand, ...]) -> tuple[Level, ...]:
     return tuple([shared_level(hand.name, hand.level, hand.chips + 0.0, hand.mult + 0.0) for hand in ordered])
 
 
-def _reader(price_of: Callable[[Card], int], *, debuffs: bool) -> Callable[[Iterable[Card]], Cards]:
+def _reader(price_of: Callable[[Card], int], *, debuffs: bool) -> Callable[[Card], CardFacts]:
     """Return a reader of one area's cards. The same few cards recur in every game, so each is read once."""
 
+    @lru_cache(maxsize=8192)
     def read(card: Card) -> CardFacts:
+        if len(card.label) + len(card.set) + len(card.effect or "") > _USUAL_TEXT:
+            read.cache_clear()  # so that it holds one such card at most, which bounds its memory
         key, enhancement = card.key, card.enhancement
         if card.hidden or key == FACE_DOWN_KEY:
             return FACE_DOWN
@@ -200,13 +203,7 @@ def _reader(price_of: Callable[[Card], int], *, debuffs: bool) -> Callable[[Iter
         stickers = bool(card.eternal), int(card.perishable or 0), bool(card.rental)
         return shared_card(key, *modifiers, price_of(card), debuffs and bool(card.debuff), *stickers)
 
-    cached = lru_cache(maxsize=8192)(read)
-    return lambda cards: tuple(
-        [
-            cached(card) if len(card.label) + len(card.set) + len(card.effect or "") <= _USUAL_TEXT else read(card)
-            for card in cards
-        ]
-    )
+    return read
 
 
 _held = _reader(lambda card: 0, debuffs=True)

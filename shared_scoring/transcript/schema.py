@@ -81,6 +81,8 @@ Cards = Annotated[tuple[Card, ...], Meta(max_length=MAX_CARDS)]
 
 
 class Blind(_Seen, frozen=True, kw_only=True):
+    """A blind as it was shown. `score` is its target."""
+
     name: Id
     type: Id
     score: float
@@ -97,6 +99,8 @@ class Blinds(_Seen, frozen=True):
 
 
 class Chips(_Seen, frozen=True):
+    """The round's chips so far, and its target."""
+
     chips: float
     target: float
 
@@ -112,6 +116,8 @@ class Pack(_Seen, frozen=True):
 
 
 class PokerHand(_Seen, frozen=True):
+    """A poker hand's level, with its chips and mult."""
+
     name: Id
     level: Int
     chips: float
@@ -198,6 +204,8 @@ class ModelSettings(_Sent, frozen=True, kw_only=True):
 
 
 class Model(_Sent, frozen=True, kw_only=True):
+    """The player that made the moves, and how it was set up."""
+
     name: Name
     base_url_host: Id = field(name="baseURLHost")
     model_id: Id
@@ -217,6 +225,8 @@ class Model(_Sent, frozen=True, kw_only=True):
 
 
 class Config(_Sent, frozen=True, kw_only=True):
+    """The game that was played: its seed and track."""
+
     deck: Id
     stake: Id
     seed: Id
@@ -256,6 +266,8 @@ class RunRecord(_Sent, frozen=True, kw_only=True):
 
 
 class ClientMeta(_Sent, frozen=True, kw_only=True):
+    """The client's versions, and when it began and ended the game."""
+
     os: str | None = None
     runner_version: str | None = None
     node_version: str | None = None
@@ -264,6 +276,8 @@ class ClientMeta(_Sent, frozen=True, kw_only=True):
 
 
 class Transcript(_Sent, frozen=True, kw_only=True, dict=True):
+    """The document of one game: its player, every move with the state before it, and the client's summary."""
+
     schema_version: Literal[1]
     eval_version: Id
     code_hash: Id
