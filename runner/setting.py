@@ -37,7 +37,7 @@ Secrecy = Literal[
 
 
 class SettingsError(Exception):
-    """A setting or its file cannot be used. The message names the place and the cause."""
+    """Raised when a setting or its file cannot be used. The message names the place and the cause."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,7 @@ class Setting:
 
     @property
     def origin(self) -> str:
+        """Return the setting's name and place, for messages."""
         return f"{self.name} in {self.place}"
 
     @property
@@ -57,6 +58,7 @@ class Setting:
         return self.value is None or (isinstance(self.value, str) and not self.value.strip())
 
     def error(self, cause: str) -> SettingsError:
+        """Return an error that names this setting and never quotes its value."""
         return SettingsError(f"{self.origin}: {cause}")
 
     def as_text(self) -> str:
@@ -65,12 +67,14 @@ class Setting:
         return self.value.strip()
 
     def as_switch(self) -> bool:
+        """Return whether the value is true, 1, yes or on. A word that means neither on nor off is an error."""
         word = str(self.value).strip().lower()
         if word not in _ON + _OFF:
             raise self.error(f"the value is not recognised; use {', '.join(_ON)} or {', '.join(_OFF)}")
         return word in _ON
 
     def as_number(self, least: float = 0, most: float = 10**9) -> float:
+        """Return a number within the bounds. Commas are refused, since their meaning differs by country."""
         text = str(self.value).strip()
         if not _NUMBER.fullmatch(text):
             hint = "; write no commas, and a point before any decimals" if "," in text else ", in digits alone"
@@ -80,6 +84,7 @@ class Setting:
         return float(text)
 
     def as_whole(self, least: int = 0, most: int = 10**9) -> int:
+        """Return a whole number within the bounds."""
         number = self.as_number(least, most)
         # In much of the world 120.000 is not 120.
         if not number.is_integer() or re.search(r"\.[0-9]{3}$", str(self.value).strip()):
@@ -87,7 +92,7 @@ class Setting:
         return int(number)
 
     def as_choice(self, choices: Iterable[Word], noun: str = "") -> Word:
-        """In any case, and with or without the `noun` after it: `Red Deck` is RED."""
+        """Return the choice that the value names, in any case and with or without `noun`: `Red Deck` is RED."""
         known = {choice.lower(): choice for choice in choices}
         word = self.as_text().lower().removesuffix(noun).rstrip(" _")
         if word not in known:
@@ -95,19 +100,21 @@ class Setting:
         return known[word]
 
     def as_path(self) -> Path:
+        """Return a path, with `~` expanded and any quotes around it removed."""
         text = self.as_text()
         if any(character < " " for character in text):
             raise self.error(r"the path holds a control character; write each backslash as \\ or /")
         return Path(os.path.expanduser(text.strip('"')))  # noqa: PTH111 (this form never raises)
 
     def as_header(self) -> str:
-        """Text that HTTP can carry. Its client would refuse any other, and quote it."""
+        """Return text that HTTP can carry. Its client would refuse any other, and quote it."""
         text = self.as_text()
         if not (text.isascii() and text.isprintable()):
             raise self.error("it holds a curly quote, a line break or another character that HTTP cannot send")
         return text
 
     def as_url(self) -> httpx.URL:
+        """Return an http or https address that a socket can be opened to."""
         text = self.as_text()
         if not text.lower().startswith(("http://", "https://")):
             raise self.error("the address must start with http:// or https://")

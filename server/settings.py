@@ -1,4 +1,4 @@
-"""What a board's operator decides. The server's environment variables are read here, when a command starts."""
+"""Read what a board's operator decides from the environment, when a command starts."""
 
 import os
 import re
@@ -28,7 +28,7 @@ _LOG_LEVELS = ("debug", "info", "warning", "error")
 
 @dataclass(frozen=True)
 class RateLimits:
-    """Requests an hour, all of which may come at once."""
+    """How many requests are allowed an hour, all of which may come at once."""
 
     per_key: int = _PER_KEY
     per_address: int = _PER_KEY * _KEYS_AN_ADDRESS
@@ -40,6 +40,8 @@ class RateLimits:
 
 
 class QuarantineBounds(NamedTuple):
+    """How many refused submissions are kept, and for how long."""
+
     most_bytes: int  # compressed
     most_bodies: int
     longest: timedelta
@@ -47,6 +49,8 @@ class QuarantineBounds(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
+    """A board's settings, from its environment and flags."""
+
     database_url: str = field(repr=False)  # empty until the embedded database has started
     public_url: str | None
     ingest_key: str | None = field(repr=False)
@@ -61,7 +65,7 @@ class Settings:
 
 
 def read_settings(workers: int | None = None, max_streams: int | None = None) -> Settings:
-    """Or raise StartupError. The arguments are the flags, which outrank their variables."""
+    """Read the environment, or raise StartupError. The arguments are the flags, which outrank their variables."""
     public_url, log_level = _text("PUBLIC_URL"), _text("LOG_LEVEL").lower() or "info"
     if public_url and not public_url.startswith(("http://", "https://")):
         raise StartupError("PUBLIC_URL must begin with http:// or https://")
@@ -85,7 +89,7 @@ def read_settings(workers: int | None = None, max_streams: int | None = None) ->
 
 
 def external_url() -> str:
-    """All that the maintainers' commands read, so that a mistake in another setting does not stop them."""
+    """Read DATABASE_URL alone, so that a mistake in another setting does not stop a maintainer's command."""
     return _text("DATABASE_URL")
 
 

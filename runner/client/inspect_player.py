@@ -1,4 +1,4 @@
-"""One of Inspect's models as a player: our prompt and tools, and our player's reading of its answers."""
+"""Play with one of Inspect's models, using our prompt and tools and our own player's reading of its answers."""
 
 from collections.abc import Sequence
 
@@ -8,12 +8,11 @@ from inspect_ai import model as inspect
 from inspect_ai.tool import ToolInfo
 
 from runner.faults import ProviderFault
+from runner.players.llm.asking import TurnRequests
 from runner.players.llm.endpoint import public_host
-from runner.players.llm.moves import FoundMove, NoMove, decision_of, find_move
 from runner.players.llm.prompt import Prompt, tools_for
-from runner.players.llm.replies import Answer, provider_failure
-from runner.players.llm.usage import Usage, UsageTotal
-from runner.players.llm.values import Json
+from runner.players.llm.replies import Answer
+from runner.players.llm.usage import Usage
 from runner.players.player import ModelSpec
 from runner.privacy import scrubber
 from runner.settings import Sources
@@ -24,6 +23,7 @@ from shared_scoring.transcript.schema import LONGEST_ID, LONGEST_NAME, Model, Mo
 _RETRIES = 2  # of an answer that the provider broke off. Inspect retries failed requests itself.
 
 # Of Inspect's settings, those with a field of their own in a transcript, and those that cannot change an answer.
+# All others go into the extra body's digest. Moving one out of it would change its users' setups.
 _NAMED = {"temperature", "max_tokens", "top_p", "reasoning_effort"}
 _TRANSPORT = {
     *("max_retries", "timeout", "attempt_timeout", "stream_idle_timeout", "max_connections", "adaptive_connections"),
@@ -33,7 +33,10 @@ _PLAIN = (str, int, float, dict)  # of a provider's own arguments, which may als
 
 
 class InspectPlayer:
-    """For one game. `exchange` is its last request and answer, which Inspect's log shows as the sample's messages."""
+    """An Inspect model as the player of one game.
+
+    `exchange` is its last request and answer, which Inspect's log shows as the sample's messages.
+    """
 
     def __init__(self, model: inspect.Model, prompt: Prompt, sources: Sources) -> None:
         self._model, self._prompt = model, prompt
@@ -66,29 +69,22 @@ class InspectPlayer:
                 reasoning_effort=config.reasoning_effort,
                 tool_choice="auto",
                 top_p=config.top_p,
-                extra_body=body_digest(
-                    {"inspect": others}
-                ),  # never empty, since Inspect shapes requests in its own way
+                # Never empty, since Inspect shapes requests in its own way.
+                extra_body=body_digest({"inspect": others}),
             ),
             prompt_hash=prompt.hash,
         )
         self.model = msgspec.convert(self.scrubber.value(msgspec.to_builtins(described)), Model)
 
     async def decide(self, turn: Turn) -> Decision:
-        bill = UsageTotal()
-        events: Json = {}
-        answer, move = await self._ask(turn, bill, events, again=False)
-        answers = [answer]
-        if isinstance(move, NoMove) and move.cause in ("text_only", "empty"):
-            events["askedAgain"] = True
-            answer, move = await self._ask(turn, bill, events, again=True)
-            answers.append(answer)
-        return decision_of(answers, move, bill, events, self.scrubber.text)
-
-    async def _ask(
-        self, turn: Turn, bill: UsageTotal, events: Json, *, again: bool
-    ) -> tuple[Answer, FoundMove | NoMove]:
+        """Ask the model for a move, or raise ProviderFault."""
         offered = self._prompt.offered(turn)
+        requests = TurnRequests("tools", offered, self._max_tokens or 0)
+        for again in requests.attempts():
+            requests.answers.append(await self._ask(turn, offered, requests, again=again))
+        return requests.decision(self.scrubber.text)
+
+    async def _ask(self, turn: Turn, offered: Sequence[str], requests: TurnRequests, *, again: bool) -> Answer:
         system, user = (message["content"] for message in self._prompt.messages(turn, "tools", again=again))
         messages: list[inspect.ChatMessage] = [
             inspect.ChatMessageSystem(content=system),
@@ -98,16 +94,13 @@ class InspectPlayer:
         while True:
             output = await self._model.generate(messages, _tools(offered), "any" if again else "auto")
             self.output, self.exchange = output, [*messages, *(choice.message for choice in output.choices[:1])]
-            answer, usage = _answer(output), _usage(output.usage)
-            move = find_move(answer, offered, "tools")
-            failure = provider_failure(answer, usage, self._max_tokens or 0) if isinstance(move, NoMove) else None
-            bill.add(usage, answered=not failure)
-            if not failure:
-                return answer, move
-            if not failure.retryable or retries == _RETRIES:
-                raise ProviderFault(f"no answer from {self.model.name}: {self.scrubber.text(failure.text)}")
+            outcome = requests.read(_answer(output), _usage(output.usage), offered)
+            if isinstance(outcome, Answer):
+                return outcome
+            if not outcome.retryable or retries == _RETRIES:
+                raise ProviderFault(f"no answer from {self.model.name}: {self.scrubber.text(outcome.text)}")
             retries += 1
-            events["providerRetries"] = events.get("providerRetries", 0) + 1
+            requests.count_retry()
 
 
 def _tools(offered: Sequence[str]) -> list[ToolInfo]:
@@ -137,7 +130,7 @@ def _answer(output: inspect.ModelOutput) -> Answer:
 
 
 def _usage(usage: inspect.ModelUsage | None) -> Usage:
-    """Inspect counts cached tokens apart from the other input."""
+    """Convert Inspect's usage, which counts cached tokens apart from the other input."""
     if usage is None:
         return Usage()
     tokens_in = usage.input_tokens + (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)

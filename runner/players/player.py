@@ -1,4 +1,4 @@
-"""What every player can do, and how much of its answer is kept."""
+"""Define what every player can do, how much of its answer is kept, and the settings of one that is a model."""
 
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, Protocol, get_args
@@ -15,14 +15,14 @@ Api = Literal["chat", "responses"]
 
 
 class Player(Protocol):
-    """It keeps nothing of a game between turns, so a game can be resumed with a new one."""
+    """Whatever chooses moves. It keeps nothing of a game between turns, so a game can be resumed with a new one."""
 
     @property
     def model(self) -> Model:
-        """For the transcript, with the settings really used so far."""
+        """Describe the player for the transcript, with the settings really used so far."""
 
     def decide(self, turn: Turn) -> Decision:
-        """Raises ProviderFault where no answer can be had, and never invents a move."""
+        """Choose a turn's move. It raises ProviderFault where no answer can be had, and never invents a move."""
 
     def close(self) -> None: ...
 

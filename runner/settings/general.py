@@ -26,25 +26,31 @@ _DEFAULT_MIRROR = httpx.URL("https://github.com")
 
 
 def as_deck(setting: Setting) -> str:
+    """Parse a deck's name."""
     return setting.as_choice(DECKS, "deck")
 
 
 def as_stake(setting: Setting) -> str:
+    """Parse a stake's name."""
     return setting.as_choice(STAKES, "stake")
 
 
 def as_target_ante(setting: Setting) -> int:
+    """Parse the ante whose passing wins."""
     return setting.as_whole(1, 1_000)
 
 
 def as_seed(setting: Setting) -> str:
+    """Parse one seed."""
     if type(setting.value) not in (str, int) or not _SEED.fullmatch(seed := str(setting.value).strip()):
         raise setting.error("a seed is 1 to 64 letters, digits, - or _")
     return seed
 
 
 def as_seeds(setting: Setting) -> tuple[str, ...]:
-    """Each once, in order. Case is kept, since the game deals other cards for another case."""
+    """Parse a list of seeds, keeping each once and in order. Case is kept, since the game deals other cards for another
+    case.
+    """
     seeds: list[str] = []
     for item in setting.value if isinstance(setting.value, list) else [setting.value]:
         if type(item) not in (str, int):
@@ -115,7 +121,7 @@ class SubmitSettings:
         return self.turned_off_by is None
 
     def may_send_to(self, url: httpx.URL | str) -> bool:
-        """The one rule for all that is sent to any board: with submission off, nothing leaves this machine."""
+        """Say whether anything may be sent to a board. With submission off, nothing leaves this machine."""
         return self.enabled or is_loopback(url)
 
 

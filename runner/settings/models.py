@@ -25,6 +25,8 @@ _RESERVED = {
 
 @dataclass(frozen=True)
 class Preset:
+    """One entry of the config's `models`. Its members are parsed only when they are needed."""
+
     entry: Setting  # its value is the whole object
     members: dict[str, object]
 
@@ -33,6 +35,7 @@ class Preset:
 
     @property
     def name(self) -> str:
+        """Return the preset's name, which defaults to its model's id."""
         named = self.find("name") or self.find("model")
         if named is None:
             raise self.entry.error("it needs a name, a baseURL and a model")
@@ -40,11 +43,12 @@ class Preset:
 
     @property
     def enabled(self) -> bool:
+        """Say whether the preset may be the default player."""
         switch = self.find(ENABLED.key)
         return switch is None or switch.as_switch()
 
     def find(self, key: str | None) -> Setting | None:
-        """In any case, as `baseUrl` is an easy slip. A blank one counts as unset."""
+        """Return a member, or None if it is unset or blank. Case is forgiven, as `baseUrl` is an easy slip."""
         if key is None:
             return None
         value = self.members.get(key, {name.strip().lower(): v for name, v in self.members.items()}.get(key.lower()))
@@ -75,7 +79,7 @@ def presets_of(sources: Sources) -> list[Preset]:
 
 
 def model_spec(sources: Sources, name: str | None = None) -> ModelSpec:
-    """The model of that name, or with None the only one that can be meant. Never another in its place."""
+    """Return the model of that name, or with None the only one that can be meant. Another never takes its place."""
     presets = presets_of(sources)
     if name is None:
         if sources.find("MODEL") or sources.find("BASE_URL"):
@@ -98,17 +102,17 @@ def model_spec(sources: Sources, name: str | None = None) -> ModelSpec:
 
 
 def names_a_model(sources: Sources, name: str) -> bool:
-    """A model's name may look like `module:function`, as `llama3:8b` does."""
+    """Say whether a name is a configured model's. It may look like `module:function`, as `llama3:8b` does."""
     return name.strip().casefold() in (*_env_names(sources), *(each.name.casefold() for each in presets_of(sources)))
 
 
 def is_variable_name(text: str) -> bool:
-    """People paste the key itself into `apiKeyEnv`, and that must never be shown."""
+    """Say whether text can be shown as a variable's name. People paste the key itself into `apiKeyEnv`."""
     return bool(_VARIABLE.fullmatch(text))
 
 
 def configured_ids(sources: Sources) -> dict[str, str]:
-    """Models' ids by case-folded name. A board ranks by id, but Evalatro's store keeps only the name."""
+    """Return the models' ids by case-folded name. A board ranks by id, but Evalatro's store keeps only the name."""
     pairs = [(preset.find("name"), preset.find("model")) for preset in presets_of(sources)]
     pairs.append((sources.find("MODEL_NAME"), sources.find("MODEL")))
     return {name.as_text().casefold(): model.as_text() for name, model in pairs if name and model}

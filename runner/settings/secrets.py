@@ -23,6 +23,8 @@ _ROUTING = ("order", "only", "ignore")
 
 @dataclass(repr=False)
 class Secrets:
+    """The texts that the scrubber hides, by kind, and the published ones that it must leave alone."""
+
     keys: set[str] = field(default_factory=set)
     values: set[str] = field(default_factory=set)  # private, though perhaps no credential
     base_urls: set[str] = field(default_factory=set)

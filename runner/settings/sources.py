@@ -46,16 +46,18 @@ _HINTS = {
 
 @dataclass(frozen=True, repr=False)
 class Sources:
+    """The settings of the three places, by name and not yet parsed."""
+
     environment: Mapping[str, Setting]
     env_file: Mapping[str, Setting]
     config: Mapping[str, Setting]
 
     def layers(self) -> tuple["Sources", ...]:
-        """Each place by itself, the strongest first."""
+        """Return each place by itself, the strongest first."""
         return Sources(self.environment, {}, {}), Sources({}, self.env_file, {}), Sources({}, {}, self.config)
 
     def find(self, variable: str | None, config_key: str | None = None) -> Setting | None:
-        """The setting that wins. A blank one counts as unset."""
+        """Return the winning setting of these names. A blank one counts as unset."""
         candidates = [
             self.environment.get(variable) if variable else None,
             _in_file(self.env_file, variable),
@@ -94,11 +96,12 @@ def load_sources(environ: Mapping[str, str] = os.environ, folder: Path = Path())
 
 
 def environment_of(environ: Mapping[str, str]) -> dict[str, Setting]:
+    """Return an environment's variables as settings."""
     return {name: Setting(name, value, "the environment") for name, value in environ.items()}
 
 
 def _in_file(settings: Mapping[str, Setting], name: str | None) -> Setting | None:
-    """Case is forgiven, so that `submit=false` is never passed over in silence."""
+    """Find a file's setting in any case, so that `submit=false` is never passed over in silence."""
     if name is None:
         return None
     return settings.get(name) or {key.strip().lower(): setting for key, setting in settings.items()}.get(name.lower())
@@ -116,7 +119,7 @@ def _read(path: Path) -> str:
 
 
 def _parse_env_file(text: str, file: str) -> dict[str, Setting]:
-    """The file's variables, taken literally: no escapes and no `${...}`. Of two with one name, the later wins."""
+    """Parse the file's variables literally: no escapes and no `${...}`. Of two with one name, the later wins."""
     settings = {}
     for binding in parse_stream(io.StringIO(text.replace("\\", _BACKSLASH))):
         if binding.key is None and not binding.error:
@@ -131,13 +134,13 @@ def _parse_env_file(text: str, file: str) -> dict[str, Setting]:
 
 
 def _line_of(binding: Binding) -> int:
-    """A binding starts with the blank lines above it."""
+    """Return a binding's line number. Its text starts with the blank lines above it."""
     text = binding.original.string
     return binding.original.line + text.count("\n", 0, len(text) - len(text.lstrip()))
 
 
 def _parse_config_file(text: str, file: str) -> dict[str, Setting]:
-    """The file's top-level keys. Keys that start with `_` are comments, at any depth."""
+    """Parse the file into its top-level keys. Keys that start with `_` are comments, at any depth."""
     if not text.strip():
         return {}
     text = _strict_json(text)

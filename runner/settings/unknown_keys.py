@@ -1,4 +1,4 @@
-"""Names in the settings files that nothing reads. A misspelt one would spoil a paid run in silence."""
+"""Warn of names in the settings files that nothing declares. A misspelt one would spoil a paid run in silence."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -22,7 +22,7 @@ _SHOWN = re.compile(r"[A-Za-z_ .-]{1,32}[0-9]{0,3}")  # any other may be a paste
 
 
 def unknown_keys(sources: Sources) -> list[str]:
-    """A warning for each. Faults that stop a command are left for whatever reads the setting."""
+    """Return a warning for each unknown name. Faults that stop a command are left for whatever reads the setting."""
     return [*_of_config(sources), *_of_presets(sources), *_of_env_file(sources)]
 
 
@@ -46,7 +46,7 @@ def _of_presets(sources: Sources) -> Iterator[str]:
 
 
 def _of_env_file(sources: Sources) -> Iterator[str]:
-    """Other programs keep their variables here too, so only a near miss of a model's setting is worth a word."""
+    """Warn only of a near miss of a model's variable, since other programs keep theirs in `.env` too."""
     known = _MODEL_VARIABLES
     for name, setting in sources.env_file.items():
         if not _is_among(name, known) and not name.upper().endswith(("KEY", "TOKEN")):

@@ -1,4 +1,7 @@
-"""One request to a provider: only our own headers, no redirects, and a deadline on the whole of it."""
+"""Send one request to a provider, with only our own headers, no redirects and a deadline on the whole of it.
+
+The reply's size is bounded too, for errors as well and after decompression.
+"""
 
 import base64
 import logging
@@ -15,57 +18,17 @@ import msgspec
 
 from runner.faults import RunnerFault
 from runner.network import client_for
-from runner.players.llm.failures import NoAnswer, may_pass
+from runner.players.llm.failures import NoAnswer, is_retryable
 from runner.players.llm.values import Json
 from runner.players.player import Api, ModelSpec
 from shared_scoring.text.secrets import LOCAL, is_private_host
 from shared_scoring.version import VERSION
-
-# MERGED
-# A bound on a reply's size, which holds for errors and after decompression too.
 
 # An answer of 128,000 tokens, every character escaped and its reasoning sent twice, is about half of this.
 MOST_BYTES = 8 * 2**20
 
 _TOO_LARGE = "too_large"
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
-
-
-def bound(response: httpx.Response) -> None:
-    """A response hook, since the SDK reads an error's body whole, and httpx inflates without limit."""
-    response.stream = _BoundedBody(response)
-
-
-def is_too_large(response: httpx.Response) -> bool:
-    return _TOO_LARGE in response.extensions
-
-
-class _BoundedBody(httpx.SyncByteStream):
-    """One that is over the limit is empty."""
-
-    def __init__(self, response: httpx.Response) -> None:
-        assert isinstance(response.stream, httpx.SyncByteStream)
-        self._raw, self._extensions = response.stream, response.extensions
-        self._compressed = response.headers.pop("content-encoding", "").lower() not in ("", "identity", "none", "utf-8")
-
-    def __iter__(self) -> Iterator[bytes]:
-        inflater, body = zlib.decompressobj(_GZIP_OR_ZLIB), bytearray()
-        for chunk in self._raw:
-            try:
-                body += inflater.decompress(chunk, MOST_BYTES + 1 - len(body)) if self._compressed else chunk
-            except zlib.error:
-                return  # the status still says what happened
-            if len(body) > MOST_BYTES:
-                self._extensions[_TOO_LARGE] = True
-                return
-            if inflater.unused_data:
-                break
-        yield bytes(body)
-
-    def close(self) -> None:
-        self._raw.close()
-
-
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 _HEADER_VALUE = re.compile(r"[\t -~]*")
 # They print addresses and headers, and OPENAI_LOG switches the first on.
@@ -73,6 +36,8 @@ _LOGGERS = ("openai", "httpx", "httpcore")
 
 
 class ProviderEndpoint:
+    """A connection to one model's provider, for either API."""
+
     def __init__(self, spec: ModelSpec) -> None:
         self.url = completions_url(spec.base_url)
         chat = str(self.url.copy_with(userinfo=b"", query=None))
@@ -85,8 +50,9 @@ class ProviderEndpoint:
         self._sdk.close()
 
     def post(self, body: Json, api: Api = "chat") -> httpx.Response | NoAnswer:
-        """Every byte that drips in resets a read time-out, so the request has a thread that can be left behind.
+        """Send a request, and return the response or why none came in time.
 
+        Every byte that drips in resets a read time-out, so the request has a thread that can be left behind:
         https://github.com/jundot/omlx/issues/3580
         """
         result: Future[httpx.Response | NoAnswer] = Future()
@@ -104,10 +70,10 @@ class ProviderEndpoint:
             self.close()  # which ends the thread at its next read
             self._connect()
             return self._too_slow()
-        if isinstance(reply, NoAnswer) or not is_too_large(reply):
+        if isinstance(reply, NoAnswer) or _TOO_LARGE not in reply.extensions:
             return reply
-        words = f"the reply ({reply.status_code}) is larger than {MOST_BYTES // 2**20} MiB"
-        return NoAnswer(words, may_pass(reply.status_code), reply.status_code, kind="costly")
+        summary = f"the reply ({reply.status_code}) is larger than {MOST_BYTES // 2**20} MiB"
+        return NoAnswer(summary, is_retryable(reply.status_code), reply.status_code, kind="costly")
 
     def _send(self, body: Json, api: Api) -> httpx.Response | NoAnswer:
         import openai
@@ -138,7 +104,7 @@ class ProviderEndpoint:
 
         for name in _LOGGERS:
             logging.getLogger(name).setLevel(logging.CRITICAL + 1)
-        http = client_for(self.url, event_hooks={"request": [self._sign], "response": [bound]})
+        http = client_for(self.url, event_hooks={"request": [self._set_headers], "response": [_bound]})
         self._sdk = openai.OpenAI(
             api_key="replaced-on-sending",
             base_url=str(self.url.copy_with(userinfo=b"", raw_path=b"/")),
@@ -148,14 +114,15 @@ class ProviderEndpoint:
             http_client=cast(Any, http),
         )
 
-    def _sign(self, request: httpx.Request) -> None:
-        """The SDK makes headers of OPENAI_* variables for any host, so none of its headers is kept."""
+    def _set_headers(self, request: httpx.Request) -> None:
+        """Replace all of a request's headers, since the SDK makes some of OPENAI_* variables for any host."""
         framing = {"Host": self.url.netloc.decode(), "Content-Length": str(len(request.content))}
         request.headers = httpx.Headers(framing | {"Accept-Encoding": "gzip"})
         request.headers.update(self._headers)
 
 
 def completions_url(base_url: str) -> httpx.URL:
+    """Return the chat completions address under a base URL, keeping its query."""
     try:
         url = httpx.URL(base_url)
     except httpx.InvalidURL:
@@ -167,12 +134,13 @@ def completions_url(base_url: str) -> httpx.URL:
 
 
 def public_host(url: httpx.URL) -> str:
-    """The host, or `local` for a private address or name. No name is looked up."""
+    """Return the host as it may be published: `local` for a private address or name. No name is looked up."""
     host = url.host.lower().rstrip(".")
     return LOCAL if is_private_host(host) else host
 
 
 def request_headers(spec: ModelSpec, url: httpx.URL) -> httpx.Headers:
+    """Return the headers of every request to a model: its key or the address's password, and its extra ones."""
     headers = httpx.Headers(
         {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": f"anteproof/{VERSION}"}
     )
@@ -192,3 +160,36 @@ def request_headers(spec: ModelSpec, url: httpx.URL) -> httpx.Headers:
 def _causes(error: BaseException) -> list[BaseException]:
     cause = error.__cause__ or error.__context__
     return [error, *_causes(cause)] if cause else [error]
+
+
+class _BoundedBody(httpx.SyncByteStream):
+    """A response's body, decompressed. One that is over the limit is empty."""
+
+    def __init__(self, response: httpx.Response) -> None:
+        assert isinstance(response.stream, httpx.SyncByteStream)
+        self._raw, self._extensions = response.stream, response.extensions
+        self._compressed = response.headers.pop("content-encoding", "").lower() not in ("", "identity", "none", "utf-8")
+
+    def __iter__(self) -> Iterator[bytes]:
+        inflater, body = zlib.decompressobj(_GZIP_OR_ZLIB), bytearray()
+        for chunk in self._raw:
+            try:
+                body += inflater.decompress(chunk, MOST_BYTES + 1 - len(body)) if self._compressed else chunk
+            except zlib.error:
+                return  # the status still says what happened
+            if len(body) > MOST_BYTES:
+                self._extensions[_TOO_LARGE] = True
+                return
+            if inflater.unused_data:
+                break
+        yield bytes(body)
+
+    def close(self) -> None:
+        self._raw.close()
+
+
+def _bound(response: httpx.Response) -> None:
+    """Limit a response's size. It is a hook, since the SDK reads an error's body whole and httpx inflates without
+    limit.
+    """
+    response.stream = _BoundedBody(response)

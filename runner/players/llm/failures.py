@@ -1,4 +1,4 @@
-"""What a provider's failure means. Its status and fields decide first, and its wording last."""
+"""Work out what a provider's failure means. Its status and fields decide first, and its wording last."""
 
 import re
 from http import HTTPStatus
@@ -10,7 +10,7 @@ from runner.players.llm.values import Json, as_list, as_object, as_text, decoded
 
 BAD_REQUEST = (400, 404, 422)
 
-_LASTING = ("insufficient_quota", "billing_hard_limit_reached", "invalid_api_key", "authentication_error")
+_PERMANENT = ("insufficient_quota", "billing_hard_limit_reached", "invalid_api_key", "authentication_error")
 _REQUEST_AT_FAULT = (
     "invalid_request_error",
     "invalid_request_body",
@@ -24,7 +24,9 @@ _CODE = re.compile(r"[a-z][a-z_.]{0,39}|[A-Z][A-Z_]{0,39}")  # too plain to be a
 
 
 class NoAnswer(Struct, frozen=True):
-    words: str  # our own
+    """A request that brought no answer, through no fault of the model's."""
+
+    summary: str  # our own
     retryable: bool  # the same request may succeed later
     status: int | None = None
     param: str = ""  # the part of the request that the provider blames
@@ -35,22 +37,25 @@ class NoAnswer(Struct, frozen=True):
 
     @property
     def text(self) -> str:
-        return f"{self.words}: {self.detail}" if self.detail else self.words
+        """Describe the failure to the user, with the provider's words not yet scrubbed."""
+        return f"{self.summary}: {self.detail}" if self.detail else self.summary
 
     @property
     def public(self) -> str:
+        """Describe the failure for a transcript, without the provider's words."""
         fields = (("code", self.code), ("param", self.param))
-        return ", ".join([self.words, *(f"{name} {value}" for name, value in fields if _CODE.fullmatch(value))])
+        return ", ".join([self.summary, *(f"{name} {value}" for name, value in fields if _CODE.fullmatch(value))])
 
 
 def upstream_of(error: Json) -> Json:
-    """OpenRouter's copy of its upstream's error."""
+    """Return OpenRouter's copy of its upstream's error, or an empty object."""
     raw = as_object(error.get("metadata")).get("raw")
     upstream = as_object(decoded(raw) if isinstance(raw, str) else raw)
     return as_object(upstream.get("error")) or upstream
 
 
 def read_error(status: int, error: Json) -> NoAnswer:
+    """Read a provider's error object. A status inside it outranks the response's."""
     upstream = upstream_of(error)
     fields = (source.get(name) for name in ("code", "status", "type") for source in (error, upstream))
     codes = [code for code in map(as_text, fields) if code and not code.isdecimal()]
@@ -70,7 +75,7 @@ def read_error(status: int, error: Json) -> NoAnswer:
     )
     return NoAnswer(
         f"error {status}" if status >= 400 else "the reply is an error",
-        may_pass(status) and not no_room and not any(code in _LASTING for code in codes),
+        is_retryable(status) and not no_room and not any(code in _PERMANENT for code in codes),
         status,
         param=as_text(error.get("param") or upstream.get("param")) or _field_refused(error),
         code=next(iter(codes), ""),
@@ -80,6 +85,7 @@ def read_error(status: int, error: Json) -> NoAnswer:
 
 
 def read_unreadable(status: int, content: bytes) -> NoAnswer:
+    """Describe a reply that is not a JSON object."""
     is_page = content.lstrip().startswith(b"<")
     if status >= 400:
         return read_error(status, {"message": "" if is_page else content.decode(errors="replace").strip()})
@@ -88,12 +94,13 @@ def read_unreadable(status: int, content: bytes) -> NoAnswer:
     return NoAnswer("the reply is blank, cut short or not JSON", retryable=True)
 
 
-def may_pass(status: int) -> bool:
+def is_retryable(status: int) -> bool:
+    """Say whether a request that failed with this status may succeed later."""
     return status < 400 or status in (408, 409, 425, 429) or status >= 500
 
 
 def _field_refused(error: Json) -> str:
-    """Servers that validate with Pydantic, such as Mistral's, give the field's place instead of a `param`."""
+    """Return the field that a Pydantic error blames. Such servers, as Mistral's, give no `param`."""
     problems = as_list(error.get("detail") or as_object(error.get("message")).get("detail"))
     place = as_list(as_object(next(iter(problems), None)).get("loc"))
     return as_text(place[1]) if len(place) > 1 and place[0] == "body" else ""

@@ -1,4 +1,4 @@
-"""Finding the move in a model's answer. The same rules hold for every model, and each repair is named."""
+"""Find the move in a model's answer. The same rules hold for every model, and each repair is named."""
 
 import json
 import re
@@ -9,13 +9,8 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from runner.players.llm.replies import Answer
-from runner.players.llm.usage import UsageTotal
-from runner.players.llm.values import Json, Scrub, as_list, as_object, as_text, decoded, kept, kept_text
-from runner.players.player import REASONING_LIMIT, TOOL_LIMIT
+from runner.players.llm.values import Json, as_list, as_object, as_text, decoded
 from shared_scoring.actions import ACTIONS
-from shared_scoring.referee.turn import Decision
-from shared_scoring.transcript.provider_info import reworded
-from shared_scoring.transcript.schema import LONGEST_ID
 
 Cause = Literal["text_only", "empty", "cut_off", "unclosed_thinking", "ambiguous", "bad_arguments", "rejected"]
 
@@ -30,6 +25,8 @@ _DECODER = json.JSONDecoder(strict=False)
 
 
 class FoundMove(Struct, frozen=True):
+    """The call in an answer, and the repairs that it needed. It may still be illegal."""
+
     tool: str
     args: Any
     repairs: tuple[str, ...] = ()
@@ -37,12 +34,17 @@ class FoundMove(Struct, frozen=True):
 
 
 class NoMove(Struct, frozen=True):
+    """Why an answer holds no call that can be read."""
+
     cause: Cause
     raw: str = ""  # the call that could not be read
 
 
 def find_move(answer: Answer, offered: Collection[str], mode: str) -> FoundMove | NoMove:
-    """`finish_reason` never decides whether there is a call: https://github.com/vllm-project/vllm/issues/53255"""
+    """Return an answer's first call, or else one written in its text.
+
+    `finish_reason` never decides whether there is a call: https://github.com/vllm-project/vllm/issues/53255
+    """
     cut_off = answer.cut_off
     if answer.calls:
         call = answer.calls[0]
@@ -55,7 +57,7 @@ def find_move(answer: Answer, offered: Collection[str], mode: str) -> FoundMove 
 
 
 def _written_move(content: str, offered: Collection[str], mode: str, cut_off: bool) -> FoundMove | NoMove:
-    """A call written as text, never a draft from the thinking before it.
+    """Find a call written as text, never a draft from the thinking before it.
 
     https://github.com/ollama/ollama/issues/12174, https://github.com/dgtlmoon/changedetection.io/pull/4349
     """
@@ -108,13 +110,16 @@ def _calls(found: Json) -> Iterator[tuple[str, Any]]:
 
 
 def _action_in(name: str) -> str:
-    """A server can leak its template's tokens into a name: https://github.com/vllm-project/vllm/issues/32587"""
+    """Return the action in a name into which a server has leaked its template's tokens.
+
+    https://github.com/vllm-project/vllm/issues/32587
+    """
     first = next(filter(None, _TEMPLATE_TOKEN.split(name)), "")
     return first if first in ACTIONS else name
 
 
 def _move(tool: str, arguments: Any) -> FoundMove | NoMove:
-    """Arguments come as an object, as JSON, as JSON twice over, or as nothing.
+    """Decode a call's arguments, which come as an object, as JSON, as JSON twice over, or as nothing.
 
     https://github.com/ggml-org/llama.cpp/issues/20198, https://github.com/FoundationAgents/OpenManus/pull/989,
     https://github.com/simonw/llm/pull/1164
@@ -139,54 +144,3 @@ def _move(tool: str, arguments: Any) -> FoundMove | NoMove:
                 args = args | {name: items}
                 repairs.append(f"list_in_string:{name}")
     return FoundMove(tool, args, tuple(repairs))
-
-
-# MERGED
-# From an answer to the record of it. All of a model's text is scrubbed here.
-
-_PROBLEMS: dict[Cause, str] = {
-    "text_only": "Your answer named no action in the form asked for.",
-    "empty": "Your answer was empty.",
-    "cut_off": "Your answer reached the token limit before it gave an action.",
-    "unclosed_thinking": "Your answer ended inside its thinking, before it gave an action.",
-    "ambiguous": "Your answer held several different actions. Give exactly one.",
-    "bad_arguments": "Your action had no name, or its arguments were not valid JSON.",
-    "rejected": "Your answer was not a well-formed call of an action on offer.",
-}
-_MALFORMED = ("ambiguous", "bad_arguments", "rejected")
-
-
-def decision_of(
-    answers: list[Answer], move: FoundMove | NoMove, bill: UsageTotal, events: Json, scrub: Scrub
-) -> Decision:
-    """`move` is from the last of `answers`, and `events` is what else the turn's diagnostic should say."""
-    answer, diagnostic, total = answers[-1], dict(events), bill.total
-    texts = [text for each in answers for text in (each.reasoning, each.content)]
-    if isinstance(move, FoundMove):
-        tool = move.tool if move.tool in ACTIONS else kept_text(move.tool, scrub, TOOL_LIMIT)
-        args, problem = kept(move.args, scrub), None
-        if move.reasoning is not None:
-            texts[-1] = move.reasoning
-        texts.append(as_text(as_object(move.args).get("reasoning")))
-        diagnostic["repairs"] = list(move.repairs)
-    else:
-        tool = "parse_error" if move.cause in _MALFORMED else "no_tool_call"
-        args, problem = {}, _PROBLEMS[move.cause]
-        diagnostic |= {"cause": move.cause, "raw": move.raw}
-    diagnostic["ignoredCalls"] = [as_text(call.get("name")) for call in answer.calls[1:]]
-    if total[:3] != bill.known[:3]:
-        diagnostic["knownUsage"] = dict(zip(("tokensIn", "tokensOut", "costUsd"), bill.known[:3], strict=True))
-    return Decision(
-        tool=tool,
-        args=args,
-        reasoning=kept_text("\n\n".join(filter(None, map(str.strip, texts))), scrub, REASONING_LIMIT) or None,
-        problem=problem,
-        finish_reason=answer.finish_reason and kept_text(answer.finish_reason, scrub, TOOL_LIMIT),
-        diagnostic={name: kept(value, scrub) for name, value in diagnostic.items() if value} or None,
-        tokens_in=total.tokens_in,
-        tokens_out=total.tokens_out,
-        cost_usd=total.cost_usd,
-        tokens_cached=total.tokens_cached,
-        tokens_reasoning=total.tokens_reasoning,
-        served=reworded(answer.served, lambda text: kept_text(text, scrub, LONGEST_ID)),
-    )

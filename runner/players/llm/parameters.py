@@ -1,7 +1,6 @@
-"""A request's settings, changed for good when the provider refuses one.
+"""Build a request's body for either API, and change it for good when the provider refuses a parameter.
 
-A new sampling setting is a field of `ModelSpec` and of `ModelSettings`, and is named in three places here: where it is
-sent, where it is recorded, and `spec_as_begun`. Setups, matrices and the mark of a mixed game follow from its record.
+The reasoning effort is never dropped. It names an entry, so no game is played with one that is known not to be applied.
 """
 
 import re
@@ -11,50 +10,68 @@ from dataclasses import replace
 import httpx
 
 from runner.players.llm.failures import BAD_REQUEST, NoAnswer
-from runner.players.llm.replies import SUMMARY, as_request, chat_name
 from runner.players.llm.values import Json, as_object
-from runner.players.player import Api, ModelSpec
+from runner.players.player import MODEL_DECLARATIONS, Api, ModelSpec
 from shared_scoring.leaderboard.setups import body_digest
 from shared_scoring.transcript.schema import Model, ModelSettings
 
 # Among the refused parameters of a move, it is the switch to the Responses API.
 CHAT = "chat/completions"
 _CACHE_MARK = "cache_control"
+_SUMMARY = "reasoning.summary"
 
-# The reasoning effort is not among them: without it, the board would count the run as another model's.
-_DISPENSABLE = ("temperature", "top_p", "tool_choice", "response_format")
+# By field, each sampling setting's name in a request.
+_SAMPLING = {name: each.request[0] for name, each in MODEL_DECLARATIONS.items() if each.sampling}
+_SETUP = [name for name, each in MODEL_DECLARATIONS.items() if each.sampling == "setup"]
+# The token limit is only ever renamed. Without its reasoning effort, the board would count the run as another model's.
+_DISPENSABLE = (*(_SAMPLING[name] for name in _SETUP if name != "max_tokens"), "tool_choice", "response_format")
 _REFUSAL = re.compile(r"support|invalid|allow|permit|must|only|unknown|unrecogni|deprecated|incompatible|may not", re.I)
 _NOT_TAKEN = ("unsupported_parameter", "unknown_parameter")
 _RESPONSES = re.compile(r"/responses\b|responses (api|endpoint)", re.I)
+# Where a chat request's field goes in the Responses API.
+_PLACES = {
+    "messages": "input",
+    "max_tokens": "max_output_tokens",
+    "max_completion_tokens": "max_output_tokens",
+    "reasoning_effort": "reasoning.effort",
+    "response_format": "text.format",
+    "verbosity": "text.verbosity",
+}
+
+_SETTING = "MODEL_REASONING_EFFORT (reasoningEffort in a preset)"
+# https://github.com/Jeffser/Alpaca/issues/727
+IGNORED_BY_ANTHROPIC = (
+    f"Anthropic's endpoint ignores the reasoning effort. Remove {_SETTING}, "
+    'and ask for thinking in extraBody: {"thinking": {"type": "enabled", "budget_tokens": 4096}}'
+)
 
 
 def spec_as_begun(spec: ModelSpec, begun: Model) -> ModelSpec:
-    """With the mode and sampling of a game's first line. A setting of which only a digest is kept stays as it is."""
+    """Return `spec` with the mode and sampling that a game began with. A setting of which only a digest is kept stays
+    as it is.
+    """
     settings = begun.settings or ModelSettings()
-    return replace(
-        spec,
-        mode=begun.mode,
-        temperature=spec.temperature if settings.temperature is None else settings.temperature,
-        top_p=settings.top_p,
-        max_tokens=settings.max_tokens or spec.max_tokens,
-        extra_body=spec.extra_body if settings.extra_body else {},
-    )
+    recorded = {name: getattr(settings, name) for name in _SETUP}
+    # One that has a default was asked for even if it is not recorded: the provider refused it.
+    sampling = {
+        name: value for name, value in recorded.items() if value is not None or getattr(ModelSpec, name) is None
+    }
+    return replace(spec, mode=begun.mode, extra_body=spec.extra_body if settings.extra_body else {}, **sampling)
 
 
 class Parameters:
+    """The parameters that a player's requests carry, less those that its provider has refused."""
+
     def __init__(self, spec: ModelSpec) -> None:
-        self._values: Json = {"model": spec.model_id, "temperature": spec.temperature, "max_tokens": spec.max_tokens}
+        sampling = {sent_as: value for name, sent_as in _SAMPLING.items() if (value := getattr(spec, name)) is not None}
+        self._values: Json = {"model": spec.model_id} | sampling
         self._extra_body, self._extra_digest = spec.extra_body, body_digest(spec.extra_body)
         self.api: Api = spec.api or "chat"
         self._may_switch = spec.api is None
         # They change what is shown and what is paid, but not the answer, so they are no part of the setup.
         self._optional_parameters = (
-            {SUMMARY, _CACHE_MARK} if spec.model_id.lstrip("~").startswith("anthropic/") else {SUMMARY}
+            {_SUMMARY, _CACHE_MARK} if spec.model_id.lstrip("~").startswith("anthropic/") else {_SUMMARY}
         )
-        if spec.top_p is not None:
-            self._values["top_p"] = spec.top_p
-        if spec.reasoning_effort:
-            self._values["reasoning_effort"] = spec.reasoning_effort
         if spec.mode == "json":
             self._values["response_format"] = {"type": "json_object"}
         else:  # only ever a string: https://github.com/lmstudio-ai/lmstudio-bug-tracker/issues/670
@@ -62,27 +79,23 @@ class Parameters:
 
     @property
     def settings(self) -> ModelSettings:
-        values = self._values
-        return ModelSettings(
-            temperature=values.get("temperature"),
-            max_tokens=values.get("max_tokens", values.get("max_completion_tokens")),
-            reasoning_effort=values.get("reasoning_effort"),
-            tool_choice=values.get("tool_choice"),
-            top_p=values.get("top_p"),
-            extra_body=self._extra_digest,
-        )
+        """Return what is being sent, as a transcript records it."""
+        sampling: Json = {name: self._values.get(sent_as) for name, sent_as in _SAMPLING.items()}
+        sampling["max_tokens"] = self._values.get("max_completion_tokens", sampling["max_tokens"])
+        return ModelSettings(**sampling, tool_choice=self._values.get("tool_choice"), extra_body=self._extra_digest)
 
     def body(self, request: Json, *, call_required: bool) -> Json:
-        """`request` holds the messages and tools, as chat completions takes them."""
+        """Return a request's whole body. `request` holds the messages and tools, as chat completions takes them."""
         required = call_required and "tool_choice" in self._values
         body: Json = self._extra_body | self._values | ({"tool_choice": "required"} if required else {}) | request
         if self.api == "responses":
-            return as_request(body, summary=SUMMARY in self._optional_parameters)
+            return _as_request(body, summary=_SUMMARY in self._optional_parameters)
         if _CACHE_MARK in self._optional_parameters:
             body["messages"] = [_cached(each) if each["role"] == "system" else each for each in request["messages"]]
         return body
 
-    def give_up(self, name: str) -> None:
+    def drop(self, name: str) -> None:
+        """Stop sending a refused parameter. The token limit is renamed instead, and `CHAT` switches the API."""
         value = self._values.pop(name, None)
         self._optional_parameters.discard(name)
         if name == "max_tokens" and value:
@@ -91,10 +104,14 @@ class Parameters:
             self.api = "responses"
 
     def stay_with_chat(self) -> None:
+        """Go back to chat completions for good."""
         self.api, self._may_switch = "chat", False
 
     def wants_responses(self, failure: NoAnswer) -> bool:
-        """Reasoning is never turned off to get past this refusal: https://github.com/openai/openai-openapi/issues/541"""
+        """Say whether a refusal asks for the Responses API.
+
+        Reasoning is never turned off to get past it: https://github.com/openai/openai-openapi/issues/541
+        """
         if self.api != "chat" or failure.status not in BAD_REQUEST:
             return False
         by_fields = failure.code == "unsupported_api_for_model" or (
@@ -105,39 +122,45 @@ class Parameters:
         return by_fields or bool(_RESPONSES.search(failure.detail))
 
     def adapt(self, failure: NoAnswer) -> str | None:
-        """The parameter that was changed, if the failure blames one that can be. Each changes only once."""
+        """Drop the parameter that a failure blames, if it can be, and return its name. Each changes only once."""
         if failure.status not in BAD_REQUEST or failure.kind == "context":
             return None
         name = self._named_by_fields(failure)
         if not name and self._may_switch and self.wants_responses(failure):
             name = CHAT
         if name := name or self._named_by_words(failure):
-            self.give_up(name)
+            self.drop(name)
         return name
 
     def _changeable(self) -> list[str]:
-        renamed, nicety = (["max_tokens"], _CACHE_MARK) if self.api == "chat" else ([], SUMMARY)
+        renamed, optional = (["max_tokens"], _CACHE_MARK) if self.api == "chat" else ([], _SUMMARY)
         return [
             name
-            for name in (*renamed, *_DISPENSABLE, nicety)
+            for name in (*renamed, *_DISPENSABLE, optional)
             if name in self._values or name in self._optional_parameters
         ]
 
     def _named_by_fields(self, failure: NoAnswer) -> str | None:
-        """https://github.com/gabrii/Cursor-Azure-GPT-5/issues/33"""
-        name = chat_name(failure.param)
+        """Return the parameter that an error's fields blame.
+
+        https://github.com/gabrii/Cursor-Azure-GPT-5/issues/33
+        """
+        name = _chat_name(failure.param)
         if name == "max_tokens" and failure.code not in _NOT_TAKEN:
             return None  # perhaps only its value is refused
         if name.endswith(_CACHE_MARK):
             name = _CACHE_MARK
         elif name == "reasoning" or (name == "reasoning.effort" and "reasoning_effort" not in self._values):
-            name = SUMMARY
+            name = _SUMMARY
         elif name.startswith(("tool_choice.", "response_format.")):
             name = name.partition(".")[0]
         return name if name in self._changeable() else None
 
     def _named_by_words(self, failure: NoAnswer) -> str | None:
-        """https://github.com/caozhiyuan/copilot-api/issues/164, https://github.com/deepseek-ai/DeepSeek-R1/issues/836"""
+        """Return the parameter that an error's message blames.
+
+        https://github.com/caozhiyuan/copilot-api/issues/164, https://github.com/deepseek-ai/DeepSeek-R1/issues/836
+        """
         text = failure.detail.lower().replace("tool choice", "tool_choice").replace("text.format", "response_format")
         if not (failure.code in _NOT_TAKEN or _REFUSAL.search(text)):
             return None
@@ -148,24 +171,34 @@ class Parameters:
         return None
 
 
+def _as_request(chat: Json, *, summary: bool) -> Json:
+    """Translate a chat request for the Responses API, where OpenAI shows thinking only as a summary.
+
+    Other fields, as from `extraBody`, go as they are.
+    """
+    request: Json = {"store": False} | {name: value for name, value in chat.items() if name not in _PLACES}
+    if summary:
+        request["reasoning"] = {"summary": "auto"} | as_object(request.get("reasoning"))
+    for name in filter(chat.__contains__, _PLACES):
+        outer, _, inner = _PLACES[name].partition(".")
+        request[outer] = as_object(request.get(outer)) | {inner: chat[name]} if inner else chat[name]
+    if "tools" in chat:  # Here a tool is strict unless it says otherwise, which would make every argument required.
+        request["tools"] = [{"type": "function", **tool["function"], "strict": False} for tool in chat["tools"]]
+    return request
+
+
+def _chat_name(param: str) -> str:
+    """Return the chat completions name of a field that an error blames."""
+    return "response_format" if param == "text" or param.startswith("text.format") else param
+
+
 def _cached(message: Json) -> Json:
-    """Through OpenRouter, Anthropic caches a prompt only up to a marked part."""
+    """Mark a message for caching. Through OpenRouter, Anthropic caches a prompt only up to a marked part."""
     return message | {"content": [{"type": "text", "text": message["content"], _CACHE_MARK: {"type": "ephemeral"}}]}
 
 
-# MERGED
-# A reasoning effort names a row of the board, so no game is played with one that is known not to be applied.
-
-_SETTING = "MODEL_REASONING_EFFORT (reasoningEffort in a preset)"
-# https://github.com/Jeffser/Alpaca/issues/727
-IGNORED_BY_ANTHROPIC = (
-    f"Anthropic's endpoint ignores the reasoning effort. Remove {_SETTING}, "
-    'and ask for thinking in extraBody: {"thinking": {"type": "enabled", "budget_tokens": 4096}}'
-)
-
-
 def effort_problem(spec: ModelSpec, url: httpx.URL) -> str | None:
-    """What can be known before any request."""
+    """Say why the reasoning effort would not be applied, if that is known before any request."""
     if not spec.reasoning_effort:
         return None
     if f".{url.host.lower().rstrip('.')}".endswith(".anthropic.com"):
@@ -187,7 +220,10 @@ def _turns_thinking_off(body: Json) -> bool:
 
 
 def effort_not_applied(asked: str | None, reported: str, headers: Mapping[str, str]) -> str | None:
-    """What an answer shows. Anthropic's own headers give it away behind a gateway that passes requests on unchanged."""
+    """Say why the reasoning effort was not applied, if an answer shows it.
+
+    Anthropic's own headers give it away behind a gateway that passes requests on unchanged.
+    """
     if not asked:
         return None
     if reported:

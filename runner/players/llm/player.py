@@ -1,21 +1,21 @@
-"""A turn with a model: ask, wait out the provider's failures, and say what was answered."""
+"""Play a model's turns over HTTP: send the requests, wait out the provider's failures, and adapt to its refusals."""
 
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from runner.faults import ProviderFault, RunnerFault
 from runner.network import LONGEST_WAIT, retry_wait
+from runner.players.llm.asking import TurnRequests
 from runner.players.llm.endpoint import ProviderEndpoint, completions_url, public_host
 from runner.players.llm.failures import BAD_REQUEST, NoAnswer
-from runner.players.llm.moves import FoundMove, NoMove, decision_of, find_move
+from runner.players.llm.moves import NoMove
 from runner.players.llm.parameters import CHAT, Parameters, effort_not_applied, effort_problem
 from runner.players.llm.prompt import load_prompt, tools_for
-from runner.players.llm.replies import Answer, provider_failure, read_reply
-from runner.players.llm.usage import Usage, UsageTotal, read_usage
+from runner.players.llm.replies import Answer, read_reply
+from runner.players.llm.usage import Usage, read_usage
 from runner.players.llm.values import Json, Scrub, kept_text
 from runner.players.player import ModelSpec
 from shared_scoring.referee.journal import OTHER_SETUP, REFUSED_PARAMETERS
@@ -49,7 +49,7 @@ _ADVICE = {
 
 
 class UnansweredTurn(ProviderFault):
-    """It carries what the turn's requests used all the same, since no move will."""
+    """Raised when the provider gives no answer. It carries what the turn's requests used, since no move will."""
 
     def __init__(self, message: str, usage: Usage, *, request_refused: bool = False, public: str | None = None) -> None:
         super().__init__(message)
@@ -58,16 +58,11 @@ class UnansweredTurn(ProviderFault):
         self.tokens_in, self.tokens_out, self.cost_usd = usage[:3]
 
 
-@dataclass
-class _Requests:
-    """What a turn's requests have come to so far."""
-
-    bill: UsageTotal = field(default_factory=UsageTotal)
-    events: Json = field(default_factory=dict)
-
-
 class ModelPlayer:
-    """For one thread at a time. `on_wait` is told the cause and length of each pause, and `sleep` makes it."""
+    """A model behind an OpenAI-compatible endpoint, for one thread at a time.
+
+    `on_wait` is told the cause and length of each pause, and `sleep` makes it.
+    """
 
     def __init__(
         self,
@@ -89,6 +84,7 @@ class ModelPlayer:
 
     @property
     def model(self) -> Model:
+        """Describe the model for the transcript, with the settings really used so far."""
         return Model(
             name=self._spec.name[:LONGEST_NAME],
             base_url_host=self._host[:LONGEST_ID],
@@ -101,40 +97,34 @@ class ModelPlayer:
     def leave_out(self, refused: Iterable[str]) -> None:
         """Go on as a player would whose provider had refused these parameters."""
         for name in refused:
-            self._parameters.give_up(name)
+            self._parameters.drop(name)
 
     def close(self) -> None:
         self._endpoint.close()
 
     def try_effort(self) -> Usage:
-        """One short request, which raises if the provider refuses the effort or shows that it is not applied."""
-        requests = _Requests()
+        """Send one short request, and raise if the provider refuses the effort or shows that it is not applied."""
+        requests = TurnRequests(self._spec.mode, (), self._spec.max_tokens)
         self._ask(_PREFLIGHT if self._spec.mode == "tools" else _JSON_PREFLIGHT, (), requests, call_required=False)
-        return requests.bill.known
+        return requests.usage.known
 
     def decide(self, turn: Turn) -> Decision:
-        requests = _Requests()
-        answer, move = self._ask_for_move(turn, requests, again=False)
-        answers = [answer]
-        if self._spec.mode == "tools" and isinstance(move, NoMove) and move.cause in ("text_only", "empty"):
-            requests.events["askedAgain"] = True
-            answer, move = self._ask_for_move(turn, requests, again=True)
-            answers.append(answer)
-            if isinstance(move, NoMove) and answer.finish_reason == "tool_calls" and not self._calls_arrive:
-                self._preflight(requests)
-        return decision_of(answers, move, requests.bill, requests.events, self._scrub)
-
-    def _ask_for_move(self, turn: Turn, requests: _Requests, *, again: bool) -> tuple[Answer, FoundMove | NoMove]:
-        # The first answer is not sent back: some providers then demand its reasoning too.
+        """Ask the model for a move, or raise UnansweredTurn."""
         mode, offered = self._spec.mode, self._prompt.offered(turn)
-        request: Json = {"messages": self._prompt.messages(turn, mode, again=again)}
-        if mode == "tools":
-            request["tools"] = tools_for(offered)
-        answer = self._ask(request, offered, requests, call_required=again)
-        return answer, find_move(answer, offered, mode)
+        requests = TurnRequests(mode, offered, self._spec.max_tokens)
+        for again in requests.attempts():
+            # The first answer is not sent back: some providers then demand its reasoning too.
+            request: Json = {"messages": self._prompt.messages(turn, mode, again=again)}
+            if mode == "tools":
+                request["tools"] = tools_for(offered)
+            requests.answers.append(self._ask(request, offered, requests, call_required=again))
+        announced = len(requests.answers) > 1 and requests.answers[-1].finish_reason == "tool_calls"
+        if announced and isinstance(requests.move, NoMove) and not self._calls_arrive:
+            self._preflight(requests)
+        return requests.decision(self._scrub)
 
-    def _preflight(self, requests: _Requests) -> None:
-        """A server announced a call and sent none. Before a move is charged, see whether it can send one at all.
+    def _preflight(self, requests: TurnRequests) -> None:
+        """Check that a server which announced a call and sent none can send one at all, before a move is charged.
 
         https://github.com/vllm-project/vllm/issues/53255
         """
@@ -143,12 +133,12 @@ class ModelPlayer:
         if not answer.calls and not answer.rejected and not answer.cut_off:
             raise self._fault(NoAnswer(_NO_TOOL_PARSER, False), requests, refused=True) from None
 
-    def _ask(self, request: Json, offered: Sequence[str], requests: _Requests, *, call_required: bool) -> Answer:
+    def _ask(self, request: Json, offered: Sequence[str], requests: TurnRequests, *, call_required: bool) -> Answer:
         retries = costly = 0
-        sent_on: NoAnswer | None = None  # the refusal that led to the Responses API
+        switched_by: NoAnswer | None = None  # the refusal that led to the Responses API
         while True:
             body = self._parameters.body(request, call_required=call_required)
-            outcome, headers = self._exchange(body, offered, requests.bill)
+            outcome, headers = self._exchange(body, offered, requests)
             if isinstance(outcome, Answer):
                 self._calls_arrive |= bool(outcome.calls)
                 return outcome
@@ -156,12 +146,12 @@ class ModelPlayer:
                 raise self._fault(NoAnswer(_NO_TOOL_PARSER, False), requests, refused=True) from None
             if changed := self._parameters.adapt(outcome):
                 requests.events.setdefault(REFUSED_PARAMETERS, []).append(changed)
-                sent_on = outcome if changed == CHAT else sent_on
+                switched_by = outcome if changed == CHAT else switched_by
                 continue
-            if sent_on and outcome.status in _NO_SUCH_API:
+            if switched_by and outcome.status in _NO_SUCH_API:
                 self._parameters.stay_with_chat()
                 note = f"the Responses API was tried too, and answered {outcome.status}"
-                raise self._fault(sent_on, requests, note, refused=True) from None
+                raise self._fault(switched_by, requests, note, refused=True) from None
             if not outcome.retryable:
                 refused = outcome.status in BAD_REQUEST or outcome.kind == "context"
                 raise self._fault(outcome, requests, self._advice(outcome), refused=refused) from None
@@ -172,28 +162,24 @@ class ModelPlayer:
             if seconds > LONGEST_WAIT:
                 raise self._fault(outcome, requests, f"it asks for a wait of {seconds:.0f} s") from None
             retries += 1
-            requests.events["providerRetries"] = requests.events.get("providerRetries", 0) + 1
+            requests.count_retry()
             self._on_wait(self._line(outcome.text), seconds)
             self._sleep(seconds)
 
     def _exchange(
-        self, body: Json, offered: Sequence[str], bill: UsageTotal
+        self, body: Json, offered: Sequence[str], requests: TurnRequests
     ) -> tuple[Answer | NoAnswer, Mapping[str, str]]:
         spec, api, began = self._spec, self._parameters.api, time.monotonic()
         response = self._endpoint.post(body, api)
         if isinstance(response, NoAnswer):
             return response, {}
         outcome, reported = read_reply(response.status_code, response.content, api)
-        usage = read_usage(reported, spec)
         if isinstance(outcome, NoAnswer):
             if outcome.status in _GATEWAY_TIMEOUTS and time.monotonic() - began >= _THINKING_SECONDS:
                 outcome = replace(outcome, kind="costly")
         elif problem := effort_not_applied(spec.reasoning_effort, outcome.effort, response.headers):
             outcome = NoAnswer(problem, retryable=False)
-        elif isinstance(find_move(outcome, offered, spec.mode), NoMove):
-            outcome = provider_failure(outcome, usage, spec.max_tokens) or outcome
-        bill.add(usage, answered=isinstance(outcome, Answer))
-        return outcome, response.headers
+        return requests.read(outcome, read_usage(reported, spec), offered), response.headers
 
     def _advice(self, failure: NoAnswer) -> str | None:
         if failure.kind == "context":
@@ -204,46 +190,46 @@ class ModelPlayer:
         return " ".join(kept_text(text, self._scrub, _CAUSE_LIMIT).split())
 
     def _fault(
-        self, failure: NoAnswer, requests: _Requests, note: str | None = None, *, refused: bool = False
+        self, failure: NoAnswer, requests: TurnRequests, note: str | None = None, *, refused: bool = False
     ) -> UnansweredTurn:
-        told, public = (
+        message, public = (
             f"no answer from {self._scrub(self.model.name)}: {self._line(cause)}{f' ({note})' if note else ''}"
             for cause in (failure.text, failure.public)
         )
-        return UnansweredTurn(told, requests.bill.known, request_refused=refused, public=public)
-
-
-# MERGED
-# A model that goes on with a paused game, under the setup that the game began with for as long as that can be.
+        return UnansweredTurn(message, requests.usage.known, request_refused=refused, public=public)
 
 
 class ResumedPlayer:
-    """`stand_in` has the command's settings. It takes over if the provider refuses the game's own and accepts those."""
+    """A model that goes on with a paused game under the setup that the game began with, for as long as it can.
+
+    `fallback` has the command's settings. It takes over if the provider refuses the game's own and accepts those.
+    """
 
     def __init__(
-        self, player: ModelPlayer, stand_in: ModelPlayer | None, on_change: Callable[[str], None], *, mixed: bool
+        self, player: ModelPlayer, fallback: ModelPlayer | None, on_change: Callable[[str], None], *, mixed: bool
     ) -> None:
-        self._player, self._stand_in, self._on_change, self._mixed = player, stand_in, on_change, mixed
+        self._player, self._fallback, self._on_change, self._mixed = player, fallback, on_change, mixed
 
     @property
     def model(self) -> Model:
         return self._player.model
 
     def decide(self, turn: Turn) -> Decision:
+        """Ask for a move, and mark it if the game's setup has changed."""
         try:
             decision = self._player.decide(turn)
         except UnansweredTurn as fault:
-            if not (fault.request_refused and self._stand_in):
+            if not (fault.request_refused and self._fallback):
                 raise
-            decision = self._stand_in.decide(turn)
+            decision = self._fallback.decide(turn)
             self._on_change(str(fault))
             self._player.close()
-            self._player, self._stand_in, self._mixed = self._stand_in, None, True
+            self._player, self._fallback, self._mixed = self._fallback, None, True
         if self._mixed:
             return replace(decision, diagnostic=(decision.diagnostic or {}) | {OTHER_SETUP: True})
         return decision
 
     def close(self) -> None:
         self._player.close()
-        if self._stand_in:
-            self._stand_in.close()
+        if self._fallback:
+            self._fallback.close()

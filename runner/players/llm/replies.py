@@ -1,4 +1,4 @@
-"""Telling a model's answer from a provider's failure, whatever the HTTP status says.
+"""Tell a model's answer from a provider's failure, whatever the HTTP status says and from either API.
 
 The two are different types, so that an error's text can never be read as a move:
 https://github.com/HiThink-Research/GAGE/issues/127
@@ -15,72 +15,8 @@ from runner.players.llm.values import Json, as_list, as_object, as_text, decoded
 from runner.players.player import Api
 from shared_scoring.transcript.schema import Served
 
-# MERGED
-# The Responses API in the terms of chat completions, so that all other code knows one shape.
-
-SUMMARY = "reasoning.summary"
-
-# Where a chat request's field goes.
-_PLACES = {
-    "messages": "input",
-    "max_tokens": "max_output_tokens",
-    "max_completion_tokens": "max_output_tokens",
-    "reasoning_effort": "reasoning.effort",
-    "response_format": "text.format",
-    "verbosity": "text.verbosity",
-}
+# How the Responses API ends an answer, in the terms of chat completions.
 _FINISH_REASONS = {"completed": "stop", "max_output_tokens": "length", "max_tokens": "length", "failed": "error"}
-
-
-def as_request(chat: Json, *, summary: bool) -> Json:
-    """Other fields, as from `extraBody`, go as they are. OpenAI shows thinking only as a summary."""
-    request: Json = {"store": False} | {name: value for name, value in chat.items() if name not in _PLACES}
-    if summary:
-        request["reasoning"] = {"summary": "auto"} | as_object(request.get("reasoning"))
-    for name in filter(chat.__contains__, _PLACES):
-        outer, _, inner = _PLACES[name].partition(".")
-        request[outer] = as_object(request.get(outer)) | {inner: chat[name]} if inner else chat[name]
-    if "tools" in chat:  # Here a tool is strict unless it says otherwise, which would make every argument required.
-        request["tools"] = [{"type": "function", **tool["function"], "strict": False} for tool in chat["tools"]]
-    return request
-
-
-def chat_name(param: str) -> str:
-    """Of a field that an error blames."""
-    return "response_format" if param == "text" or param.startswith("text.format") else param
-
-
-def as_completion(response: Json) -> Json:
-    usage = as_object(response.get("usage"))
-    counts = {"prompt_tokens": usage.get("input_tokens"), "completion_tokens": usage.get("output_tokens")}
-    completion = response | {"usage": counts | usage}
-    if not isinstance(response.get("output"), list):
-        return completion
-    items = [as_object(item) for item in response["output"]]
-    messages, thoughts, calls = (
-        [item for item in items if item.get("type") == kind] for kind in ("message", "reasoning", "function_call")
-    )
-    message = {
-        "content": "\n".join(_text(item.get("content"), "") for item in messages),
-        "reasoning": "\n\n".join(
-            filter(None, (_text(item.get("content"), "") or _text(item.get("summary"), "\n\n") for item in thoughts))
-        ),
-        "tool_calls": [{"function": call} for call in calls],
-    }
-    end = as_text(as_object(response.get("incomplete_details")).get("reason")) or as_text(response.get("status"))
-    reason: str | None = _FINISH_REASONS.get(end, end)
-    if end in ("incomplete", "in_progress", "queued", "cancelled"):
-        reason = None
-    elif reason == "stop" and calls:
-        reason = "tool_calls"
-    return completion | {"choices": [{"message": message, "finish_reason": reason}]}
-
-
-def _text(parts: object, between: str) -> str:
-    texts = (as_text(part.get("text") or part.get("refusal")) for part in map(as_object, as_list(parts)))
-    return as_text(parts) or between.join(filter(None, texts))
-
-
 # Groq reports a model's malformed answer as an error: https://github.com/groq/groq-typescript/issues/103
 _MODEL_MISTAKES = ("tool_use_failed", "json_validate_failed", "output_parse_failed")
 # Gemini reports it as a finish reason, which each route wraps in its own way.
@@ -93,6 +29,8 @@ _BROKEN = re.compile(r"error|abort|timeout|insufficient_system_resource", re.IGN
 
 
 class Answer(Struct, frozen=True, kw_only=True):
+    """What a model said, in one shape for every route. None of it is scrubbed yet."""
+
     content: str = ""
     reasoning: str = ""
     calls: tuple[Json, ...] = ()  # each with `name` and `arguments`, as they came
@@ -104,11 +42,12 @@ class Answer(Struct, frozen=True, kw_only=True):
 
     @property
     def cut_off(self) -> bool:
+        """Say whether the answer ended at a token limit."""
         return (self.finish_reason or "").lower() in _OUT_OF_TOKENS
 
 
 def read_reply(status: int, content: bytes, api: Api = "chat") -> tuple[Answer | NoAnswer, object]:
-    """The outcome, and the `usage` that came with it."""
+    """Read a response's body, and return the outcome with the `usage` that came with it."""
     if 300 <= status < 400:
         text = f"HTTP {status}: a redirect, which is never followed; correct the base URL"
         return NoAnswer(text, False, status), None
@@ -118,7 +57,7 @@ def read_reply(status: int, content: bytes, api: Api = "chat") -> tuple[Answer |
     if not isinstance(document, dict):
         return read_unreadable(status, content), None
     if api == "responses":
-        document = as_completion(document)
+        document = _as_completion(document)
     outcome = _outcome(status, document)
     if isinstance(outcome, Answer):
         effort = as_text(as_object(document.get("reasoning")).get("effort"))
@@ -127,7 +66,7 @@ def read_reply(status: int, content: bytes, api: Api = "chat") -> tuple[Answer |
 
 
 def provider_failure(answer: Answer, usage: Usage, max_tokens: int) -> NoAnswer | None:
-    """Why an answer holds no move, if that is not the model's fault.
+    """Return why an answer holds no move, if that is not the model's fault.
 
     https://github.com/genkit-ai/genkit/pull/6259, https://github.com/BerriAI/litellm/issues/38199,
     https://github.com/NousResearch/hermes-agent/issues/43900
@@ -195,7 +134,10 @@ def _content(content: object) -> str:
 
 
 def _reasoning(message: Json) -> str:
-    """Mistral's is a part of the content: https://github.com/microsoft/agent-framework/issues/6978"""
+    """Return a message's reasoning, wherever its server put it.
+
+    Mistral's is a part of the content: https://github.com/microsoft/agent-framework/issues/6978
+    """
     details = map(as_object, as_list(message.get("reasoning_details")))
     parts = map(as_object, as_list(message.get("content")))
     thoughts = (
@@ -209,3 +151,35 @@ def _reasoning(message: Json) -> str:
         or "\n".join(filter(None, (as_text(part.get("text") or part.get("summary")) for part in details)))
         or "\n".join(filter(None, thoughts))
     )
+
+
+def _as_completion(response: Json) -> Json:
+    """Translate a reply of the Responses API into a chat completion, so that all other code knows one shape."""
+    usage = as_object(response.get("usage"))
+    counts = {"prompt_tokens": usage.get("input_tokens"), "completion_tokens": usage.get("output_tokens")}
+    completion = response | {"usage": counts | usage}
+    if not isinstance(response.get("output"), list):
+        return completion
+    items = [as_object(item) for item in response["output"]]
+    messages, thoughts, calls = (
+        [item for item in items if item.get("type") == kind] for kind in ("message", "reasoning", "function_call")
+    )
+    message = {
+        "content": "\n".join(_text(item.get("content"), "") for item in messages),
+        "reasoning": "\n\n".join(
+            filter(None, (_text(item.get("content"), "") or _text(item.get("summary"), "\n\n") for item in thoughts))
+        ),
+        "tool_calls": [{"function": call} for call in calls],
+    }
+    end = as_text(as_object(response.get("incomplete_details")).get("reason")) or as_text(response.get("status"))
+    reason: str | None = _FINISH_REASONS.get(end, end)
+    if end in ("incomplete", "in_progress", "queued", "cancelled"):
+        reason = None
+    elif reason == "stop" and calls:
+        reason = "tool_calls"
+    return completion | {"choices": [{"message": message, "finish_reason": reason}]}
+
+
+def _text(parts: object, between: str) -> str:
+    texts = (as_text(part.get("text") or part.get("refusal")) for part in map(as_object, as_list(parts)))
+    return as_text(parts) or between.join(filter(None, texts))

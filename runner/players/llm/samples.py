@@ -1,4 +1,4 @@
-"""Made-up turns of every phase, on which a prompt is tried before a model is paid to read it."""
+"""Make up turns of every phase, on which a prompt is tried before a model is paid to read it."""
 
 from collections.abc import Iterator
 
@@ -48,7 +48,7 @@ _MEMORY = Memory(
 
 
 def sample_turns(phase: str) -> Iterator[Turn]:
-    """One with nothing in it and one with everything, to reach both sides of a template's conditions."""
+    """Yield an empty turn and a full one, to reach both sides of a template's conditions."""
     raw = game_state(Game("SAMPLE", "RED", "GOLD").run)
     start = observe(raw, deck_of(raw))
     for cards, text, memory in (((), "", Memory()), (_CARDS, "Some text.", _MEMORY)):

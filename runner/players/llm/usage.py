@@ -1,4 +1,4 @@
-"""What a turn's requests used and cost, and who served them. Unknown is never zero."""
+"""Read what a turn's requests used and cost, and who served them. Unknown is never zero."""
 
 from typing import NamedTuple
 
@@ -10,6 +10,8 @@ _ABSURD = 10**12
 
 
 class Usage(NamedTuple):
+    """The tokens and dollars that requests used. None is unknown."""
+
     tokens_in: int | None = None
     tokens_out: int | None = None
     cost_usd: float | None = None
@@ -18,7 +20,10 @@ class Usage(NamedTuple):
 
 
 def read_usage(reported: object, spec: ModelSpec) -> Usage:
-    """Any part may be absent or null: https://github.com/openai/openai-python/issues/1145"""
+    """Read a reply's `usage`, pricing it if the provider did not.
+
+    Any part may be absent or null: https://github.com/openai/openai-python/issues/1145
+    """
     usage = as_object(reported)
     tokens_in, tokens_out, total = (_count(usage.get(f"{part}_tokens")) for part in ("prompt", "completion", "total"))
     if tokens_in is not None and total is not None and total >= tokens_in:
@@ -37,7 +42,7 @@ def read_usage(reported: object, spec: ModelSpec) -> Usage:
 
 
 def read_served(reply: Json) -> Served | None:
-    """Not yet scrubbed. Some providers send an empty fingerprint."""
+    """Read which model and provider served a reply, not yet scrubbed. Some providers send an empty fingerprint."""
     model, provider, fingerprint = (
         as_text(reply.get(name)).strip() or None for name in ("model", "provider", "system_fingerprint")
     )
@@ -45,7 +50,7 @@ def read_served(reply: Json) -> Served | None:
 
 
 class UsageTotal:
-    """The usage of one turn's requests."""
+    """Adds up the usage of one turn's requests."""
 
     def __init__(self) -> None:
         self._answered: list[Usage] = []
@@ -56,20 +61,22 @@ class UsageTotal:
 
     @property
     def known(self) -> Usage:
-        """The sum of whatever was reported."""
+        """Return the sum of whatever was reported."""
         parts = self._answered + self._failed
         columns = ([figure for figure in column if figure is not None] for column in zip(*parts, strict=True))
         return Usage(*(sum(column) if column else None for column in columns))
 
     @property
     def total(self) -> Usage:
-        """Unknown wherever an answer lacked the figure. A failure that reports nothing is taken to be free."""
+        """Return the sum, unknown wherever an answer lacked the figure. A failure that reports nothing counts as
+        free.
+        """
         lacking = {name for part in self._answered for name, value in part._asdict().items() if value is None}
         return self.known._replace(**dict.fromkeys(lacking))
 
 
 def _detail(usage: Json, name: str, *groups: str) -> int | None:
-    """From the first of the groups that has it, or else from the top, where some servers put it."""
+    """Return a count from the first of the groups that has it, or else from the top, where some servers put it."""
     counts = (_count(place.get(name)) for place in (*(as_object(usage.get(group)) for group in groups), usage))
     return next((count for count in counts if count is not None), None)
 

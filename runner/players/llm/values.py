@@ -1,4 +1,4 @@
-"""Reading JSON that may hold anything, and making it safe to keep."""
+"""Read JSON that may hold anything, and make it safe to keep."""
 
 import json
 import math
@@ -15,7 +15,7 @@ _MARGIN = 2**15  # longer than any spelling of a secret
 
 
 def decoded(text: str | bytes) -> Any:
-    """None where it is not JSON. Models often leave raw line breaks in strings, so those pass."""
+    """Decode JSON, or return None. Models often leave raw line breaks in strings, so those pass."""
     try:
         return json.loads(text, strict=False)
     except (ValueError, RecursionError):
@@ -23,21 +23,25 @@ def decoded(text: str | bytes) -> Any:
 
 
 def as_object(value: object) -> Json:
+    """Return the value if it is an object, or else an empty one."""
     return value if isinstance(value, dict) else {}
 
 
 def as_list(value: object) -> list[Any]:
+    """Return the value if it is a list, or else an empty one."""
     return value if isinstance(value, list) else []
 
 
 def as_text(value: object) -> str:
+    """Return the value if it is a string, or else an empty one."""
     return value if isinstance(value, str) else ""
 
 
 def kept_text(text: str, scrub: Scrub, limit: int = _LONGEST) -> str:
-    """Without secrets, NUL or halves of surrogate pairs. It is cut last, since half a secret would not be found.
+    """Return text within `limit`, without secrets, NUL or halves of surrogate pairs.
 
-    https://github.com/UKGovernmentBEIS/inspect_ai/pull/2316, https://github.com/BerriAI/litellm/pull/29515
+    It is cut last, since half a secret would not be found: https://github.com/UKGovernmentBEIS/inspect_ai/pull/2316,
+    https://github.com/BerriAI/litellm/pull/29515
     """
     if not text.isascii():
         text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
@@ -46,7 +50,7 @@ def kept_text(text: str, scrub: Scrub, limit: int = _LONGEST) -> str:
 
 
 def _scrubbed_start(text: str, scrub: Scrub, limit: int) -> str:
-    """What lies far beyond the limit is not read, since a MiB of escapes takes seconds."""
+    """Scrub enough of a text to fill the limit. The rest is not read, since a MiB of escapes takes seconds."""
     end = limit + 2 * _MARGIN
     while len(start := scrub(text[:end])) < limit + _MARGIN and end < len(text):
         end *= 4
@@ -54,7 +58,9 @@ def _scrubbed_start(text: str, scrub: Scrub, limit: int) -> str:
 
 
 def kept(value: Any, scrub: Scrub, depth: int = _DEEPEST) -> Any:
-    """A value that every JSON reader and PostgreSQL will take. What is left out is far beyond any valid move."""
+    """Return a scrubbed value that every JSON reader and PostgreSQL will take. What is left out is far beyond any valid
+    move.
+    """
     if value is None or (isinstance(value, int) and abs(value) <= 2**53):
         return value
     if isinstance(value, str):

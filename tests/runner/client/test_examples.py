@@ -2,10 +2,6 @@ import runpy
 import sys
 from pathlib import Path
 
-from langchain_core.language_models import GenericFakeChatModel
-from langchain_core.messages import AIMessage
-from langchain_core.utils.function_calling import convert_to_openai_tool
-
 from runner import GameClient
 from tests.games import honest_body
 from tests.runner.client.agents import verdict_of
@@ -34,6 +30,10 @@ def test_the_flush_player(runner, monkeypatch):
 
 
 def test_the_langchain_tools():
+    from langchain_core.language_models import GenericFakeChatModel
+    from langchain_core.messages import AIMessage
+    from langchain_core.utils.function_calling import convert_to_openai_tool
+
     class Scripted(GenericFakeChatModel):
         def bind_tools(self, tools):
             assert [convert_to_openai_tool(tool) for tool in tools] == GameClient.get_tools()
