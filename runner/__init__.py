@@ -1,4 +1,7 @@
-"""Plays games and submits their transcripts. Its public names are imported on first use, which keeps `--help` quick."""
+"""Plays games and submits their transcripts.
+
+The public names are imported on first use, which keeps `--help` quick.
+"""
 
 import importlib
 from typing import TYPE_CHECKING

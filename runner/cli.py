@@ -1,4 +1,4 @@
-"""The `runner` command. A subcommand's module is imported only when it runs, which keeps `--help` quick."""
+"""Defines the `runner` command. A subcommand's module is imported only when it runs, which keeps `--help` quick."""
 
 import importlib
 import io
@@ -31,6 +31,8 @@ COMMANDS = {
 
 
 class _LazyGroup(click.Group):
+    """A command group that lists its commands from `COMMANDS`, and imports only the one that is run."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

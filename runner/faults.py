@@ -1,4 +1,7 @@
-"""Whose fault it was. Only the model's costs points; the others stop a game, which can then be resumed."""
+"""The runner's exceptions, by whose fault it was.
+
+Only the model's costs points. The others stop a game, which can then be resumed.
+"""
 
 from shared_scoring.referee.faults import Fault, GameFault, ModelFault
 
@@ -19,7 +22,7 @@ class BoardFault(Fault):
 
 
 class RunnerFault(Fault):
-    """Our own: a journal that cannot be written, a prompt that cannot be rendered, a player that crashed."""
+    """The runner itself failed, as when a journal cannot be written or a player crashes."""
 
     code = "RUNNER_FAULT"
 

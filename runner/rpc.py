@@ -33,8 +33,10 @@ class RpcError(Exception):
 
     @classmethod
     def named(cls, name: ErrorName, message: str) -> Self:
+        """Make the error of that name, with its code."""
         return cls(ERROR_CODES[name], name, message)
 
     @classmethod
     def internal(cls, cause: Exception) -> Self:
+        """Make the INTERNAL_ERROR that reports an unexpected exception."""
         return cls.named("INTERNAL_ERROR", f"{type(cause).__name__}: {cause}")

@@ -1,4 +1,4 @@
-"""`runner codehash`."""
+"""`runner codehash`: prints the code hash, or the files that it covers."""
 
 import click
 

@@ -1,4 +1,4 @@
-"""`runner export`."""
+"""`runner export`: writes runs as training data."""
 
 import errno
 import os
@@ -14,7 +14,7 @@ import click
 
 from runner.board.client import BoardClient, NotDelivered
 from runner.data.export.chat import Chat
-from runner.data.export.export import UNUSABLE, Export, Line, ReaderLeft, json_lines, transitions, write_to_file
+from runner.data.export.export import UNUSABLE, Export, Line, OutputClosed, json_lines, transitions, write_to_file
 from runner.data.export.sources import USUAL_TRACKS, FoundRun, Problem, Selection, from_board, from_files, parse_track
 from runner.faults import RunnerFault
 from runner.players.llm.prompt import load_prompt
@@ -143,6 +143,7 @@ def _client(address: str) -> BoardClient:
 
 
 def _check_apart(output: Path | None, paths: list[Path]) -> None:
+    """Refuse an output file that is also an input."""
     if output and os.path.realpath(output) in map(os.path.realpath, paths):
         raise click.UsageError(f"{output} is one of the files to read; name another for --output")
 
@@ -153,7 +154,7 @@ def _write(export: Export, source: Iterator[FoundRun | Problem], output: Path | 
             write_to_file(export.lines(source), output)
         else:
             _write_to_stdout(export.lines(source))
-    except ReaderLeft:
+    except OutputClosed:
         raise click.exceptions.Exit(0) from None
     except KeyboardInterrupt:
         click.echo(f"\nInterrupted{f': {output} is as it was' if output else ''}.", err=True)
@@ -167,6 +168,7 @@ def _report(problem: Problem) -> None:
 
 
 def _sum_up(export: Export, moves_left_out: Counter[str], place: str, output: Path | None) -> None:
+    """Report what was written and left out, and exit with 1 if a run was unusable or nothing was written."""
     for noun, causes in (("run", export.left_out), ("move", moves_left_out)):
         for cause, count in causes.items():
             click.echo(f"Left out {counted(count, noun)}: {cause}", err=True)
@@ -186,5 +188,5 @@ def _write_to_stdout(lines: Iterable[Line]) -> None:
         # Python flushes again as it exits, and would complain.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if error.errno in _CLOSED_PIPE:
-            raise ReaderLeft from None
+            raise OutputClosed from None
         raise RunnerFault(f"standard output cannot be written: {error.strerror}") from None

@@ -1,4 +1,4 @@
-"""`runner import`."""
+"""`runner import`: turns Evalatro's store into transcripts."""
 
 from collections import Counter
 from contextlib import suppress
@@ -67,7 +67,7 @@ def command(ctx: click.Context, path: Path, runs_dir: Path | None, named_ids: di
 def _import_all(
     store: Store, folder: RunsFolder, model_ids: dict[str, str], hide: Scrubber
 ) -> tuple[Counter[str], dict[str, str]]:
-    """How many games had each status, and the id that each model's name was given."""
+    """Import and report every game. Return how many had each status, and the id given to each model's name."""
     statuses: Counter[str] = Counter()
     models: dict[str, str] = {}
     if store.missing_columns:
@@ -87,6 +87,7 @@ def _import_all(
 
 
 def _keep(folder: RunsFolder, game: Imported) -> str:
+    """Save the game in the runs folder unless it is there already, and return its status."""
     path = folder.transcript(game.name)
     with suppress(UnreadableFile):
         if read_transcript(path).body == game.body:

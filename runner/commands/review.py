@@ -1,4 +1,4 @@
-"""`runner review`."""
+"""`runner review`: prints each game's mistakes and why it was lost."""
 
 from pathlib import Path
 

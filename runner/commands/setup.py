@@ -1,4 +1,4 @@
-"""`runner setup`."""
+"""`runner setup`: installs, checks, verifies and removes the real game's mods."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,9 +8,9 @@ import click
 
 from runner.games.spawn.install import file_errors
 from runner.games.spec import GameMode
-from runner.setup.check import PIECES, check, lines_of
+from runner.setup.check import PIECES, check, finding_text
 from runner.setup.install import install, uninstall
-from runner.setup.parts import PARTS, Request
+from runner.setup.parts import PARTS, SetupOptions
 from runner.setup.verify import verify_setup
 from runner.terminal.options import game_option, game_port_option, load_and_warn, plain_errors
 
@@ -36,11 +36,11 @@ def install_command(names: tuple[str, ...], game_path: Path | None, dry_run: boo
     A copy that you already have is used, and never overwritten. Close the game first.
     """
     with plain_errors(), file_errors("install the mods"):
-        request = Request(sources=load_and_warn(), game_path=game_path)
+        options = SetupOptions(sources=load_and_warn(), game_path=game_path)
         parts = [PARTS[name] for name in _chosen(PARTS, names)]
-        for line in install(parts, request.places(), request.sources, dry_run=dry_run):
+        for line in install(parts, options.places(), options.sources, dry_run=dry_run):
             click.echo(line)
-        if game_path and not request.spec().balatro_path:
+        if game_path and not options.spec().balatro_path:
             click.echo("To play this copy, set `balatroPath` in balatro.config.json to the same path.")
 
 
@@ -61,11 +61,11 @@ def check_command(
     """
     statuses = set()
     with plain_errors(), file_errors("check the set-up"):
-        request = Request(sources=load_and_warn(), game_path=game_path, mode=game, port=game_port, model=model)
+        options = SetupOptions(sources=load_and_warn(), game_path=game_path, mode=game, port=game_port, model=model)
         for piece in _chosen(PIECES, names):
-            finding = check(piece, request)
+            finding = check(piece, options)
             statuses.add(finding.status)
-            click.echo(lines_of(piece, finding))
+            click.echo(finding_text(piece, finding))
     if "missing" in statuses:
         raise click.exceptions.Exit(1)
 
@@ -80,7 +80,7 @@ def verify_command(game: GameMode | None, game_port: int | None, seed: str | Non
     Nothing is kept or submitted. Exits with 1 unless it replays.
     """
     with plain_errors(), file_errors("verify the set-up"):
-        if not verify_setup(Request(sources=load_and_warn(), mode=game, port=game_port), seed, click.echo):
+        if not verify_setup(SetupOptions(sources=load_and_warn(), mode=game, port=game_port), seed, click.echo):
             raise click.exceptions.Exit(1)
 
 
@@ -94,10 +94,11 @@ def uninstall_command(names: tuple[str, ...], game_path: Path | None, dry_run: b
     Your own mods, saves and runs stay, and so does any file that you added or changed. Close the game first.
     """
     with plain_errors(), file_errors("remove the mods"):
-        places = Request(sources=load_and_warn(), game_path=game_path).places()
+        places = SetupOptions(sources=load_and_warn(), game_path=game_path).places()
         for line in uninstall([PARTS[name] for name in _chosen(PARTS, names)], places, dry_run=dry_run):
             click.echo(line)
 
 
 def _chosen(known: Iterable[str], names: tuple[str, ...]) -> list[str]:
+    """Return the names that were given, in `known`'s order, or all of `known` if none was."""
     return [name for name in known if name in names or not names]

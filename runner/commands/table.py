@@ -1,4 +1,4 @@
-"""`runner table`."""
+"""`runner table`: serves the practice table over HTTP."""
 
 import signal
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""`runner verify`."""
+"""`runner verify`: checks, replays and scores transcripts offline."""
 
 from collections import Counter
 from pathlib import Path

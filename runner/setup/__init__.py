@@ -1,1 +1,1 @@
-"""Installing, checking and removing what the real game needs. The game itself is never installed or changed."""
+"""Installs, checks and removes what the real game needs. The game itself is never installed or changed."""

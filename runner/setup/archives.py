@@ -1,4 +1,4 @@
-"""Reading a zip or tar.gz archive into memory. Nothing in one can name a place outside its folder."""
+"""Reads a zip or tar.gz archive into memory. Nothing in one can name a place outside its folder."""
 
 import gzip
 import io
@@ -26,7 +26,7 @@ _DAMAGE = (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, OSError, 
 
 
 class BadArchive(Exception):
-    """The message continues "the archive ..."."""
+    """An archive cannot be used. The message continues "the archive ..."."""
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,14 @@ class _Member:
 
 
 def is_safe_name(name: str) -> bool:
+    """Return whether a relative path stays inside its folder and is valid on Windows, macOS and Linux."""
     return not any(map(_UNPORTABLE.search, name.split("/")))
 
 
-def unpack(archive: bytes, wanted: Callable[[str], bool]) -> dict[str, bytes]:
-    """The wanted files by name, less the one top folder if all are inside one."""
+def extract(archive: bytes, wanted: Callable[[str], bool]) -> dict[str, bytes]:
+    """Return the wanted files by name, less the top folder if all are inside one. Raises BadArchive."""
     try:
-        members = _vetted(_members(archive))
+        members = _within_limits(_members(archive))
         tops = {member.name.partition("/")[:2] for member in members}
         top = "".join(tops.pop()) if len(tops) == 1 and "/" in members[0].name else ""
         chosen = [(name, member) for member in members if wanted(name := member.name.removeprefix(top))]
@@ -54,7 +55,7 @@ def unpack(archive: bytes, wanted: Callable[[str], bool]) -> dict[str, bytes]:
 
 
 def _members(archive: bytes) -> Iterator[_Member | None]:
-    """None stands for a folder, which only counts toward the limit."""
+    """List the archive's entries. None stands for a folder, which only counts toward the limit."""
     if archive.startswith(b"PK"):
         return _zip_members(zipfile.ZipFile(io.BytesIO(archive)))
     if not archive.startswith(b"\x1f\x8b"):
@@ -87,7 +88,7 @@ def _inside(name: str) -> str:
     return PurePosixPath(name).as_posix()
 
 
-def _vetted(members: Iterator[_Member | None]) -> list[_Member]:
+def _within_limits(members: Iterator[_Member | None]) -> list[_Member]:
     files = []
     for count, member in enumerate(members, 1):
         if count > MOST_MEMBERS:
@@ -104,7 +105,7 @@ def _require_small(size: int) -> None:
 
 
 def _require_distinct(names: list[str]) -> None:
-    """Windows and macOS ignore case."""
+    """Refuse names that differ only in case, which Windows and macOS ignore."""
     taken = {str(folder) for name in names for folder in PurePosixPath(name.casefold()).parents}
     for name in names:
         if name.casefold() in taken:

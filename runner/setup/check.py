@@ -1,4 +1,7 @@
-"""`runner setup check`: each piece by itself, so that one fault hides no other. Nothing here writes."""
+"""`runner setup check`: checks each piece by itself, so that one fault hides no other.
+
+Nothing here writes. The model's endpoint and the board are only read from, and no reply's text is shown.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -23,33 +26,122 @@ from runner.players.player import ModelSpec
 from runner.privacy import scrubber
 from runner.rpc import PRACTICE_ENGINE, RpcError
 from runner.settings import SettingsError, SubmitSettings, model_spec, submit_settings
-from runner.setup.parts import LAUNCH_ONCE, PARTS, STEAMODDED, Part, Places, Request
+from runner.setup.parts import LAUNCH_ONCE, PARTS, STEAMODDED, GamePaths, Part, SetupOptions
 from runner.setup.payloads import download_of, expected_digest
-from runner.setup.record import read_record, survey
+from runner.setup.record import part_state, read_record
 from shared_scoring.builds import changes_bosses
 
-# MERGED
-# What `runner setup check` says of one piece.
+_NEEDS_NO_GAME = {"practice": "the practice table does not need it", "hosted": "hosted games do not need it"}
+_SECONDS = 10
+_NO_LIST = (httpx.codes.NOT_FOUND, httpx.codes.METHOD_NOT_ALLOWED, httpx.codes.NOT_IMPLEMENTED)
+_REFUSED = (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN)
 
 
 @dataclass(frozen=True)
 class SetupFinding:
+    """What the check says of one piece, and how to fix it."""
+
     status: Literal["present", "missing", "skipped", "warning", "none"]
     detail: str
     fix: str = ""
 
 
-def lines_of(piece: str, finding: SetupFinding) -> str:
+def finding_text(piece: str, finding: SetupFinding) -> str:
+    """Format a finding in columns, with its fix on a second line."""
     head = f"{piece:<12}{finding.status:<9}"
     return head + finding.detail + (f"\n{'':<{len(head)}}Fix: {finding.fix}" if finding.fix else "")
 
 
-# MERGED
-# Whether the model's endpoint and the board answer. Both are only read from, and no reply's text is shown.
+def check(piece: str, options: SetupOptions) -> SetupFinding:
+    """Check one of `PIECES`. A fault or a bad setting becomes a finding."""
+    try:
+        if piece not in ("model", "board") and (reason := _NEEDS_NO_GAME.get(options.spec().mode)):
+            return SetupFinding("skipped", reason)
+        with file_errors("read the game's files"):
+            return PIECES[piece](options)
+    except SettingsError as error:
+        return SetupFinding("missing", "a setting is absent or cannot be used", str(error))
+    except Fault as fault:
+        cause, _, fix = str(fault).partition(". ")  # for display only: a fault gives its cause, then what to do
+        return SetupFinding("missing", cause, fix)
 
-_SECONDS = 10
-_NO_LIST = (httpx.codes.NOT_FOUND, httpx.codes.METHOD_NOT_ALLOWED, httpx.codes.NOT_IMPLEMENTED)
-_REFUSED = (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN)
+
+def _game(options: SetupOptions) -> SetupFinding:
+    game = options.places().game
+    if game.library and options.spec().mode == "spawn" and not find_proton(options.machine, game.library):
+        return SetupFinding("missing", f"Balatro is at {shown(game.folder)}, but Proton is not installed", LAUNCH_ONCE)
+    return SetupFinding("present", shown(game.folder))
+
+
+def _with_game(look: Callable[[GamePaths, SetupOptions], SetupFinding], options: SetupOptions) -> SetupFinding:
+    try:
+        places = options.places()
+    except GameFault:
+        return SetupFinding("missing", "Balatro was not found", "Mend `game` first.")
+    return look(places, options)
+
+
+def _profile(places: GamePaths, options: SetupOptions) -> SetupFinding:
+    spec, saves = options.spec(), places.game.save_folder
+    if not places.is_launched:
+        return SetupFinding("missing", f"there is no first profile in {shown(saves)}", LAUNCH_ONCE)
+    if spec.mode == "attach" or not spec.profile_slot:
+        return SetupFinding("present", "games are played on the profile that is chosen in Balatro")
+    require_usable_slot(saves, spec.profile_slot)
+    return SetupFinding("present", f"games are played on slot {spec.profile_slot}, and slot 1 is only read")
+
+
+def _part(part: Part, places: GamePaths, options: SetupOptions) -> SetupFinding:
+    found = part_state(part, places, read_record(places), expected_digest(download_of(part, places, options.sources)))
+    if found.state != "ready":
+        return SetupFinding("missing", found.detail, found.fix)
+    return _build(places, found.detail) if part is STEAMODDED else SetupFinding("present", found.detail)
+
+
+def _build(places: GamePaths, detail: str) -> SetupFinding:
+    version = next((mod.version for mod in places.read_mods().loaded(STEAMODDED.name)), None)
+    if (concern := build_concern(version)) is None:
+        return SetupFinding("present", f"{detail}; its games can be replayed")
+    is_useless = version is not None and changes_bosses(version)
+    return SetupFinding("missing" if is_useless else "present", f"{detail}; {concern.cause}", concern.fix)
+
+
+def _other_mods(places: GamePaths, _options: SetupOptions) -> SetupFinding:
+    if concern := other_mods(places.read_mods()):
+        return SetupFinding("warning", concern.cause, concern.fix)
+    return SetupFinding("none", "no other mod would load")
+
+
+def _port(options: SetupOptions) -> SetupFinding:
+    spec = options.spec()
+    if spec.mode == "spawn":
+        require_free(spec.port)
+        return SetupFinding("present", f"{spec.port} is free for the game")
+    fix = "Start Balatro with its mods and wait for the menu, or give its port with `--game-port`."
+    try:
+        health = Connection(spec.port).call("health", {}, DEFAULT_PACE.read)
+    except NotListening:
+        return SetupFinding("missing", f"nothing listens on {spec.port}", fix)
+    except (ReplyLost, RpcError, GameFault):
+        return SetupFinding("missing", f"what listens on {spec.port} does not answer as balatrobot", fix)
+    who = "the practice table" if health.get("engine") == PRACTICE_ENGINE else "balatrobot"
+    return SetupFinding("present", f"{who} answers on {spec.port}")
+
+
+def _model(options: SetupOptions) -> SetupFinding:
+    if options.model:
+        from runner.players.baselines import BASELINES  # slow to import
+
+        if options.model.lower() in BASELINES:
+            return SetupFinding("skipped", "a baseline needs no endpoint")
+    spec = model_spec(options.sources, options.model)
+    finding = _check_model(spec)
+    return replace(finding, detail=scrubber(options.sources, spec).text(finding.detail))
+
+
+def _board(options: SetupOptions) -> SetupFinding:
+    finding = _check_board(submit_settings(options.sources))
+    return replace(finding, detail=scrubber(options.sources).text(finding.detail))
 
 
 class _Model(msgspec.Struct):
@@ -60,8 +152,8 @@ class _Models(msgspec.Struct):
     data: list[_Model] | None
 
 
-def check_model(spec: ModelSpec) -> SetupFinding:
-    """Asks for the list of models, which costs no tokens. The endpoint's address is private, so it is not named."""
+def _check_model(spec: ModelSpec) -> SetupFinding:
+    """Ask the endpoint for its list of models, which costs no tokens. Its address is private, so it is not named."""
     url, subject = completions_url(spec.base_url), f"the endpoint of {spec.name}"
     fix = "Correct BASE_URL, or the preset's baseURL. It usually ends in /v1."
     if problem := effort_problem(spec, url):
@@ -97,7 +189,8 @@ def check_model(spec: ModelSpec) -> SetupFinding:
     )
 
 
-def check_board(settings: SubmitSettings) -> SetupFinding:
+def _check_board(settings: SubmitSettings) -> SetupFinding:
+    """Ask whether the address that runs go to is a board's."""
     if not settings.enabled:
         return SetupFinding("skipped", f"submission is turned off by {settings.turned_off_by}")
     url = runs_url(settings.url)
@@ -120,12 +213,16 @@ def _effort_finding(spec: ModelSpec, problem: str) -> SetupFinding:
 
 
 def _beside(url: httpx.URL, ending: str, other: str, userinfo: bytes) -> httpx.URL:
+    """Return the address with `other` in place of its path's `ending`, keeping the query."""
     path, mark, query = url.raw_path.decode().partition("?")
     return url.copy_with(raw_path=f"{path.removesuffix(ending)}{other}{mark}{query}".encode(), userinfo=userinfo)
 
 
 def _listed(reply: Reply) -> list[str] | None:
-    """Some providers send the bare list, and Ollama with no models sends null."""
+    """Return the model ids in a reply, or None if it is no list of models.
+
+    Some providers send the bare list, and Ollama with no models sends null.
+    """
     try:
         listing = msgspec.convert(_json(reply), _Models | list[_Model])
     except msgspec.ValidationError:
@@ -140,103 +237,7 @@ def _json(reply: Reply) -> object:
         return None
 
 
-_Check = Callable[[Request], SetupFinding]
-
-
-def check(piece: str, request: Request) -> SetupFinding:
-    try:
-        if piece not in ("model", "board") and request.spec().mode == "practice":
-            return SetupFinding("skipped", "the practice table does not need it")
-        if piece not in ("model", "board") and request.spec().mode == "hosted":
-            return SetupFinding("skipped", "hosted games do not need it")
-        with file_errors("read the game's files"):
-            return PIECES[piece](request)
-    except SettingsError as error:
-        return SetupFinding("missing", "a setting is absent or cannot be used", str(error))
-    except Fault as fault:
-        cause, _, fix = str(fault).partition(". ")  # for display only: a fault gives its cause, then what to do
-        return SetupFinding("missing", cause, fix)
-
-
-def _game(request: Request) -> SetupFinding:
-    game = request.places().game
-    if game.library and request.spec().mode == "spawn" and not find_proton(request.machine, game.library):
-        return SetupFinding("missing", f"Balatro is at {shown(game.folder)}, but Proton is not installed", LAUNCH_ONCE)
-    return SetupFinding("present", shown(game.folder))
-
-
-def _with_game(look: Callable[[Places, Request], SetupFinding], request: Request) -> SetupFinding:
-    try:
-        places = request.places()
-    except GameFault:
-        return SetupFinding("missing", "Balatro was not found", "Mend `game` first.")
-    return look(places, request)
-
-
-def _profile(places: Places, request: Request) -> SetupFinding:
-    spec, saves = request.spec(), places.game.save_folder
-    if not places.is_launched:
-        return SetupFinding("missing", f"there is no first profile in {shown(saves)}", LAUNCH_ONCE)
-    if spec.mode == "attach" or not spec.profile_slot:
-        return SetupFinding("present", "games are played on the profile that is chosen in Balatro")
-    require_usable_slot(saves, spec.profile_slot)
-    return SetupFinding("present", f"games are played on slot {spec.profile_slot}, and slot 1 is only read")
-
-
-def _part(part: Part, places: Places, request: Request) -> SetupFinding:
-    standing = survey(part, places, read_record(places), expected_digest(download_of(part, places, request.sources)))
-    if standing.state != "ready":
-        return SetupFinding("missing", standing.detail, standing.fix)
-    return _build(places, standing.detail) if part is STEAMODDED else SetupFinding("present", standing.detail)
-
-
-def _build(places: Places, detail: str) -> SetupFinding:
-    version = next((mod.version for mod in places.read_mods().loaded(STEAMODDED.name)), None)
-    if (concern := build_concern(version)) is None:
-        return SetupFinding("present", f"{detail}; its games can be replayed")
-    is_useless = version is not None and changes_bosses(version)
-    return SetupFinding("missing" if is_useless else "present", f"{detail}; {concern.cause}", concern.fix)
-
-
-def _other_mods(places: Places, _request: Request) -> SetupFinding:
-    if concern := other_mods(places.read_mods()):
-        return SetupFinding("warning", concern.cause, concern.fix)
-    return SetupFinding("none", "no other mod would load")
-
-
-def _port(request: Request) -> SetupFinding:
-    spec = request.spec()
-    if spec.mode == "spawn":
-        require_free(spec.port)
-        return SetupFinding("present", f"{spec.port} is free for the game")
-    fix = "Start Balatro with its mods and wait for the menu, or give its port with `--game-port`."
-    try:
-        health = Connection(spec.port).call("health", {}, DEFAULT_PACE.read)
-    except NotListening:
-        return SetupFinding("missing", f"nothing listens on {spec.port}", fix)
-    except (ReplyLost, RpcError, GameFault):
-        return SetupFinding("missing", f"what listens on {spec.port} does not answer as balatrobot", fix)
-    who = "the practice table" if health.get("engine") == PRACTICE_ENGINE else "balatrobot"
-    return SetupFinding("present", f"{who} answers on {spec.port}")
-
-
-def _model(request: Request) -> SetupFinding:
-    if request.model:
-        from runner.players.baselines import BASELINES  # slow to import
-
-        if request.model.lower() in BASELINES:
-            return SetupFinding("skipped", "a baseline needs no endpoint")
-    spec = model_spec(request.sources, request.model)
-    finding = check_model(spec)
-    return replace(finding, detail=scrubber(request.sources, spec).text(finding.detail))
-
-
-def _board(request: Request) -> SetupFinding:
-    finding = check_board(submit_settings(request.sources))
-    return replace(finding, detail=scrubber(request.sources).text(finding.detail))
-
-
-PIECES: dict[str, _Check] = {
+PIECES: dict[str, Callable[[SetupOptions], SetupFinding]] = {
     "game": _game,
     "profile": partial(_with_game, _profile),
     **{name: partial(_with_game, partial(_part, part)) for name, part in PARTS.items()},

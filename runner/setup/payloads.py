@@ -1,4 +1,4 @@
-"""A part's files, fetched and vetted in memory."""
+"""Downloads a part's archive, and checks and extracts it in memory."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -11,8 +11,8 @@ from runner.games.spawn.install import LOVELY_FILES
 from runner.network import NoReply, get, shown_url
 from runner.settings import Sources
 from runner.settings.general import Download, download_settings
-from runner.setup.archives import BadArchive, unpack
-from runner.setup.parts import COMPANION, LOVELY, Part, Places, archive_path, is_wanted, is_within
+from runner.setup.archives import BadArchive, extract
+from runner.setup.parts import COMPANION, LOVELY, GamePaths, Part, archive_path, is_wanted, is_within
 from runner.setup.record import digest
 
 COMPANION_FOLDER = Path(__file__).with_name("companion")
@@ -22,23 +22,27 @@ _DOWNLOAD_SECONDS = 600
 
 @dataclass(frozen=True)
 class Payload:
+    """A part's files, ready to be written, and the SHA-256 of their archive."""
+
     part: Part
     sha256: str
     files: dict[str, bytes]  # by name from the part's root
 
 
-def download_of(part: Part, places: Places, sources: Sources) -> Download | None:
-    """None for the companion mod, which comes with the runner."""
+def download_of(part: Part, places: GamePaths, sources: Sources) -> Download | None:
+    """Return where a part is downloaded from, or None for the companion mod, which comes with the runner."""
     if part is COMPANION:
         return None
     return download_settings(sources, part.name, archive_path(part, places.game.system, arm=places.arm))
 
 
 def expected_digest(download: Download | None) -> str | None:
+    """Return the SHA-256 that a part's archive must have, if one is known."""
     return download.sha256 if download else _companion().sha256
 
 
-def fetch(part: Part, places: Places, download: Download | None) -> Payload:
+def fetch(part: Part, places: GamePaths, download: Download | None) -> Payload:
+    """Download and check a part's files. Raises SetupFault."""
     if download is None:
         return _companion()
     source = f"{part.title}'s archive at {shown_url(download.url)}"
@@ -67,15 +71,15 @@ def _downloaded(part: Part, url: httpx.URL) -> bytes:
     )
 
 
-def _library(archive: bytes, places: Places) -> dict[str, bytes]:
+def _library(archive: bytes, places: GamePaths) -> dict[str, bytes]:
     name = LOVELY_FILES[places.game.system]
-    if not (content := unpack(archive, lambda found: found == name).get(name)):
+    if not (content := extract(archive, lambda found: found == name).get(name)):
         raise BadArchive(f"holds no {name}")
     return {places.game.lovely.name: content}
 
 
 def _mod(archive: bytes, part: Part) -> dict[str, bytes]:
-    files = unpack(archive, partial(is_wanted, part))
+    files = extract(archive, partial(is_wanted, part))
     for needed in part.needs:
         if not any(is_within(name, needed) for name in files):
             raise BadArchive(f"holds no {needed}")

@@ -1,4 +1,7 @@
-"""The record of what was installed. A file is ours only while it has the digest that is written here."""
+"""Records what was installed, and compares the record with the disk to say how each part stands.
+
+A file is ours only while it has the digest that is on record.
+"""
 
 import dataclasses
 import hashlib
@@ -21,8 +24,8 @@ from runner.setup.parts import (
     LOVELY,
     PARTS,
     STEAMODDED,
+    GamePaths,
     Part,
-    Places,
     manifest_of,
 )
 from shared_scoring.builds import is_older
@@ -32,7 +35,12 @@ from shared_scoring.text.encoding import UnreadableText, decode_text
 FORMAT = 1
 
 
+_INSTALL = "`runner setup install`"
+
+
 class InstalledPart(Struct, frozen=True, kw_only=True):
+    """One version of a part that was installed in one folder."""
+
     part: str
     version: str
     sha256: str  # of the archive
@@ -48,16 +56,18 @@ class InstalledPart(Struct, frozen=True, kw_only=True):
 
 
 class SetupRecord(Struct, frozen=True, kw_only=True):
-    """A part has two entries with one root only while one version replaces another."""
+    """All that was installed for one game. A part has two entries with one root only during an upgrade."""
 
     format: int
     entries: tuple[InstalledPart, ...]
     folders: tuple[str, ...]  # those made for several parts to share, such as Mods
 
     def of(self, part: Part, root: Path) -> list[InstalledPart]:
+        """Return the entries of a part in that root."""
         return [entry for entry in self.entries if entry.part == part.name and Path(entry.root) == root.resolve()]
 
     def without(self, entries: list[InstalledPart]) -> "SetupRecord":
+        """Return the record less these entries."""
         return replace(self, entries=tuple(entry for entry in self.entries if entry not in entries))
 
 
@@ -65,15 +75,28 @@ class _AnyFormat(Struct):
     format: int
 
 
-class Holdings(Struct, frozen=True):
-    """What has become of the files on record."""
+class FileStatus(Struct, frozen=True):
+    """The files on record, by what has become of them."""
 
     intact: list[Path]
     changed: list[Path]
     gone: list[Path]
 
 
-def read_record(places: Places) -> SetupRecord:
+@dataclass(frozen=True)
+class PartState:
+    """Whether a part is ready, and if not, why and how to fix it.
+
+    `wanted` is what `install` can mend. `blocked` is what only the user may, because the files are theirs.
+    """
+
+    state: Literal["ready", "wanted", "blocked"]
+    detail: str
+    fix: str = ""
+
+
+def read_record(places: GamePaths) -> SetupRecord:
+    """Read the game's record, which is empty if there is no file. Raises SetupFault if it is damaged."""
     path = places.record
     try:
         text = decode_text(path.read_bytes())
@@ -87,11 +110,11 @@ def read_record(places: Places) -> SetupRecord:
             f"The record of what was installed, {shown(path)}, is damaged ({error}). "
             "Delete it, and whatever is installed will count as your own."
         ) from None
-    return replace(record, entries=tuple(_followed(entry, places) for entry in record.entries))
+    return replace(record, entries=tuple(_relocated(entry, places) for entry in record.entries))
 
 
 def write_record(path: Path, record: SetupRecord) -> None:
-    """A record of nothing is no file."""
+    """Write the record, or remove its file if it has no entries."""
     if record.entries:
         atomic_write(path, msgspec.json.format(msgspec.json.encode(record)) + b"\n")
     else:
@@ -99,15 +122,17 @@ def write_record(path: Path, record: SetupRecord) -> None:
 
 
 def digest(content: bytes) -> str:
+    """Return the SHA-256 in hex."""
     return hashlib.sha256(content).hexdigest()
 
 
-def holdings(entries: Iterable[InstalledPart]) -> Holdings:
+def file_status(entries: Iterable[InstalledPart]) -> FileStatus:
+    """Sort the entries' files into intact, changed and gone."""
     digests: dict[tuple[Path, str], set[str]] = {}
     for entry in entries:
         for name, sha256 in entry.files.items():
             digests.setdefault((Path(entry.root), name), set()).add(sha256)
-    found = Holdings([], [], [])
+    found = FileStatus([], [], [])
     for (root, name), known in digests.items():
         path = root / name
         if is_linked(root, name):
@@ -120,7 +145,7 @@ def holdings(entries: Iterable[InstalledPart]) -> Holdings:
 
 
 def is_linked(root: Path, name: str) -> bool:
-    """Set-up makes no links, so whatever lies behind one is the user's. Resolving finds Windows's junctions too."""
+    """Return whether a link or a Windows junction leads to the file. We make none, so it is then the user's."""
     try:
         return (root / name).resolve() != root.resolve() / name
     except RuntimeError:  # a loop
@@ -128,37 +153,26 @@ def is_linked(root: Path, name: str) -> bool:
 
 
 def folders_of(names: Iterable[str]) -> set[str]:
+    """Return every folder on the way to these relative paths."""
     return {str(folder) for name in names for folder in PurePosixPath(name).parents[:-1]}
 
 
-def _followed(entry: InstalledPart, places: Places) -> InstalledPart:
-    """Steam can move a game, and its saves, to another library."""
+def _relocated(entry: InstalledPart, places: GamePaths) -> InstalledPart:
+    """Point an entry at the part's present root if its own is gone. Steam can move a game to another library."""
     root = Path(entry.root) if Path(entry.root).is_dir() else places.root(PARTS[entry.part])
     return replace(entry, root=str(root.resolve()))
 
 
-# MERGED
-# How each part stands. `install` and `check` both ask here, so they cannot disagree.
+def part_state(part: Part, places: GamePaths, record: SetupRecord, sha256: str | None) -> PartState:
+    """Say how a part stands. `install` and `check` both ask here, so they cannot disagree.
 
-_INSTALL = "`runner setup install`"
-
-
-@dataclass(frozen=True)
-class PartState:
-    """`wanted` is what `install` can mend. `blocked` is what only the user may, because the files are theirs."""
-
-    state: Literal["ready", "wanted", "blocked"]
-    detail: str
-    fix: str = ""
-
-
-def survey(part: Part, places: Places, record: SetupRecord, sha256: str | None) -> PartState:
-    """`sha256` is what our copy's archive must have had, where that is known."""
+    `sha256` is what our copy's archive must have had, where that is known.
+    """
     home, game = places.home(part), places.game
     if part is LOVELY and game.system != "macos" and home.resolve() != (game.folder / "version.dll").resolve():
         return PartState("blocked", f"only macOS can load Lovely from {shown(home)}", "Remove `lovelyPath`.")
     entries = record.of(part, places.root(part))
-    held = holdings(entries)
+    held = file_status(entries)
     is_ours = bool(held.intact) and not held.changed
     mods = places.read_mods()
     copies = _loaded(part, places, mods)
@@ -188,7 +202,7 @@ def survey(part: Part, places: Places, record: SetupRecord, sha256: str | None) 
     return PartState("wanted", f"not in {shown(home.parent)}", f"Run {_INSTALL}.")
 
 
-def _loaded(part: Part, places: Places, mods: Mods) -> list[Mod]:
+def _loaded(part: Part, places: GamePaths, mods: Mods) -> list[Mod]:
     if part is not LOVELY:
         return mods.loaded(part.name)
     library = places.game.lovely
@@ -196,6 +210,7 @@ def _loaded(part: Part, places: Places, mods: Mods) -> list[Mod]:
 
 
 def _ours(part: Part, entries: list[InstalledPart], gone: list[Path], sha256: str | None, home: Path) -> PartState:
+    """Judge the copy that we installed."""
     if len(entries) > 1:
         problem = "its last install was cut short"
     elif gone:
@@ -210,6 +225,7 @@ def _ours(part: Part, entries: list[InstalledPart], gone: list[Path], sha256: st
 
 
 def _theirs(copy: Mod, oldest: str, *, is_edited: bool) -> PartState:
+    """Judge a copy that the user installed or changed."""
     label = f"{'the copy that you changed' if is_edited else 'your own copy'} at {shown(copy.path)}"
     if copy.lacks:
         return PartState("blocked", f"{label} lacks {', '.join(copy.lacks)}", _replace(copy.path))
@@ -222,6 +238,7 @@ def _theirs(copy: Mod, oldest: str, *, is_edited: bool) -> PartState:
 
 
 def _oldest(part: Part, mods: Mods) -> str:
+    """Return the oldest version of a part that works with these mods."""
     versions = [copy.version for copy in mods.loaded(STEAMODDED.name)] if part is LOVELY else []
     demanding = any(version and not is_older(version, DEMANDING_STEAMODDED) for version in versions)
     return DEMANDED_LOVELY if demanding else part.oldest

@@ -1,4 +1,4 @@
-"""`runner setup verify`: one free game on the real Balatro, to learn whether its games replay."""
+"""`runner setup verify`: plays one free game on the real Balatro, to learn whether its games replay."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +10,7 @@ from runner.faults import GameFault
 from runner.games.opening import open_game
 from runner.session.folder import GameKey, RunsFolder
 from runner.settings import parse_seeds, play_settings
-from runner.setup.parts import Request
+from runner.setup.parts import SetupOptions
 from runner.terminal.tables import track_title
 from runner.terminal.verdict_lines import difference_lines, rules_lines
 from shared_scoring.referee.record import GameRecord
@@ -23,9 +23,9 @@ from shared_scoring.verify import verify
 _BASELINE = "greedy"  # it shops and opens packs, where a locked profile shows
 
 
-def verify_setup(request: Request, seed: str | None, say: Callable[[str], None]) -> bool:
-    """Whether the game replayed. Raises a Fault if it could not be played."""
-    verdict = _play(request, seed, say)
+def verify_setup(options: SetupOptions, seed: str | None, say: Callable[[str], None]) -> bool:
+    """Play a game, report its verdict and return whether it replayed. Raises a Fault if it could not be played."""
+    verdict = _play(options, seed, say)
     if isinstance(verdict, Refusal):
         say(printable(f"The game does not replay, and a board would refuse it: {verdict.message}"))
         return False
@@ -38,9 +38,9 @@ def verify_setup(request: Request, seed: str | None, say: Callable[[str], None])
     return not verdict.difference
 
 
-def _play(request: Request, seed: str | None, say: Callable[[str], None]) -> Verdict:
-    """It stops at the first difference, and keeps nothing."""
-    settings, entrant = play_settings(request.sources), find_player(request.sources, _BASELINE)
+def _play(options: SetupOptions, seed: str | None, say: Callable[[str], None]) -> Verdict:
+    """Play a baseline's game until it ends or first differs from the engine, and judge it. Nothing is kept."""
+    settings, entrant = play_settings(options.sources), find_player(options.sources, _BASELINE)
     seed = (settings.seeds if seed is None else parse_seeds(seed))[0]
     warnings: list[str] = []
 
@@ -48,7 +48,7 @@ def _play(request: Request, seed: str | None, say: Callable[[str], None]) -> Ver
         if record.state.ante != move.state.ante:
             say(f"  ante {record.state.ante}, after {counted(len(record.moves), 'move')}")
 
-    with open_game(request.spec()) as link, TemporaryDirectory() as scratch:
+    with open_game(options.spec()) as link, TemporaryDirectory() as scratch:
         if link.kind != "real":
             raise GameFault(
                 "This is the practice table, which always replays. Give --game spawn, or attach to Balatro."

@@ -1,4 +1,4 @@
-"""`set` and `add`, which arrange a position for a test. Each checks everything before it changes anything."""
+"""The methods `set` and `add`, which arrange a position for a test. Each checks everything before it changes any."""
 
 from collections.abc import Callable, Collection
 
@@ -19,6 +19,7 @@ _PACK_SHELF = 2
 
 
 def set_values(run: Position, params: Json) -> None:
+    """Overwrite the run's counters, or restock its shop."""
     if not params:
         names = ", ".join(f"`{param.name}`" for param in METHODS["set"].params)
         raise RpcError.named("BAD_REQUEST", f"set needs at least one of {names}")
@@ -41,6 +42,7 @@ def set_values(run: Position, params: Json) -> None:
 
 
 def add_card(run: Position, params: Json) -> None:
+    """Give the run a joker, consumable or playing card, or put a voucher or pack on sale."""
     key = params["key"]
     family = next((family for family in _FAMILIES if key in family.keys), None)
     if family is None:

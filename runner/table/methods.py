@@ -1,4 +1,7 @@
-"""Every method's parameters and phases. The moves are derived from the registry of actions."""
+"""Declares the table's methods, validates calls to them, and describes them as OpenRPC.
+
+The methods that are moves are derived from the registry of actions.
+"""
 
 from typing import Any, Literal
 
@@ -10,10 +13,16 @@ from shared_scoring.actions import ACTIONS, Act, ActionSpec, parse_act
 from shared_scoring.builds import SWITCHES, Rules
 from shared_scoring.phases import BLIND_SELECT, HAND, MENU, RESTING, ROUND_EVAL, SHOP
 
+_BALATROBOT_VERSION = "1.5.2"
+
+Json = dict[str, Any]
+
 Kind = Literal["integer", "integers", "string", "strings", "boolean", "rules"]
 
 
 class Param(Struct, frozen=True):
+    """A method's parameter."""
+
     name: str
     kind: Kind
     text: str
@@ -21,6 +30,8 @@ class Param(Struct, frozen=True):
 
 
 class Method(Struct, frozen=True):
+    """A method's description, the phases that it is allowed in, and its parameters."""
+
     text: str
     phases: tuple[str, ...]
     params: tuple[Param, ...] = ()
@@ -38,7 +49,19 @@ _ANY = (MENU, *_IN_A_RUN)
 _PATH = (Param("path", "string", "A file on the table's machine.", required=True),)
 
 
+_EXACT_BELOW = 10**14  # balatrobot keeps 14 digits
+_WANTED: dict[Kind, str] = {
+    "integer": "a whole number of at most 14 digits",
+    "integers": "a list of whole numbers",
+    "string": "a string",
+    "strings": "a list of strings",
+    "boolean": "true or false",
+}
+_ITEMS: dict[Kind, Kind] = {"integers": "integer", "strings": "string"}
+
+
 def _move(actions: list[ActionSpec]) -> Method:
+    """Describe the method that these actions share."""
     alone = len(actions) == 1
     return Method(
         " ".join(action.text for action in actions),
@@ -107,24 +130,11 @@ METHODS = {
 }
 
 
-# MERGED
-# What balatrobot tests before any method runs, in its order: the name, the parameters' types, the phase.
+def validate_call(name: str, params: object, phase: str) -> Json:
+    """Check a call as balatrobot does, and return a copy of its parameters without the null or unknown ones.
 
-Json = dict[str, Any]
-
-_EXACT_BELOW = 10**14  # balatrobot keeps 14 digits
-_WANTED: dict[Kind, str] = {
-    "integer": "a whole number of at most 14 digits",
-    "integers": "a list of whole numbers",
-    "string": "a string",
-    "strings": "a list of strings",
-    "boolean": "true or false",
-}
-_ITEMS: dict[Kind, Kind] = {"integers": "integer", "strings": "string"}
-
-
-def admit(name: str, params: object, phase: str) -> Json:
-    """A copy of the parameters, less those that are null or unknown."""
+    The name is checked first, then the parameters' types, then the phase. Raises RpcError.
+    """
     method = METHODS.get(name)
     if method is None:
         raise RpcError.named("BAD_REQUEST", f"{name[:60]!r} is not a method; rpc.discover lists them")
@@ -156,7 +166,7 @@ def _read(param: Param, kind: Kind, value: object) -> object:
 
 
 def _read_rules(value: object) -> Json:
-    """With every switch named."""
+    """Check the parameter `rules`, and return it with every switch named."""
     try:
         return msgspec.structs.asdict(msgspec.convert({} if value == [] else value, Rules))
     except msgspec.ValidationError as error:
@@ -165,15 +175,12 @@ def _read_rules(value: object) -> Json:
 
 
 def whole_number(value: object) -> int | None:
-    """Lua has one type of number, so 2.0 will do."""
+    """Return the value as an int, or None if it is not whole. Lua has one type of number, so 2.0 will do."""
     return int(value) if type(value) is int or (type(value) is float and value.is_integer()) else None
 
 
-# MERGED
-# From balatrobot's calls to the engine's moves.
-
-
 def act_of(method: str, params: Json) -> Act:
+    """Translate a call of balatrobot's into the engine's move."""
     actions = ACTIONS_OF[method]
     if len(actions) > 1:
         actions = [action for action in actions if any(argument.param in params for argument in action.arguments)]
@@ -184,17 +191,12 @@ def act_of(method: str, params: Json) -> Act:
     return parse_act(actions[0].name, arguments)
 
 
-# MERGED
-# The OpenRPC document that `rpc.discover` returns.
-
-BALATROBOT_VERSION = "1.5.2"
-
-
 def openrpc_document() -> Json:
+    """Build the document that `rpc.discover` returns."""
     return {
         "openrpc": "1.3.2",
         # Clients read this version to learn which contract is spoken. The table's own is in `health`.
-        "info": {"title": "Anteproof practice table", "version": BALATROBOT_VERSION},
+        "info": {"title": "Anteproof practice table", "version": _BALATROBOT_VERSION},
         "methods": [
             {
                 "name": name,

@@ -1,4 +1,6 @@
-"""Saved runs. A save is a seed and the calls made since, so loading one can do nothing that a client could not."""
+"""Saves and loads the table's runs. A save is a seed and the calls since, so loading one can do only what a client
+could.
+"""
 
 from pathlib import Path
 from typing import Literal
@@ -15,17 +17,20 @@ _SIZE_LIMIT = 16 * 2**20
 
 
 class Save(Struct):
+    """A saved run, as it is in its file."""
+
     format: Literal["anteproof-practice-save-1", "anteproof-practice-save-2"]
     start: Json  # the parameters of `start`, always with the seed; from format 2, with `rules` and `engine` too
     calls: list[tuple[str, Json]]
 
 
 def new_save(start: Json) -> Save:
+    """Make the save of a run that has just started."""
     return Save("anteproof-practice-save-2", start, [])
 
 
 def write_save(name: str, save: Save) -> None:
-    """Any local program can ask for this, so the only file that it ever replaces is another save."""
+    """Write a save to a file. Any local program can ask for this, so it replaces no file but another save."""
     path, content = Path(name), msgspec.json.encode(save)
     try:
         if path.is_symlink():
@@ -38,6 +43,7 @@ def write_save(name: str, save: Save) -> None:
 
 
 def read_save(name: str) -> Save:
+    """Read a save of either format. The first was played under engine 1's rules."""
     try:
         save = _read(Path(name))
     except (OSError, ValueError) as error:

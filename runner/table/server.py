@@ -1,4 +1,7 @@
-"""Serving a `call` function on loopback as balatrobot would: one POST to `/`, one reply, and the connection closes."""
+"""Serves a `call` function on loopback as balatrobot would: one POST to `/`, one reply, and the connection closes.
+
+The body is one JSON-RPC 2.0 request. There are no batches or notifications.
+"""
 
 import socket
 import socketserver
@@ -14,14 +17,17 @@ import msgspec
 from runner.rpc import RpcError
 from runner.table.methods import Json, whole_number
 
-# MERGED
-# JSON-RPC 2.0 as balatrobot speaks it: one request a body, with no batches or notifications.
+HOST = "127.0.0.1"
+_BODY_LIMIT = 65_536
+_HEAD_LIMIT = 16_384
+_SILENCE_SECONDS = 10
+_STOP_POLL_SECONDS = 0.02
 
 Call = Callable[[str, Json], Json]
 Id = str | int | None
 
 
-class RpcEndpoint:
+class _RpcEndpoint:
     """Turns a request's body into a reply's."""
 
     def __init__(self, call: Call) -> None:
@@ -29,6 +35,7 @@ class RpcEndpoint:
         self._last_id: Id = None
 
     def answer(self, body: bytes) -> bytes:
+        """Run the call in a request's body, and return the result or the error as a reply's body."""
         id_: Id = None
         try:
             request = _decode(body)
@@ -40,7 +47,7 @@ class RpcEndpoint:
             return _error_reply(RpcError.internal(error), id_)
 
     def refuse(self, message: str) -> bytes:
-        """For a request whose body was never read. balatrobot gives it the previous request's id."""
+        """Return the error for a request whose body was never read. balatrobot gives it the last request's id."""
         return _error_reply(RpcError.named("BAD_REQUEST", message), self._last_id)
 
 
@@ -78,15 +85,11 @@ def _error_reply(error: RpcError, id_: Id) -> bytes:
     return msgspec.json.encode(reply if id_ is None else reply | {"id": id_})
 
 
-HOST = "127.0.0.1"
-_BODY_LIMIT = 65_536
-_HEAD_LIMIT = 16_384
-_SILENCE_SECONDS = 10
-_STOP_POLL_SECONDS = 0.02
-
-
 class TableServer(socketserver.ThreadingTCPServer):
-    """Each connection has a thread, so neither a silent client nor a call that hangs holds up the next."""
+    """An HTTP server for `call`, on loopback.
+
+    Each connection has a thread, so neither a silent client nor a call that hangs holds up the next.
+    """
 
     daemon_threads = True
     request_queue_size = 128
@@ -95,7 +98,7 @@ class TableServer(socketserver.ThreadingTCPServer):
     def __init__(self, call: Call, port: int = 0) -> None:
         super().__init__((HOST, port), _TableHandler)
         self.port: int = self.server_address[1]
-        self.endpoint = RpcEndpoint(call)
+        self.endpoint = _RpcEndpoint(call)
 
 
 class _TableHandler(BaseHTTPRequestHandler):
@@ -132,7 +135,7 @@ class _TableHandler(BaseHTTPRequestHandler):
             self._refuse(f"the request cannot be read as HTTP/1.x: {message or HTTPStatus(code).phrase}")
 
     def log_message(self, format: str, *args: object) -> None:
-        """The table keeps no log."""
+        """Log nothing."""
 
     def _refuse(self, message: str, status: HTTPStatus = HTTPStatus.BAD_REQUEST) -> None:
         self._reply(status, self.server.endpoint.refuse(message))

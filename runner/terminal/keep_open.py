@@ -1,4 +1,4 @@
-"""Keeping a viewer open after the games."""
+"""Keeps a viewer open after the games."""
 
 import select
 import sys
@@ -17,6 +17,7 @@ def linger(viewer: Viewer | None) -> None:
 
 
 def wait_at(viewer: Viewer) -> None:
+    """Print the viewer's address, and wait until Ctrl-C, the viewer's end or the loss of the terminal."""
     click.echo(f"The board is open at {viewer.url} (Ctrl-C closes it).")
     with suppress(KeyboardInterrupt):
         while viewer.process and viewer.process.poll() is None and not _is_output_closed():
@@ -24,7 +25,7 @@ def wait_at(viewer: Viewer) -> None:
 
 
 def _is_output_closed() -> bool:
-    """Whether the terminal or the pipe's reader has gone. Nothing more is written, so no write would find it out."""
+    """Return whether the terminal or the pipe's reader has gone. Nothing more is written, so no write would show it."""
     if sys.platform != "linux":  # Windows has no `poll`, and that of macOS fails on a terminal.
         return False
     output = select.poll()

@@ -1,4 +1,4 @@
-"""The options that several commands share, and how their failures are shown."""
+"""What several commands share: their options, the reading of settings, and how failures are shown."""
 
 import signal
 import sys
@@ -53,6 +53,7 @@ _OPTIONS = (
 
 
 def play_options(command: Command) -> Command:
+    """Add the options of `PlayOptions` to a command."""
     for option in reversed(_OPTIONS):
         command = option(command)
     return command
@@ -60,7 +61,7 @@ def play_options(command: Command) -> Command:
 
 @dataclass(frozen=True, kw_only=True)
 class PlayOptions:
-    """The command line's, each of which wins over the settings."""
+    """The command line's options for playing games. Each wins over the settings."""
 
     player: str | None = None
     game: GameMode | None
@@ -75,9 +76,20 @@ class PlayOptions:
     games: int | None = None  # of a hosted bench
 
 
+def load_and_warn() -> Sources:
+    """Load the settings' sources, and print a warning for each unknown key."""
+    sources = load_sources()
+    for warning in unknown_keys(sources):
+        click.echo(printable(f"Warning: {warning}"), err=True)
+    return sources
+
+
 @contextmanager
 def plain_errors(advice: str = "It is safe to run the same command again.") -> Iterator[None]:
-    """Faults become one line, and SIGTERM or a closed terminal unwinds as Ctrl-C does, stopping games and viewers."""
+    """Show a fault as one line, and an interruption with `advice`.
+
+    SIGTERM or a closed terminal unwinds as Ctrl-C does, so that games and viewers are stopped.
+    """
     endings = [signal.SIGTERM]
     if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as `nohup` leaves it
         endings.append(signal.SIGHUP)
@@ -93,14 +105,3 @@ def plain_errors(advice: str = "It is safe to run the same command again.") -> I
     finally:
         for ending, handler in previous.items():
             signal.signal(ending, handler)
-
-
-# MERGED
-# Reading the settings for a command, aloud.
-
-
-def load_and_warn() -> Sources:
-    sources = load_sources()
-    for warning in unknown_keys(sources):
-        click.echo(printable(f"Warning: {warning}"), err=True)
-    return sources

@@ -1,4 +1,4 @@
-"""A game's review as text."""
+"""Formats a game's review as text."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -22,7 +22,7 @@ _SHORT_NAMES = {front: front[2].replace("T", "10") + front[0].lower() for front 
 
 
 def review_lines(transcript: Transcript, review: Review, *, explain: bool) -> Iterator[str]:
-    """The first line sums it up."""
+    """Yield the review's lines, of which the first sums it up. `explain` adds every play's arithmetic."""
     summary = review.summary
     yield _headline(review)
     yield from _section(
@@ -90,7 +90,7 @@ def _arithmetic(steps: Iterable[ScoringStep]) -> Iterator[str]:
 
 
 def _cards(hand: Sequence[Card], places: Iterable[int]) -> str:
-    """A state taken in mid-deal may lack a card."""
+    """Name the cards at these places in the hand. A state taken in mid-deal may lack one."""
     return " ".join(_SHORT_NAMES.get(hand[place].key, "?") if place < len(hand) else "?" for place in places)
 
 

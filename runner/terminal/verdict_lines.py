@@ -1,4 +1,4 @@
-"""Verdicts as lines for people, worded alike whether they come from a board or from `runner verify`."""
+"""Formats verdicts as text, worded alike whether they come from a board or from `runner verify`."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -18,11 +18,12 @@ from shared_scoring.version import ENGINE_VERSION
 
 
 def file_line(path: Path, status: str, detail: str) -> str:
+    """Format one file's result as `path: status: detail`."""
     return printable(f"{path}: {status}: {detail}")
 
 
 def figures(run: Accepted | Receipt) -> str:
-    """Whichever of a run's figures and labels are known."""
+    """List whichever of a run's scores and labels are known."""
     parts = [
         None if run.score is None else f"score {figure(run.score)}",
         None if run.evalatro_score is None else f"evalatroScore {figure(run.evalatro_score)}",
@@ -34,16 +35,20 @@ def figures(run: Accepted | Receipt) -> str:
 
 
 def sent_as(receipt: Receipt) -> str:
-    """The name by which the board's maintainers know this user, if the board gave one."""
+    """Say by which name the board's maintainers know this user, if the board gave one."""
     return printable(f"as submitter {receipt.submitter[:60]}") if isinstance(receipt.submitter, str) else ""
 
 
 def flag_line(code: str, move: int | None, message: str) -> str:
+    """Format one flag, with its move and message if it has them."""
     return printable(f"  flag {code}{'' if move is None else f' at {move_name(move)}'}{message and f': {message}'}")
 
 
 def flag_lines(receipt: Receipt) -> list[str]:
-    """Our board explains its flags, and Evalatro's only names them. Odd ones must not void a receipt."""
+    """Format a receipt's flags, or the notice that its run was removed.
+
+    Our board explains its flags, and Evalatro's only names them. Odd ones must not void a receipt.
+    """
     if isinstance(receipt.log, str):
         return [f"  The maintainers have taken this run off the board. Their log says why: {printable(receipt.log)}"]
     flags = receipt.flag_details or receipt.flags
@@ -58,11 +63,12 @@ def flag_lines(receipt: Receipt) -> list[str]:
 
 
 def difference_lines(difference: Difference | None) -> list[str]:
+    """Say where the replay differs, if it does."""
     return [printable(f"  differs at {move_name(difference.move)}: {difference.message}")] if difference else []
 
 
 def receipt_lines(receipt: Receipt) -> list[str]:
-    """A board's flags and difference. A difference that this release cannot read must not void a receipt."""
+    """Format a board's flags and difference. One that this release cannot read must not void a receipt."""
     try:
         difference = msgspec.convert(receipt.difference, Difference | None)
     except msgspec.ValidationError:
@@ -71,13 +77,14 @@ def receipt_lines(receipt: Receipt) -> list[str]:
 
 
 def rules_lines(run: Accepted) -> list[str]:
+    """Name the Steamodded rules and any older engine that the replay needed."""
     older = [f"engine version {run.engine}"] if run.engine != ENGINE_VERSION else []
     parts = ", ".join(filter(None, [str(run.rules), *older]))
     return [f"  rules: {parts}"] if parts else []
 
 
 def served_lines(tallies: Sequence[Tally]) -> list[str]:
-    """What providers said of these games. A count of tokens is left out unless every game has it."""
+    """Sum up what providers said of these games. A count of tokens is left out unless every game has it."""
     named = {
         "served model": [name for tally in tallies for name in tally.served_models],
         "provider": [name for tally in tallies for name in tally.served_providers],
@@ -98,26 +105,24 @@ def _some(names: list[str]) -> str:
 
 
 def refusal_detail(code: str | None, message: str) -> str:
+    """Return a refusal's message, with its code unless the message has it."""
     return f"{message} [{code}]" if code and code not in message else message
 
 
 def totals(statuses: Counter[str]) -> str:
+    """List how many files had each status."""
     return ", ".join(f"{count} {status}" for status, count in statuses.items())
 
 
 def dollars(amount: float | None, *, partial: bool = False) -> str:
-    """Unknown is not zero."""
+    """Format a cost. An unknown one is never shown as zero, and a `partial` one is a lower bound."""
     if amount is None or (partial and not amount):
         return "unknown"
     return f"{'at least ' if partial else ''}{cost(amount)}"
 
 
-# MERGED
-# What `runner verify --explain` adds to a verdict.
-
-
 def explanation(transcript: Transcript, verdict: Verdict) -> Iterator[str]:
-    """The move that was refused or differed and, if it played a hand, how the engine scores that hand."""
+    """Describe, for `--explain`, the move that was refused or differed, and how the engine scores its hand."""
     fault = verdict if isinstance(verdict, Refusal) else verdict.difference
     if fault is None:
         yield f"The engine reproduced every state of its {counted(len(transcript.moves), 'move')}."

@@ -1,1 +1,1 @@
-"""From Evalatro's SQLite store to transcripts."""
+"""Imports Evalatro's SQLite store as transcripts."""

@@ -1,4 +1,9 @@
-"""From one stored game to the bytes that are kept, and their verdict."""
+"""Converts one game of Evalatro's store into a judged transcript.
+
+The store does not keep the state after a game's last move. Without it a loss misses its last hand, a win is no win, and
+no run has the hash under which Evalatro submitted it. The seed and the moves decide that state, so it is worked out,
+and believed only where the run's row bears it out.
+"""
 
 import hashlib
 import re
@@ -25,17 +30,79 @@ from shared_scoring.transcript.truncation import fitted, shortening_notice
 from shared_scoring.verdict import Accepted, Refusal
 from shared_scoring.verify import verify
 
-# MERGED
-# A game's rows as a transcript, holding only what the store recorded.
-
 _JSON_COLUMNS = ("state", "args", "diagnostic")
 _USAGE = ("tokensIn", "tokensOut", "costUsd")
-# An older store may lack these. They stand in until `with_summary` has the verdict's.
+# An older store may lack these. They stand in until `_with_summary` has the verdict's.
 _BLANK_SUMMARY = {"maxAnte": 0, "finalRound": 0, "finalMoney": 0, "won": False, "outcome": "error", "score": 0}
 
 
+class _UnknownEnd(Exception):
+    """The final state cannot be worked out. The message says why."""
+
+
+@dataclass(frozen=True)
+class Imported:
+    """An imported game's bytes and verdict."""
+
+    name: str  # in the runs folder
+    body: bytes
+    model: Model
+    verdict: Accepted
+    unknown_end: str | None  # why it has no final state
+    shortened: str | None = None  # what to tell the user, if it was
+
+
+def import_game(game: EvalatroGame, model_ids: Mapping[str, str], scrubber: Scrubber) -> Imported:
+    """Convert, scrub and judge a game. The same rows, ids and secrets always give the same bytes. Raises Skipped."""
+    transcript = scrubber.transcript(transcript_of(game, model_ids))
+    unknown_end = None
+    try:
+        transcript, verdict = _ended(transcript, game.run)
+    except _UnknownEnd as error:
+        unknown_end, verdict = str(error), _judge(transcript)
+    if (summed_up := _with_summary(transcript, game.run, verdict)) != transcript:
+        transcript, verdict = summed_up, _judge(summed_up)
+    name = _name(str(game.run["gameId"]), verdict.seed)
+    transcript, body = fitted(transcript)
+    return Imported(name, body, transcript.model, verdict, unknown_end, shortening_notice(transcript))
+
+
+def _ended(transcript: Transcript, run: Row) -> tuple[Transcript, Accepted]:
+    """Add the final state and judge the result. Raises _UnknownEnd if that state would cost the game its place."""
+    ended = replace(transcript, final_state=_final_state(transcript, run), final_state_derived=True)
+    try:
+        verdict = _judge(ended)
+    except Skipped:
+        raise _UnknownEnd("the state that the moves give does not fit the recorded ones") from None
+    if verdict.difference and not _judge(transcript).difference:
+        raise _UnknownEnd("the state that the moves give differs from the replay")
+    return ended, verdict
+
+
+def _judge(transcript: Transcript) -> Accepted:
+    """Verify a transcript by way of its bytes, as a board will. Raises Skipped."""
+    _, body = fitted(transcript)
+    if len(body) > MAX_BODY_BYTES:
+        raise Skipped(f"too large: over {MAX_BODY_BYTES // 2**20} MiB")
+    try:
+        verdict = verify(decode_transcript(body))
+    except MalformedTranscript as error:
+        raise Skipped(str(error)) from None
+    if isinstance(verdict, Refusal):
+        raise Skipped(f"refused by the checks: {refusal_detail(verdict.code, verdict.message)}")
+    return verdict
+
+
+def _name(game_id: str, seed: str) -> str:
+    """Name the game's file. The name rests on nothing that a later import may change, and is never a bench game's."""
+    return f"evalatro-{re.sub(r'[^A-Za-z0-9]', '', seed)[:40]}-{hashlib.sha256(game_id.encode()).hexdigest()[:16]}"
+
+
 def transcript_of(game: EvalatroGame, model_ids: Mapping[str, str]) -> Transcript:
-    """`model_ids` is by case-folded name, since the store has a model's name alone. Raises Skipped."""
+    """Make a transcript of only what the store recorded. Raises Skipped.
+
+    `model_ids` is by case-folded name, since the store has a model's name alone.
+    """
     if len(game.moves) > MAX_MOVES:
         raise Skipped(f"it has {len(game.moves):,} moves, and a transcript holds at most {MAX_MOVES:,}")
     moves = [_move(index, row) for index, row in enumerate(game.moves)]
@@ -63,8 +130,8 @@ def transcript_of(game: EvalatroGame, model_ids: Mapping[str, str]) -> Transcrip
         raise Skipped(f"its row in `runs` is damaged: {error}") from None
 
 
-def with_summary(transcript: Transcript, run: Row, verdict: Accepted) -> Transcript:
-    """Where the row lacks a figure of the summary, the one that the moves give."""
+def _with_summary(transcript: Transcript, run: Row, verdict: Accepted) -> Transcript:
+    """Fill in the figures of the summary that the row lacks, from the verdict."""
     tally = verdict.tally
     derived: dict[str, dict[str, Any]] = {
         "maxAnte": {"max_ante": tally.max_ante},
@@ -115,41 +182,32 @@ def _record(run: Row, moves: list[Move]) -> dict[str, Any]:
 
 
 def _mode(moves: list[Move]) -> str:
-    """The store does not say, but a legal move that came without a tool call was written as JSON."""
+    """Infer the mode, which the store does not keep. A legal move that came without a tool call was written as JSON."""
     calls = {(move.diagnostic or {}).get("rawToolCallsCount") == 0 for move in moves if not move.refused}
     return "json" if calls == {True} else "tools"
 
 
-# MERGED
-# The state after a game's last move, which the store does not keep.
-#
-# Without it a loss misses its last hand, a win is no win, and no run has the hash under which Evalatro submitted it.
-# The seed and the moves decide it, so it is worked out, and believed only where the run's row bears it out.
-
-
-class UnknownEnd(Exception):
-    """The final state cannot be worked out. The message says why."""
-
-
-def final_state(transcript: Transcript, run: Row) -> State:
+def _final_state(transcript: Transcript, run: Row) -> State:
+    """Work out the state after the last move, and check it against the run's row. Raises _UnknownEnd."""
     last = transcript.moves[-1]
     state = last.state if last.refused else _on_the_engine(transcript)
     ending = "won" if state.ante > transcript.target_ante else "lost" if state.state == GAME_OVER else None
     recorded = transcript.run_record
     if "outcome" in run and ending != (recorded.outcome if recorded.outcome in ("won", "lost") else None):
-        raise UnknownEnd(f"the store says {recorded.outcome}, but the moves leave the game {ending or 'unfinished'}")
+        raise _UnknownEnd(f"the store says {recorded.outcome}, but the moves leave the game {ending or 'unfinished'}")
     # A win's last state may have been taken before its money had settled, and too much hangs on it to let it go.
     figures = {"finalRound": (recorded.final_round, state.round), "finalMoney": (recorded.final_money, state.money)}
     for column, (stored, derived) in figures.items():
         if column in run and stored != derived and ending != "won":
-            raise UnknownEnd(f"the store's {column} is {stored}, but the moves give {derived}")
+            raise _UnknownEnd(f"the store's {column} is {stored}, but the moves give {derived}")
     return state
 
 
 def _on_the_engine(transcript: Transcript) -> State:
+    """Replay the game, and return its last state as Evalatro would have recorded it."""
     replayer, difference = best_replayer(transcript, facts_of(transcript.states()))
     if difference or not replayer.game:
-        raise UnknownEnd("the engine cannot follow the game to its end")
+        raise _UnknownEnd("the engine cannot follow the game to its end")
     raw = game_state(replayer.game.run)
     state = observe(raw)
     if not any(card.key == STONE_KEY for seen in transcript.states() for card in seen.hand_cards):
@@ -162,7 +220,7 @@ def _on_the_engine(transcript: Transcript) -> State:
 
 
 def _with_stone_faces(cards: tuple[Card, ...], area: Any) -> tuple[Card, ...]:
-    """Evalatro shows the suit and rank under a Stone card."""
+    """Show the suit and rank under each Stone card, as Evalatro does."""
     return tuple(
         replace(card, key=raw["key"], suit=raw["value"]["suit"], rank=raw["value"]["rank"])
         if card.key == STONE_KEY
@@ -172,7 +230,7 @@ def _with_stone_faces(cards: tuple[Card, ...], area: Any) -> tuple[Card, ...]:
 
 
 def _shaped_like(recorded: State, state: State) -> State:
-    """With no more in it than this client put into its states."""
+    """Drop from `state` the fields that this client left out of its own."""
     hands = {hand.name: hand for hand in state.poker_hands}
     return replace(
         state,
@@ -185,59 +243,3 @@ def _shaped_like(recorded: State, state: State) -> State:
         joker_slots=None if recorded.joker_slots is None else state.joker_slots,
         consumable_slots=None if recorded.consumable_slots is None else state.consumable_slots,
     )
-
-
-@dataclass(frozen=True)
-class Imported:
-    name: str  # in the runs folder
-    body: bytes
-    model: Model
-    verdict: Accepted
-    unknown_end: str | None  # why it has no final state
-    shortened: str | None = None  # what to tell the user, if it was
-
-
-def import_game(game: EvalatroGame, model_ids: Mapping[str, str], scrubber: Scrubber) -> Imported:
-    """The same rows, ids and secrets always give the same bytes. Raises Skipped."""
-    transcript = scrubber.transcript(transcript_of(game, model_ids))
-    unknown_end = None
-    try:
-        transcript, verdict = _ended(transcript, game.run)
-    except UnknownEnd as error:
-        unknown_end, verdict = str(error), _judge(transcript)
-    if (summed_up := with_summary(transcript, game.run, verdict)) != transcript:
-        transcript, verdict = summed_up, _judge(summed_up)
-    name = _name(str(game.run["gameId"]), verdict.seed)
-    transcript, body = fitted(transcript)
-    return Imported(name, body, transcript.model, verdict, unknown_end, shortening_notice(transcript))
-
-
-def _ended(transcript: Transcript, run: Row) -> tuple[Transcript, Accepted]:
-    """A state of our own making must never cost a game its place."""
-    ended = replace(transcript, final_state=final_state(transcript, run), final_state_derived=True)
-    try:
-        verdict = _judge(ended)
-    except Skipped:
-        raise UnknownEnd("the state that the moves give does not fit the recorded ones") from None
-    if verdict.difference and not _judge(transcript).difference:
-        raise UnknownEnd("the state that the moves give differs from the replay")
-    return ended, verdict
-
-
-def _judge(transcript: Transcript) -> Accepted:
-    """By way of its bytes, as a board will."""
-    _, body = fitted(transcript)
-    if len(body) > MAX_BODY_BYTES:
-        raise Skipped(f"too large: over {MAX_BODY_BYTES // 2**20} MiB")
-    try:
-        verdict = verify(decode_transcript(body))
-    except MalformedTranscript as error:
-        raise Skipped(str(error)) from None
-    if isinstance(verdict, Refusal):
-        raise Skipped(f"refused by the checks: {refusal_detail(verdict.code, verdict.message)}")
-    return verdict
-
-
-def _name(game_id: str, seed: str) -> str:
-    """It rests on nothing that a later import may change, and is never the name of a slot in the matrix."""
-    return f"evalatro-{re.sub(r'[^A-Za-z0-9]', '', seed)[:40]}-{hashlib.sha256(game_id.encode()).hexdigest()[:16]}"

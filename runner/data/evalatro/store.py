@@ -1,7 +1,7 @@
-"""Reading Evalatro's `bench.db`.
+"""Reads Evalatro's `bench.db`.
 
-SQLite writes beside a store in WAL mode even to read it, and its `immutable` mode overlooks the log. So only a
-private copy is ever opened.
+SQLite writes beside a store in WAL mode even to read it, and its `immutable` mode overlooks the log. So only a private
+copy is ever opened.
 """
 
 import shutil
@@ -34,7 +34,7 @@ _COPY_TRIES = 3
 
 
 class UnreadableStore(Fault):
-    """No game can be read from it."""
+    """No game can be read from the store."""
 
 
 class Skipped(Exception):
@@ -43,11 +43,15 @@ class Skipped(Exception):
 
 @dataclass(frozen=True)
 class EvalatroGame:
+    """A game's row in `runs`, and its rows in `moves`."""
+
     run: Row
     moves: list[Row]
 
 
 class Store:
+    """An open copy of the store. `missing_columns` are those that an older Evalatro did not write."""
+
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._connection = connection
         self._columns = {table: self._columns_of(table) for table in _COLUMNS}
@@ -65,6 +69,7 @@ class Store:
         ]
 
     def game(self, game_id: object) -> EvalatroGame:
+        """Read one game's rows. Raises Skipped if they are damaged or incomplete."""
         try:
             runs, moves = self._rows("runs", game_id), self._rows("moves", game_id)
         except sqlite3.Error as error:
@@ -96,6 +101,7 @@ class Store:
 
 @contextmanager
 def open_store(path: Path) -> Iterator[Store]:
+    """Open a temporary copy of the store for the length of the block. Raises UnreadableStore."""
     with ExitStack() as stack:
         try:
             _check_kind(path)
@@ -126,7 +132,7 @@ def _check_kind(path: Path) -> None:
 
 
 def _copy(source: Path, target: Path) -> None:
-    """The store with its logs, as they all were at one moment."""
+    """Copy the store and its logs, as they all were at one moment."""
     files = {Path(f"{source}{ending}"): Path(f"{target}{ending}") for ending in ("", *_LOGS)}
     for _ in range(_COPY_TRIES):
         before = list(map(_stamp, files))
@@ -149,7 +155,7 @@ def _stamp(path: Path) -> tuple[int, int] | None:
 
 
 def _index(connection: sqlite3.Connection) -> None:
-    """Without it, each game may cost a scan of all moves."""
+    """Index the moves by game. Without that, each game may cost a scan of them all."""
     with suppress(sqlite3.Error):  # whatever is wrong with the table is reported when it is read
         connection.execute("CREATE INDEX moves_of_a_game ON moves (gameId)")
 

@@ -1,1 +1,1 @@
-"""From runs to training data."""
+"""Exports runs as training data."""

@@ -1,4 +1,4 @@
-"""A run as chat fine-tuning examples: for each legal move, the request that was answered, and the answer."""
+"""Turns a run into chat fine-tuning examples: for each legal move, the request that was answered, and the answer."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from itertools import zip_longest
 
 from msgspec.structs import replace
 
-from runner.data.export.export import Line, about, serving_of
+from runner.data.export.export import Line, provider_fields, run_fields
 from runner.faults import RunnerFault
 from runner.players.llm import tools_for
 from runner.players.llm.prompt import Prompt, load_prompt
@@ -35,6 +35,8 @@ _REDACTED = re.compile(rf"{re.escape(HIDDEN)}|\N{{HORIZONTAL ELLIPSIS}}|://|~[\\
 
 @dataclass(frozen=True)
 class Chat:
+    """The options of a chat export, and its count of the moves that were left out."""
+
     prompt: Prompt  # known beside the built-in one
     rebuild: bool  # whether `prompt` stands in for one that is not known, or such turns are left out
     with_metadata: bool
@@ -42,12 +44,14 @@ class Chat:
     mode: str | None = None  # of every example; by default, the one that each run was played in
 
     def examples(self, transcript: Transcript, verdict: Accepted, *, as_written: bool) -> Iterator[Line]:
-        """`as_written` is whether the transcript is known to be just as the runner wrote it."""
+        """Yield an example for each usable move. `as_written` says that the transcript is just as the runner wrote
+        it.
+        """
         read, mode = transcript.model.known_prompt(transcript.code_hash), self.mode or transcript.model.mode
         known = "exact" if mode == transcript.model.mode else "converted"
         as_written = as_written and not any(map(is_shortened, transcript.moves))
         own = next((each for each in (self.prompt, load_prompt()) if each.hash == read), None)
-        run = about(transcript, verdict)
+        run = run_fields(transcript, verdict)
         for step, (turn, move) in enumerate(_turns(transcript)):
             if cause := _why_no_example(move):
                 self.left_out[cause] += 1
@@ -73,7 +77,7 @@ class Chat:
                 line["tools"] = tools_for(offered)
             if self.with_metadata:
                 line["metadata"] = {"run": run, "step": step, "prompt": known if exact else "rebuilt"}
-                line["metadata"] |= serving_of(move)
+                line["metadata"] |= provider_fields(move)
             yield line
 
 
@@ -89,7 +93,7 @@ def _may_be_redacted(turn: Turn) -> bool:
 
 
 def _arguments(move: Move) -> Line:
-    """An action without arguments is legal whatever it was given."""
+    """Return a copy of a move's arguments. An action without any is legal whatever it was given."""
     return dict(move.args) if isinstance(move.args, dict) else {}
 
 
@@ -107,7 +111,10 @@ def _json_answer(move: Move) -> Line:
 
 
 def _turns(transcript: Transcript) -> Iterator[tuple[Turn, Move]]:
-    """The play loop's own record is filled again, so notes, errors and memory carry over exactly as they did."""
+    """Yield each move with the turn that it answered.
+
+    The play loop's own record is filled again, so notes, errors and memory carry over exactly as they did.
+    """
     record = GameRecord(
         Began(
             format=JOURNAL_FORMAT,

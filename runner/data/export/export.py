@@ -1,4 +1,4 @@
-"""From found runs to lines: each run is judged, filtered and given once."""
+"""Judges and filters the runs that were found, turns each into lines once, and writes them as JSON Lines."""
 
 import gzip
 import itertools
@@ -25,51 +25,17 @@ from shared_scoring.transcript.schema import Move, Served, State, Transcript
 from shared_scoring.verdict import SCORED_OUTCOMES, Accepted, Refusal
 from shared_scoring.verify import verify
 
-# MERGED
-# Writing JSON Lines.
-
-Line = dict[str, Any]
-
-
-class ReaderLeft(Exception):
-    """Whatever read standard output has had enough."""
-
-
-def write_to_file(lines: Iterable[Line], path: Path) -> None:
-    """A file is replaced only once every line is on the disk, and not at all if there is none."""
-    try:
-        if path.exists() and not path.is_file():  # a device or a named pipe
-            with path.open("wb") as stream:
-                stream.writelines(json_lines(lines))
-        else:
-            _replace(Path(os.path.realpath(path)), json_lines(lines), compressed=path.suffix.lower() == ".gz")
-    except BrokenPipeError:
-        raise ReaderLeft from None
-    except OSError as error:
-        raise RunnerFault(f"{path} cannot be written: {error.strerror}") from None
-
-
-def _replace(path: Path, chunks: Iterator[bytes], *, compressed: bool) -> None:
-    with suppress(StopIteration), atomic_file(path) as file:
-        chunks = itertools.chain([next(chunks)], chunks)
-        if compressed:
-            with gzip.GzipFile("", "wb", compresslevel=4, fileobj=file, mtime=0) as compressor:
-                compressor.writelines(chunks)
-        else:
-            file.writelines(chunks)
-
-
-def json_lines(lines: Iterable[Line]) -> Iterator[bytes]:
-    return (msgspec.json.encode(line) + b"\n" for line in lines)
-
-
 UNUSABLE = "unusable"
 FILTERED = "filtered out"
 DUPLICATE = "duplicate"
 
+Line = dict[str, Any]
+
 
 @dataclass(kw_only=True)
 class Export:
+    """One export's choice of runs and format, and its counts so far."""
+
     selection: Selection
     lines_of: Callable[[Transcript, Accepted], Iterable[Line]]
     on_problem: Callable[[Problem], None]
@@ -78,6 +44,7 @@ class Export:
     left_out: Counter[str] = field(default_factory=Counter)  # runs, by cause
 
     def lines(self, source: Iterable[FoundRun | Problem]) -> Iterator[Line]:
+        """Yield the lines of each run that is accepted, wanted and not a duplicate."""
         for found in source:
             if isinstance(found, Problem):
                 self._report(found)
@@ -98,36 +65,9 @@ class Export:
         self.on_problem(problem)
 
 
-def serving_of(move: Move) -> Line:
-    """What the provider said of a move's answer."""
-    served = {f"served_{name}": text for name, text in asdict(move.served or Served()).items()}
-    return served | {"tokens_cached": move.tokens_cached, "tokens_reasoning": move.tokens_reasoning}
-
-
-def about(transcript: Transcript, run: Accepted) -> Line:
-    """What every line says of its run. The verdict's names for the model are from before it was scrubbed."""
-    model_id, effort = row_of(transcript)
-    return {
-        "id": run.run_hash[:ID_DIGITS],
-        "model": model_id,
-        "effort": effort,
-        "game": run.track.game,
-        "deck": run.track.deck,
-        "stake": run.track.stake,
-        "target_ante": run.track.target_ante,
-        "seed": run.seed,
-        "score": run.score,
-        "outcome": run.outcome,
-        "evidence": run.evidence,
-    }
-
-
-# MERGED
-# A run as reinforcement-learning transitions: one a move, illegal ones included.
-
-
 def transitions(transcript: Transcript, verdict: Accepted) -> Iterator[Line]:
-    states, run = list(transcript.states()), about(transcript, verdict)
+    """Yield a run's reinforcement-learning transitions: one a move, illegal ones included."""
+    states, run = list(transcript.states()), run_fields(transcript, verdict)
     reached = list(map(RunningProgress(transcript.target_ante).see, facts_of(states)))
     before = Fraction(0)
     for step, move in enumerate(transcript.moves):
@@ -144,11 +84,73 @@ def transitions(transcript: Transcript, verdict: Accepted) -> Iterator[Line]:
             "next_state_derived": done and transcript.final_state_derived,
             "done": done,
             "truncated": done and verdict.outcome not in SCORED_OUTCOMES,
-            **serving_of(move),
+            **provider_fields(move),
         }
         before = after
 
 
 def _plain(state: State) -> State:
-    """`used_vouchers` comes as a map or a list, and columnar readers want one type."""
+    """Give `used_vouchers` as a list. It comes as a map or a list, and columnar readers want one type."""
     return msgspec.structs.replace(state, used_vouchers=tuple(sorted(state.used_vouchers)))
+
+
+def provider_fields(move: Move) -> Line:
+    """Return what the provider said of a move's answer."""
+    served = {f"served_{name}": text for name, text in asdict(move.served or Served()).items()}
+    return served | {"tokens_cached": move.tokens_cached, "tokens_reasoning": move.tokens_reasoning}
+
+
+def run_fields(transcript: Transcript, run: Accepted) -> Line:
+    """Return what every line says of its run.
+
+    The model's name is the transcript's, because the verdict's is from before it was scrubbed.
+    """
+    model_id, effort = row_of(transcript)
+    return {
+        "id": run.run_hash[:ID_DIGITS],
+        "model": model_id,
+        "effort": effort,
+        "game": run.track.game,
+        "deck": run.track.deck,
+        "stake": run.track.stake,
+        "target_ante": run.track.target_ante,
+        "seed": run.seed,
+        "score": run.score,
+        "outcome": run.outcome,
+        "evidence": run.evidence,
+    }
+
+
+class OutputClosed(Exception):
+    """The program that was reading the output has closed it."""
+
+
+def write_to_file(lines: Iterable[Line], path: Path) -> None:
+    """Write the lines to a file or a pipe. A file is replaced only once all are on the disk, and not if there is
+    none.
+    """
+    try:
+        if path.exists() and not path.is_file():  # a device or a named pipe
+            with path.open("wb") as stream:
+                stream.writelines(json_lines(lines))
+        else:
+            _replace(Path(os.path.realpath(path)), json_lines(lines), compressed=path.suffix.lower() == ".gz")
+    except BrokenPipeError:
+        raise OutputClosed from None
+    except OSError as error:
+        raise RunnerFault(f"{path} cannot be written: {error.strerror}") from None
+
+
+def _replace(path: Path, chunks: Iterator[bytes], *, compressed: bool) -> None:
+    with suppress(StopIteration), atomic_file(path) as file:
+        chunks = itertools.chain([next(chunks)], chunks)
+        if compressed:
+            with gzip.GzipFile("", "wb", compresslevel=4, fileobj=file, mtime=0) as compressor:
+                compressor.writelines(chunks)
+        else:
+            file.writelines(chunks)
+
+
+def json_lines(lines: Iterable[Line]) -> Iterator[bytes]:
+    """Encode each line as JSON with a newline."""
+    return (msgspec.json.encode(line) + b"\n" for line in lines)

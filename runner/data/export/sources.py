@@ -1,4 +1,4 @@
-"""Where runs come from: files, or a board's public routes. Each is read only when its turn comes."""
+"""Finds the wanted runs in files or through a board's public routes. Each is read only when its turn comes."""
 
 import itertools
 import re
@@ -19,15 +19,20 @@ from shared_scoring.transcript.codec import MalformedTranscript, decode_transcri
 from shared_scoring.transcript.schema import GameKind, Model, Transcript
 from shared_scoring.verdict import Track
 
-# MERGED
-# Which runs are wanted.
+# A board lists its models track by track, and has no list of tracks.
+USUAL_TRACKS = (MAIN_TRACK, replace(MAIN_TRACK, game="practice"), replace(MAIN_TRACK, game="hosted"))
+
+_PAGE = 200
 
 _GAMES: dict[str, GameKind] = {kind.upper(): kind for kind in get_args(GameKind)}
 
 
+Reply = TypeVar("Reply")
+
+
 @dataclass(frozen=True, kw_only=True)
 class Selection:
-    """An empty tuple lets everything through."""
+    """The filters that choose runs. An empty tuple lets everything through."""
 
     models: tuple[str, ...] = ()
     tracks: tuple[Track, ...] = ()
@@ -36,10 +41,12 @@ class Selection:
     evidence: str | None = None
 
     def wants_model(self, model: Model) -> bool:
+        """Return whether the model is wanted, by its id or its name."""
         wanted = set(map(row_name, self.models))
         return not wanted or row_name(model.model_id) in wanted or row_name(model.name) in wanted
 
     def wants(self, track: Track, score: float, evidence: str) -> bool:
+        """Return whether a run with this track, score and evidence is wanted."""
         return (
             (not self.tracks or track in self.tracks)
             and self.min_score <= score <= self.max_score
@@ -47,32 +54,10 @@ class Selection:
         )
 
 
-def parse_track(text: str) -> Track:
-    """Any of a game, deck, stake and target ante, in that order; the rest is the main track's. Raises ValueError."""
-    words = [word for word in re.split(r"[\s,/]+", text.upper()) if word]
-
-    def take(known: list[str], default: str) -> str:
-        return words.pop(0) if words and words[0] in known else default
-
-    game = _GAMES[take(list(_GAMES), MAIN_TRACK.game.upper())]
-    # Some colours name both a deck and a stake. Alone, such a word is the deck.
-    deck, stake = take(list(DECKS), MAIN_TRACK.deck), take(list(STAKES), MAIN_TRACK.stake)
-    target_ante = int(words.pop(0)) if words and re.fullmatch(r"[1-9][0-9]{0,2}|1000", words[0]) else None
-    if words or not text.strip():
-        raise ValueError(f"expected GAME,DECK,STAKE,ANTE, as in real,RED,WHITE,12 or just practice; seen {text[:60]!r}")
-    return Track(game, deck, stake, target_ante or MAIN_TRACK.target_ante)
-
-
-# A board lists its models track by track, and has no list of tracks.
-USUAL_TRACKS = (MAIN_TRACK, replace(MAIN_TRACK, game="practice"), replace(MAIN_TRACK, game="hosted"))
-
-_PAGE = 200
-
-Reply = TypeVar("Reply")
-
-
 @dataclass(frozen=True)
 class FoundRun:
+    """A transcript, and where it was found."""
+
     place: str  # for messages
     transcript: Transcript
 
@@ -108,7 +93,27 @@ class _Games(msgspec.Struct):
     games: list[_Game]
 
 
+def parse_track(text: str) -> Track:
+    """Parse any of a game, deck, stake and target ante, in that order. Raises ValueError.
+
+    What is left out is the main track's.
+    """
+    words = [word for word in re.split(r"[\s,/]+", text.upper()) if word]
+
+    def take(known: list[str], default: str) -> str:
+        return words.pop(0) if words and words[0] in known else default
+
+    game = _GAMES[take(list(_GAMES), MAIN_TRACK.game.upper())]
+    # Some colours name both a deck and a stake. Alone, such a word is the deck.
+    deck, stake = take(list(DECKS), MAIN_TRACK.deck), take(list(STAKES), MAIN_TRACK.stake)
+    target_ante = int(words.pop(0)) if words and re.fullmatch(r"[1-9][0-9]{0,2}|1000", words[0]) else None
+    if words or not text.strip():
+        raise ValueError(f"expected GAME,DECK,STAKE,ANTE, as in real,RED,WHITE,12 or just practice; seen {text[:60]!r}")
+    return Track(game, deck, stake, target_ante or MAIN_TRACK.target_ante)
+
+
 def from_files(paths: Iterable[Path], selection: Selection) -> Iterator[FoundRun | Problem]:
+    """Yield the run in each file, if its model is wanted."""
     for path in paths:
         try:
             transcript = read_fitted(path).transcript
@@ -120,7 +125,7 @@ def from_files(paths: Iterable[Path], selection: Selection) -> Iterator[FoundRun
 
 
 def from_board(board: BoardClient, selection: Selection) -> Iterator[FoundRun | Problem]:
-    """Only wanted runs are downloaded. Raises NotDelivered if the board cannot be read on."""
+    """Download and yield the wanted runs. Raises NotDelivered if the board cannot be read on."""
     seen: set[str] = set()
     for model in selection.models or _models(board, selection.tracks):
         for game in _games(board, model):
@@ -136,7 +141,7 @@ def _models(board: BoardClient, tracks: Iterable[Track]) -> list[str]:
 
 
 def _games(board: BoardClient, model: str) -> Iterator[_Game]:
-    """A run that arrives meanwhile pushes the others down, so one may be listed twice."""
+    """List a model's games page by page. A run that arrives meanwhile pushes the others down, so one may come twice."""
     previous = None
     for offset in itertools.count(0, _PAGE):
         page = _ask(board, _Games, "/games", model=model, limit=_PAGE, offset=offset).games

@@ -1,1 +1,1 @@
-"""Launching the real game, and leaving the user's machine as it was found."""
+"""Launches the real game, and leaves the user's machine as it was found."""

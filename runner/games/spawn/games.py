@@ -1,4 +1,4 @@
-"""A game of its own for each job, launched when first needed and kept while it behaves."""
+"""Gives each job a Balatro process of its own, launched when first needed and kept while it behaves."""
 
 import os
 import secrets
@@ -24,7 +24,7 @@ from runner.games.spawn.launch import (
     await_menu,
     launch_command,
     require_free,
-    start_apart,
+    start_detached,
     stop_launch,
     usable_port,
 )
@@ -43,6 +43,8 @@ class _Running:
 
 
 class SpawnedGames:
+    """The Balatro processes of one runner, by job."""
+
     def __init__(
         self, install: Install, command: Command, lease: Lease, ports: range, spec: GameSpec, pace: Pace
     ) -> None:
@@ -55,6 +57,7 @@ class SpawnedGames:
 
     @contextmanager
     def seat(self, job: int) -> Iterator[GameLink]:
+        """Lend a link to the job's game, launching it if need be. A game that faults is stopped afterwards."""
         reusable = False
         try:
             link = RemoteLink(self._ready(job), self._pace)
@@ -71,23 +74,28 @@ class SpawnedGames:
                 self._stop(job)
 
     def close(self) -> None:
+        """Stop every game and restore the user's settings."""
         with self._lock:
             self._closed = True
         with file_errors("restore the game's settings"):
-            self._lease.give_back()
+            self._lease.release()
         for game in list(self._running.values()):
             game.process.poll()
 
     def _ready(self, job: int) -> int:
+        """Return the port of the job's game, once it is running and has reached its menu."""
         game = self._running.get(job)
         if game is None or self._closed or game.process.poll() is not None:
             self._stop(job)
-            game = self._launch_in_turn(job)
+            game = self._launch_staggered(job)
             await_menu(game.process, game.port, game.log, self._spec.startup_wait, self._pace)
         return game.port
 
-    def _launch_in_turn(self, job: int) -> _Running:
-        """Each Lovely deletes `Mods/lovely/dump` as it starts, and aborts if another is writing there."""
+    def _launch_staggered(self, job: int) -> _Running:
+        """Launch a game a moment after any other.
+
+        Each Lovely deletes `Mods/lovely/dump` as it starts, and aborts if another is writing there.
+        """
         with file_errors("launch Balatro"), self._lease.launch_lock():
             others = self._lease.launches_of_others()
             if (others or self._running) and not self._closed:
@@ -112,7 +120,7 @@ class SpawnedGames:
         environment = self._command.environment(port) | {LAUNCH_VARIABLE: launch.token}
         log = self._install.save_folder / OUR_FOLDER / f"game-{port}.log"
         with log.open("wb") as output:
-            process = start_apart(self._command.words, self._install.folder, environment, output=output)
+            process = start_detached(self._command.words, self._install.folder, environment, output=output)
         game = self._running[job] = _Running(launch, process, port, log)
         self._launched.add(job)
         launch.pid = process.pid
@@ -131,7 +139,10 @@ class SpawnedGames:
 
 @contextmanager
 def spawned_games(spec: GameSpec, ports: range, pace: Pace, machine: Machine | None = None) -> Iterator[SpawnedGames]:
-    """Nothing is written until the game, its mods and the user's settings have all been found."""
+    """Prepare the benchmark's profile, yield the games, and restore everything afterwards.
+
+    Nothing is written until the game, its mods and the user's settings have all been found.
+    """
     machine = machine or Machine.this()
     with file_errors("look for Balatro"):
         install = find_install(machine, spec.balatro_path, spec.lovely_path)
@@ -149,7 +160,7 @@ def spawned_games(spec: GameSpec, ports: range, pace: Pace, machine: Machine | N
     with watched(lease):
         try:
             with file_errors("prepare the game's profile"):
-                lease.take(spec.profile_slot, unlock=spec.auto_unlock)
+                lease.acquire(spec.profile_slot, unlock=spec.auto_unlock)
             yield games
         finally:
             games.close()

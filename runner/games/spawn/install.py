@@ -1,4 +1,4 @@
-"""Finding the user's copy of Balatro. Nothing here writes."""
+"""Finds Steam, Proton and the user's copy of Balatro on Windows, macOS and Linux. Nothing here writes."""
 
 import os
 import re
@@ -13,24 +13,31 @@ import vdf  # type: ignore[import-untyped]
 
 from runner.faults import GameFault
 
-# MERGED
-# Where Steam keeps things on Windows, macOS and Linux.
-
 APP_ID = "2379780"
+
+LOVELY_FILES = {"windows": "version.dll", "macos": "liblovely.dylib", "linux": "version.dll"}
 
 System = Literal["windows", "macos", "linux"]
 
 _LINUX_FOLDERS = (".local/share/Steam", ".steam/steam", ".var/app/com.valvesoftware.Steam/.steam/steam")
 
 
+_EXECUTABLES = {"windows": "Balatro.exe", "macos": "Balatro.app/Contents/MacOS/love", "linux": "Balatro.exe"}
+_PROTON_APP_DATA = "pfx/drive_c/users/steamuser/AppData/Roaming"
+_OR_PRACTISE = "or play with `--game practice`, which needs no game"
+
+
 @dataclass(frozen=True)
 class Machine:
+    """An operating system, and the folders where it keeps Steam and saves."""
+
     system: System
     app_data: Path  # where Windows and macOS keep a game's saves
     steam_folders: tuple[Path, ...]  # those to try; none need exist
 
     @classmethod
     def this(cls) -> Self:
+        """Describe the machine that the runner is on."""
         home = Path.home()
         if sys.platform == "win32":
             usual = Path(os.environ.get("PROGRAMFILES(X86)", r"C:\Program Files (x86)"), "Steam")
@@ -43,6 +50,8 @@ class Machine:
 
 @dataclass(frozen=True)
 class Library:
+    """A folder in which Steam installs games."""
+
     folder: Path
     steam: Path  # the installation that lists it
 
@@ -52,84 +61,13 @@ class Library:
 
     @property
     def compat_data(self) -> Path:
-        """Proton's files for the game."""
+        """The folder of Proton's files for the game."""
         return self.folder / "steamapps/compatdata" / APP_ID
-
-
-def libraries(machine: Machine) -> list[Library]:
-    found: dict[Path, Library] = {}
-    for steam in filter(Path.is_dir, machine.steam_folders):
-        for folder in (steam, *_listed_by(steam)):
-            found.setdefault(folder.resolve(), Library(folder, steam))
-    return list(found.values())
-
-
-def find_proton(machine: Machine, library: Library) -> Path | None:
-    """The one that Steam last ran the game with, since another would rebuild its prefix; failing that, the newest."""
-    folders = [other.folder / "steamapps/common" for other in libraries(machine)]
-    folders.append(library.steam / "compatibilitytools.d")
-    scripts = [script for folder in folders for script in folder.glob("*/proton") if script.is_file()]
-    last_used = ""
-    with suppress(OSError):
-        last_used = (library.compat_data / "config_info").read_text(encoding="utf-8", errors="replace")
-
-    def preference(script: Path) -> tuple[bool, list[int]]:
-        name = script.parent.name
-        return f"/{name}/" in last_used, [int(number) for number in re.findall(r"\d+", name)]
-
-    return max(scripts, key=preference, default=None)
-
-
-def _listed_by(steam: Path) -> Iterator[Path]:
-    try:
-        listing = vdf.loads((steam / "steamapps/libraryfolders.vdf").read_text(encoding="utf-8-sig", errors="replace"))
-    except (OSError, SyntaxError):
-        return
-    for section in listing.values():
-        for key, entry in section.items() if isinstance(section, dict) else ():
-            path = entry.get("path") if isinstance(entry, dict) else entry  # old files give the bare path
-            if key.isdecimal() and isinstance(path, str):
-                yield Path(path)
-
-
-def _registered() -> list[Path]:
-    if sys.platform == "win32":
-        import winreg
-
-        with suppress(OSError), winreg.OpenKey(winreg.HKEY_CURRENT_USER, r"Software\Valve\Steam") as key:
-            return [Path(winreg.QueryValueEx(key, "SteamPath")[0])]
-    return []
-
-
-# MERGED
-# Care for files that are the user's.
-
-
-def shown(path: Path) -> str:
-    """For messages, which people paste into bug reports."""
-    home = Path.home()
-    return str("~" / path.relative_to(home) if path.is_relative_to(home) else path)
-
-
-@contextmanager
-def file_errors(task: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        place = f": {shown(Path(error.filename))}" if error.filename else ""
-        raise GameFault(f"Cannot {task}: {error.strerror or type(error).__name__}{place}.") from None
-
-
-LOVELY_FILES = {"windows": "version.dll", "macos": "liblovely.dylib", "linux": "version.dll"}
-
-_EXECUTABLES = {"windows": "Balatro.exe", "macos": "Balatro.app/Contents/MacOS/love", "linux": "Balatro.exe"}
-_PROTON_APP_DATA = "pfx/drive_c/users/steamuser/AppData/Roaming"
-_OR_PRACTISE = "or play with `--game practice`, which needs no game"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Install:
-    """Only `executable` is known to exist."""
+    """The paths of one copy of Balatro. Only `executable` is known to exist."""
 
     system: System
     folder: Path
@@ -142,7 +80,10 @@ class Install:
 def find_install(
     machine: Machine, balatro_path: Path | None = None, lovely_path: Path | None = None, named_by: str = "balatroPath"
 ) -> Install:
-    """`balatro_path` may name the executable, the game's folder or, on macOS, the app."""
+    """Find Balatro at `balatro_path`, or else in Steam's libraries. Raises GameFault.
+
+    `balatro_path` may name the executable, the game's folder or, on macOS, the app.
+    """
     steam_libraries = libraries(machine)
     if balatro_path:
         executable = _named_executable(machine.system, balatro_path.expanduser().absolute(), named_by)
@@ -175,8 +116,74 @@ def _named_executable(system: System, path: Path, named_by: str) -> Path:
 
 
 def _prefix_library(candidates: list[Library], game_folder: Path) -> Library:
-    """The prefix is usually beside the game, but can be in another library, as with a game on an SD card."""
+    """Find the library with the game's Proton prefix.
+
+    That is usually the game's own, but can be another, as with a game on an SD card.
+    """
     beside_first = sorted(candidates, key=lambda library: library.game_folder.resolve() != game_folder.resolve())
     if not beside_first:
         raise GameFault(f"On Linux Balatro runs under Proton, but Steam was not found. Install it, {_OR_PRACTISE}.")
     return next((library for library in beside_first if library.compat_data.is_dir()), beside_first[0])
+
+
+def libraries(machine: Machine) -> list[Library]:
+    """List the libraries of every Steam on the machine, each once."""
+    found: dict[Path, Library] = {}
+    for steam in filter(Path.is_dir, machine.steam_folders):
+        for folder in (steam, *_listed_by(steam)):
+            found.setdefault(folder.resolve(), Library(folder, steam))
+    return list(found.values())
+
+
+def find_proton(machine: Machine, library: Library) -> Path | None:
+    """Find the Proton that Steam last ran the game with, or else the newest. Another would rebuild its prefix."""
+    folders = [other.folder / "steamapps/common" for other in libraries(machine)]
+    folders.append(library.steam / "compatibilitytools.d")
+    scripts = [script for folder in folders for script in folder.glob("*/proton") if script.is_file()]
+    last_used = ""
+    with suppress(OSError):
+        last_used = (library.compat_data / "config_info").read_text(encoding="utf-8", errors="replace")
+
+    def preference(script: Path) -> tuple[bool, list[int]]:
+        name = script.parent.name
+        return f"/{name}/" in last_used, [int(number) for number in re.findall(r"\d+", name)]
+
+    return max(scripts, key=preference, default=None)
+
+
+def _listed_by(steam: Path) -> Iterator[Path]:
+    try:
+        listing = vdf.loads((steam / "steamapps/libraryfolders.vdf").read_text(encoding="utf-8-sig", errors="replace"))
+    except (OSError, SyntaxError):
+        return
+    for section in listing.values():
+        for key, entry in section.items() if isinstance(section, dict) else ():
+            path = entry.get("path") if isinstance(entry, dict) else entry  # old files give the bare path
+            if key.isdecimal() and isinstance(path, str):
+                yield Path(path)
+
+
+def _registered() -> list[Path]:
+    """Return Steam's folder from the Windows registry, if it is there."""
+    if sys.platform == "win32":
+        import winreg
+
+        with suppress(OSError), winreg.OpenKey(winreg.HKEY_CURRENT_USER, r"Software\Valve\Steam") as key:
+            return [Path(winreg.QueryValueEx(key, "SteamPath")[0])]
+    return []
+
+
+def shown(path: Path) -> str:
+    """Format a path with `~` for the home folder, since people paste messages into bug reports."""
+    home = Path.home()
+    return str("~" / path.relative_to(home) if path.is_relative_to(home) else path)
+
+
+@contextmanager
+def file_errors(task: str) -> Iterator[None]:
+    """Turn an OSError into a GameFault that says "Cannot `task`", with the cause and the file."""
+    try:
+        yield
+    except OSError as error:
+        place = f": {shown(Path(error.filename))}" if error.filename else ""
+        raise GameFault(f"Cannot {task}: {error.strerror or type(error).__name__}{place}.") from None

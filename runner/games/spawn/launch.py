@@ -1,4 +1,8 @@
-"""The command line and variables that start the game with its mods."""
+"""Starts one Balatro process with its mods on a free port, waits for its menu, and stops it.
+
+The game gets neither the user's keys nor the terminal's Ctrl-C. A launch can be stopped long after whoever began it has
+died, and no other process is touched.
+"""
 
 import errno
 import os
@@ -25,8 +29,7 @@ from runner.rpc import RpcError
 from shared_scoring.phases import MENU
 from shared_scoring.system.processes import stop_tree
 
-# MERGED
-# Starting a process that gets neither the user's keys nor the terminal's Ctrl-C.
+LAUNCH_VARIABLE = "ANTEPROOF_LAUNCH"
 
 # A preset's `apiKeyEnv` can name any variable, so what is passed on is listed, and not what is withheld.
 _NEEDED = re.compile(
@@ -39,53 +42,42 @@ _NEEDED = re.compile(
 )
 _SECRET = re.compile("KEY|TOKEN|SECRET|PASSW", re.IGNORECASE)
 
+_OVERRIDDEN_BY_FAST = {"BALATROBOT_GAMESPEED", "BALATROBOT_FPS_CAP", "BALATROBOT_ANIMATION_FPS"}
+
 if sys.platform == "win32":
     _OWN_GROUP = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
 else:
     _OWN_GROUP = 0
 
 
-def harmless_environment() -> dict[str, str]:
-    return {name: value for name, value in os.environ.items() if _NEEDED.fullmatch(name) and not _SECRET.search(name)}
-
-
-def start_apart(
-    command: list[str],
-    folder: Path,
-    environment: dict[str, str],
-    *,
-    stdin: int = subprocess.DEVNULL,
-    output: int | IO[bytes] = subprocess.DEVNULL,
-) -> subprocess.Popen[bytes]:
-    return subprocess.Popen(
-        command,
-        cwd=folder,
-        env=environment,
-        stdin=stdin,
-        stdout=output,
-        stderr=output,
-        start_new_session=True,
-        creationflags=_OWN_GROUP,
-    )
-
-
-_OVERRIDDEN_BY_FAST = {"BALATROBOT_GAMESPEED", "BALATROBOT_FPS_CAP", "BALATROBOT_ANIMATION_FPS"}
-
-
 @dataclass(frozen=True)
 class Command:
+    """The command line and variables that start the game with its mods."""
+
     words: list[str]
     variables: dict[str, str]
 
     def environment(self, port: int) -> dict[str, str]:
-        users = harmless_environment()
+        """Return the whole environment of a game on that port."""
+        users = keyless_environment()
         defaults = {"BALATROBOT_NO_SHADERS": "1"}  # Evalatro launches with `--fast --no-shaders`
         if not users.keys() & _OVERRIDDEN_BY_FAST:
             defaults["BALATROBOT_FAST"] = "1"
         return defaults | users | self.variables | {"BALATROBOT_HOST": HOST, "BALATROBOT_PORT": str(port)}
 
 
+class Launch(Struct):
+    """What identifies the processes of one launch. Process ids are reused, so an id alone proves nothing."""
+
+    token: str  # the value of LAUNCH_VARIABLE, which every process of the launch inherits
+    program: str  # the game's file name
+    pid: int | None = None
+    created: float | None = None
+    port: int | None = None
+
+
 def launch_command(machine: Machine, install: Install, spec: GameSpec) -> Command:
+    """Build the command for this system. Raises GameFault if Lovely or Proton is missing."""
     if not install.lovely.is_file():
         raise GameFault(
             f"Lovely, which loads the game's mods, is not at {shown(install.lovely)}. Run `runner setup install`, "
@@ -107,7 +99,10 @@ def launch_command(machine: Machine, install: Install, spec: GameSpec) -> Comman
 
 
 def _for_companion_mods(spec: GameSpec) -> dict[str, str]:
-    """Ours or Evalatro's. Without a slot they unlock nothing, which keeps them off the user's own profile."""
+    """Return the variables that our companion mod and Evalatro's read.
+
+    Without a slot they unlock nothing, which keeps them off the user's own profile.
+    """
     if not spec.profile_slot:
         return {"ANTEPROOF_ENDLESS": "1"}  # on a dedicated slot, ours dismisses the victory screen unasked
     slot, unlock = str(spec.profile_slot), str(int(spec.auto_unlock))
@@ -115,15 +110,56 @@ def _for_companion_mods(spec: GameSpec) -> dict[str, str]:
     return variables | ({"EVALATRO_UNLOCK": "1"} if spec.auto_unlock else {})
 
 
-# MERGED
-# Choosing a launch's port.
-#
-# balatrobot binds once, without address reuse, so a port is useless to it until the last game's closed connections
-# have timed out. Nothing here connects: up to balatrobot 1.5.1, a second connection would break someone else's call.
+def keyless_environment() -> dict[str, str]:
+    """Return the user's variables that a game needs, less any that may hold a secret."""
+    return {name: value for name, value in os.environ.items() if _NEEDED.fullmatch(name) and not _SECRET.search(name)}
+
+
+def start_detached(
+    command: list[str],
+    folder: Path,
+    environment: dict[str, str],
+    *,
+    stdin: int = subprocess.DEVNULL,
+    output: int | IO[bytes] = subprocess.DEVNULL,
+) -> subprocess.Popen[bytes]:
+    """Start a process in a group of its own, out of reach of the terminal's Ctrl-C."""
+    return subprocess.Popen(
+        command,
+        cwd=folder,
+        env=environment,
+        stdin=stdin,
+        stdout=output,
+        stderr=output,
+        start_new_session=True,
+        creationflags=_OWN_GROUP,
+    )
+
+
+def await_menu(process: subprocess.Popen[bytes], port: int, log: Path, seconds: float, pace: Pace) -> None:
+    """Wait until a launched game is at its menu. Raises GameFault if it exits or takes over `seconds`."""
+    connection, deadline = Connection(port), pace.clock() + seconds
+    phase = None
+    while (status := process.poll()) is None:
+        with suppress(NotListening, ReplyLost, RpcError):
+            if (phase := connection.call("gamestate", {}, pace.read).get("state")) == MENU:
+                return
+        if pace.clock() >= deadline:
+            cause = f"it is in {phase}" if phase else f"nothing answers on port {port}, so run `runner setup check`"
+            raise GameFault(
+                f"Balatro did not reach its menu in {seconds:g} s: {cause}. A slow machine needs a longer "
+                f"`startupWaitMs`. The game's output is in {shown(log)}."
+            )
+        pace.sleep(pace.poll)
+    raise GameFault(f"Balatro exited with status {status} before it reached its menu. Its output is in {shown(log)}.")
 
 
 def require_free(port: int) -> None:
-    """A port that is only waiting out its closed connections counts as free, since a launch takes another."""
+    """Raise GameFault if something listens on the port.
+
+    One that is only waiting out its closed connections counts as free, since a launch takes another. This never
+    connects: up to balatrobot 1.5.1, a second connection would break someone else's call.
+    """
     if (error := _bind_error(port)) and (error.errno != errno.EADDRINUSE or _has_listener(port)):
         raise GameFault(
             f"Port {port} is not free ({error.strerror}). If Balatro is already running, close it or use "
@@ -132,7 +168,11 @@ def require_free(port: int) -> None:
 
 
 def usable_port(wanted: int, promised: Container[int | None]) -> int:
-    """`promised` are the ports of other games, which may not have bound them yet."""
+    """Return `wanted` if balatrobot can bind it now, or else any port that it can.
+
+    balatrobot binds once, without address reuse, so a port is useless to it until the last game's closed connections
+    have timed out. `promised` are the ports of other games, which may not have bound them yet.
+    """
     port = wanted
     while port in promised or _bind_error(port):
         with socket.socket() as probe:
@@ -159,22 +199,6 @@ def _has_listener(port: int) -> bool:
     return any(it.status == psutil.CONN_LISTEN and it.laddr and it.laddr.port == port for it in sockets)
 
 
-# MERGED
-# Stopping the processes of one launch, and no others, perhaps long after whoever launched them has died.
-
-LAUNCH_VARIABLE = "ANTEPROOF_LAUNCH"
-
-
-class Launch(Struct):
-    """Process ids are reused, so an id alone proves nothing."""
-
-    token: str  # the value of LAUNCH_VARIABLE, which every process of the launch inherits
-    program: str  # the game's file name
-    pid: int | None = None
-    created: float | None = None
-    port: int | None = None
-
-
 def stop_launch(launch: Launch, grace: float) -> None:
     """Stop a launch's processes. Each is asked, since a launcher does not pass the signal on to the game."""
     stop_tree(lambda: _members(launch), (signal.SIGTERM, 0), (signal.SIGTERM, grace))
@@ -197,24 +221,3 @@ def _belongs(process: psutil.Process, launch: Launch) -> bool:
     in_session = sys.platform != "win32" and os.getsid(process.pid) == launch.pid
     suspect = in_session or process.name() == launch.program
     return suspect and process.environ().get(LAUNCH_VARIABLE) == launch.token
-
-
-# MERGED
-# After a launch, the game must reach its menu.
-
-
-def await_menu(process: subprocess.Popen[bytes], port: int, log: Path, seconds: float, pace: Pace) -> None:
-    connection, deadline = Connection(port), pace.clock() + seconds
-    phase = None
-    while (status := process.poll()) is None:
-        with suppress(NotListening, ReplyLost, RpcError):
-            if (phase := connection.call("gamestate", {}, pace.read).get("state")) == MENU:
-                return
-        if pace.clock() >= deadline:
-            cause = f"it is in {phase}" if phase else f"nothing answers on port {port}, so run `runner setup check`"
-            raise GameFault(
-                f"Balatro did not reach its menu in {seconds:g} s: {cause}. A slow machine needs a longer "
-                f"`startupWaitMs`. The game's output is in {shown(log)}."
-            )
-        pace.sleep(pace.poll)
-    raise GameFault(f"Balatro exited with status {status} before it reached its menu. Its output is in {shown(log)}.")

@@ -1,7 +1,7 @@
-"""Borrowing the save folder. The first runner in backs up the settings, and the last one out restores them.
+"""Shares the save folder between runners. The first in backs up the settings, and the last out restores them.
 
-A lease is a file lock, which the system releases however its holder dies, beside a record of what it launched.
-So there is one way to clean up, `tidy`, for a runner that is leaving, for its watchdog and for the next to start.
+A lease is a file lock, which the system releases however its holder dies, beside a record of what it launched. So one
+function, `_clean_up`, serves a runner that is leaving, its watchdog and the next runner to start.
 """
 
 import secrets
@@ -24,17 +24,22 @@ _FOLDER_LOCK_SECONDS = 120
 
 
 class Lease:
+    """One runner's use of the save folder. `grace` is the seconds that a game is given to stop."""
+
     def __init__(self, save_folder: Path, grace: float, name: str | None = None) -> None:
         self.save_folder, self.grace = save_folder, grace
         self.name = name or f"lease-{secrets.token_hex(8)}"
         self._record = save_folder / OUR_FOLDER / f"{self.name}.json"
         self._lock = _lock(self._record.with_suffix(".lock"))
 
-    def take(self, slot: int, *, unlock: bool) -> None:
-        """Slot 0 stays on the user's profile. The settings are backed up even so, since balatrobot changes them."""
+    def acquire(self, slot: int, *, unlock: bool) -> None:
+        """Take the lease and, if it is the first, back up the settings and switch the game to `slot`.
+
+        Slot 0 stays on the user's profile. The settings are backed up even so, since balatrobot changes them.
+        """
         settings = self.save_folder / _SETTINGS
         with _folder_lock(self.save_folder):
-            shared = _tidy(self.save_folder, self.grace, overdue=True)
+            shared = _clean_up(self.save_folder, self.grace, overdue=True)
             slots_in_use = _backups(self.save_folder)
             if shared and slots_in_use and slot not in slots_in_use:
                 raise GameFault(
@@ -52,33 +57,41 @@ class Lease:
                 write_field(settings, "profile", str(slot))
 
     def keep_on_slot(self, slot: int) -> None:
-        """A running game can switch profile, and Evalatro's unlock mod unlocks whichever the next launch opens."""
+        """Switch the settings back to `slot` before a launch.
+
+        A running game can switch profile, and Evalatro's unlock mod unlocks whichever the next launch opens.
+        """
         settings = self.save_folder / _SETTINGS
         if slot and read_field(settings, "profile") != str(slot):
             write_field(settings, "profile", str(slot))
 
     def launch_lock(self) -> BaseFileLock:
-        """Held by one job at a time, among all the runners on this save folder."""
+        """Return the lock that one job at a time holds to launch, among all the runners on this save folder."""
         return FileLock(self.save_folder / OUR_FOLDER / "launch.lock")
 
     def launches_of_others(self) -> list[Launch]:
+        """Return the games that other runners have on record."""
         names = {file.stem for file in (self.save_folder / OUR_FOLDER).glob("lease-*.json")} - {self.name}
         return [launch for name in names for launch in Lease(self.save_folder, self.grace, name)._launches()]
 
     def record(self, launches: list[Launch]) -> None:
+        """Write down this runner's games, so that they can be stopped after its death."""
         atomic_write(self._record, msgspec.json.encode(launches))
 
-    def give_back(self) -> None:
+    def release(self) -> None:
         """Stop whatever is on record, and restore the settings unless another runner still needs them."""
         self._lock.release()
         with _folder_lock(self.save_folder):
-            _tidy(self.save_folder, self.grace, overdue=False)
+            _clean_up(self.save_folder, self.grace, overdue=False)
 
-    def outlive_holder(self) -> None:
-        """For the watchdog, which can hear of a death just before the system releases the lock."""
+    def release_after_holder(self) -> None:
+        """Wait for the holder's lock, then release the lease.
+
+        The watchdog can hear of a death just before the system releases the lock.
+        """
         if self._record.exists():
             self._lock.acquire(timeout=_FOLDER_LOCK_SECONDS)
-            self.give_back()
+            self.release()
 
     def _clear_if_abandoned(self) -> bool:
         try:
@@ -103,11 +116,15 @@ class Lease:
 
 
 def has_been_played(save_folder: Path) -> bool:
+    """Return whether the game has written its settings."""
     return (save_folder / _SETTINGS).is_file()
 
 
-def _tidy(save_folder: Path, grace: float, *, overdue: bool) -> bool:
-    """Whether any lease is still held. `overdue` means that the user may have played since the leases lapsed."""
+def _clean_up(save_folder: Path, grace: float, *, overdue: bool) -> bool:
+    """Stop the games of abandoned leases, restore the settings if no lease is held, and return whether any is.
+
+    `overdue` means that the user may have played since the leases lapsed.
+    """
     names = {file.stem for file in (save_folder / OUR_FOLDER).glob("lease-*") if file.suffix in (".json", ".lock")}
     cleared = [Lease(save_folder, grace, name)._clear_if_abandoned() for name in names]
     if not all(cleared):

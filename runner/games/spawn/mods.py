@@ -1,4 +1,7 @@
-"""Reading the Mods folder as Lovely does, whoever installed each mod and whatever it is called. Nothing here writes."""
+"""Reads the Mods folder as Lovely does, and says whether the game can be played and whether its games will rank.
+
+A mod is recognised whoever installed it and whatever it is called. Nothing here writes.
+"""
 
 import json
 import re
@@ -23,6 +26,8 @@ MOD_FILES = {
     "companion": ("anteproof.json", "anteproof.lua"),
 }
 
+COMPANION_FOR_NEW_RUN_SCREEN = "1.1.0"
+
 _BLACKLIST = "lovely/blacklist.txt"
 _LOVELY_WITH_ZIPS = "0.9.0"  # and with the blacklist
 _HEAD_BYTES = 2**16
@@ -32,11 +37,16 @@ _EVALATRO_UNLOCK = re.compile(r"evalatro.?unlock.*", re.IGNORECASE)
 _BALATROBOT_RELEASES = {"1.4.1": "1.5.0", "1.5.0": "1.5.1", "1.5.1": "1.5.2"}
 _UNREADABLE = (OSError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
 
+_INSTALL = "Run `runner setup install`."
+_VERIFY = "`runner setup verify` finds out with one free game."
+
 _Entry = Path | zipfile.Path
 
 
 @dataclass(frozen=True)
 class Mod:
+    """One entry of the Mods folder. `lacks` are the files that it needs and does not have."""
+
     path: Path  # a folder, a zip or a lone Lua file
     kind: str  # a key of MOD_FILES, "evalatro" for Evalatro's unlock mod, or "other"
     version: str | None = None
@@ -45,26 +55,45 @@ class Mod:
 
 @dataclass(frozen=True)
 class Mods:
+    """The contents of the Mods folder."""
+
     folder: Path
     found: tuple[Mod, ...]  # the disabled ones too
     blacklist: frozenset[str]
 
     def loaded(self, kind: str) -> list[Mod]:
+        """Return the mods of that kind that the game would load."""
         return [mod for mod in self.found if mod.kind == kind and not self.how_to_enable(mod.path)]
 
     def disabled(self, kind: str) -> list[Mod]:
+        """Return the mods of that kind that the game would skip."""
         return [mod for mod in self.found if mod.kind == kind and self.how_to_enable(mod.path)]
 
     def how_to_enable(self, path: Path) -> str:
-        """Empty unless it is disabled."""
+        """Return the steps that enable a mod, or nothing if it is not disabled."""
         steps = [f"Delete {shown(path / IGNORE_FILE)}."] if _has(path, IGNORE_FILE) else []
         if path.name in self.blacklist:
             steps.append(f"Remove the line `{path.name}` from {shown(self.folder / _BLACKLIST)}.")
         return " ".join(steps)
 
 
+@dataclass(frozen=True)
+class Concern:
+    """Something wrong with the mods, and its fix."""
+
+    cause: str
+    fix: str
+
+    @property
+    def warning(self) -> str:
+        return f"Warning: {self.cause}. {self.fix}"
+
+
 def mods_folder(game: Install, lovely_mod_dir: str | None) -> Path:
-    """Lovely reads its variable from the game's folder and, under Proton, as a Windows path."""
+    """Return the folder that Lovely loads mods from.
+
+    Lovely reads LOVELY_MOD_DIR from the game's folder and, under Proton, as a Windows path.
+    """
     if not lovely_mod_dir:
         return game.save_folder / "Mods"
     if game.library and (found := re.fullmatch(r"([A-Za-z]):[\\/]*(.*)", lovely_mod_dir)):
@@ -75,6 +104,7 @@ def mods_folder(game: Install, lovely_mod_dir: str | None) -> Path:
 
 
 def read_mods(folder: Path, lovely: Path) -> Mods:
+    """Read the Mods folder as the Lovely at `lovely` would. Before 0.9.0 it knows neither zips nor the blacklist."""
     paths = sorted(path for path in folder.iterdir() if path.name.lower() != "lovely") if folder.is_dir() else []
     if is_older(lovely_version(folder, lovely) or _LOVELY_WITH_ZIPS, _LOVELY_WITH_ZIPS):
         paths, blacklist = [path for path in paths if not _is_zip(path)], frozenset[str]()
@@ -84,7 +114,7 @@ def read_mods(folder: Path, lovely: Path) -> Mods:
 
 
 def mod_at(path: Path) -> Mod | None:
-    """None where there is nothing that the game would load."""
+    """Identify the mod at a path, or return None if there is nothing that the game would load."""
     if _is_zip(path):
         with suppress(*_UNREADABLE), zipfile.ZipFile(path) as archive:
             root = zipfile.Path(archive)
@@ -98,7 +128,10 @@ def mod_at(path: Path) -> Mod | None:
 
 
 def lovely_version(folder: Path, lovely: Path) -> str | None:
-    """The library does not state its version, but each launch logs it. An older log may be another library's."""
+    """Read Lovely's version from its latest log, since the library does not state it.
+
+    A log that is older than the library may be another's, and gives None.
+    """
     logs = [(log.stat().st_mtime, log) for log in folder.glob("lovely/log/*") if log.is_file()]
     if not logs or not lovely.is_file() or max(logs)[0] < lovely.stat().st_mtime:
         return None
@@ -157,26 +190,8 @@ def _head(file: _Entry) -> str:
     return head.decode(json.detect_encoding(head), "replace")
 
 
-# MERGED
-# What the mods mean for a launch: whether the game can be played at all, and whether its games will rank.
-
-COMPANION_FOR_NEW_RUN_SCREEN = "1.1.0"
-
-_INSTALL = "Run `runner setup install`."
-_VERIFY = "`runner setup verify` finds out with one free game."
-
-
-@dataclass(frozen=True)
-class Concern:
-    cause: str
-    fix: str
-
-    @property
-    def warning(self) -> str:
-        return f"Warning: {self.cause}. {self.fix}"
-
-
 def require_working(mods: Mods) -> None:
+    """Raise GameFault unless one Steamodded and a whole balatrobot would load."""
     for kind, title in (("steamodded", "Steamodded"), ("balatrobot", "balatrobot")):
         if concern := _obstacle(mods, kind):
             raise GameFault(
@@ -186,13 +201,14 @@ def require_working(mods: Mods) -> None:
 
 
 def ranking_concerns(mods: Mods, spec: GameSpec) -> list[Concern]:
-    """Of mods that `require_working` has passed."""
+    """List what may keep games from ranking, for mods that `require_working` has passed."""
     build = mods.loaded("steamodded")[0].version
     concerns = (build_concern(build), _run_screen(mods, build), _unlocking(mods, spec), other_mods(mods))
     return list(filter(None, concerns))
 
 
 def build_concern(version: str | None) -> Concern | None:
+    """Say why games on this version of Steamodded may not replay, unless they are known to."""
     if version is None:
         return Concern("we do not know whether games on this Steamodded can be replayed", _VERIFY)
     if changes_bosses(version):
@@ -206,6 +222,7 @@ def build_concern(version: str | None) -> Concern | None:
 
 
 def other_mods(mods: Mods) -> Concern | None:
+    """Warn of any unknown mods that would load."""
     if not (names := ", ".join(printable(mod.path.name) for mod in mods.loaded("other"))):
         return None
     return Concern(
@@ -215,6 +232,7 @@ def other_mods(mods: Mods) -> Concern | None:
 
 
 def _obstacle(mods: Mods, kind: str) -> Concern | None:
+    """Say why no working mod of that kind would load, unless one would."""
     loaded = mods.loaded(kind)
     if kind == "steamodded" and len(loaded) > 1:
         return Concern(f"it would load {' and '.join(shown(mod.path) for mod in loaded)} together", "Keep one.")

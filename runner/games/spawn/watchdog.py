@@ -1,4 +1,4 @@
-"""A child that gives back the runner's lease if the runner cannot: after `kill -9`, or a second Ctrl-C."""
+"""A child process that releases the runner's lease if the runner cannot: after `kill -9`, or a second Ctrl-C."""
 
 import signal
 import subprocess
@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from runner.games.spawn.launch import harmless_environment, start_apart
+from runner.games.spawn.launch import keyless_environment, start_detached
 from runner.games.spawn.leases import Lease
 
 _IMPORT_ROOT = Path(__file__).parents[3]
@@ -15,16 +15,16 @@ _IMPORT_ROOT = Path(__file__).parents[3]
 
 @contextmanager
 def watched(lease: Lease) -> Iterator[None]:
-    """The watchdog wakes when its input closes, which leaving the block does too."""
+    """Run a watchdog for the length of the block. It wakes when its input closes, as leaving the block does too."""
     command = [sys.executable, "-m", __name__, str(lease.save_folder), str(lease.grace), lease.name]
-    with start_apart(command, _IMPORT_ROOT, harmless_environment(), stdin=subprocess.PIPE):
+    with start_detached(command, _IMPORT_ROOT, keyless_environment(), stdin=subprocess.PIPE):
         yield
 
 
 def _watch(save_folder: str, grace: str, name: str) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # a service manager sends it to the runner's children too
     sys.stdin.buffer.read()
-    Lease(Path(save_folder), float(grace), name).outlive_holder()
+    Lease(Path(save_folder), float(grace), name).release_after_holder()
 
 
 if __name__ == "__main__":

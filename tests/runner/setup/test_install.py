@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from runner.settings import load_sources
-from runner.setup.install import alone
-from runner.setup.parts import Request
+from runner.setup.install import setup_lock
+from runner.setup.parts import SetupOptions
 from tests.runner.games.spawn.fake_install import write, write_mod
 from tests.runner.setup.downloads import BALATROBOT, STEAMODDED, balatrobot, serving, steamodded, zipped
 
@@ -325,5 +325,5 @@ def test_a_record_that_cannot_be_trusted_removes_nothing(fake, setup, old, new, 
 
 
 def test_two_set_ups_do_not_run_at_once(fake, setup):
-    with alone(Request(sources=load_sources()).places()):
+    with setup_lock(SetupOptions(sources=load_sources()).places()):
         assert "Another `runner setup`" in setup("install", status=1)

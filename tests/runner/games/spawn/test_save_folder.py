@@ -65,17 +65,17 @@ def test_damaged_settings_are_named_and_kept(install):
     write(install.settings, b"\xff not deflated")
     lease = Lease(install.saves, 1)
     with pytest.raises(GameFault, match=r"settings\.jkr is damaged"):
-        lease.take(2, unlock=True)
-    lease.give_back()
+        lease.acquire(2, unlock=True)
+    lease.release()
     assert install.settings.read_bytes() == b"\xff not deflated"
 
 
 def test_slot_0_keeps_the_users_profile_and_still_restores_the_settings(install):
     lease = Lease(install.saves, 1)
-    lease.take(0, unlock=True)
+    lease.acquire(0, unlock=True)
     assert install.is_restored()
     write(install.settings, deflated("return {}"))
-    lease.give_back()
+    lease.release()
     assert install.is_restored()
     assert not (install.saves / "2").exists()
 
@@ -83,8 +83,8 @@ def test_slot_0_keeps_the_users_profile_and_still_restores_the_settings(install)
 def test_an_old_backup_does_not_undo_what_the_user_has_set_since(install):
     write(install.saves / "anteproof/settings-backup-for-slot-2.jkr", deflated('return {["profile"]=3,}'))
     lease = Lease(install.saves, 1)
-    lease.take(2, unlock=True)
-    lease.give_back()
+    lease.acquire(2, unlock=True)
+    lease.release()
     assert inflated(install.settings) == SETTINGS
 
 
