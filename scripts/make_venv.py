@@ -21,10 +21,13 @@ STAMP = VENV / ".bootstrap-stamp"
 
 
 class SetupError(Exception):
+    """The environment cannot be made. The message says what to do."""
+
     pass
 
 
 def main() -> None:
+    """Make or update `.venv`, unless its stamp shows that it is current."""
     wanted = wanted_stamp()
     if read_stamp() == wanted and PYTHON.exists():
         return
@@ -43,6 +46,7 @@ def main() -> None:
 
 
 def wanted_stamp() -> bytes:
+    """Return the stamp of an environment that is current for this checkout."""
     digest = hashlib.sha256(PINS.read_bytes() + (ROOT / "pyproject.toml").read_bytes())
     return os.fsencode(f"{ROOT}\n{digest.hexdigest()}\n")
 
@@ -52,7 +56,10 @@ def read_stamp() -> bytes | None:
 
 
 def is_reusable() -> bool:
-    """An interrupted install leaves packages that only look whole, and a moved one has stale paths in its scripts."""
+    """Return whether `.venv` can be updated in place.
+
+    An interrupted install leaves packages that only look whole, and a moved one has stale paths in its scripts.
+    """
     stamp = read_stamp()
     if stamp is not None and not stamp.startswith(os.fsencode(f"{ROOT}\n")):
         return False
@@ -60,6 +67,7 @@ def is_reusable() -> bool:
 
 
 def create() -> None:
+    """Empty `.venv`, but for the lock and the stamp, and make a new environment there."""
     say(f"making {VENV}")
     for path in set(VENV.iterdir()) - {LOCK, STAMP}:
         if path.is_dir() and not path.is_symlink():
@@ -70,6 +78,7 @@ def create() -> None:
 
 
 def install() -> None:
+    """Install the pins, and then the project as an editable package."""
     say("installing the pinned dependencies")
     command = installer()
     # The build backend is pinned too, so the project is built with it rather than in a fresh environment.
@@ -79,7 +88,7 @@ def install() -> None:
 
 
 def installer() -> list[str | Path]:
-    """A command that installs into `.venv`. uv leaves pip out of its environments, and Debian leaves out ensurepip."""
+    """Return a command that installs into `.venv`. uv leaves pip out of its environments, and Debian ensurepip."""
     install = ["install", "--disable-pip-version-check", "--no-input", "--no-warn-script-location"]
     if succeeds(PYTHON, "-m", "pip", "--version") or succeeds(PYTHON, "-m", "ensurepip"):
         return [PYTHON, "-m", "pip", *install]
@@ -95,7 +104,7 @@ def installer() -> list[str | Path]:
 
 @contextmanager
 def locked() -> Iterator[None]:
-    """One install at a time. The system drops the lock when its holder dies."""
+    """Wait until no other install is under way. The system drops the lock when its holder dies."""
     with LOCK.open("ab") as file:
         if not try_lock(file.fileno()):
             say("waiting for another install to finish")
@@ -105,6 +114,7 @@ def locked() -> Iterator[None]:
 
 
 def try_lock(descriptor: int) -> bool:
+    """Lock the file without waiting, and return whether that worked."""
     try:
         if sys.platform == "win32":
             import msvcrt
@@ -120,6 +130,7 @@ def try_lock(descriptor: int) -> bool:
 
 
 def succeeds(*command: str | Path) -> bool:
+    """Return whether a command can be run and exits with 0."""
     try:
         return subprocess.run(command, cwd=VENV, capture_output=True).returncode == 0
     except OSError:

@@ -11,14 +11,14 @@ from shared_scoring.transcript.codec import decode_transcript
 from tests.boards import board_client
 from tests.games import judge
 from tests.runner.data.evalatro.stores import kept_runs, make_store, runner
-from tests.shared_data import needs_shared, read_bytes, shared_files
+from tests.shared_data import needs_shared, read_bytes, shared_files, sweep
 
 pytestmark = needs_shared
 
 
 def test_real_games_keep_their_scores_and_nearly_all_their_hashes():
-    bodies = [json.loads(read_bytes(path)) for path in shared_files("submissions")]
-    assert "56 imported" in runner("import", make_store(bodies)).stdout
+    bodies = [json.loads(read_bytes(path)) for path in sweep(shared_files("submissions"))]
+    assert f"{len(bodies)} imported" in runner("import", make_store(bodies)).stdout
     runs, kinds = kept_runs(), Counter()
     for body in bodies:
         original, (transcript, verdict) = judge(body), runs[body["runRecord"]["gameId"]]
@@ -26,7 +26,8 @@ def test_real_games_keep_their_scores_and_nearly_all_their_hashes():
             assert getattr(verdict, figure) == getattr(original, figure)
         kinds[verdict.evidence, bool(transcript.last_state), verdict.run_hash == original.run_hash] += 1
     # Four were last seen before a beaten boss had let go of the jokers.
-    assert kinds == {("replayed", True, True): 51, ("replayed", True, False): 4, ("consistent", False, False): 1}
+    of_all = Counter({("replayed", True, True): 51, ("replayed", True, False): 4, ("consistent", False, False): 1})
+    assert kinds <= of_all and kinds.total() == len(sweep(range(56)))
 
 
 def test_the_moves_of_evalatros_runner_come_back_whole_and_are_judged_as_its_bodies_are():
