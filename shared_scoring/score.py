@@ -43,7 +43,7 @@ def progress(states: Sequence[Facts], target_ante: int) -> Fraction:
         behind = _blinds_behind(state)
         if state.phase == ROUND_EVAL and played and played.ante == state.ante:
             behind = _blinds_behind(played) + 1
-        if behind >= furthest[0]:
+        if behind > furthest[0] or (behind == furthest[0] and state.chips):
             furthest = max(furthest, (behind, *_share(state)))
         if state.phase == HAND:
             played = state

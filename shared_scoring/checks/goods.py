@@ -15,7 +15,7 @@ from shared_scoring.transcript.facts import FACE_DOWN, CardFacts, Cards, show
 _ANY_NUMBER = 1_000
 _EXPIRE = ("j_ice_cream", "j_selzer", "j_ramen")
 _EXPIRE_WITH_ROUND = ("j_gros_michel", "j_cavendish", "j_popcorn", "j_turtle_bean", "j_mr_bones")
-GIVE_EDITION = ("c_wheel_of_fortune", "c_ectoplasm", "c_hex")
+_GIVE_EDITION = ("c_wheel_of_fortune", "c_ectoplasm", "c_hex")
 
 _MOVES_GOODS = frozenset({"shop_buy", "shop_sell", "use_consumable", "pack_pick"})
 
@@ -169,7 +169,7 @@ def _check_alteration(step: Step, old: CardFacts, new: CardFacts) -> None:
     if any(cause.limit for cause in _recent(step, jokers_made)):
         return
     if (old.eternal, old.rental) == (new.eternal, new.rental):
-        given = any(used and used.key in GIVE_EDITION for used in recent)
+        given = any(used and used.key in _GIVE_EDITION for used in recent)
         if old.edition is None and (given or (step.ledger.shop_tags and old is step.bought)):
             return
         offered = old is (step.bought or step.picked)

@@ -28,7 +28,7 @@ def check_money(step: Step) -> None:
     change = after.money - before.money
     if not change and step.tool in _NEED_COST_NOTHING and not step.against("The Tooth"):
         return
-    ranges = possible_changes(step)
+    ranges = _possible_changes(step)
     if any(least <= change <= most + ledger.tag_money for least, most in ranges):
         return
     wanted = " or ".join(between(before.money + least, before.money + most) for least, most in ranges)
@@ -38,7 +38,7 @@ def check_money(step: Step) -> None:
     step.breach(finding, confirmed=step.tool != "cash_out" or not unrecorded)
 
 
-def possible_changes(step: Step) -> list[Range]:
+def _possible_changes(step: Step) -> list[Range]:
     """Return the ranges that the change in money can lie in, apart from what a tag still owes."""
     ledger = step.ledger
     if step.tool == "cash_out":
@@ -74,7 +74,7 @@ def _earnings(step: Step) -> Range:
         _check_sell_value(step, sold)
         return sold.price, sold.price
     if used := step.used:
-        return consumable_income(step, used.key)
+        return _consumable_income(step, used.key)
     return 0, 0
 
 
@@ -123,7 +123,7 @@ def round_end_income(step: Step) -> Range:
     return -RENT * rentals, GOLD_DOLLARS * gold * _held_triggers(step)
 
 
-def consumable_income(step: Step, key: str) -> Range:
+def _consumable_income(step: Step, key: str) -> Range:
     """Return the least and the most that using this consumable can earn."""
     money, jokers = step.before.money, step.before.jokers
     if key == "c_temperance" and FACE_DOWN in jokers:

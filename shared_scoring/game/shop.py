@@ -28,13 +28,13 @@ _EDITION_TAGS = {
 }
 
 # What tags are about to do to the stock. The real game does it a moment after the stock appears.
-TagEffects = list[Callable[[], None]]
+_TagEffects = list[Callable[[], None]]
 
 
 def open_shop(run: Position) -> None:
     """Stock the shop, and let the tags that waited for it act."""
     run.shop = shop = Stock()
-    effects: TagEffects = []
+    effects: _TagEffects = []
     if tags.spend(run, ["D6 Tag"]):
         effects.append(partial(_reroll_from_zero, run))
     effects += _fill_cards(run, shop)
@@ -49,7 +49,7 @@ def open_shop(run: Position) -> None:
 
 def reroll(run: Position, shop: Stock) -> None:
     """Pay for a reroll, and replace the shop's cards."""
-    pay_for_reroll(run)
+    _pay_for_reroll(run)
     _clear_cards(run, shop)
     _apply_tags(run, _fill_cards(run, shop))
     for joker in run.acting("on_reroll"):
@@ -118,8 +118,8 @@ def _clear_cards(run: Position, shop: Stock) -> None:
     shop.cards = []
 
 
-def _fill_cards(run: Position, shop: Stock) -> TagEffects:
-    effects: TagEffects = []
+def _fill_cards(run: Position, shop: Stock) -> _TagEffects:
+    effects: _TagEffects = []
     while len(shop.cards) < run.limits.shop_slots:
         card: Item | None = _joker_from_tag(run) if run.tags else None
         if card:
@@ -181,7 +181,7 @@ def _draw_pack(run: Position) -> Booster:
     return pack
 
 
-def _apply_tags(run: Position, effects: TagEffects) -> None:
+def _apply_tags(run: Position, effects: _TagEffects) -> None:
     for effect in effects:
         run.before_late_effect()
         effect()
@@ -217,7 +217,7 @@ def change_free_rerolls(run: Position, change: int) -> None:
     update_reroll_cost(run)
 
 
-def pay_for_reroll(run: Position) -> None:
+def _pay_for_reroll(run: Position) -> None:
     """Charge for a reroll. A free one does not raise the price."""
     run.money -= run.round.reroll_cost
     run.round.paid_rerolls += not run.round.free_rerolls

@@ -107,10 +107,10 @@ def blind_report(run: Position, stage: int) -> Json:
         "type": STAGES[stage],
         "status": run.statuses[stage],
         "name": blind.name,
-        "effect": blind_text(run, blind),
+        "effect": _blind_text(run, blind),
         "score": reported(blind_target(blind, run.ante, run.deck.key, run.stake.key)),
         "tag_name": tag,
-        "tag_effect": tag_text(run, stage) if tag else "",
+        "tag_effect": _tag_text(run, stage) if tag else "",
     }
 
 
@@ -166,12 +166,12 @@ def current_values(run: Position, item: Item) -> str | None:
     return now(run) if now else None
 
 
-def blind_text(run: Position, blind: BlindKind) -> str:
+def _blind_text(run: Position, blind: BlindKind) -> str:
     """Return what a player reads of a blind."""
     return f"{blind.text}: {run.most_played}" if blind.name == "The Ox" else _odds(blind.text, run.luck)
 
 
-def tag_text(run: Position, stage: int) -> str:
+def _tag_text(run: Position, stage: int) -> str:
     """Return what a player reads of the tag for skipping this stage."""
     tag = TAGS[run.blind_tags[stage]]
     if tag.name == "Orbital Tag" and run.ante in run.orbital_hands:

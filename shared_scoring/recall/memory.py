@@ -62,7 +62,7 @@ def remember(memory: Memory, made: Move, after: State) -> Memory:
         return Memory()
     if made.state.state in TRANSIENT or after.state in TRANSIENT:
         return Memory()
-    last = last_move_of(move)
+    last = _last_move_of(move)
     hands, discards, jokers = _round(memory, move, last)
     tags = None if memory.tags is None else tags_after(memory.tags, move, memory.round_jokers or ())
     picks, tags = _picks(memory.picks_left, move, tags)
@@ -113,7 +113,7 @@ def _picks(left: int | None, move: SeenMove, tags: tuple[str, ...] | None) -> tu
     return None, tags
 
 
-def last_move_of(move: SeenMove) -> LastMove:
+def _last_move_of(move: SeenMove) -> LastMove:
     """Work out what a move did from the states around it."""
     before, act, after = move
     item, is_play = move.item, act.tool == "play_hand"

@@ -40,7 +40,7 @@ _ABANDONED = {
 }
 
 
-class Course(Protocol):
+class _Course(Protocol):
     """A replayed game on the engine, a move at a time."""
 
     game: Game
@@ -66,7 +66,7 @@ def review(transcript: Transcript) -> Review | NotReviewed:
 
 class _Reviewer:
     def __init__(self, transcript: Transcript) -> None:
-        self._transcript, self._course = transcript, course_of(transcript)
+        self._transcript, self._course = transcript, _course_of(transcript)
         self._plays: list[PlayReview] = []
         self._money: list[MoneyMove] = []
         self._trades: list[JokerTrade] = []
@@ -161,7 +161,7 @@ class _Reviewer:
         return (LossCause(code="stuck", move=last, message="It ended on moves that were illegal or changed nothing."),)
 
 
-def course_of(transcript: Transcript) -> Course:
+def _course_of(transcript: Transcript) -> _Course:
     """Set a game that replays at its start."""
     return _Hosted(transcript) if transcript.config.game == "hosted" else _Replayed(transcript)
 

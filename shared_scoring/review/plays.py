@@ -14,8 +14,8 @@ from shared_scoring.game.position import Position
 from shared_scoring.review.results import MISTAKES, Bound, Judgement, PlayReview, ScoringStep, figure
 from shared_scoring.review.trials import Trials, Worth, held_cards_matter, size_matters
 
-LARGEST_HAND = 16  # of which every selection is looked at: 6,884 of them
-MOST_SCORINGS = 20_000  # for one play
+_LARGEST_HAND = 16  # of which every selection is looked at: 6,884 of them
+_MOST_SCORINGS = 20_000  # for one play
 _POOL = 9  # cards of a larger hand that are combined in every way
 _SAMPLING_MARGIN = 0.05  # by which a sampled worth must beat another
 _ROUNDING_MARGIN = 1e-9
@@ -24,7 +24,7 @@ Places = tuple[int, ...]
 
 # Once a game has taken so many scorings, each further play gets only a few.
 GAME_SCORINGS = 400_000
-FEW_SCORINGS = 300
+_FEW_SCORINGS = 300
 
 
 class BestPlay(NamedTuple):
@@ -57,7 +57,7 @@ def weigh(run: Position, places: Places, scorings_so_far: int = 0) -> Weighed:
     if any(item.face_down for item in (*run.hand, *run.jokers)):
         return choice
     trials = Trials(run)
-    comparison = compare(run, trials, places, MOST_SCORINGS if scorings_so_far < GAME_SCORINGS else FEW_SCORINGS)
+    comparison = compare(run, trials, places, _MOST_SCORINGS if scorings_so_far < GAME_SCORINGS else _FEW_SCORINGS)
     best_hand = trials.explain(comparison.best_places)
     return choice._replace(comparison=comparison, best_hand=best_hand, scorings=trials.scorings)
 
@@ -118,9 +118,9 @@ def _steps(play: PlayedHand) -> tuple[ScoringStep, ...]:
     )
 
 
-def compare(run: Position, trials: Trials, played: Places, most_scorings: int = MOST_SCORINGS) -> BestPlay:
+def compare(run: Position, trials: Trials, played: Places, most_scorings: int = _MOST_SCORINGS) -> BestPlay:
     """Find the selection that is worth most. The most promising are scored first, in case the work runs out."""
-    huge = len(run.hand) > LARGEST_HAND
+    huge = len(run.hand) > _LARGEST_HAND
     rough: dict[Places, Worth] = {}
     candidates = _distinct(run, _likely_selections(run) if huge else _selections(range(len(run.hand))))
     for places in candidates:

@@ -14,10 +14,10 @@ from shared_scoring.game.position import Position
 from shared_scoring.game.rng import KeyedStreams, Streams
 from shared_scoring.game.scoring import score_hand
 
-MISPRINT_VALUES = 24
-SAMPLES = 32
+_MISPRINT_VALUES = 24
+_SAMPLES = 32
 
-MOST_OUTCOMES = 256  # of one selection; beyond it they are sampled
+_MOST_OUTCOMES = 256  # of one selection; beyond it they are sampled
 
 _AFTER_THE_TOTAL = ("destroys", "after")
 _COUNTING_MONEY = frozenset({"j_bull", "j_bootstraps"})
@@ -45,7 +45,7 @@ class Odds(Streams):
 
     def __init__(self, matter: Collection[str]) -> None:
         self.matter = matter
-        self.misprints: Sequence[int] = range(MISPRINT_VALUES)
+        self.misprints: Sequence[int] = range(_MISPRINT_VALUES)
         self._path: list[list[int]] = []  # at each fork, the way taken and the number of ways
         self._uses: dict[str, int] = {}
         self.begin()
@@ -75,7 +75,7 @@ class Odds(Streams):
     def roll(self, name: str) -> float:
         """Return Misprint's roll on this path. It is the only bare roll in a hand's scoring."""
         values = self.misprints
-        return (values[self._fork(name, [1 / len(values)] * len(values))] + 0.5) / MISPRINT_VALUES
+        return (values[self._fork(name, [1 / len(values)] * len(values))] + 0.5) / _MISPRINT_VALUES
 
     def pick_card(self, name: str, cards: Iterable[Any]) -> Any:
         """Make one of The Hook's two picks. Their order makes no difference, so each pair is met once, left card
@@ -110,8 +110,8 @@ class Odds(Streams):
 @cache
 def _spread(name: str, use: int) -> list[float]:
     """Return evenly spaced points in an order of this roll's own: a Latin hypercube, the same for every game."""
-    order = KeyedStreams("0" * 64).series(f"{name} {use}", SAMPLES)
-    return [(place + 0.5) / SAMPLES for place in sorted(range(SAMPLES), key=order.__getitem__)]
+    order = KeyedStreams("0" * 64).series(f"{name} {use}", _SAMPLES)
+    return [(place + 0.5) / _SAMPLES for place in sorted(range(_SAMPLES), key=order.__getitem__)]
 
 
 class _Imagined(Position):
@@ -201,18 +201,18 @@ class Trials:
 
         A `rough` one takes Misprint at its two ends. Chips are linear in it, so only their rounding is lost.
         """
-        odds, values = self._odds, range(MISPRINT_VALUES)
+        odds, values = self._odds, range(_MISPRINT_VALUES)
         odds.misprints = (values[0], values[-1]) if rough and self._run.deck.key != "PLASMA" else values
         odds.begin()
         first = self.score(places).total
         mean, chance = first * odds.weight, False
-        for _ in range(MOST_OUTCOMES):
+        for _ in range(_MOST_OUTCOMES):
             if not odds.next_path():
                 return Worth(min(mean, MOST_CHIPS) if chance else first, chance)
             total = self.score(places).total
             mean, chance = mean + total * odds.weight, chance or total != first
         mean, odds.misprints = 0.0, values
-        for sample in range(SAMPLES):
+        for sample in range(_SAMPLES):
             odds.begin(sample)
-            mean += self.score(places).total / SAMPLES
+            mean += self.score(places).total / _SAMPLES
         return Worth(min(mean, MOST_CHIPS), chance=True, sampled=True)

@@ -60,8 +60,8 @@ def _outside_strings(json: bytes, dropped: bytes) -> bytes:
             if _MISLEADING_ESCAPE.search(text):  # several times quicker than a `replace` that finds nothing
                 text = text.replace(b"\\\\", b"").replace(b'\\"', b"")
             escape = b"\\" if text.endswith(b"\\") else b""
-        # Dropping an even run of quotes leaves every other mark on its own side. Long runs go first, for speed.
-        parts = text.translate(_AS_STEPS, dropped).replace(8 * b'"', b"").replace(b'""', b"").split(b'"')
+        # Dropping two quotes that touch leaves every other mark on its own side, and far fewer parts.
+        parts = text.translate(_AS_STEPS, dropped).replace(b'""', b"").split(b'"')
         found.append(b"".join(parts[inside::2]))
         inside = (inside + len(parts) - 1) % 2
     return b"".join(found)
