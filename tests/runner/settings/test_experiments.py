@@ -1,4 +1,4 @@
-"""`topP`, `extraBody` and the warnings about unknown keys."""
+"""`topP`, `extraBody`, the declarations and the warnings about unknown keys."""
 
 import json
 import shutil
@@ -8,9 +8,10 @@ import msgspec
 import pytest
 
 from runner.players.llm.parameters import Parameters, spec_as_begun
+from runner.players.player import MODEL_DECLARATIONS
 from runner.privacy import scrubber
 from runner.settings import SettingsError, Sources, game_spec, load_sources, model_spec, play_settings, submit_settings
-from runner.settings.general import download_settings
+from runner.settings.general import GENERAL_DECLARATIONS, download_settings
 from runner.settings.unknown_keys import CONFIG_KEYS, unknown_keys
 from shared_scoring.leaderboard.setups import body_digest, setup_of
 from tests.runner.players.llm.turns import PLAY, facing, turn_in
@@ -112,3 +113,16 @@ def test_the_known_keys_are_those_that_are_read(monkeypatch):
     for part in ("lovely", "steamodded", "balatrobot"):
         download_settings(empty, part, "archive.zip")
     assert read - {None} == set(CONFIG_KEYS)
+
+
+def test_every_declared_name_is_documented():
+    manual = (ROOT / "docs/reference/settings.md").read_text()
+    declared = (*GENERAL_DECLARATIONS, *MODEL_DECLARATIONS.values())
+    names = [name for each in declared for name in (each.variable, each.key, each.alias) if name]
+    assert [name for name in names if f"`{name}`" not in manual] == []
+
+
+def test_a_preset_inherits_only_the_timeout_from_the_variables():
+    env = f"{ENV_MODEL}BASE_KEY={SECRET}\nMODEL_TOP_P=0.9\nLLM_REQUEST_TIMEOUT_MS=1500"
+    spec = model_spec(sources(env, {"models": [preset("a")]}), "a")
+    assert (spec.api_key, spec.top_p, spec.timeout) == ("", None, 1.5)
