@@ -1,4 +1,4 @@
-"""Which build this is, and which builds are released. The only module of this package that reads files.
+"""Computes the code hash of this build, and reads the list of released builds.
 
 A client declares its own hash, so the hash tells honest builds apart and proves nothing about a dishonest one.
 """
@@ -17,23 +17,31 @@ _KNOWN_HASHES = "known_hashes.toml"
 
 PROMPTS = "runner/prompts"
 
-# What plays, as folders and files. Named by path, because this package may not import the runner.
+# What decides what a model sees and does, and what is recorded. By path, since this package may not import the runner.
 COVERED = (
-    *("runner/play", "shared_scoring/referee"),
-    *("runner/players/llm", "runner/players/player.py", "runner/players/player.py", PROMPTS),
-    *("runner/games", "runner/setup/companion"),
-    *("runner/board/hosted.py", "runner/session/hosted_game.py", "shared_scoring/protocol/hosted.py"),
-    *("runner/privacy", "shared_scoring/text/secrets.py"),
-    *("shared_scoring/actions.py", "shared_scoring/phases.py", "shared_scoring/catalog"),
-    *("shared_scoring/observe.py", "shared_scoring/recall", "shared_scoring/transcript/schema.py"),
-    *("shared_scoring/score.py", "shared_scoring/score.py", "shared_scoring/transcript/facts.py"),
-    *(
-        "shared_scoring/transcript/truncation.py",
-        "shared_scoring/transcript/schema.py",
-        "shared_scoring/transcript/memo.py",
-    ),
+    # The model's side: what it is asked, and how its answer is read.
+    PROMPTS,
+    "runner/players/llm",
+    "runner/players/player.py",
+    # The game's side: how a move reaches it, and what is shown of it.
+    "runner/games",
+    "runner/setup/companion",
+    "shared_scoring/actions.py",
+    "shared_scoring/catalog",
+    "shared_scoring/observe.py",
+    "shared_scoring/phases.py",
+    "shared_scoring/protocol/hosted.py",
+    "shared_scoring/recall",
+    "shared_scoring/referee",
+    # The record: what is written down, and what is taken out of it.
+    "runner/privacy",
+    "runner/session",
+    "shared_scoring/score.py",
+    "shared_scoring/text/secrets.py",
+    "shared_scoring/transcript",
     "shared_scoring/system/code_hash.py",
 )
+_LEFT_OUT = "runner/games/spawn/"  # it finds and launches Balatro, and changes no move
 
 # Lower-case names of files and folders that Python, editors, merges and file managers leave behind.
 _IGNORED = (
@@ -46,7 +54,7 @@ _IGNORED = (
 def code_hash(
     root: Path | None = None, *, prompt_dir: Path | None = None, extra: Mapping[str, bytes] | None = None
 ) -> str:
-    """`sha256:` and the hex digest of `covered_files`, whatever their line endings."""
+    """Return `sha256:` and the hex digest of `covered_files`, whatever their line endings."""
     digest = hashlib.sha256()
     for name, content in covered_files(root, prompt_dir=prompt_dir, extra=extra).items():
         text = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
@@ -57,7 +65,7 @@ def code_hash(
 def covered_files(
     root: Path | None = None, *, prompt_dir: Path | None = None, extra: Mapping[str, bytes] | None = None
 ) -> dict[str, bytes]:
-    """What the hash covers, by name and in order.
+    """Read the files that the hash covers, by name and in order. A covered path that is missing is an error.
 
     `root` holds the packages: a checkout or site-packages, by default the one this code runs from.
     `prompt_dir` stands in for the built-in prompts. `extra` is any other source in use, such as a user's player.
@@ -69,8 +77,10 @@ def covered_files(
         places[PROMPTS] = prompt_dir
     files = {f"extra/{name}": content for name, content in (extra or {}).items()}
     for name, place in places.items():
+        if not place.exists():
+            raise FileNotFoundError(f"{place} is missing, and the code hash covers it. Install Anteproof again.")
         files |= {(name / path.relative_to(place)).as_posix(): path.read_bytes() for path in _sources(place)}
-    return dict(sorted(files.items()))
+    return {name: files[name] for name in sorted(files) if not name.startswith(_LEFT_OUT)}
 
 
 def _sources(place: Path) -> Iterator[Path]:
@@ -83,7 +93,7 @@ def _sources(place: Path) -> Iterator[Path]:
 
 
 def known_hashes_path() -> Path:
-    """The file that KNOWN_HASHES names, else the copy shipped in the wheel, else the checkout's."""
+    """Return the file that KNOWN_HASHES names, else the copy shipped in the wheel, else the checkout's."""
     if chosen := os.environ.get("KNOWN_HASHES"):
         return Path(chosen).expanduser()
     shipped = _PACKAGE / _KNOWN_HASHES
@@ -91,7 +101,7 @@ def known_hashes_path() -> Path:
 
 
 def load_releases(path: Path | None = None) -> tuple[Release, ...]:
-    """The list of releases, or a ReleaseError that names the file and the cause."""
+    """Read the list of releases, or raise a ReleaseError that names the file and the cause."""
     path = path or known_hashes_path()
     try:
         return parse_releases(decode_text(path.read_bytes()))

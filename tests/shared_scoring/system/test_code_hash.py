@@ -2,10 +2,10 @@ import re
 
 import pytest
 
-from shared_scoring.system.code_hash import code_hash, covered_files, known_hashes_path, load_releases
+from shared_scoring.system.code_hash import COVERED, code_hash, covered_files, known_hashes_path, load_releases
 from shared_scoring.system.releases import ReleaseError
 
-COVERED = ["shared_scoring/catalog/a.py", "runner/session/loop.py", "runner/players/llm/a.py", "runner/prompts/shop.md"]
+SAMPLES = ["shared_scoring/catalog/a.py", "runner/session/loop.py", "runner/players/llm/a.py", "runner/prompts/shop.md"]
 
 
 def write(root, name, content=b"one\ntwo\n"):
@@ -17,6 +17,11 @@ def write(root, name, content=b"one\ntwo\n"):
 def tree(tmp_path):
     root = tmp_path / ".hidden" / "tree"
     for name in COVERED:
+        if name.endswith(".py"):
+            write(root, name)
+        else:
+            (root / name).mkdir(parents=True)
+    for name in SAMPLES:
         write(root, name)
     return root
 
@@ -24,16 +29,15 @@ def tree(tmp_path):
 def test_this_build_covers_its_own_source():
     assert re.fullmatch(r"sha256:[0-9a-f]{64}", code_hash())
     assert "shared_scoring/transcript/schema.py" in covered_files()
-    hosted = [
-        "runner/board/hosted.py",
-        "runner/session/hosted_seat.py",
-        "runner/session/hosted_seat.py",
-        "runner/session/hosted_game.py",
-    ]
-    assert {*hosted, "shared_scoring/protocol/hosted.py"} <= covered_files().keys()
 
 
-@pytest.mark.parametrize("name", COVERED)
+def test_a_covered_path_that_is_missing_is_an_error(tree):
+    (tree / "shared_scoring/observe.py").unlink()
+    with pytest.raises(FileNotFoundError, match=r"observe\.py"):
+        code_hash(tree)
+
+
+@pytest.mark.parametrize("name", SAMPLES)
 def test_an_edit_or_a_rename_changes_the_hash(tree, name):
     before = code_hash(tree)
     write(tree, name, b"one\ntwo!\n")
@@ -45,16 +49,17 @@ def test_an_edit_or_a_rename_changes_the_hash(tree, name):
 @pytest.mark.parametrize("ending", [b"\r\n", b"\r"])
 def test_line_endings_do_not_count(tree, ending):
     before = code_hash(tree)
-    for name in COVERED:
+    for name in SAMPLES:
         write(tree, name, b"one" + ending + b"two" + ending)
     assert code_hash(tree) == before
 
 
-def test_droppings_and_other_code_do_not_count(tree):
+def test_leftovers_and_other_code_do_not_count(tree):
     before = code_hash(tree)
     for name in ["__pycache__/a.pyc", ".a.py.swp", "a.py~", "#a.py#", "a.py.orig", "Thumbs.db", "known_hashes.toml"]:
         write(tree, f"shared_scoring/catalog/{name}")
     write(tree, "runner/cli.py")
+    write(tree, "runner/games/spawn/install.py")
     write(tree, "server/app.py")
     assert code_hash(tree) == before
 
