@@ -20,7 +20,6 @@ from server.hosted import state as finishing
 from server.hosted.events import EventPublisher
 from server.hosted.state import HostedGameState, ReplayMismatch, packed, unpacked
 from server.hosted.store import GameVersion, NewGame, StoredGame
-from server.hosted.truncation import is_same_move
 from server.process_pool import ProcessPool
 from server.runs import transcripts
 from server.runs.submitters import Submitter
@@ -31,6 +30,7 @@ from shared_scoring.referee.engine import hosted_seat
 from shared_scoring.referee.journal import JOURNAL_FORMAT, Began, Build, Moved
 from shared_scoring.referee.record import Ending
 from shared_scoring.transcript.schema import Config, State
+from shared_scoring.transcript.truncation import is_same_move
 from shared_scoring.verdict import Outcome
 from shared_scoring.version import ENGINE_VERSION
 

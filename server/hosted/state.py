@@ -6,7 +6,6 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from server.hosted.truncation import trimmed, weight
 from server.runs.intake import judge_dealt
 from server.runs.records import VerifiedRun
 from server.runs.transcripts import unpack
@@ -22,7 +21,7 @@ from shared_scoring.transcript.codec import parse_transcript
 from shared_scoring.transcript.compression import compress
 from shared_scoring.transcript.facts import facts_of
 from shared_scoring.transcript.schema import State
-from shared_scoring.transcript.truncation import fitted
+from shared_scoring.transcript.truncation import fitted, hosted_decision, weight
 
 T = TypeVar("T")
 
@@ -70,7 +69,7 @@ class HostedGameState:
 
     def move(self, body: MoveBody, now_ms: int) -> MoveRow:
         settings, ts = self.record.began.model.settings, max(now_ms, self.moved_at)  # Replicas' clocks differ.
-        decision = trimmed(body, settings, self._spent)
+        decision = hosted_decision(body, settings, self._spent)
         decided = Decided(ts=ts, elapsed_ms=ts - self.moved_at, decision=decision, settings=settings)
         illegal = self._seat.attempt(decision)
         row = MoveRow(decided, Moved(elapsed_ms=0, illegal=illegal, state=self._seat.state))

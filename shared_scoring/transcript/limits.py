@@ -14,7 +14,9 @@ MAX_DEPTH = 200  # the runner cuts a model's arguments off at half of this
 MAX_CONTAINERS = 1_000_000
 MAX_VALUES = 5_000_000
 
-_MOST_USAGE = 10**15
+MAX_MOVE_USAGE = 10**11  # tokens or dollars, so that a game's sum is a number that JSON holds
+
+_MAX_RUN_USAGE = 10**15
 _STEP = 2**20
 _MISLEADING_ESCAPE = re.compile(rb'\\[\\"]')
 _OPEN, _CLOSE = b"\x01", b"\xff"  # as signed bytes, the change in depth
@@ -67,6 +69,6 @@ def _outside_strings(json: bytes, dropped: bytes) -> bytes:
     return b"".join(found)
 
 
-def plausible_usage(usage: Amount | None) -> Amount | None:
+def plausible_usage(usage: Amount | None, most: int = _MAX_RUN_USAGE) -> Amount | None:
     """Return a client's usage figure, or None if it is absurd and could overflow the whole board's sums."""
-    return usage if usage is not None and 0 <= usage <= _MOST_USAGE else None
+    return usage if usage is not None and 0 <= usage <= most else None

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable
 from msgspec.structs import asdict
 
 from shared_scoring.transcript.codec import printable
+from shared_scoring.transcript.limits import MAX_MOVE_USAGE
 from shared_scoring.transcript.schema import LONGEST_ID, Served
 
 MOST_NAMES = 8  # of each kind, for one run
-_MOST_TOKENS = 10**11  # of one move, so that a game's sum is a number that JSON holds
 
 
 def reworded(served: Served | None, change: Callable[[str], str]) -> Served | None:
@@ -25,5 +25,5 @@ def distinct_names(names: Iterable[str | None]) -> tuple[str, ...]:
 def token_total(counts: Iterable[int | None]) -> int | None:
     """Add up the moves' tokens, or return None unless every move has a count that can be real."""
     each = list(counts)
-    known = [count for count in each if count is not None and 0 <= count <= _MOST_TOKENS]
+    known = [count for count in each if count is not None and 0 <= count <= MAX_MOVE_USAGE]
     return sum(known) if each and len(known) == len(each) else None

@@ -3,8 +3,6 @@
 import json
 import secrets
 
-from server.hosted import truncation
-from shared_scoring.protocol.hosted import MoveBody
 from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.verify import verify
 from tests.boards import board_client, sql, wait_until
@@ -106,14 +104,6 @@ def test_no_odd_move_keeps_a_game_from_its_run(player):
     last = player.lose(game)
     verdict = verify(decode_transcript(player.transcript(last).content))
     assert (verdict.outcome, verdict.tally.illegal_actions, verdict.tally.cost_usd) == ("lost", 3, None)
-
-
-def test_a_game_past_its_allowance_keeps_only_its_moves():
-    body = MoveBody(move=0, tool="play_hand", args={"cards": [1], "notes": "n"}, reasoning="why", tokens_in=7)
-    kept = truncation.trimmed(body, None, truncation.GAME_ALLOWANCE)
-    assert (kept.args, kept.reasoning, kept.tokens_in) == ({"cards": [1]}, None, 7)
-    assert (kept.diagnostic, truncation.trimmed(body, None, 0).diagnostic) == ({"shortened": True}, None)
-    assert truncation.is_same_move(body, kept.tool, kept.args)
 
 
 def test_a_game_that_fills_its_transcript_counts(player, monkeypatch):

@@ -8,7 +8,16 @@ import pytest
 from shared_scoring.actions import BadAction, parse_act
 from shared_scoring.protocol.hosted import MoveBody
 from shared_scoring.transcript.codec import decode_transcript, encode_transcript, parse_transcript
-from shared_scoring.transcript.truncation import bounded_args, fitted, is_shortened, shortened_move, shortening_notice
+from shared_scoring.transcript.truncation import (
+    GAME_ALLOWANCE,
+    bounded_args,
+    fitted,
+    hosted_decision,
+    is_same_move,
+    is_shortened,
+    shortened_move,
+    shortening_notice,
+)
 from shared_scoring.verify import verify
 from tests.games import honest_body
 
@@ -82,3 +91,11 @@ def test_a_hosted_move_keeps_what_the_game_reads():
     move = shortened_move(MoveBody(move=0, tool="discard", args={"cards": [1], "why": [LONG]}, reasoning=LONG), 1_000)
     assert (move.args, move.diagnostic) == ({"cards": [1]}, {"shortened": True})
     assert 990 < len(msgspec.json.encode(move.reasoning)) <= 1_000
+
+
+def test_a_game_past_its_allowance_keeps_only_its_moves():
+    body = MoveBody(move=0, tool="play_hand", args={"cards": [1], "notes": "n"}, reasoning="why", tokens_in=7)
+    kept = hosted_decision(body, None, GAME_ALLOWANCE)
+    assert (kept.args, kept.reasoning, kept.tokens_in) == ({"cards": [1]}, None, 7)
+    assert (kept.diagnostic, hosted_decision(body, None, 0).diagnostic) == ({"shortened": True}, None)
+    assert is_same_move(body, kept.tool, kept.args)
