@@ -9,7 +9,7 @@ import msgspec
 import pytest
 
 from server.live import feed, ingest
-from server.live.demo import SEEDS, demo_game
+from server.live.demo import demo_events
 from server.live.store import MAX_ROWS
 from tests.boards import board_client, migrated_database, running_board, sql, wait_until
 from tests.live import KEY, event, send, viewing
@@ -201,8 +201,8 @@ def test_a_stalled_viewer_holds_up_no_viewer_and_no_shutdown_and_streams_are_cap
     assert "graceful shutdown exceeded" not in capfd.readouterr().err
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-def test_a_demo_game_is_made_of_valid_events_and_gets_somewhere(seed):
-    events = msgspec.to_builtins(demo_game(seed))
+def test_the_demo_game_replays_as_valid_events_and_gets_somewhere():
+    events = msgspec.to_builtins(demo_events())
+    assert not any(event.get("illegal") for event in events)
     assert len(ingest.read_events(msgspec.json.encode(events))) == len(events)
     assert events[-1]["finalAnte"] >= 3

@@ -33,7 +33,7 @@ def test_a_real_runners_game_moves_on_the_page_and_so_does_the_demo(page, board,
     open_live(page, board.url)
     page.get_by_role("link", name="Watch a demo game").click()
     expect(page.get_by_text("This is a demo")).to_be_visible()
-    expect(page.locator("#reasoning")).to_contain_text("so I play it", timeout=15_000)
+    expect(page.locator("#reasoning")).to_contain_text("Play the next blind", timeout=15_000)
     assert sql(database, "SELECT 1 FROM live_events UNION SELECT 1 FROM runs") == []
 
     open_live(page, board.url)
