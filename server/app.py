@@ -9,14 +9,13 @@ from litestar import Litestar, Response
 from litestar.exceptions import HTTPException
 
 from server import errors
-from server.api import downloads, games, hosted, live, log, reading, submitting
-from server.api import downloads as snapshots
+from server.api import downloads, games, hosted, live, reading, submitting
+from server.api.bodies import ACCEPT_ENCODING
+from server.api.context import AnyRequest, site_url
+from server.api.rate_limits import Limiter
+from server.api.request_log import logged, route_of
 from server.board import Removed, open_board
 from server.errors import DatabaseUnavailable
-from server.http.bodies import ACCEPT_ENCODING
-from server.http.context import AnyRequest, site_url
-from server.http.rate_limits import Limiter
-from server.http.request_log import logged, route_of
 from server.runs.public.publisher import Withdrawn
 from server.settings import Settings
 from server.web import assets, pages
@@ -30,8 +29,6 @@ _API = (
     *submitting.ROUTES,
     *live.ROUTES,
     *hosted.ROUTES,
-    log.read_log,
-    snapshots.download_snapshot,
 )
 _LONGEST_QUERY_SECONDS = 60
 

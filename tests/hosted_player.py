@@ -5,7 +5,7 @@ import secrets
 import msgspec
 
 from runner.players.baselines import BASELINES
-from server.http.context import submitter_of
+from server.api.context import submitter_of
 from shared_scoring.referee.turn import Turn
 from shared_scoring.transcript.schema import State
 from shared_scoring.version import VERSION

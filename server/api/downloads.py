@@ -12,12 +12,13 @@ from litestar import MediaType, Response, get
 from litestar.exceptions import NotFoundException
 from litestar.response import Stream
 
-from server.api.replies import Filters, GameSummary, LeaderboardFile
-from server.http.context import AnyRequest, board_of, query_of
+from server.api.context import AnyRequest, board_of
+from server.api.openapi import documented
+from server.api.query import MODEL, VIEW_PARAMETERS, Text, view_of
+from server.api.replies import Filters, Games, GameSummary, LeaderboardFile
 from server.leaderboard.rows import Row
-from server.runs import store as exports
+from server.runs import store as runs
 from server.runs.records import StoredRun, View
-from server.runs.store import model_ids
 from server.snapshots import catalogue
 from server.snapshots.catalogue import Snapshot
 from server.snapshots.streaming import zip_of
@@ -26,20 +27,10 @@ from shared_scoring.text.formatting import move_name, plain_cell
 from shared_scoring.transcript.codec import printable
 from shared_scoring.verdict import Track
 
-# MERGED
-# CSV that a spreadsheet opens as plain values.
-
-# Without it, Excel reads UTF-8 as the local code page.
-BOM = "\ufeff"
-
-
-def csv_lines(rows: Iterable[Iterable[object]]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(plain_cell, row) for row in rows)
-    return text.getvalue()
-
-
+_BOM = "\ufeff"  # Without it, Excel reads UTF-8 as the local code page.
 _CSV = "text/csv"
+_ZIP = "application/zip"
+_SNAPSHOT = Text("name", "The snapshot's name.")
 _MAX_NAME = 70
 
 # A row's columns are its JSON fields, with those that hold several values spread out after the rest. Those that
@@ -65,9 +56,10 @@ _LATER = ("setup", "setupLabel", "waiting", "tokensCached", "tokensReasoning", *
 _GAME_COLUMNS = [*(name for name in GameSummary.__struct_encode_fields__ if name not in _LATER), *_LATER]
 
 
-@get("/api/leaderboard.json")
+@get("/api/leaderboard.json", opt=documented("downloadLeaderboard", LeaderboardFile, *VIEW_PARAMETERS))
 async def leaderboard_json(request: AnyRequest) -> Response[LeaderboardFile]:
-    view = query_of(request).view()
+    """Give every row, as JSON."""
+    view = view_of(request)
     ranking = await board_of(request).rankings.read(view)
     file = LeaderboardFile(
         status=ranking.reply.status,
@@ -81,20 +73,23 @@ async def leaderboard_json(request: AnyRequest) -> Response[LeaderboardFile]:
     return Response(file, headers=attachment(board_name("leaderboard", view), "json"))
 
 
-@get("/api/leaderboard.csv")
+@get("/api/leaderboard.csv", opt=documented("downloadLeaderboardCsv", _CSV, *VIEW_PARAMETERS))
 async def leaderboard_csv(request: AnyRequest) -> Response[str]:
-    view = query_of(request).view()
+    """Give every row, as CSV."""
+    view = view_of(request)
     return await _rows_csv("leaderboard", await board_of(request).every_row(view), view)
 
 
-@get("/api/entries.csv")
+@get("/api/entries.csv", opt=documented("downloadEntriesCsv", _CSV, *VIEW_PARAMETERS))
 async def entries_csv(request: AnyRequest) -> Response[str]:
-    view = query_of(request).view()
+    """Give every entry, as CSV."""
+    view = view_of(request)
     return await _rows_csv("entries", await board_of(request).every_entry(view), view)
 
 
-@get("/api/games.json")
+@get("/api/games.json", opt=documented("downloadGames", Games, MODEL))
 async def games_json(request: AnyRequest) -> Stream:
+    """Give all of a model's games, as JSON."""
     model, pages = await _runs(request)
 
     async def parts() -> AsyncIterator[bytes]:
@@ -108,16 +103,40 @@ async def games_json(request: AnyRequest) -> Stream:
     return Stream(parts(), media_type=MediaType.JSON, headers=attachment(f"games-{model}", "json"))
 
 
-@get("/api/games.csv")
+@get("/api/games.csv", opt=documented("downloadGamesCsv", _CSV, MODEL))
 async def games_csv(request: AnyRequest) -> Stream:
+    """Give all of a model's games, as CSV."""
     model, pages = await _runs(request)
 
     async def parts() -> AsyncIterator[str]:
-        yield BOM + csv_lines([_GAME_COLUMNS])
+        yield _BOM + _csv_lines([_GAME_COLUMNS])
         async for page in pages:
-            yield csv_lines(map(_game_cells, page))
+            yield _csv_lines(map(_game_cells, page))
 
     return Stream(parts(), media_type=_CSV, headers=attachment(f"games-{model}", "csv"))
+
+
+@get("/api/snapshot", opt=documented("downloadSnapshot", _ZIP, _SNAPSHOT, errors={404: "No snapshot has this name."}))
+async def download_snapshot(request: AnyRequest) -> Stream:
+    """Give a snapshot, as one zip.
+
+    The next piece is fetched only once the reader has taken the last. The length shows if a purge cut it short.
+    """
+    snapshot = await snapshot_named(request, _SNAPSHOT.read(request))
+    headers = {
+        "Content-Length": str(snapshot.size),
+        "Content-Disposition": f'attachment; filename="anteproof-{snapshot.manifest.name}.zip"',
+        "ETag": f'"{snapshot.sha256}"',
+        "Cache-Control": "no-cache",
+    }
+    return Stream(zip_of(board_of(request).publisher.snapshots, snapshot), media_type=_ZIP, headers=headers)
+
+
+async def snapshot_named(request: AnyRequest, name: str) -> Snapshot:
+    name = printable(name[:80])
+    if (found := await catalogue.named(board_of(request).publisher.snapshots, name)) is None:
+        raise NotFoundException(f"no snapshot has the name {name!r}; /snapshots lists them")
+    return found
 
 
 def attachment(name: str, extension: str) -> dict[str, str]:
@@ -132,13 +151,20 @@ def _slug(name: str, flags: re.RegexFlag) -> str:
 
 async def _runs(request: AnyRequest) -> tuple[str, AsyncIterator[list[StoredRun]]]:
     """The model is looked up before the reply starts, while a fault can still set its status."""
-    model, database = query_of(request).text("model"), board_of(request).rankings.readers
-    return model, exports.pages(database, await model_ids(database, model))
+    model, database = MODEL.read(request), board_of(request).rankings.readers
+    return model, runs.pages(database, await runs.model_ids(database, model))
 
 
 async def _rows_csv(kind: str, rows: list[Row], view: View) -> Response[str]:
-    text = await asyncio.to_thread(lambda: csv_lines([_ROW_COLUMNS, *(_row_cells(row, view) for row in rows)]))
-    return Response(BOM + text, media_type=_CSV, headers=attachment(board_name(kind, view), "csv"))
+    text = await asyncio.to_thread(lambda: _csv_lines([_ROW_COLUMNS, *(_row_cells(row, view) for row in rows)]))
+    return Response(_BOM + text, media_type=_CSV, headers=attachment(board_name(kind, view), "csv"))
+
+
+def _csv_lines(rows: Iterable[Iterable[object]]) -> str:
+    """Write CSV that a spreadsheet opens as plain values."""
+    text = io.StringIO()
+    csv.writer(text).writerows(map(plain_cell, row) for row in rows)
+    return text.getvalue()
 
 
 def board_name(kind: str, view: View) -> str:
@@ -177,30 +203,4 @@ def _game_cells(run: StoredRun) -> list[object]:
     return [fields[name] for name in _GAME_COLUMNS]
 
 
-ROUTES = (leaderboard_json, leaderboard_csv, entries_csv, games_json, games_csv)
-
-
-# MERGED
-# A snapshot's zip.
-
-ZIP = "application/zip"
-
-
-async def snapshot_named(request: AnyRequest, name: str) -> Snapshot:
-    name = printable(name[:80])
-    if (found := await catalogue.named(board_of(request).publisher.snapshots, name)) is None:
-        raise NotFoundException(f"no snapshot has the name {name!r}; /snapshots lists them")
-    return found
-
-
-@get("/api/snapshot", media_type=ZIP)
-async def download_snapshot(request: AnyRequest) -> Stream:
-    """The next piece is fetched only once the reader has taken the last. The length shows if a purge cut it short."""
-    snapshot = await snapshot_named(request, query_of(request).text("name"))
-    headers = {
-        "Content-Length": str(snapshot.size),
-        "Content-Disposition": f'attachment; filename="anteproof-{snapshot.manifest.name}.zip"',
-        "ETag": f'"{snapshot.sha256}"',
-        "Cache-Control": "no-cache",
-    }
-    return Stream(zip_of(board_of(request).publisher.snapshots, snapshot), media_type=ZIP, headers=headers)
+ROUTES = (leaderboard_json, leaderboard_csv, entries_csv, games_json, games_csv, download_snapshot)

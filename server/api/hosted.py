@@ -9,10 +9,10 @@ from litestar import Response, get, post
 from litestar.exceptions import ClientException, NotAuthorizedException
 
 from server import errors
+from server.api.bodies import read_body
+from server.api.context import AnyRequest, board_of, site_url, submitter_of
 from server.hosted.dealer import GameAuth
 from server.hosted.errors import HostedError
-from server.http.bodies import read_body
-from server.http.context import AnyRequest, board_of, site_url, submitter_of
 from shared_scoring.protocol.hosted import MAX_MOVE_BYTES, DealBody, HostedPosition, MoveBody
 from shared_scoring.protocol.replies import Failure
 from shared_scoring.transcript.codec import printable, readable_json

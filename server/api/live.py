@@ -14,10 +14,12 @@ from litestar.response import Stream
 from litestar.types import ASGIApp, Receive, Scope, Send
 
 from server import errors
+from server.api.bodies import read_body
+from server.api.context import STREAM_PATHS, AnyRequest, board_of, submitter_of
+from server.api.openapi import documented
+from server.api.query import Text
 from server.api.replies import LiveRuns
 from server.board import Board
-from server.http.bodies import read_body
-from server.http.context import STREAM_PATHS, AnyRequest, board_of, submitter_of
 from server.live import store as events
 from server.live.demo import demo_stream
 from server.live.ingest import MAX_BODY_BYTES, BadEvents, Ingested, read_events
@@ -27,6 +29,8 @@ from shared_scoring.transcript.codec import printable
 MAX_GAMES_ASKED = 40
 
 _EVENTS, _DEMO = STREAM_PATHS
+_STREAM = "text/event-stream"
+_GAME = Text("game", "A live event's `gameId`. It may be repeated.", "")
 
 
 @post("/ingest", status_code=200)
@@ -47,9 +51,10 @@ async def ingest(request: AnyRequest) -> Ingested:
     return Ingested(ok=True, count=len(new))
 
 
-@get("/api/live/runs")
+@get("/api/live/runs", opt=documented("readLiveRuns", LiveRuns, _GAME))
 async def read_live_runs(request: AnyRequest) -> LiveRuns:
-    games = request.query_params.getall("game", [])
+    """List the runs that games on Live became."""
+    games = request.query_params.getall(_GAME.name, [])
     if len(games) > MAX_GAMES_ASKED:
         raise ClientException(f"game: expected at most {MAX_GAMES_ASKED} of them, seen {len(games)}")
     return LiveRuns(await events.runs_of(board_of(request).database, [printable(game) for game in games]))
@@ -72,8 +77,11 @@ def _capped(app: ASGIApp) -> ASGIApp:
     return counted
 
 
-@get(_EVENTS, middleware=[_capped])
+@get(
+    _EVENTS, opt=documented("readEvents", _STREAM, errors={400: "`Last-Event-ID` is not an id."}), middleware=[_capped]
+)
 async def read_live_events(request: AnyRequest) -> Stream:
+    """Stream the live events."""
     last_id = request.headers.get("last-event-id", "")
     if last_id and not (last_id.isdecimal() and len(last_id) < 20):
         raise ClientException(f"the header Last-Event-ID: expected an event's id, seen {last_id[:40]!r}")
@@ -82,15 +90,16 @@ async def read_live_events(request: AnyRequest) -> Stream:
     return _event_stream(feed.stream(int(last_id) if last_id else None))
 
 
-@get(_DEMO, middleware=[_capped])
+@get(_DEMO, opt=documented("readDemoEvents", _STREAM), middleware=[_capped])
 async def read_demo_events(request: AnyRequest) -> Stream:
+    """Stream a recorded game's events."""
     return _event_stream(demo_stream(board_of(request).feed.closed))
 
 
 def _event_stream(messages: AsyncIterator[bytes]) -> Stream:
     """The messages come ready-made, so that each is encoded once for all its viewers."""
     headers = {"Cache-Control": "no-store, no-transform", "X-Accel-Buffering": "no"}
-    return Stream(messages, media_type="text/event-stream", headers=headers)
+    return Stream(messages, media_type=_STREAM, headers=headers)
 
 
 ROUTES = (ingest, read_live_runs, read_live_events, read_demo_events)

@@ -1,48 +1,31 @@
 """The OpenAPI document, made from the very types that the routes decode and encode.
 
 Litestar cannot derive it: the routes read their bodies and query strings raw, to keep the bytes and name the faults.
+A route that only reads describes itself with `documented`. Those that take a body or a key are described here.
 """
 
+import inspect
 import json
-import re
-from functools import cache
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import msgspec
+from litestar import Litestar
+from litestar.routes import HTTPRoute
 
-from server.api.games import MAX_WINDOW, WINDOW
-from server.api.log import MAX_ENTRIES, NEWEST, PAGE, Log
-from server.api.replies import Entries, Games, GameWithMoves, Health, LeaderboardFile, LiveRuns, Moves, Verified
-from server.http.query import MAX_GAMES, MAX_OFFSET, MAX_ROWS, MAX_TARGET_ANTE
-from server.leaderboard.rows import Leaderboard
+from server.api.query import Parameter, Text
+from server.api.replies import Verified
 from server.live.ingest import MAX_EVENTS, Ingested
-from shared_scoring.leaderboard.ranking import MAIN_TRACK
 from shared_scoring.protocol.hosted import MAX_MOVE_BYTES, MAX_OPEN_GAMES, DealBody, HostedPosition, MoveBody
 from shared_scoring.protocol.live_events import DecisionEvent, ResultEvent, StateEvent
 from shared_scoring.protocol.replies import KEY_HEADER, Deduped, Failure, Stored
-from shared_scoring.review import Review
 from shared_scoring.transcript.codec import MAX_BODY_BYTES
-from shared_scoring.transcript.schema import MAX_MOVES, Transcript
+from shared_scoring.transcript.schema import Transcript
 from shared_scoring.version import VERSION
 
 _EVENTS = (StateEvent, DecisionEvent, ResultEvent)
-_REPLIES = (
-    Stored,
-    Deduped,
-    Failure,
-    Leaderboard,
-    LeaderboardFile,
-    Entries,
-    Games,
-    GameWithMoves,
-    Moves,
-    Review,
-    Verified,
-    Health,
-    Log,
-    LiveRuns,
-    Ingested,
-)
-_TYPES = (Transcript, DealBody, MoveBody, HostedPosition, *_EVENTS, *_REPLIES)
+_TYPES = (Transcript, DealBody, MoveBody, HostedPosition, *_EVENTS, Stored, Deduped, Failure, Verified, Ingested)
 _KEYS = {
     "submitterKey": {"type": "http", "scheme": "bearer", "description": "Any 32 to 256 characters of base64 or hex."},
     "submitterKeyHeader": {"type": "apiKey", "in": "header", "name": KEY_HEADER},
@@ -50,22 +33,51 @@ _KEYS = {
 }
 _AWAY = {503: "The board is busy, or its database is away. Try again after `Retry-After` seconds."}
 _UPLOAD_ERRORS = {408: "The body came too slowly.", 415: "The body is neither plain, gzip nor zstd."}
-_PUBLISHED_AS = {"GameSummary": "Game", "LoggedAct": "Entry"}  # the names that generated clients know
 _REFERENCE = "#/components/schemas/{name}"
 
 Json = dict[str, object]
 
 
-@cache
-def openapi_document() -> str:
-    _, schemas = msgspec.json.schema_components(_TYPES, ref_template=_REFERENCE)
+class _Documented(NamedTuple):
+    operation_id: str
+    reply: type | str
+    parameters: tuple[Parameter[Any], ...]
+    errors: Mapping[int, str]
+
+
+def documented(
+    operation_id: str, reply: type | str, *parameters: Parameter[Any], errors: Mapping[int, str] | None = None
+) -> Json:
+    """Build the `opt` that puts a GET route in the document. The first line of its docstring is its summary.
+
+    `reply` is the type of its JSON, or else its media type.
+    """
+    invalid = {400: "A parameter is missing or not valid."} if parameters else {}
+    return {"openapi": _Documented(operation_id, reply, parameters, {**invalid, **(errors or {})})}
+
+
+@lru_cache(maxsize=1)
+def openapi_document(app: Litestar) -> str:
+    """Build the document for an application's routes, as JSON."""
+    paths, types = _posts() | _hosted(), list[type](_TYPES)
+    routes = [route for route in app.routes if isinstance(route, HTTPRoute)]
+    for path, handler in ((route.path, handler) for route in routes for handler in route.route_handlers):
+        if "openapi" not in handler.opt:
+            continue
+        name, reply, parameters, errors = handler.opt["openapi"]
+        summary = (inspect.getdoc(handler.fn) or "").partition("\n")[0]
+        if not isinstance(reply, str):
+            types.append(reply)
+            reply = (reply,)
+        paths[path] = {"get": _operation(name, summary, reply, errors, *(each.openapi() for each in parameters))}
+    _, schemas = msgspec.json.schema_components(types, ref_template=_REFERENCE)
     document = {
         "openapi": "3.1.0",
         "info": {"title": "Anteproof", "version": VERSION},
-        "paths": _posts() | _hosted() | {path: {"get": operation} for path, operation in _gets().items()},
+        "paths": paths,
         "components": {"schemas": schemas, "securitySchemes": _KEYS},
     }
-    return re.sub(r'\w+(?=")', lambda word: _PUBLISHED_AS.get(word[0], word[0]), json.dumps(document))
+    return json.dumps(document)
 
 
 def _posts() -> Json:
@@ -95,7 +107,7 @@ def _hosted() -> Json:
     }
     upload = _UPLOAD_ERRORS | {400: "The body is not valid.", 413: f"The body is over {MAX_MOVE_BYTES // 2**20} MiB."}
     unknown = {404: "No hosted game has this id."}
-    game = _parameter("gameId", "As the deal gave it.") | {"in": "path"}
+    game = Text("gameId", "As the deal gave it.").openapi() | {"in": "path"}
 
     def operation(name: str, summary: str, body: type | None, errors: dict[int, str], *parameters: Json) -> Json:
         sent = {"requestBody": {"required": True, "content": _content(body)}} if body else {}
@@ -126,75 +138,10 @@ def _ingest() -> Json:
     return {"post": operation | {"requestBody": {"required": True, "content": body}, "security": security}}
 
 
-def _gets() -> dict[str, Json]:
-    bad = {400: "A parameter is missing or not valid."}
-    unknown = bad | {404: "No game has this id."}
-    unnamed = bad | {404: "No snapshot has this name."}
-    unreviewable = {422: "The game has no review: the replay does not reproduce it, or reviewing it failed."}
-    view = (
-        _parameter(
-            "game",
-            "The real game, the practice table or games that the board dealt.",
-            enum=["real", "practice", "hosted"],
-            default=MAIN_TRACK.game,
-        ),
-        _parameter("deck", "The track's deck.", default=MAIN_TRACK.deck),
-        _parameter("stake", "The track's stake.", default=MAIN_TRACK.stake),
-        _number("targetAnte", "The ante to pass.", MAIN_TRACK.target_ante, 1, MAX_TARGET_ANTE),
-        _parameter("official", "1 keeps only official runs.", enum=["0", "1", "community"], default="0"),
-        _number("all", "1 also counts the runs that the default board leaves out.", 0, 0, 1),
-        _number("trusted", "1 keeps only trusted submitters' runs.", 0, 0, 1),
-    )
-    name = _parameter("name", "The snapshot's name.")
-    model = _parameter("model", "The model's id or name.")
-    page = (
-        _number("limit", "The most games to give.", MAX_GAMES, 1, MAX_GAMES),
-        _number("offset", "The games to pass over.", 0, 0, MAX_OFFSET),
-    )
-    some_entries = (
-        _parameter("model", "Only this model's, by its id or name.", default=""),
-        _number("limit", "The most entries to give.", MAX_ROWS, 1, MAX_ROWS),
-        _number("offset", "The entries to pass over.", 0, 0, MAX_OFFSET),
-    )
-    game = _parameter("game", "The board's id for the run, or the client's `gameId`.")
-    window = (
-        _number("from", "The first move to give.", 0, 0, MAX_MOVES),
-        _number("count", "The most moves to give.", WINDOW, 1, MAX_WINDOW),
-    )
-    entries = (
-        _number("limit", "The most entries to give.", PAGE, 1, MAX_ENTRIES),
-        _number("before", "Only entries with a lower id.", NEWEST, 1, NEWEST),
-    )
-    on_live = _parameter("game", "A live event's `gameId`. It may be repeated.", default="")
-    stream = "text/event-stream"
-    return {
-        "/api": _operation("readLeaderboard", "One track's leaderboard.", (Leaderboard,), bad, *view),
-        "/api/leaderboard.json": _operation(
-            "downloadLeaderboard", "Every row, as JSON.", (LeaderboardFile,), bad, *view
-        ),
-        "/api/leaderboard.csv": _operation("downloadLeaderboardCsv", "Every row, as CSV.", "text/csv", bad, *view),
-        "/api/entries": _operation("listEntries", "One track's entries.", (Entries,), bad, *view, *some_entries),
-        "/api/entries.csv": _operation("downloadEntriesCsv", "Every entry, as CSV.", "text/csv", bad, *view),
-        "/api/games": _operation("listGames", "A model's games, newest first.", (Games,), bad, model, *page),
-        "/api/games.json": _operation("downloadGames", "All of a model's games, as a file.", (Games,), bad, model),
-        "/api/games.csv": _operation("downloadGamesCsv", "The same, as CSV.", "text/csv", bad, model),
-        "/api/game": _operation("readGame", "One game and its moves.", (GameWithMoves,), unknown, game),
-        "/api/moves": _operation("readMoves", "Some of a game's moves.", (Moves,), unknown, game, *window),
-        "/api/transcript": _operation("downloadTranscript", "A game's transcript.", (Transcript,), unknown, game),
-        "/api/review": _operation("readReview", "A game's review.", (Review,), unknown | unreviewable, game),
-        "/api/snapshot": _operation("downloadSnapshot", "A snapshot, as one zip.", "application/zip", unnamed, name),
-        "/api/log": _operation("readLog", "What maintainers have done, newest first.", (Log,), bad, *entries),
-        "/api/live/runs": _operation("readLiveRuns", "The runs that games on Live became.", (LiveRuns,), bad, on_live),
-        "/events": _operation("readEvents", "The live events.", stream, {400: "`Last-Event-ID` is not an id."}),
-        "/events/demo": _operation("readDemoEvents", "A practice game's events.", stream, {}),
-        "/healthz": _operation("health", "Whether the board and its database answer.", (Health,), {}),
-    }
-
-
 def _operation(
     name: str, summary: str, replies: tuple[type, ...] | str, errors: dict[int, str], *parameters: Json
 ) -> Json:
-    """`replies` are the types of a JSON reply, or else its media type."""
+    """Describe one operation. `replies` are the types of a JSON reply, or else its media type."""
     content: Json = {replies: {}} if isinstance(replies, str) else _content(*replies)
     responses = {"200": {"description": "Done.", "content": content}}
     for status, cause in (errors | _AWAY).items():
@@ -209,12 +156,3 @@ def _content(*types: type) -> Json:
 def _schema(*types: type) -> Json:
     choices = [{"$ref": _REFERENCE.format(name=kind.__name__)} for kind in types]
     return {**choices[0]} if len(choices) == 1 else {"anyOf": choices}
-
-
-def _parameter(name: str, description: str, **schema: object) -> Json:
-    place = {"name": name, "in": "query", "required": "default" not in schema}
-    return {**place, "description": description, "schema": {"type": "string", **schema}}
-
-
-def _number(name: str, description: str, default: int, least: int, most: int) -> Json:
-    return _parameter(name, description, type="integer", default=default, minimum=least, maximum=most)

@@ -6,6 +6,7 @@ from msgspec import Struct, field, structs
 
 from server.leaderboard.rows import Row
 from server.live.store import RunOfGame
+from server.runs.log import LoggedAct
 from server.runs.records import StoredRun, View
 from shared_scoring.transcript.schema import Move, State
 from shared_scoring.verdict import Accepted, Track
@@ -93,6 +94,13 @@ class LiveRuns(_CamelReply, frozen=True):
     """The public runs of the games that were asked about. A game that has none is left out."""
 
     runs: list[RunOfGame]
+
+
+class Log(Struct, frozen=True):
+    """The maintainers' acts, newest first. `next` is the `before` of the following page, or null on the last."""
+
+    entries: list[LoggedAct]
+    next: int | None
 
 
 class Verified(_CamelReply, frozen=True, kw_only=True):

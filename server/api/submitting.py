@@ -5,11 +5,11 @@ from litestar.exceptions import ClientException, PermissionDeniedException
 from msgspec import UNSET
 from msgspec.structs import replace
 
+from server.api.bodies import read_body
+from server.api.context import AnyRequest, board_of, run_url, site_url, submitter_of
 from server.api.replies import Verified
+from server.api.request_log import note_duplicate
 from server.board import Board
-from server.http.bodies import read_body
-from server.http.context import AnyRequest, board_of, run_url, site_url, submitter_of
-from server.http.request_log import note_duplicate
 from server.runs import intake, log, quarantine, submitters
 from server.runs import store as runs
 from server.runs.store import InsertResult

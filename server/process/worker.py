@@ -10,14 +10,14 @@ import uvicorn
 from litestar import Litestar
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
+from server.api.context import STREAM_PATHS
 from server.app import create_app
-from server.http.context import STREAM_PATHS
 from server.settings import Settings
 
-# MERGED
-# A deadline for a request's headers. uvicorn has none: its keep-alive timer stops at a request's first byte.
-
 HEADER_SECONDS = 30.0
+DRAIN_SECONDS = 10
+
+_GOODBYE_SECONDS = 0.3
 
 
 class TimedProtocol(H11Protocol):
@@ -51,11 +51,6 @@ class TimedProtocol(H11Protocol):
             head = b"HTTP/1.1 408 Request Timeout\r\nContent-Type: application/json\r\nConnection: close\r\n"
             self.transport.write(b"%sContent-Length: %d\r\n\r\n%s" % (head, len(body), body))
         self.transport.close()
-
-
-DRAIN_SECONDS = 10
-
-_GOODBYE_SECONDS = 0.3
 
 
 def work(settings: Settings, listener: socket.socket) -> None:

@@ -6,7 +6,7 @@ from urllib.parse import quote, urlencode
 
 from msgspec.structs import replace
 
-from server.http.query import view_query
+from server.api.query import view_query
 from server.leaderboard.rows import Row
 from server.runs.records import View
 

@@ -2,10 +2,8 @@
 
 import math
 from typing import NamedTuple
-from urllib.parse import quote, urlsplit
 
 from server.runs.records import StoredRun
-from server.snapshots.catalogue import Snapshot
 from shared_scoring.protocol.hosted import EXPIRY_DAYS
 from shared_scoring.review.results import BOUNDS, CAVEAT, ILLEGAL_CAUSES, JUDGEMENTS, LOSS_CAUSES
 from shared_scoring.score import BLINDS_PER_ANTE, STUCK_ILLEGAL, STUCK_UNCHANGED
@@ -21,6 +19,19 @@ REVIEW = {
     "causes": LOSS_CAUSES,
     "illegal": ILLEGAL_CAUSES,
 }
+OUTCOMES: dict[Outcome, str] = {
+    "won": "It passed the target ante.",
+    "lost": "It missed a blind's target.",
+    "stuck": (
+        f"It made {STUCK_ILLEGAL} illegal moves in a row, or {STUCK_UNCHANGED} that changed nothing, "
+        "or it was given up, as a hosted game is when it is resigned or expires."
+    ),
+    "cap": "Its runner stopped it at a limit.",
+    "error": "It was cut short, as by a failure of the provider or the game.",
+}
+GAME_NAMES: dict[GameKind, str] = {"real": "Real game", "hosted": "Hosted game", "practice": "Practice table"}
+_LONGEST_SEED = 20
+_SEED_START = 8
 
 
 class Arithmetic(NamedTuple):
@@ -54,55 +65,6 @@ def duration(ms: float | None) -> str:
         return "\N{EN DASH}"
     seconds = round(ms / 1000)
     return f"{seconds} s" if seconds < 120 else f"{seconds / 60:.0f} min" if seconds < 7200 else f"{ms / 3.6e6:,.1f} h"
-
-
-# MERGED
-# How to cite a snapshot.
-
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_AS_TEXT = str.maketrans(
-    {sign: f"\\{sign}" for sign in "#$%&_{}"} | {"\\": r"\textbackslash{}", "~": r"\~{}", "^": r"\^{}"}
-)
-
-
-def bibtex(snapshot: Snapshot, url: str) -> str:
-    """It has no author, so `key` is what it sorts by."""
-    manifest, at = snapshot.manifest, snapshot.manifest.created_at
-    name, host = manifest.name.translate(_AS_TEXT), urlsplit(url).netloc.translate(_AS_TEXT)
-    sha256 = snapshot.sha256 + (f" (before withdrawals, {manifest.first_sha256})" if manifest.first_sha256 else "")
-    fields = {
-        "key": "{Anteproof}",
-        "title": f"{{{{Anteproof}} leaderboard{f' at {{{host}}}' if host else ''}, snapshot {{{name}}}}}",
-        "year": f"{{{at.year}}}",
-        "month": _MONTHS[at.month - 1],
-        "howpublished": f"{{\\url{{{quote(url, safe=':/[]%')}}}}}",
-        "note": f"{{Made on {at:%Y-%m-%d}, verifier version {manifest.verifier_version}, SHA-256 {sha256}}}",
-    }
-    lines = ",\n".join(f"  {field} = {value}" for field, value in fields.items())
-    return f"@misc{{anteproof-{manifest.name},\n{lines}\n}}"
-
-
-# MERGED
-# What each outcome means, for the pages that explain one.
-
-OUTCOMES: dict[Outcome, str] = {
-    "won": "It passed the target ante.",
-    "lost": "It missed a blind's target.",
-    "stuck": (
-        f"It made {STUCK_ILLEGAL} illegal moves in a row, or {STUCK_UNCHANGED} that changed nothing, "
-        "or it was given up, as a hosted game is when it is resigned or expires."
-    ),
-    "cap": "Its runner stopped it at a limit.",
-    "error": "It was cut short, as by a failure of the provider or the game.",
-}
-
-
-# MERGED
-# What the pages call a track and a seed.
-
-GAME_NAMES: dict[GameKind, str] = {"real": "Real game", "hosted": "Hosted game", "practice": "Practice table"}
-_LONGEST_SEED = 20
-_SEED_START = 8
 
 
 def track_name(track: Track) -> str:

@@ -45,7 +45,7 @@ class Timeline(NamedTuple):
     unsettled: list[int]  # states taken part of the way through the move before
 
 
-def landmarks_of(transcript: Transcript) -> Timeline:
+def timeline_of(transcript: Transcript) -> Timeline:
     """What the transcript shows by itself, whatever its verdict."""
     states = list(transcript.states())
     illegal = [place for place, move in enumerate(transcript.moves) if move.refused]

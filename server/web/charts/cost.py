@@ -7,7 +7,7 @@ from typing import NamedTuple
 from unicodedata import east_asian_width
 
 from server.leaderboard.rows import Row
-from server.web.charts.axis import score_axis
+from server.web.charts import score_axis
 
 HEIGHT = 260
 # A log scale has no zero, so free models get a lane of their own, left of where it starts.

@@ -5,15 +5,17 @@ from math import ceil, cos, hypot, radians, sin
 from typing import NamedTuple
 
 from server.leaderboard.rows import Row
-from server.web.charts.axis import Axis, score_axis
+from server.web.charts import Axis, score_axis
 from server.web.charts.cost import cost_plot
 from server.web.charts.text_metrics import text_width, wrapped
 from shared_scoring.text.formatting import model_label
 
-# MERGED
-# Placing each point's label where it covers no other label or point. All is in pixels.
-
-SIZE = 11
+WIDTH, MARGIN = 720, 16
+_MOST_RANKED, _MOST_PRICED = 50, 40
+_LINE = 14
+_RANK_WIDTH, _NAME_WIDTH, _NAME_SIZE, _FIGURES_WIDTH = 46, 230, 12, 190
+_LABEL_WIDTH, _KEY_WIDTH, _NAME_REACH = 220, 260, 40
+_SIZE = 11
 _HEIGHT, _RADIUS, _GAP = 14, 5, 9
 _ANGLES = (0, 180, -30, 30, -150, 150, -60, 60, -120, 120, -90, 90, -15, 15, -165, 165, -45, 45, -135, 135)
 
@@ -49,37 +51,7 @@ class Callout(NamedTuple):
     leader: tuple[Point, Point] | None  # a line to its point, unless that is plainly the nearest
 
 
-def callouts(
-    labelled: Sequence[tuple[Point, str]], area: Box, avoided: Sequence[Box], reach: int
-) -> list[Callout] | None:
-    """None if a label finds no room within `reach` of its point."""
-    taken = [*(Box(x - _RADIUS, y - _RADIUS, x + _RADIUS, y + _RADIUS) for (x, y), _ in labelled), *avoided]
-    placed = []
-    for point, text in labelled:
-        inside = filter(area.holds, _places(point, text_width(text, SIZE) + 4, reach))
-        if not (box := next((box for box in inside if not any(map(box.meets, taken))), None)):
-            return None
-        taken.append(box)
-        plain = box.distance(point) < _GAP + 1 and sum(box.distance(other) < 2 * _GAP for other, _ in labelled) == 1
-        placed.append(Callout(text, box, None if plain else (point, box.nearest(point))))
-    return placed
-
-
-def _places(point: Point, width: float, reach: int) -> Iterator[Box]:
-    for distance in range(_GAP, reach, _GAP):
-        for angle in map(radians, _ANGLES):
-            across, down = cos(angle), sin(angle)
-            left = point[0] + distance * across - width * (0 if across > 0.1 else 1 if across < -0.1 else 0.5)
-            top = point[1] + distance * down - _HEIGHT * (1 - down) / 2
-            yield Box(left, top, left + width, top + _HEIGHT)
-
-
-WIDTH, MARGIN = 720, 16
-MOST_RANKED, MOST_PRICED = 50, 40
-_LINE = 14
-_RANK_WIDTH, _NAME_WIDTH, _NAME_SIZE, _FIGURES_WIDTH = 46, 230, 12, 190
 _COST_AREA = Box(60, 8, WIDTH - MARGIN, 368)
-_LABEL_WIDTH, _KEY_WIDTH, _NAME_REACH = 220, 260, 40
 
 
 class Whisker(NamedTuple):
@@ -105,7 +77,7 @@ class RankingFigure(NamedTuple):
     notes: list[str]
 
 
-class PaperPoint(NamedTuple):
+class FigurePoint(NamedTuple):
     row: Row
     x: float
     y: float
@@ -121,7 +93,7 @@ class KeyLine(NamedTuple):
 
 
 class CostFigure(NamedTuple):
-    points: list[PaperPoint]
+    points: list[FigurePoint]
     labels: list[Callout]
     key: list[KeyLine]  # empty where every name fits beside its point
     area: Box
@@ -133,7 +105,7 @@ class CostFigure(NamedTuple):
 
 def ranking_figure(rows: Sequence[Row]) -> RankingFigure | None:
     scored, notes = _comparable(rows)
-    if not (shown := scored[:MOST_RANKED]):
+    if not (shown := scored[:_MOST_RANKED]):
         return None
     names = [wrapped(model_label(row.model_id, row.effort), _NAME_WIDTH, _NAME_SIZE, 3) for row in shown]
     name_x = MARGIN + _RANK_WIDTH
@@ -155,14 +127,14 @@ def ranking_figure(rows: Sequence[Row]) -> RankingFigure | None:
 def cost_figure(rows: Sequence[Row]) -> CostFigure | None:
     scored, notes = _comparable(rows)
     priced = [row for row in scored if row.avg_cost_usd is not None]
-    if not (plot := cost_plot(shown := priced[:MOST_PRICED])):
+    if not (plot := cost_plot(shown := priced[:_MOST_PRICED])):
         return None
     area, axis = _COST_AREA, _axis(shown)
 
     def across(percent: float) -> float:
         return area.left + (area.right - area.left) * percent / 100
 
-    points = [PaperPoint(one.row, across(one.x), *_along(one.row, axis, area.bottom, area.top)) for one in plot.points]
+    points = [FigurePoint(one.row, across(one.x), *_along(one.row, axis, area.bottom, area.top)) for one in plot.points]
     labels, numbered = _labels(points)
     key, height = _key(shown if numbered else [], area.bottom + 50)
     notes = [*_marks(shown), "Costs are as the submitters report them.", *notes, *_beyond(len(priced), len(shown))]
@@ -212,17 +184,17 @@ def _along(row: Row, axis: Axis, start: float, end: float) -> tuple[float, Whisk
     return at(row.avg_score or 0), whisker
 
 
-def _labels(points: Sequence[PaperPoint]) -> tuple[list[Callout], bool]:
+def _labels(points: Sequence[FigurePoint]) -> tuple[list[Callout], bool]:
     """Whole names if all fit near their points, and otherwise numbers, for which the plot always has room."""
     places = [(point.x, point.y) for point in points]
     bars = [Box(one.x - 3, one.whisker.high, one.x + 3, one.whisker.low) for one in points if one.whisker]
-    names = [wrapped(model_label(one.row.model_id, one.row.effort), _LABEL_WIDTH, SIZE, 2) for one in points]
+    names = [wrapped(model_label(one.row.model_id, one.row.effort), _LABEL_WIDTH, _SIZE, 2) for one in points]
     area = _COST_AREA._replace(top=0)
     named = [(place, name[0]) for place, name in zip(places, names, strict=True)]
-    if not any(name[1:] for name in names) and (labels := callouts(named, area, bars, _NAME_REACH)):
+    if not any(name[1:] for name in names) and (labels := _callouts(named, area, bars, _NAME_REACH)):
         return labels, False
     numbers = [(place, str(number)) for number, place in enumerate(places, 1)]
-    return callouts(numbers, area, [], WIDTH) or [], True
+    return _callouts(numbers, area, [], WIDTH) or [], True
 
 
 def _key(rows: Sequence[Row], top: float) -> tuple[list[KeyLine], float]:
@@ -231,8 +203,33 @@ def _key(rows: Sequence[Row], top: float) -> tuple[list[KeyLine], float]:
     for column, own in enumerate((rows[:half], rows[half:])):
         y = top
         for number, row in enumerate(own, column * half + 1):
-            name = wrapped(model_label(row.model_id, row.effort), _KEY_WIDTH, SIZE, 3)
+            name = wrapped(model_label(row.model_id, row.effort), _KEY_WIDTH, _SIZE, 3)
             key.append(KeyLine(number, name, row, MARGIN + column * (WIDTH / 2 - MARGIN + 8), y + _LINE))
             y += _LINE * len(name) + 2
         bottom = max(bottom, y + 8)
     return key, bottom
+
+
+def _callouts(
+    labelled: Sequence[tuple[Point, str]], area: Box, avoided: Sequence[Box], reach: int
+) -> list[Callout] | None:
+    """None if a label finds no room within `reach` of its point."""
+    taken = [*(Box(x - _RADIUS, y - _RADIUS, x + _RADIUS, y + _RADIUS) for (x, y), _ in labelled), *avoided]
+    placed = []
+    for point, text in labelled:
+        inside = filter(area.holds, _places(point, text_width(text, _SIZE) + 4, reach))
+        if not (box := next((box for box in inside if not any(map(box.meets, taken))), None)):
+            return None
+        taken.append(box)
+        plain = box.distance(point) < _GAP + 1 and sum(box.distance(other) < 2 * _GAP for other, _ in labelled) == 1
+        placed.append(Callout(text, box, None if plain else (point, box.nearest(point))))
+    return placed
+
+
+def _places(point: Point, width: float, reach: int) -> Iterator[Box]:
+    for distance in range(_GAP, reach, _GAP):
+        for angle in map(radians, _ANGLES):
+            across, down = cos(angle), sin(angle)
+            left = point[0] + distance * across - width * (0 if across > 0.1 else 1 if across < -0.1 else 0.5)
+            top = point[1] + distance * down - _HEIGHT * (1 - down) / 2
+            yield Box(left, top, left + width, top + _HEIGHT)

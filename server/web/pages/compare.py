@@ -7,21 +7,35 @@ from typing import NamedTuple
 from litestar import Response, get
 from msgspec.structs import replace
 
-from server.http.context import AnyRequest, board_of, query_of
+from server.api.context import AnyRequest, board_of
+from server.api.query import Text
 from server.leaderboard.models import PlayedTrack, Scope
 from server.leaderboard.rows import MOST_ENTRIES, Ranking, Row, SummedRow
 from server.runs.records import View
 from server.web import links
-from server.web.charts.axis import Axis, difference_axis, score_axis
+from server.web.charts import Axis, difference_axis, score_axis
+from server.web.diagnosis import causes_to_chart, diagnosis_of
 from server.web.links import Side
-from server.web.parts.diagnosis import causes_to_chart, diagnosis_of
-from server.web.parts.lookup import MOST_TRACKS_SEARCHED, asked_seeds, effort_on, find_entry, names_a_track, tracks_at
-from server.web.parts.view_picker import Picker, picker_of
 from server.web.rendering import page
+from server.web.selection import (
+    MOST_TRACKS_SEARCHED,
+    OTHER_SEEDS,
+    Picker,
+    effort_on,
+    find_entry,
+    names_a_track,
+    picker_of,
+    tracks_at,
+)
 from shared_scoring.leaderboard.names import row_name
 from shared_scoring.leaderboard.ranking import Comparison, EntryKey, compare
 from shared_scoring.text.comparison_text import GapFinding, finding_between
 from shared_scoring.text.formatting import signed
+
+_SIDES = [
+    (Text(letter, "A model's id or name, or an entry's id.", ""), Text(f"{letter}Effort", "That model's effort.", ""))
+    for letter in "ab"
+]
 
 
 class Asked(NamedTuple):
@@ -45,7 +59,7 @@ class Pair(NamedTuple):
 @get("/compare")
 async def compare_page(request: AnyRequest) -> Response[str]:
     picker, (asked_a, asked_b) = await _look_up(request, await picker_of(request))
-    view, other_seeds = picker.view, asked_seeds(request)
+    view, other_seeds = picker.view, OTHER_SEEDS.read(request)
     if view.track.game == "hosted":
         other_seeds = None
     ranking = await board_of(request).rankings.read(view)
@@ -109,11 +123,11 @@ async def compare_page(request: AnyRequest) -> Response[str]:
 
 async def _look_up(request: AnyRequest, picker: Picker) -> tuple[Picker, list[Asked | None]]:
     """Each side is found as its model's page finds it. With no track in the address, one that both played opens."""
-    query, fixed = query_of(request), names_a_track(request)
+    fixed = names_a_track(request)
     searched = [picker.view.track, *([] if fixed else islice(picker.sizes, MOST_TRACKS_SEARCHED))]
     found: list[tuple[str, str, EntryKey | None, Sequence[PlayedTrack]]] = []
-    for letter in "ab":
-        name, effort = query.optional(letter) or "", row_name(query.optional(f"{letter}Effort") or "")
+    for model, model_effort in _SIDES:
+        name, effort = model.read(request), row_name(model_effort.read(request))
         # An entry comes first, so that a model which is named after one cannot take over its links.
         entry = await find_entry(request, name, searched) if links.ENTRY_ID.fullmatch(name) else None
         found.append(

@@ -7,8 +7,9 @@ from typing import Literal
 
 from litestar import Response, get
 
+from server.api.context import AnyRequest, board_of, site_url
 from server.api.downloads import attachment, board_name
-from server.http.context import AnyRequest, board_of, query_of, site_url
+from server.api.query import view_of
 from server.leaderboard.rows import Row
 from server.runs.records import View
 from server.web import links
@@ -63,7 +64,7 @@ def _scope(view: View) -> str:
 
 
 async def _download(request: AnyRequest, kind: FigureKind) -> Response[str]:
-    view = query_of(request).view()
+    view = view_of(request)
     ranking = await board_of(request).rankings.read(view)
     source, today = site_url(request, links.board(view)), datetime.now(UTC).date()
     svg = await asyncio.to_thread(figure_svg, kind, ranking.rows, view, source, today)

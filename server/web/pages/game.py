@@ -7,18 +7,21 @@ from urllib.parse import unquote_to_bytes
 from litestar import Response, get
 from litestar.exceptions import NotFoundException
 
+from server.api.context import AnyRequest, board_of
 from server.api.games import WINDOW
+from server.api.query import Text
 from server.board import Board
-from server.http.context import AnyRequest, board_of, query_of
 from server.runs.public.publisher import PublicGame
 from server.runs.public.timeline import with_outcome
 from server.runs.records import StoredRun, View
-from server.web import wording as game_words
+from server.web import wording
 from server.web.charts.chips import BOTTOM, amount, chips_chart
 from server.web.rendering import page
 from shared_scoring.checks.flags import FLAGS, HOLDING_FLAGS
 from shared_scoring.leaderboard.ranking import Cell
 from shared_scoring.verdict import Track
+
+_MOVE = Text("move", "The move to open at, from 0.", "")
 
 
 @get("/game/{game_id:path}")
@@ -47,13 +50,13 @@ async def game_page(request: AnyRequest) -> Response[str]:
         entry_id=played.entry.id,
         final_state_derived=outline.final_state_derived,
         view=View(track),
-        start=_nearest(query_of(request).optional("move") or "", timeline.last),
+        start=_nearest(_MOVE.read(request), timeline.last),
         window=WINDOW,
         timeline=timeline,
         chart=await asyncio.to_thread(chips_chart, timeline.rounds),
         bottom=BOTTOM,
         amount=amount,
-        words=game_words,
+        words=wording,
         flag_meanings=FLAGS,
         holding_flags=() if run.game == "hosted" else HOLDING_FLAGS,
     )

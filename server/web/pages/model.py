@@ -2,27 +2,28 @@
 
 from collections.abc import Sequence
 from math import ceil
+from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from litestar import Response, get
 from litestar.exceptions import NotFoundException
 from msgspec.structs import replace
 
+from server.api.context import AnyRequest, board_of
+from server.api.query import MAX_OFFSET, Number, Text, view_of
 from server.db.pool import Database
-from server.http.context import AnyRequest, board_of, query_of
-from server.http.query import MAX_OFFSET
 from server.leaderboard import models
 from server.leaderboard.cache import BoardCache
 from server.leaderboard.models import PlayedTrack, Scope
-from server.leaderboard.rows import Ranking, Row
+from server.leaderboard.rows import Ranking, Row, SummedRow
 from server.web import links
 from server.web.charts import model as model_charts
-from server.web.parts.diagnosis import causes_to_chart, diagnosis_of
-from server.web.parts.entries import listed
-from server.web.parts.lookup import MOST_TRACKS_SEARCHED, asked_seeds, effort_on, find_entry, names_a_track, tracks_at
+from server.web.diagnosis import causes_to_chart, diagnosis_of
 from server.web.rendering import page
+from server.web.selection import MOST_TRACKS_SEARCHED, OTHER_SEEDS, effort_on, find_entry, names_a_track, tracks_at
 from shared_scoring.leaderboard.names import row_name
-from shared_scoring.leaderboard.ranking import RANKED_SEEDS, EntryKey, RowKey
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS, EntryKey, RowKey, compare
+from shared_scoring.text.comparison_text import GapFinding, agreement
 from shared_scoring.transcript.codec import printable
 
 PAGE_SIZE = 25
@@ -34,11 +35,21 @@ _MOST_ENTRIES = 50
 _GAMES_A_SEED = 6
 _HISTORY_POINTS = 40
 
+_NAME = Text("name", "The model's id or name, if the path cannot hold it.")
+_PAGE = Number("page", "The page of its games.", 1, least=1, most=MAX_OFFSET // PAGE_SIZE)
+
+
+class ListedEntry(NamedTuple):
+    row: Row
+    against: Row | None = None  # the trusted entry that it was compared with
+    finding: GapFinding | None = None
+    disagrees: bool = False
+
 
 @get(["/model", "/model/{name:path}"])
 async def model_page(request: AnyRequest) -> Response[str]:
     database, name = board_of(request).rankings.readers, _name(request)
-    number = query_of(request).number("page", 1, 1, MAX_OFFSET // PAGE_SIZE)
+    number = _PAGE.read(request)
     places = await board_of(request).rankings.track_sizes.places(name)
     if not places:
         raise NotFoundException(f"no model has the id or name {name[:200]!r}")
@@ -74,9 +85,9 @@ async def model_page(request: AnyRequest) -> Response[str]:
         elsewhere=elsewhere[:_MOST_PLACES],
         link_to=lambda place: links.model(place.model_id, place.effort, replace(scope.view, track=place.track)),
         both_kinds_of_seed=all(_row_key(scope, other) in ranking.entries for other in (False, True)),
-        entries=[listed(entry, entries) for entry in (first if shown in (None, *first) else [*first, shown]) if entry],
+        entries=[_listed(entry, entries) for entry in (first if shown in (None, *first) else [*first, shown]) if entry],
         entry_count=len(entries),
-        claim=shown and listed(shown, entries),
+        claim=shown and _listed(shown, entries),
         number=number,
         pages=pages,
         count_of=model_charts.count_of,
@@ -87,12 +98,12 @@ async def model_page(request: AnyRequest) -> Response[str]:
 def _name(request: AnyRequest) -> str:
     """The router folds repeated and trailing slashes, which a name may hold, so the raw path is read."""
     raw = request.scope["raw_path"].partition(b"?")[0].lstrip(b"/").partition(b"/")[2]
-    return printable(unquote_to_bytes(raw).decode(errors="replace")) or query_of(request).text("name")
+    return printable(unquote_to_bytes(raw).decode(errors="replace")) or _NAME.read(request)
 
 
 def _scope(request: AnyRequest, places: Sequence[PlayedTrack]) -> Scope:
     """What the address leaves open is chosen so that there are games to show."""
-    view, effort = query_of(request).view(), row_name(printable(request.query_params.get("effort", "")))
+    view, effort = view_of(request), row_name(printable(request.query_params.get("effort", "")))
     if not names_a_track(request):
         view = replace(view, track=tracks_at(places, effort)[0])
     return Scope(view, places[0].model_id, effort_on(places, view.track, effort), other_seeds=False)
@@ -103,7 +114,7 @@ async def _asked_entry(request: AnyRequest, places: Sequence[PlayedTrack]) -> En
     if not (entry_id := printable(request.query_params.get("entry", ""))):
         return None
     played = [place.track for place in places]
-    likeliest = [track for track in [query_of(request).view().track] if track in played]
+    likeliest = [track for track in [view_of(request).track] if track in played]
     found = await find_entry(request, entry_id, [*likeliest, *played[:MOST_TRACKS_SEARCHED]])
     if found and found.row.model_id == places[0].model_id:
         return found
@@ -116,10 +127,20 @@ def _row_key(scope: Scope, other_seeds: bool) -> RowKey:
 
 def _on_other_seeds(request: AnyRequest, scope: Scope, ranking: Ranking) -> bool:
     """Unless the address says, as the leaderboard chooses: the ranked seeds, if a run on them counts."""
-    if (asked := asked_seeds(request)) is not None:
+    if (asked := OTHER_SEEDS.read(request)) is not None:
         return asked
     ranked, other = (ranking.entries.get(_row_key(scope, other)) for other in (False, True))
     return bool(other and (not ranked or (other[0].row.scored and not ranked[0].row.scored)))
+
+
+def _listed(entry: SummedRow, entries: Sequence[SummedRow]) -> ListedEntry:
+    """The trusted result is the best established one; of equals, that of the claim's own setup."""
+    trusted = [other for other in entries if other.row.trusted and other.row.scored]
+    if entry.row.trusted or not entry.row.scored or not trusted:
+        return ListedEntry(entry.row)
+    result = min(trusted, key=lambda other: (other.row.standing != "ranked", other.row.setup_id != entry.row.setup_id))
+    comparison = compare(entry.standing, result.standing)
+    return ListedEntry(entry.row, result.row, agreement(comparison), comparison.significant)
 
 
 def _address(scope: Scope, entry_id: str = "") -> str:

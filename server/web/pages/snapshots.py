@@ -1,27 +1,30 @@
 """The list of snapshots, and a snapshot's page."""
 
 import asyncio
-from collections import OrderedDict
+from urllib.parse import quote, urlsplit
 
 import msgspec
+from cachetools import LRUCache
 from litestar import Response, get
 from litestar.params import FromPath
 from markupsafe import Markup
 
+from server.api.context import AnyRequest, board_of, site_url
 from server.api.downloads import snapshot_named
-from server.http.context import AnyRequest, board_of, site_url
 from server.leaderboard.rows import MOST_ENTRIES
 from server.runs.redaction import pieces
 from server.snapshots import catalogue, files
 from server.web.rendering import TEMPLATES, page
-from server.web.wording import bibtex
 from shared_scoring.leaderboard.ranking import MAIN_TRACK
 from shared_scoring.leaderboard.snapshot import TABLES, SnapshotEntry, TrackTable
 
-_KEPT = 8
 _GAME_ORDER = ("real", "hosted", "practice")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_AS_TEXT = str.maketrans(
+    {sign: f"\\{sign}" for sign in "#$%&_{}"} | {"\\": r"\textbackslash{}", "~": r"\~{}", "^": r"\^{}"}
+)
 
-_rendered: OrderedDict[str, Markup] = OrderedDict()  # tables, by the hash of their zip
+_rendered: LRUCache[str, Markup] = LRUCache(8)  # tables, by the hash of their zip
 
 
 @get("/snapshots")
@@ -33,14 +36,28 @@ async def snapshots_page(request: AnyRequest) -> Response[str]:
 @get("/snapshots/{name:str}")
 async def snapshot_page(request: AnyRequest, name: FromPath[str]) -> Response[str]:
     snapshot = await snapshot_named(request, name)
-    if (tables := _rendered.pop(snapshot.sha256, None)) is None:
+    if (tables := _rendered.get(snapshot.sha256)) is None:
         body = await files.body_of(board_of(request).publisher.snapshots, snapshot.number, TABLES)
-        tables = await asyncio.to_thread(_render_tables, body)
-    _rendered[snapshot.sha256] = tables
-    if len(_rendered) > _KEPT:
-        _rendered.popitem(last=False)
+        tables = _rendered[snapshot.sha256] = await asyncio.to_thread(_render_tables, body)
     url = site_url(request, f"/snapshots/{snapshot.manifest.name}")
     return await page("snapshot.html", snapshot=snapshot, tables=tables, bibtex=bibtex(snapshot, url), pieces=pieces)
+
+
+def bibtex(snapshot: catalogue.Snapshot, url: str) -> str:
+    """It has no author, so `key` is what it sorts by."""
+    manifest, at = snapshot.manifest, snapshot.manifest.created_at
+    name, host = manifest.name.translate(_AS_TEXT), urlsplit(url).netloc.translate(_AS_TEXT)
+    sha256 = snapshot.sha256 + (f" (before withdrawals, {manifest.first_sha256})" if manifest.first_sha256 else "")
+    fields = {
+        "key": "{Anteproof}",
+        "title": f"{{{{Anteproof}} leaderboard{f' at {{{host}}}' if host else ''}, snapshot {{{name}}}}}",
+        "year": f"{{{at.year}}}",
+        "month": _MONTHS[at.month - 1],
+        "howpublished": f"{{\\url{{{quote(url, safe=':/[]%')}}}}}",
+        "note": f"{{Made on {at:%Y-%m-%d}, verifier version {manifest.verifier_version}, SHA-256 {sha256}}}",
+    }
+    lines = ",\n".join(f"  {field} = {value}" for field, value in fields.items())
+    return f"@misc{{anteproof-{manifest.name},\n{lines}\n}}"
 
 
 def _render_tables(body: bytes) -> Markup:

@@ -109,7 +109,7 @@ def test_the_openapi_document_describes_the_real_replies(client):
     assert "://" not in json.dumps(document)
     schemas = document["components"]["schemas"]
     assert set(re.findall(r'"#/components/schemas/(\w+)"', json.dumps(document))) == schemas.keys()
-    assert {"Entry", "Game", "Games", "Moves", "Row"} <= schemas.keys()
+    assert {"LoggedAct", "GameSummary", "Games", "Moves", "Row"} <= schemas.keys()
     served = {
         route.path_format
         for route in client.app.routes
@@ -124,7 +124,7 @@ def test_the_openapi_document_describes_the_real_replies(client):
         "Deduped": submit(client),
         "Failure": client.post("/api/runs").json(),
         "Row": rows(client)[0],
-        "Game": client.get(f"/api/game?game={stored['runId']}").json()["run"],
+        "GameSummary": client.get(f"/api/game?game={stored['runId']}").json()["run"],
     }
     for name, reply in replies.items():
         assert set(schemas[name]["required"]) <= reply.keys() <= schemas[name]["properties"].keys(), name

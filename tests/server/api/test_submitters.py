@@ -6,8 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import msgspec
 import pytest
 
+from server.api.context import submitter_of
 from server.db.pool import open_database
-from server.http.context import submitter_of
 from server.runs import intake
 from server.runs import store as runs
 from tests.boards import board_client, run_async, sql

@@ -20,7 +20,7 @@ def test_deals_and_moves_have_limits_of_their_own(dealing, hosted_database):
 
 
 def test_a_high_limit_is_counted_in_batches(dealing, hosted_database, monkeypatch):
-    monkeypatch.setattr("server.http.rate_limits._REQUESTS_A_BATCHED_ONE", 2)
+    monkeypatch.setattr("server.api.rate_limits._REQUESTS_A_BATCHED_ONE", 2)
     with TestClient(create_app(board_settings(hosted_database, RateLimits(moves=(8, 8_000))))) as client:
         player = KeyHolder(client)
         game = player.deal()

@@ -9,8 +9,7 @@ from server.api.replies import GameWithMoves, Moves
 from server.db.pool import open_database
 from server.process_pool import ProcessPool
 from server.runs.public import publisher
-from server.runs.public import store as published
-from server.runs.public.layout import PIECE_BYTES
+from server.runs.public.form import ROW_BYTES
 from server.runs.public.publisher import Publisher, Withdrawn
 from shared_scoring.transcript.codec import parse_transcript
 from tests.boards import run_async, running_board, sql
@@ -26,12 +25,12 @@ def counted(monkeypatch, owner, name):
 @pytest.fixture
 def run_id(client):
     body = honest_body()
-    body["moves"][2]["reasoning"] = '"state": at 10.0.0.7 ' + "é" * 4 * PIECE_BYTES
+    body["moves"][2]["reasoning"] = '"state": at 10.0.0.7 ' + "é" * 4 * ROW_BYTES
     return client.post("/api/runs", json=body).json()["runId"]
 
 
-def test_a_game_is_redacted_once_outside_the_judges_and_a_move_costs_one_piece(client, run_id, monkeypatch):
-    made, fetched = counted(monkeypatch, publisher, "lay_out"), counted(monkeypatch, published, "piece")
+def test_a_game_is_redacted_once_outside_the_judges_and_a_move_costs_one_row(client, run_id, monkeypatch):
+    made, fetched = counted(monkeypatch, publisher, "make_form"), counted(monkeypatch, Publisher, "_row")
     judged = counted(monkeypatch, client.app.state.board.judges, "run")
     transcript = parse_transcript(client.get(f"/api/transcript?game={run_id}").content)
     assert transcript.moves[2].reasoning.startswith('"state": at [hidden] é')
@@ -55,16 +54,16 @@ def test_a_game_is_redacted_once_outside_the_judges_and_a_move_costs_one_piece(c
     assert len(made) == 2
 
 
-def test_readers_share_the_making_and_hold_one_piece_and_a_purge_leaves_none(database, run_id, monkeypatch):
-    made, fetched = counted(monkeypatch, publisher, "lay_out"), counted(monkeypatch, published, "piece")
+def test_readers_share_the_making_and_hold_one_row_and_a_purge_leaves_none(database, run_id, monkeypatch):
+    made, fetched = counted(monkeypatch, publisher, "make_form"), counted(monkeypatch, Publisher, "_row")
 
     async def read():
         with closing(ProcessPool(0)) as processes:
             async with open_database(database) as opened:
                 games = Publisher(opened, processes)
                 game, *_ = await asyncio.gather(*(games.open(1) for _ in range(5)))
-                pieces = games.read(1, game.layout.transcript)
-                assert (len(await anext(pieces)), len(fetched), len(made)) == (PIECE_BYTES, 1, 1)
+                pieces = games.read(1, game.contents.transcript)
+                assert (len(await anext(pieces)), len(fetched), len(made)) == (ROW_BYTES, 1, 1)
                 await opened.fetch("DELETE FROM runs")
                 for reading in (anext(pieces), games.open(1)):
                     with pytest.raises(Withdrawn):
@@ -74,11 +73,9 @@ def test_readers_share_the_making_and_hold_one_piece_and_a_purge_leaves_none(dat
     assert not sql(database, "SELECT FROM published_pieces")
 
 
-def test_a_page_whose_game_is_purged_as_it_opens_is_not_found(client, run_id, monkeypatch):
-    async def gone(*_):
-        return None
-
-    monkeypatch.setattr(published, "piece", gone)
+def test_a_page_whose_game_is_purged_as_it_opens_is_not_found(client, database, run_id):
+    assert client.get(f"/game/{run_id}").status_code == 200
+    sql(database, "DELETE FROM published_pieces")
     reply = client.get(f"/game/{run_id}")
     assert (reply.status_code, "deleted this game" in reply.text) == (404, True)
 

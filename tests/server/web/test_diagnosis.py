@@ -7,9 +7,8 @@ import pytest
 from playwright.sync_api import expect
 
 from server.runs.reviews.worker import ReviewedGame
-from server.web import links
-from server.web.parts import diagnosis
-from server.web.parts.diagnosis import ShownAt, causes_to_chart, diagnose
+from server.web import diagnosis, links
+from server.web.diagnosis import ShownAt, causes_to_chart, diagnose
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from shared_scoring.review.results import LOSS_CAUSES
 from tests.games import honest_body

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from server.api.log import PAGE
+from server.api.reading import LOG_PAGE
 from tests.boards import migrated_database, running_board, sql
 from tests.maintaining import command
 
@@ -17,9 +17,9 @@ def test_the_footer_leads_to_a_paged_log(page):
 
         command(database, "block", "anonymous", "--reason", "<b data-hostile>A flood</b>")
         older = "INSERT INTO log (act, subject, detail, reason) SELECT 'merge', $2, 'into b', 'One model'"
-        sql(database, f"{older} FROM generate_series(1, $1)", PAGE, "<i data-hostile>" + "a b" * 60)
+        sql(database, f"{older} FROM generate_series(1, $1)", LOG_PAGE, "<i data-hostile>" + "a b" * 60)
         page.reload()
-        expect(page.locator(".log li")).to_have_count(PAGE)
+        expect(page.locator(".log li")).to_have_count(LOG_PAGE)
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
         page.get_by_role("link", name="Older").click()
         expect(page.locator(".log li")).to_contain_text(["<b data-hostile>A flood</b>"])

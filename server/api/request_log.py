@@ -7,7 +7,7 @@ from http import HTTPMethod
 from litestar.types import ASGIApp, Message, Receive, Scope, Send
 
 from server import metrics
-from server.http.context import STREAM_PATHS
+from server.api.context import STREAM_PATHS
 
 _UNANSWERED = 499  # as nginx logs a client that left
 _RESULTS = {403: "forbidden", 422: "refused", 429: "limited", 499: "abandoned", 500: "fault", 503: "unavailable"}

@@ -1,20 +1,25 @@
 """How often a key and an address may submit, deal or move. The counts are in PostgreSQL, for all workers."""
 
 import hmac
+import re
 import time
+from collections.abc import Sequence
+from ipaddress import IPv4Address, IPv6Address, ip_address
 from math import ceil, inf
 from typing import Literal
 
 from litestar.exceptions import TooManyRequestsException
 
+from server.api.context import AnyRequest, board_of, submitter_of
 from server.db import rate_limits as buckets
-from server.http.context import AnyRequest, board_of, counted_address, submitter_of
+from server.settings import Network
 
 _SWEEP_SECONDS = 60
 # Under a high limit a process counts several requests at once, which spares most moves a round trip.
 _REQUESTS_A_BATCHED_ONE = 10_000
 _LARGEST_BATCH = 32
 _MOST_CREDITS = 10_000
+_WITH_PORT = re.compile(r"\[(.+)\](?::[0-9]+)?|([0-9.]+):[0-9]+")
 
 
 class Limiter:
@@ -52,3 +57,24 @@ class Limiter:
             self._credits.clear()
         if batch > 1:
             self._credits[payer] = self._credits.get(payer, 0) + batch - 1
+
+
+def counted_address(peer: str, forwarded_for: Sequence[str], proxies: Sequence[Network]) -> bytes:
+    """The nearest address that is not a trusted proxy's. Of IPv6, the /64, since one subscriber has all of it."""
+    address = _parsed(peer)
+    if address is None:
+        return b""
+    # Each proxy appends its own peer. What lies to the left of the first stranger is that stranger's word.
+    hops = ",".join(forwarded_for).split(",")
+    while hops and any(address in network for network in proxies) and (hop := _parsed(hops.pop())):
+        address = hop
+    return address.packed[:8]
+
+
+def _parsed(text: str) -> IPv4Address | IPv6Address | None:
+    with_port = _WITH_PORT.fullmatch(text := text.strip())
+    try:
+        address = ip_address(with_port[1] or with_port[2] if with_port else text)
+    except ValueError:
+        return None
+    return address.ipv4_mapped or address if isinstance(address, IPv6Address) else address

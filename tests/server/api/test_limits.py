@@ -12,7 +12,7 @@ from litestar.exceptions import HTTPException
 from runner.board.client import BoardClient
 from runner.session.transcript_files import UnreadableFile, read_transcript
 from runner.settings import SubmitSettings
-from server.http import bodies
+from server.api import bodies
 from server.process import worker
 from shared_scoring.transcript import limits
 from shared_scoring.transcript.compression import compress, zstd

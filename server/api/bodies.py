@@ -6,7 +6,7 @@ from typing import Literal
 from litestar.exceptions import ClientException, HTTPException, ServiceUnavailableException
 
 from server import errors
-from server.http.context import AnyRequest
+from server.api.context import AnyRequest
 from shared_scoring.transcript.compression import (
     COMPRESSIONS,
     BadCompression,

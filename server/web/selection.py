@@ -1,16 +1,20 @@
 """The track picker and the filters, which the leaderboard and the comparison share."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from server.http.context import AnyRequest, board_of, query_of
+from server.api.context import AnyRequest, board_of
+from server.api.query import TRACK_PARAMETERS, Choice, view_of
+from server.leaderboard.models import PlayedTrack
 from server.runs.records import View
-from server.web.parts.lookup import names_a_track
-from shared_scoring.leaderboard.ranking import MAIN_TRACK
+from shared_scoring.leaderboard.ranking import MAIN_TRACK, EntryKey
 from shared_scoring.transcript.schema import GameKind
 from shared_scoring.verdict import Track
+
+MOST_TRACKS_SEARCHED = 12
+OTHER_SEEDS = Choice("seeds", "The ranked seeds or the others.", "", values={"": None, "ranked": False, "other": True})
 
 # A filter is a group of choices, and a choice is the fields of `View` that it sets.
 FILTERS: dict[str, dict[str, dict[str, Any]]] = {
@@ -36,6 +40,30 @@ _OFFERED: dict[GameKind, tuple[str, str]] = {
 }
 
 
+def names_a_track(request: AnyRequest) -> bool:
+    return any(parameter.is_in(request) for parameter in TRACK_PARAMETERS)
+
+
+def tracks_at(places: Sequence[PlayedTrack], effort: str) -> list[Track]:
+    """Where a model has played, at this effort if it ever used it: the main track, then the most played."""
+    fitting = [place for place in places if effort and place.effort == effort] or places
+    return sorted(dict.fromkeys(place.track for place in fitting), key=lambda track: track != MAIN_TRACK)
+
+
+def effort_on(places: Sequence[PlayedTrack], track: Track, asked: str) -> str:
+    """With none asked for, and no game without one, the most played."""
+    efforts = [place.effort for place in places if place.track == track]
+    return efforts[0] if not asked and efforts and "" not in efforts else asked
+
+
+async def find_entry(request: AnyRequest, entry_id: str, tracks: Iterable[Track]) -> EntryKey | None:
+    """Whatever the filters, since an entry that they hide is still worth naming."""
+    for track in dict.fromkeys(tracks):
+        if found := (await board_of(request).rankings.read(View(track))).entry(entry_id):
+            return found.standing.entry
+    return None
+
+
 class Offer(NamedTuple):
     label: str
     note: str
@@ -44,7 +72,7 @@ class Offer(NamedTuple):
     current: bool
 
 
-class Choice(NamedTuple):
+class FilterLink(NamedTuple):
     label: str
     href: str
     current: bool
@@ -73,10 +101,10 @@ class Picker(NamedTuple):
         listed = dict.fromkeys([*(replace(MAIN_TRACK, game=game) for game in _OFFERED), *self.sizes, self.view.track])
         return [(track, self.sizes.get(track, 0), link(replace(self.view, track=track))) for track in listed]
 
-    def filters(self, link: Callable[[View], str]) -> dict[str, list[Choice]]:
-        def choice(label: str, fields: dict[str, Any]) -> Choice:
+    def filters(self, link: Callable[[View], str]) -> dict[str, list[FilterLink]]:
+        def choice(label: str, fields: dict[str, Any]) -> FilterLink:
             chosen = replace(self.view, **fields)
-            return Choice(label, link(chosen), chosen == self.view)
+            return FilterLink(label, link(chosen), chosen == self.view)
 
         # Every hosted game counts, so that track has no runs for "All" to add.
         shown = [name for name in FILTERS if name != "Runs" or self.view.track.game != "hosted"]
@@ -85,7 +113,7 @@ class Picker(NamedTuple):
 
 async def picker_of(request: AnyRequest) -> Picker:
     """With no track in the address: the main one, or the busiest if that has no runs."""
-    view, sizes = query_of(request).view(), await board_of(request).rankings.track_sizes.read()
+    view, sizes = view_of(request), await board_of(request).rankings.track_sizes.read()
     if names_a_track(request) or not sizes or MAIN_TRACK in sizes:
         return Picker(view, sizes, stands_in=False)
     return Picker(replace(view, track=next(iter(sizes))), sizes, stands_in=True)

@@ -7,10 +7,10 @@ import httpx
 import pytest
 from litestar.testing import TestClient
 
+from server.api.rate_limits import counted_address
 from server.app import create_app
 from server.db.pool import prepare_database
 from server.errors import StartupError
-from server.http.context import counted_address
 from server.settings import RateLimits, read_settings
 from tests.boards import board_settings, run_async, running_board, sql
 

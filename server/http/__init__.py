@@ -1,1 +1,0 @@
-"""What every route shares: its request, limits and log."""

@@ -1,1 +1,0 @@
-"""What pages are made of, besides charts and wording."""
