@@ -49,7 +49,7 @@ class HostedGameState:
     """Only its seat knows the seed: `record`, from which replies and events are made, has an empty one."""
 
     def __init__(self, began: Began, seed: str, engine_version: int) -> None:
-        self.record, self.moved_at = GameRecord(began), began.ts
+        self.record, self.moved_at = GameRecord(began, keep_moves=False), began.ts
         self._spent = 0
         try:
             self._seat = hosted_seat(seed, began.config.deck, began.config.stake, engine_version)
@@ -59,7 +59,7 @@ class HostedGameState:
 
     @property
     def moves(self) -> int:
-        return len(self.record.moves)
+        return self.record.move_count
 
     @property
     def ending(self) -> Ending | None:
@@ -93,8 +93,6 @@ class HostedGameState:
             self.record.add(entry)
         self.moved_at = row.decided.ts
         self._spent += weight(row.decided.decision)
-        if len(moves := self.record.moves) > 2:
-            moves[-2] = moves[0]  # Play needs only their number and the last, so memory stays flat.
 
     def _expect_state(self) -> None:
         """New wording makes no other game."""

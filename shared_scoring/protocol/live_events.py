@@ -61,7 +61,7 @@ def decision_event(record: GameRecord, ts: int) -> DecisionEvent:
     usage: dict[str, float | None] = {name: figure for name, figure in figures.items() if figure is not None}
     action, legal = EventAction(move.tool, move.args), move.state.legal_actions
     return DecisionEvent(
-        *_game(record), ts, len(record.moves) - 1, move.state, action, move.reasoning or "", legal, usage, move.illegal
+        *_game(record), ts, record.move_count - 1, move.state, action, move.reasoning or "", legal, usage, move.illegal
     )
 
 

@@ -47,10 +47,12 @@ class Ending(NamedTuple):
 
 
 class GameRecord:
-    def __init__(self, began: Began, later: Iterable[JournalEntry] = ()) -> None:
+    def __init__(self, began: Began, later: Iterable[JournalEntry] = (), *, keep_moves: bool = True) -> None:
+        """Without `keep_moves`, `moves` holds only the last: enough to referee, but not for a turn or a transcript."""
         self.began, self.state, self.model = began, began.state, began.model
         self.target_ante = began.config.target_ante or DEFAULT_TARGET_ANTE
         self.moves: list[Move] = []
+        self.move_count, self._keep_moves = 0, keep_moves
         self.pending_decision: Decided | None = None  # paid for, and not yet made
         self.notes = ""
         self.refused_parameters: list[str] = []
@@ -99,7 +101,7 @@ class GameRecord:
     def _add_move(self, decided: Decided, moved: Moved) -> None:
         decision = decided.decision
         move = Move(
-            step=len(self.moves),
+            step=self.move_count,
             ts=decided.ts,
             state=self.state,
             tool=decision.tool,
@@ -115,7 +117,10 @@ class GameRecord:
             tokens_reasoning=decision.tokens_reasoning,
             served=decision.served,
         )
+        if not self._keep_moves:
+            self.moves.clear()
         self.moves.append(move)
+        self.move_count += 1
         self.pending_decision, self.state = None, moved.state or self.state
         self._elapsed_ms += decided.elapsed_ms + moved.elapsed_ms
         self._illegal_streak = self._illegal_streak + 1 if move.refused else 0
@@ -157,9 +162,9 @@ class GameRecord:
             return Ending("stuck", f"{self._illegal_streak} illegal moves in a row; the last: {self.moves[-1].illegal}")
         if self._idle_streak >= STUCK_UNCHANGED:
             return Ending("stuck", f"{self._idle_streak} moves in a row did not advance the game")
-        if len(self.moves) >= MAX_MOVES:
+        if self.move_count >= MAX_MOVES:
             return Ending("cap", f"a transcript holds at most {MAX_MOVES} moves")
-        if 0 < limits.moves <= len(self.moves) and not self.pending_decision:
+        if 0 < limits.moves <= self.move_count and not self.pending_decision:
             return Ending("cap", f"it reached maxDecisionsPerGame, {limits.moves}")
         return None
 

@@ -17,7 +17,7 @@ from typing import Any, Protocol, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from shared_scoring.actions import ACTIONS, NOTES_LIMIT, BadAction, parse_act
+from shared_scoring.actions import ACTIONS, NOTES_LIMIT, act_or_none
 from shared_scoring.protocol.hosted import MAX_MOVE_BYTES, MoveBody
 from shared_scoring.referee.turn import Decision
 from shared_scoring.text.formatting import counted
@@ -251,11 +251,7 @@ def _read_args(tool: str, args: dict[str, Any]) -> dict[str, Any]:
 
 
 def _is_action(tool: str, args: Any) -> bool:
-    try:
-        parse_act(tool, args)
-    except BadAction:
-        return False
-    return True
+    return act_or_none(tool, args) is not None
 
 
 def _within(value: Any, most: int, parts: int | None = None) -> Any:
