@@ -7,7 +7,7 @@ from typing import NamedTuple
 from shared_scoring import score
 from shared_scoring.checks import check_transcript
 from shared_scoring.checks.flags import HOLDING_FLAGS, MANY_IDLE_MOVES, abandonment_flags, clock_flags, record_flags
-from shared_scoring.leaderboard.setups import setup_of
+from shared_scoring.leaderboard.setups import identity_of
 from shared_scoring.replay.hosted import hosted_engine, hosted_refusal
 from shared_scoring.replay.search import Search
 from shared_scoring.score import count_idle, derive_outcome
@@ -15,7 +15,7 @@ from shared_scoring.system.releases import Release, is_official
 from shared_scoring.transcript.codec import printable
 from shared_scoring.transcript.facts import Facts, facts_of
 from shared_scoring.transcript.provider_info import distinct_names, token_total
-from shared_scoring.transcript.run_hash import row_of, run_hash, track_of
+from shared_scoring.transcript.run_hash import run_hash, track_of
 from shared_scoring.transcript.schema import Transcript
 from shared_scoring.verdict import (
     SCORED_OUTCOMES,
@@ -77,7 +77,7 @@ def _accepted(transcript: Transcript, states: Sequence[Facts], grade: _Grade, re
         found.append(Flag("score_mismatch", None, f"the client's score is {record.score:g}; {figures}"))
     flags = _first_of_each(found)
 
-    model_id, effort = row_of(transcript)
+    model_id, effort, setup = identity_of(transcript.model, transcript.code_hash)
     return Accepted(
         run_hash=run_hash(transcript, states, outcome),
         verifier_version=VERIFIER_VERSION,
@@ -85,7 +85,7 @@ def _accepted(transcript: Transcript, states: Sequence[Facts], grade: _Grade, re
         seed=printable(transcript.config.seed),
         model_id=model_id,
         effort=effort,
-        setup=setup_of(transcript.model, transcript.code_hash),
+        setup=setup,
         score=score.rounded(ours),
         evalatro_score=score.rounded(evalatros),
         progress=float(progress),

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from runner.client.actions import AGENT_PREFIX, agent_model
+from runner.client.actions import agent_model
 from runner.client.function import FunctionPlayer, UserFunction, is_reference, load_function
 from runner.faults import RunnerFault
 from runner.players.baselines import BASELINES
@@ -16,6 +16,7 @@ from runner.privacy import Scrubber, scrubber
 from runner.settings import Sources, model_spec
 from runner.settings.models import names_a_model
 from runner.settings.sources import environment_of
+from shared_scoring.leaderboard.setups import AGENT_PREFIX
 from shared_scoring.referee.journal import Build
 from shared_scoring.system.code_hash import code_hash
 from shared_scoring.transcript.schema import LONGEST_NAME, Transcript

@@ -7,10 +7,9 @@ import msgspec
 
 from runner.players.llm.values import Scrub, kept, kept_text
 from runner.players.player import REASONING_LIMIT
+from shared_scoring.leaderboard.setups import AGENT_PREFIX
 from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript.schema import Model
-
-AGENT_PREFIX = "agent/"  # of the model id, so that a user's code is never ranked as the model that it may call
 
 _SHAPE = 'An action looks like {"tool": "play_hand", "args": {"cards": [0, 1]}}'
 

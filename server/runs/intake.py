@@ -9,11 +9,12 @@ from server.runs.redaction import redact
 from server.runs.transcripts import pack
 from shared_scoring.leaderboard.duplicates import fingerprint_of
 from shared_scoring.leaderboard.names import model_key, row_name
+from shared_scoring.leaderboard.setups import model_label
 from shared_scoring.system.releases import Release
 from shared_scoring.transcript.codec import decode_transcript, parse_transcript, printable
 from shared_scoring.transcript.limits import plausible_usage
 from shared_scoring.transcript.provider_info import distinct_names
-from shared_scoring.transcript.run_hash import ID_DIGITS, model_label
+from shared_scoring.transcript.run_hash import ID_DIGITS
 from shared_scoring.transcript.schema import Transcript
 from shared_scoring.verdict import Accepted, Difference, Flag, Refusal
 from shared_scoring.verify import dealers_verdict, verify

@@ -12,17 +12,20 @@ _INVISIBLE = re.compile(
 
 
 def folded(name: str) -> str:
-    """Without case, variant forms, format characters or spare spaces. Boards store handles so: it must not change."""
+    """Return the name without case, variant forms, format characters or spare spaces.
+
+    Boards store handles in this form, so it must not change.
+    """
     plain = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", name).casefold()).casefold()
     visible = "".join(character for character in plain if unicodedata.category(character) != "Cf")
     return " ".join(unicodedata.normalize("NFKC", visible).split())
 
 
 def row_name(name: str) -> str:
-    """A model id or an effort, as it keys a row."""
+    """Return a model id or an effort in the form that keys a row."""
     return folded(_INVISIBLE.sub("", name))[:_LONGEST_KEY].rstrip()
 
 
 def model_key(model_id: str) -> str:
-    """Never blank, since a row's links need something to name."""
+    """Return a model id in the form that keys a row. It is never blank, since links need something to name."""
     return row_name(model_id) or "unnamed"

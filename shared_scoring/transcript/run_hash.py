@@ -9,11 +9,9 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from shared_scoring.leaderboard.names import model_key, row_name
-from shared_scoring.leaderboard.setups import setup_of
-from shared_scoring.transcript.codec import printable
+from shared_scoring.leaderboard.setups import model_and_effort, setup_of
 from shared_scoring.transcript.facts import FACE_DOWN, Facts
-from shared_scoring.transcript.schema import Model, Move, Transcript
+from shared_scoring.transcript.schema import Move, Transcript
 from shared_scoring.verdict import SCORED_OUTCOMES, Outcome, Track
 
 ID_DIGITS = 24  # of a run's hash, which make its id
@@ -22,34 +20,20 @@ _ENCODER = msgspec.json.Encoder(order="deterministic")
 
 
 def track_of(transcript: Transcript) -> Track:
+    """Return the kind of game, deck, stake and target ante that the transcript was played on."""
     config = transcript.config
     return Track(config.game, config.deck, config.stake, transcript.target_ante)
 
 
-def row_of(transcript: Transcript) -> tuple[str, str]:
-    """The model id and reasoning effort that key a leaderboard row."""
-    model_id, effort = _hashed_row(transcript)
-    return model_key(model_id), row_name(effort)
-
-
-def _hashed_row(transcript: Transcript) -> tuple[str, str]:
-    """Folded less than a row's key is, since stored hashes were made so."""
-    model = transcript.model
-    effort = (model.settings and model.settings.reasoning_effort) or ""
-    return printable(model_label(model).casefold()), printable(effort.strip().casefold())
-
-
-def model_label(model: Model) -> str:
-    """Never blank, since a row's links need something to name."""
-    return model.model_id.strip() or model.name.strip() or "unnamed"
-
-
 def run_hash(transcript: Transcript, states: Sequence[Facts], outcome: Outcome) -> str:
-    """Whether the outcome counts is part of it, since for an unfinished game that rests on the client's word."""
+    """Return the SHA-256 of the game's track, seed, player, moves and states.
+
+    Whether the outcome counts is part of it, since for an unfinished game that rests on the client's word.
+    """
     document: tuple[object, ...] = (
         track_of(transcript),
         transcript.config.seed,
-        _hashed_row(transcript),
+        model_and_effort(transcript.model),
         outcome in SCORED_OUTCOMES,
         _deciding_hand_order(transcript, states),
         [(move.refused, act or _malformed(move)) for move, act in zip(transcript.moves, transcript.acts, strict=True)],
@@ -61,9 +45,9 @@ def run_hash(transcript: Transcript, states: Sequence[Facts], outcome: Outcome) 
 
 
 def _deciding_hand_order(transcript: Transcript, states: Sequence[Facts]) -> list[str]:
-    """The order of `poker_hands` varies between launches of the game, and matters only to these three things.
+    """Return the order of `poker_hands`, which varies between launches of the game, if it can have mattered.
 
-    A face-down joker and a tag that the client left out may be one of them.
+    It matters to To Do List, The Ox and Orbital Tag. A face-down joker or a tag that was left out may be one of them.
     """
     before = states[: len(transcript.moves)]
     jokers, blinds = set(chain.from_iterable(map(attrgetter("jokers"), before))), set(map(attrgetter("blind"), before))
@@ -81,13 +65,13 @@ def _may_give_orbital_tag(state: Facts) -> bool:
 
 
 def _malformed(move: Move) -> object:
-    """As with any request, `notes` do not make another run."""
+    """Return a malformed move without its `notes`, which never make another run."""
     args = {key: value for key, value in move.args.items() if key != "notes"} if type(move.args) is dict else move.args
     return move.tool, _plain(args or None, depth=8)
 
 
 def _spelt_out(states: Sequence[Facts]) -> list[Facts]:
-    """They encode as the states do. The levels are most of that work and seldom change, so they are encoded once."""
+    """Return the states with their hand levels already encoded. Those are most of the work, and seldom change."""
     found: list[Facts] = []
     for levels, alike in groupby(states, attrgetter("levels")):
         text = msgspec.Raw(_ENCODER.encode(levels))
@@ -96,7 +80,7 @@ def _spelt_out(states: Sequence[Facts]) -> list[Facts]:
 
 
 def _plain(value: Any, depth: int) -> Any:
-    """JSON's 1.0 is its 1."""
+    """Write whole floats as integers, and drop what lies deeper than `depth`."""
     if isinstance(value, dict):
         return {key: _plain(item, depth - 1) for key, item in value.items()} if depth else None
     if isinstance(value, list):

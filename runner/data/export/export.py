@@ -17,10 +17,11 @@ from msgspec.structs import asdict
 from runner.data.export.sources import FoundRun, Problem, Selection
 from runner.faults import RunnerFault
 from runner.terminal.verdict_lines import refusal_detail
+from shared_scoring.leaderboard.setups import identity_of
 from shared_scoring.score import RunningProgress
 from shared_scoring.system.atomic_write import atomic_file
 from shared_scoring.transcript.facts import facts_of
-from shared_scoring.transcript.run_hash import ID_DIGITS, row_of
+from shared_scoring.transcript.run_hash import ID_DIGITS
 from shared_scoring.transcript.schema import Move, Served, State, Transcript
 from shared_scoring.verdict import SCORED_OUTCOMES, Accepted, Refusal
 from shared_scoring.verify import verify
@@ -105,7 +106,7 @@ def run_fields(transcript: Transcript, run: Accepted) -> Line:
 
     The model's name is the transcript's, because the verdict's is from before it was scrubbed.
     """
-    model_id, effort = row_of(transcript)
+    model_id, effort, _ = identity_of(transcript.model, transcript.code_hash)
     return {
         "id": run.run_hash[:ID_DIGITS],
         "model": model_id,
