@@ -17,8 +17,9 @@ from typing import Any
 
 import msgspec
 
-from runner.bench.bench import Bench
+from runner.bench.bench import Bench, Reporter
 from runner.bench.player_config import find_player
+from runner.bench.watching import LiveReporter
 from runner.games.link import GameLink
 from runner.games.opening import open_game
 from runner.games.spec import GameSpec
@@ -74,16 +75,17 @@ class Playback(GameLink):
 
 
 def main() -> None:
-    entrant, moves, seconds = find_player(Sources({}, {}, {}), "greedy"), 0, 0.0
+    player, moves, seconds = find_player(Sources({}, {}, {}), "greedy"), 0, 0.0
     with tempfile.TemporaryDirectory() as folder, open_game(GameSpec(mode="practice")) as link:
         track = Track("practice", "RED", "WHITE", 12)
-        bench = Bench(entrant=entrant, folder=RunsFolder(Path(folder)), track=track, send_event=msgspec.json.encode)
+        reporter = LiveReporter(Reporter(), msgspec.json.encode)
+        bench = Bench(player=player, folder=RunsFolder(Path(folder)), track=track, reporter=reporter)
         for seed in RANKED_SEEDS:
-            slot, recorder = bench.slot(seed), Recorder(link)
-            playback = Playback(recorder.states, bench.play(slot, recorder).transcript)
-            stand_in = replace(entrant, make_player=lambda playback=playback: playback, is_baseline=False)
+            key, recorder = bench.game_key(seed), Recorder(link)
+            playback = Playback(recorder.states, bench.play(key, recorder).transcript)
+            stand_in = replace(player, make_player=lambda playback=playback: playback, is_baseline=False)
             start = time.perf_counter()
-            moves += len(replace(bench, entrant=stand_in).play(slot, playback).transcript.moves)
+            moves += len(replace(bench, player=stand_in).play(key, playback).transcript.moves)
             seconds += time.perf_counter() - start
     print(f"{seconds / moves * 1000:.2f} ms a move, over {moves} moves")
 

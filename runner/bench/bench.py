@@ -1,8 +1,9 @@
-"""A bench: all that is the same for every game of a command, and how it plays one of them."""
+"""Plays one game of a bench, and tells a reporter of it."""
 
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import httpx
 import msgspec
@@ -20,19 +21,53 @@ from runner.session.hosted_game import open_recorded_game
 from runner.session.hosted_seat import DealerClient
 from runner.session.journal import read_journal
 from runner.session.loop import play_out
-from runner.session.recorded_game import GameResult, RecordedGame, failure
-from runner.session.session import Diverged, now_ms
+from runner.session.recorded_game import GameResult, failure
 from runner.settings import PlaySettings, SubmitSettings
-from shared_scoring.protocol.live_events import LiveEvent, decision_event, pause_event, result_event, state_event
 from shared_scoring.referee.journal import Build
 from shared_scoring.referee.record import Ending, GameRecord
 from shared_scoring.transcript.schema import Model, Move
 from shared_scoring.verdict import Track
 
 
+class Job(NamedTuple):
+    """A game to be played, with the bench that plays it."""
+
+    bench: "Bench"
+    key: GameKey
+
+    @property
+    def label(self) -> str:
+        """Name the game for the user, with its player where there are several."""
+        return f"{self.bench.player.name}, {self.key.label}" if self.bench.has_rivals else self.key.label
+
+
+class Reporter:
+    """Is told of play as it happens, from any thread. It ignores whatever a subclass does not override."""
+
+    def notice(self, *lines: str) -> None:
+        """Say something that is about no one game."""
+
+    def opened(self, job: Job, record: GameRecord) -> None:
+        """Report a game that is about to be played. Its record has moves if it is being resumed."""
+
+    def ready(self, job: Job, record: GameRecord) -> None:
+        """Report that a game stands where its journal left off."""
+
+    def moved(self, job: Job, record: GameRecord, move: Move) -> None:
+        """Report a move, which is the record's last."""
+
+    def warning(self, job: Job, text: str) -> None:
+        """Report a warning about a game. The text is already scrubbed."""
+
+    def stopped(self, job: Job, record: GameRecord, ending: Ending) -> None:
+        """Report that a game has ended or paused."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Bench:
-    entrant: PlayerConfig
+    """Holds all that is the same for every game of one player in a command."""
+
+    player: PlayerConfig
     folder: RunsFolder
     track: Track
     settings: PlaySettings = field(default_factory=PlaySettings)
@@ -40,83 +75,65 @@ class Bench:
     viewer: Viewer | None = None
     hosted: HostedGames | None = None  # the board that deals the games, if one does
     submits_all: bool = False  # practice games and baselines go to the board too
-    pace: Callable[[], None] = lambda: None  # waits after a baseline's move, for whoever is watching
     has_rivals: bool = False  # other players share the command
     budget: Budget = field(default_factory=lambda: Budget(None))
-    send_event: Callable[[LiveEvent], object] = lambda event: None
-    on_begin: Callable[[GameKey, GameRecord], None] = lambda slot, record: None
-    on_move: Callable[[GameKey, GameRecord, Move], None] = lambda slot, record, move: None
-    on_warning: Callable[[GameKey, str], None] = lambda slot, warning: None
+    reporter: Reporter = field(default_factory=Reporter)
 
-    def slot(self, seed: str, repeat: int = 0) -> GameKey:
-        return own_slot(self.entrant, self.folder, self.track, seed, repeat)
-
-    def label(self, slot: GameKey) -> str:
-        return f"{self.entrant.name}, {slot.label}" if self.has_rivals else slot.label
+    def game_key(self, seed: str, repeat: int = 0) -> GameKey:
+        """Return the key of the player's game on a seed."""
+        return own_slot(self.player, self.folder, self.track, seed, repeat)
 
     def play(
-        self, slot: GameKey, link: GameLink | DealerClient, interrupted: Callable[[], bool] = lambda: False
+        self, key: GameKey, link: GameLink | DealerClient, interrupted: Callable[[], bool] = lambda: False
     ) -> GameResult:
-        """The caller has claimed the slot. A fault is returned, not raised, once there is a game to keep."""
-        if link.kind != slot.track.game:
-            raise GameFault(f"this job's game is {link.kind}, but the first job's is {slot.track.game}")
-        entrant, scrubber = self.entrant, self.entrant.scrubber
-        player, build = self._player_for(slot)
+        """Play a game that the caller has claimed. A fault is returned, not raised, once there is a game to keep."""
+        if link.kind != key.track.game:
+            raise GameFault(f"this job's game is {link.kind}, but the first job's is {key.track.game}")
+        job, reporter, scrubber = Job(self, key), self.reporter, self.player.scrubber
+
+        def warn(warning: str) -> None:
+            reporter.warning(job, scrubber.text(warning))
+
+        player, build = self._player_for(key, warn)
         with closing(player):
             game = open_recorded_game(
                 link,
-                slot,
+                key,
                 self.folder,
                 self.settings,
                 model=msgspec.convert(scrubber.value(msgspec.to_builtins(player.model)), Model),
                 build=build,
                 submitter=self.submit.submitter,
                 scrubber=scrubber,
-                warn=lambda warning: self.on_warning(slot, scrubber.text(warning)),
-                durable=not entrant.is_baseline,
+                warn=warn,
+                durable=not self.player.is_baseline,
             )
             try:
-                ending = self._play_out(slot, game, player, interrupted)
+                reporter.opened(job, game.record)
+                game.resume()
+                reporter.ready(job, game.record)
+                ending = play_out(
+                    game,
+                    player,
+                    scrubber,
+                    reason_to_pause=lambda: "interrupted" if interrupted() else self.budget.reason_to_stop(),
+                    on_decision=lambda decision: self.budget.add(decision.cost_usd),
+                    on_move=lambda move: reporter.moved(job, game.record, move),
+                )
             except Fault as fault:
                 if isinstance(fault, ProviderFault):
                     self.budget.add(fault.cost_usd or 0)
                 ending = failure(fault, scrubber.text)
             finally:
                 game.close()
-        if ending.finished or isinstance(ending.fault, Diverged):
-            self.send_event(result_event(game.record, ending.outcome, now_ms()))
-        else:
-            self.send_event(pause_event(game.record, now_ms()))
+        reporter.stopped(job, game.record, ending)
         return game.end(ending)
 
-    def _player_for(self, slot: GameKey) -> tuple[Player, Build]:
-        entrant = self.entrant
-        if entrant.setup and (record := read_journal(self.folder.journal(slot.name))):
-            return entrant.setup.resume(
-                record, lambda warning: self.on_warning(slot, entrant.scrubber.text(warning)), is_own=not slot.kept_as
-            )
-        if entrant.setup and slot.track.game == "hosted":
-            entrant.setup.check_effort(self.budget.add)
-        return entrant.make_player(), entrant.build
-
-    def _play_out(self, slot: GameKey, game: RecordedGame, player: Player, interrupted: Callable[[], bool]) -> Ending:
-        record = game.record
-
-        def on_move(move: Move) -> None:
-            self.send_event(decision_event(record, now_ms()))
-            self.send_event(state_event(record, now_ms()))
-            self.on_move(slot, record, move)
-            if self.entrant.is_baseline and slot.track.game != "real":
-                self.pace()
-
-        self.on_begin(slot, record)
-        game.resume()
-        self.send_event(state_event(record, now_ms()))
-        return play_out(
-            game,
-            player,
-            self.entrant.scrubber,
-            reason_to_pause=lambda: "interrupted" if interrupted() else self.budget.reason_to_stop(),
-            on_decision=lambda decision: self.budget.add(decision.cost_usd),
-            on_move=on_move,
-        )
+    def _player_for(self, key: GameKey, warn: Callable[[str], None]) -> tuple[Player, Build]:
+        """Make a game's player. A model goes on with a paused game under the setup that it began with."""
+        setup = self.player.setup
+        if setup and (record := read_journal(self.folder.journal(key.name))):
+            return setup.resume(record, warn, is_own=not key.kept_as)
+        if setup and key.track.game == "hosted":
+            setup.check_effort(self.budget.add)
+        return self.player.make_player(), self.player.build

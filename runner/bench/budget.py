@@ -1,25 +1,35 @@
-"""What a command has spent, over all of its jobs and players."""
+"""Counts what a command has spent, stops it at its limit, and projects what it will have cost."""
 
 import threading
+from collections import defaultdict
+from collections.abc import Mapping
+from statistics import fmean
 
+from runner.bench.player_config import PlayerConfig
+from runner.session.folder import GameKey
+from runner.session.recorded_game import GameResult
 from runner.terminal.verdict_lines import dollars
 
 
 class Budget:
+    """Adds up the dollars spent, by any thread, against an optional limit."""
+
     def __init__(self, limit: float | None, whole: "Budget | None" = None) -> None:
         self._limit, self._whole, self._lock = limit, whole, threading.Lock()
         self.spent = 0.0
         self.partial = False  # some answer's cost is unknown
 
     def share(self) -> "Budget":
-        """One player's. All draw on the same limit, but an unknown cost stops only the player that had it."""
+        """Return a budget for one player. All draw on one limit, but an unknown cost stops only its own player."""
         return Budget(self._limit, self)
 
     @property
     def whole(self) -> "Budget":
+        """Return the command's budget, of which this may be a share."""
         return self._whole or self
 
     def add(self, cost: float | None) -> None:
+        """Count the cost of an answer, which is None if it is unknown."""
         with self._lock:
             self.spent += cost or 0
             self.partial |= cost is None
@@ -27,7 +37,7 @@ class Budget:
             self._whole.add(cost)
 
     def reason_to_stop(self) -> str | None:
-        """Asked before each request, so the limit can be passed by the requests already under way."""
+        """Say why no further request may be made, if so. Requests already under way can pass the limit."""
         if self._limit is None:
             return None
         if self.whole.spent >= self._limit:
@@ -38,3 +48,50 @@ class Budget:
 
     def __str__(self) -> str:
         return dollars(self.spent, partial=self.partial)
+
+
+class CostProjection:
+    """Projects a command's total, taking each player's games to cost the mean of those that it has finished in it."""
+
+    def __init__(self, players: Mapping[GameKey, PlayerConfig], budget: Budget) -> None:
+        self._players, self._budget = players, budget
+        self._waiting = set(players)
+        self._paid: dict[GameKey, float] = {}  # for a game that is not finished, by this command or an earlier one
+        self._costs: defaultdict[str, list[float]] = defaultdict(list)  # of each player's games, where it is known
+
+    def begin(self, key: GameKey, paid: float) -> None:
+        """Take up a game, for which an earlier command may have paid."""
+        self._paid[key] = paid
+
+    def pay(self, key: GameKey, cost: float) -> None:
+        """Count the cost of a move."""
+        self._paid[key] += cost
+
+    def end(self, key: GameKey, result: GameResult) -> None:
+        """Learn from a game that has ended. One that is paused is still waited for."""
+        if result.ending.finished:
+            self._waiting = self._waiting - {key}  # a new set, as other threads may be reading it
+            if result.transcript and not (record := result.transcript.run_record).cost_partial:
+                self._costs[key.player].append(record.cost_usd)
+
+    def text(self) -> str | None:
+        """Describe the projection. There is none until a game has finished, after the last, or for baselines alone."""
+        waiting = self._waiting
+        if len(waiting) in (0, len(self._players)) or all(each.is_baseline for each in self._players.values()):
+            return None
+        means = {player: fmean(costs) for player, costs in list(self._costs.items()) if costs}
+        total, unknown = self._budget.spent, set()
+        for key in waiting:
+            if key.player in means:
+                total += max(0, means[key.player] - self._paid.get(key, 0))
+            elif not self._players[key].is_baseline:
+                unknown.add(self._players[key].name)
+        if not (unknown or self._budget.partial):
+            return f"projected total about {dollars(total)}"
+        without = ", ".join(sorted(unknown)) or "some answers"
+        figure = f"about {dollars(total)}, plus the unknown cost of" if total else "unknown: no game's cost for"
+        return f"projected total {figure} {without}"
+
+    def with_spending(self) -> str:
+        """Describe what has been spent, and the projection if there is one."""
+        return ", ".join(filter(None, [str(self._budget), self.text()]))

@@ -1,17 +1,18 @@
-"""`runner demo`."""
+"""`runner demo`: shows the whole product on a board of its own."""
 
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 
 import click
 import httpx
 import msgspec
 from rich.console import Console
 
-from runner.bench.bench import Bench
-from runner.bench.delivery import send
-from runner.bench.jobs import play_slots
+from runner.bench.bench import Bench, Job
+from runner.bench.plan import InOrder
 from runner.bench.player_config import find_player
-from runner.board.client import BoardClient, NotDelivered, Receipt, Rejection
+from runner.bench.run import Seats, run_jobs
+from runner.board.client import BoardClient, NotDelivered, Rejection
 from runner.board.hosted import HostedGames
 from runner.board.viewer import BOARD, open_viewer, scratch_folder
 from runner.data.leaderboard import judge_files, rank
@@ -19,7 +20,7 @@ from runner.faults import RunnerFault
 from runner.games.opening import open_games
 from runner.games.spec import GameSpec
 from runner.players.baselines import BASELINES
-from runner.session.folder import RunsFolder
+from runner.session.folder import GameKey, RunsFolder
 from runner.session.recorded_game import GameResult
 from runner.settings import Sources, SubmitSettings
 from runner.terminal.keep_open import wait_at
@@ -32,6 +33,7 @@ from shared_scoring.verdict import Accepted
 
 _TRACK = msgspec.structs.replace(MAIN_TRACK, game="practice")
 _HOSTED_PLAYER = "naive"  # its games are short
+_RETRIES = 2
 
 
 @click.command("demo")
@@ -46,7 +48,7 @@ def command(port: int, no_wait: bool) -> None:
         click.echo("Starting a board...")
         with open_viewer(port, data_dir=scratch / BOARD, reuse=False, scratch=scratch) as viewer:
             board, folder = SubmitSettings(httpx.URL(viewer.url), keyed=False), RunsFolder(scratch / "runs")
-            games = [played for name in BASELINES for played in _play(name, folder, board)]
+            games = [result for name in BASELINES for result in _play_practice(name, folder, board)]
             _play_hosted(folder, board)
             verdicts = [verdict for _, verdict in judge_files(folder.transcripts()) if isinstance(verdict, Accepted)]
             Console().print("", *leaderboard_tables(rank(verdicts)))
@@ -56,39 +58,37 @@ def command(port: int, no_wait: bool) -> None:
                 wait_at(viewer)
 
 
-def _play(name: str, folder: RunsFolder, board: SubmitSettings) -> list[GameResult]:
+def _play_practice(name: str, folder: RunsFolder, board: SubmitSettings) -> Iterator[GameResult]:
     click.echo(f"\n{name} plays {len(RANKED_SEEDS)} seeds on the practice table, and the board replays each:")
-    bench = Bench(entrant=find_player(Sources({}, {}, {}), name), folder=folder, track=_TRACK)
-    slots, games = [bench.slot(seed) for seed in RANKED_SEEDS], []
+    bench = Bench(player=find_player(Sources({}, {}, {}), name), folder=folder, track=_TRACK)
     with open_games(GameSpec(mode="practice"), 1) as tables:
-        for played in play_slots(bench, slots, tables.seat, 1):
-            if played.ending.fault:
-                raise played.ending.fault
-            click.echo(f"  {played.slot.seed}: {_submit(board, played.body)}")
-            games.append(played)
-    return games
+        for key, result in _play(bench, map(bench.game_key, RANKED_SEEDS), tables.seat):
+            click.echo(f"  {key.seed}: {_submit(board, result.body)}")
+            yield result
 
 
 def _play_hosted(folder: RunsFolder, board: SubmitSettings) -> None:
     click.echo(f"\n{_HOSTED_PLAYER} plays {RANKED_GAMES} hosted games, which the board deals on secret seeds:")
     dealer, track = HostedGames(board), msgspec.structs.replace(MAIN_TRACK, game="hosted")
-    bench = Bench(entrant=find_player(Sources({}, {}, {}), _HOSTED_PLAYER), folder=folder, track=track)
-    slots = [bench.slot(dealer.series, repeat) for repeat in range(RANKED_GAMES)]
-    for played in play_slots(bench, slots, dealer.seat, 1):
-        if played.ending.fault:
-            raise played.ending.fault
-        assert played.transcript
-        click.echo(f"  {figure(played.transcript.run_record.score, 0)}", nl=False)
-    try:
-        with closing(BoardClient(board)) as client:
-            [row] = client.read("", game="hosted").json()["leaderboard"]
-    except NotDelivered as error:
-        raise RunnerFault(f"the demo's board failed: {error}") from None
+    bench = Bench(player=find_player(Sources({}, {}, {}), _HOSTED_PLAYER), folder=folder, track=track)
+    for _, result in _play(bench, (bench.game_key(dealer.series, n) for n in range(RANKED_GAMES)), dealer.seat):
+        assert result.transcript
+        click.echo(f"  {figure(result.transcript.run_record.score, 0)}", nl=False)
+    with _client(board) as client:
+        [row] = client.read("", game="hosted").json()["leaderboard"]
     click.echo(f"\n  On the board: {row['standing']}, mean {row['avgScore']:.2f}, at {dealer.address}/?game=hosted")
 
 
-def _cheat(played: GameResult, board: SubmitSettings) -> None:
-    body = msgspec.json.decode(played.body)
+def _play(bench: Bench, keys: Iterable[GameKey], seats: Seats) -> Iterator[tuple[GameKey, GameResult]]:
+    """Play games one after another, and raise the first fault."""
+    for job, result in run_jobs(InOrder(Job(bench, key) for key in keys), seats):
+        if result.ending.fault:
+            raise result.ending.fault
+        yield job.key, result
+
+
+def _cheat(result: GameResult, board: SubmitSettings) -> None:
+    body = msgspec.json.decode(result.body)
     middle = len(body["moves"]) // 2
     for move in body["moves"][middle:]:
         move["state"]["money"] += 100
@@ -97,8 +97,15 @@ def _cheat(played: GameResult, board: SubmitSettings) -> None:
 
 
 def _submit(board: SubmitSettings, body: bytes) -> str:
+    with _client(board) as client:
+        reply = client.submit(body)
+    return f"refused: {refusal_detail(reply.code, reply.error)}" if isinstance(reply, Rejection) else figures(reply)
+
+
+@contextmanager
+def _client(board: SubmitSettings) -> Iterator[BoardClient]:
     try:
-        reply: Receipt | Rejection = send(board, body)
+        with closing(BoardClient(board, retries=_RETRIES)) as client:
+            yield client
     except NotDelivered as error:
         raise RunnerFault(f"the demo's board failed: {error}") from None
-    return f"refused: {refusal_detail(reply.code, reply.error)}" if isinstance(reply, Rejection) else figures(reply)

@@ -1,21 +1,19 @@
-"""`runner live`."""
+"""`runner live`: plays one game, and prints each move."""
 
 import sys
-from dataclasses import replace
-from itertools import chain, count
 from typing import Any
 
 import click
 import msgspec
 
-from runner.bench.delivery import left_open, report
-from runner.bench.jobs import play_slots
-from runner.bench.matrix import paused_slots
-from runner.bench.opening import open_bench
-from runner.session.folder import GameKey
+from runner.bench.bench import Job, Reporter
+from runner.bench.delivery import deliver
+from runner.bench.opening import open_benches
+from runner.bench.plan import OneGame
+from runner.bench.report import audience_lines, open_games_lines, result_lines, title_line
+from runner.bench.run import run_jobs
 from runner.terminal.keep_open import linger
 from runner.terminal.options import RESUMABLE, PlayOptions, plain_errors, play_options
-from runner.terminal.tables import track_title
 from shared_scoring.phases import HAND
 from shared_scoring.referee.record import GameRecord
 from shared_scoring.text.formatting import counted
@@ -28,7 +26,7 @@ from shared_scoring.transcript.schema import Move
 @play_options
 @click.option("--no-viewer", is_flag=True, help="Do not open the local viewer.")
 @click.pass_context
-def command(ctx: click.Context, /, no_viewer: bool, **options: Any) -> None:
+def command(ctx: click.Context, /, player: str | None, no_viewer: bool, **options: Any) -> None:
     """Play one game and watch it: on the first seed, resuming one that was left unfinished there.
 
     With --game hosted, the board at SUBMIT_URL deals it, unless you have one open there.
@@ -38,28 +36,16 @@ def command(ctx: click.Context, /, no_viewer: bool, **options: Any) -> None:
     """
     with (
         plain_errors(RESUMABLE),
-        open_bench(
-            PlayOptions(**options),
-            jobs=1,
-            watch=not no_viewer,
-            on_wait=_say_wait,
-            on_notice=_say_notice,
-            at_terminal=sys.stdout.isatty(),
-        ) as (bench, seat),
+        open_benches(
+            PlayOptions(**options), [player], _MovePrinter(), watch=not no_viewer, at_terminal=sys.stdout.isatty()
+        ) as ([bench], seats),
     ):
-        bench = replace(bench, on_begin=_say_begin, on_move=_say_move, on_warning=_say_warning)
-        click.echo(printable(f"{bench.entrant.name}: {track_title(bench.track)}"))
-        if bench.hosted:
-            click.echo(bench.hosted.notice)
-        if bench.viewer:
-            click.echo(f"Watch at {bench.viewer.url}/live")
-        finished, seed = False, bench.settings.seeds[0]
-        paused = paused_slots(bench.entrant, bench.folder, bench.track, [seed])
-        slots = chain(paused, (bench.slot(seed, repeat) for repeat in count()))
-        for played in play_slots(bench, slots, seat, 1, limit=1):
-            click.echo("\n".join(report(bench, played)))
-            finished = played.ending.finished
-        for line in left_open(bench):
+        click.echo("\n".join([title_line(bench), *audience_lines(bench)]))
+        finished = False
+        for job, result in run_jobs(OneGame(bench), seats):
+            click.echo("\n".join(result_lines(job, result, deliver(bench, result))))
+            finished = result.ending.finished
+        for line in open_games_lines(bench):
             click.echo(line)
         if finished:
             linger(bench.viewer)
@@ -68,27 +54,25 @@ def command(ctx: click.Context, /, no_viewer: bool, **options: Any) -> None:
     ctx.exit(0 if finished else 1)
 
 
-def _say_begin(slot: GameKey, record: GameRecord) -> None:
-    name, title = (slot.label, slot.label) if slot.track.game == "hosted" else (slot.seed, f"Seed {slot.seed}")
-    click.echo(f"Resuming {name} after {counted(len(record.moves), 'move')}" if record.moves else title)
+class _MovePrinter(Reporter):
+    """Prints a line for each move. Notices and warnings go to stderr."""
 
+    def notice(self, *lines: str) -> None:
+        for line in lines:
+            click.echo(printable(line), err=True)
 
-def _say_move(slot: GameKey, record: GameRecord, move: Move) -> None:
-    state = record.state
-    args = {name: value for name, value in move.args.items() if name != "notes"} if isinstance(move.args, dict) else {}
-    request = f"{move.tool} {msgspec.json.encode(args).decode() if args else ''}"[:48]
-    chips = f"  {state.score.chips:,.0f} of {move.state.score.target:,.0f}" if move.state.state == HAND else ""
-    result = f"illegal: {move.illegal}" if move.illegal else f"${state.money}{chips}"
-    click.echo(printable(f"{len(record.moves):>4}  ante {move.state.ante:<2} {request:<48} {result}"))
+    def opened(self, job: Job, record: GameRecord) -> None:
+        key = job.key
+        name, title = (key.label, key.label) if key.track.game == "hosted" else (key.seed, f"Seed {key.seed}")
+        click.echo(f"Resuming {name} after {counted(len(record.moves), 'move')}" if record.moves else title)
 
+    def moved(self, job: Job, record: GameRecord, move: Move) -> None:
+        state, given = record.state, move.args if isinstance(move.args, dict) else {}
+        args = {name: value for name, value in given.items() if name != "notes"}
+        request = f"{move.tool} {msgspec.json.encode(args).decode() if args else ''}"[:48]
+        chips = f"  {state.score.chips:,.0f} of {move.state.score.target:,.0f}" if move.state.state == HAND else ""
+        result = f"illegal: {move.illegal}" if move.illegal else f"${state.money}{chips}"
+        click.echo(printable(f"{len(record.moves):>4}  ante {move.state.ante:<2} {request:<48} {result}"))
 
-def _say_warning(slot: GameKey, warning: str) -> None:
-    click.echo(f"Warning: {warning}", err=True)
-
-
-def _say_notice(notice: str) -> None:
-    click.echo(printable(notice), err=True)
-
-
-def _say_wait(cause: str, seconds: float) -> None:
-    click.echo(printable(f"{cause}; trying again in {seconds:.0f} s"), err=True)
+    def warning(self, job: Job, text: str) -> None:
+        click.echo(f"Warning: {text}", err=True)

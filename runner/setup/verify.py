@@ -4,11 +4,11 @@ from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from runner.bench.bench import Bench
+from runner.bench.bench import Bench, Job, Reporter
 from runner.bench.player_config import find_player
 from runner.faults import GameFault
 from runner.games.opening import open_game
-from runner.session.folder import GameKey, RunsFolder
+from runner.session.folder import RunsFolder
 from runner.settings import parse_seeds, play_settings
 from runner.setup.parts import SetupOptions
 from runner.terminal.tables import track_title
@@ -40,14 +40,9 @@ def verify_setup(options: SetupOptions, seed: str | None, say: Callable[[str], N
 
 def _play(options: SetupOptions, seed: str | None, say: Callable[[str], None]) -> Verdict:
     """Play a baseline's game until it ends or first differs from the engine, and judge it. Nothing is kept."""
-    settings, entrant = play_settings(options.sources), find_player(options.sources, _BASELINE)
+    settings, player = play_settings(options.sources), find_player(options.sources, _BASELINE)
     seed = (settings.seeds if seed is None else parse_seeds(seed))[0]
-    warnings: list[str] = []
-
-    def on_move(slot: GameKey, record: GameRecord, move: Move) -> None:
-        if record.state.ante != move.state.ante:
-            say(f"  ante {record.state.ante}, after {counted(len(record.moves), 'move')}")
-
+    reporter = _AntePrinter(say)
     with open_game(options.spec()) as link, TemporaryDirectory() as scratch:
         if link.kind != "real":
             raise GameFault(
@@ -55,15 +50,23 @@ def _play(options: SetupOptions, seed: str | None, say: Callable[[str], None]) -
             )
         track = Track(link.kind, settings.deck, settings.stake, settings.target_ante)
         say(f"{_BASELINE} plays {seed}: {track_title(track)}. It costs nothing, and nothing is submitted.")
-        bench = Bench(
-            entrant=entrant,
-            track=track,
-            folder=RunsFolder(Path(scratch)),
-            on_move=on_move,
-            on_warning=lambda slot, warning: warnings.append(warning),
-        )
-        played = bench.play(bench.slot(seed), link, lambda: bool(warnings))
+        bench = Bench(player=player, track=track, folder=RunsFolder(Path(scratch)), reporter=reporter)
+        played = bench.play(bench.game_key(seed), link, lambda: reporter.has_diverged)
     if played.ending.fault:
         raise played.ending.fault
     assert played.transcript
     return verify(played.transcript)
+
+
+class _AntePrinter(Reporter):
+    """Says when each ante is reached, and notes a warning, which means that the game differs from the engine."""
+
+    def __init__(self, say: Callable[[str], None]) -> None:
+        self._say, self.has_diverged = say, False
+
+    def moved(self, job: Job, record: GameRecord, move: Move) -> None:
+        if record.state.ante != move.state.ante:
+            self._say(f"  ante {record.state.ante}, after {counted(len(record.moves), 'move')}")
+
+    def warning(self, job: Job, text: str) -> None:
+        self.has_diverged = True

@@ -63,7 +63,6 @@ def play_options(command: Command) -> Command:
 class PlayOptions:
     """The command line's options for playing games. Each wins over the settings."""
 
-    player: str | None = None
     game: GameMode | None
     game_port: int | None
     seeds: str | None

@@ -8,23 +8,14 @@ from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedCo
 from rich.table import Column
 
 from runner.session.folder import GameKey
-from runner.session.recorded_game import GameResult
 from shared_scoring.referee.record import GameRecord
 from shared_scoring.text.formatting import counted
-from shared_scoring.transcript.schema import Move
 
 
 class BenchProgress:
-    """Away from a terminal it shows nothing."""
+    """Draws a bench's progress bars. Away from a terminal it shows nothing."""
 
-    def __init__(
-        self,
-        console: Console,
-        games: int,
-        finished: int,
-        spent: Callable[[], str],
-        label_of: Callable[[GameKey], str] = lambda slot: slot.label,
-    ) -> None:
+    def __init__(self, console: Console, games: int, finished: int, spent: Callable[[], str]) -> None:
         label, detail = (
             TextColumn("{task.description}", markup=False),
             TextColumn("{task.fields[detail]}", markup=False, table_column=Column(overflow="fold")),
@@ -39,7 +30,6 @@ class BenchProgress:
             disable=not console.is_terminal,
         )
         self._games, self._finished, self._spent = games, finished, spent
-        self._label_of = label_of
         self._matrix = self._bars.add_task("All games", total=games, detail="")
         self._playing: dict[GameKey, TaskID] = {}
         self._update_matrix()
@@ -51,21 +41,24 @@ class BenchProgress:
     def __exit__(self, *_: object) -> None:
         self._bars.stop()
 
-    def begin(self, slot: GameKey, record: GameRecord) -> None:
+    def begin(self, key: GameKey, label: str, record: GameRecord) -> None:
+        """Add a game's bar."""
         detail = f"resuming after {counted(len(record.moves), 'move')}" if record.moves else ""
-        self._playing[slot] = self._bars.add_task(self._label_of(slot), total=record.target_ante, detail=detail)
+        self._playing[key] = self._bars.add_task(label, total=record.target_ante, detail=detail)
 
-    def move(self, slot: GameKey, record: GameRecord, move: Move) -> None:
+    def move(self, key: GameKey, record: GameRecord) -> None:
+        """Bring a game's bar and the running cost up to date."""
         ante = record.state.ante
         self._bars.update(
-            self._playing[slot], completed=max(0, ante - 1), detail=f"ante {ante}, move {len(record.moves)}"
+            self._playing[key], completed=max(0, ante - 1), detail=f"ante {ante}, move {len(record.moves)}"
         )
         self._update_matrix()
 
-    def end(self, played: GameResult) -> None:
-        if played.slot in self._playing:
-            self._bars.remove_task(self._playing.pop(played.slot))
-        self._finished += played.ending.finished
+    def end(self, key: GameKey, *, finished: bool) -> None:
+        """Remove the bar of a game that has ended or paused."""
+        if key in self._playing:
+            self._bars.remove_task(self._playing.pop(key))
+        self._finished += finished
         self._update_matrix()
 
     def _update_matrix(self) -> None:

@@ -78,7 +78,7 @@ def test_the_printed_command_sends_the_game_and_a_wrong_ingest_key_is_named(runn
 
 def test_a_baseline_is_paced_while_the_live_page_is_open(runner, board, pauses):
     viewer_on(board)
-    watching.Pacer(Viewer(board.url, None, started=False), at_terminal=False)()
+    watching.Pacer(Viewer(board.url, None, started=False), at_terminal=False).wait()
     assert pauses == []
     with httpx.stream("GET", f"{board.url}/events"):
         output = runner(*NAIVE, "--seeds", "PACED", LIVE_INGEST_KEY="right").output
