@@ -36,7 +36,7 @@ logger = logging.getLogger(__name__)
 
 
 def create_app(settings: Settings) -> Litestar:
-    """The board, on a database that `store.prepare_database` has seen."""
+    """Build the application, for a database that `prepare_database` has migrated."""
 
     @asynccontextmanager
     async def lifespan(app: Litestar) -> AsyncIterator[None]:
@@ -71,7 +71,7 @@ def _failure(
     headers: Mapping[str, str] | None = None,
     log_path: str | None = None,
 ) -> Response[Any]:
-    """A page for a browser that asked for one, and JSON for all else."""
+    """Answer with an error: a page for a browser that asked for one, and JSON for all else."""
     if "text/html" in request.headers.get("accept", "") and not request.scope["path"].startswith("/api"):
         return error_page(status, message, headers or {}, log_path)
     failure = Failure(error=message, log=log_path and site_url(request, log_path))

@@ -33,6 +33,7 @@ REVIEW_BACKLOG = Gauge(
 
 
 def totals() -> bytes:
+    """Return all workers' metrics, in Prometheus's text format."""
     registry = _OWN
     if os.environ.get(FOLDER_VARIABLE):
         registry = CollectorRegistry()

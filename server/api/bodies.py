@@ -1,4 +1,4 @@
-"""Reading a request's body within the limits of size, time and memory, and unpacking it."""
+"""Reading a request's body within the limits of size, time and memory, and decompressing it."""
 
 import asyncio
 from typing import Literal
@@ -58,7 +58,10 @@ class _Share:
 
 
 async def read_body(request: AnyRequest, most: int = MAX_BODY_BYTES, *, xz: bool = False) -> bytes:
-    """The body, unpacked, or an HTTPException that names the limit. `most` holds both before and after unpacking."""
+    """Read and decompress the body, or raise an HTTPException that names the limit.
+
+    `most` holds both before and after decompressing.
+    """
     declared = _declared_compression(request)
     length = request.headers.get("content-length", "")
     if length.isdecimal() and (len(length) > 20 or int(length) > most):

@@ -109,9 +109,9 @@ async def games_csv(request: AnyRequest) -> Stream:
     model, pages = await _runs(request)
 
     async def parts() -> AsyncIterator[str]:
-        yield _BOM + _csv_lines([_GAME_COLUMNS])
+        yield _BOM + csv_lines([_GAME_COLUMNS])
         async for page in pages:
-            yield _csv_lines(map(_game_cells, page))
+            yield csv_lines(map(_game_cells, page))
 
     return Stream(parts(), media_type=_CSV, headers=attachment(f"games-{model}", "csv"))
 
@@ -133,6 +133,7 @@ async def download_snapshot(request: AnyRequest) -> Stream:
 
 
 async def snapshot_named(request: AnyRequest, name: str) -> Snapshot:
+    """Find a snapshot, or raise a 404."""
     name = printable(name[:80])
     if (found := await catalogue.named(board_of(request).publisher.snapshots, name)) is None:
         raise NotFoundException(f"no snapshot has the name {name!r}; /snapshots lists them")
@@ -140,7 +141,10 @@ async def snapshot_named(request: AnyRequest, name: str) -> Snapshot:
 
 
 def attachment(name: str, extension: str) -> dict[str, str]:
-    """Only letters, digits and dashes of the name reach the header: in ASCII, and in full as RFC 6266 has it."""
+    """Build the header that names a download.
+
+    Only letters, digits and dashes of the name reach the header: in ASCII, and in full as RFC 6266 has it.
+    """
     full, plain = (f"anteproof-{_slug(name, flags)}.{extension}" for flags in (re.UNICODE, re.ASCII))
     return {"Content-Disposition": f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(full)}"}
 
@@ -150,17 +154,20 @@ def _slug(name: str, flags: re.RegexFlag) -> str:
 
 
 async def _runs(request: AnyRequest) -> tuple[str, AsyncIterator[list[StoredRun]]]:
-    """The model is looked up before the reply starts, while a fault can still set its status."""
+    """Return the model asked for, and its runs page by page.
+
+    The model is looked up before the reply starts, while a fault can still set its status.
+    """
     model, database = MODEL.read(request), board_of(request).rankings.readers
     return model, runs.pages(database, await runs.model_ids(database, model))
 
 
 async def _rows_csv(kind: str, rows: list[Row], view: View) -> Response[str]:
-    text = await asyncio.to_thread(lambda: _csv_lines([_ROW_COLUMNS, *(_row_cells(row, view) for row in rows)]))
+    text = await asyncio.to_thread(lambda: csv_lines([_ROW_COLUMNS, *(_row_cells(row, view) for row in rows)]))
     return Response(_BOM + text, media_type=_CSV, headers=attachment(board_name(kind, view), "csv"))
 
 
-def _csv_lines(rows: Iterable[Iterable[object]]) -> str:
+def csv_lines(rows: Iterable[Iterable[object]]) -> str:
     """Write CSV that a spreadsheet opens as plain values."""
     text = io.StringIO()
     csv.writer(text).writerows(map(plain_cell, row) for row in rows)
@@ -168,6 +175,7 @@ def _csv_lines(rows: Iterable[Iterable[object]]) -> str:
 
 
 def board_name(kind: str, view: View) -> str:
+    """Name a file after its kind, track and filters."""
     track = view.track
     filters = {
         "official": view.official_only,

@@ -38,7 +38,7 @@ _NO_REVIEW = {
 
 
 def _may_be_cut(app: ASGIApp) -> ASGIApp:
-    """A purge during a reply is no fault. The reply is left unended, which closes its connection."""
+    """Let a purge cut a reply short without logging a fault. The reply is left unended, which closes its connection."""
 
     async def cutting(scope: Scope, receive: Receive, send: Send) -> None:
         try:
@@ -113,7 +113,7 @@ def _with_commas(texts: list[StoredText]) -> list[bytes | StoredText]:
 
 
 def _streamed(request: AnyRequest, number: int, *parts: bytes | StoredText) -> Stream:
-    """The next piece is fetched only once the reader has taken the last. The length shows if a reply is cut short."""
+    """Stream bytes and stored texts as one JSON reply. The length shows if it is cut short."""
     length = sum(len(part) if isinstance(part, bytes) else part.size for part in parts)
 
     async def pieces() -> AsyncIterator[bytes]:

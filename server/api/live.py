@@ -35,6 +35,7 @@ _GAME = Text("game", "A live event's `gameId`. It may be repeated.", "")
 
 @post("/ingest", status_code=200)
 async def ingest(request: AnyRequest) -> Ingested:
+    """Store a runner's live events for the viewers."""
     board = board_of(request)
     if not (key := board.settings.ingest_key):
         raise PermissionDeniedException("this board takes no live events: it was started without INGEST_KEY")
@@ -61,7 +62,7 @@ async def read_live_runs(request: AnyRequest) -> LiveRuns:
 
 
 def _capped(app: ASGIApp) -> ASGIApp:
-    """Counts a stream for as long as its response lasts, however that ends."""
+    """Limit the open streams. Each counts for as long as its response lasts, however that ends."""
 
     async def counted(scope: Scope, receive: Receive, send: Send) -> None:
         board: Board = Litestar.from_scope(scope).state.board
@@ -97,7 +98,7 @@ async def read_demo_events(request: AnyRequest) -> Stream:
 
 
 def _event_stream(messages: AsyncIterator[bytes]) -> Stream:
-    """The messages come ready-made, so that each is encoded once for all its viewers."""
+    """Reply with server-sent events. They come ready-made, so that each is encoded once for all its viewers."""
     headers = {"Cache-Control": "no-store, no-transform", "X-Accel-Buffering": "no"}
     return Stream(messages, media_type=_STREAM, headers=headers)
 

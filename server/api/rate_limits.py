@@ -23,13 +23,15 @@ _WITH_PORT = re.compile(r"\[(.+)\](?::[0-9]+)?|([0-9.]+):[0-9]+")
 
 
 class Limiter:
+    """Enforces the rate limits in one server process."""
+
     def __init__(self) -> None:
         self._secret: bytes | None = None
         self._swept_at = -inf
         self._credits: dict[tuple[bytes, ...], int] = {}
 
     async def check(self, request: AnyRequest, kind: Literal["", "deals", "moves"] = "") -> None:
-        """Before the body is read: count the request, or raise a 429. The database sees only the address's hash."""
+        """Count a request before its body is read, or raise a 429. The database sees only the address's hash."""
         database, limits = board_of(request).database, board_of(request).settings.rate_limits
         if limits is None:
             return
@@ -60,7 +62,10 @@ class Limiter:
 
 
 def counted_address(peer: str, forwarded_for: Sequence[str], proxies: Sequence[Network]) -> bytes:
-    """The nearest address that is not a trusted proxy's. Of IPv6, the /64, since one subscriber has all of it."""
+    """Return the address that a request counts under: the nearest that is not a trusted proxy's.
+
+    Of IPv6 it is the /64, since one subscriber has all of it.
+    """
     address = _parsed(peer)
     if address is None:
         return b""

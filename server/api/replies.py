@@ -31,6 +31,7 @@ class GameSummary(StoredRun, frozen=True, kw_only=True):
 
     @classmethod
     def of(cls, run: StoredRun) -> "GameSummary":
+        """Summarize a stored run for the public."""
         return cls(**structs.asdict(run), game_id=run.id, model=run.model_name, won=run.outcome == "won")
 
 
@@ -43,6 +44,7 @@ class Filters(_CamelReply, frozen=True, kw_only=True):
 
     @classmethod
     def of(cls, view: View) -> "Filters":
+        """Describe a view's filters."""
         return cls(
             build="official" if view.official_only else "community" if view.community_only else "both",
             all_runs=view.all_runs,

@@ -16,6 +16,7 @@ logger = logging.getLogger(__name__)
 
 
 def route_of(scope: Scope) -> str:
+    """Return the pattern of the route that a request matched."""
     return scope.get("path_template") or "unmatched"
 
 
@@ -25,6 +26,8 @@ def note_duplicate(scope: Scope) -> None:
 
 
 def logged(app: ASGIApp) -> ASGIApp:
+    """Wrap an application so that every request is logged and counted."""
+
     async def logging_app(scope: Scope, receive: Receive, send: Send) -> None:
         method = str(scope.get("method"))
         method = method if method in HTTPMethod.__members__ else "OTHER"

@@ -35,6 +35,8 @@ class _Message(NamedTuple):
 
 
 class Feed:
+    """The latest live events, and the streams that viewers read them through."""
+
     def __init__(self, database: Database) -> None:
         self.open_streams = 0
         self.closed = asyncio.Event()
@@ -50,6 +52,7 @@ class Feed:
         self._news.set()
 
     def purge(self, game_id: str) -> None:
+        """Forget a game's events."""
         self._drop(store.digest(game_id))
 
     def _drop(self, game: str) -> None:
@@ -57,7 +60,7 @@ class Feed:
         self._bytes = sum(len(message.wire) for message in self._messages)
 
     async def catch_up(self) -> None:
-        """Calls may overlap: each reads on from an id that is already here."""
+        """Fetch the events that are new. Calls may overlap: each reads on from an id that is already here."""
         while True:
             page = await store.after(self._database, self._newest, _PAGE)
             for event in page:
@@ -67,7 +70,7 @@ class Feed:
                 return
 
     async def stream(self, last_id: int | None) -> AsyncIterator[bytes]:
-        """What came after `last_id`, or else the recent events; then each new one. Call `catch_up` first."""
+        """Stream what came after `last_id`, or else the recent events; then each new one. Call `catch_up` first."""
         place, passed_over = (0, self._stale()) if last_id is None or last_id > self._newest else (last_id, set())
         yield OPENING
         while not self.closed.is_set():
@@ -82,7 +85,7 @@ class Feed:
                 yield HEARTBEAT
 
     def _stale(self) -> set[int]:
-        """A new viewer gets the latest events, and enough of each slower game to show it."""
+        """List the events that a new viewer skips. It gets the latest, and enough of each slower game to show it."""
         seen: Counter[str] = Counter()
         stale = set()
         for later, message in enumerate(reversed(self._messages)):
@@ -113,6 +116,7 @@ class Feed:
 
 
 async def wait_for(event: asyncio.Event, *, within: float) -> bool:
+    """Wait for an event for at most `within` seconds, and say whether it is set."""
     with suppress(TimeoutError):
         async with asyncio.timeout(within):
             await event.wait()
@@ -121,6 +125,7 @@ async def wait_for(event: asyncio.Event, *, within: float) -> bool:
 
 @asynccontextmanager
 async def open_feed(database: Database, url: str) -> AsyncIterator[Feed]:
+    """Open a feed that follows the database until the block ends."""
     feed = Feed(database)
     following = asyncio.create_task(_follow(feed, database, url))
     try:
@@ -132,7 +137,10 @@ async def open_feed(database: Database, url: str) -> AsyncIterator[Feed]:
 
 
 async def _follow(feed: Feed, database: Database, url: str) -> None:
-    """A notification only says when to read, so one that is lost while the database is away costs no event."""
+    """Keep a feed current.
+
+    A notification only says when to read, so one that is lost while the database is away costs no event.
+    """
     woken, failing = asyncio.Event(), False
     while not feed.closed.is_set():
         try:

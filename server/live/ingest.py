@@ -23,7 +23,7 @@ _redact_short = lru_cache(maxsize=4_096)(redact)
 
 
 class BadEvents(ValueError):
-    """The message names the event and the cause."""
+    """The body is not valid events. The message names the event and the cause."""
 
 
 class Ingested(Struct):
@@ -32,7 +32,7 @@ class Ingested(Struct):
 
 
 def read_events(body: bytes) -> list[NewEvent]:
-    """One event or a list, all or none. It is Python's own parser that keeps lone surrogates."""
+    """Parse one event or a list, all or none. It uses Python's own parser, which keeps lone surrogates."""
     if limit := broken_limit(body):
         raise BadEvents(f"not an event: {limit}")
     try:
@@ -48,7 +48,7 @@ def read_events(body: bytes) -> list[NewEvent]:
 
 
 def for_viewers(event: dict[str, Any]) -> dict[str, Any]:
-    """What the public may see of a well-formed event. Every event passes through here before it is stored."""
+    """Reduce a well-formed event to what the public may see. Every event passes through here before it is stored."""
     event = dict(_redacted(event))
     reasoning = event.get("reasoning")
     if isinstance(reasoning, str) and len(reasoning) > MAX_REASONING:

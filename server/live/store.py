@@ -88,6 +88,8 @@ WHERE id > $1 AND received_at >= now() - $3::interval ORDER BY id LIMIT $2
 
 
 class NewEvent(NamedTuple):
+    """An event that is ready to store. `body` is its JSON."""
+
     game_id: str
     body: str
     seed: str | None = None  # with the outcome, of a result alone
@@ -95,6 +97,8 @@ class NewEvent(NamedTuple):
 
 
 class StoredEvent(NamedTuple):
+    """An event as it was stored. `received_at` is in seconds since the epoch."""
+
     id: int
     received_at: float
     game_id: str
@@ -111,12 +115,15 @@ class RunOfGame(Struct, frozen=True, rename="camel"):
 
 
 def digest(game_id: str) -> str:
-    """Stands for a game's id, which may be the very thing that a purge is to remove."""
+    """Hash a game's id, since the id may be the very thing that a purge is to remove."""
     return hashlib.sha256(game_id.encode()).hexdigest()[:24]
 
 
 async def add(database: Database, events: Sequence[NewEvent], submitter: str | None = None) -> None:
-    """`submitter` is the pseudonym of whoever plays these games, if that is known."""
+    """Store events and notify every server.
+
+    `submitter` is the pseudonym of whoever plays these games, if that is known.
+    """
     games, bodies, seeds, outcomes = ([event[place] for event in events] for place in range(len(NewEvent._fields)))
     digests = [digest(event.game_id) for event in events]
     await database.fetch(_ADD, _LOCK, _CHANNEL, games, bodies, digests, seeds, outcomes, submitter)
@@ -124,10 +131,12 @@ async def add(database: Database, events: Sequence[NewEvent], submitter: str | N
 
 
 async def prune(database: Database) -> None:
+    """Delete the events that are too old or too many."""
     await database.fetch(_PRUNE, MAX_ROWS, MAX_AGE)
 
 
 async def runs_of(database: Database, game_ids: Sequence[str]) -> list[RunOfGame]:
+    """Find the public runs that these games became."""
     return [RunOfGame(*row) for row in await database.fetch(_RUNS, game_ids, list(SCORED_OUTCOMES))]
 
 
@@ -144,6 +153,7 @@ async def purge(database: Database, game_id: str, *, for_good: bool = True) -> i
 
 
 async def after(database: Database, last_id: int, limit: int) -> list[StoredEvent]:
+    """Read the recent events whose ids follow `last_id`, oldest first."""
     return [StoredEvent(*row) for row in await database.fetch(_AFTER, last_id, limit, MAX_AGE)]
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 
 class JsonLines(logging.Formatter):
-    """A record's `extra={"fields": {...}}` become keys of its object."""
+    """Formats a record as one JSON object. The keys of its `extra={"fields": {...}}` are added to it."""
 
     def format(self, record: logging.LogRecord) -> str:
         line = {
@@ -23,7 +23,10 @@ class JsonLines(logging.Formatter):
 
 
 def start_logging(level: str) -> None:
-    """The level is for the board's own lines. Libraries' chatter, which can name a client, stays off."""
+    """Send the log to standard error.
+
+    The level is for the board's own lines. Libraries' chatter, which can name a client, stays off.
+    """
     handler = logging.StreamHandler()
     handler.setFormatter(JsonLines())
     logging.basicConfig(handlers=[handler], level=logging.ERROR if level == "error" else logging.WARNING, force=True)

@@ -21,7 +21,10 @@ _GOODBYE_SECONDS = 0.3
 
 
 class TimedProtocol(H11Protocol):
-    """The deadline runs whenever no request is being answered, so it also ends the rest of a refused upload."""
+    """HTTP/1.1 with a deadline for a request's headers.
+
+    The deadline runs whenever no request is being answered, so it also ends the rest of a refused upload.
+    """
 
     _waiting: asyncio.TimerHandle | None = None
 
@@ -71,7 +74,10 @@ def work(settings: Settings, listener: socket.socket) -> None:
 
 
 class _Server(uvicorn.Server):
-    """uvicorn waits for every response to end, which a stream of events never does by itself."""
+    """A server that ends the event streams when it shuts down.
+
+    uvicorn waits for every response to end, which a stream of events never does by itself.
+    """
 
     def __init__(self, config: uvicorn.Config, app: Litestar) -> None:
         super().__init__(config)
@@ -83,7 +89,7 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
     def _drop_streams(self) -> None:
-        """Those still here have stopped reading."""
+        """Cut off the viewers who are still connected, since they have stopped reading."""
         for connection in list(self.server_state.connections):
             scope = getattr(connection, "scope", None)
             if scope and scope["path"] in STREAM_PATHS:
@@ -91,7 +97,10 @@ class _Server(uvicorn.Server):
 
 
 def exit_on_signals() -> None:
-    """Leave by the `with` blocks, undisturbed by a second signal. uvicorn drains first, then passes the signal on."""
+    """Turn the first SIGINT or SIGTERM into SystemExit, and ignore the rest.
+
+    The `with` blocks then end undisturbed. uvicorn drains first, then passes the signal on.
+    """
     leaving = False
 
     def leave(*_: object) -> None:

@@ -17,11 +17,13 @@ _DIGESTS = {name: hashlib.sha256(content).hexdigest()[:10] for name, content in 
 
 
 def asset_url(name: str) -> str:
+    """Return a static file's address, which changes with its content."""
     return f"/static/{name}?v={_DIGESTS[name]}"
 
 
 @get("/static/{name:str}")
 async def static_file(name: FromPath[str], v: FromQuery[str] = "") -> Response[bytes]:
+    """Serve a static file. Browsers may keep it for good if the address holds its digest."""
     if name not in _FILES:
         raise NotFoundException("there is no such file")
     headers = {"Cache-Control": "public, max-age=31536000, immutable" if v == _DIGESTS[name] else "no-cache"}

@@ -40,11 +40,15 @@ class ShownAt(NamedTuple):
 
 
 class DiagnosisSentence(NamedTuple):
+    """One finding, with a move that shows it."""
+
     text: str
     shown_at: ShownAt | None = None
 
 
 class LinkedBar(NamedTuple):
+    """One line of a bar chart, with a move that shows it."""
+
     label: str
     number: int
     percent: float
@@ -53,6 +57,8 @@ class LinkedBar(NamedTuple):
 
 
 class Diagnosis(NamedTuple):
+    """What an entry's reviews add up to."""
+
     games: int  # those that it rests on
     waiting: int
     without_review: int
@@ -65,7 +71,7 @@ class Diagnosis(NamedTuple):
 
 
 async def diagnosis_of(rankings: BoardCache, scope: Scope) -> Diagnosis:
-    """Reviews arrive after their runs, so only the choice of games is kept."""
+    """Diagnose an entry's latest games. Reviews arrive after their runs, so only the choice of games is cached."""
     database = rankings.readers
     numbers = await rankings.figures(scope, "latest", lambda: models.latest_counted(database, scope, LATEST_GAMES))
     latest = await models.reviews_of(database, numbers, REVIEW_VERSION)
@@ -79,6 +85,7 @@ async def diagnosis_of(rankings: BoardCache, scope: Scope) -> Diagnosis:
 
 
 def diagnose(games: Reviewed, waiting: int = 0, without_review: int = 0) -> Diagnosis:
+    """Add up reviews into sentences and charts."""
     lost = [(run, game) for run, game in games if game.causes]
     leading, led_at = _tally((code, 1, ShownAt(run, move)) for run, game in lost for code, move in game.causes[:1])
     seen, seen_at = _tally((code, 1, ShownAt(run, move)) for run, game in lost for code, move in game.causes)
@@ -99,7 +106,7 @@ def diagnose(games: Reviewed, waiting: int = 0, without_review: int = 0) -> Diag
 
 
 def causes_to_chart(*sides: Diagnosis) -> list[LossCode]:
-    """The same rows for every side, so that they can be read across."""
+    """List the causes that any side shows, so that every side's chart has the same rows."""
     seen = [code for code in sides[0].causes if any(code in side.causes_seen for side in sides)]
     return sorted(seen, key=lambda code: -sum(side.causes[code].percent for side in sides))
 

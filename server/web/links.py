@@ -16,12 +16,16 @@ ENTRY_ID = re.compile("[0-9a-f]{20}")
 
 
 def board(view: View, **changes: object) -> str:
+    """Return the leaderboard's address for a view, with some of its fields changed."""
     return f"/?{view_query(replace(view, **changes))}"
 
 
 @lru_cache(maxsize=4096)  # a leaderboard asks for the same few hundred each time
 def model(model_id: str, effort: str = "", view: View | None = None, entry_id: str = "") -> str:
-    """A browser would read `.` and `..` as folders however they are escaped, so those go in the query."""
+    """Return the address of a model's page.
+
+    A browser would read `.` and `..` as folders however they are escaped, so those go in the query.
+    """
     in_path = bool(model_id.strip("."))
     extra = ({} if in_path else {"name": model_id}) | {
         name: value for name, value in (("effort", effort), ("entry", entry_id)) if value
@@ -31,26 +35,28 @@ def model(model_id: str, effort: str = "", view: View | None = None, entry_id: s
 
 
 def row(leader: Row, view: View) -> str:
-    """By its id, since anyone can play under another model's name."""
+    """Return the address of a row's model. It goes by id, since anyone can play under another model's name."""
     return model(leader.model_id, leader.effort, view) + seeds(leader.standing == "unranked")
 
 
 def entry(row: Row, view: View) -> str:
+    """Return the address of one entry's page."""
     return model(row.model_id, row.effort, view, row.entry_id)
 
 
 def seeds(other_seeds: bool | None) -> str:
-    """What a choice of seeds adds to an address."""
+    """Return what a choice of seeds adds to an address."""
     return "" if other_seeds is None else f"&seeds={'other' if other_seeds else 'ranked'}"
 
 
 def side(leader: Row) -> Side:
-    """A model whose id could be taken for an entry's goes by its own entry's."""
+    """Name a row as a side of a comparison. A model whose id could be taken for an entry's goes by its own entry's."""
     return (leader.entry_id, "") if ENTRY_ID.fullmatch(leader.model_id) else (leader.model_id, leader.effort)
 
 
 @lru_cache(maxsize=4096)
 def compare(view: View, a: Side | None = None, b: Side | None = None, other_seeds: bool | None = None) -> str:
+    """Return the address of a comparison, of which either side may be open."""
     sides = {name: side for name, side in (("a", a), ("b", b)) if side}
     values = {
         key: value for name, side in sides.items() for key, value in zip((name, f"{name}Effort"), side, strict=True)
@@ -60,4 +66,5 @@ def compare(view: View, a: Side | None = None, b: Side | None = None, other_seed
 
 
 def game(run_id: str, move: int | None = None) -> str:
+    """Return the address of a game's page, opened at a move if one is given."""
     return f"/game/{quote(run_id, safe='')}" + ("" if move is None else f"?move={move}")

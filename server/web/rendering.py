@@ -25,15 +25,17 @@ _UNKNOWN = "\N{EN DASH}"
 
 
 def figure(value: float | None, digits: int = 1) -> str:
+    """Format a number, or a dash if it is unknown."""
     return _UNKNOWN if value is None else formatting.figure(value, digits)
 
 
 def dollars(value: float | None) -> str:
+    """Format a cost, or a dash if it is unknown."""
     return _UNKNOWN if value is None else formatting.cost(value)
 
 
 def day(ms: float) -> str:
-    """A client's clock can say anything."""
+    """Format a timestamp as a date in UTC, or a dash if it is none. A client's clock can say anything."""
     try:
         return f"{datetime.fromtimestamp(ms / 1000, UTC):%Y-%m-%d}"
     except (OverflowError, OSError, ValueError):
@@ -66,14 +68,17 @@ TEMPLATES.globals.update(
 
 
 async def page(template: str, /, status_code: int = 200, **values: object) -> Response[str]:
+    """Render a template off the event loop, as an HTML reply."""
     return html_page(await asyncio.to_thread(TEMPLATES.get_template(template).render, values), status_code)
 
 
 def html_page(html: AnyStr, status_code: int = 200) -> Response[AnyStr]:
+    """Wrap HTML in a reply with the site's security headers."""
     return Response(html, status_code=status_code, media_type=MediaType.HTML, headers=_HEADERS)
 
 
 def error_page(status: int, message: str, headers: Mapping[str, str], log_path: str | None = None) -> Response[str]:
+    """Render an error for a browser, with a link to the log's entry if there is one."""
     html = TEMPLATES.get_template("error.html").render(
         heading=HTTPStatus(status).phrase, message=message.rstrip("."), log_path=log_path
     )

@@ -1,4 +1,7 @@
-"""The track picker and the filters, which the leaderboard and the comparison share."""
+"""Choosing the track, filters, effort and entry that a page shows.
+
+What an address leaves open is chosen so that there are games to show.
+"""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -41,23 +44,24 @@ _OFFERED: dict[GameKind, tuple[str, str]] = {
 
 
 def names_a_track(request: AnyRequest) -> bool:
+    """Say whether the address gives any part of a track."""
     return any(parameter.is_in(request) for parameter in TRACK_PARAMETERS)
 
 
 def tracks_at(places: Sequence[PlayedTrack], effort: str) -> list[Track]:
-    """Where a model has played, at this effort if it ever used it: the main track, then the most played."""
+    """List where a model has played, at this effort if it ever used it: the main track, then the most played."""
     fitting = [place for place in places if effort and place.effort == effort] or places
     return sorted(dict.fromkeys(place.track for place in fitting), key=lambda track: track != MAIN_TRACK)
 
 
 def effort_on(places: Sequence[PlayedTrack], track: Track, asked: str) -> str:
-    """With none asked for, and no game without one, the most played."""
+    """Choose the effort to show. With none asked for, and no game without one, it is the most played."""
     efforts = [place.effort for place in places if place.track == track]
     return efforts[0] if not asked and efforts and "" not in efforts else asked
 
 
 async def find_entry(request: AnyRequest, entry_id: str, tracks: Iterable[Track]) -> EntryKey | None:
-    """Whatever the filters, since an entry that they hide is still worth naming."""
+    """Find an entry by its id, whatever the filters, since one that they hide is still worth naming."""
     for track in dict.fromkeys(tracks):
         if found := (await board_of(request).rankings.read(View(track))).entry(entry_id):
             return found.standing.entry
@@ -65,6 +69,8 @@ async def find_entry(request: AnyRequest, entry_id: str, tracks: Iterable[Track]
 
 
 class Offer(NamedTuple):
+    """A link to one kind of game."""
+
     label: str
     note: str
     runs: int
@@ -73,22 +79,31 @@ class Offer(NamedTuple):
 
 
 class FilterLink(NamedTuple):
+    """A link to one choice of a filter."""
+
     label: str
     href: str
     current: bool
 
 
 class Picker(NamedTuple):
+    """The view that a page shows, and the links to others.
+
+    Its methods take `link`, which gives the page's address for a view.
+    """
+
     view: View
     sizes: Mapping[Track, int]
     stands_in: bool  # no track was asked for, and the main one has no runs
 
     @property
     def unfiltered(self) -> View:
-        """The widest view of its track."""
+        """Return the widest view of this track."""
         return View(self.view.track, all_runs=True)
 
     def offers(self, link: Callable[[View], str]) -> list[Offer]:
+        """Offer one track for each kind of game."""
+
         def offer(game: GameKind) -> Offer:
             usual, current = replace(MAIN_TRACK, game=game), game == self.view.track.game
             played = [track for track in self.sizes if track.game == game]
@@ -98,10 +113,13 @@ class Picker(NamedTuple):
         return [offer(game) for game in _OFFERED]
 
     def tracks(self, link: Callable[[View], str]) -> list[tuple[Track, int, str]]:
+        """List every track, with its number of runs and its address."""
         listed = dict.fromkeys([*(replace(MAIN_TRACK, game=game) for game in _OFFERED), *self.sizes, self.view.track])
         return [(track, self.sizes.get(track, 0), link(replace(self.view, track=track))) for track in listed]
 
     def filters(self, link: Callable[[View], str]) -> dict[str, list[FilterLink]]:
+        """List each filter's choices."""
+
         def choice(label: str, fields: dict[str, Any]) -> FilterLink:
             chosen = replace(self.view, **fields)
             return FilterLink(label, link(chosen), chosen == self.view)
@@ -112,7 +130,7 @@ class Picker(NamedTuple):
 
 
 async def picker_of(request: AnyRequest) -> Picker:
-    """With no track in the address: the main one, or the busiest if that has no runs."""
+    """Read the view to show. With no track in the address it is the main one, or the busiest if that has no runs."""
     view, sizes = view_of(request), await board_of(request).rankings.track_sizes.read()
     if names_a_track(request) or not sizes or MAIN_TRACK in sizes:
         return Picker(view, sizes, stands_in=False)

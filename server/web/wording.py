@@ -35,19 +35,22 @@ _SEED_START = 8
 
 
 class Arithmetic(NamedTuple):
+    """A run's progress: the blinds behind it and its share of the next, out of `blinds`."""
+
     behind: int
     share: float
     blinds: int
 
 
 def arithmetic(run: StoredRun) -> Arithmetic:
-    """The terms of the stored progress. A share is at most 0.99, so they can be told apart again."""
+    """Split the stored progress into its terms. A share is at most 0.99, so they can be told apart again."""
     blinds = run.target_ante * BLINDS_PER_ANTE
     position = round(run.progress * blinds, 6)
     return Arithmetic(math.floor(position), position % 1, blinds)
 
 
 def ending(run: StoredRun) -> str:
+    """Say how a run ended."""
     for flag in run.flags:
         if flag.code in _LEFT:
             return f"{_LEFT[flag.code]}. It is scored where it stood."
@@ -61,6 +64,7 @@ def ending(run: StoredRun) -> str:
 
 
 def duration(ms: float | None) -> str:
+    """Format a length of time in seconds, minutes or hours."""
     if ms is None:
         return "\N{EN DASH}"
     seconds = round(ms / 1000)
@@ -68,11 +72,12 @@ def duration(ms: float | None) -> str:
 
 
 def track_name(track: Track) -> str:
+    """Name a track in words."""
     return (
         f"{GAME_NAMES[track.game]}, {track.deck.title()} Deck, {track.stake.title()} Stake, to ante {track.target_ante}"
     )
 
 
 def short_seed(seed: str) -> str:
-    """A hosted game's seed has 64 digits, of which the first few tell it from the others."""
+    """Shorten a long seed. A hosted game's seed has 64 digits, of which the first few tell it from the others."""
     return seed if len(seed) <= _LONGEST_SEED else f"{seed[:_SEED_START]}\N{HORIZONTAL ELLIPSIS}"

@@ -1,1 +1,1 @@
-"""Games as the public reads them: redacted once, stored in pieces, and streamed."""
+"""Games as the public reads them: redacted once, stored in rows, and streamed."""

@@ -32,12 +32,16 @@ class PlayedRound(Struct):
 
 
 class AnteStart(NamedTuple):
+    """The place at which an ante begins."""
+
     place: int
     ante: int
     again: bool  # a voucher can set the ante back
 
 
 class Timeline(NamedTuple):
+    """A game's last place, and where its antes, illegal moves and rounds are."""
+
     last: int
     antes: list[AnteStart]
     illegal: list[int]
@@ -46,13 +50,14 @@ class Timeline(NamedTuple):
 
 
 def timeline_of(transcript: Transcript) -> Timeline:
-    """What the transcript shows by itself, whatever its verdict."""
+    """Find the landmarks that a transcript shows by itself, whatever its verdict."""
     states = list(transcript.states())
     illegal = [place for place, move in enumerate(transcript.moves) if move.refused]
     return Timeline(len(states) - 1, _antes(states), illegal, _rounds(states), _unsettled(transcript.moves, states))
 
 
 def with_outcome(timeline: Timeline, outcome: Outcome) -> Timeline:
+    """Mark the last round as lost if the verdict says so and the transcript does not show it."""
     rounds = timeline.rounds
     if outcome == "lost" and rounds and rounds[-1].result == "unfinished":  # the final state is optional
         return timeline._replace(rounds=[*rounds[:-1], replace(rounds[-1], result="lost", last_hand_unseen=True)])
@@ -79,7 +84,7 @@ def _antes(states: Sequence[State]) -> list[AnteStart]:
 
 
 def _rounds(states: Sequence[State]) -> list[PlayedRound]:
-    """The blind and its target are read in mid-round, since afterwards a state names the boss."""
+    """Find the rounds. The blind and its target are read in mid-round, since afterwards a state names the boss."""
     rounds: list[PlayedRound] = []
     playing: PlayedRound | None = None
     for place, state in enumerate(states):

@@ -17,6 +17,8 @@ _POWERS = ("1", "10", "100", "1K", "10K", "100K", "1M", "10M", "100M", "1B", "10
 
 
 class RoundColumn(NamedTuple):
+    """Where one round is drawn. Its label is its ante, if it is the first of a labelled one."""
+
     round: PlayedRound
     left: float
     middle: float
@@ -27,16 +29,19 @@ class RoundColumn(NamedTuple):
 
 
 class Chart(NamedTuple):
+    """A column for each round, and the height and label of each grid line."""
+
     columns: list[RoundColumn]
     lines: list[tuple[float, str]]
 
 
 def amount(chips: float) -> str:
-    """A game that was not replayed may hold any number."""
+    """Format a number of chips. A game that was not replayed may hold any number."""
     return f"{chips:,.0f}" if abs(chips) < 1e11 else f"{chips:.2e}"
 
 
 def chips_chart(rounds: Sequence[PlayedRound]) -> Chart | None:
+    """Lay out a game's rounds, or return None if it has none."""
     if not rounds:
         return None
     powers = [math.log10(value) for each in rounds for value in (each.chips, each.target) if value >= 1] or [0]

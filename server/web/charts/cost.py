@@ -22,6 +22,8 @@ _LETTER, _LINE, _GAP, _RADIUS = 7, 14, 10, 6
 
 
 class CostPoint(NamedTuple):
+    """A row's position, and the heights of its interval's ends if it is ranked."""
+
     row: Row
     x: float
     y: float
@@ -29,6 +31,8 @@ class CostPoint(NamedTuple):
 
 
 class Label(NamedTuple):
+    """A point's name, drawn `dx` pixels to its side."""
+
     text: str
     x: float
     y: float
@@ -36,6 +40,8 @@ class Label(NamedTuple):
 
 
 class CostPlot(NamedTuple):
+    """All that the template draws. `labels` has a list for each layout."""
+
     points: list[CostPoint]
     labels: dict[str, list[Label]]
     cost_ticks: list[tuple[float, str]]
@@ -47,7 +53,7 @@ class CostPlot(NamedTuple):
 
 
 def cost_plot(rows: Sequence[Row]) -> CostPlot | None:
-    """Of the rows with a mean and a cost, if there are any. Earlier rows get the first pick of a label's place."""
+    """Lay out the rows that have a mean and a cost, if any do. Earlier rows get the first pick of a label's place."""
     scored = [(row, row.avg_score) for row in rows if row.avg_score is not None]
     priced = [(row, score, row.avg_cost_usd) for row, score in scored if row.avg_cost_usd is not None]
     if not priced:
@@ -92,7 +98,7 @@ def _power(cost: float) -> float:
 
 
 def _labels(points: list[CostPoint], width: int, letters: int) -> list[Label]:
-    """Each beside its point, clear of the other points and labels. A point with no room keeps only its tooltip."""
+    """Place each label beside its point, clear of all else. A point with no room keeps only its tooltip."""
     labels: list[Label] = []
     taken = sorted((point.y, point.x * width / 100 - _RADIUS, point.x * width / 100 + _RADIUS) for point in points)
     for point in points[:_MOST_LABELS]:

@@ -14,6 +14,8 @@ _MOST_BARS = 12
 
 
 class ScoreColumn(NamedTuple):
+    """One bin of the histogram of scores."""
+
     x: float
     width: float
     height: float
@@ -22,6 +24,8 @@ class ScoreColumn(NamedTuple):
 
 
 class Bar(NamedTuple):
+    """One line of a horizontal bar chart."""
+
     label: str
     games: int
     percent: float
@@ -29,6 +33,8 @@ class Bar(NamedTuple):
 
 
 class HistoryPoint(NamedTuple):
+    """The mean, lowest and highest score of some consecutive games."""
+
     x: float
     y: float
     y_low: float
@@ -38,6 +44,8 @@ class HistoryPoint(NamedTuple):
 
 
 class History(NamedTuple):
+    """The chart of scores over time, whose axis ends at `top`."""
+
     top: int
     points: list[HistoryPoint]
     first_day: str
@@ -45,10 +53,12 @@ class History(NamedTuple):
 
 
 def count_of(games: int) -> str:
+    """Write a number of games, such as "3 games"."""
     return counted(games, "game")
 
 
 def distribution(bins: Mapping[int, int]) -> list[ScoreColumn]:
+    """Lay out the histogram of scores, from the number of games in each bin."""
     width, tallest = 100 / BINS, max(bins.values(), default=1)
     return [
         ScoreColumn(
@@ -63,7 +73,10 @@ def distribution(bins: Mapping[int, int]) -> list[ScoreColumn]:
 
 
 def history(stretches: Sequence[Stretch]) -> History | None:
-    """Evenly spaced in the order played, since one wrong clock would squeeze a time axis flat."""
+    """Lay out scores in the order played.
+
+    They are evenly spaced, since one wrong clock would squeeze a time axis flat.
+    """
     if not stretches:
         return None
     top = max(10, 10 * ceil(max(stretch.high for stretch in stretches) / 10))
@@ -86,7 +99,7 @@ def history(stretches: Sequence[Stretch]) -> History | None:
 
 
 def reach(antes_cleared: Mapping[int, int], target_ante: int) -> list[Bar]:
-    """The games that cleared each ante, up to the first that none did. A long run's antes are thinned out."""
+    """Count the games that cleared each ante, up to the first that none did. A long run's antes are thinned out."""
     total = sum(antes_cleared.values())
     if not total:
         return []
@@ -100,7 +113,7 @@ def reach(antes_cleared: Mapping[int, int], target_ante: int) -> list[Bar]:
 
 
 def endings(losses: Mapping[str, int]) -> list[Bar]:
-    """Each blind's share of the lost games. `losses` has the deadliest first, and the rarest are put together."""
+    """Give each blind's share of the lost games. `losses` has the deadliest first; the rarest are put together."""
     counts = list(losses.items())
     if len(counts) > _MOST_BARS:
         rest = counts[_MOST_BARS - 1 :]

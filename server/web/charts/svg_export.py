@@ -23,21 +23,26 @@ Point = tuple[float, float]
 
 
 class Box(NamedTuple):
+    """A rectangle."""
+
     left: float
     top: float
     right: float
     bottom: float
 
     def meets(self, other: "Box") -> bool:
+        """Say whether the two overlap."""
         return (
             self.left < other.right and other.left < self.right and self.top < other.bottom and other.top < self.bottom
         )
 
     def holds(self, other: "Box") -> bool:
+        """Say whether the other lies wholly inside this one."""
         across = self.left <= other.left and other.right <= self.right
         return across and self.top <= other.top and other.bottom <= self.bottom
 
     def nearest(self, point: Point) -> Point:
+        """Return the point of this box that is nearest to `point`."""
         return min(max(point[0], self.left), self.right), min(max(point[1], self.top), self.bottom)
 
     def distance(self, point: Point) -> float:
@@ -46,6 +51,8 @@ class Box(NamedTuple):
 
 
 class Callout(NamedTuple):
+    """A point's label, and where it is drawn."""
+
     text: str
     box: Box
     leader: tuple[Point, Point] | None  # a line to its point, unless that is plainly the nearest
@@ -55,12 +62,16 @@ _COST_AREA = Box(60, 8, WIDTH - MARGIN, 368)
 
 
 class Whisker(NamedTuple):
+    """The positions of an interval's ends."""
+
     low: float
     high: float
     cut: bool  # it goes on past the end of the axis
 
 
 class RankingLine(NamedTuple):
+    """One model in the ranking figure, with its name wrapped into lines."""
+
     row: Row
     name: list[str]
     y: float
@@ -69,6 +80,8 @@ class RankingLine(NamedTuple):
 
 
 class RankingFigure(NamedTuple):
+    """All that the ranking's template draws."""
+
     lines: list[RankingLine]
     name_x: float
     area: Box
@@ -78,6 +91,8 @@ class RankingFigure(NamedTuple):
 
 
 class FigurePoint(NamedTuple):
+    """One model in the cost figure."""
+
     row: Row
     x: float
     y: float
@@ -85,6 +100,8 @@ class FigurePoint(NamedTuple):
 
 
 class KeyLine(NamedTuple):
+    """The name that a numbered point stands for."""
+
     number: int
     name: list[str]
     row: Row
@@ -93,6 +110,8 @@ class KeyLine(NamedTuple):
 
 
 class CostFigure(NamedTuple):
+    """All that the cost plot's template draws."""
+
     points: list[FigurePoint]
     labels: list[Callout]
     key: list[KeyLine]  # empty where every name fits beside its point
@@ -104,6 +123,7 @@ class CostFigure(NamedTuple):
 
 
 def ranking_figure(rows: Sequence[Row]) -> RankingFigure | None:
+    """Lay out the ranking, or return None if no row has a score."""
     scored, notes = _comparable(rows)
     if not (shown := scored[:_MOST_RANKED]):
         return None
@@ -125,6 +145,7 @@ def ranking_figure(rows: Sequence[Row]) -> RankingFigure | None:
 
 
 def cost_figure(rows: Sequence[Row]) -> CostFigure | None:
+    """Lay out score against cost, or return None if no row has both."""
     scored, notes = _comparable(rows)
     priced = [row for row in scored if row.avg_cost_usd is not None]
     if not (plot := cost_plot(shown := priced[:_MOST_PRICED])):
@@ -146,7 +167,7 @@ def cost_figure(rows: Sequence[Row]) -> CostFigure | None:
 
 
 def _comparable(rows: Sequence[Row]) -> tuple[list[Row], list[str]]:
-    """As on the page, rows on other seeds are drawn only where there is nothing else."""
+    """Choose the rows to draw, with a note on the rest. Rows on other seeds are drawn only if there is nothing else."""
     scored = [row for row in rows if row.avg_score is not None]
     if usual := [row for row in scored if row.standing != "unranked"]:
         return usual, [f"Not shown: {others:,} on other seeds."] if (others := len(scored) - len(usual)) else []
@@ -171,7 +192,7 @@ def _marks(rows: Sequence[Row]) -> list[str]:
 
 
 def _axis(rows: Sequence[Row]) -> Axis:
-    """An interval over two seeds can span every score, and must not squeeze the ranked ones."""
+    """Choose the score axis. An interval over two seeds can span every score, and must not squeeze the ranked ones."""
     whole = [row for row in rows if row.rank] or rows
     return score_axis([*(row.avg_score or 0 for row in rows), *(row.interval[1] for row in whole if row.interval)])
 
@@ -185,7 +206,10 @@ def _along(row: Row, axis: Axis, start: float, end: float) -> tuple[float, Whisk
 
 
 def _labels(points: Sequence[FigurePoint]) -> tuple[list[Callout], bool]:
-    """Whole names if all fit near their points, and otherwise numbers, for which the plot always has room."""
+    """Label the points, and say whether they are numbered.
+
+    They get whole names if all fit near them, and otherwise numbers, for which the plot always has room.
+    """
     places = [(point.x, point.y) for point in points]
     bars = [Box(one.x - 3, one.whisker.high, one.x + 3, one.whisker.low) for one in points if one.whisker]
     names = [wrapped(model_label(one.row.model_id, one.row.effort), _LABEL_WIDTH, _SIZE, 2) for one in points]
@@ -198,7 +222,7 @@ def _labels(points: Sequence[FigurePoint]) -> tuple[list[Callout], bool]:
 
 
 def _key(rows: Sequence[Row], top: float) -> tuple[list[KeyLine], float]:
-    """In two columns. Also gives where it ends."""
+    """Lay out the key in two columns, and return where it ends."""
     key, bottom, half = [], top, ceil(len(rows) / 2)
     for column, own in enumerate((rows[:half], rows[half:])):
         y = top
@@ -213,7 +237,7 @@ def _key(rows: Sequence[Row], top: float) -> tuple[list[KeyLine], float]:
 def _callouts(
     labelled: Sequence[tuple[Point, str]], area: Box, avoided: Sequence[Box], reach: int
 ) -> list[Callout] | None:
-    """None if a label finds no room within `reach` of its point."""
+    """Place every label, or return None if one finds no room within `reach` of its point."""
     taken = [*(Box(x - _RADIUS, y - _RADIUS, x + _RADIUS, y + _RADIUS) for (x, y), _ in labelled), *avoided]
     placed = []
     for point, text in labelled:

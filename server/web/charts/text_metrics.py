@@ -13,15 +13,20 @@ _UNDRAWN = ("Cc", "Cn", "Cs", "Cf")
 
 
 def text_width(text: str, size: float) -> float:
+    """Estimate a text's width in pixels, at a font size."""
     return size * sum(map(_ems, text))
 
 
 def drawable(text: str) -> str:
+    """Put text on one line, and replace the characters that an SVG cannot hold or show."""
     return "".join("\ufffd" if category(letter) in _UNDRAWN else letter for letter in " ".join(text.split()))
 
 
 def wrapped(text: str, width: float, size: float, most_lines: int) -> list[str]:
-    """What is still too long loses its middle, since a name's version and effort are at its end."""
+    """Break text into lines that fit a width.
+
+    What is still too long loses its middle, since a name's version and effort are at its end.
+    """
     rest, lines = drawable(text), list[str]()
     while len(lines) < most_lines - 1 and (fit := _fitting(rest, width, size)) < len(rest):
         cut = max(rest.rfind(mark, fit // 2, fit) for mark in " /-&") + 1 or fit

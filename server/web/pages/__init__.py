@@ -1,4 +1,4 @@
-"""One module a page."""
+"""The routes of the site's pages."""
 
 from server.web.pages import compare, figures, game, general, leaderboard, model, snapshots
 

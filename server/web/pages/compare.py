@@ -47,6 +47,8 @@ class Asked(NamedTuple):
 
 
 class Pair(NamedTuple):
+    """The two entries that are compared."""
+
     first: SummedRow
     second: SummedRow
     comparison: Comparison
@@ -58,6 +60,7 @@ class Pair(NamedTuple):
 
 @get("/compare")
 async def compare_page(request: AnyRequest) -> Response[str]:
+    """Compare two models or entries, or offer a menu for a side that is not chosen yet."""
     picker, (asked_a, asked_b) = await _look_up(request, await picker_of(request))
     view, other_seeds = picker.view, OTHER_SEEDS.read(request)
     if view.track.game == "hosted":
@@ -122,7 +125,7 @@ async def compare_page(request: AnyRequest) -> Response[str]:
 
 
 async def _look_up(request: AnyRequest, picker: Picker) -> tuple[Picker, list[Asked | None]]:
-    """Each side is found as its model's page finds it. With no track in the address, one that both played opens."""
+    """Find each side as its model's page finds it. With no track in the address, one that both played opens."""
     fixed = names_a_track(request)
     searched = [picker.view.track, *([] if fixed else islice(picker.sizes, MOST_TRACKS_SEARCHED))]
     found: list[tuple[str, str, EntryKey | None, Sequence[PlayedTrack]]] = []
@@ -159,14 +162,17 @@ def _on_other_seeds(entry: SummedRow) -> bool:
 
 
 def _carried(asked: Asked | None, view: View, other_seeds: bool | None) -> Side | None:
-    """An entry belongs to one track and one kind of seed, so elsewhere its model stands for it."""
+    """Name a side for another view.
+
+    An entry belongs to one track and one kind of seed, so elsewhere its model stands for it.
+    """
     row = asked.entry.row if asked and asked.entry else None
     stays = row and row.track == view.track and other_seeds in (None, row.other_seeds)
     return asked and (asked.side if stays else asked.model)
 
 
 def _menu(ranking: Ranking, models: dict[Side, list[SummedRow]], opened: set[Side]) -> dict[Side, Row]:
-    """Every model, with the other entries of those that are being compared."""
+    """List every model, with the other entries of those that are being compared."""
     menu: dict[Side, Row] = {}
     for side, leaders in models.items():
         menu[side] = first = leaders[0].row
@@ -177,7 +183,7 @@ def _menu(ranking: Ranking, models: dict[Side, list[SummedRow]], opened: set[Sid
 
 
 def _pair(firsts: list[SummedRow], seconds: list[SummedRow]) -> Pair:
-    """Each model's row on the ranked seeds; or its row on other seeds, if only those overlap."""
+    """Choose each model's row on the ranked seeds, or its row on other seeds if only those overlap."""
     overlapping = ((one, two) for one in firsts for two in seconds if one.row.seed_means.keys() & two.row.seed_means)
     first, second = next(overlapping, (firsts[0], seconds[0]))
     one, two = first.standing, second.standing

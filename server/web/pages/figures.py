@@ -37,6 +37,8 @@ async def cost_svg(request: AnyRequest) -> Response[str]:
 
 
 def figure_svg(kind: FigureKind, rows: Sequence[Row], view: View, source: str, today: date) -> str:
+    """Draw the ranking or the cost plot as an SVG document that names its source and date."""
+
     def lines(text: str, size: int) -> list[str]:
         return wrapped(text, WIDTH - 2 * MARGIN, size, _MOST_LINES)
 

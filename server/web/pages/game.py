@@ -26,6 +26,7 @@ _MOVE = Text("move", "The move to open at, from 0.", "")
 
 @get("/game/{game_id:path}")
 async def game_page(request: AnyRequest) -> Response[str]:
+    """Show a game's verdict and charts. The page's script fetches its moves and its review."""
     # The router's own parameter is unescaped twice and loses slashes, and a client's id may hold both.
     game_id = unquote_to_bytes(request.scope["raw_path"].partition(b"?")[0].partition(b"/game/")[2])
     board = board_of(request)
@@ -63,7 +64,10 @@ async def game_page(request: AnyRequest) -> Response[str]:
 
 
 async def _find(board: Board, game_id: str) -> tuple[StoredRun, PublicGame]:
-    """A slash at the end may belong to a client's id, so it is dropped only if no game has it."""
+    """Open the game that the path names.
+
+    A slash at the end may belong to a client's id, so it is dropped only if no game has it.
+    """
     try:
         return await board.public_game(game_id)
     except NotFoundException:
@@ -73,6 +77,9 @@ async def _find(board: Board, game_id: str) -> tuple[StoredRun, PublicGame]:
 
 
 def _nearest(move: str, last: int) -> int:
-    """A link that was pasted into a sentence often takes its punctuation along."""
+    """Read the move to open at, forgivingly.
+
+    A link that was pasted into a sentence often takes its punctuation along.
+    """
     digits = re.match(r"\s*0*([0-9]{1,9})", move)
     return min(int(digits[1]), last) if digits else 0

@@ -1,4 +1,4 @@
-"""What the board is. Its numbers and the flags' meanings come from the code that applies them."""
+"""The About, Verify, Live and log pages."""
 
 from fractions import Fraction
 
@@ -28,6 +28,7 @@ _DEMO = switch("demo", "1 streams the recorded game.")
 
 @get("/about")
 async def about_page(request: AnyRequest) -> Response[str]:
+    """Explain the board. Its numbers and the flags' meanings come from the code that applies them."""
     return await page(
         "about.html",
         board_url=site_url(request, ""),
@@ -46,6 +47,7 @@ async def about_page(request: AnyRequest) -> Response[str]:
 
 @get("/verify")
 async def verify_page() -> Response[str]:
+    """Show the form that asks for a verdict on a transcript."""
     return await page(
         "verify.html",
         most_bytes=MAX_BODY_BYTES,
@@ -58,11 +60,13 @@ async def verify_page() -> Response[str]:
 
 @get("/live")
 async def live_page(request: AnyRequest) -> Response[str]:
+    """Show the games in play, or the demo."""
     takes_events = bool(board_of(request).settings.ingest_key)
     return await page("live.html", demo=_DEMO.read(request), takes_events=takes_events)
 
 
 @get("/log")
 async def log_page(request: AnyRequest) -> Response[str]:
+    """Show one page of what maintainers have done."""
     first = LOG_BEFORE.read(request) == LOG_BEFORE.default
     return await page("log.html", log=await log_of(request), first=first, pieces=pieces)

@@ -21,6 +21,8 @@ _MOST_FOLDED = 5
 
 
 class SortColumn(NamedTuple):
+    """A column that the table can be sorted by."""
+
     label: str
     value: Callable[[Row], Any]
     descending: bool  # at the first click
@@ -44,19 +46,22 @@ _DESCENDING = Choice("order", "The direction.", "", values={"": None, "asc": Fal
 
 
 class Sort(NamedTuple):
+    """The order of the leaderboard's rows."""
+
     column: str = "score"
     descending: bool = True
 
     @property
     def query(self) -> str:
-        """What it adds to a view's address."""
+        """Return what this order adds to a view's address."""
         return "" if self == Sort() else f"&sort={self.column}&order={'desc' if self.descending else 'asc'}"
 
     def after_click(self, column: str) -> "Sort":
+        """Return the order that a click on a column's heading asks for."""
         return Sort(column, not self.descending if column == self.column else COLUMNS[column].descending)
 
     def apply(self, rows: Iterable[Row]) -> list[Row]:
-        """Unknown values go last in either direction, and ties keep their order."""
+        """Sort the rows. Unknown values go last in either direction, and ties keep their order."""
         value, given = COLUMNS[self.column].value, list(rows)
         known = sorted((row for row in given if value(row) is not None), key=value, reverse=self.descending)
         return known + [row for row in given if value(row) is None]
@@ -72,6 +77,7 @@ class OtherEntries(NamedTuple):
 
 @get("/")
 async def leaderboard_page(request: AnyRequest) -> Response[bytes]:
+    """Show one track's leaderboard. The page is cached with the ranking that it shows."""
     sort = _sort_of(request)
     rankings, asked = board_of(request).rankings, view_of(request)
     latest = latest_name(board_of(request).database)
@@ -101,7 +107,7 @@ def _other_entries(entries: Sequence[SummedRow]) -> OtherEntries:
 
 
 def _tables(rows: list[Row], sort: Sort) -> dict[str, list[Row]]:
-    """The trusted rows share one table, the ranked ones first."""
+    """Sort the rows into the page's tables. The trusted rows share one table, the ranked ones first."""
 
     def of(standing: str, trusted: bool) -> list[Row]:
         return sort.apply(row for row in rows if (row.standing, row.trusted) == (standing, trusted))

@@ -40,6 +40,8 @@ _PAGE = Number("page", "The page of its games.", 1, least=1, most=MAX_OFFSET // 
 
 
 class ListedEntry(NamedTuple):
+    """An entry, and how it compares with the trusted result if there is one."""
+
     row: Row
     against: Row | None = None  # the trusted entry that it was compared with
     finding: GapFinding | None = None
@@ -48,6 +50,7 @@ class ListedEntry(NamedTuple):
 
 @get(["/model", "/model/{name:path}"])
 async def model_page(request: AnyRequest) -> Response[str]:
+    """Show one entry of a model, with its charts and a page of its games."""
     database, name = board_of(request).rankings.readers, _name(request)
     number = _PAGE.read(request)
     places = await board_of(request).rankings.track_sizes.places(name)
@@ -96,13 +99,16 @@ async def model_page(request: AnyRequest) -> Response[str]:
 
 
 def _name(request: AnyRequest) -> str:
-    """The router folds repeated and trailing slashes, which a name may hold, so the raw path is read."""
+    """Read the model's name.
+
+    The router folds repeated and trailing slashes, which a name may hold, so the raw path is read.
+    """
     raw = request.scope["raw_path"].partition(b"?")[0].lstrip(b"/").partition(b"/")[2]
     return printable(unquote_to_bytes(raw).decode(errors="replace")) or _NAME.read(request)
 
 
 def _scope(request: AnyRequest, places: Sequence[PlayedTrack]) -> Scope:
-    """What the address leaves open is chosen so that there are games to show."""
+    """Choose the track and effort. What the address leaves open is chosen so that there are games to show."""
     view, effort = view_of(request), row_name(printable(request.query_params.get("effort", "")))
     if not names_a_track(request):
         view = replace(view, track=tracks_at(places, effort)[0])
@@ -110,7 +116,10 @@ def _scope(request: AnyRequest, places: Sequence[PlayedTrack]) -> Scope:
 
 
 async def _asked_entry(request: AnyRequest, places: Sequence[PlayedTrack]) -> EntryKey | None:
-    """An entry's id settles its track, effort and seeds, so the address need not name them."""
+    """Find the entry that the address names.
+
+    An entry's id settles its track, effort and seeds, so the address need not name them.
+    """
     if not (entry_id := printable(request.query_params.get("entry", ""))):
         return None
     played = [place.track for place in places]
@@ -126,7 +135,7 @@ def _row_key(scope: Scope, other_seeds: bool) -> RowKey:
 
 
 def _on_other_seeds(request: AnyRequest, scope: Scope, ranking: Ranking) -> bool:
-    """Unless the address says, as the leaderboard chooses: the ranked seeds, if a run on them counts."""
+    """Say whether to show the other seeds. Unless the address says, it is the ranked seeds if a run on them counts."""
     if (asked := OTHER_SEEDS.read(request)) is not None:
         return asked
     ranked, other = (ranking.entries.get(_row_key(scope, other)) for other in (False, True))
@@ -134,7 +143,10 @@ def _on_other_seeds(request: AnyRequest, scope: Scope, ranking: Ranking) -> bool
 
 
 def _listed(entry: SummedRow, entries: Sequence[SummedRow]) -> ListedEntry:
-    """The trusted result is the best established one; of equals, that of the claim's own setup."""
+    """Compare an entry with the trusted result.
+
+    That is the best established one; of equals, that of the entry's own setup.
+    """
     trusted = [other for other in entries if other.row.trusted and other.row.scored]
     if entry.row.trusted or not entry.row.scored or not trusted:
         return ListedEntry(entry.row)

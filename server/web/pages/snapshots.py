@@ -29,12 +29,14 @@ _rendered: LRUCache[str, Markup] = LRUCache(8)  # tables, by the hash of their z
 
 @get("/snapshots")
 async def snapshots_page(request: AnyRequest) -> Response[str]:
+    """List the snapshots."""
     found = await catalogue.every(board_of(request).publisher.snapshots)
     return await page("snapshots.html", snapshots=[snapshot.manifest for snapshot in found])
 
 
 @get("/snapshots/{name:str}")
 async def snapshot_page(request: AnyRequest, name: FromPath[str]) -> Response[str]:
+    """Show a snapshot's tables and its citation."""
     snapshot = await snapshot_named(request, name)
     if (tables := _rendered.get(snapshot.sha256)) is None:
         body = await files.body_of(board_of(request).publisher.snapshots, snapshot.number, TABLES)
@@ -44,7 +46,7 @@ async def snapshot_page(request: AnyRequest, name: FromPath[str]) -> Response[st
 
 
 def bibtex(snapshot: catalogue.Snapshot, url: str) -> str:
-    """It has no author, so `key` is what it sorts by."""
+    """Write a snapshot's BibTeX entry. It has no author, so `key` is what it sorts by."""
     manifest, at = snapshot.manifest, snapshot.manifest.created_at
     name, host = manifest.name.translate(_AS_TEXT), urlsplit(url).netloc.translate(_AS_TEXT)
     sha256 = snapshot.sha256 + (f" (before withdrawals, {manifest.first_sha256})" if manifest.first_sha256 else "")
@@ -68,7 +70,7 @@ def _render_tables(body: bytes) -> Markup:
 
 
 def _sections(entries: list[SnapshotEntry]) -> dict[str, list[list[SnapshotEntry]]]:
-    """The rows of each of the leaderboard's tables. A row is its entries, the leading one first."""
+    """Group the rows into the leaderboard's tables. A row is its entries, the leading one first."""
     sections: dict[str, list[list[SnapshotEntry]]] = {"trusted": [], "ranked": [], "provisional": [], "unranked": []}
     row: list[SnapshotEntry] = []
     for entry in entries:
