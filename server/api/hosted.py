@@ -36,18 +36,18 @@ async def deal_game(request: AnyRequest) -> Reply:
 
 @post("/api/hosted/{gameId:str}/moves", status_code=200, request_max_body_size=None)
 async def make_move(request: AnyRequest) -> Reply:
-    claim = await _claim(request)
-    return await _reply(request, board_of(request).dealer.move(claim, await _body(request, MoveBody, "a move")))
+    auth = await _auth(request)
+    return await _reply(request, board_of(request).dealer.move(auth, await _body(request, MoveBody, "a move")))
 
 
 @post("/api/hosted/{gameId:str}/resign", status_code=200)
 async def resign_game(request: AnyRequest) -> Reply:
-    return await _reply(request, board_of(request).dealer.resign(await _claim(request)))
+    return await _reply(request, board_of(request).dealer.resign(await _auth(request)))
 
 
 @get("/api/hosted/{gameId:str}")
 async def read_position(request: AnyRequest) -> Reply:
-    return await _reply(request, board_of(request).dealer.position(await _claim(request)))
+    return await _reply(request, board_of(request).dealer.position(await _auth(request)))
 
 
 def _key_hash(request: AnyRequest) -> bytes:
@@ -59,10 +59,11 @@ def _key_hash(request: AnyRequest) -> bytes:
     )
 
 
-async def _claim(request: AnyRequest) -> GameAuth:
-    claim = GameAuth(printable(request.path_params["gameId"][:200]), _key_hash(request))
+async def _auth(request: AnyRequest) -> GameAuth:
+    """Return the game and the key that a request names, and count it against the limit on moves."""
+    auth = GameAuth(printable(request.path_params["gameId"][:200]), _key_hash(request))
     await request.app.state.limiter.check(request, "moves")
-    return claim
+    return auth
 
 
 async def _body(request: AnyRequest, kind: type[T], name: str) -> T:

@@ -1,27 +1,39 @@
-"""Dealing, moving and ending. PostgreSQL decides every race, so any replica can take any request."""
+"""Dealing hosted games, making their moves and ending them.
+
+PostgreSQL decides every race, so any replica can take any request.
+"""
 
 import asyncio
 import hashlib
 import logging
 import secrets
 import time
-from collections import OrderedDict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import NamedTuple, cast
 from weakref import WeakValueDictionary
 
 import msgspec
+from cachetools import LRUCache
 
 from server import metrics
 from server.db.pool import Database
 from server.hosted import errors, store
-from server.hosted import state as finishing
 from server.hosted.events import EventPublisher
-from server.hosted.state import HostedGameState, ReplayMismatch, packed, unpacked
+from server.hosted.state import (
+    HostedGameState,
+    ReplayMismatch,
+    decode_row,
+    due_transition,
+    encode_row,
+    move_in_row,
+    move_in_transcript,
+    to_run,
+)
 from server.hosted.store import GameVersion, NewGame, StoredGame
 from server.process_pool import ProcessPool
 from server.runs import transcripts
+from server.runs.intake import public_identity
 from server.runs.submitters import Submitter
 from shared_scoring.game import IllegalMove
 from shared_scoring.protocol.hosted import EXPIRY_DAYS, MAX_OPEN_GAMES, DealBody, HostedPosition, MoveBody
@@ -34,13 +46,11 @@ from shared_scoring.transcript.truncation import is_same_move
 from shared_scoring.verdict import Outcome
 from shared_scoring.version import ENGINE_VERSION
 
-CACHED_GAMES = 512  # a process
+CACHED_GAMES = 512  # in each process
 SWEEP_SECONDS = 60.0
 
 _LIFE_MS = EXPIRY_DAYS * 24 * 3_600_000
-_FEW_MOVES = 8  # More than these are made again in a thread.
-_RESIGNED = Ending("stuck", "the player resigned", abandoned="resigned")
-_EXPIRED = Ending("stuck", f"no move was made for {EXPIRY_DAYS} days", abandoned="expired")
+_FEW_MOVES = 8  # More than these are replayed in a thread.
 
 logger = logging.getLogger(__name__)
 
@@ -52,55 +62,58 @@ class GameAuth(NamedTuple):
     key_hash: bytes
 
 
-class _Open(NamedTuple):
+class _OpenGame(NamedTuple):
     number: int
-    sitting: HostedGameState
+    state: HostedGameState
 
     @property
-    def place(self) -> GameVersion:
-        return GameVersion(self.number, self.sitting.moves, self.sitting.moved_at)
+    def version(self) -> GameVersion:
+        return GameVersion(self.number, self.state.moves, self.state.moved_at)
 
 
 class Dealer:
-    """Its methods raise NotGranted, and give positions whose `url` is a path."""
+    """Answers the requests about hosted games. Its methods raise HostedError; a position's `url` is a path."""
 
-    def __init__(self, database: Database, judges: ProcessPool, redactors: ProcessPool) -> None:
-        self.announcer = EventPublisher(database, redactors)
-        self._database, self._judges = database, judges
+    def __init__(self, database: Database, judges: ProcessPool, events: EventPublisher) -> None:
+        self._database, self._judges, self._events = database, judges, events
         # A game leaves the cache while it is changed, and returns only once the database agrees with it.
-        self._cache: OrderedDict[GameAuth, _Open] = OrderedDict()
-        self._turns: WeakValueDictionary[GameAuth, asyncio.Lock] = WeakValueDictionary()
+        self._cache: LRUCache[GameAuth, _OpenGame] = LRUCache(CACHED_GAMES)
+        self._locks: WeakValueDictionary[GameAuth, asyncio.Lock] = WeakValueDictionary()
 
     async def deal(self, body: DealBody, key_hash: bytes) -> HostedPosition:
-        submitter, (new, sitting) = Submitter(key_hash), _new_game(body)
-        dealing = await store.deal(self._database, submitter, new, MAX_OPEN_GAMES)
-        if dealing.game_id is None:
-            raise errors.blocked(submitter.pseudonym) if dealing.blocked else errors.too_many_open()
-        if dealing.game_id != new.id:
-            return await self.position(GameAuth(dealing.game_id, key_hash))
+        """Deal a game, or return the one that this key was dealt for the same `clientGameId`."""
+        submitter, (new, state) = Submitter(key_hash), _new_game(body)
+        result = await store.deal(self._database, submitter, new, MAX_OPEN_GAMES)
+        if result.game_id is None:
+            raise errors.blocked(submitter.pseudonym) if result.blocked else errors.too_many_open()
+        if result.game_id != new.id:
+            return await self.position(GameAuth(result.game_id, key_hash))
         metrics.HOSTED_GAMES.labels("dealt").inc()
-        self._keep(GameAuth(new.id, key_hash), _Open(dealing.number, sitting))
-        self.announcer.tell(state_event(sitting.record, new.dealt_at))
-        return _in_play(sitting)
+        self._cache[GameAuth(new.id, key_hash)] = game = _OpenGame(result.number, state)
+        self._events.publish(state_event(state.record, new.dealt_at))
+        return _position(game)
 
-    async def position(self, claim: GameAuth) -> HostedPosition:
-        async with self._turn(claim):
-            return _position(await self._current(claim))
+    async def position(self, auth: GameAuth) -> HostedPosition:
+        """Return where the game stands."""
+        async with self._lock(auth):
+            return _position(await self._current(auth))
 
-    async def resign(self, claim: GameAuth) -> HostedPosition:
-        async with self._turn(claim):
-            return _position(await self._current(claim, _RESIGNED))
+    async def resign(self, auth: GameAuth) -> HostedPosition:
+        """End the game, unless it has ended already."""
+        async with self._lock(auth):
+            return _position(await self._current(auth, resigning=True))
 
-    async def move(self, claim: GameAuth, body: MoveBody) -> HostedPosition:
-        async with self._turn(claim):
-            game: _Open | StoredGame | None = self._cache.get(claim)
+    async def move(self, auth: GameAuth, body: MoveBody) -> HostedPosition:
+        """Make the game's next move, or answer an earlier move as it was answered the first time."""
+        async with self._lock(auth):
+            game: _OpenGame | StoredGame | None = self._cache.get(auth)
             while True:
-                if isinstance(game, _Open) and await self._make(claim, game, body):
-                    return _position(await self._current(claim) if game.sitting.ending else game)
-                game = await self._current(claim)
-                following = game.place.moves
+                if isinstance(game, _OpenGame) and await self._commit_move(auth, game, body):
+                    return _position(await self._current(auth) if game.state.ending else game)
+                game = await self._current(auth)
+                following = game.version.moves
                 if body.move < following:
-                    if reply := await self._repeat(game, body):
+                    if reply := await self._first_reply(game, body):
                         return reply
                     game = None
                 elif isinstance(game, StoredGame):
@@ -113,97 +126,105 @@ class Dealer:
         after = 0
         while games := await store.overdue(self._database, after):
             for after, game_id, key_hash in games:  # noqa: B007
-                claim = GameAuth(game_id, key_hash)
+                auth = GameAuth(game_id, key_hash)
                 try:
-                    async with self._turn(claim):
-                        await self._current(claim, by_board=True)
+                    async with self._lock(auth):
+                        await self._current(auth, by_board=True)
                 except errors.HostedError:
                     continue  # void, purged, or left to a newer server
                 except Exception as error:
                     logger.error("hosted game %s could not be ended: %s", game_id, type(error).__name__)
         metrics.HOSTED_OPEN.set(await store.count_open(self._database))
 
-    def _turn(self, claim: GameAuth) -> asyncio.Lock:
-        return self._turns.setdefault(claim, asyncio.Lock())
+    def _lock(self, auth: GameAuth) -> asyncio.Lock:
+        return self._locks.setdefault(auth, asyncio.Lock())
 
-    def _keep(self, claim: GameAuth, game: _Open) -> None:
-        self._cache[claim] = game
-        if len(self._cache) > CACHED_GAMES:
-            self._cache.popitem(last=False)
-
-    async def _make(self, claim: GameAuth, game: _Open, body: MoveBody) -> bool:
-        """Whether it was the next move, and is committed.
+    async def _commit_move(self, auth: GameAuth, game: _OpenGame, body: MoveBody) -> bool:
+        """Make and store the move, and return whether it was the next one.
 
         A move that ends the game is committed before the run is made, as quickly as any other: its slowness would
         tell the player to send another move to another replica. Such a game is overdue at once, so whoever sees it
         next stores its run, should this process die first.
         """
-        before, sitting = game.place, game.sitting
-        if body.move != before.moves or sitting.ending:
+        before, state = game.version, game.state
+        if body.move != before.moves or state.ending:
             return False
-        self._cache.pop(claim, None)
-        row = sitting.move(body, _now_ms())
-        expires_at = 0 if sitting.ending else sitting.moved_at + _LIFE_MS
-        if not await store.add_move(self._database, before, sitting.moved_at, expires_at, packed(row)):
+        self._cache.pop(auth, None)
+        row = state.move(body, _now_ms())
+        expires_at = 0 if state.ending else state.moved_at + _LIFE_MS
+        if not await store.add_move(self._database, before, state.moved_at, expires_at, encode_row(row)):
             return False
-        self._keep(claim, game)
+        self._cache[auth] = game
         metrics.HOSTED_MOVES.labels("illegal" if row.moved.illegal else "legal").inc()
-        self.announcer.tell(decision_event(sitting.record, sitting.moved_at))
-        self.announcer.tell(state_event(sitting.record, sitting.moved_at))
+        self._events.publish(decision_event(state.record, state.moved_at))
+        self._events.publish(state_event(state.record, state.moved_at))
         return True
 
-    async def _repeat(self, game: _Open | StoredGame, body: MoveBody) -> HostedPosition | None:
-        """The reply that this move got the first time. None if the game has changed under the question."""
-        if isinstance(game, _Open):
+    async def _first_reply(self, game: _OpenGame | StoredGame, body: MoveBody) -> HostedPosition | None:
+        """Return the reply that this move got the first time, or None if the game has ended meanwhile."""
+        if isinstance(game, _OpenGame):
             if not (rows := await store.moves(self._database, game.number, body.move, 1)):
                 return None
-            game_id, past, ended_it = game.sitting.record.began.game_id, finishing.move_in_row(rows[0]), False
+            game_id, past = game.state.record.began.game_id, move_in_row(rows[0])
         else:
             if not (transcript := await transcripts.packed(self._database, game.run or 0)):
                 raise errors.unknown(game.id)
-            game_id = game.id
-            past, ended_it = await self._judges.run(finishing.move_in_transcript, transcript, body.move)
+            game_id, past = game.id, await self._judges.run(move_in_transcript, transcript, body.move)
         if not is_same_move(body, past.tool, past.args):
-            raise errors.other_move(body.move, game.place.moves)
+            raise errors.other_move(body.move, game.version.moves)
         metrics.HOSTED_MOVES.labels("repeated").inc()
-        return _position(game) if ended_it else _after(game_id, body.move + 1, past.state, past.illegal, past.ts)
+        if past.ended_the_game:
+            return _position(game)
+        return _open_position(game_id, body.move + 1, past.state, past.illegal, past.ts)
 
     async def _current(
-        self, claim: GameAuth, requested_ending: Ending | None = None, *, by_board: bool = False
-    ) -> _Open | StoredGame:
-        """Return the game as the database has it. An ending that is due outranks the requested one."""
+        self, auth: GameAuth, *, resigning: bool = False, by_board: bool = False
+    ) -> _OpenGame | StoredGame:
+        """Return the game as the database has it, once any transition that is due has been made."""
         while True:
-            cached = self._cache.pop(claim, None)
-            stored = await store.find(self._database, *claim, cached.sitting.moves if cached else 0)
-            stored = _granted(stored, claim, by_board)
+            cached = self._cache.pop(auth, None)
+            found = await store.find(self._database, *auth, cached.state.moves if cached else 0)
+            stored = _authorized(found, auth, by_board)
             if stored.status == "ended":
                 return stored
+            state, mismatch = None, ""
             try:
-                sitting = await _rebuilt(stored, cached and cached.sitting)
-            except ReplayMismatch as cause:
-                if not cached and await store.void(self._database, stored.place, str(cause)):
+                state = await _rebuilt(stored, cached and cached.state)
+            except ReplayMismatch as error:
+                if cached:
+                    continue  # A cache proves nothing, so the game is first replayed from its start.
+                mismatch = str(error)
+            own_ending = state and state.ending
+            transition = due_transition(
+                replay_mismatch=not state, last_move=bool(own_ending), expiry=stored.overdue, resignation=resigning
+            )
+            if transition and transition.status == "void":
+                if await store.void(self._database, stored.version, mismatch):
                     metrics.HOSTED_GAMES.labels("void").inc()
-                continue  # A cache proves nothing, so with one the game is first made again from its start.
-            if not (ending := sitting.ending or (_EXPIRED if stored.overdue else requested_ending)):
-                self._keep(claim, game := _Open(stored.number, sitting))
+                continue
+            assert state
+            if not (ending := transition and (transition.ending or own_ending)):
+                self._cache[auth] = game = _OpenGame(stored.number, state)
                 return game
-            await self._end(stored, sitting, ending)
+            await self._end(stored, state, ending)
 
-    async def _end(self, stored: StoredGame, sitting: HostedGameState, ending: Ending) -> None:
-        rows, record = await store.moves(self._database, stored.number, 0, stored.moves), sitting.record
+    async def _end(self, stored: StoredGame, state: HostedGameState, ending: Ending) -> None:
+        rows, record = await store.moves(self._database, stored.number, 0, stored.moves), state.record
         if len(rows) < stored.moves:
             return  # Another server has ended it.
-        now = max(_now_ms(), sitting.moved_at)
-        admitted = await self._judges.run(finishing.run_of, record.began, rows, stored.seed, ending, now)
+        now = max(_now_ms(), state.moved_at)
+        run = await self._judges.run(to_run, record.began, rows, stored.seed, ending, now)
         final = Moved(elapsed_ms=0, illegal=record.last_error, state=record.state)
-        if await store.end(self._database, stored.place, admitted, packed(final)):
+        if await store.end(self._database, stored.version, run, encode_row(final)):
             metrics.HOSTED_GAMES.labels(ending.abandoned or ending.outcome).inc()
-            self.announcer.tell(result_event(record, ending.outcome, now))
+            self._events.publish(result_event(record, ending.outcome, now))
 
 
 @asynccontextmanager
 async def open_dealer(database: Database, judges: ProcessPool, redactors: ProcessPool) -> AsyncIterator[Dealer]:
-    dealer = Dealer(database, judges, redactors)
+    """Run a dealer, which meanwhile ends overdue games and shows its games on Live."""
+    events = EventPublisher(database, redactors)
+    dealer = Dealer(database, judges, events)
 
     async def sweep() -> None:
         while True:
@@ -213,14 +234,14 @@ async def open_dealer(database: Database, judges: ProcessPool, redactors: Proces
                 logger.warning("hosted games were not swept: %s", type(error).__name__)
             await asyncio.sleep(SWEEP_SECONDS)
 
-    tasks = sweeping, announcing = asyncio.create_task(sweep()), asyncio.create_task(dealer.announcer.run())
+    tasks = sweeping, publishing = asyncio.create_task(sweep()), asyncio.create_task(events.run())
     try:
         yield dealer
     finally:
         sweeping.cancel()
-        dealer.announcer.close()
-        await asyncio.wait([announcing], timeout=3)
-        announcing.cancel()
+        events.close()
+        await asyncio.wait([publishing], timeout=3)
+        publishing.cancel()
         await asyncio.wait(tasks, timeout=1)
 
 
@@ -252,21 +273,24 @@ def _new_game(body: DealBody) -> tuple[NewGame, HostedGameState]:
         config=config,
         state=first,
     )
-    # The run that it would make if it were resigned now names its entry, exactly as its real run will.
-    run = finishing.run_of(began, (), seed, _RESIGNED, now).run
-    line = (asked, run.effort, run.setup)
-    name, line_digest = (hashlib.sha256(msgspec.json.encode(part)).digest() for part in (body.client_game_id, line))
-    new = NewGame(game_id, name, seed, ENGINE_VERSION, run.model_id, line_digest, packed(began), now, now + _LIFE_MS)
+    model_id, effort, setup = public_identity(body.model, body.code_hash)
+    name, entry_key = _digest(body.client_game_id), _digest((asked, effort, setup.id))
+    new = NewGame(game_id, name, seed, ENGINE_VERSION, model_id, entry_key, encode_row(began), now, now + _LIFE_MS)
     return new, HostedGameState(began, seed, ENGINE_VERSION)
 
 
-def _granted(stored: StoredGame | None, claim: GameAuth, by_board: bool) -> StoredGame:
+def _digest(value: object) -> bytes:
+    return hashlib.sha256(msgspec.json.encode(value)).digest()
+
+
+def _authorized(stored: StoredGame | None, auth: GameAuth, by_board: bool) -> StoredGame:
+    """Return the game if this key may have it and this server can play it, or raise HostedError."""
     if stored is None:
-        raise errors.unknown(claim.game_id)
-    if stored.key_hash != claim.key_hash:
+        raise errors.unknown(auth.game_id)
+    if stored.key_hash != auth.key_hash:
         raise errors.not_yours()
     if stored.blocked and not by_board:
-        raise errors.blocked(Submitter(claim.key_hash).pseudonym)
+        raise errors.blocked(Submitter(auth.key_hash).pseudonym)
     if stored.status == "void":
         raise errors.void()
     if stored.status == "open" and stored.engine_version > ENGINE_VERSION:
@@ -274,23 +298,25 @@ def _granted(stored: StoredGame | None, claim: GameAuth, by_board: bool) -> Stor
     return stored
 
 
-async def _rebuilt(stored: StoredGame, sitting: HostedGameState | None) -> HostedGameState:
-    if sitting is None:
+async def _rebuilt(stored: StoredGame, state: HostedGameState | None) -> HostedGameState:
+    """Bring a cached game, or else a new one, up to the stored moves, or raise ReplayMismatch."""
+    if state is None:
         metrics.HOSTED_REBUILDS.inc()
-        sitting = HostedGameState(unpacked(stored.began or b"", Began), stored.seed, stored.engine_version)
+        state = HostedGameState(decode_row(stored.began or b"", Began), stored.seed, stored.engine_version)
     if len(stored.later) > _FEW_MOVES:
-        await asyncio.to_thread(sitting.catch_up, stored.later)
+        await asyncio.to_thread(state.catch_up, stored.later)
     else:
-        sitting.catch_up(stored.later)
-    if (sitting.moves, sitting.moved_at) != (stored.moves, stored.moved_at):
+        state.catch_up(stored.later)
+    if (state.moves, state.moved_at) != (stored.moves, stored.moved_at):
         raise ReplayMismatch("its stored moves are not whole")
-    return sitting
+    return state
 
 
-def _position(game: _Open | StoredGame) -> HostedPosition:
-    if isinstance(game, _Open):
-        return _in_play(game.sitting)
-    final = unpacked(game.final or b"", Moved)
+def _position(game: _OpenGame | StoredGame) -> HostedPosition:
+    if isinstance(game, _OpenGame):
+        state, record = game.state, game.state.record
+        return _open_position(record.began.game_id, state.moves, record.state, record.last_error, state.moved_at)
+    final = decode_row(game.final or b"", Moved)
     assert final.state
     return HostedPosition(
         game_id=game.id,
@@ -306,12 +332,7 @@ def _position(game: _Open | StoredGame) -> HostedPosition:
     )
 
 
-def _in_play(sitting: HostedGameState) -> HostedPosition:
-    record = sitting.record
-    return _after(record.began.game_id, sitting.moves, record.state, record.last_error, sitting.moved_at)
-
-
-def _after(game_id: str, moves: int, state: State, illegal: str | None, moved_at: int) -> HostedPosition:
+def _open_position(game_id: str, moves: int, state: State, illegal: str | None, moved_at: int) -> HostedPosition:
     expires_at = moved_at + _LIFE_MS
     return HostedPosition(
         game_id=game_id, move=moves, state=state, illegal=illegal, outcome=None, expires_at=expires_at, url="/live"

@@ -1,4 +1,4 @@
-"""Why a request about a hosted game is not granted. None depends on what the game keeps hidden."""
+"""The refusals of requests about a hosted game. None depends on what the game keeps hidden."""
 
 from msgspec import UNSET, UnsetType
 
@@ -7,6 +7,8 @@ from shared_scoring.protocol.replies import Failure
 
 
 class HostedError(Exception):
+    """A refused request, with its HTTP status and its reply."""
+
     def __init__(self, status: int, code: str, message: str, move: int | UnsetType = UNSET) -> None:
         super().__init__(message)
         self.status, self.reply = status, Failure(error=message, code=code, move=move)

@@ -1,4 +1,4 @@
-"""Hosted games on Live. Events are a courtesy: they are sent in batches, and dropped before a move is slowed."""
+"""Showing hosted games on Live. Events are sent in batches, and are dropped before a move is slowed."""
 
 import asyncio
 import logging
@@ -26,37 +26,41 @@ logger = logging.getLogger(__name__)
 
 
 class EventPublisher:
+    """Queues each game's latest events, and redacts and stores them in the background."""
+
     def __init__(self, database: Database, redactors: ProcessPool) -> None:
         self._redactors = redactors
         self._database = database
         self._waiting: dict[str, deque[LiveEvent]] = {}
-        self._news, self._closing = asyncio.Event(), asyncio.Event()
+        self._has_events, self._closing = asyncio.Event(), asyncio.Event()
 
-    def tell(self, event: LiveEvent) -> None:
+    def publish(self, event: LiveEvent) -> None:
+        """Queue an event without waiting. A full queue drops it, or the game's oldest."""
         if event.game_id not in self._waiting and len(self._waiting) >= _MOST_GAMES:
             return
         queue = self._waiting.setdefault(event.game_id, deque(maxlen=_MOST_OF_A_GAME))
         if queue and isinstance(queue[-1], StateEvent) and hasattr(event, "state"):
             queue.pop()  # The next event has that state, or a newer one.
         queue.append(event)
-        self._news.set()
+        self._has_events.set()
 
     def close(self) -> None:
-        """`run` sends what waits, and returns."""
+        """Make `run` send what is queued, and return."""
         self._closing.set()
-        self._news.set()
+        self._has_events.set()
 
     async def run(self) -> None:
+        """Send batches until closed."""
         while self._waiting or not self._closing.is_set():
-            await self._news.wait()
-            self._news.clear()
+            await self._has_events.wait()
+            self._has_events.clear()
             batch, self._waiting = self._waiting, {}
             if not batch:
                 continue
             try:
-                told = [event for queue in batch.values() for event in queue]
-                words = await self._redactors.run(_redacted, [_words(event) for event in told])
-                await self._store(await asyncio.to_thread(list, map(_shown, told, words)))
+                queued = [event for queue in batch.values() for event in queue]
+                fields = await self._redactors.run(_redacted, [_without_state(event) for event in queued])
+                await self._store(await asyncio.to_thread(list, map(_with_state, queued, fields)))
             except Exception as error:
                 logger.warning("hosted games' live events were dropped: %s", type(error).__name__)
             await wait_for(self._closing, within=PAUSE_SECONDS)
@@ -70,19 +74,19 @@ class EventPublisher:
                     raise
 
 
-def _words(event: LiveEvent) -> dict[str, Any]:
-    """A state is most of an event, and needs no redaction: it holds only the engine's words."""
+def _without_state(event: LiveEvent) -> dict[str, Any]:
+    """Return an event as plain values. Its state is most of it, and is left out, since no player wrote that."""
     state = getattr(event, "state", None)
-    words: dict[str, Any] = msgspec.to_builtins(msgspec.structs.replace(event, state=None) if state else event)
-    return words
+    fields: dict[str, Any] = msgspec.to_builtins(msgspec.structs.replace(event, state=None) if state else event)
+    return fields
 
 
 def _redacted(batch: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    """In another process, since a pattern holds the interpreter until it has read its text."""
-    return [for_viewers(words) for words in batch]
+    """Redact a batch, in another process: a pattern holds the interpreter until it has read its text."""
+    return [for_viewers(fields) for fields in batch]
 
 
-def _shown(event: LiveEvent, words: dict[str, Any]) -> NewEvent:
+def _with_state(event: LiveEvent, fields: dict[str, Any]) -> NewEvent:
     state = getattr(event, "state", None)
-    shown = words | ({"state": state} if state else {})
+    shown = fields | ({"state": state} if state else {})
     return NewEvent(event.game_id, msgspec.json.encode(shown).decode())

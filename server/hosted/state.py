@@ -1,7 +1,7 @@
-"""A hosted game in memory, without I/O or a clock. It can always be made again from the game's rows."""
+"""A hosted game without I/O or a clock: its transitions, its state in memory, and its rows."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -10,7 +10,7 @@ from server.runs.intake import judge_dealt
 from server.runs.records import VerifiedRun
 from server.runs.transcripts import unpack
 from shared_scoring.game import IllegalMove
-from shared_scoring.protocol.hosted import MoveBody
+from shared_scoring.protocol.hosted import EXPIRY_DAYS, MoveBody
 from shared_scoring.referee.engine import hosted_seat
 from shared_scoring.referee.faults import Fault
 from shared_scoring.referee.journal import Began, Decided, Moved
@@ -28,25 +28,55 @@ T = TypeVar("T")
 _ZSTD_LEVEL = 1
 
 
+class Transition(NamedTuple):
+    """Where an event takes an open game."""
+
+    status: Literal["ended", "void"]
+    ending: Ending | None = None  # what its run records, if not the game's own ending
+
+
+# A game is `open` from its deal until the first of these events, and then never changes. An `ended` game has a run,
+# which counts; a `void` one has none. Where several events are due at once, the earliest row decides.
+TRANSITIONS = {
+    "replay_mismatch": Transition("void"),
+    "last_move": Transition("ended"),
+    "expiry": Transition("ended", Ending("stuck", f"no move was made for {EXPIRY_DAYS} days", abandoned="expired")),
+    "resignation": Transition("ended", Ending("stuck", "the player resigned", abandoned="resigned")),
+}
+
+
+def due_transition(**events: bool) -> Transition | None:
+    """Return the transition that these events call for, or None if the game stays open."""
+    return next((transition for event, transition in TRANSITIONS.items() if events[event]), None)
+
+
 class MoveRow(NamedTuple):
+    """One move as the database holds it."""
+
     decided: Decided
     moved: Moved  # with its state even after a refusal, so that one row gives a whole reply
+
+
+class PastMove(NamedTuple):
+    """A recorded move, and what became of it."""
+
+    tool: str
+    args: Any
+    ts: int
+    illegal: str | None
+    state: State
+    ended_the_game: bool = False
 
 
 class ReplayMismatch(Exception):
     """Today's engine does not give the game that was played. The message is public, and tells nothing of the game."""
 
 
-def packed(value: Began | Moved | MoveRow) -> bytes:
-    return compress(msgspec.json.encode(value), "zstd", _ZSTD_LEVEL)
-
-
-def unpacked(data: bytes, kind: type[T]) -> T:
-    return msgspec.json.decode(unpack(data), type=kind)
-
-
 class HostedGameState:
-    """Only its seat knows the seed: `record`, from which replies and events are made, has an empty one."""
+    """An open game in memory, which can always be rebuilt from its rows. Its size does not grow with its moves.
+
+    Only its seat knows the seed: `record`, from which replies and events are made, has an empty one.
+    """
 
     def __init__(self, began: Began, seed: str, engine_version: int) -> None:
         self.record, self.moved_at = GameRecord(began, keep_moves=False), began.ts
@@ -63,11 +93,12 @@ class HostedGameState:
 
     @property
     def ending(self) -> Ending | None:
-        """As on the practice table, but that `cap` would not count: a game that fills its transcript is `stuck`."""
+        """How its last move ended it, if it did. A game that fills its transcript is `stuck`, so that it counts."""
         ending = self.record.ending(GameLimits())
         return Ending("stuck", ending.reason) if ending and ending.outcome == "cap" else ending
 
     def move(self, body: MoveBody, now_ms: int) -> MoveRow:
+        """Make the next move, legal or not, and return its row."""
         settings, ts = self.record.began.model.settings, max(now_ms, self.moved_at)  # Replicas' clocks differ.
         decision = hosted_decision(body, settings, self._spent)
         decided = Decided(ts=ts, elapsed_ms=ts - self.moved_at, decision=decision, settings=settings)
@@ -77,9 +108,9 @@ class HostedGameState:
         return row
 
     def catch_up(self, rows: Iterable[bytes]) -> None:
-        """Make moves that are already stored, or raise Unrebuildable."""
+        """Make moves that are already stored, or raise ReplayMismatch."""
         for data in rows:
-            decided, moved = row = unpacked(data, MoveRow)
+            decided, moved = row = decode_row(data, MoveRow)
             if not moved.illegal:
                 try:
                     self._seat.move(decided.decision.tool, decided.decision.args)
@@ -95,42 +126,39 @@ class HostedGameState:
         self._spent += weight(row.decided.decision)
 
     def _expect_state(self) -> None:
-        """New wording makes no other game."""
+        """Raise ReplayMismatch unless the engine gives the recorded state. New wording makes no other game."""
         seen, now = self.record.state, self._seat.state
         if seen != now and differing_fields(*facts_of([seen, now])):
             raise ReplayMismatch(f"the engine now gives another state before its {move_name(self.moves)}")
 
 
-# MERGED
-# From a hosted game's rows to its run, and back to a reply. This work is slow, so it stays off the event loop.
+def encode_row(value: Began | Moved | MoveRow) -> bytes:
+    """Return a game's beginning, a move or a last position as the database holds it."""
+    return compress(msgspec.json.encode(value), "zstd", _ZSTD_LEVEL)
 
 
-class PastMove(NamedTuple):
-    """A recorded move, and what became of it."""
-
-    tool: str
-    args: Any
-    ts: int
-    illegal: str | None
-    state: State
+def decode_row(data: bytes, kind: type[T]) -> T:
+    """Read what `encode_row` wrote."""
+    return msgspec.json.decode(unpack(data), type=kind)
 
 
-def run_of(began: Began, rows: Sequence[bytes], seed: str, ending: Ending, now_ms: int) -> VerifiedRun:
-    """Its transcript holds the states that the player was really given."""
+def to_run(began: Began, rows: Sequence[bytes], seed: str, ending: Ending, now_ms: int) -> VerifiedRun:
+    """Make an ended game's run from the states that its player was really given. Too slow for the event loop."""
     revealed = replace(began, config=replace(began.config, seed=seed))
-    record = GameRecord(revealed, (entry for row in rows for entry in unpacked(row, MoveRow)))
+    record = GameRecord(revealed, (entry for row in rows for entry in decode_row(row, MoveRow)))
     return judge_dealt(fitted(record.transcript(ending, now_ms, os="hosted"))[1])
 
 
 def move_in_row(row: bytes) -> PastMove:
-    decided, moved = unpacked(row, MoveRow)
+    """Read a move of an open game."""
+    decided, moved = decode_row(row, MoveRow)
     assert moved.state
     return PastMove(decided.decision.tool, decided.decision.args, decided.ts, moved.illegal, moved.state)
 
 
-def move_in_transcript(packed: bytes, index: int) -> tuple[PastMove, bool]:
-    """Also whether this move ended the game."""
-    transcript = parse_transcript(unpack(packed))
+def move_in_transcript(compressed: bytes, index: int) -> PastMove:
+    """Read a move of an ended game. Too slow for the event loop."""
+    transcript = parse_transcript(unpack(compressed))
     move, after = transcript.moves[index], list(transcript.states())[index + 1]
-    ended_it = index == len(transcript.moves) - 1 and not transcript.abandoned
-    return PastMove(move.tool, move.args, int(move.ts or 0), move.illegal, after), ended_it
+    ended_the_game = index == len(transcript.moves) - 1 and not transcript.abandoned
+    return PastMove(move.tool, move.args, int(move.ts or 0), move.illegal, after, ended_the_game)

@@ -1,4 +1,4 @@
-"""Hosted games and their moves. A write takes effect only if the game still stands where its writer saw it."""
+"""The queries of hosted games. A write takes effect only if the game is still at the version that its writer saw."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -28,7 +28,7 @@ _ENROL = """
     INSERT INTO submitters (key_hash, pseudonym)
     SELECT $1, $2 WHERE NOT EXISTS (SELECT FROM submitters WHERE key_hash = $1) ON CONFLICT DO NOTHING
 """
-_TURN = "SELECT id, blocked, pg_advisory_xact_lock(411, hashtext(pseudonym)) FROM submitters WHERE key_hash = $1"
+_LOCK_KEY = "SELECT id, blocked, pg_advisory_xact_lock(411, hashtext(pseudonym)) FROM submitters WHERE key_hash = $1"
 _STANDING = """
     SELECT (SELECT id FROM hosted_games WHERE submitter_id = $1 AND client_name = $2),
         (SELECT count(*) FROM hosted_games WHERE submitter_id = $1 AND status = 'open' AND expires_at > now())
@@ -38,12 +38,12 @@ _DEAL = """
         (submitter_id, id, client_name, seed, engine_version, model_id, line, began, moved_at, expires_at)
     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, to_timestamp($10::bigint / 1000.0)) RETURNING number
 """
-_AT_PLACE = "(number, moves, moved_at) = ($1, $2, $3) AND status = 'open'"
+_AT_VERSION = "(number, moves, moved_at) = ($1, $2, $3) AND status = 'open'"
 # One statement, so one transaction and one round trip.
 _MOVE = f"""
     WITH game AS (
         UPDATE hosted_games SET moves = moves + 1, moved_at = $4, expires_at = to_timestamp($5::bigint / 1000.0)
-        WHERE {_AT_PLACE} AND expires_at > now()
+        WHERE {_AT_VERSION} AND expires_at > now()
             AND NOT (SELECT blocked FROM submitters WHERE submitters.id = submitter_id)
         RETURNING number
     )
@@ -69,24 +69,30 @@ class GameVersion(NamedTuple):
 
 
 class NewGame(NamedTuple):
+    """A game about to be dealt, in the order of its columns."""
+
     id: str
-    client_name: bytes
+    client_name: bytes  # digest of its `clientGameId`
     seed: str
     engine_version: int
     model_id: str
-    line: bytes
+    entry_key: bytes  # digest of its track, effort and setup; the column `line`
     began: bytes
     dealt_at: int
     expires_at: int
 
 
-class Dealing(NamedTuple):
+class DealResult(NamedTuple):
+    """The game that a deal gave, new or earlier."""
+
     game_id: str | None  # None if the key is blocked, or has all the open games that it may
     blocked: bool = False
     number: int = 0  # of a new game
 
 
 class StoredGame(Struct, frozen=True, kw_only=True):
+    """A game's row, with its submitter's and its run's."""
+
     number: int
     id: str
     submitter_id: int
@@ -110,73 +116,77 @@ class StoredGame(Struct, frozen=True, kw_only=True):
         return f"StoredGame({self.id})"  # without its seed
 
     @property
-    def place(self) -> GameVersion:
+    def version(self) -> GameVersion:
         return GameVersion(self.number, self.moves, self.moved_at)
 
 
-async def deal(database: Database, submitter: Submitter, game: NewGame, most_open: int) -> Dealing:
-    """Gives this game's id, or that of an earlier one with its client's name. A key's deals take turns."""
+async def deal(database: Database, submitter: Submitter, game: NewGame, most_open: int) -> DealResult:
+    """Store the game, unless its key has an earlier one of the same name. A key's deals take turns."""
     async with database.transaction() as transaction:
         await transaction.fetch(_ENROL, submitter.key_hash, submitter.pseudonym)
-        submitter_id, blocked, _ = (await transaction.fetch(_TURN, submitter.key_hash))[0]
+        submitter_id, blocked, _ = (await transaction.fetch(_LOCK_KEY, submitter.key_hash))[0]
         if blocked:
-            return Dealing(None, blocked=True)
+            return DealResult(None, blocked=True)
         earlier, open_games = (await transaction.fetch(_STANDING, submitter_id, game.client_name))[0]
         if earlier or open_games >= most_open:
-            return Dealing(earlier)
-        return Dealing(game.id, number=(await transaction.fetch(_DEAL, submitter_id, *game))[0][0])
+            return DealResult(earlier)
+        return DealResult(game.id, number=(await transaction.fetch(_DEAL, submitter_id, *game))[0][0])
 
 
 async def find(database: Database, game_id: str, key_hash: bytes, from_move: int) -> StoredGame | None:
+    """Return a game, with its moves from `from_move` on if it is open and is this key's."""
     found = await database.fetch(_FIND, game_id, key_hash, from_move)
     return StoredGame(**found[0]) if found else None
 
 
 async def moves(database: Database, number: int, first: int, count: int) -> list[bytes]:
+    """Return some of a game's moves. An ended game has none, since its transcript holds them."""
     query = "SELECT entries FROM hosted_moves WHERE game = $1 AND move >= $2 AND move < $2 + $3 ORDER BY move"
     return [row[0] for row in await database.fetch(query, number, first, count)]
 
 
-async def add_move(database: Database, place: GameVersion, moved_at: int, expires_at: int, entries: bytes) -> bool:
-    return bool(await database.fetch(_MOVE, *place, moved_at, expires_at, entries))
+async def add_move(database: Database, version: GameVersion, moved_at: int, expires_at: int, entries: bytes) -> bool:
+    """Store the next move, unless the game has changed or expired, or its submitter is blocked."""
+    return bool(await database.fetch(_MOVE, *version, moved_at, expires_at, entries))
 
 
-async def end(database: Database, place: GameVersion, admitted: VerifiedRun, final: bytes) -> bool:
+async def end(database: Database, version: GameVersion, run: VerifiedRun, final: bytes) -> bool:
     """Store its run and close the game, or do neither."""
-    async with _closing(database, place) as (transaction, submitter_id):
+    async with _closing(database, version) as (transaction, submitter_id):
         if submitter_id is not None:
-            arrival = await runs.add(transaction, admitted, submitter_id)
-            await transaction.fetch(_END, place.number, arrival.run_id, final)
+            inserted = await runs.add(transaction, run, submitter_id)
+            await transaction.fetch(_END, version.number, inserted.run_id, final)
         return submitter_id is not None
 
 
-async def void(database: Database, place: GameVersion, reason: str) -> bool:
-    async with _closing(database, place) as (transaction, submitter_id):
+async def void(database: Database, version: GameVersion, reason: str) -> bool:
+    """Close the game without a run, log why, and take it off Live."""
+    async with _closing(database, version) as (transaction, submitter_id):
         if submitter_id is not None:
             query = "UPDATE hosted_games SET status = 'void' WHERE number = $1 RETURNING id"
-            game_id = (await transaction.fetch(query, place.number))[0][0]
+            game_id = (await transaction.fetch(query, version.number))[0][0]
             await log.add(transaction, "void", game_id, reason, "a hosted game, which counts for nothing")
             await events.purge(transaction, game_id)
         return submitter_id is not None
 
 
 @asynccontextmanager
-async def _closing(database: Database, place: GameVersion) -> AsyncIterator[tuple[Database, int | None]]:
-    """A transaction, and the game's submitter if it is still at this place. What waited for the game is then freed."""
+async def _closing(database: Database, version: GameVersion) -> AsyncIterator[tuple[Database, int | None]]:
+    """Yield a transaction, and the game's submitter if it has not changed. Then free the runs that waited for it."""
     async with database.transaction() as transaction:
         await transaction.fetch("LOCK runs IN ROW EXCLUSIVE MODE")  # first, as a maintainer's act takes it
-        query = f"SELECT submitter_id, line FROM hosted_games WHERE {_AT_PLACE} FOR NO KEY UPDATE"
-        if not (found := await transaction.fetch(query, *place)):
+        query = f"SELECT submitter_id, line FROM hosted_games WHERE {_AT_VERSION} FOR NO KEY UPDATE"
+        if not (found := await transaction.fetch(query, *version)):
             yield transaction, None
             return
-        submitter_id, line = found[0]
-        await transaction.fetch("SELECT pg_advisory_xact_lock(412, hashtext(encode($1, 'hex')))", line)
+        submitter_id, entry_key = found[0]
+        await transaction.fetch("SELECT pg_advisory_xact_lock(412, hashtext(encode($1, 'hex')))", entry_key)
         yield transaction, submitter_id
-        await transaction.fetch("SELECT settle_line($1, $2)", line, place.number)
+        await transaction.fetch("SELECT settle_line($1, $2)", entry_key, version.number)
 
 
 async def overdue(database: Database, after: int) -> list[tuple[int, str, bytes]]:
-    """The next few games that are past their time, each as its number, its id and its key's hash."""
+    """Return the next few games that are past their time, each as its number, its id and its key's hash."""
     return [(row[0], row[1], row[2]) for row in await database.fetch(_OVERDUE, after)]
 
 
@@ -185,10 +195,12 @@ async def count_open(database: Database) -> int:
 
 
 async def was_dealt(database: Database, run: int) -> bool:
+    """Tell whether a run is of a game that this board dealt."""
     return bool(await database.fetch("SELECT FROM hosted_games WHERE run = $1", run))
 
 
 async def run_dealt_here(database: Database, run_id: str, run_hash: str) -> str | None:
+    """Return the id of the run with this id or hash, if this board dealt its game."""
     query = "SELECT runs.id FROM runs JOIN hosted_games ON run = runs.number WHERE runs.id = $1 OR run_hash = $2"
     found = await database.fetch(query, run_id, run_hash)
     return str(found[0][0]) if found else None

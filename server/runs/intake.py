@@ -9,13 +9,13 @@ from server.runs.redaction import redact
 from server.runs.transcripts import pack
 from shared_scoring.leaderboard.duplicates import fingerprint_of
 from shared_scoring.leaderboard.names import model_key, row_name
-from shared_scoring.leaderboard.setups import model_label
+from shared_scoring.leaderboard.setups import PlayerIdentity, identity_of, model_label
 from shared_scoring.system.releases import Release
 from shared_scoring.transcript.codec import decode_transcript, parse_transcript, printable
 from shared_scoring.transcript.limits import plausible_usage
 from shared_scoring.transcript.provider_info import distinct_names
 from shared_scoring.transcript.run_hash import ID_DIGITS
-from shared_scoring.transcript.schema import Transcript
+from shared_scoring.transcript.schema import Model, Transcript
 from shared_scoring.verdict import Accepted, Difference, Flag, Refusal
 from shared_scoring.verify import dealers_verdict, verify
 
@@ -36,12 +36,19 @@ def judge_dealt(body: bytes) -> VerifiedRun:
     return VerifiedRun(verdict, _run(transcript, verdict), pack(body))
 
 
+def public_identity(model: Model, code_hash: str) -> PlayerIdentity:
+    """Return `identity_of` with its names redacted, as a run is stored and ranked under them."""
+    # Keys are known by their case, so names are redacted before they are folded.
+    effort = (model.settings and model.settings.reasoning_effort) or ""
+    return identity_of(model, code_hash)._replace(
+        model_id=model_key(_label(model_label(model))), effort=row_name(_label(effort.strip()))
+    )
+
+
 def _run(transcript: Transcript, verdict: Accepted) -> StoredRun:
     """The row is what the public sees, so every text that came from the client is redacted."""
     track, tally, model, difference = verdict.track, verdict.tally, transcript.model, verdict.difference
-    # Keys are known by their case, which the verdict's id and effort have lost.
-    model_id = model_key(_label(model_label(model)))
-    effort = (model.settings and model.settings.reasoning_effort) or ""
+    model_id, effort, _ = public_identity(model, transcript.code_hash)
     return StoredRun(
         id=verdict.run_hash[:ID_DIGITS],
         run_hash=verdict.run_hash,
@@ -50,7 +57,7 @@ def _run(transcript: Transcript, verdict: Accepted) -> StoredRun:
         handle=_label(transcript.submitter) if transcript.submitter else None,
         model_name=_label(model.name).strip() or model_id,
         model_id=model_id,
-        effort=row_name(_label(effort.strip())),
+        effort=effort,
         setup=verdict.setup.id,
         setup_label=verdict.setup.label,
         eval_version=_label(transcript.eval_version),

@@ -67,6 +67,20 @@ def test_an_open_game_holds_back_only_the_later_ones_of_its_entry(dealing, hoste
     assert (waiting(hosted_database, fourth), player.look(third).status_code) == ([False], 404)
 
 
+def test_names_that_are_ranked_as_one_wait_for_each_other(hosted_database, player):
+    def with_key_in_its_names():
+        key = f"sk-{secrets.token_hex(20)}"
+        return MODEL | {"modelId": f"Leaky {key}", "settings": {"reasoningEffort": f" High {key}"}}
+
+    first = player.deal(model=with_key_in_its_names())
+    second = player.resign(player.deal(model=with_key_in_its_names())).json()
+    assert waiting(hosted_database, second) == [True]
+    player.resign(first)
+    query = "SELECT g.model_id, own_model_id FROM hosted_games AS g JOIN runs ON run = runs.number WHERE g.id = $1"
+    [(dealt_as, ranked_as)] = sql(hosted_database, query, first["gameId"])
+    assert (dealt_as, waiting(hosted_database, second)) == (ranked_as, [False])
+
+
 def test_trusted_submitters_wait_for_each_other(dealing, hosted_database):
     model = MODEL | {"modelId": "trusted"}
     slow, quick = KeyHolder(dealing), KeyHolder(dealing)

@@ -1,8 +1,10 @@
 """Hosted games for whoever runs the board: limits, the cache, metrics and backups."""
 
+from cachetools import LRUCache
 from litestar.testing import TestClient
 
 from server.app import create_app
+from server.hosted.dealer import CACHED_GAMES
 from server.settings import RateLimits, read_settings
 from tests.boards import board_client, board_settings, fresh_database, sql
 from tests.hosted_player import KeyHolder
@@ -35,9 +37,9 @@ def test_the_limits_are_settings(monkeypatch):
 
 
 def test_the_cache_is_bounded_and_only_a_cache(dealing, player, monkeypatch):
-    monkeypatch.setattr("server.hosted.dealer.CACHED_GAMES", 1)
-    cache = dealing.app.state.board.dealer._cache
-    cache.clear()
+    dealer = dealing.app.state.board.dealer
+    assert dealer._cache.maxsize == CACHED_GAMES
+    monkeypatch.setattr(dealer, "_cache", cache := LRUCache(1))
     games = [player.deal(), player.deal()]
     while not games[0]["outcome"]:
         games = [player.move(game) for game in games]
