@@ -25,6 +25,7 @@ from runner.games.opening import open_game
 from runner.games.spec import GameSpec
 from runner.players.llm import render
 from runner.session.folder import RunsFolder
+from runner.session.local import LocalSeat
 from runner.settings import Sources
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from shared_scoring.referee.turn import Decision, Turn
@@ -82,10 +83,10 @@ def main() -> None:
         bench = Bench(player=player, folder=RunsFolder(Path(folder)), track=track, reporter=reporter)
         for seed in RANKED_SEEDS:
             key, recorder = bench.game_key(seed), Recorder(link)
-            playback = Playback(recorder.states, bench.play(key, recorder).transcript)
+            playback = Playback(recorder.states, bench.play(key, LocalSeat(recorder)).transcript)
             stand_in = replace(player, make_player=lambda playback=playback: playback, is_baseline=False)
             start = time.perf_counter()
-            moves += len(replace(bench, player=stand_in).play(key, playback).transcript.moves)
+            moves += len(replace(bench, player=stand_in).play(key, LocalSeat(playback)).transcript.moves)
             seconds += time.perf_counter() - start
     print(f"{seconds / moves * 1000:.2f} ms a move, over {moves} moves")
 

@@ -11,17 +11,14 @@ import msgspec
 from runner.bench.budget import Budget
 from runner.bench.matrix import own_slot
 from runner.bench.player_config import PlayerConfig
-from runner.board.hosted import HostedGames
 from runner.board.viewer import Viewer
 from runner.faults import Fault, GameFault, ProviderFault
-from runner.games.link import GameLink
 from runner.players.player import Player
 from runner.session.folder import GameKey, RunsFolder
-from runner.session.hosted_game import open_recorded_game
-from runner.session.hosted_seat import DealerClient
+from runner.session.hosted import HostedBoard
 from runner.session.journal import read_journal
-from runner.session.loop import play_out
-from runner.session.recorded_game import GameResult, failure
+from runner.session.seat import GameResult, Seat, SessionConfig, failure
+from runner.session.session import Session
 from runner.settings import PlaySettings, SubmitSettings
 from shared_scoring.referee.journal import Build
 from shared_scoring.referee.record import Ending, GameRecord
@@ -73,7 +70,7 @@ class Bench:
     settings: PlaySettings = field(default_factory=PlaySettings)
     submit: SubmitSettings = field(default_factory=lambda: SubmitSettings(httpx.URL(), turned_off_by="this command"))
     viewer: Viewer | None = None
-    hosted: HostedGames | None = None  # the board that deals the games, if one does
+    hosted: HostedBoard | None = None  # the board that deals the games, if one does
     submits_all: bool = False  # practice games and baselines go to the board too
     has_rivals: bool = False  # other players share the command
     budget: Budget = field(default_factory=lambda: Budget(None))
@@ -83,12 +80,10 @@ class Bench:
         """Return the key of the player's game on a seed."""
         return own_slot(self.player, self.folder, self.track, seed, repeat)
 
-    def play(
-        self, key: GameKey, link: GameLink | DealerClient, interrupted: Callable[[], bool] = lambda: False
-    ) -> GameResult:
+    def play(self, key: GameKey, seat: Seat, interrupted: Callable[[], bool] = lambda: False) -> GameResult:
         """Play a game that the caller has claimed. A fault is returned, not raised, once there is a game to keep."""
-        if link.kind != key.track.game:
-            raise GameFault(f"this job's game is {link.kind}, but the first job's is {key.track.game}")
+        if seat.kind != key.track.game:
+            raise GameFault(f"this job's game is {seat.kind}, but the first job's is {key.track.game}")
         job, reporter, scrubber = Job(self, key), self.reporter, self.player.scrubber
 
         def warn(warning: str) -> None:
@@ -96,11 +91,10 @@ class Bench:
 
         player, build = self._player_for(key, warn)
         with closing(player):
-            game = open_recorded_game(
-                link,
-                key,
-                self.folder,
-                self.settings,
+            config = SessionConfig(
+                key=key,
+                folder=self.folder,
+                settings=self.settings,
                 model=msgspec.convert(scrubber.value(msgspec.to_builtins(player.model)), Model),
                 build=build,
                 submitter=self.submit.submitter,
@@ -108,14 +102,13 @@ class Bench:
                 warn=warn,
                 durable=not self.player.is_baseline,
             )
+            game = Session(seat, config)
             try:
                 reporter.opened(job, game.record)
                 game.resume()
                 reporter.ready(job, game.record)
-                ending = play_out(
-                    game,
+                ending = game.play_out(
                     player,
-                    scrubber,
                     reason_to_pause=lambda: "interrupted" if interrupted() else self.budget.reason_to_stop(),
                     on_decision=lambda decision: self.budget.add(decision.cost_usd),
                     on_move=lambda move: reporter.moved(job, game.record, move),

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from runner.bench.player_config import PlayerConfig
 from runner.session.folder import GameKey
-from runner.session.recorded_game import GameResult
+from runner.session.seat import GameResult
 from runner.terminal.verdict_lines import dollars
 
 

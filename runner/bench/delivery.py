@@ -11,10 +11,10 @@ import httpx
 from runner.bench.bench import Bench
 from runner.bench.player_config import is_for_the_board
 from runner.board.client import TEMPORARY, BoardClient, NotDelivered, Rejection
-from runner.board.hosted import OPEN_GAME
 from runner.board.viewer import Viewer
 from runner.network import board_address, runs_url, shown_url
-from runner.session.recorded_game import GameResult
+from runner.session.hosted import OPEN_GAME
+from runner.session.seat import GameResult
 from runner.settings import SubmitSettings
 from runner.terminal.verdict_lines import receipt_lines, refusal_detail, sent_as
 from shared_scoring.transcript.codec import printable

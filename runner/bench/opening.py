@@ -7,13 +7,14 @@ from dataclasses import replace
 from runner.bench.bench import Bench, Reporter
 from runner.bench.budget import Budget
 from runner.bench.player_config import PlayerConfig, find_players
-from runner.bench.run import Seats
 from runner.bench.watching import LiveReporter, Pacer, event_targets, hosted_viewer, live_viewer
-from runner.board.hosted import HostedGames
 from runner.board.live import LiveEvents
 from runner.faults import RunnerFault
-from runner.games.opening import SeatSource, open_games
+from runner.games.opening import open_games
 from runner.session.folder import RunsFolder
+from runner.session.hosted import HostedBoard
+from runner.session.local import local_seats
+from runner.session.seat import Seats
 from runner.settings import game_spec, parse_seeds, play_settings, submit_settings
 from runner.terminal.options import PlayOptions, load_and_warn
 from shared_scoring.leaderboard.ranking import RANKED_GAMES
@@ -56,13 +57,13 @@ def open_benches(
     for player in find_players(sources, names, options.prompt_dir, on_wait):
         if (first := players.setdefault(player.key, player)) is not player:
             reporter.notice(f"{player.name} is the same player as {first.name}, with the same setup, and plays once")
-    hosted = HostedGames(submit, on_wait) if game.mode == "hosted" else None
+    hosted = HostedBoard(submit, on_wait) if game.mode == "hosted" else None
 
     with ExitStack() as stack:
-        games: SeatSource = hosted or stack.enter_context(open_games(game, workers))
+        seats = hosted.seat if hosted else local_seats(stack.enter_context(open_games(game, workers)))
         # Only the game itself can say what it is: a practice table may be behind `attach`.
-        with games.seat(0) as link:
-            kind: GameKind = link.kind
+        with seats(0) as seat:
+            kind: GameKind = seat.kind
         if hosted:
             settings = replace(settings, seeds=(hosted.series,), runs_per_seed=options.games or RANKED_GAMES)
             port = None if sources.find("SUBMIT_URL", "submitUrl") else settings.viewer_port
@@ -93,7 +94,7 @@ def open_benches(
             )
             for player in players.values()
         ]
-        yield benches, games.seat
+        yield benches, seats
 
 
 def _check_options(options: PlayOptions, workers: int, *, is_hosted: bool) -> None:

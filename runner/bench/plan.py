@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from runner.bench.bench import Bench, Job
 from runner.bench.matrix import paused_slots
 from runner.session.folder import GameKey
-from runner.session.recorded_game import GameResult
+from runner.session.seat import GameResult
 
 
 class Planner(Protocol):

@@ -10,8 +10,7 @@ from runner.bench.budget import CostProjection
 from runner.bench.delivery import deliver
 from runner.bench.plan import PlayerPlan
 from runner.data.leaderboard import judge_files, rank
-from runner.session.hosted_game import open_slots
-from runner.session.recorded_game import GameResult
+from runner.session.seat import GameResult
 from runner.terminal.progress import BenchProgress
 from runner.terminal.tables import games_summary, games_table, leaderboard_tables, track_title
 from runner.terminal.verdict_lines import dollars
@@ -106,7 +105,7 @@ def result_lines(job: Job, result: GameResult, delivery: Sequence[str]) -> list[
 
 def open_games_lines(bench: Bench) -> Iterator[str]:
     """Remind the user of the folder's open hosted games, which may be another player's or another setup's."""
-    if bench.hosted and (games := sum(1 for _ in open_slots(bench.folder, bench.hosted.series))):
+    if bench.hosted and (games := sum(1 for _ in bench.hosted.open_games(bench.folder))):
         yield f"Still open on the board: {counted(games, 'game')} of this runs folder. `runner resign` lists them."
 
 

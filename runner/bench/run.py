@@ -2,22 +2,17 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
 from queue import Empty, SimpleQueue
 
 from runner.bench.bench import Bench, Job
 from runner.bench.plan import Planner
 from runner.faults import Fault, GameFault
-from runner.games.link import GameLink
-from runner.session.hosted_seat import DealerClient
-from runner.session.recorded_game import GameResult, failure
+from runner.session.seat import GameResult, Seats, failure
 from shared_scoring.protocol.hosted import MAX_OPEN_GAMES
 
 _GAME_FAULTS_IN_A_ROW = 2  # then the worker's game is taken to be gone
 _POLL_SECONDS = 0.2  # Windows delivers Ctrl-C only between waits
 _PARTING_SECONDS = 1.0
-
-Seats = Callable[[int], AbstractContextManager[GameLink | DealerClient]]
 
 
 def run_jobs(planner: Planner, seats: Seats, workers: int = 1) -> Iterator[tuple[Job, GameResult]]:
@@ -125,8 +120,8 @@ def _play(job: Job, seats: Seats, worker: int, interrupted: Callable[[], bool]) 
                 return None
             if key.kept_as and not bench.folder.journal(key.name).exists():  # Another setup's game is never begun.
                 return None
-            with seats(worker) as link:
-                result = bench.play(key, link, interrupted)
+            with seats(worker) as seat:
+                result = bench.play(key, seat, interrupted)
                 if isinstance(result.ending.fault, GameFault):
                     raise result.ending.fault  # so that the seat's game is started afresh
     except Fault as fault:

@@ -8,7 +8,6 @@ from contextlib import ExitStack
 import httpx
 
 from runner.bench.bench import Job, Reporter
-from runner.board.hosted import HostedGames
 from runner.board.live import why_no_events
 from runner.board.viewer import (
     BOARD,
@@ -22,7 +21,9 @@ from runner.board.viewer import (
     watchers,
 )
 from runner.network import board_address, is_loopback
-from runner.session.session import Diverged, now_ms
+from runner.session.hosted import HostedBoard
+from runner.session.local import Diverged
+from runner.session.seat import now_ms
 from runner.settings import PlaySettings, SubmitSettings
 from shared_scoring.protocol.live_events import LiveEvent, decision_event, pause_event, result_event, state_event
 from shared_scoring.referee.record import Ending, GameRecord
@@ -53,7 +54,7 @@ def live_viewer(settings: PlaySettings, submit: SubmitSettings, stack: ExitStack
     return stack.enter_context(open_viewer(port, data_dir=scratch / BOARD, reuse=False, scratch=scratch))
 
 
-def hosted_viewer(hosted: HostedGames, port: int | None, stack: ExitStack, say: Callable[[str], None]) -> Viewer:
+def hosted_viewer(hosted: HostedBoard, port: int | None, stack: ExitStack, say: Callable[[str], None]) -> Viewer:
     """Return the board that deals, which shows its own games. If it should be on `port` and is not, start it there."""
     if port is not None and hosted.address == f"http://127.0.0.1:{port}":
         viewer = stack.enter_context(open_viewer(port))

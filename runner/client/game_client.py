@@ -13,27 +13,17 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self, get_args
 
-from runner.board.hosted import HostedGames
 from runner.client.actions import Action, agent_model, decision_of
 from runner.client.resources import LEFT, Resources
 from runner.faults import ModelFault, RunnerFault
-from runner.games.link import GameLink
 from runner.games.spec import GameMode
 from runner.players.llm.prompt import tools_for
 from runner.privacy import scrubber
 from runner.session.folder import GameKey, RunsFolder
-from runner.session.hosted_game import RESIGNED, open_recorded_game
-from runner.session.hosted_seat import DealerClient
-from runner.session.loop import tidy
-from runner.session.recorded_game import RecordedGame
-from runner.settings import (
-    Setting,
-    SettingsError,
-    game_spec,
-    load_sources,
-    play_settings,
-    submit_settings,
-)
+from runner.session.hosted import RESIGNED, HostedBoard
+from runner.session.seat import Seat, SessionConfig
+from runner.session.session import Session
+from runner.settings import Setting, SettingsError, game_spec, load_sources, play_settings, submit_settings
 from runner.settings.general import as_deck, as_seed, as_stake, as_target_ante
 from shared_scoring.actions import ACTIONS, parse_act
 from shared_scoring.recall.in_view import available_actions, can_pay
@@ -51,8 +41,9 @@ _log = logging.getLogger("runner")
 
 
 class GameClient:
-    """One table, for one thread at a time. Every error is a `Fault`, with a `code` and an `explanation`.
+    """Plays and records games a move at a time, for one thread at a time.
 
+    Every error is a `Fault`, with a `code` and an `explanation`.
     `game`, `port` and `runs_dir` default to the runner's settings. Games are journalled in the runs folder, except
     that `game="practice"` writes nothing unless `runs_dir` is given. `name` is the player's in transcripts.
     With `game="hosted"` the board at SUBMIT_URL deals each game, which is public and counts.
@@ -81,7 +72,7 @@ class GameClient:
         folder = runs_dir or (None if spec.mode == "practice" else self._settings.runs_dir)
         self._folder = RunsFolder(Path(folder).expanduser().absolute()) if folder else None
         self._mode = spec.mode
-        self._hosted = HostedGames(submit) if spec.mode == "hosted" else None
+        self._hosted = HostedBoard(submit) if spec.mode == "hosted" else None
         if self._hosted and port is not None:
             raise RunnerFault("a port does not apply to hosted games: they are played on the board at SUBMIT_URL")
         self._held = Resources(spec, self._scrubber.text, self._hosted)
@@ -115,25 +106,24 @@ class GameClient:
         elif resume and not (seed and self._folder):
             raise ModelFault("BAD_ARGS", "`resume` needs the game's seed, and a client that keeps its games")
 
-        def open_game(link: GameLink | DealerClient, stack: ExitStack) -> RecordedGame:
-            slot = GameKey(self._model.model_id, Track(link.kind, *track), chosen, 0)
+        def configure(seat: Seat, stack: ExitStack) -> SessionConfig:
+            key = GameKey(self._model.model_id, Track(seat.kind, *track), chosen, 0)
             if self._folder:
-                slot = stack.enter_context(self._folder.claim_repeat(slot, resume=resume or self.is_hosted))
-            return open_recorded_game(
-                link,
-                slot,
-                self._folder,
-                self._settings,
+                key = stack.enter_context(self._folder.claim_repeat(key, resume=resume or self.is_hosted))
+            return SessionConfig(
+                key=key,
+                folder=self._folder,
+                settings=self._settings,
                 model=self._model,
                 build=_build(),
                 submitter=self._submitter,
                 scrubber=self._scrubber,
-                warn=lambda warning: _log.warning("%s: %s", slot.seed, warning),
+                warn=lambda warning: _log.warning("%s: %s", key.seed, warning),
             )
 
-        self._held.begin(open_game)
+        self._held.begin(configure)
         while self._hosted and self._held.ending and not resume:  # that one had ended in its player's absence
-            self._held.begin(open_game)
+            self._held.begin(configure)
         return self.get_state()
 
     def get_state(self) -> State:
@@ -152,7 +142,7 @@ class GameClient:
     def execute_action(self, action: Action | Mapping[str, Any]) -> State:
         """Make a move. A ModelFault means that nothing changed; during a game it is recorded as an illegal move."""
         game = self._in_play()
-        decision = tidy(decision_of(action, self._scrubber.text), self._scrubber)
+        decision = decision_of(action, self._scrubber.text)
         with self._held.playing():
             game.decide(decision)
             move = game.move()
@@ -176,9 +166,9 @@ class GameClient:
 
     def __deepcopy__(self, memo: object) -> Self:
         self._require_practice("cloned")
-        twin = copy(self)
-        twin._held, twin._folder = self._held.copy(), None
-        return twin
+        clone = copy(self)
+        clone._held, clone._folder = self._held.copy(), None
+        return clone
 
     def resign(self) -> None:
         """End a hosted game where it stands. It counts."""
@@ -189,6 +179,7 @@ class GameClient:
 
     @property
     def is_hosted(self) -> bool:
+        """Whether a board deals this client's games."""
         return self._hosted is not None
 
     def take_notices(self) -> list[str]:
@@ -245,12 +236,12 @@ class GameClient:
         if self._mode != "practice":
             raise RunnerFault(f'only a client with game="practice" can be {done}, and this has game="{self._mode}"')
 
-    def _game(self) -> RecordedGame:
+    def _game(self) -> Session:
         if self._held.game is None:
             raise ModelFault("NO_RUN", "no game has been started; call start_run")
         return self._held.game
 
-    def _in_play(self) -> RecordedGame:
+    def _in_play(self) -> Session:
         game = self._game()
         if ending := self._held.ending:
             how = f"is over ({ending.outcome})" if ending.finished else f"was paused: {ending.reason}"
@@ -276,5 +267,5 @@ class GameClient:
 
 @cache
 def _build() -> Build:
-    """The moves come from code that no release holds, so the hash must be no release's."""
+    """Return a build whose hash is no release's, since the moves come from code that no release holds."""
     return Build(VERSION, code_hash(extra={"client": b""}))

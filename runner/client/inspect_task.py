@@ -22,14 +22,11 @@ with optional_imports("The Inspect task"):
 from runner.client.inspect_player import InspectPlayer
 from runner.client.resources import LEFT, Resources
 from runner.faults import Fault, RunnerFault
-from runner.games.link import GameLink
 from runner.games.spec import GameSpec
 from runner.players.llm.prompt import Prompt, load_prompt
 from runner.session.folder import GameKey, RunsFolder
-from runner.session.hosted_game import open_recorded_game
-from runner.session.hosted_seat import DealerClient
-from runner.session.loop import tidy
-from runner.session.recorded_game import RecordedGame, failure
+from runner.session.seat import Seat, SessionConfig, failure
+from runner.session.session import Session
 from runner.settings import PlaySettings, Setting, Sources, game_spec, load_sources, play_settings, submit_settings
 from runner.settings.general import as_deck, as_seeds, as_stake, as_target_ante
 from shared_scoring.leaderboard.setups import setup_of
@@ -138,13 +135,13 @@ async def _play(terms: _Terms, state: TaskState) -> None:
     held = Resources(terms.spec, player.scrubber.text)
     ending = LEFT
 
-    def make(game: RecordedGame, decision: Decision) -> None:
+    def make(game: Session, decision: Decision) -> None:
         with held.playing():
-            game.decide(tidy(decision, player.scrubber), player.model.settings)
+            game.decide(decision, player.model.settings)
             game.move()
 
     try:
-        await anyio.to_thread.run_sync(held.begin, lambda link, stack: _open(terms, player, state, link, stack))
+        await anyio.to_thread.run_sync(held.begin, lambda seat, stack: _configure(terms, player, state, seat, stack))
         while held.game and not held.ending:
             decision = await player.decide(held.game.record.turn)
             with anyio.CancelScope(shield=True):  # it has been paid for
@@ -162,20 +159,17 @@ async def _play(terms: _Terms, state: TaskState) -> None:
         _report(state, held, player)
 
 
-def _open(
-    terms: _Terms, player: InspectPlayer, state: TaskState, link: GameLink | DealerClient, stack: ExitStack
-) -> RecordedGame:
+def _configure(terms: _Terms, player: InspectPlayer, state: TaskState, seat: Seat, stack: ExitStack) -> SessionConfig:
     settings, model, seed = terms.settings, player.model, str(state.sample_id)
     folder = RunsFolder(settings.runs_dir)
     effort = model.settings and model.settings.reasoning_effort
     # A game is resumed only under its own setup, and never by another epoch.
     key = f"{setup_of(model, terms.build.code_hash).id} {effort or ''} {model.model_id} epoch {state.epoch}"
-    first = GameKey(key, Track(link.kind, settings.deck, settings.stake, settings.target_ante), seed, 0)
-    return open_recorded_game(
-        link,
-        stack.enter_context(folder.claim_repeat(first, resume=terms.resume)),
-        folder,
-        settings,
+    first = GameKey(key, Track(seat.kind, settings.deck, settings.stake, settings.target_ante), seed, 0)
+    return SessionConfig(
+        key=stack.enter_context(folder.claim_repeat(first, resume=terms.resume)),
+        folder=folder,
+        settings=settings,
         model=model,
         build=terms.build,
         submitter=terms.submitter,

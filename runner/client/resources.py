@@ -1,18 +1,17 @@
-"""What a client holds open: its table and the game on it. It outlives a dropped client, so as to close them."""
+"""Holds a client's games open, and ends or pauses the one in play."""
 
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from runner.board.hosted import OPEN_GAME, HostedGames
-from runner.games.link import GameLink
-from runner.games.opening import SeatSource, open_games
+from runner.games.opening import open_games
 from runner.games.spec import GameSpec
 from runner.players.llm.values import Scrub
-from runner.session.hosted_seat import DealerClient
-from runner.session.recorded_game import RecordedGame, failure
-from runner.session.session import Diverged
+from runner.session.hosted import OPEN_GAME, HostedBoard
+from runner.session.local import Diverged, local_seats
+from runner.session.seat import Seat, Seats, SessionConfig, failure
+from runner.session.session import Session
 from shared_scoring.referee.record import Ending
 from shared_scoring.text.formatting import counted
 
@@ -22,29 +21,32 @@ _log = logging.getLogger("runner")
 
 
 class Resources:
-    def __init__(self, spec: GameSpec, scrub: Scrub, hosted: HostedGames | None = None) -> None:
+    """A client's seats and the session at one of them. It outlives a dropped client, so as to close them."""
+
+    def __init__(self, spec: GameSpec, scrub: Scrub, hosted: HostedBoard | None = None) -> None:
         self._spec, self._scrub, self._hosted = spec, scrub, hosted
-        self._games: SeatSource | None = None
+        self._seats: Seats | None = None
         self._for_the_client, self._for_the_game = ExitStack(), ExitStack()
-        self.game: RecordedGame | None = None
+        self.game: Session | None = None
         self.ending: Ending | None = None
         self.path: Path | None = None
         self.notices: list[str] = []
 
     def copy(self) -> "Resources":
-        """For a practice game. The copy holds no file and no claim on a slot."""
-        twin = Resources(self._spec, self._scrub)
-        twin.game, twin.ending = self.game and self.game.copy(), self.ending
-        return twin
+        """Copy a practice game. The copy holds no file and no claim on a slot."""
+        clone = Resources(self._spec, self._scrub)
+        clone.game, clone.ending = self.game and self.game.copy(), self.ending
+        return clone
 
-    def begin(self, open_game: Callable[[GameLink | DealerClient, ExitStack], RecordedGame]) -> None:
-        """Leave the last game, and seat a new one. The stack is closed when that one ends."""
+    def begin(self, configure: Callable[[Seat, ExitStack], SessionConfig]) -> None:
+        """Leave the last game, and open the one that `configure` names. The stack is closed when that one ends."""
         self._end(LEFT)
         self.game = self.ending = self.path = None
-        self._games = self._games or self._hosted or self._for_the_client.enter_context(open_games(self._spec))
+        self._seats = self._seats or self._open_seats()
         try:
             with self.playing():
-                self.game = open_game(self._for_the_game.enter_context(self._games.seat(0)), self._for_the_game)
+                seat = self._for_the_game.enter_context(self._seats(0))
+                self.game = Session(seat, configure(seat, self._for_the_game))
                 self.game.resume()
                 if self._hosted and (moves := len(self.game.record.moves)):
                     self.tell(f"Resuming the hosted game that was left open, after {counted(moves, 'move')}.")
@@ -56,7 +58,7 @@ class Resources:
 
     @contextmanager
     def playing(self) -> Iterator[None]:
-        """A failure pauses the game, and the seat is told of it."""
+        """Guard a move: end the game if it is then over, and pause it and tell its seat if the move fails."""
         try:
             yield
         except BaseException as error:
@@ -69,19 +71,26 @@ class Resources:
             self.finish(ending)
 
     def finish(self, ending: Ending) -> None:
-        """A hosted game needs its board to end, and is paused if that fails."""
+        """End the game. A hosted one needs its board for that, and is paused if the board fails."""
         self._end(ending)
         if self.ending and self.ending.fault:
             raise self.ending.fault
 
     def tell(self, notice: str) -> None:
+        """Log a notice, and keep it for `GameClient.take_notices`."""
         self.notices.append(notice)
         _log.warning("%s", notice)
 
     def close(self) -> None:
+        """Leave any game in play, and stop a Balatro that was launched for it."""
         with self._for_the_client:
-            self._games = None
+            self._seats = None
             self._end(LEFT)
+
+    def _open_seats(self) -> Seats:
+        if self._hosted:
+            return self._hosted.seat
+        return local_seats(self._for_the_client.enter_context(open_games(self._spec)))
 
     def _end(self, ending: Ending) -> None:
         with self._for_the_game:

@@ -11,9 +11,8 @@ from rich.console import Console
 from runner.bench.bench import Bench, Job
 from runner.bench.plan import InOrder
 from runner.bench.player_config import find_player
-from runner.bench.run import Seats, run_jobs
+from runner.bench.run import run_jobs
 from runner.board.client import BoardClient, NotDelivered, Rejection
-from runner.board.hosted import HostedGames
 from runner.board.viewer import BOARD, open_viewer, scratch_folder
 from runner.data.leaderboard import judge_files, rank
 from runner.faults import RunnerFault
@@ -21,7 +20,9 @@ from runner.games.opening import open_games
 from runner.games.spec import GameSpec
 from runner.players.baselines import BASELINES
 from runner.session.folder import GameKey, RunsFolder
-from runner.session.recorded_game import GameResult
+from runner.session.hosted import HostedBoard
+from runner.session.local import local_seats
+from runner.session.seat import GameResult, Seats
 from runner.settings import Sources, SubmitSettings
 from runner.terminal.keep_open import wait_at
 from runner.terminal.options import plain_errors
@@ -62,14 +63,14 @@ def _play_practice(name: str, folder: RunsFolder, board: SubmitSettings) -> Iter
     click.echo(f"\n{name} plays {len(RANKED_SEEDS)} seeds on the practice table, and the board replays each:")
     bench = Bench(player=find_player(Sources({}, {}, {}), name), folder=folder, track=_TRACK)
     with open_games(GameSpec(mode="practice"), 1) as tables:
-        for key, result in _play(bench, map(bench.game_key, RANKED_SEEDS), tables.seat):
+        for key, result in _play(bench, map(bench.game_key, RANKED_SEEDS), local_seats(tables)):
             click.echo(f"  {key.seed}: {_submit(board, result.body)}")
             yield result
 
 
 def _play_hosted(folder: RunsFolder, board: SubmitSettings) -> None:
     click.echo(f"\n{_HOSTED_PLAYER} plays {RANKED_GAMES} hosted games, which the board deals on secret seeds:")
-    dealer, track = HostedGames(board), msgspec.structs.replace(MAIN_TRACK, game="hosted")
+    dealer, track = HostedBoard(board), msgspec.structs.replace(MAIN_TRACK, game="hosted")
     bench = Bench(player=find_player(Sources({}, {}, {}), _HOSTED_PLAYER), folder=folder, track=track)
     for _, result in _play(bench, (bench.game_key(dealer.series, n) for n in range(RANKED_GAMES)), dealer.seat):
         assert result.transcript

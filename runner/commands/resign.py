@@ -4,11 +4,10 @@ from pathlib import Path
 
 import click
 
-from runner.board.hosted import HostedGames
 from runner.faults import RunnerFault
 from runner.privacy import scrubber
 from runner.session.folder import RunsFolder
-from runner.session.hosted_game import open_slots, resign
+from runner.session.hosted import HostedBoard
 from runner.settings import load_sources, submit_settings
 from runner.settings import runs_dir as configured_runs_dir
 from runner.terminal.options import plain_errors, runs_dir_option
@@ -29,8 +28,8 @@ def command(ctx: click.Context, names: tuple[str, ...], every: bool, runs_dir: P
     """
     with plain_errors():
         sources = load_sources()
-        board, folder = HostedGames(submit_settings(sources)), RunsFolder(runs_dir or configured_runs_dir(sources))
-        games = {slot.name: (slot, record) for slot, record in open_slots(folder, board.series)}
+        board, folder = HostedBoard(submit_settings(sources)), RunsFolder(runs_dir or configured_runs_dir(sources))
+        games = {slot.name: (slot, record) for slot, record in board.open_games(folder)}
         if unknown := [name for name in names if name not in games]:
             raise RunnerFault(printable(f"no open hosted game is called {unknown[0]}; `runner resign` lists them"))
         if not games:
@@ -38,8 +37,7 @@ def command(ctx: click.Context, names: tuple[str, ...], every: bool, runs_dir: P
         all_ended = True
         for name, (slot, record) in games.items():
             if every or name in names:
-                with board.seat(0) as dealer:
-                    ending = resign(dealer, slot, folder, record, scrubber(sources)).ending
+                ending = board.resign(slot, folder, record, scrubber(sources)).ending
                 all_ended &= ending.finished
                 click.echo(printable(f"{name}: {ending.reason or ending.outcome}"))
             elif not names:

@@ -1,4 +1,4 @@
-"""From the user's settings to games that can be played."""
+"""Opens the games on this machine that the user's settings ask for."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -11,29 +11,24 @@ from runner.games.pace import DEFAULT_PACE, Pace
 from runner.games.practice import PracticeLink
 from runner.games.remote import RemoteLink
 from runner.games.spec import GameSpec
-from runner.session.hosted_seat import DealerClient
 
-# MERGED
-# Handing each job a game.
+_LAST_PORT = 65_535
 
 
-class GameSource(Protocol):
+class Games(Protocol):
+    """The games that a command has open on this machine, one for each job."""
+
     def seat(self, job: int) -> AbstractContextManager[GameLink]:
-        """A link for one game. Jobs count from 0, and each has one seat at a time."""
+        """Lend a link for one game. Jobs count from 0, and each has one link at a time."""
 
 
-class SeatSource(Protocol):
-    def seat(self, job: int) -> AbstractContextManager[GameLink | DealerClient]:
-        """As `GameSource`, though a board may deal the game."""
-
-
-class PracticeGames:
+class _PracticeGames:
     @contextmanager
     def seat(self, job: int) -> Iterator[GameLink]:
         yield PracticeLink()
 
 
-class AttachedGames:
+class _AttachedGames:
     def __init__(self, ports: range, pace: Pace) -> None:
         self._ports, self._pace = ports, pace
 
@@ -50,14 +45,11 @@ class AttachedGames:
         yield link
 
 
-_LAST_PORT = 65_535
-
-
 @contextmanager
-def open_games(spec: GameSpec, jobs: int = 1, pace: Pace = DEFAULT_PACE) -> Iterator[GameSource]:
-    """For a whole command. Leaving stops every game that was spawned, even one whose seat is still taken."""
+def open_games(spec: GameSpec, jobs: int = 1, pace: Pace = DEFAULT_PACE) -> Iterator[Games]:
+    """Open a game for each job. Leaving stops every game that was spawned, even one whose seat is still taken."""
     if spec.mode == "practice":
-        yield PracticeGames()
+        yield _PracticeGames()
         return
     if spec.mode == "hosted":
         raise GameFault(
@@ -67,7 +59,7 @@ def open_games(spec: GameSpec, jobs: int = 1, pace: Pace = DEFAULT_PACE) -> Iter
     if spec.port < 1 or ports.stop - 1 > _LAST_PORT:
         raise GameFault(f"Game ports run from 1 to {_LAST_PORT}, so {jobs} job(s) cannot start at port {spec.port}.")
     if spec.mode == "attach":
-        yield AttachedGames(ports, pace)
+        yield _AttachedGames(ports, pace)
         return
     from runner.games.spawn.games import spawned_games  # only this mode pays for importing psutil and filelock
 
@@ -77,5 +69,6 @@ def open_games(spec: GameSpec, jobs: int = 1, pace: Pace = DEFAULT_PACE) -> Iter
 
 @contextmanager
 def open_game(spec: GameSpec, pace: Pace = DEFAULT_PACE) -> Iterator[GameLink]:
+    """Open one game, and lend a link to it."""
     with open_games(spec, 1, pace) as games, games.seat(0) as link:
         yield link

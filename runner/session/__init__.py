@@ -1,1 +1,5 @@
-"""Playing one game: what a player is shown, and what becomes of its answers. The code hash covers this package."""
+"""One game from its start to its transcript. The code hash covers this package.
+
+A `Session` journals each decision and gives it to a `Seat`: a `LocalSeat` for a game on this machine, or a
+`HostedSeat` for one that a board deals.
+"""

@@ -1,4 +1,4 @@
-"""Following a game in play on the engine: to warn that it will not rank, and to restart it under its own rules."""
+"""Replays a game in play on the engine: to warn that it will not rank, and to restart it under its own rules."""
 
 from collections.abc import Callable
 
@@ -41,7 +41,8 @@ class DivergenceMonitor:
         self._replay = LiveReplay(record) if record.began.config.game == "real" else None
         self._warn = warn
 
-    def look(self) -> None:
+    def check(self) -> None:
+        """Compare the moves that are new with their replay."""
         if not self._replay:
             return
         try:
@@ -56,7 +57,7 @@ class DivergenceMonitor:
 
 
 def variant_to_resume(record: GameRecord | None) -> Variant | None:
-    """What a practice game's journal shows it was played under. Where it shows nothing, what its release played by."""
+    """Find the rules that a practice game's journal shows. Where it shows none, they are those of its release."""
     if not record or record.began.config.game != "practice":
         return None
     replay = LiveReplay(record, FIRST_ENGINE if record.began.build.eval_version == _FIRST_ENGINE_RELEASE else PINNED)

@@ -1,72 +1,127 @@
-"""One game on one link: moves go in, and journal entries come out."""
+"""Plays one game from any seat: decisions go in, and journal entries and a transcript come out."""
 
 import time
 from collections.abc import Callable
+from copy import copy
+from typing import Self
 
-from runner.faults import GameFault
-from runner.session.hosted_seat import HostedSeat
-from shared_scoring.referee.journal import Build, Decided, JournalEntry, Moved, Resumed
+from runner.faults import Fault, RunnerFault
+from runner.players.player import Player
+from runner.session.divergence import DivergenceMonitor
+from runner.session.journal import Journal, read_journal
+from runner.session.local import LocalSeat
+from runner.session.seat import GameResult, Seat, SessionConfig, now_ms
+from shared_scoring.referee.journal import Decided, JournalEntry, Moved
 from shared_scoring.referee.record import Ending, GameLimits, GameRecord
-from shared_scoring.referee.seat import Seat
 from shared_scoring.referee.turn import Decision
-from shared_scoring.replay.compare import differing_fields, mismatches
-from shared_scoring.text.formatting import move_name
-from shared_scoring.transcript.facts import facts_of
-from shared_scoring.transcript.schema import ModelSettings, Move, State
-
-
-class Diverged(GameFault):
-    """The journal's moves no longer give the journal's states."""
-
-
-def now_ms() -> int:
-    return time.time_ns() // 1_000_000
+from shared_scoring.transcript.schema import ModelSettings, Move, Transcript
+from shared_scoring.transcript.truncation import sanitize
 
 
 class Session:
-    """A seat and its record, kept in step. `write` is given each entry before anything else is done about it."""
+    """Keeps a seat, its record and its journal in step. Each entry is written before anything is done about it.
 
-    def __init__(
-        self, seat: Seat | HostedSeat, record: GameRecord, write: Callable[[JournalEntry], None], limits: GameLimits
-    ) -> None:
-        self._seat, self.record, self._write, self._limits = seat, record, write, limits
+    Call `resume` before any move, then `play_out` or else `decide` and `move` in turn, and at last `end`.
+    """
+
+    def __init__(self, seat: Seat, config: SessionConfig) -> None:
+        path = config.folder.journal(config.key.name) if config.folder else None
+        record = read_journal(path, config.scrubber) if path else None
+        began = seat.start(config, record)
+        self._journal = Journal(path, durable=config.durable) if path else None
+        if self._journal and not record:
+            self._journal.write(began)
+        self.record = record or GameRecord(began)
+        self._seat, self._scrubber = seat, config.scrubber
+        self._limits = GameLimits(config.settings.max_decisions, config.settings.max_consecutive_illegal)
+        self._monitor = DivergenceMonitor(self.record, config.warn)
         self._since = time.monotonic()
 
-    def due_ending(self) -> Ending | None:
-        return self.record.ending(self._limits)
+    def resume(self) -> None:
+        """Bring the game to where its journal left off, if it had one. No player is asked anything."""
+        for entry in self._seat.catch_up(self.record):
+            self._add(entry)
+        self.record.state = self._seat.state
+        self._monitor.check()
 
-    def catch_up(self, build: Build) -> None:
-        """Make the record's moves again on the fresh seat, checking each state. No player is asked anything."""
-        record = self.record
-        for index, move in enumerate(record.moves):
-            self._expect(move.state, index)
-            if not move.refused and (refusal := self._seat.attempt(Decision(tool=move.tool, args=move.args))):
-                raise Diverged(f"the game now refuses {move_name(index)}: {refusal}")
-        self._expect(record.state, len(record.moves))
-        self._add(Resumed(build=build, hand_order=tuple(hand.name for hand in self._seat.state.poker_hands)))
-        record.state = self._seat.state
+    def play_out(
+        self,
+        player: Player,
+        *,
+        reason_to_pause: Callable[[], str | None] = lambda: None,
+        on_decision: Callable[[Decision], None] = lambda decision: None,
+        on_move: Callable[[Move], None] = lambda move: None,
+    ) -> Ending:
+        """Ask the player for moves until the game is over or has to wait.
 
-    def decide(self, decision: Decision, settings: ModelSettings | None = None) -> None:
+        Faults other than the model's are raised, and leave the journal fit to resume.
+        """
+        while not (ending := self.due_ending()):
+            if not self.record.pending_decision:
+                if reason := reason_to_pause():
+                    return Ending("cap", reason, finished=False)
+                on_decision(self.decide(self._ask(player), player.model.settings))
+            on_move(self.move())
+        return ending
+
+    def decide(self, decision: Decision, settings: ModelSettings | None = None) -> Decision:
+        """Journal a decision without its secrets and within its limits, and return it as it was kept."""
+        decision = sanitize(decision, self._scrubber)
         self._add(Decided(ts=now_ms(), elapsed_ms=self._elapsed_ms(), decision=decision, settings=settings))
+        return decision
 
     def move(self) -> Move:
-        """Make the move that was last decided. A GameFault leaves it to be made when the game is resumed."""
-        assert self.record.pending_decision
-        illegal = self._seat.attempt(self.record.pending_decision.decision)
-        state = None if illegal else self._seat.state
-        self._add(Moved(elapsed_ms=self._elapsed_ms(), illegal=illegal, state=state))
-        return self.record.moves[-1]
+        """Make the move that was last decided. A fault leaves it to be made when the game is resumed."""
+        record = self.record
+        assert record.pending_decision
+        illegal = self._seat.attempt(record.pending_decision.decision, record.model.settings)
+        self._add(Moved(elapsed_ms=self._elapsed_ms(), illegal=illegal, state=None if illegal else self._seat.state))
+        self._monitor.check()
+        return record.moves[-1]
+
+    def due_ending(self) -> Ending | None:
+        """Say how the game has ended, if it can take no more moves."""
+        return self._seat.ending(self.record.ending(self._limits))
+
+    def transcript(self, ending: Ending) -> Transcript:
+        """Return the game so far. A hosted game has no transcript until it has ended."""
+        return self._seat.transcript(self.record, ending)
+
+    def end(self, ending: Ending) -> GameResult:
+        """Keep the transcript of a finished game, or the journal of an unfinished one."""
+        self.close()
+        return self._seat.end(self.record, ending)
+
+    def close(self) -> None:
+        """Close the journal, and leave the game as it stands."""
+        if self._journal:
+            self._journal.close()
+
+    def admits(self, tool: str, args: object) -> bool:
+        """Say whether a move would reach a game on this machine, which may still find it too dear."""
+        assert isinstance(self._seat, LocalSeat)
+        return self._seat.admits(tool, args)
+
+    def copy(self) -> Self:
+        """Copy a practice game. The copy writes no files."""
+        assert isinstance(self._seat, LocalSeat)
+        clone = copy(self)
+        clone._seat, clone.record, clone._journal = self._seat.copy(), self.record.copy(), None
+        return clone
+
+    def _ask(self, player: Player) -> Decision:
+        try:
+            return player.decide(self.record.turn)
+        except Fault:
+            raise
+        except Exception as error:
+            raise RunnerFault(f"the player failed with {type(error).__name__}: {error}") from None
 
     def _add(self, entry: JournalEntry) -> None:
-        self._write(entry)
+        if self._journal:
+            self._journal.write(entry)
         self.record.add(entry)
         self._since = time.monotonic()
 
     def _elapsed_ms(self) -> int:
         return round((time.monotonic() - self._since) * 1000)
-
-    def _expect(self, recorded: State, index: int) -> None:
-        journalled, seen = facts_of([recorded, self._seat.state])
-        if fields := differing_fields(journalled, seen):
-            field, was, now = next(mismatches(fields[0], journalled, seen))
-            raise Diverged(f"before {move_name(index)}, {field} was {was} and is now {now}")

@@ -9,6 +9,7 @@ from runner.bench.player_config import find_player
 from runner.faults import GameFault
 from runner.games.opening import open_game
 from runner.session.folder import RunsFolder
+from runner.session.local import LocalSeat
 from runner.settings import parse_seeds, play_settings
 from runner.setup.parts import SetupOptions
 from runner.terminal.tables import track_title
@@ -51,7 +52,7 @@ def _play(options: SetupOptions, seed: str | None, say: Callable[[str], None]) -
         track = Track(link.kind, settings.deck, settings.stake, settings.target_ante)
         say(f"{_BASELINE} plays {seed}: {track_title(track)}. It costs nothing, and nothing is submitted.")
         bench = Bench(player=player, track=track, folder=RunsFolder(Path(scratch)), reporter=reporter)
-        played = bench.play(bench.game_key(seed), link, lambda: reporter.has_diverged)
+        played = bench.play(bench.game_key(seed), LocalSeat(link), lambda: reporter.has_diverged)
     if played.ending.fault:
         raise played.ending.fault
     assert played.transcript

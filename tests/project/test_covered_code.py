@@ -24,7 +24,7 @@ UNCOVERED = {
         "shared_scoring.system shared_scoring.text"
     ),
     "the transcript records what it says": (
-        "runner.setting runner.settings shared_scoring.leaderboard.setups shared_scoring.verdict shared_scoring.version"
+        "runner.setting runner.settings shared_scoring.leaderboard shared_scoring.verdict shared_scoring.version"
     ),
     "it is the engine, for which `config.engineVersion` stands": (
         "runner.table shared_scoring.builds shared_scoring.game shared_scoring.replay"

@@ -13,7 +13,7 @@ from tests.games import honest_body, judge
 
 
 def test_a_game_is_shortened_as_it_is_written(monkeypatch, caplog):
-    monkeypatch.setattr("runner.session.recorded_game.fitted", partial(fitted, most=100_000))
+    monkeypatch.setattr("runner.session.local.fitted", partial(fitted, most=100_000))
     with GameClient("practice", runs_dir="runs") as client:
         client.start_run("BENCH01")
         for move in honest_body()["moves"]:

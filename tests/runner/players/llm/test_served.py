@@ -4,9 +4,9 @@ import pytest
 
 from runner.players.llm.usage import read_served, read_usage
 from runner.privacy import scrubber
-from runner.session.loop import tidy
 from runner.settings import load_sources
 from shared_scoring.transcript.schema import LONGEST_ID, Served
+from shared_scoring.transcript.truncation import sanitize
 from tests.runner.players.llm.turns import PLAY, decide, spec_for
 from tests.shared_data import SHARED, needs_shared, read_lines
 
@@ -16,7 +16,7 @@ SPEC = spec_for("http://127.0.0.1")
 def test_it_is_recorded_and_scrubbed():
     usage = {"prompt_tokens_details": {"cached_tokens": 0}, "completion_tokens_details": {"reasoning_tokens": 7}}
     said = {"model": "/home/ann/m.gguf", "provider": "Groq\0\ud800", "system_fingerprint": "f" * 999, "usage": usage}
-    decision = tidy(decide(PLAY | said)[0], scrubber(load_sources({})))
+    decision = sanitize(decide(PLAY | said)[0], scrubber(load_sources({})))
     fingerprint = "f" * (LONGEST_ID - 1) + "…"
     assert decision.served == Served(model="~/m.gguf", provider="Groq\ufffd\ufffd", fingerprint=fingerprint)
     assert (decision.tokens_cached, decision.tokens_reasoning) == (0, 7)
