@@ -1,4 +1,7 @@
-"""The one way in which the runner opens an HTTP client to a board, a provider or a download."""
+"""The runner's HTTP plumbing: addresses, clients, bounded downloads and the wait before a retry.
+
+An address is judged from its text alone, with the parser that will send to it.
+"""
 
 import ipaddress
 import math
@@ -16,10 +19,12 @@ from runner.faults import RunnerFault
 from shared_scoring.transcript.codec import printable
 from shared_scoring.version import VERSION
 
-# MERGED
-# Facts about a URL, judged from the URL alone with the parser that will send to it.
+MOST_BYTES = 64 * 2**20  # of a reply to `get`
+LONGEST_WAIT = 300.0  # seconds before a retry
 
 _RUNS_PATH = "/api/runs"
+_MOST_REDIRECTS = 5
+_SILENCE_SECONDS = 30
 
 
 def is_loopback(url: httpx.URL | str) -> bool:
@@ -38,19 +43,19 @@ def is_loopback(url: httpx.URL | str) -> bool:
 
 
 def runs_url(board: httpx.URL) -> httpx.URL:
-    """Where a board takes runs. As in Evalatro, `/api/runs` is added unless the address already ends so."""
+    """Return where a board takes runs. As in Evalatro, `/api/runs` is added unless the address already ends so."""
     path, mark, query = board.raw_path.decode().partition("?")
     path = path.rstrip("/").removesuffix(_RUNS_PATH) + _RUNS_PATH
     return board.copy_with(raw_path=f"{path}{mark}{query}".encode(), fragment=None)
 
 
 def shown_url(url: httpx.URL) -> str:
-    """The URL fit for printing: without its user, password or query, any of which may be a secret."""
+    """Return a URL for printing, without its user, password or query, any of which may be a secret."""
     return str(url.copy_with(userinfo=b"", query=None, fragment=None)) + ("?..." if url.query else "")
 
 
 def board_address(board: httpx.URL) -> str:
-    """The board's front page, fit for printing."""
+    """Return the board's front page, fit for printing."""
     return shown_url(runs_url(board).copy_with(query=None)).removesuffix(_RUNS_PATH)
 
 
@@ -64,7 +69,7 @@ def is_same_board(url: httpx.URL, target: httpx.URL) -> bool:
 def client_for(
     url: httpx.URL, transport: httpx.BaseTransport | None = None, *, may_turn_https: bool = False, **options: Any
 ) -> httpx.Client:
-    """The environment's proxies apply, except to this machine. It follows no redirect."""
+    """Open a client that follows no redirect. The environment's proxies apply, except to this machine."""
     try:
         if transport is None and is_loopback(url):
             # With a transport of its own, a client ignores the proxies. Certificates are slow to load.
@@ -76,21 +81,14 @@ def client_for(
         raise RunnerFault("the certificates in SSL_CERT_FILE or SSL_CERT_DIR cannot be read") from None
 
 
-# MERGED
-# One GET, bounded in size and in time.
-
-MOST_BYTES = 64 * 2**20
-
-_MOST_REDIRECTS = 5
-_SILENCE_SECONDS = 30
-
-
 class NoReply(Exception):
-    """The message gives the cause, and not the address."""
+    """A download failed. The message gives the cause, and not the address."""
 
 
 @dataclass(frozen=True)
 class Reply:
+    """A response to `get`, read whole."""
+
     status: int
     body: bytes
 
@@ -100,6 +98,7 @@ class Reply:
 
 
 def get(url: httpx.URL, seconds: float, headers: Mapping[str, str] | None = None, *, roam: bool = False) -> Reply:
+    """Fetch a URL within that many seconds and MOST_BYTES, or raise NoReply."""
     deadline = time.monotonic() + seconds
     with opened(url, seconds, headers, roam=roam) as response:
         return Reply(response.status_code, b"".join(chunks(response, MOST_BYTES, deadline)))
@@ -109,7 +108,10 @@ def get(url: httpx.URL, seconds: float, headers: Mapping[str, str] | None = None
 def opened(
     url: httpx.URL, seconds: float, headers: Mapping[str, str] | None = None, *, roam: bool = False
 ) -> Iterator[httpx.Response]:
-    """Only with `roam` does a redirect lead to another host, which is not given the address's password."""
+    """Open a streamed GET, or raise NoReply.
+
+    Only with `roam` does a redirect lead to another host, which is not given the address's password.
+    """
     for _ in range(_MOST_REDIRECTS + 1):
         try:
             with _client(url, seconds) as client, client.stream("GET", url, headers=headers) as response:
@@ -134,7 +136,7 @@ def _client(url: httpx.URL, seconds: float) -> httpx.Client:
 
 
 def chunks(response: httpx.Response, most: int, deadline: float = math.inf) -> Iterator[bytes]:
-    """Raw, since a server that compresses unasked could send a bomb."""
+    """Yield a body up to a size and a deadline. It is raw, since a server that compresses unasked could send a bomb."""
     size = 0
     for chunk in response.iter_raw():
         size += len(chunk)
@@ -145,14 +147,8 @@ def chunks(response: httpx.Response, most: int, deadline: float = math.inf) -> I
         yield chunk
 
 
-# MERGED
-# How long to wait before asking a board or a provider again.
-
-LONGEST_WAIT = 300.0
-
-
 def retry_wait(retries: int, headers: Mapping[str, str], first: float = 1.0) -> float:
-    """Seconds to wait after that many retries. It is over LONGEST_WAIT only if the reply's headers ask for that."""
+    """Return the seconds to wait after that many retries: over LONGEST_WAIT only if the headers ask for that."""
     doubled = first * 2.0**retries * random.uniform(1, 1.25)  # the jitter keeps runners from returning together
     return max(min(doubled, LONGEST_WAIT), _asked_for(headers))
 
@@ -168,7 +164,7 @@ def _asked_for(headers: Mapping[str, str]) -> float:
 
 
 def _moment(text: str) -> float:
-    """0 for what is no date."""
+    """Read an HTTP date as seconds since 1970, or 0 if it is no date."""
     try:
         return mktime_tz(date) if (date := parsedate_tz(text)) else 0
     except (ValueError, OverflowError):

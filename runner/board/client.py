@@ -1,4 +1,4 @@
-"""Sending runs to a board, and reading it. A board stores a run once however often it arrives, so any retry is safe."""
+"""Sends runs to a board, and reads it. A board stores a run once however often it arrives, so any retry is safe."""
 
 import itertools
 import time
@@ -19,15 +19,23 @@ from shared_scoring.transcript.codec import printable, readable_json
 from shared_scoring.transcript.compression import COMPRESSIONS, Compression, compress
 from shared_scoring.version import VERSION
 
-# MERGED
-# What a board answered. Only what Evalatro's replies share with ours is required.
+HEADERS = {"Content-Type": "application/json", "Accept": "application/json", "User-Agent": f"anteproof/{VERSION}"}
+RETRIES = 4
+TEMPORARY = "a temporary board (a runner's demo or viewer)"
 
-# The board has judged the body itself, so the same bytes would fail again.
-_REFUSALS = (400, 413, 422)
+_FIRST_WAIT = 0.5
+_TIMEOUT = httpx.Timeout(60, connect=10)
+_WORTH_ASKING = 256 * 2**10  # below this, asking whether to compress would cost more than it saves
+_MAX_REDIRECTS = 5
+_REDIRECTS = (301, 302, 307, 308)
+_BUSY = (429, 502, 503, 504)
+_REFUSALS = (400, 413, 422)  # The board has judged the body itself, so the same bytes would fail again.
+
+Reply = TypeVar("Reply")
 
 
 class Receipt(msgspec.Struct, frozen=True, rename="camel"):
-    """The board holds the run."""
+    """A board's reply that it holds the run. Only what Evalatro's replies share with ours is required."""
 
     ok: bool
     run_id: str | int
@@ -46,7 +54,7 @@ class Receipt(msgspec.Struct, frozen=True, rename="camel"):
 
 
 class Rejection(msgspec.Struct, frozen=True):
-    """The board will not take the run."""
+    """A board's reply that it will not take the run."""
 
     status: int
     error: str
@@ -58,69 +66,17 @@ class _ErrorBody(msgspec.Struct):
     code: str | int | None = None
 
 
-def read_reply(response: httpx.Response) -> Receipt | Rejection | None:
-    """The board's verdict, or None if the response is not one."""
-    if response.is_success:
-        try:
-            receipt = msgspec.json.decode(readable_json(response.content), type=Receipt)
-        except (msgspec.DecodeError, RecursionError):
-            return None
-        return receipt if receipt.ok else None
-    if response.status_code in _REFUSALS:
-        code = _failure(response).code
-        return Rejection(response.status_code, explanation(response), None if code is None else str(code))
-    return None
-
-
-def explanation(response: httpx.Response) -> str:
-    """The board's own error text, or else the HTTP status. A proxy's error page is never shown."""
-    return printable(_failure(response).error[:1_000]) or status_line(response)
-
-
-def status_line(response: httpx.Response) -> str:
-    return f"HTTP {response.status_code} {httpx.codes.get_reason_phrase(response.status_code)}".strip()
-
-
-def _failure(response: httpx.Response) -> _ErrorBody:
-    try:
-        return msgspec.json.decode(readable_json(response.content), type=_ErrorBody)
-    except (msgspec.DecodeError, RecursionError):
-        return _ErrorBody()
-
-
-def offered_compression(response: httpx.Response) -> Compression | None:
-    """A board that decompresses says so in `Accept-Encoding` (RFC 7694). Evalatro's does not."""
-    offered = set()
-    for item in response.headers.get_list("accept-encoding", split_commas=True):
-        name, _, weight = item.lower().replace(" ", "").partition(";q=")
-        if not weight or weight.strip("0."):
-            offered.add(name)
-    return next((compression for compression in COMPRESSIONS if compression in offered), None)
-
-
-HEADERS = {"Content-Type": "application/json", "Accept": "application/json", "User-Agent": f"anteproof/{VERSION}"}
-RETRIES = 4
-TEMPORARY = "a temporary board (a runner's demo or viewer)"
-
-_FIRST_WAIT = 0.5
-_TIMEOUT = httpx.Timeout(60, connect=10)
-_WORTH_ASKING = 256 * 2**10  # below this, asking whether to compress would cost more than it saves
-_MAX_REDIRECTS = 5
-_REDIRECTS = (301, 302, 307, 308)
-_BUSY = (429, 502, 503, 504)
-
-Reply = TypeVar("Reply")
-
-
 class NotDelivered(Exception):
     """The board gave no verdict on this run."""
 
 
 class BoardUnavailable(NotDelivered):
-    """The cause has nothing to do with this run, so the next would fare no better."""
+    """The board cannot be used. The cause has nothing to do with this run, so the next would fare no better."""
 
 
 class BoardClient:
+    """A connection to one board, which retries what may pass and follows redirects only within that board."""
+
     def __init__(
         self,
         settings: SubmitSettings,
@@ -131,7 +87,7 @@ class BoardClient:
         named_by: str = "SUBMIT_URL",
         key: str | None = None,
     ) -> None:
-        """With a `key`, every request carries it. Otherwise runs alone are sent with the user's."""
+        """Open the client. With a `key`, every request carries it; otherwise runs alone are sent with the user's."""
         self.url = runs_url(settings.url)
         self._settings = settings
         self._named_by = named_by  # where the user gave the address, for messages
@@ -153,16 +109,16 @@ class BoardClient:
         self._http.close()
 
     def submit(self, body: bytes) -> Receipt | Rejection:
-        """The board's verdict on these bytes, or NotDelivered."""
+        """Send a transcript and return the board's verdict, or raise NotDelivered."""
         self._take_key()
-        return self._ask(self.url, lambda: self._deliver(body), read_reply, "verdict")
+        return self._ask(self.url, lambda: self._deliver(body), _read_verdict, "verdict")
 
     def read(self, route: str, **query: str | int) -> httpx.Response:
-        """The success or the 404 that `GET /api{route}` ends in, or NotDelivered. It takes no key."""
+        """Send `GET /api{route}` with no key, and return its success or 404, or raise NotDelivered."""
         return self._at(route, query, "GET", b"", _found_or_missing)
 
     def call(self, method: str, route: str, body: bytes, **query: str) -> httpx.Response:
-        """The success or refusal that a request to `/api{route}` ends in, or NotDelivered. It may arrive twice."""
+        """Send a request to `/api{route}`, perhaps twice, and return its success or refusal, or raise NotDelivered."""
         return self._at(route, query, method, body, _answered)
 
     def _at(
@@ -195,7 +151,7 @@ class BoardClient:
             else:
                 if (reply := read(response)) is not None:
                     return reply
-                failure, headers = self._passing_failure(url, response, wanted), response.headers
+                failure, headers = self._retryable_failure(url, response, wanted), response.headers
             if (wait := retry_wait(retries, headers, _FIRST_WAIT)) > LONGEST_WAIT:
                 raise BoardUnavailable(f"{failure}; it asks for a wait of {wait:.0f} s")
             if retries >= self.retries:
@@ -213,14 +169,14 @@ class BoardClient:
                 self.key_problem = printable(f"sent anonymously: {error}")
 
     def _deliver(self, body: bytes) -> httpx.Response:
-        """Compressed once the board has said that it may be. If something on the way objects, plain from then on."""
+        """Post a body, compressed if the board allows. If something on the way objects, it goes plain from then on."""
         if not self._knows_compression and len(body) >= _WORTH_ASKING:
             with suppress(httpx.RequestError):
                 self._learn_compression(self._send("OPTIONS", b"", {}))
         if self._compression:
             response = self._send("POST", compress(body, self._compression), {"Content-Encoding": self._compression})
             if response.status_code != httpx.codes.UNSUPPORTED_MEDIA_TYPE and (
-                response.status_code != httpx.codes.BAD_REQUEST or offered_compression(response)
+                response.status_code != httpx.codes.BAD_REQUEST or _offered_compression(response)
             ):
                 return response
             self._compression = None
@@ -230,12 +186,12 @@ class BoardClient:
 
     def _learn_compression(self, response: httpx.Response) -> None:
         if not self._knows_compression and response.status_code not in _BUSY:
-            self._compression, self._knows_compression = offered_compression(response), True
+            self._compression, self._knows_compression = _offered_compression(response), True
 
     def _send(
         self, method: str, body: bytes, headers: dict[str, str], start: httpx.URL | None = None
     ) -> httpx.Response:
-        """Redirects are followed here, since httpx would go to any host and turn some POSTs into GETs."""
+        """Send one request, following redirects here since httpx would go to any host and turn POSTs into GETs."""
         url = start = start or self.url
         for _ in range(_MAX_REDIRECTS + 1):
             if not self._settings.may_send_to(url):
@@ -253,8 +209,8 @@ class BoardClient:
             url = target.copy_with(userinfo=url.userinfo)
         raise BoardUnavailable(f"{shown_url(start)} redirects too many times")
 
-    def _passing_failure(self, url: httpx.URL, response: httpx.Response, wanted: str) -> NotDelivered:
-        """The failure behind a response that is worth another try. Any other is raised."""
+    def _retryable_failure(self, url: httpx.URL, response: httpx.Response, wanted: str) -> NotDelivered:
+        """Return the failure behind a response that is worth another try. Any other is raised."""
         status, said = status_line(response), explanation(response)
         message = f"{shown_url(url)} answered {status}" + ("" if said == status else f": {said}")
         if response.status_code in _BUSY:
@@ -270,6 +226,47 @@ class BoardClient:
         if isinstance(error, httpx.ConnectError) and is_loopback(self.url):
             return f"{message} (is `server serve` running?{missing_server_note()})"
         return message
+
+
+def _read_verdict(response: httpx.Response) -> Receipt | Rejection | None:
+    """Read the board's verdict, or return None if the response is not one."""
+    if response.is_success:
+        try:
+            receipt = msgspec.json.decode(readable_json(response.content), type=Receipt)
+        except (msgspec.DecodeError, RecursionError):
+            return None
+        return receipt if receipt.ok else None
+    if response.status_code in _REFUSALS:
+        code = _failure(response).code
+        return Rejection(response.status_code, explanation(response), None if code is None else str(code))
+    return None
+
+
+def explanation(response: httpx.Response) -> str:
+    """Return the board's own error text, or else the HTTP status. A proxy's error page is never shown."""
+    return printable(_failure(response).error[:1_000]) or status_line(response)
+
+
+def status_line(response: httpx.Response) -> str:
+    """Return a response's status in words, as in `HTTP 404 Not Found`."""
+    return f"HTTP {response.status_code} {httpx.codes.get_reason_phrase(response.status_code)}".strip()
+
+
+def _failure(response: httpx.Response) -> _ErrorBody:
+    try:
+        return msgspec.json.decode(readable_json(response.content), type=_ErrorBody)
+    except (msgspec.DecodeError, RecursionError):
+        return _ErrorBody()
+
+
+def _offered_compression(response: httpx.Response) -> Compression | None:
+    """Find a compression that the board offers in `Accept-Encoding` (RFC 7694). Evalatro's offers none."""
+    offered = set()
+    for item in response.headers.get_list("accept-encoding", split_commas=True):
+        name, _, weight = item.lower().replace(" ", "").partition(";q=")
+        if not weight or weight.strip("0."):
+            offered.add(name)
+    return next((compression for compression in COMPRESSIONS if compression in offered), None)
 
 
 def _found_or_missing(response: httpx.Response) -> httpx.Response | None:

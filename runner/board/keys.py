@@ -17,11 +17,11 @@ _LOCK_SECONDS = 10
 
 
 class NoKey(Exception):
-    """No key can be kept. A passing one would hold the user's handle for good, so the run goes without any."""
+    """No key can be kept. A temporary one would hold the user's handle for good, so the run goes without any."""
 
 
 def key_path(board: httpx.URL) -> Path:
-    """A board is its host, port and path. It stays the same when it moves to https or changes its password."""
+    """Return the file of a board's key, by host, port and path. Moving to https or a new password keeps it."""
     url = runs_url(board)
     digest = hashlib.sha256(repr((url.raw_host, url.port, url.path)).encode()).hexdigest()[:16]
     name = re.sub(r"[^a-z0-9.-]", "_", url.raw_host.decode())[:60]
@@ -29,12 +29,12 @@ def key_path(board: httpx.URL) -> Path:
 
 
 def key_header(board: httpx.URL, key: str) -> dict[str, str]:
-    """Credentials in the URL take `Authorization` for themselves."""
+    """Return the header that carries a key: `Authorization`, unless credentials in the URL need that."""
     return {KEY_HEADER: key} if board.userinfo else {"Authorization": f"Bearer {key}"}
 
 
 def key_for(board: httpx.URL) -> str:
-    """This board's key, made on first use, or NoKey."""
+    """Return this board's key, which is made on first use, or raise NoKey."""
     try:
         path = key_path(board)
     except RuntimeError:
@@ -51,7 +51,7 @@ def key_for(board: httpx.URL) -> str:
 
 
 def _create(path: Path) -> None:
-    """The file appears whole, and of runners that race, all use the first one's."""
+    """Write a new key. The file appears whole, and of runners that race, all use the first one's."""
     path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     with FileLock(path.parent / ".lock", timeout=_LOCK_SECONDS):
         if not path.exists():

@@ -1,4 +1,4 @@
-"""Telling boards of a game as it is played. Events wait for a board that is away, but a game never waits for them."""
+"""Sends boards a game's live events. Events wait for a board that is away, but a game never waits for them."""
 
 import threading
 import time
@@ -31,7 +31,7 @@ _TIMEOUT = 5.0
 
 
 class LiveEvents:
-    """`targets` are pairs of a board's address and its ingest key. Safe to share between threads."""
+    """Sends events in the background to `targets`: pairs of a board's address and its ingest key. Thread-safe."""
 
     def __init__(self, targets: Iterable[tuple[str | httpx.URL, str | None]], submit_settings: SubmitSettings) -> None:
         keys: dict[httpx.URL, str | None] = {}
@@ -39,55 +39,55 @@ class LiveEvents:
             with suppress(httpx.InvalidURL, ValueError):
                 if submit_settings.may_send_to(url := _ingest_url(httpx.URL(address))):
                     keys[url] = keys.get(url) or key
-        self._couriers = [_Courier(url, _headers(key) | _signature(url, submit_settings)) for url, key in keys.items()]
+        self._senders = [_Sender(url, _headers(key) | _key_header(url, submit_settings)) for url, key in keys.items()]
 
     def __enter__(self) -> Self:
-        for courier in self._couriers:
-            courier.start()
+        for sender in self._senders:
+            sender.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         started = time.monotonic()
-        for courier in self._couriers:
-            courier.closing.set()
-        for courier in self._couriers:
-            patience = max(_FLUSH_SECONDS, _RESTART_SECONDS if courier.owes_an_ending() else 0)
-            courier.join(max(0, started + patience - time.monotonic()))
-            courier.abandoned.set()
+        for sender in self._senders:
+            sender.closing.set()
+        for sender in self._senders:
+            patience = max(_FLUSH_SECONDS, _RESTART_SECONDS if sender.owes_an_ending() else 0)
+            sender.join(max(0, started + patience - time.monotonic()))
+            sender.abandoned.set()
 
     def send(self, event: LiveEvent) -> None:
-        """The caller has scrubbed it."""
-        if not self._couriers:
+        """Queue an event, which the caller has scrubbed, for every board."""
+        if not self._senders:
             return
         try:
             encoded = msgspec.json.encode(event)
         except (TypeError, ValueError, OverflowError, RecursionError, msgspec.EncodeError):
             return
         is_last = isinstance(event, ResultEvent) or (isinstance(event, StateEvent) and event.paused)
-        for courier in self._couriers:
-            courier.add(_Waiting(encoded, is_last))
+        for sender in self._senders:
+            sender.add(_QueuedEvent(encoded, is_last))
 
 
-class _Waiting(NamedTuple):
+class _QueuedEvent(NamedTuple):
     encoded: bytes
     is_last: bool  # of its game: a result or a pause
 
 
-class _Courier(threading.Thread):
-    """One for each board, so that a slow board delays no other. A full queue loses its oldest, but no game's last."""
+class _Sender(threading.Thread):
+    """Posts to one board, so that a slow one delays no other. A full queue loses its oldest, but no game's last."""
 
     def __init__(self, url: httpx.URL, headers: dict[str, str]) -> None:
         super().__init__(name="live-events", daemon=True)
         self.closing, self.abandoned = threading.Event(), threading.Event()
-        self._waiting: deque[_Waiting] = deque()
-        self._overtaken: deque[_Waiting] = deque(maxlen=QUEUE_LENGTH)  # last events that the queue had no room for
-        self._batch: list[_Waiting] = []
+        self._waiting: deque[_QueuedEvent] = deque()
+        self._overtaken: deque[_QueuedEvent] = deque(maxlen=QUEUE_LENGTH)  # last events that the queue had no room for
+        self._batch: list[_QueuedEvent] = []
         self._lock = threading.Lock()
         self._was_heard = False
         self._url = url
         self._headers = headers
 
-    def add(self, event: _Waiting) -> None:
+    def add(self, event: _QueuedEvent) -> None:
         with self._lock:
             self._waiting.append(event)
             if len(self._waiting) > QUEUE_LENGTH and (oldest := self._waiting.popleft()).is_last:
@@ -124,7 +124,7 @@ class _Courier(threading.Thread):
 
 
 def why_no_events(board: str, key: str | None, submit_settings: SubmitSettings) -> str | None:
-    """Asked before play, with an empty list of events. None if the board takes them."""
+    """Ask a board before play whether it takes live events, and return the reason if it does not."""
     url = _ingest_url(httpx.URL(board))
     if not submit_settings.may_send_to(url):
         return f"submission is turned off by {submit_settings.turned_off_by}"
@@ -143,8 +143,8 @@ def _headers(key: str | None) -> dict[str, str]:
     return HEADERS | ({"X-Ingest-Key": key} if key else {})
 
 
-def _signature(url: httpx.URL, settings: SubmitSettings) -> dict[str, str]:
-    """The board that will get the run is told whose game it is, so that no stranger's run can pass for it."""
+def _key_header(url: httpx.URL, settings: SubmitSettings) -> dict[str, str]:
+    """Name the user to the board that will get the run, so that no stranger's run can pass for this game."""
     board = runs_url(settings.url)
     ingest = board.copy_with(path=board.path.removesuffix("/api/runs") + _PATH)
     if settings.keyed and (url.scheme, url.netloc, url.path) == (ingest.scheme, ingest.netloc, ingest.path):

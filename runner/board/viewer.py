@@ -1,7 +1,7 @@
 """The local viewer: the server as a child process on loopback.
 
-Run as a module, this is the child's minder. It waits for the runner's end of a pipe to close, as it does however the
-runner dies, and then stops the server and removes a throwaway board's folder.
+Run as a module, this is the child's watchdog. It waits for the runner's end of a pipe to close, as it does however
+the runner dies, and then stops the server and removes a throwaway board's folder.
 """
 
 import os
@@ -32,7 +32,10 @@ from runner.faults import RunnerFault
 from shared_scoring.system.processes import stop_tree
 
 LOG_FILE = "viewer.log"
+BOARD = "board"  # the data folder within a scratch folder
 
+_PREFIX = "anteproof-demo-"  # of a scratch folder
+_OWNER = "owner.lock"
 _HOST = "127.0.0.1"
 _START_SECONDS = 300  # A first start creates the database, and one after a crash recovers it.
 _STOP_SECONDS = 20
@@ -49,6 +52,8 @@ _INHERITED = re.compile(
 
 @dataclass(frozen=True)
 class Viewer:
+    """A board on which the user can watch games."""
+
     url: str
     ingest_key: str | None = field(repr=False)
     started: bool  # false for a board that was running already, which is left running
@@ -65,13 +70,13 @@ class Viewer:
         return True
 
     def wait(self) -> None:
-        """Until the board that we started stops, or Ctrl-C raises. Somebody else's board needs no waiting for."""
+        """Wait until the board that we started stops, or Ctrl-C raises. Somebody else's needs no waiting for."""
         while self.process and self.process.poll() is None:
             time.sleep(0.2)  # On Windows, Ctrl-C does not interrupt a plain wait.
 
 
 def default_data_dir() -> Path:
-    """As `server serve` has it."""
+    """Return the data folder that `server serve` uses by default."""
     return user_data_path("anteproof", appauthor=False) / "board"
 
 
@@ -84,7 +89,7 @@ def open_viewer(
     reuse: bool = True,
     scratch: Path | None = None,
 ) -> Iterator[Viewer]:
-    """A board on that port, or on a free one. `open_browser` is the path of a page to show.
+    """Run a board on that port, or on a free one. `open_browser` is the path of a page to show.
 
     With `reuse`, a board that already has the port serves in its place. `scratch` is a folder that holds
     `data_dir`, and goes with the board even if the runner is killed.
@@ -119,14 +124,14 @@ def _start(port: int, folder: Path, scratch: Path | None, stack: ExitStack) -> V
             server = _python(command, variables, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
             stack.callback(server.poll)
             stack.callback(_stop, psutil.Process(server.pid))
-            minder = _python(
+            watchdog = _python(
                 ["runner.board.viewer", str(server.pid), str(scratch or "")],
                 {},
                 stdin=subprocess.PIPE,
                 stdout=log,
                 stderr=log,
             )
-            stack.enter_context(minder)
+            stack.enter_context(watchdog)
     except (OSError, psutil.Error) as error:
         raise RunnerFault(f"the viewer cannot be started in {folder}: {error}") from None
 
@@ -143,7 +148,7 @@ def _start(port: int, folder: Path, scratch: Path | None, stack: ExitStack) -> V
 
 
 def _python(module: list[str], variables: dict[str, str], **streams: Any) -> "subprocess.Popen[bytes]":
-    """Out of reach of the terminal's Ctrl-C, so that the runner can still submit to the board while it winds up."""
+    """Start a module out of reach of Ctrl-C, so that the runner can still submit to the board while it winds up."""
     inherited = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)}
     if hashes := inherited.get("KNOWN_HASHES"):
         inherited["KNOWN_HASHES"] = str(Path(hashes).absolute())
@@ -158,7 +163,7 @@ def _python(module: list[str], variables: dict[str, str], **streams: Any) -> "su
 
 
 def _stop(server: psutil.Process) -> None:
-    """The server stops its own database, except on Windows, where it is given no chance to."""
+    """Stop the server and its children. It stops its own database, except on Windows, where it has no chance to."""
     with suppress(psutil.Error):
         tree = [server, *server.children(recursive=True)]
         stop_tree(lambda: tree, (signal.SIGTERM, _STOP_SECONDS))
@@ -176,7 +181,7 @@ def _is_free(port: int) -> bool:
 
 
 def is_board(url: str) -> bool:
-    """Evalatro's viewer has the same port and the same `/api`, but no `/healthz`."""
+    """Whether our server answers there. Evalatro's viewer has the same port and `/api`, but no `/healthz`."""
     try:
         # Plain HTTP, so no time is spent loading certificates.
         with httpx.Client(base_url=url, timeout=3, trust_env=False, verify=False) as client:
@@ -187,7 +192,7 @@ def is_board(url: str) -> bool:
 
 
 def watchers(url: str) -> int:
-    """How many Live pages are open on a board on this machine. One that does not say has none."""
+    """Count the Live pages that are open on a board on this machine. One that does not say has none."""
     try:
         return int(httpx.get(f"{url}/healthz", timeout=1, trust_env=False, verify=False).json()["watchers"])
     except (httpx.HTTPError, ValueError, KeyError, TypeError):
@@ -201,26 +206,9 @@ def _read(log: Path, start: int = 0) -> str:
         return ""
 
 
-if __name__ == "__main__":
-    with suppress(psutil.NoSuchProcess):
-        minded = psutil.Process(int(sys.argv[1]))
-        sys.stdin.buffer.read()
-        _stop(minded)
-        if sys.argv[2]:
-            shutil.rmtree(sys.argv[2], ignore_errors=True)
-
-
-# MERGED
-# A throwaway board's folder. One that a killed runner left is removed when the next is asked for.
-
-BOARD = "board"  # the data folder within it
-
-_PREFIX = "anteproof-demo-"
-_OWNER = "owner.lock"
-
-
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
+    """Make a folder for a throwaway board, and first remove any that a killed runner left."""
     sweep()
     with tempfile.TemporaryDirectory(prefix=_PREFIX, ignore_cleanup_errors=True) as name, FileLock(Path(name, _OWNER)):
         Path(name).chmod(0o711)  # Under root, the database runs as another user.
@@ -228,7 +216,10 @@ def scratch_folder() -> Iterator[Path]:
 
 
 def sweep() -> None:
-    """A folder gets its board only once its owner holds the lock, so one that is just being made is safe."""
+    """Remove the scratch folders that nobody uses.
+
+    A folder gets its board only once its owner holds the lock, so one that is just being made is safe.
+    """
     for board in Path(tempfile.gettempdir()).glob(f"{_PREFIX}*/{BOARD}"):
         folder = board.parent
         with suppress(OSError):
@@ -250,3 +241,12 @@ def _is_held(lock: Path) -> bool:
             return False
     except (Timeout, OSError):
         return True
+
+
+if __name__ == "__main__":
+    with suppress(psutil.NoSuchProcess):
+        watched = psutil.Process(int(sys.argv[1]))
+        sys.stdin.buffer.read()
+        _stop(watched)
+        if sys.argv[2]:
+            shutil.rmtree(sys.argv[2], ignore_errors=True)

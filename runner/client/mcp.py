@@ -36,8 +36,6 @@ _INSTRUCTIONS = (
     "Indices count from 0 and can change after any move. A refused move changes nothing, "
     "but lowers the score, and a long series of them ends the game."
 )
-
-
 _HOSTED_START = (
     "Begin a game that a public board deals. Every game is published and counts. One in play is resigned, and counts "
     "as it stands. One that was left open earlier is resumed."
@@ -64,7 +62,7 @@ def _tools(*, is_hosted: bool = False) -> list[types.Tool]:
 
 
 class _Calls:
-    """One at a time, though a client may send several at once."""
+    """Answers tool calls one at a time, though a client may send several at once."""
 
     def __init__(self, client: GameClient, scrub: Scrub) -> None:
         self._client, self._scrub, self._lock = client, scrub, threading.Lock()
@@ -73,7 +71,7 @@ class _Calls:
         with self._lock:
             try:
                 self._make(name, arguments)
-                return _result(msgspec.to_builtins(self._client.get_state()) | self._standing())
+                return _result(msgspec.to_builtins(self._client.get_state()) | self._status())
             except Fault as fault:
                 return self._error(fault)
             except Exception as error:  # the SDK would send its text as it is
@@ -85,7 +83,7 @@ class _Calls:
             self._client.close()
 
     def close_and_exit(self, number: int, frame: object) -> NoReturn:
-        """A plain exit would wait for the SDK's thread, which is blocked on stdin."""
+        """Handle a signal. A plain exit would wait for the SDK's thread, which is blocked on stdin."""
         try:
             self.close()
         finally:
@@ -101,26 +99,26 @@ class _Calls:
             self._client.execute_action({"tool": name, "args": arguments})
 
     def _error(self, fault: Fault) -> types.CallToolResult:
-        """A fault may name the user's folders, and the reply goes to a model's provider."""
+        """Reply with a scrubbed fault, since it may name the user's folders and goes to a model's provider."""
         error = {"error": self._scrub(str(fault)), "code": fault.code, "explanation": self._scrub(fault.explanation)}
-        return _result(error | self._standing(), is_error=True)
+        return _result(error | self._status(), is_error=True)
 
-    def _standing(self) -> Json:
-        """What the state alone does not say. The file's folder is withheld, as a model's provider would read it."""
+    def _status(self) -> Json:
+        """Gather what the state alone does not say. The file's folder is withheld, as a provider would read it."""
         client = self._client
-        standing: Json = {"legal_actions": client.get_valid_actions()}
+        status: Json = {"legal_actions": client.get_valid_actions()}
         if notices := client.take_notices():
-            standing["notices"] = list(map(self._scrub, notices))
+            status["notices"] = list(map(self._scrub, notices))
         if turn := client.turn:
-            standing |= {"target_ante": turn.target_ante} | ({"notes": turn.notes} if turn.notes else {})
+            status |= {"target_ante": turn.target_ante} | ({"notes": turn.notes} if turn.notes else {})
             known = {"memory": turn.memory, "rarities": turn.rarities, "planets": turn.planets}
-            standing |= {name: msgspec.to_builtins(facts) for name, facts in known.items() if facts}
+            status |= {name: msgspec.to_builtins(facts) for name, facts in known.items() if facts}
             if client.outcome:
-                standing["outcome"] = client.outcome
+                status["outcome"] = client.outcome
             if client.transcript_path:
-                standing["final_score"] = client.transcript().run_record.score
-                standing["transcript"] = client.transcript_path.name
-        return standing
+                status["final_score"] = client.transcript().run_record.score
+                status["transcript"] = client.transcript_path.name
+        return status
 
 
 def _result(content: Json, *, is_error: bool = False) -> types.CallToolResult:
@@ -137,7 +135,7 @@ def _on_stop(handler: Any) -> None:
 
 @contextmanager
 def game_server(client: GameClient, scrub: Scrub) -> Iterator[Server[Any]]:
-    """For any transport. Leaving it, or a signal, closes the client, so that a game in play has its transcript."""
+    """Make the MCP server, for any transport. Leaving it, or a signal, closes the client and so saves its game."""
     calls, tools = _Calls(client, scrub), _tools(is_hosted=client.is_hosted)
     _on_stop(calls.close_and_exit)
 
@@ -156,7 +154,7 @@ def game_server(client: GameClient, scrub: Scrub) -> Iterator[Server[Any]]:
 
 
 async def serve(client: GameClient, scrub: Scrub) -> None:
-    """Over stdio, until stdin closes or a signal comes."""
+    """Serve over stdio, until stdin closes or a signal comes."""
     with game_server(client, scrub) as server:
         async with stdio_server() as (reading, writing):
             await server.run(reading, writing, server.create_initialization_options())

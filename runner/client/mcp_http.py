@@ -28,6 +28,7 @@ class _OneToken:
 
 
 def listen(port: int) -> socket.socket:
+    """Listen on that port of loopback, or on a free one for 0."""
     try:
         listener = socket.create_server((_HOST, port))
     except OSError as error:
@@ -38,11 +39,12 @@ def listen(port: int) -> socket.socket:
 
 
 def address_of(listener: socket.socket) -> str:
+    """Return the URL that an MCP client is given."""
     return f"http://{_HOST}:{listener.getsockname()[1]}{_PATH}"
 
 
 def serve_http(server: Server[Any], listener: socket.socket, token: str | None) -> None:
-    """Until a signal comes. The game belongs to the server, so there are no sessions to lose or to run out of."""
+    """Serve until a signal comes. The game belongs to the server, so there are no sessions to lose or run out of."""
     auth = AuthSettings.model_validate({"issuer_url": address_of(listener), "resource_server_url": None})
     app = server.streamable_http_app(
         streamable_http_path=_PATH,

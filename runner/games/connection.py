@@ -1,4 +1,4 @@
-"""One JSON-RPC call to balatrobot, on a connection of its own."""
+"""Makes JSON-RPC calls to balatrobot, each on a connection of its own."""
 
 import itertools
 from contextlib import closing
@@ -24,7 +24,7 @@ class ReplyLost(Exception):
 
 
 class NotListening(GameFault):
-    """The request was never sent."""
+    """Nothing listens on the game's port, so the request was never sent."""
 
 
 class _Error(msgspec.Struct):
@@ -39,7 +39,7 @@ class _RpcReply(msgspec.Struct):
 
 
 def _number(text: str) -> int | float:
-    """Lua has one kind of number, and writes a whole one with an exponent from 10^14 on."""
+    """Read a number, as an int if it is whole. Lua writes whole ones with an exponent from 10^14 on."""
     number = float(text)
     return int(number) if number.is_integer() and abs(number) <= LARGEST_INT else number
 
@@ -48,12 +48,17 @@ _DECODER = msgspec.json.Decoder(_RpcReply, float_hook=_number)
 
 
 class Connection:
+    """The balatrobot on a port of this machine."""
+
     def __init__(self, port: int) -> None:
         self.port = port
         self._ids = itertools.count(1)
 
     def call(self, method: str, params: Json, timeout: float) -> Json:
-        """Raises RpcError, ReplyLost or GameFault. The socket is always closed: balatrobot serves one at a time."""
+        """Call a method and return its result, or raise RpcError, ReplyLost or GameFault.
+
+        The socket is always closed, since balatrobot serves one at a time.
+        """
         if method not in ALLOWED_METHODS:
             raise ValueError(f"the runner never sends `{method}` to a game")
         id_ = next(self._ids)

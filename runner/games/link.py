@@ -1,11 +1,11 @@
-"""What the runner holds while it plays one game."""
+"""`GameLink`: the interface to a game on this machine, real or practice."""
 
 from abc import ABC, abstractmethod
 from typing import Any
 
 from msgspec.structs import asdict
 
-from runner.faults import Fault, GameFault, ModelFault
+from runner.faults import GameFault
 from runner.rpc import RpcError
 from shared_scoring.actions import Act
 from shared_scoring.builds import Variant
@@ -18,9 +18,9 @@ REFUSALS = frozenset({"BAD_REQUEST", "INVALID_STATE", "NOT_ALLOWED"})
 
 
 class GameLink(ABC):
-    """Every state is settled, and in the shape of balatrobot 1.5.2. Any method may raise GameFault.
+    """Starts a game and makes moves in it. Every state is settled, and in the shape of balatrobot 1.5.2.
 
-    A link belongs to one thread at a time.
+    Any method may raise GameFault. A link belongs to one thread at a time.
     """
 
     kind: GameKind
@@ -47,13 +47,10 @@ class GameLink(ABC):
 
 
 def variant_params(variant: Variant) -> Json:
-    """What a table's `start` takes beyond balatrobot's."""
+    """Return what a table's `start` takes beyond balatrobot's."""
     return {"rules": asdict(variant.rules), "engine": variant.engine}
 
 
-def fault_of_move(method: str, error: RpcError) -> Fault:
-    return ModelFault(error.name, error.message) if error.name in REFUSALS else failure(method, error)
-
-
 def failure(method: str, error: RpcError) -> GameFault:
+    """Return the game's fault for an error that is no refusal."""
     return GameFault(f"The game answered `{method}` with {error.name}: {error.message}")

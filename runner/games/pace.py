@@ -8,7 +8,7 @@ from typing import Self
 
 @dataclass(frozen=True, kw_only=True)
 class Pace:
-    """All in seconds. The first three are socket time-outs; the rest are measured by `clock` and `sleep`."""
+    """The waits, in seconds. The first three are socket time-outs; the rest are measured by `clock` and `sleep`."""
 
     reply: float = 30.0  # for a move's reply
     known_hang: float = 1.0  # for the reply to a move that may well get none
@@ -25,6 +25,7 @@ class Pace:
     sleep: Callable[[float], None] = time.sleep
 
     def without_pauses(self) -> Self:
+        """Return the pace for a game that is settled as soon as it answers."""
         return replace(self, quiet=0.0, after_effects=0.0, tally=0.0, tally_won=0.0)
 
 

@@ -1,7 +1,7 @@
 """A link to a practice table in this process, whose every answer is already settled."""
 
 from runner.faults import ModelFault
-from runner.games.link import GameLink, Json, failure, fault_of_move, variant_params
+from runner.games.link import REFUSALS, GameLink, Json, failure, variant_params
 from runner.rpc import RpcError
 from runner.table import Table
 from shared_scoring.actions import ACTIONS, Act, game_call
@@ -14,7 +14,7 @@ from shared_scoring.referee.seat import Seat
 
 class _PracticeSeat(EngineSeat):
     def _moved(self, act: Act) -> Position:
-        """A crash of the engine is the game's fault, so the game is paused and can be resumed."""
+        """Make the move. A crash of the engine is the game's fault, so the game is paused and can be resumed."""
         try:
             return super()._moved(act)
         except ModelFault:
@@ -24,13 +24,15 @@ class _PracticeSeat(EngineSeat):
 
 
 class PracticeLink(GameLink):
+    """A `GameLink` to a `Table`."""
+
     kind = "practice"
 
     def __init__(self, table: Table | None = None) -> None:
         self._table = table or Table()
 
     def seat(self, seed: str, deck: str, stake: str, variant: Variant | None = None) -> Seat:
-        """It plays as the table would, but straight on the engine, with no calls or reports in between."""
+        """Begin a run straight on the engine, which plays as the table would with no calls or reports in between."""
         rules, engine = variant or PINNED
         try:
             return _PracticeSeat(Game(seed, deck, stake, rules=rules, version=engine))
@@ -49,7 +51,7 @@ class PracticeLink(GameLink):
         try:
             return self._table.call(method, params)
         except RpcError as error:
-            raise fault_of_move(method, error) from None
+            raise ModelFault(error.name, error.message) if error.name in REFUSALS else failure(method, error) from None
 
     def state(self) -> Json:
         return self._call("gamestate", {})

@@ -20,6 +20,8 @@ from shared_scoring.phases import BLIND_SELECT, MENU, PACK, RESTING, ROUND_EVAL,
 
 
 class RemoteLink(GameLink):
+    """A `GameLink` to the balatrobot on a port of this machine, which may be a practice table."""
+
     def __init__(self, port: int, pace: Pace = DEFAULT_PACE) -> None:
         self.needs_restart = False  # a call hung, or there was a GameFault
         self._connection = Connection(port)
@@ -103,7 +105,7 @@ class RemoteLink(GameLink):
         return after
 
     def _judge_error(self, before: Json, act: Act, error: RpcError) -> None:
-        """Returns only if the error was some other call's."""
+        """Raise the fault that an error stands for, or return if it was some other call's."""
         method, text = game_call(act)[0], (error.name, error.message)
         first_earned_by = self._refused.get(text)
         if text in self._repeating and first_earned_by != act:
@@ -136,7 +138,7 @@ class RemoteLink(GameLink):
                 raise failure(method, error) from None
 
     def _await_tally(self, state: Json) -> None:
-        """Too early a `cash_out` collects the previous round's payout. No field says when the tally is done."""
+        """Wait out a round's tally, whose end no field shows. Too early a `cash_out` collects the previous payout."""
         if self._round_ended is not None:
             pace = self._pace
             left = self._round_ended + (pace.tally_won if state["won"] else pace.tally) - pace.clock()
@@ -178,7 +180,7 @@ class RemoteLink(GameLink):
         return self._ask("health", lambda result: "state" not in result)
 
     def _ask(self, method: str, is_its_own: Callable[[Json], bool]) -> Json:
-        """For the calls that change nothing, which alone may be sent again."""
+        """Repeat a call until its own reply comes. Only calls that change nothing may be sent again."""
         deadline = self._pace.clock() + self._pace.settle
         while True:
             try:
@@ -197,7 +199,7 @@ class RemoteLink(GameLink):
             self._pace.sleep(self._pace.poll)
 
     def _distrust(self) -> None:
-        """A practice table answers at once and for good. One that does not is given the real game's pauses."""
+        """Give a practice table the real game's pauses, since it has not answered at once and for good."""
         self._pace = self._full_pace
 
     def _give(self, state: Json) -> Json:

@@ -1,4 +1,4 @@
-"""The types in balatrobot's state, in its releases and on `dev`. Unknown fields are ignored.
+"""Checks the states that balatrobot sends, and respells those of its `dev` branch as its releases do.
 
 The limits are the transcript's, so a state that passes can be written to a journal and read back.
 """
@@ -13,6 +13,10 @@ from runner.faults import GameFault
 from runner.games.link import Json
 from shared_scoring.phases import RESTING
 from shared_scoring.transcript.schema import MAX_CARDS, MAX_NAMES, Id, Int, Names, Text
+
+AREAS = ("jokers", "consumables", "hand", "cards", "shop", "vouchers", "packs", "pack")
+
+_PREFIXES = {"deck": "b_", "stake": "stake_", "edition": "e_", "enhancement": "m_", "seal": ""}
 
 _Finite = Annotated[float, Meta(ge=-sys.float_info.max, le=sys.float_info.max)]
 _EmptyMap = Annotated[list[Any], Meta(max_length=0)]  # as Lua writes it
@@ -133,7 +137,10 @@ class _Resting(Struct):
 
 
 def validate(state: Json) -> None:
-    """At the menu and in mid-animation only the phase is read, and the rest is unreliable."""
+    """Raise GameFault unless the state has balatrobot's types. Unknown fields are ignored.
+
+    At the menu and in mid-animation only the phase is read, and the rest is unreliable.
+    """
     try:
         if msgspec.convert(state, _Phase).state in RESTING:
             msgspec.convert(state, _Resting)
@@ -141,24 +148,18 @@ def validate(state: Json) -> None:
         raise GameFault(f"The game sent a state that cannot be understood ({error}).") from None
 
 
-# MERGED
-# balatrobot's `dev` branch spells states differently from its releases. This turns the one into the other.
-
-AREAS = ("jokers", "consumables", "hand", "cards", "shop", "vouchers", "packs", "pack")
-
-_PREFIXES = {"deck": "b_", "stake": "stake_", "edition": "e_", "enhancement": "m_", "seal": ""}
-
-
 def is_dev(state: Json) -> bool:
+    """Whether the state comes from balatrobot's `dev` branch."""
     return "paused" in state
 
 
 def dev_spelling(field: str, name: str) -> str:
+    """Spell a deck or a stake as the `dev` branch does."""
     return _PREFIXES[field] + name.lower()
 
 
 def normalise(state: Json) -> Json:
-    """Changes a resting `state` in place. Fields that only `dev` has are left, and so is every key's order."""
+    """Respell a resting `state` in place. Fields that only `dev` has are left, and so is every key's order."""
     _respell(state, "deck", "stake")
     if state["used_vouchers"]:
         state["used_vouchers"] = dict.fromkeys(state["used_vouchers"], "")
@@ -175,6 +176,7 @@ def normalise(state: Json) -> Json:
 
 
 def cards_in(state: Json, area: str) -> list[Json]:
+    """Return the cards in one of AREAS, which has none while it is closed."""
     return state[area]["cards"] if state.get(area) else []
 
 

@@ -12,6 +12,8 @@ GameMode = Literal["spawn", "attach", "practice", "hosted"]
 
 @dataclass(frozen=True, kw_only=True)
 class GameSpec:
+    """The settings that say which game to open, and where it is."""
+
     mode: Annotated[GameMode, Declaration("LAUNCH_MODE", "launchMode", choice(get_args(GameMode)), "public")] = "spawn"
     # The first job's; each further job takes the next.
     port: Annotated[int, Declaration(None, "basePort", whole(1, 65_535))] = DEFAULT_PORT

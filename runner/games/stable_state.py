@@ -1,4 +1,4 @@
-"""Reading from states alone whether a move has happened, and whether it is over."""
+"""Reads from balatrobot's states alone whether a move has happened, whether it is over, and whether it may hang."""
 
 from runner.games.link import Json
 from runner.games.schema import AREAS, cards_in
@@ -14,7 +14,7 @@ _SHELVES = ("shop", "vouchers", "packs")
 
 
 def essence(state: Json) -> object:
-    """What a move can change, less what changes without one: texts, cached counts, highlights and closed areas."""
+    """Reduce a state to what only a move changes, without texts, cached counts, highlights and closed areas."""
     phase = state["state"]
     if phase not in RESTING:
         return phase
@@ -33,6 +33,7 @@ def _card_essence(card: Json) -> object:
 
 
 def at_rest(state: Json) -> bool:
+    """Whether the game is waiting for a move, with its cards dealt."""
     phase = state["state"]
     if phase == PACK:
         return bool(cards_in(state, "pack"))
@@ -67,6 +68,7 @@ def has_landed(before: Json, act: Act, state: Json) -> bool:
 
 
 def has_after_effects(act: Act) -> bool:
+    """Whether the game may go on changing after its reply to this move."""
     return act.tool not in _DONE_WHEN_ANSWERED
 
 
@@ -75,13 +77,11 @@ def _skipping_opens_a_pack(state: Json) -> bool:
     return any(tag and tag.pack for tag in tags)
 
 
-# MERGED
-# The moves that balatrobot 1.5.2 can make without ever answering. Numbers are issues of coder/balatrobot.
-#
-# A false alarm costs nothing, since the state is read in any case. So each test errs on that side.
-
-
 def may_hang(before: Json, act: Act, *, pack_from_shop: bool) -> bool:
+    """Whether balatrobot 1.5.2 may make this move without ever answering. Numbers are issues of coder/balatrobot.
+
+    A false alarm costs nothing, since the state is read in any case. So each test errs on that side.
+    """
     if act.tool == "pack_pick":
         # It waits for a shop that a tag's pack does not return to (#190), or for a hand to use Black Hole on (#199).
         return not pack_from_shop or _key(before, "pack", 0) == "c_black_hole" or _deck_is_thin(before)
@@ -96,7 +96,7 @@ def may_hang(before: Json, act: Act, *, pack_from_shop: bool) -> bool:
 
 
 def leaves_a_call_waiting(act: Act, after: Json) -> bool:
-    """Of the moves that `may_hang` and got no answer in the short wait, those that were not merely slow."""
+    """Whether a move that `may_hang`, and got no answer in the short wait, really hung and was not merely slow."""
     if act.tool == "shop_buy":
         return _key(after, "pack", 0) == "c_black_hole" or _deck_is_thin(after)
     return True

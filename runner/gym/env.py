@@ -27,7 +27,10 @@ EnvAction = SupportsIndex | Mapping[str, Any]
 
 
 class BalatroEnv(gymnasium.Env[Observation, EnvAction]):
-    """An action is a number in `MOVES`, or any action that `GameClient` takes. `runs_dir` keeps every game."""
+    """Balatro on the practice table, with the gain in progress as its reward.
+
+    An action is a number in `MOVES`, or any action that `GameClient` takes. `runs_dir` keeps every game.
+    """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012  (Gymnasium declares it so)
 
@@ -51,7 +54,7 @@ class BalatroEnv(gymnasium.Env[Observation, EnvAction]):
         self._progress, self._mask = RunningProgress(target_ante), np.zeros(len(MOVES), np.int8)
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Observation, Info]:
-        """`options` may hold the game's own `seed`, such as "BENCH01", and a `deck`, `stake` and `target_ante`."""
+        """Begin a game. `options` may hold its own `seed`, such as "BENCH01", a `deck`, `stake` and `target_ante`."""
         super().reset(seed=seed)
         game: dict[str, Any] = self._track | {"seed": "".join(self.np_random.choice(list(SEED_LETTERS), 8))}
         if unknown := [name for name in options or () if name not in game]:
@@ -61,6 +64,7 @@ class BalatroEnv(gymnasium.Env[Observation, EnvAction]):
         return self._look(illegal="")
 
     def step(self, action: EnvAction) -> tuple[Observation, float, bool, bool, Info]:
+        """Make one move. An illegal one changes nothing, and `info["illegal"]` says why."""
         state, before, illegal = self._turn().state, self._progress.furthest, ""
         if outcome := self._client.outcome:
             raise ResetNeeded(f"the game is over ({outcome}); call reset")

@@ -27,6 +27,8 @@ _ROW_OF = {
 
 
 class NumberedMove(NamedTuple):
+    """One action of the discrete action space."""
+
     tool: str  # with a `key`, it becomes `pack_pick` while a pack is open
     argument: str = ""
     place: int = 0  # the index that `argument` gives; in a rearrangement, that of the card that goes to the front
@@ -34,7 +36,7 @@ class NumberedMove(NamedTuple):
     key: str = ""  # of a consumable that is used on `cards`; the leftmost such is meant
 
     def action(self, state: State) -> Action:
-        """What `GameClient` takes. A move on something that is not there gives an action that is refused."""
+        """Return the move as `GameClient` takes it. One on something that is not there will be refused."""
         if self.key:
             keys = [card.key for card in (state.pack.cards if state.pack else state.consumables)]
             place = keys.index(self.key) if self.key in keys else len(keys)
@@ -52,6 +54,7 @@ class NumberedMove(NamedTuple):
 
 
 def rows_of(state: State) -> dict[str, Sequence[Card]]:
+    """Return the state's cards by the names in ROWS."""
     shop = state.shop
     return {
         "hand": state.hand_cards,
@@ -96,7 +99,7 @@ _CARD_BITS = np.array([sum(1 << card for card in move.cards) for move in MOVES])
 
 
 def legal_moves(state: State, is_legal: Callable[[Action], bool]) -> NDArray[np.int8]:
-    """1 for each legal move. The referee is asked about one move of each set that it cannot tell apart."""
+    """Return a mask with 1 for each legal move. Of moves that the referee cannot tell apart, it is asked about one."""
     mask, rows, hand = np.zeros(len(MOVES), np.int8), rows_of(state), state.hand_cards
     at_hand = {card.key for card in (state.pack.cards if state.pack else state.consumables)}
 

@@ -54,6 +54,8 @@ for _column in ("rank", "suit"):
 
 
 def observation_space() -> spaces.Dict:
+    """Return the space that every observation lies in."""
+
     def table(rows: int, columns: Sequence[str]) -> spaces.Box:
         highs = [len(CODES[column]) - 1 if column in CODES else _MOST for column in columns]
         return spaces.Box(0, np.array([highs] * rows, np.int32), dtype=np.int32)
@@ -76,6 +78,7 @@ def observation_space() -> spaces.Dict:
 
 
 def observation_of(turn: Turn) -> Observation:
+    """Encode a turn as arrays."""
     state, memory = turn.state, turn.memory
     assert state.blinds
     stages, hands = (state.blinds.small, state.blinds.big, state.blinds.boss), {it.name: it for it in state.poker_hands}

@@ -30,7 +30,7 @@ _JOURNAL, _TRANSCRIPT, _DEAL = ".journal.jsonl", ".json.gz", ".deal"
 
 @dataclass(frozen=True)
 class GameKey:
-    """One cell of the matrix. Its name is all that a later command needs to find its game again."""
+    """Identifies one game of a player. Its name is all that a later command needs to find the game again."""
 
     player: str  # whatever tells one player's games from another's
     track: Track
@@ -40,69 +40,77 @@ class GameKey:
 
     @property
     def name(self) -> str:
+        """The stem of the game's files."""
         if self.kept_as:
             return self.kept_as
         track = self.track
-        key = "\0".join([self.player, track.game, track.deck, track.stake, str(track.target_ante), self.seed])
+        fields = "\0".join([self.player, track.game, track.deck, track.stake, str(track.target_ante), self.seed])
         readable = "-".join(re.sub(r"[^A-Za-z0-9]+", "-", part).strip("-")[-40:] for part in (self.player, self.seed))
-        return f"{readable}-{hashlib.sha256(key.encode()).hexdigest()[:8]}-r{self.repeat}".lstrip("-")
+        return f"{readable}-{hashlib.sha256(fields.encode()).hexdigest()[:8]}-r{self.repeat}".lstrip("-")
 
     @property
     def label(self) -> str:
-        """A hosted game's seed is not known, and `seed` then stands for its board."""
+        """The game's name for the user. A hosted game's seed is not known, and `seed` then stands for its board."""
         return f"{'Game' if self.track.game == 'hosted' else self.seed} #{self.repeat + 1}"
 
     def game_id(self, model_name: str, now_ms: int) -> str:
+        """Make the id that the game has in its transcript and its live events."""
         return f"{model_name}:{self.seed[:40]}:r{self.repeat}:{now_ms}"
 
 
 class RunsFolder:
+    """Finds, locks and writes the files of games by their `GameKey.name`."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
 
     def journal(self, name: str) -> Path:
+        """Return the path of a game's journal."""
         return self.path / f"{name}{_JOURNAL}"
 
     def transcript(self, name: str) -> Path:
+        """Return the path of a game's transcript."""
         return self.path / f"{name}{_TRANSCRIPT}"
 
     def is_finished(self, name: str) -> bool:
         return self.transcript(name).exists() and not self.journal(name).exists()
 
     def is_used(self, name: str) -> bool:
+        """Whether the game has a journal or a transcript."""
         return self.journal(name).exists() or self.transcript(name).exists()
 
-    def unused_repeat(self, slot: GameKey) -> GameKey:
-        """Found by halving, since an agent in training may play one seed thousands of times."""
+    def unused_repeat(self, key: GameKey) -> GameKey:
+        """Find an unused repeat of the key by halving, since an agent in training may play one seed very often."""
 
         def is_free(repeat: int) -> bool:
-            return not self.is_used(replace(slot, repeat=repeat).name)
+            return not self.is_used(replace(key, repeat=repeat).name)
 
         free = 0
         while not is_free(free):
             free = 2 * free + 1
-        return replace(slot, repeat=bisect_left(range(free), True, key=is_free))
+        return replace(key, repeat=bisect_left(range(free), True, key=is_free))
 
-    def unfinished_repeats(self, slot: GameKey) -> list[GameKey]:
-        """Those of the slot's player, track and seed that were begun, the last first."""
-        stem = slot.name.removesuffix(str(slot.repeat))
+    def unfinished_repeats(self, key: GameKey) -> list[GameKey]:
+        """Find the unfinished games of the key's player, track and seed, the last first."""
+        stem = key.name.removesuffix(str(key.repeat))
         ends = {
             path.name[len(stem) : -len(end)] for end in (_JOURNAL, _DEAL) for path in self.path.glob(f"{stem}*{end}")
         }
-        return [replace(slot, repeat=repeat) for repeat in sorted(map(int, filter(str.isdecimal, ends)), reverse=True)]
+        return [replace(key, repeat=repeat) for repeat in sorted(map(int, filter(str.isdecimal, ends)), reverse=True)]
 
     def unfinished(self) -> list[tuple[str, int]]:
-        """The name and repeat of every game that has a journal."""
+        """List the name and repeat of every game that has a journal."""
         names = sorted(path.name.removesuffix(_JOURNAL) for path in self.path.glob(f"*{_JOURNAL}"))
         return [(name, int(repeat)) for name in names if (repeat := name.rpartition("-r")[2]).isdecimal()]
 
     def transcripts(self, *, finished_only: bool = False) -> list[Path]:
+        """List the folder's transcripts, by name."""
         paths = sorted(self.path.glob(f"*{_TRANSCRIPT}"))
         return [path for path in paths if not finished_only or self.is_finished(path.name.removesuffix(_TRANSCRIPT))]
 
     @contextmanager
     def claim(self, name: str) -> Iterator[bool]:
-        """Whether this process may play the game: not while another is playing it."""
+        """Lock a game, and yield whether that worked. It does not while another process is playing it."""
         with self._writing():
             (self.path / "locks").mkdir(parents=True, exist_ok=True)
             lock = FileLock(self.path / "locks" / name, thread_local=False)  # another thread may end the game
@@ -115,22 +123,22 @@ class RunsFolder:
 
     @contextmanager
     def claim_repeat(self, first: GameKey, *, resume: bool) -> Iterator[GameKey]:
-        """The latest unfinished game that nobody is playing, if one is wanted; or else a slot never used."""
-        for slot in self.unfinished_repeats(first) if resume else ():
-            with self.claim(slot.name) as claimed:
-                is_dealt = self._deal(slot.name).exists() and not self.is_finished(slot.name)
-                if claimed and (is_dealt or read_journal(self.journal(slot.name))):
-                    yield slot
+        """Lock the latest unfinished game that nobody is playing, if one is wanted, or else a repeat never used."""
+        for key in self.unfinished_repeats(first) if resume else ():
+            with self.claim(key.name) as claimed:
+                is_dealt = self._deal(key.name).exists() and not self.is_finished(key.name)
+                if claimed and (is_dealt or read_journal(self.journal(key.name))):
+                    yield key
                     return
         for repeat in count(self.unused_repeat(first).repeat):
-            slot = replace(first, repeat=repeat)
-            with self.claim(slot.name) as claimed:
-                if claimed and not self.is_used(slot.name):
-                    yield slot
+            key = replace(first, repeat=repeat)
+            with self.claim(key.name) as claimed:
+                if claimed and not self.is_used(key.name):
+                    yield key
                     return
 
     def save(self, name: str, body: bytes, *, finished: bool) -> Path:
-        """The journal goes only once the whole transcript is on the disk."""
+        """Write a transcript. A finished game's journal goes only once the whole transcript is on the disk."""
         path = self.transcript(name)
         with self._writing():
             atomic_write(path, gzip.compress(body, compresslevel=4, mtime=0))
@@ -139,24 +147,26 @@ class RunsFolder:
         return path
 
     def keep_deal(self, name: str, new_id: str) -> str:
-        """The slot's `clientGameId`: the one that it has, or else the new one, once that is on the disk."""
+        """Return the game's `clientGameId`: the one that it has, or else the new one, once that is on the disk."""
         with self._writing():
             if not (path := self._deal(name)).exists():
                 atomic_write(path, f"{new_id}\n".encode())
             return path.read_bytes().decode("utf-8-sig", "replace").strip()
 
     def drop_deal(self, name: str) -> None:
+        """Forget the game's `clientGameId`."""
         with self._writing():
             self._deal(name).unlink(missing_ok=True)
 
     def is_begun(self, name: str) -> bool:
+        """Whether the game is waiting to be resumed, or has been asked of a board."""
         return self.journal(name).exists() or self._deal(name).exists()
 
     def _deal(self, name: str) -> Path:
         return self.path / f"{name}{_DEAL}"
 
     def set_aside(self, name: str, stamp: int) -> Path:
-        """Free a slot whose game cannot go on, keeping its files."""
+        """Move the files of a game that cannot go on to a folder of their own, and return that."""
         folder = self.path / "set-aside" / str(stamp)
         with self._writing():
             folder.mkdir(parents=True, exist_ok=True)
@@ -166,9 +176,11 @@ class RunsFolder:
         return folder
 
     def was_sent(self, board: httpx.URL, body: bytes) -> bool:
+        """Whether that board is known to hold this transcript."""
         return self._sent_mark(board, body).exists()
 
     def mark_sent(self, board: httpx.URL, body: bytes) -> None:
+        """Note that the board holds this transcript."""
         with suppress(OSError):  # it would only be sent again, which is harmless
             mark = self._sent_mark(board, body)
             mark.parent.mkdir(parents=True, exist_ok=True)

@@ -20,7 +20,7 @@ class _Stamp(msgspec.Struct):
 
 
 def read_journal(path: Path, scrubber: Scrubber | None = None) -> GameRecord | None:
-    """None if nothing was written whole. A last line that a crash cut short is ignored.
+    """Read a game's record, or None if nothing was written whole. A last line that a crash cut short is ignored.
 
     A game that is to be sent anywhere needs the `scrubber`: an older release, or one that did not yet know of a
     secret, may have written it down.
@@ -49,7 +49,7 @@ def read_journal(path: Path, scrubber: Scrubber | None = None) -> GameRecord | N
 
 
 class Journal:
-    """Open for appending. With `durable`, each decision is on the disk itself before its move is made."""
+    """Appends entries to a journal. With `durable`, each decision is on the disk itself before its move is made."""
 
     def __init__(self, path: Path, *, durable: bool) -> None:
         self._path, self._durable = path, durable

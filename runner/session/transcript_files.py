@@ -1,4 +1,4 @@
-"""Transcripts on disk: plain, gzip, zstd or xz, whatever the file is called."""
+"""Reads transcripts on disk: plain, gzip, zstd or xz, whatever the file is called."""
 
 import glob
 import io
@@ -20,18 +20,20 @@ class UnreadableFile(Exception):
     """The file holds no transcript. The message names the cause, and not the file."""
 
 
-class _PastSize(UnreadableFile):
+class _TooLarge(UnreadableFile):
     pass
 
 
 @dataclass(frozen=True)
 class TranscriptFile:
-    body: bytes  # the JSON as it was saved, unpacked; or as `read_fitted` shortened it
+    """A transcript with the bytes that it was read from."""
+
+    body: bytes  # the JSON as it was saved, decompressed; or as `read_fitted` shortened it
     transcript: Transcript
 
 
 def expand_wildcards(arguments: Iterable[str]) -> list[Path]:
-    """Windows shells leave `*` to the program. A pattern that matches nothing stays, to be reported as missing."""
+    """Expand `*`, which Windows shells leave to us. A pattern that matches nothing stays, to be reported as missing."""
     paths: list[Path] = []
     for argument in arguments:
         matches = [] if os.path.lexists(argument) else sorted(glob.glob(argument))  # noqa: PTH207 (absolute patterns)
@@ -40,18 +42,19 @@ def expand_wildcards(arguments: Iterable[str]) -> list[Path]:
 
 
 def read_transcript(path: Path) -> TranscriptFile:
+    """Read a transcript that a board could take as it is, or raise UnreadableFile."""
     try:
-        body = _unpacked(_read(path, MAX_BODY_BYTES), MAX_BODY_BYTES)
+        body = _decompressed(_read(path, MAX_BODY_BYTES), MAX_BODY_BYTES)
         return TranscriptFile(body, decode_transcript(body))
-    except _PastSize as error:
+    except _TooLarge as error:
         raise UnreadableFile(f"{error}; `runner submit` shortens a game's reasoning to fit") from None
     except MalformedTranscript as error:
         raise UnreadableFile(str(error)) from None
 
 
 def read_fitted(path: Path) -> TranscriptFile:
-    """One that is too large for a board, as release 0.5.0 could save, is shortened. The file stays as it is."""
-    body = _unpacked(_read(path, _MOST_TO_SHORTEN), _MOST_TO_SHORTEN)
+    """Read a transcript, truncating one that is too large for a board, as 0.5.0 could save. The file is unchanged."""
+    body = _decompressed(_read(path, _MOST_TO_SHORTEN), _MOST_TO_SHORTEN)
     try:
         if not fits(body):
             _, body = fitted(parse_transcript(body))
@@ -74,7 +77,7 @@ def _read(path: Path, most: int) -> bytes:
         raise UnreadableFile(error.strerror or str(error)) from None
 
 
-def _unpacked(data: bytes, most: int) -> bytes:
+def _decompressed(data: bytes, most: int) -> bytes:
     compression, archive = compression_of(data), other_archive(data)
     if archive not in (None, "xz"):
         raise UnreadableFile(f"it is a {archive} file; unpack it, or use gzip, zstd or xz")
@@ -84,7 +87,7 @@ def _unpacked(data: bytes, most: int) -> bytes:
                 return _bounded(file, most)
         return decompress(data, compression, most) if compression else data
     except PastLimit as error:
-        raise _PastSize(str(error)) from None
+        raise _TooLarge(str(error)) from None
     except BadCompression as error:
         raise UnreadableFile(str(error).replace(":", " file:", 1)) from None
     except (EOFError, lzma.LZMAError) as error:
@@ -94,5 +97,5 @@ def _unpacked(data: bytes, most: int) -> bytes:
 def _bounded(file: io.BufferedIOBase, most: int) -> bytes:
     data = file.read(most + 1)
     if len(data) > most:
-        raise _PastSize(f"too large: over {most // 2**20} MiB")
+        raise _TooLarge(f"too large: over {most // 2**20} MiB")
     return data

@@ -65,6 +65,7 @@ class MoveBody(_Wire, frozen=True, kw_only=True, omit_defaults=True):
 
     @classmethod
     def of(cls, move: int, decision: Decision, settings: ModelSettings | None = None) -> "MoveBody":
+        """Make the request for a decision."""
         return cls(move=move, settings=settings, **asdict(decision))
 
     @property

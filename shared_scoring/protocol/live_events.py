@@ -47,15 +47,17 @@ LiveEvent = StateEvent | DecisionEvent | ResultEvent
 
 
 def state_event(record: GameRecord, ts: int) -> StateEvent:
+    """Make the event that shows the game as it stands."""
     return StateEvent(*_game(record), ts, record.state)
 
 
 def pause_event(record: GameRecord, ts: int) -> StateEvent:
+    """Make the event that says that the game is paused."""
     return StateEvent(*_game(record), ts, record.state, paused=True)
 
 
 def decision_event(record: GameRecord, ts: int) -> DecisionEvent:
-    """Of the last move."""
+    """Make the event for the record's last move."""
     move = record.moves[-1]
     figures = {"tokensIn": move.tokens_in, "tokensOut": move.tokens_out, "costUsd": move.cost_usd}
     usage: dict[str, float | None] = {name: figure for name, figure in figures.items() if figure is not None}
@@ -66,6 +68,7 @@ def decision_event(record: GameRecord, ts: int) -> DecisionEvent:
 
 
 def result_event(record: GameRecord, outcome: str, ts: int) -> ResultEvent:
+    """Make the event that says how the game ended."""
     state = record.state
     return ResultEvent(*_game(record), ts, outcome, outcome == "won", state.ante, state.round, state.money)
 

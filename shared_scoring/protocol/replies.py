@@ -54,6 +54,7 @@ class Failure(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="cam
 
 
 def stored_reply(verdict: Accepted, run_id: str, url: str) -> Stored:
+    """Make the reply for a run that is new to the board."""
     return Stored(
         run_id=run_id,
         score=verdict.score,
@@ -70,6 +71,7 @@ def stored_reply(verdict: Accepted, run_id: str, url: str) -> Stored:
 
 
 def refusal_reply(refusal: Refusal) -> Failure:
+    """Make the reply for a run that the checks refused."""
     return Failure(
         error=refusal.message,
         code=refusal.code,

@@ -28,10 +28,10 @@ class EngineSeat(Seat):
 
     def copy(self) -> Self:
         """The same seat at a copy of its game."""
-        twin = copy(self)
-        twin._game = self._game.copy()
-        twin._now, twin._make = twin._game.run, twin._moved
-        return twin
+        clone = copy(self)
+        clone._game = self._game.copy()
+        clone._now, clone._make = clone._game.run, clone._moved
+        return clone
 
     def _moved(self, act: Act) -> Position:
         try:
@@ -55,7 +55,7 @@ def engine_seat(game: Game) -> Seat:
 
 
 def make_move(game: Game, act: Act) -> None:
-    """Raises IllegalMove for the game's refusals and for balatrobot's, which a player will meet on the real game.
+    """Apply an act, or raise IllegalMove for the game's refusals and balatrobot's, which the real game would give.
 
     balatrobot also refuses to buy a Negative joker with a full row, but games recorded without it do just that.
     """
@@ -71,5 +71,5 @@ def make_move(game: Game, act: Act) -> None:
 
 
 def _at(row: Sequence[Item], index: int | None) -> Item | None:
-    """A bad index is the engine's to refuse."""
+    """Return the item at an index, or None: a bad index is the engine's to refuse."""
     return row[index] if index is not None and 0 <= index < len(row) else None

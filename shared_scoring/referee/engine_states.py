@@ -34,6 +34,7 @@ _of_other_item = attrgetter(*_SHOWN, "eternal", "rental", "perishable", "priced_
 
 
 def observe_run(run: Position, deck_cards: str | None = None) -> State:
+    """Return the player's state of a run."""
     phase, counters, blinds = run.phase, run.round, _blinds(run)
     blind, order, kept = observe.blind_at_hand(blinds), run.hand_order, _cards_kept(run.luck, *run.pricing)
     shop = pack = None
@@ -71,7 +72,7 @@ def observe_run(run: Position, deck_cards: str | None = None) -> State:
 
 
 def deck_of_run(run: Position) -> str:
-    """As `deck_of(game_state(run))`."""
+    """List the deck's cards, as `deck_of(game_state(run))` does."""
     entries = [
         _deck_entry(card.key, card.enhancement, card.edition, card.seal)
         if card.enhancement or card.edition or card.seal
@@ -87,7 +88,7 @@ _deck_entry = cache(observe.deck_entry)
 
 @lru_cache(maxsize=8)
 def _cards_kept(luck: int, discount: int, astronomer: bool) -> _Kept:
-    """A run's luck and pricing have a say in every card's report."""
+    """Return the cache of cards for a run's luck and pricing, which have a say in every card's report."""
     return {}
 
 
@@ -117,7 +118,7 @@ def _blinds(run: Position) -> Blinds:
 
 @lru_cache(maxsize=256)
 def _poker_hands(order: tuple[str, ...], levels: tuple[int, ...], plays: tuple[int, ...]) -> tuple[PokerHand, ...]:
-    """`levels` and `plays` are in the catalogue's order."""
+    """Return the poker hands in `order`. `levels` and `plays` are in the catalogue's order."""
     hands = dict(zip(HANDS, map(_poker_hand, HANDS, levels, plays), strict=True))
     return tuple(map(hands.__getitem__, order))
 

@@ -2,13 +2,14 @@
 
 
 class Fault(Exception):
-    """Its message is fit to show to the user."""
+    """The base of every error in play. Its message is fit to show to the user."""
 
     code = "FAULT"
     public: str | None = None  # what a transcript says instead, where the message quotes a provider
 
     @property
     def explanation(self) -> str:
+        """The message without its code."""
         return str(self.args[-1]) if self.args else ""
 
 
@@ -21,7 +22,7 @@ class ModelFault(Fault):
 
     @classmethod
     def parse(cls, text: str) -> "ModelFault":
-        """From the form in which a transcript holds it."""
+        """Read a fault from the form in which a transcript holds it."""
         code, _, explanation = text.partition(" - ")
         return cls(code, explanation)
 

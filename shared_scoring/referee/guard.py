@@ -1,10 +1,11 @@
-"""Moves that are refused before they reach the game, because balatrobot would mishandle them or word it poorly.
+"""Refuses moves before they reach the game, where balatrobot would mishandle them or word it poorly.
 
 It can look under a card, so that a face-down joker is judged by what it is. In a `keyed` game, which is a hosted one,
 it is judged by what it may be, so that a refusal gives nothing away.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -12,10 +13,10 @@ from shared_scoring.actions import ACTIONS, Act, BadAction, parse_act
 from shared_scoring.catalog.cards import MAX_SELECTED
 from shared_scoring.catalog.consumables import CONSUMABLES, ConsumableKind, Situation, unmet_need
 from shared_scoring.catalog.jokers import JOKERS
+from shared_scoring.observe import Json
 from shared_scoring.recall.in_view import available_actions
 from shared_scoring.referee.faults import ModelFault
-from shared_scoring.referee.sight import Sight
-from shared_scoring.transcript.schema import Card
+from shared_scoring.transcript.schema import Card, State
 
 _NAMES = {
     "hand": "your hand",
@@ -26,10 +27,48 @@ _NAMES = {
     "packs": "the shop's packs",
     "pack": "the open pack",
 }
+# By balatrobot's names.
+_AREAS: dict[str, Callable[[State], tuple[Card, ...]]] = {
+    "hand": lambda state: state.hand_cards,
+    "jokers": lambda state: state.jokers,
+    "consumables": lambda state: state.consumables,
+    "shop": lambda state: state.shop.cards if state.shop else (),
+    "vouchers": lambda state: state.shop.vouchers if state.shop else (),
+    "packs": lambda state: state.shop.packs if state.shop else (),
+    "pack": lambda state: state.pack.cards if state.pack else (),
+}
+
+
+class Sight(NamedTuple):
+    """What the referee sees of a game: the player's state, and under any face-down card when it has to."""
+
+    state: State
+    report: Callable[[], Json]  # balatrobot's, of the same moment
+
+    def cards(self, area: str) -> tuple[Card, ...]:
+        """Return an area's cards as the player sees them."""
+        return _AREAS[area](self.state)
+
+    def face_up(self, area: str) -> tuple[Card, ...]:
+        """Return an area's cards. A face-down one is still `hidden`, but has its key, edition and eternal sticker."""
+        cards = self.cards(area)
+        if not any(card.hidden for card in cards):
+            return cards
+        return tuple(map(_turned_up, cards, self.report()[area]["cards"]))
+
+    def room(self, area: str) -> int:
+        """Count the free slots among the `jokers` or the `consumables`."""
+        slots = self.state.joker_slots if area == "jokers" else self.state.consumable_slots
+        return (slots or 0) - len(self.cards(area))
+
+
+def _turned_up(card: Card, raw: Json) -> Card:
+    modifier = raw["modifier"] or {}
+    return replace(card, key=raw["key"], edition=modifier.get("edition"), eternal=modifier.get("eternal"))
 
 
 def admit(tool: str, args: object, sight: Sight, last_consumable: str | None, keyed: bool = False) -> Act:
-    """The act to send, or a ModelFault that tells the player what to do instead."""
+    """Return the act to send, or raise a ModelFault that tells the player what to do instead."""
     try:
         act = parse_act(tool, args)
     except BadAction as error:
@@ -55,6 +94,7 @@ def _choices(sight: Sight) -> str:
 
 
 def consumable_used(act: Act, sight: Sight) -> ConsumableKind | None:
+    """Return the consumable that an act uses, from a slot or a pack, if it uses one."""
     if act.tool == "use_consumable":
         return CONSUMABLES.get(_card(sight, "consumables", act.consumable).key)
     return CONSUMABLES.get(_card(sight, "pack", act.card).key) if act.tool == "pack_pick" and not act.skip else None
@@ -91,7 +131,7 @@ def _check_selection(sight: Sight, indices: Sequence[int]) -> None:
 
 
 def _check_room(sight: Sight, card: Card) -> None:
-    """balatrobot wants a free slot even for a Negative card."""
+    """Refuse a card that has no free slot, which balatrobot wants even for a Negative one."""
     area = "jokers" if card.key in JOKERS else "consumables" if card.key in CONSUMABLES else None
     if area and sight.room(area) <= 0:
         negative = ", even for a Negative one" if card.edition == "NEGATIVE" else ""
@@ -124,7 +164,7 @@ def _check_order(sight: Sight, area: str, order: Sequence[int]) -> None:
 
 
 def _with_usable_card(sight: Sight, act: Act, last_consumable: str | None, keyed: bool) -> Act:
-    """Targets that the card does not take are left out, since a bad one can upset balatrobot's later replies."""
+    """Check that a card can be used, and drop targets that it does not take, which can upset balatrobot."""
     kind, from_slot = consumable_used(act, sight), act.tool == "use_consumable"
     if kind is None:
         if not from_slot:

@@ -17,6 +17,8 @@ class _Entry(Struct, frozen=True, omit_defaults=True, rename="camel", tag_field=
 
 
 class Build(Struct, frozen=True, omit_defaults=True, rename="camel"):
+    """The code and the prompt that play a game."""
+
     eval_version: str
     code_hash: str
     prompt_hash: str | None = None
@@ -24,7 +26,7 @@ class Build(Struct, frozen=True, omit_defaults=True, rename="camel"):
 
 
 class Began(_Entry, frozen=True, kw_only=True):
-    """The first line."""
+    """The first line, which says what game this is and who plays it."""
 
     format: int
     game_id: str
@@ -37,7 +39,7 @@ class Began(_Entry, frozen=True, kw_only=True):
 
 
 class Decided(_Entry, frozen=True, kw_only=True):
-    """Written before the move is made, so that an answer is never paid for twice."""
+    """A player's decision. It is written before the move is made, so that an answer is never paid for twice."""
 
     ts: int
     elapsed_ms: int

@@ -32,13 +32,15 @@ from shared_scoring.version import VERSION
 
 
 class GameLimits(NamedTuple):
-    """0 is no limit."""
+    """The user's limits on one game. 0 is no limit."""
 
     moves: int = 0
     illegal_in_a_row: int = STUCK_ILLEGAL
 
 
 class Ending(NamedTuple):
+    """How a game has ended, or why it is paused."""
+
     outcome: Outcome
     reason: str | None = None
     finished: bool = True  # otherwise the game can be resumed
@@ -65,13 +67,14 @@ class GameRecord:
             self.add(entry)
 
     def copy(self) -> Self:
-        """The moves so far are shared, since none ever changes."""
-        twin = copy(self)
-        twin.moves, twin.refused_parameters = self.moves[:], self.refused_parameters[:]
-        twin._builds, twin._prompts = self._builds[:], set(self._prompts)
-        return twin
+        """Copy the record. The moves so far are shared, since none ever changes."""
+        clone = copy(self)
+        clone.moves, clone.refused_parameters = self.moves[:], self.refused_parameters[:]
+        clone._builds, clone._prompts = self._builds[:], set(self._prompts)
+        return clone
 
     def add(self, entry: JournalEntry) -> None:
+        """Take in the journal's next entry, or raise ValueError if it is out of place."""
         if isinstance(entry, Decided):
             self.pending_decision, self.model = entry, replace(self.model, settings=entry.settings)
             self._note_setup(entry)
@@ -84,7 +87,7 @@ class GameRecord:
             raise ValueError(f"a {type(entry).__name__.lower()} entry is out of place")
 
     def _note_setup(self, decided: Decided) -> None:
-        """A setting that the provider refused is missing, which changes no setup. One with another value does."""
+        """Note whether the setup has changed. A setting that the provider refused is missing, which is no change."""
         diagnostic, asked = decided.decision.diagnostic or {}, self.began.model.settings
         if isinstance(refused := diagnostic.get(REFUSED_PARAMETERS), list):
             self.refused_parameters += refused
@@ -131,10 +134,12 @@ class GameRecord:
 
     @property
     def last_error(self) -> str | None:
+        """Why the last move was refused, if it was."""
         return self.moves[-1].illegal if self.moves else None
 
     @property
     def turn(self) -> Turn:
+        """All that the player may know now."""
         return Turn(
             state=self.state,
             target_ante=self.target_ante,
@@ -144,7 +149,7 @@ class GameRecord:
         )
 
     def _recall(self) -> Memory:
-        """Each move is folded in once, and only for a player that asks."""
+        """Bring the memory up to date. Each move is folded in once, and only for a player that asks."""
         moves = self.moves
         for index in range(self._remembered, len(moves)):
             after = moves[index + 1].state if index + 1 < len(moves) else self.state
@@ -169,7 +174,7 @@ class GameRecord:
         return None
 
     def transcript(self, ending: Ending, now_ms: int, os: str) -> Transcript:
-        """There must be at least one move, unless a hosted game was abandoned."""
+        """Make the game's transcript. There must be at least one move, unless a hosted game was abandoned."""
         began, config = self.began, self.began.config
         moves = tuple(replace(move, state=self.in_last_order(move.state)) for move in self.moves)
         final = self.in_last_order(self.state)
@@ -217,7 +222,7 @@ class GameRecord:
         )
 
     def _model_as_played(self) -> Model:
-        """Where one build's prompt is unknown, so is the game's."""
+        """Describe the model as it really played. Where one build's prompt is unknown, so is the game's."""
         begun = self.began.model
         if self.began.config.game == "hosted":  # or a player could move its bad games to another entry
             return begun
@@ -230,7 +235,7 @@ class GameRecord:
         )
 
     def in_last_order(self, state: State) -> State:
-        """The last launch made every move, so its order of poker hands is the one that the replay needs."""
+        """Put the poker hands in the order of the last launch, which made every move and so is the one to replay."""
         if not self._hand_order:
             return state
         hands = {hand.name: hand for hand in state.poker_hands}
@@ -238,6 +243,6 @@ class GameRecord:
 
 
 def _joint(hashes: Iterable[str]) -> str:
-    """A game that two builds, or two prompts, had a hand in is neither's."""
+    """Join hashes into one, since a game that two builds or two prompts had a hand in is neither's."""
     each = sorted(set(hashes))
     return each[0] if len(each) == 1 else f"sha256:{hashlib.sha256(' '.join(each).encode()).hexdigest()}"

@@ -10,7 +10,7 @@ from shared_scoring.observe import Json, deck_of, observe
 from shared_scoring.phases import GAME_OVER, HAND
 from shared_scoring.referee import guard
 from shared_scoring.referee.faults import GameFault, ModelFault
-from shared_scoring.referee.sight import Sight
+from shared_scoring.referee.guard import Sight
 from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript.schema import State
 
@@ -25,7 +25,10 @@ class Reader(NamedTuple):
 
 
 class Seat:
-    """`first` is balatrobot's state of a game just begun. `make` makes a move in it, and gives the next state."""
+    """Shows a player its part of a game, and passes on the moves that the guard admits.
+
+    `first` is balatrobot's state of a game just begun. `make` makes a move in it, and gives the next state.
+    """
 
     _reader = Reader(itemgetter("state"), deck_of, observe, dict)
 
@@ -36,7 +39,7 @@ class Seat:
         self._see(first)
 
     def move(self, tool: str, args: object) -> None:
-        """Raises ModelFault, having changed nothing, or GameFault."""
+        """Make a move, or raise ModelFault having changed nothing, or GameFault."""
         sight = Sight(self.state, self._report)
         act = guard.admit(tool, args, sight, self._last_consumable, self._keyed)
         used = guard.consumable_used(act, sight)
@@ -66,7 +69,7 @@ class Seat:
         return self._reader.report(self._now)
 
     def _see(self, now: object) -> None:
-        """Within a round the deck is shown as it began. Kept up to date, it would give away face-down cards."""
+        """Take in a new state. Within a round the deck is shown as it began, or it would give away face-down cards."""
         try:
             phase = self._reader.phase(now)
             if not (self._in_round and phase in (HAND, GAME_OVER)):

@@ -25,7 +25,7 @@ class Turn(Struct, frozen=True, kw_only=True):
 
     @property
     def rarities(self) -> dict[str, str]:
-        """Of each joker in view, by key."""
+        """The rarity of each joker in view, by key."""
         return {card.key: RARITIES[card.key] for card in things_in(self.state) if card.key in RARITIES}
 
     @property

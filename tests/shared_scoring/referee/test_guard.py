@@ -9,8 +9,7 @@ from shared_scoring.catalog.shop import PACKS
 from shared_scoring.game import Game, inventory, packs, pools
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import observe
-from shared_scoring.referee.guard import admit
-from shared_scoring.referee.sight import Sight
+from shared_scoring.referee.guard import Sight, admit
 
 
 def table(phase="SELECTING_HAND", jokers=(), consumables=(), boss=None):
