@@ -61,7 +61,7 @@ def _sha256(path: Path) -> str:
 
 @contextmanager
 def _progress() -> Iterator[Callable[[str, float | None], None]]:
-    """A bar on a terminal, and otherwise a line now and then. It is given a text and the share that is done."""
+    """Show a text and the share that is done: as a bar on a terminal, and otherwise as a line now and then."""
     console, told_at, told, latest = Console(stderr=True), time.monotonic(), "", ""
     columns = TextColumn("{task.description}"), BarColumn(), TimeRemainingColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:

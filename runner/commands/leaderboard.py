@@ -43,5 +43,5 @@ def command(runs_dir: Path | None, all_runs: bool, form: str) -> None:
     if form in DOCUMENTS:
         click.echo(DOCUMENTS[form](entries, all_runs).encode(), nl=False)
         return
-    for table in leaderboard_tables((entry.standing, entry.runs) for entry in entries):
+    for table in leaderboard_tables(entries):
         Console().print(table)

@@ -9,15 +9,28 @@ from itertools import groupby
 
 import msgspec
 
-from runner.data.leaderboard import LocalEntry, LocalRow, local_row
+from runner.data.leaderboard import LocalEntry
 from runner.terminal.tables import LEADERBOARD_COLUMNS, PrintedTable, track_tables
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS
+from shared_scoring.leaderboard.table import Row, published
 from shared_scoring.text.formatting import plain_cell
 from shared_scoring.transcript.codec import printable
 from shared_scoring.verdict import Track
 
-# MERGED
-# Any text as one line of Markdown or LaTeX that shows just that text.
+# A local row is a board's, less what only a board knows. Its `entryId` differs, since it stands for no submitter.
+_BOARD_ONLY = ("leftOutWhy", "selfReported", "submitter", "handle", "trusted", "leading")
+_FIELDS = [name for name in Row.__struct_encode_fields__ if name not in _BOARD_ONLY]
+_PLAIN = [name for name in _FIELDS if name not in ("interval", "rankRange", "seedMeans")]
+_CSV_COLUMNS = [
+    *_PLAIN,
+    *("intervalLow", "intervalHigh", "rankBest", "rankWorst"),
+    *RANKED_SEEDS,
+    *Track.__struct_encode_fields__,
+    "filterAllRuns",
+]
+_KEY = "Mean is the score from 0 to 100, 95% is its confidence interval, and Cost is in US dollars a game."
+_ALL_RUNS = "Runs that were not replayed, or that a flag holds back, are counted too."
+_LONGEST_UNFOLDED = 24  # characters of a name that leave a table within an article's text
 
 # GitHub links an address even when it is escaped, but never inside code.
 _ADDRESS = re.compile(r"@|://|\w\.[^\W\d]")
@@ -49,51 +62,9 @@ _ACCENTS = dict(
 _LIGATURE = re.compile(r"([-,])(?=\1)")
 
 
-def markdown_text(text: str) -> str:
-    return _LIST_MARK.sub(r"\1\\\2", "".join(map(_markdown_token, _MARKDOWN_TOKEN.findall(_one_line(text)))))
-
-
-def latex_text(text: str) -> str:
-    """In ASCII, for any engine and preamble. A character that the default fonts lack is written as [U+6DF1]."""
-    return _LIGATURE.sub(r"\1{}", "".join(map(_latex_character, unicodedata.normalize("NFC", _one_line(text)))))
-
-
-def _one_line(text: str) -> str:
-    return printable(" ".join(text.split()))
-
-
-def _markdown_token(token: str) -> str:
-    if _ADDRESS.search(token):
-        return f"`{token}`"
-    return _MARKDOWN_ENTITIES.get(token) or _MARKDOWN_SPECIAL.sub(r"\\\g<0>", token)
-
-
-def _latex_character(character: str) -> str:
-    if character in _LATEX or character.isascii():
-        return _LATEX.get(character, character)
-    letter, *marks = list(unicodedata.normalize("NFD", character))
-    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        base = rf"\{letter}" if letter in "ij" else letter  # without its dot
-        return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
-    return f"{{[}}U+{ord(character):04X}{{]}}"
-
-
-_PLAIN = [name for name in LocalRow.__struct_encode_fields__ if name not in ("interval", "rankRange", "seedMeans")]
-_CSV_COLUMNS = [
-    *_PLAIN,
-    *("intervalLow", "intervalHigh", "rankBest", "rankWorst"),
-    *RANKED_SEEDS,
-    *Track.__struct_encode_fields__,
-    "filterAllRuns",
-]
-_KEY = "Mean is the score from 0 to 100, 95% is its confidence interval, and Cost is in US dollars a game."
-_ALL_RUNS = "Runs that were not replayed, or that a flag holds back, are counted too."
-_LONGEST_UNFOLDED = 24  # characters of a name that leave a table within an article's text
-
-
 def as_json(entries: Sequence[LocalEntry], all_runs: bool) -> str:
     tracks = [
-        {"track": track, "entries": [local_row(entry) for entry in own]}
+        {"track": track, "entries": [_fields(published(entry.row)) for entry in own]}
         for track, own in groupby(entries, lambda entry: entry.standing.row.track)
     ]
     document = msgspec.json.encode({"filters": {"allRuns": all_runs}, "tracks": tracks})
@@ -105,8 +76,8 @@ def as_csv(entries: Sequence[LocalEntry], all_runs: bool) -> str:
     writer = csv.writer(text)
     writer.writerow(_CSV_COLUMNS)
     for entry in entries:
-        row = local_row(entry)
-        fields = msgspec.to_builtins(row)
+        row = published(entry.row)
+        fields = _fields(row)
         cells = [
             *(fields[name] for name in _PLAIN),
             *(row.interval or (None, None)),
@@ -135,9 +106,14 @@ DOCUMENTS: dict[str, Callable[[Sequence[LocalEntry], bool], str]] = {
 }
 
 
+def _fields(row: Row) -> dict[str, object]:
+    fields = msgspec.to_builtins(row)
+    return {name: fields[name] for name in _FIELDS}
+
+
 def _tables(entries: Sequence[LocalEntry], all_runs: bool) -> Iterator[PrintedTable]:
-    """A document is read away from the command that made it, so it says what its figures are."""
-    for title, rows, notes in track_tables((entry.standing, entry.runs) for entry in entries):
+    """Yield the terminal's tables with a key to their figures, since a document is read away from the command."""
+    for title, rows, notes in track_tables(entries):
         yield PrintedTable(title[0].upper() + title[1:], rows, [_KEY, *[_ALL_RUNS] * all_runs, *notes])
 
 
@@ -183,3 +159,33 @@ def _latex_table(table: PrintedTable) -> str:
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"
+
+
+def markdown_text(text: str) -> str:
+    """Escape any text as one line of Markdown that shows just that text."""
+    return _LIST_MARK.sub(r"\1\\\2", "".join(map(_markdown_token, _MARKDOWN_TOKEN.findall(_one_line(text)))))
+
+
+def latex_text(text: str) -> str:
+    """Escape any text as one line of LaTeX, in ASCII. A character that the default fonts lack becomes [U+6DF1]."""
+    return _LIGATURE.sub(r"\1{}", "".join(map(_latex_character, unicodedata.normalize("NFC", _one_line(text)))))
+
+
+def _one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def _markdown_token(token: str) -> str:
+    if _ADDRESS.search(token):
+        return f"`{token}`"
+    return _MARKDOWN_ENTITIES.get(token) or _MARKDOWN_SPECIAL.sub(r"\\\g<0>", token)
+
+
+def _latex_character(character: str) -> str:
+    if character in _LATEX or character.isascii():
+        return _LATEX.get(character, character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
+    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
+        base = rf"\{letter}" if letter in "ij" else letter  # without its dot
+        return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
+    return f"{{[}}U+{ord(character):04X}{{]}}"

@@ -1,9 +1,7 @@
 """Tables for the terminal. A model's name is a stranger's text, so no cell is read as markup."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from statistics import fmean
 from typing import NamedTuple
 
 from rich import box
@@ -11,7 +9,7 @@ from rich.console import JustifyMethod
 from rich.table import Table
 from rich.text import Text
 
-from runner.data.leaderboard import RowRuns, distinct_runs
+from runner.data.leaderboard import LocalEntry, distinct_runs
 from runner.terminal.verdict_lines import dollars, served_lines
 from shared_scoring.leaderboard.ranking import Standing
 from shared_scoring.text.formatting import counted, figure, model_label
@@ -33,8 +31,9 @@ def track_title(track: Track) -> str:
     return f"{track.game} game, {track.deck} deck, {track.stake} stake, target ante {track.target_ante}"
 
 
-def leaderboard_tables(ranked: Iterable[tuple[Standing, RowRuns]]) -> Iterator[Table]:
-    for title, rows, notes in track_tables(ranked):
+def leaderboard_tables(entries: Iterable[LocalEntry]) -> Iterator[Table]:
+    """Yield each track's leaderboard, for the terminal."""
+    for title, rows, notes in track_tables(entries):
         table = plain_table(title, *LEADERBOARD_COLUMNS)
         for row in rows:
             add_row(table, *row)
@@ -42,37 +41,27 @@ def leaderboard_tables(ranked: Iterable[tuple[Standing, RowRuns]]) -> Iterator[T
         yield table
 
 
-def track_tables(ranked: Iterable[tuple[Standing, RowRuns]]) -> Iterator[PrintedTable]:
-    """One for each track. Setups and runs that do not count are noted under it, which leaves room in 80 columns."""
-    for track, group in groupby(ranked, lambda pair: pair[0].row.track):
-        rows = list(group)
-        labels = {standing.setup: row.setup for standing, row in rows}
+def track_tables(entries: Iterable[LocalEntry]) -> Iterator[PrintedTable]:
+    """Yield each track's leaderboard as text. Setups and uncounted runs are noted under it, to fit in 80 columns."""
+    for track, group in groupby(entries, lambda entry: entry.standing.row.track):
+        own = list(group)
+        labels = {entry.row.setup_id: entry.row.setup for entry in own}
         marks = {setup: f"[{place}]" for place, setup in enumerate(labels, 1)} if len(labels) > 1 else {}
         lines = []
         notes = [f"{mark} Setup: {labels[setup]}" for setup, mark in marks.items()]
-        for standing, row in rows:
-            key, costs = standing.row, [run.tally.cost_usd for run in row.counted if run.tally.cost_usd is not None]
-            model = model_label(key.model_id, key.effort)
-            model += f" {marks[standing.setup]}" if marks else ""
-            cells = (
-                _rank(standing),
-                model,
-                "-" if standing.mean is None else figure(standing.mean),
-                "-".join(map(figure, standing.interval)) if standing.interval else "-",
-                standing.games if key.hosted else len(standing.seed_means),
-                len(row.counted),
-                sum(run.outcome == "won" for run in row.counted),
-                dollars(fmean(costs) if costs else None),
-            )
+        for standing, row, _, identical, served in own:
+            model = model_label(row.model_id, row.effort) + (f" {marks[row.setup_id]}" if marks else "")
+            mean = "-" if row.avg_score is None else figure(row.avg_score)
+            interval = "-".join(map(figure, row.interval)) if row.interval else "-"
+            cells = _rank(standing), model, mean, interval, row.seeds, row.scored, row.won, dollars(row.avg_cost_usd)
             lines.append([str(cell) for cell in cells])
-            uncounted = {"unfinished": row.incomplete, "left out": row.left_out, "identical to another": row.identical}
+            uncounted = {"unfinished": row.incomplete, "left out": row.left_out, "identical to another": identical}
             if counts := ", ".join(f"{count} {why}" for why, count in uncounted.items() if count):
                 notes.append(f"Not counted for {model}, {standing.status}: {counts}")
-            served = Counter(name for run in row.counted for name in run.tally.served_models)
             shares = ", ".join(f"{name} ({counted(games, 'game')})" for name, games in served.most_common(MOST_NAMES))
             if len(served) > 1:
                 notes.append(f"{model} was served by different models: {shares}")
-            elif served.keys() - {key.model_id}:
+            elif served.keys() - {row.model_id}:
                 notes.append(f"{model} was served by {shares}")
         yield PrintedTable(track_title(track), lines, notes)
 

@@ -42,7 +42,7 @@ _PLAIN = [name for name in Row.__struct_encode_fields__ if name not in _NESTED +
 _ROW_COLUMNS = [
     *_PLAIN,
     *("intervalLow", "intervalHigh", "rankBest", "rankWorst"),
-    *("leftOutNotReplayed", "leftOutFlagged", "leftOutUntrusted"),
+    *("leftOutNotReplayed", "leftOutFlagged"),
     *RANKED_SEEDS,
     *Track.__struct_encode_fields__,
     *_OF_ENTRY,
@@ -193,7 +193,7 @@ def _row_cells(row: Row, view: View) -> list[object]:
         *(fields[name] for name in _PLAIN),
         *(row.interval or (None, None)),
         *(row.rank_range or (None, None)),
-        *(why.not_replayed, why.flagged, why.untrusted),
+        *(why.not_replayed, why.flagged),
         *(row.seed_means.get(seed) for seed in RANKED_SEEDS),
         *msgspec.structs.astuple(view.track),
         *(fields[name] for name in _OF_ENTRY),

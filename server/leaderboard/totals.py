@@ -1,12 +1,17 @@
-"""The sums that a leaderboard is made from."""
+"""A view's runs, added up in SQL into the `Totals` from which the table is made.
+
+This is `table.run_totals` for many runs at once, which keeps a large board quick. A property test holds the two equal.
+"""
 
 from collections.abc import Sequence
 
+import asyncpg
 import msgspec
 
 from server.db.pool import Database
-from server.runs.records import Totals, View
-from shared_scoring.leaderboard.ranking import RANKED_GAMES
+from server.runs.records import View
+from shared_scoring.leaderboard.ranking import RANKED_GAMES, Cell
+from shared_scoring.leaderboard.table import Names, Sums, Totals
 from shared_scoring.verdict import SCORED_OUTCOMES, Track
 
 # A view's runs, and which of them count: `ranking.counts` in SQL. `parameters` gives $1 to $8.
@@ -17,6 +22,7 @@ IN_VIEW = """(
     WHERE (game, deck, stake, target_ante) = ($1, $2, $3, $4) AND official = ANY($5) AND (trusted OR NOT $8)
 ) AS in_view"""
 
+# It has a column for each field of `Sums`.
 _SUMS = f"""
     SELECT model_id, effort, seed, setup, submitter, trusted,
         coalesce(min(number) FILTER (WHERE counted), min(number)) AS first_number,
@@ -48,19 +54,19 @@ _SUMS = f"""
         SELECT model_id, effort, {{seed}} AS seed, setup, submitter, trusted, number, outcome, evidence, score,
             max_ante, final_money, actions, illegal_actions, tokens_out, cost_usd, duration_ms, finished, waiting,
             first_served, last_served,
-            counts AS counted, handle IS NOT NULL AND submitter_id <> 0 AS signed,
+            counts AS counted, handle IS NOT NULL AS signed,
             date_part('epoch', coalesce(counts_since, received_at)) AS since
         FROM {IN_VIEW} WHERE model_id = ANY($9)
         OFFSET 0  -- so that `counted` is worked out once a run, and not again for each sum
     ) AS shown
     GROUP BY model_id, effort, seed, setup, submitter, trusted
 """
-# Anyone can add to an anonymous entry, so it keeps the handle of the run that names it.
+# The order is fixed so that every replica adds the same numbers up alike.
 _TOTALS = f"""
-    SELECT sums.*, first.model_name AS first_name, first.setup_label,
-        coalesce(first.handle, (SELECT handle FROM runs WHERE number = first_signed)) AS handle
+    SELECT sums.*, first.*, (SELECT handle FROM runs WHERE number = first_signed) AS signed_handle
     FROM ({_SUMS}) AS sums,
         LATERAL (SELECT model_name, setup_label, handle FROM runs WHERE number = first_number OFFSET 0) AS first
+    ORDER BY first_number
 """
 _BY_SEED = _TOTALS.format(seed="seed", counted_at="array_remove(ARRAY[min(since) FILTER (WHERE counted)], NULL)")
 _HOSTED = _TOTALS.format(
@@ -70,19 +76,28 @@ _HOSTED = _TOTALS.format(
 
 
 def parameters(view: View) -> tuple[object, ...]:
+    """Return the arguments of `IN_VIEW`."""
     return *msgspec.structs.astuple(view.track), view.builds, view.all_runs, sorted(SCORED_OUTCOMES), view.trusted_only
 
 
 async def totals(database: Database, view: View, model_ids: Sequence[str]) -> list[Totals]:
-    """These models' runs in the view, added up for each row, setup, submitter and, unless they are hosted, seed."""
+    """Add up these models' runs in the view, for each row, setup, submitter and, unless they are hosted, seed."""
     found = await database.fetch(_HOSTED if view.track.game == "hosted" else _BY_SEED, *parameters(view), model_ids)
-    return [
-        Totals(track=view.track, **{name: value for name, value in row.items() if name != "first_signed"})
-        for row in found
-    ]
+    return [_read_totals(view.track, row) for row in found]
 
 
 async def versions(database: Database, track: Track) -> dict[str, str]:
-    """For each model on the track, a value that changes whenever its sums may have."""
+    """Return, for each model on the track, a value that changes whenever its sums may have."""
     query = "SELECT model_id, version::text FROM row_versions WHERE (game, deck, stake, target_ante) = ($1, $2, $3, $4)"
     return {row[0]: row[1] for row in await database.fetch(query, *msgspec.structs.astuple(track))}
+
+
+def _read_totals(track: Track, row: asyncpg.Record) -> Totals:
+    return Totals(
+        cell=Cell(track=track, **{name: row[name] for name in Cell.__struct_fields__ if name != "track"}),
+        sums=Sums(*(row[name] for name in Sums.__struct_fields__)),
+        names=Names(row["first_number"], row["model_name"], row["setup_label"], row["handle"]),
+        signed=(row["first_signed"], row["signed_handle"]) if row["signed_handle"] else None,
+        max_ante=row["max_ante"],
+        served=[name for name in (row["first_served"], row["last_served"]) if name],
+    )

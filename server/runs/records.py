@@ -5,7 +5,6 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from shared_scoring.leaderboard.duplicates import MoveFingerprint
-from shared_scoring.leaderboard.ranking import Cell
 from shared_scoring.transcript.schema import GameKind
 from shared_scoring.verdict import Accepted, Difference, Evidence, Flag, Outcome, RulesMet, Track
 
@@ -88,33 +87,3 @@ class View(Struct, frozen=True):
     def builds(self) -> list[bool]:
         """The values of `official` that it keeps."""
         return [True] if self.official_only else [False] if self.community_only else [True, False]
-
-
-class Totals(Cell, frozen=True, kw_only=True):
-    """A cell with the sums behind an entry's other figures. From `won` on, they are over its counted runs."""
-
-    first_number: int  # of its first counted run, or else its first
-    first_name: str
-    handle: str | None
-    setup_label: str
-    attempts: int
-    incomplete: int
-    not_replayed: int
-    waiting: int
-    won: int
-    score_squares: float
-    antes: float
-    ante_squares: float
-    max_ante: int | None
-    money: float
-    actions: int
-    illegal_actions: int
-    tokens_out: float
-    tokens_out_known: int
-    cost_usd: float
-    cost_usd_known: int
-    duration_ms: float
-    duration_ms_known: int
-    # The first and last by name of the models that served them: enough to tell one from several, with no sorting.
-    first_served: str | None = None
-    last_served: str | None = None

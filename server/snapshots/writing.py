@@ -21,8 +21,9 @@ from shared_scoring.leaderboard.snapshot import (
     SnapshotManifest,
     SnapshotRun,
     SnapshotVerdict,
-    TableMaker,
+    track_tables,
 )
+from shared_scoring.leaderboard.table import Table
 from shared_scoring.verdict import Flag, Track
 
 _PAGE = 200
@@ -48,12 +49,12 @@ class RunList:
 
     def __init__(self) -> None:
         self.lines = files.Deflater()
-        self.maker = TableMaker()
+        self.table = Table()
         self.runs = self.withdrawn = 0
 
     def add(self, run: SnapshotRun) -> None:
         self.lines.write(msgspec.json.encode(run) + b"\n")
-        self.maker.add(run)
+        self.table.add(run.totals(self.runs))
         self.runs += 1
         self.withdrawn += run.withdrawn
 
@@ -117,7 +118,7 @@ async def packed_transcripts(database: Database, numbers: Sequence[int]) -> list
 
 async def seal(database: Database, number: int, manifest: SnapshotManifest, listed: RunList) -> Snapshot:
     """Puts the manifest, the tables and the list of runs before the transcripts, and takes the hash of the whole."""
-    tables, runs = files.deflated(msgspec.json.encode(listed.maker.tables())), listed.lines.finish()
+    tables, runs = files.deflated(msgspec.json.encode(track_tables(listed.table))), listed.lines.finish()
     hashes = {TABLES: tables.hash, RUNS: runs.hash}
     manifest = replace(manifest, runs=listed.runs, withdrawn=listed.withdrawn, files=hashes)
     text = msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"

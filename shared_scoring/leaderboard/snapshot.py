@@ -8,28 +8,16 @@ manifest has the hashes of `TABLES` and `RUNS`, and each line of `RUNS` has that
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from datetime import datetime
-from itertools import groupby
-from math import fsum
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from shared_scoring.leaderboard.ranking import (
-    RANKED_GAMES,
-    TRUSTED,
-    Cell,
-    EntryKey,
-    Standing,
-    Status,
-    by_entry,
-    counts,
-    in_order,
-)
+from shared_scoring.leaderboard.ranking import Cell, Status, counts
+from shared_scoring.leaderboard.table import Names, Row, Table, Totals, ranked, run_totals
 from shared_scoring.system.releases import Release
 from shared_scoring.transcript.limits import plausible_usage
-from shared_scoring.verdict import Accepted, Evidence, Outcome, Track
+from shared_scoring.verdict import Accepted, Evidence, Outcome, Tally, Track
 
 FORMAT = "anteproof-snapshot"
 FORMAT_VERSION = 1
@@ -39,6 +27,20 @@ TABLES = "tables.json"  # a list of `TrackTable`
 RUNS = "runs.jsonl"  # a `SnapshotRun` a line, in the order of their arrival
 
 NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,62}[A-Za-z0-9])?")
+
+# Of a run's tally, a snapshot keeps only the cost, and its tables show no figure that needs the rest.
+_NO_TALLY = Tally(
+    max_ante=0,
+    final_round=0,
+    final_money=0,
+    actions=0,
+    illegal_actions=0,
+    ended_by=None,
+    duration_ms=0,
+    tokens_in=None,
+    tokens_out=None,
+    cost_usd=None,
+)
 
 
 def transcript_path(run_id: str) -> str:
@@ -51,10 +53,12 @@ class _Archived(Struct, frozen=True, kw_only=True, rename="camel"):
 
 class FileHash(_Archived, frozen=True, kw_only=True):
     sha256: str
-    size: int  # in bytes, unpacked
+    size: int  # in bytes, before compression
 
 
 class SnapshotManifest(_Archived, frozen=True, kw_only=True):
+    """What a snapshot is, which release made it, and the hashes from which the rest of it follows."""
+
     format: str = FORMAT
     format_version: int = FORMAT_VERSION
     name: str
@@ -111,7 +115,7 @@ class SnapshotVerdict(_Archived, frozen=True, kw_only=True):
 
 
 class SnapshotRun(_Archived, frozen=True, kw_only=True):
-    """A withdrawn run has no transcript and no names. It keeps its figures, so that the tables still follow."""
+    """A line of `RUNS`. A withdrawn run has no transcript or names, but keeps its figures so that the tables follow."""
 
     id: str
     withdrawn: bool = False
@@ -130,12 +134,13 @@ class SnapshotRun(_Archived, frozen=True, kw_only=True):
 
     @property
     def counts(self) -> bool:
+        """Whether it counts toward its entry's mean."""
         return not self.waiting and counts(self.verdict, repeats=self.repeats is not None, vouched=self.vouched)
 
-    @property
-    def cell(self) -> Cell:
-        verdict, counted = self.verdict, self.counts
-        return Cell(
+    def totals(self, place: int) -> Totals:
+        """Return what it brings to its entry. `place` is the number of its line in `RUNS`."""
+        verdict = self.verdict
+        cell = Cell(
             track=verdict.track,
             model_id=self.model_id,
             effort=verdict.effort,
@@ -143,10 +148,12 @@ class SnapshotRun(_Archived, frozen=True, kw_only=True):
             setup=verdict.setup_id,
             submitter=self.submitter,
             trusted=self.trusted,
-            total=verdict.score if counted else 0.0,
-            runs=int(counted),
-            counted_at=(self.since,) if counted else (),
+            total=verdict.score,
+            counted_at=(self.since,),
         )
+        names = Names(place, self.model, verdict.setup, self.handle, purged=self.withdrawn)
+        tally = replace(_NO_TALLY, cost_usd=verdict.cost_usd)
+        return run_totals(cell, names, verdict, tally, counted=self.counts, waiting=self.waiting)
 
 
 class SnapshotEntry(_Archived, frozen=True, kw_only=True):
@@ -175,103 +182,30 @@ class SnapshotEntry(_Archived, frozen=True, kw_only=True):
 
 
 class TrackTable(_Archived, frozen=True, kw_only=True):
+    """One track's leaderboard, without filters."""
+
     track: Track
     entries: list[SnapshotEntry]  # row by row as the leaderboard has them, each row's leading entry first
 
 
-@dataclass(slots=True)
-class _EntrySums:
-    first: SnapshotRun  # its first run that counts, or else its first; a withdrawn one gives way to any other
-    handle: str | None = None
-    shared: bool = False
-    attempts: int = 0
-    won: int = 0
-    cost: float = 0
-    costs_known: int = 0
-    scores: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))  # by seed
-    counted_at: defaultdict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
+def track_tables(table: Table) -> list[TrackTable]:
+    """Return the content of `TABLES`, from a table that was given each run's totals in the order of `RUNS`.
 
-    def add(self, run: SnapshotRun) -> None:
-        self.attempts += 1
-        self.shared |= run.submitter != self.first.submitter
-        if (run.withdrawn, not run.counts) < (self.first.withdrawn, not self.first.counts):
-            self.first = run
-        self.handle = self.handle or run.handle
-        if run.counts:
-            verdict = run.verdict
-            seed = "" if verdict.track.game == "hosted" else verdict.seed
-            self.scores[seed].append(verdict.score)
-            self.counted_at[seed] = sorted((*self.counted_at[seed], run.since))[:RANKED_GAMES]
-            self.won += verdict.outcome == "won"
-            self.cost += verdict.cost_usd or 0
-            self.costs_known += verdict.cost_usd is not None
-
-    def cells(self) -> list[Cell]:
-        cell = self.first.cell
-        return [
-            replace(
-                cell,
-                seed=seed,
-                total=fsum(scores),
-                runs=len(scores),
-                score_squares=fsum(score * score for score in scores),
-                counted_at=self.counted_at[seed],
-            )
-            for seed, scores in self.scores.items()
-        ] or [cell]
-
-
-class TableMaker:
-    """Takes runs one at a time, in the order of `RUNS`, and keeps no more of each than its score."""
-
-    def __init__(self) -> None:
-        self._entries: dict[EntryKey, _EntrySums] = {}
-
-    def add(self, run: SnapshotRun) -> None:
-        key = run.cell.entry
-        if key not in self._entries:
-            self._entries[key] = _EntrySums(run)
-        self._entries[key].add(run)
-
-    def tables(self) -> list[TrackTable]:
-        every = by_entry(cell for sums in self._entries.values() for cell in sums.cells())
-        rows = {row: list(own) for row, own in groupby(every, lambda standing: standing.row)}
-        tracks: defaultdict[Track, list[SnapshotEntry]] = defaultdict(list)
-        for leader in in_order(own[0] for own in rows.values()):
-            others = (self._entry(other, leading=False) for other in rows[leader.row][1:])
-            tracks[leader.row.track] += [self._entry(leader, leading=True), *others]
-        return [TrackTable(track=track, entries=entries) for track, entries in tracks.items()]
-
-    def _entry(self, standing: Standing, leading: bool) -> SnapshotEntry:
-        sums = self._entries[standing.entry]
-        first = sums.first
-        handle = first.handle if first.submitter == "anonymous" else first.handle or sums.handle
-        return SnapshotEntry(
-            entry_id=standing.entry.id,
-            model=first.model,
-            model_id=standing.row.model_id,
-            effort=standing.row.effort,
-            setup=first.verdict.setup,
-            setup_id=standing.setup,
-            submitter=TRUSTED if sums.shared else first.submitter,
-            handle=None if sums.shared else handle,
-            trusted=not standing.self_reported,
-            leading=leading,
-            standing=standing.status,
-            rank=standing.rank,
-            rank_range=standing.rank_range,
-            mean=standing.mean,
-            interval=standing.interval,
-            seed_means=standing.seed_means,
-            attempts=sums.attempts,
-            scored=standing.games,
-            won=sums.won,
-            avg_cost_usd=sums.cost / sums.costs_known if sums.costs_known else None,
-        )
+    An audit and a purge make the tables of old snapshots anew, so for one `FORMAT_VERSION` they must never change.
+    """
+    rows = {own[0].standing.row: own for own in table.rows()}
+    tracks: defaultdict[Track, list[SnapshotEntry]] = defaultdict(list)
+    for leader in ranked(own[0] for own in rows.values()):
+        key = leader.standing.row
+        tracks[key.track] += [_archived(entry.row) for entry in (leader, *rows[key][1:])]
+    return [TrackTable(track=track, entries=entries) for track, entries in tracks.items()]
 
 
 def tables_of(runs: Iterable[SnapshotRun]) -> list[TrackTable]:
-    maker = TableMaker()
-    for run in runs:
-        maker.add(run)
-    return maker.tables()
+    """Return the tables that follow from a snapshot's runs."""
+    return track_tables(Table(run.totals(place) for place, run in enumerate(runs)))
+
+
+def _archived(row: Row) -> SnapshotEntry:
+    shared = {name: getattr(row, name) for name in SnapshotEntry.__struct_fields__ if name != "mean"}
+    return SnapshotEntry(**shared, mean=row.avg_score)

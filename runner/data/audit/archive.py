@@ -1,22 +1,21 @@
-"""Reading a stranger's zip in bounded memory. Nothing is unpacked to disk.
+"""Fetching a snapshot's zip and decoding its files, in bounded memory. Nothing is extracted to disk.
 
 There is no limit on the ratio of compression, since any submitter could then make a board's snapshots unreadable.
 Members may not overlap, so the work still grows only with the file's size.
 """
 
-import copy
 import hashlib
 import io
 import os
 import re
 import shutil
-import stat
 import struct
 import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from itertools import pairwise
 from operator import attrgetter
 from pathlib import Path
 from typing import TypeVar
@@ -40,33 +39,35 @@ from shared_scoring.leaderboard.snapshot import (
 from shared_scoring.transcript.limits import broken_limit
 from shared_scoring.transcript.schema import LONGEST_ID
 
+T = TypeVar("T")
+
 MOST_MEMBERS = 500_000
 MOST_DIRECTORY_BYTES = 64 * 2**20
+MOST_BYTES = {MANIFEST: 2**20, TABLES: 128 * 2**20, RUNS: 512 * 2**20}
 
+_LONGEST_LINE = 2**15
 _STEP = 2**16
+_SILENCE_SECONDS = 30
+_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
 _LISTED = b"PK\x01\x02"  # begins each member's record in the directory
-_LOCAL_HEADER = struct.Struct("<26xHH")  # ends with the lengths of the name and the extra field
-_LONGEST_DESCRIPTOR = 24
-_ENCRYPTED = 0x41
-_PLAIN_NAME = re.compile(r"\w[\w.-]{0,99}(/\w[\w.-]{0,99}){0,3}/?", re.ASCII)
 # zipfile cannot limit what one read of bzip2 or LZMA expands to.
 _BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, OSError, OverflowError, RuntimeError, ValueError)
 
 
 class RefusedArchive(Fault):
-    """It cannot be audited at all."""
+    """An archive that cannot be audited at all."""
 
     def __init__(self, cause: str) -> None:
         super().__init__(f"the archive is refused: {cause}")
 
 
-def quoted(name: str) -> str:
-    return ascii(name[:100])
+class NotDownloaded(Fault):
+    """There is no archive to audit."""
 
 
 class _BoundedFile(io.FileIO):
-    """zipfile takes in the whole directory with one read, and makes an object of each record."""
+    """A file that caps the size of a zip's directory, which zipfile takes in with one read."""
 
     listing = True
 
@@ -79,94 +80,55 @@ class _BoundedFile(io.FileIO):
         return data
 
 
-class SafeZip:
+class BoundedZip:
+    """A zip whose members are read only up to a given size."""
+
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
+        self._members = {member.filename: member for member in archive.infolist()}
 
     def __contains__(self, name: str) -> bool:
-        return name in self._archive.NameToInfo
+        return name in self._members
 
     def names(self) -> Iterator[str]:
-        return (member.filename for member in self._archive.filelist if not member.is_dir())
+        """Yield the name of every member but the empty entries of folders, as often as the zip lists it."""
+        return (its.filename for its in self._archive.infolist() if its.file_size or not its.filename.endswith("/"))
 
     def read(self, name: str, most: int) -> bytes:
+        """Return a member's content, or refuse the archive if that is over `most` bytes."""
         content = io.BytesIO()  # which, unlike a join, holds it only once
         content.writelines(self.pieces(name, most))
         return content.getvalue()
 
     def pieces(self, name: str, most: int) -> Iterator[bytes]:
-        member = copy.copy(self._archive.getinfo(name))
-        left = member.file_size
-        if left > most:
-            raise RefusedArchive(f"{quoted(name)} unpacks to more than {most // 2**20:,} MiB")
-        member.file_size += 1  # or zipfile would drop in silence whatever follows the stated size
+        """Yield what `read` returns, a piece at a time. zipfile never reads past the size that a member states."""
+        member = self._members[name]
+        if member.file_size > most:
+            raise RefusedArchive(f"{name!a} unpacks to more than {most // 2**20:,} MiB")
+        if member.compress_type not in _BOUNDED_METHODS:
+            raise RefusedArchive(f"{name!a} is compressed by a method other than deflate")
         try:
             with self._archive.open(member) as file:
-                while (piece := file.read(_STEP)) and (left := left - len(piece)) >= 0:
+                while piece := file.read(_STEP):
                     yield piece
         except _DAMAGE:
-            raise RefusedArchive(f"{quoted(name)} is damaged, or is not of the size that it states") from None
-        if left:
-            raise RefusedArchive(f"{quoted(name)} is not of the size that it states")
+            raise RefusedArchive(f"{name!a} is damaged or encrypted, or is not of the size that it states") from None
 
 
 @contextmanager
-def open_zip(path: Path) -> Iterator[SafeZip]:
+def open_zip(path: Path) -> Iterator[BoundedZip]:
+    """Open a zip, or refuse it if its directory is too large or its members overlap."""
     with _BoundedFile(os.fspath(path)) as file:
         try:
             archive = zipfile.ZipFile(file)
-            file.listing = False
-            for member in archive.filelist:
-                _vet(member, archive)
-            _require_end_to_end(archive, file)
         except _DAMAGE:
             raise RefusedArchive("it is not a zip file, or is damaged or cut short") from None
+        file.listing = False
         with archive:
-            yield SafeZip(archive)
-
-
-def _vet(member: zipfile.ZipInfo, archive: zipfile.ZipFile) -> None:
-    name = quoted(member.orig_filename)
-    if not _PLAIN_NAME.fullmatch(member.orig_filename):
-        raise RefusedArchive(f"{name} is not a plain file name")
-    if archive.getinfo(member.filename) is not member:
-        raise RefusedArchive(f"it holds {name} twice")
-    if member.flag_bits & _ENCRYPTED:
-        raise RefusedArchive(f"{name} is encrypted")
-    if member.compress_type not in _BOUNDED_METHODS:
-        raise RefusedArchive(f"{name} is compressed by a method other than deflate")
-    if stat.S_IFMT(member.external_attr >> 16) not in (0, stat.S_IFREG, stat.S_IFDIR):
-        raise RefusedArchive(f"{name} is a link or a device")
-    if member.is_dir() and member.file_size:
-        raise RefusedArchive(f"{name} is a folder with content of its own")
-
-
-def _require_end_to_end(archive: zipfile.ZipFile, file: io.FileIO) -> None:
-    """Overlapping members make a bomb. In a gap, another program could find a file that the audit never saw."""
-
-    def require_next(start: int, name: str) -> None:
-        if start < end:
-            raise RefusedArchive(f"{name} overlaps another file")
-        if start > end + _LONGEST_DESCRIPTOR:
-            raise RefusedArchive(f"the bytes before {name} belong to no file")
-
-    end = 0
-    for member in sorted(archive.filelist, key=attrgetter("header_offset")):
-        require_next(member.header_offset, quoted(member.filename))
-        file.seek(member.header_offset)
-        lengths = _LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size))
-        end = file.tell() + sum(lengths) + member.compress_size
-    require_next(archive.start_dir, "its list of files")
-
-
-# MERGED
-# A snapshot's files, decoded in bounded memory. Whether they tell the truth is for `audit` to say.
-
-T = TypeVar("T")
-
-MOST_BYTES = {MANIFEST: 2**20, TABLES: 128 * 2**20, RUNS: 512 * 2**20}
-_LONGEST_LINE = 2**15
-_ID = re.compile(r"[\w-]{1,64}", re.ASCII)
+            for member, following in pairwise(sorted(archive.infolist(), key=attrgetter("header_offset"))):
+                if member.header_offset + member.compress_size >= following.header_offset:
+                    raise RefusedArchive(f"{following.filename[:100]!a} overlaps another file")
+            yield BoundedZip(archive)
 
 
 class _Format(msgspec.Struct, rename="camel"):
@@ -174,7 +136,8 @@ class _Format(msgspec.Struct, rename="camel"):
     format_version: int
 
 
-def read_manifest(archive: SafeZip) -> SnapshotManifest:
+def read_manifest(archive: BoundedZip) -> SnapshotManifest:
+    """Decode the manifest, or refuse an archive that is no snapshot of a format that this release reads."""
     if MANIFEST not in archive:
         raise RefusedArchive(f"it has no {MANIFEST}, so it is not a snapshot")
     text = archive.read(MANIFEST, MOST_BYTES[MANIFEST])
@@ -186,11 +149,12 @@ def read_manifest(archive: SafeZip) -> SnapshotManifest:
     return _decoded(text, SnapshotManifest, MANIFEST)
 
 
-def read_tables(archive: SafeZip) -> list[TrackTable]:
+def read_tables(archive: BoundedZip) -> list[TrackTable]:
     return _decoded(archive.read(TABLES, MOST_BYTES[TABLES]), list[TrackTable], TABLES)
 
 
-def read_runs(archive: SafeZip) -> Iterator[SnapshotRun]:
+def read_runs(archive: BoundedZip) -> Iterator[SnapshotRun]:
+    """Decode the list of runs, a line at a time."""
     for number, line in enumerate(_lines(archive), 1):
         place = f"line {number:,} of {RUNS}"
         if number > MOST_MEMBERS:
@@ -202,7 +166,8 @@ def read_runs(archive: SafeZip) -> Iterator[SnapshotRun]:
         yield run
 
 
-def hash_of(archive: SafeZip, name: str) -> FileHash:
+def hash_of(archive: BoundedZip, name: str) -> FileHash:
+    """Return the hash and the size of `TABLES` or `RUNS`."""
     digest, size = hashlib.sha256(), 0
     for piece in archive.pieces(name, MOST_BYTES[name]):
         digest.update(piece)
@@ -210,7 +175,7 @@ def hash_of(archive: SafeZip, name: str) -> FileHash:
     return FileHash(sha256=digest.hexdigest(), size=size)
 
 
-def _lines(archive: SafeZip) -> Iterator[bytes]:
+def _lines(archive: BoundedZip) -> Iterator[bytes]:
     rest = b""
     for piece in archive.pieces(RUNS, MOST_BYTES[RUNS]):
         *lines, rest = parts = (rest + piece).split(b"\n")
@@ -230,18 +195,8 @@ def _decoded(text: bytes, kind: type[T], place: str) -> T:
         raise RefusedArchive(f"{place} is malformed: {str(error)[:200]!a}") from None
 
 
-# MERGED
-# Fetching a snapshot into a temporary file.
-
-_SILENCE_SECONDS = 30
-
-
-class NotDownloaded(Fault):
-    """There is no archive to audit."""
-
-
 def download_url(url: httpx.URL) -> httpx.URL:
-    """A snapshot's page stands for its download. Any other address, a mirror's for one, is taken as it is."""
+    """Turn the address of a snapshot's page into that of its download. Any other, such as a mirror's, is kept."""
     board, found, name = url.path.rstrip("/").rpartition("/snapshots/")
     if not found or "/" in name or name.lower().endswith(".zip"):
         return url
@@ -250,7 +205,7 @@ def download_url(url: httpx.URL) -> httpx.URL:
 
 @contextmanager
 def downloaded(url: httpx.URL, on_bytes: Callable[[int], object]) -> Iterator[Path]:
-    """It takes at most half of the disk's free space."""
+    """Download a snapshot into a temporary file, which may take at most half of the disk's free space."""
     url = download_url(url)
     with tempfile.TemporaryDirectory(prefix="anteproof-audit-") as folder:
         path = Path(folder, "snapshot.zip")

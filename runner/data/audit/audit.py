@@ -1,34 +1,140 @@
-"""The audit: each run against its transcript, then the tables against the runs."""
+"""The audit: each run against its transcript, the board's marks against each other, and the tables against the runs."""
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from functools import partial
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from runner.data.audit.archive import SafeZip, hash_of, read_manifest, read_runs, read_tables
-from runner.data.audit.duplicates import RepeatCheck
+from runner.data.audit.archive import BoundedZip, hash_of, read_manifest, read_runs, read_tables
 from runner.data.audit.findings import AuditFindings, BoardsWord, Disagreements, contrast, differing
-from runner.data.audit.reverify import Rejudged, in_parallel, rejudge
+from runner.data.audit.reverify import Rejudged, rejudge_all
+from shared_scoring.leaderboard.duplicates import Candidate, Originals
+from shared_scoring.leaderboard.ranking import counts
 from shared_scoring.leaderboard.snapshot import (
     MANIFEST,
     RUNS,
     TABLES,
     SnapshotEntry,
     SnapshotRun,
-    TableMaker,
     TrackTable,
+    track_tables,
     transcript_path,
 )
+from shared_scoring.leaderboard.table import Table
 from shared_scoring.transcript.limits import MAX_BODY_BYTES
 from shared_scoring.verdict import Track
 from shared_scoring.version import VERIFIER_VERSION
 
-# MERGED
-# What a board says of its runs and no transcript can show. It is counted, and must not contradict itself.
+
+def audit(archive: BoundedZip, jobs: int, on_run: Callable[[int, int], object]) -> AuditFindings:
+    """Check a whole snapshot. `on_run` is told how many runs are done, and how many the manifest promises."""
+    findings = AuditFindings(read_manifest(archive))
+    if _check_files(archive, findings):
+        _Auditor(archive, findings).check(jobs, on_run)
+    return findings
 
 
-class MarkCheck:
+def _check_files(archive: BoundedZip, findings: AuditFindings) -> bool:
+    """Check the two lists against the manifest, and return whether there is enough to go on with."""
+    listed = findings.manifest.files
+    if listed.keys() != {TABLES, RUNS}:
+        findings.changes.add(MANIFEST, f"it must list {TABLES} and {RUNS}, and no other file")
+    for name in (TABLES, RUNS):
+        if name not in archive:
+            findings.changes.add(name, "it is missing")
+        elif name in listed and listed[name] != hash_of(archive, name):
+            findings.changes.add(name, f"its hash or size is not the one in {MANIFEST}")
+    return TABLES in archive and RUNS in archive
+
+
+class _Auditor:
+    """Goes through a snapshot's runs once, and notes what differs.
+
+    Duplicates and tables are made from the stated verdicts, each of which is checked against its transcript.
+    So a table that does not follow from its runs is known as tampering, whichever verifier the archive names.
+    """
+
+    def __init__(self, archive: BoundedZip, findings: AuditFindings) -> None:
+        self._archive, self._findings = archive, findings
+        stated = read_tables(archive)
+        findings.tracks, findings.entries = len(stated), sum(len(table.entries) for table in stated)
+        self._tables, self._duplicates, self._marks = _TableCheck(stated), _DuplicateCheck(), _MarkCheck(findings.word)
+        self._expected = {MANIFEST, TABLES, RUNS}
+
+    def check(self, jobs: int, on_run: Callable[[int, int], object]) -> None:
+        findings, manifest = self._findings, self._findings.manifest
+        with closing(rejudge_all(self._transcripts(), manifest.releases, jobs)) as results:
+            for run, rejudged in results:
+                self._check_run(run, rejudged)
+                on_run(findings.runs, manifest.runs)
+        for name in self._archive.names():
+            if name not in self._expected:
+                findings.changes.add(name, "no run accounts for this file")
+            self._expected.discard(name)  # so that a second file of that name is reported
+        for name, found in (("runs", findings.runs), ("withdrawn", findings.word.withdrawn)):
+            if getattr(manifest, name) != found:
+                findings.changes.add(MANIFEST, contrast(name, getattr(manifest, name), found))
+        if findings.word.withdrawn and not manifest.first_sha256:
+            findings.changes.add(MANIFEST, "runs are withdrawn, but it records no purge")
+        for (wrong, stated, _, version), original in self._duplicates.wrong():
+            self._blamed(version).add(f"run {wrong.id}", contrast("repeats", stated, original))
+        for place, what in self._tables.differences():
+            findings.changes.add(place, what)
+
+    def _transcripts(self) -> Iterator[tuple[SnapshotRun, bytes | None]]:
+        for run in read_runs(self._archive):
+            path, body = transcript_path(run.id), None
+            if run.withdrawn:
+                pass
+            elif path in self._expected:
+                self._findings.changes.add(f"run {run.id}", "it is listed twice")
+            elif path in self._archive:
+                self._expected.add(path)
+                body = self._archive.read(path, MAX_BODY_BYTES)
+            else:
+                self._findings.changes.add(f"run {run.id}", f"{path} is missing")
+            yield run, body
+
+    def _check_run(self, run: SnapshotRun, rejudged: Rejudged | None) -> None:
+        findings, place = self._findings, f"run {run.id}"
+        findings.runs += 1
+        if rejudged:
+            findings.verified += 1
+            findings.other_verifiers.update({run.verdict.verifier_version} - {VERIFIER_VERSION})
+            if rejudged.file != run.transcript:
+                findings.changes.add(place, f"its transcript's hash or size is not the one in {RUNS}")
+            self._check_verdict(run, rejudged)
+        redacted = bool(rejudged and rejudged.redacted)
+        for what in filter(None, [*self._marks.contradictions(run, redacted), self._tables.add(run, findings.runs)]):
+            findings.changes.add(place, what)
+        self._duplicates.add(run, rejudged)
+
+    def _check_verdict(self, run: SnapshotRun, rejudged: Rejudged) -> None:
+        version, place = run.verdict.verifier_version, f"run {run.id}"
+        if isinstance(rejudged.verdict, str):
+            self._blamed(version).add(place, rejudged.verdict)
+            return
+        differences = dict(differing(run.verdict, replace(rejudged.verdict, verifier_version=version)))
+        if run.model != rejudged.model:
+            differences["model"] = contrast("model", run.model, rejudged.model)
+        if run.handle not in (None, rejudged.handle):  # A board drops a handle that is another's.
+            differences["handle"] = contrast("handle", run.handle, rejudged.handle)
+        masked = rejudged.masked
+        if rejudged.redacted and version != VERIFIER_VERSION:  # A board hashes anew only what its own verifier judged.
+            masked |= {"runHash"}
+        self._findings.word.redacted += not masked.isdisjoint(differences)
+        for name, what in differences.items():
+            if name not in masked:
+                self._blamed(version).add(place, what)
+
+    def _blamed(self, verifier_version: int) -> Disagreements:
+        return self._findings.changes if verifier_version == VERIFIER_VERSION else self._findings.verdicts
+
+
+class _MarkCheck:
+    """Counts what a board says of its runs and no transcript can show, and finds where that contradicts itself."""
+
     def __init__(self, word: BoardsWord) -> None:
         self._word = word
         self._trusted: dict[str, bool] = {}
@@ -65,29 +171,67 @@ class MarkCheck:
         word.withdrawn_counted += run.withdrawn and run.counts
 
 
-# MERGED
-# A snapshot's tables, made again from its runs.
+class _Marked(NamedTuple):
+    run: Candidate
+    repeats: str | None  # as the archive says
+    redacted: bool
+    verifier_version: int
 
 
-class TableCheck:
-    """It adds up only the entries that the tables list, so their size bounds its memory."""
+class _DuplicateCheck:
+    """Checks which runs are marked as repeating which.
+
+    Each mark is checked against the marks of the runs that go before it, so all are right if none is wrong.
+    """
+
+    def __init__(self) -> None:
+        self._marked: list[_Marked] = []
+        self._originals = Originals()
+        self._unverified: set[str] = set()
+
+    def add(self, run: SnapshotRun, rejudged: Rejudged | None) -> None:
+        """Note a run's mark. Where its moves are unknown, it may repeat any other, and any other may repeat it."""
+        if not rejudged or isinstance(rejudged.verdict, str) or "repeats" in rejudged.masked:
+            self._unverified.add(run.id)
+            return
+        verdict, place = run.verdict, len(self._marked)
+        may_count = counts(verdict, vouched=run.vouched)
+        own = Candidate(place, run.id, verdict.run_hash, rejudged.fingerprint, run.trusted, may_count, run.vouched)
+        self._marked.append(_Marked(own, run.repeats, rejudged.redacted, verdict.verifier_version))
+        self._originals.add(own, repeats=run.repeats is not None)
+
+    def wrong(self) -> Iterator[tuple[_Marked, str | None]]:
+        """Yield each run whose mark is wrong, with the id of the run that it does repeat."""
+        for marked in self._marked:
+            run, stated = marked.run, marked.repeats
+            if stated and (stated in self._unverified or stated in self._originals.repeated_by(run)):
+                continue
+            original = next(iter(self._originals.repeated_by(run, by_hash=not marked.redacted)), None)
+            if original != stated:
+                yield marked, original
+
+
+class _TableCheck:
+    """Makes the tables again from the runs. It adds up only the listed entries, so their size bounds its memory."""
 
     def __init__(self, stated: list[TrackTable]) -> None:
         self._stated = stated
         self._listed = {entry.entry_id for table in stated for entry in table.entries}
-        self._maker = TableMaker()
+        self._table = Table()
 
-    def add(self, run: SnapshotRun) -> str | None:
-        """Gives why the run has no place in the tables, if it has none."""
+    def add(self, run: SnapshotRun, place: int) -> str | None:
+        """Add a run to its entry, or return why it has no place in the tables."""
         if not 0 <= run.verdict.score <= 100:
             return f"its score of {run.verdict.score:g} is not from 0 to 100"
-        if run.cell.entry.id not in self._listed:
+        totals = run.totals(place)
+        if totals.cell.entry.id not in self._listed:
             return f"its entry is not in {TABLES}"
-        self._maker.add(run)
+        self._table.add(totals)
         return None
 
     def differences(self) -> Iterator[tuple[str, str]]:
-        tables = self._maker.tables()
+        """Yield each place where the stated tables differ from those of the runs, and how."""
+        tables = track_tables(self._table)
         made = {(table.track, entry.entry_id): entry for table in tables for entry in table.entries}
         for table in self._stated:
             for entry in table.entries:
@@ -106,107 +250,3 @@ def _place(track: Track, entry: SnapshotEntry) -> str:
 
 def _order(tables: list[TrackTable]) -> list[tuple[Track, list[str]]]:
     return [(table.track, [entry.entry_id for entry in table.entries]) for table in tables]
-
-
-def audit(archive: SafeZip, jobs: int, on_run: Callable[[int, int], object]) -> AuditFindings:
-    """`on_run` is told how many runs are done, and how many the manifest promises."""
-    findings = AuditFindings(read_manifest(archive))
-    if _check_files(archive, findings):
-        _Auditor(archive, findings).check(jobs, on_run)
-    return findings
-
-
-def _check_files(archive: SafeZip, findings: AuditFindings) -> bool:
-    """Gives whether there is enough to go on with."""
-    listed = findings.manifest.files
-    if listed.keys() != {TABLES, RUNS}:
-        findings.changes.add(MANIFEST, f"it must list {TABLES} and {RUNS}, and no other file")
-    for name in (TABLES, RUNS):
-        if name not in archive:
-            findings.changes.add(name, "it is missing")
-        elif name in listed and listed[name] != hash_of(archive, name):
-            findings.changes.add(name, f"its hash or size is not the one in {MANIFEST}")
-    return TABLES in archive and RUNS in archive
-
-
-class _Auditor:
-    """Repeats and tables are made from the stated verdicts, each of which is checked against its transcript.
-
-    So a table that does not follow from its runs is known as tampering, whichever verifier the archive names.
-    """
-
-    def __init__(self, archive: SafeZip, findings: AuditFindings) -> None:
-        self._archive, self._findings = archive, findings
-        stated = read_tables(archive)
-        findings.tracks, findings.entries = len(stated), sum(len(table.entries) for table in stated)
-        self._tables, self._repeats, self._marks = TableCheck(stated), RepeatCheck(), MarkCheck(findings.word)
-        self._expected = {MANIFEST, TABLES, RUNS}
-
-    def check(self, jobs: int, on_run: Callable[[int, int], object]) -> None:
-        findings, manifest = self._findings, self._findings.manifest
-        work = partial(rejudge, releases=manifest.releases)
-        with closing(in_parallel(work, self._transcripts(), jobs)) as results:
-            for run, rejudged in results:
-                self._check_run(run, rejudged)
-                on_run(findings.runs, manifest.runs)
-        for name in self._archive.names():
-            if name not in self._expected:
-                findings.changes.add(name, "no run accounts for this file")
-        for name, found in (("runs", findings.runs), ("withdrawn", findings.word.withdrawn)):
-            if getattr(manifest, name) != found:
-                findings.changes.add(MANIFEST, contrast(name, getattr(manifest, name), found))
-        if findings.word.withdrawn and not manifest.first_sha256:
-            findings.changes.add(MANIFEST, "runs are withdrawn, but it records no purge")
-        for wrong in self._repeats.wrong():
-            self._blamed(wrong.verifier_version).add(f"run {wrong.id}", contrast("repeats", wrong.stated, wrong.found))
-        for place, what in self._tables.differences():
-            findings.changes.add(place, what)
-
-    def _transcripts(self) -> Iterator[tuple[SnapshotRun, bytes | None]]:
-        for run in read_runs(self._archive):
-            path, body = transcript_path(run.id), None
-            if run.withdrawn:
-                pass
-            elif path in self._expected:
-                self._findings.changes.add(f"run {run.id}", "it is listed twice")
-            elif path in self._archive:
-                self._expected.add(path)
-                body = self._archive.read(path, MAX_BODY_BYTES)
-            else:
-                self._findings.changes.add(f"run {run.id}", f"{path} is missing")
-            yield run, body
-
-    def _check_run(self, run: SnapshotRun, rejudged: Rejudged | None) -> None:
-        findings, place = self._findings, f"run {run.id}"
-        findings.runs += 1
-        if rejudged:
-            findings.verified += 1
-            findings.other_verifiers.update({run.verdict.verifier_version} - {VERIFIER_VERSION})
-            if rejudged.file != run.transcript:
-                findings.changes.add(place, f"its transcript's hash or size is not the one in {RUNS}")
-            self._check_verdict(run, rejudged)
-        redacted = bool(rejudged and rejudged.redacted)
-        for what in filter(None, [*self._marks.contradictions(run, redacted), self._tables.add(run)]):
-            findings.changes.add(place, what)
-        self._repeats.add(run, rejudged)
-
-    def _check_verdict(self, run: SnapshotRun, rejudged: Rejudged) -> None:
-        version, place = run.verdict.verifier_version, f"run {run.id}"
-        if isinstance(rejudged.verdict, str):
-            self._blamed(version).add(place, rejudged.verdict)
-            return
-        differences = dict(differing(run.verdict, replace(rejudged.verdict, verifier_version=version)))
-        if run.model != rejudged.model:
-            differences["model"] = contrast("model", run.model, rejudged.model)
-        if run.handle not in (None, rejudged.handle):  # A board drops a handle that is another's.
-            differences["handle"] = contrast("handle", run.handle, rejudged.handle)
-        masked = rejudged.masked
-        if rejudged.redacted and version != VERIFIER_VERSION:  # A board hashes anew only what its own verifier judged.
-            masked |= {"runHash"}
-        self._findings.word.redacted += not masked.isdisjoint(differences)
-        for name, what in differences.items():
-            if name not in masked:
-                self._blamed(version).add(place, what)
-
-    def _blamed(self, verifier_version: int) -> Disagreements:
-        return self._findings.changes if verifier_version == VERIFIER_VERSION else self._findings.verdicts

@@ -1,4 +1,4 @@
-"""What an audit finds."""
+"""What an audit finds, and its report."""
 
 import math
 from collections import Counter
@@ -19,7 +19,7 @@ _TOLERANCE = 1e-9  # the last digits of an interval depend on the platform's mat
 
 @dataclass
 class Disagreements:
-    """The first few, and how many there are."""
+    """Differences of one kind: the first few, and how many there are."""
 
     first: list[str] = field(default_factory=list)
     count: int = 0
@@ -47,6 +47,8 @@ class BoardsWord:
 
 @dataclass
 class AuditFindings:
+    """What an audit has checked, what differed, and what it took on the board's word."""
+
     manifest: SnapshotManifest
     runs: int = 0
     verified: int = 0
@@ -63,7 +65,7 @@ class AuditFindings:
 
 
 def differing(stated: object, found: object) -> Iterator[tuple[str, str]]:
-    """Of two structs of one type: each field that differs, by its name in the archive, and a phrase for it."""
+    """Yield each field in which two structs of one type differ, by its name in the archive, with a phrase for it."""
     if stated != found:
         ours = msgspec.to_builtins(found)
         for name, value in msgspec.to_builtins(stated).items():
@@ -72,6 +74,7 @@ def differing(stated: object, found: object) -> Iterator[tuple[str, str]]:
 
 
 def contrast(name: str, stated: object, found: object) -> str:
+    """Say what the archive states of a field, and what the audit finds instead."""
     theirs, ours = (msgspec.json.encode(value)[: _LONGEST // 3].decode(errors="ignore") for value in (stated, found))
     return f"{name} is {theirs} in the archive, but the audit finds {ours}"
 
@@ -86,12 +89,8 @@ def _same(stated: Any, found: Any) -> bool:
     return bool(stated == found)
 
 
-# MERGED
-# An audit's findings, as lines for people.
-
-
 def report(findings: AuditFindings) -> Iterator[str]:
-    """The archive's own texts are in it, so each line shows only what is printable."""
+    """Return the findings as lines for people. They quote the archive, so only what is printable is shown."""
     return ("".join(letter if letter.isprintable() else "\ufffd" for letter in line) for line in _lines(findings))
 
 

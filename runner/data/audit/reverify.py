@@ -1,21 +1,21 @@
-"""Verifying one published transcript. This is the slow part of an audit, so workers do it."""
+"""Verifying a snapshot's transcripts again. This is the slow part of an audit, so it runs on every core."""
 
 import gc
 import hashlib
 import multiprocessing
 import os
 import signal
-import threading
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from typing import NamedTuple, TypeVar
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+from functools import partial
+from typing import NamedTuple
 
 import msgspec
 
 from runner.faults import RunnerFault
 from shared_scoring.leaderboard.duplicates import MoveFingerprint, fingerprint_of
-from shared_scoring.leaderboard.snapshot import FileHash, SnapshotVerdict
+from shared_scoring.leaderboard.snapshot import FileHash, SnapshotRun, SnapshotVerdict
+from shared_scoring.system.processes import exit_with_parent
 from shared_scoring.system.releases import Release
 from shared_scoring.text.secrets import HIDDEN
 from shared_scoring.transcript.codec import MalformedTranscript, decode_transcript, printable
@@ -27,19 +27,28 @@ from shared_scoring.verify import verify
 _MASKS = HIDDEN.encode(), "\N{HORIZONTAL ELLIPSIS}".encode()
 _HOME = b"~"
 
+_MOST_JOBS = 8
+_BATCH_RUNS = 500
+_BATCH_BYTES = 16 * 2**20
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # a transcript is many objects, all alive until its verdict
+
+_Listed = tuple[SnapshotRun, bytes | None]  # with its transcript
+
 
 class Rejudged(NamedTuple):
+    """What this release makes of a published transcript."""
+
     file: FileHash
     verdict: SnapshotVerdict | str  # or why it has none
     model: str = ""
     handle: str | None = None
-    trail: MoveFingerprint | None = None
+    fingerprint: MoveFingerprint | None = None
     redacted: bool = False  # perhaps; two games that differed only in private text then have one hash
     masked: frozenset[str] = frozenset()  # the fields that redaction may have changed; never the score or the track
 
 
 def rejudge(body: bytes, releases: Sequence[Release]) -> Rejudged:
-    """The board judged the transcript as it was sent, and published it redacted."""
+    """Verify a published transcript. The board judged it as it was sent, so redaction may explain a difference."""
     file = FileHash(sha256=hashlib.sha256(body).hexdigest(), size=len(body))
     try:
         transcript = decode_transcript(body)
@@ -60,7 +69,10 @@ def rejudge(body: bytes, releases: Sequence[Release]) -> Rejudged:
 
 
 def _masked_fields(transcript: Transcript) -> Iterator[str]:
-    """A board hides a home folder in the names of its rows just as in a transcript, but not a model's own host."""
+    """Yield the fields that redaction may have changed.
+
+    A board hides a home folder in the names of its rows just as in a transcript, but not a model's own host.
+    """
     model = transcript.model
     if _holds(msgspec.json.encode((model, transcript.submitter)), *_MASKS):
         yield from ("model", "handle", "modelId", "effort")
@@ -75,53 +87,43 @@ def _holds(text: bytes, *masks: bytes) -> bool:
     return any(mask in text for mask in masks)
 
 
-# MERGED
-# Work on every core, in order, with only a little of it in memory at a time.
-
-Label = TypeVar("Label")
-Result = TypeVar("Result")
-
-_MOST_JOBS = 8
-_QUEUED_FOR_EACH = 8
-_QUEUED_BYTES = 64 * 2**20
-_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # a transcript is many objects, all alive until its verdict
-
-
 def default_jobs() -> int:
+    """Return how many transcripts to verify at once: one for each core that this process may use."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(cores, _MOST_JOBS)
 
 
-def in_parallel(
-    work: Callable[[bytes], Result], bodies: Iterable[tuple[Label, bytes | None]], jobs: int
-) -> Generator[tuple[Label, Result | None], None, None]:
-    """A label without a body keeps its place, and has no result. One job works in this process."""
-    if jobs == 1:
-        yield from ((label, None if body is None else work(body)) for label, body in bodies)
-        return
-    queue: deque[tuple[Label, int, Future[Result] | None]] = deque()
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), initializer=_prepare)
+def rejudge_all(
+    runs: Iterable[_Listed], releases: Sequence[Release], jobs: int
+) -> Generator[tuple[SnapshotRun, Rejudged | None], None, None]:
+    """Yield each run, in order, with what its transcript gives if it has one. One job works in this process."""
+    work = partial(rejudge, releases=releases)
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _prepare) if jobs > 1 else None
     try:
-        for label, body in bodies:
-            queue.append((label, 0, None) if body is None else (label, len(body), pool.submit(work, body)))
-            while len(queue) > jobs * _QUEUED_FOR_EACH or sum(size for _, size, _ in queue) > _QUEUED_BYTES:
-                first, _, future = queue.popleft()
-                yield first, future.result() if future else None
-        yield from ((label, future.result() if future else None) for label, _, future in queue)
+        for batch in _batches(runs):
+            bodies = [body for _, body in batch if body is not None]
+            results = pool.map(work, bodies) if pool else map(work, bodies)
+            yield from ((run, None if body is None else next(results)) for run, body in batch)
     except BrokenExecutor:
         raise RunnerFault("a verifying process was killed, perhaps for lack of memory; try --jobs 1") from None
     finally:
-        pool.shutdown(cancel_futures=True)
+        if pool:
+            pool.shutdown(cancel_futures=True)
+
+
+def _batches(runs: Iterable[_Listed]) -> Iterator[list[_Listed]]:
+    batch, size = [], 0
+    for run, body in runs:
+        batch.append((run, body))
+        size += len(body or b"")
+        if size > _BATCH_BYTES or len(batch) == _BATCH_RUNS:
+            yield batch
+            batch, size = [], 0
+    yield batch
 
 
 def _prepare() -> None:
-    """A worker leaves Ctrl-C to its parent, and never outlives it."""
-
-    def follow() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
+    """Make a worker leave Ctrl-C to its parent, and never outlive it."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    threading.Thread(target=follow, daemon=True).start()
+    exit_with_parent()

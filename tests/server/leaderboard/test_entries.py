@@ -121,7 +121,7 @@ def test_hosted_games_count_once_they_no_longer_wait_and_from_then(client, datab
         ranked, waiting = listed(client, "dealt", "entries", query)
         assert [ranked[name] for name in ("rank", "scored", "avgScore", "seedMeans")] == [1, 24, 5, {}]
         assert ranked["interval"] == [2.84, 7.16]
-        assert waiting["leftOutWhy"] == {"notReplayed": 0, "flagged": 0, "untrusted": 0, "waiting": 24}
+        assert waiting["leftOutWhy"] == {"notReplayed": 0, "flagged": 0, "waiting": 24}
 
     sql(database, "UPDATE runs SET waiting = false")
     entries = listed(client, "dealt", "entries", "game=hosted")

@@ -112,4 +112,4 @@ def test_the_local_leaderboard_counts_the_game_that_was_played_first(tmp_path):
         (tmp_path / name).write_bytes(msgspec.json.encode(body))
     verdicts = [verdict for _, verdict in judge_files(sorted(tmp_path.iterdir()))]
     for all_runs, wanted in [(False, {"first": 1, "copy": 0}), (True, {"first": 1, "copy": 1})]:
-        assert {place.row.model_id: len(row.counted) for place, row in rank(verdicts, all_runs=all_runs)} == wanted
+        assert {entry.row.model_id: entry.row.scored for entry in rank(verdicts, all_runs=all_runs)} == wanted

@@ -104,7 +104,7 @@ def forgery(board):
 def audit_of(tmp_path, monkeypatch):
     def output(archive, conclusion, jobs=1):
         if jobs == 1:
-            monkeypatch.setattr("runner.data.audit.audit.rejudge", _rejudge_once)
+            monkeypatch.setattr("runner.data.audit.reverify.rejudge", _rejudge_once)
         (path := tmp_path / "snapshot.zip").write_bytes(archive)
         result = audited(path, jobs)
         assert re.findall(r"^(OK|FAILED|NOT CONFIRMED):", result.stdout, re.M) == [conclusion], result.output

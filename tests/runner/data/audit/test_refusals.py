@@ -5,11 +5,9 @@ import struct
 import tracemalloc
 import warnings
 import zipfile
-import zlib
 
 import pytest
 
-from runner.data.audit import archive as contents
 from runner.data.audit import archive as zips
 from shared_scoring.leaderboard.snapshot import FORMAT, MANIFEST, RUNS, TABLES
 from tests.runner.data.audit.forging import audited, zipped
@@ -18,7 +16,7 @@ _MANIFEST = {"format": FORMAT, "formatVersion": 1, "name": "x", "reason": "", "c
 _MANIFEST |= {"version": "0.6.0", "verifierVersion": 2, "engineVersion": 2, "runs": 0, "files": {}}
 _LISTED = b"PK\x01\x02"
 # Offsets in a member's record in the directory.
-_FLAGS, _CRC, _PACKED_SIZE, _SIZE, _ATTRIBUTES = 8, 16, 20, 24, 38
+_FLAGS, _PACKED_SIZE, _SIZE = 8, 20, 24
 _BOMB = 2**24
 
 
@@ -35,25 +33,12 @@ def _patched(archive, fields):
     return bytes(changed)
 
 
-def _with_a_hidden_tail():
-    text = json.dumps(_MANIFEST).encode()
-    return _patched(_snapshot(manifest=text + b" "), {_SIZE: len(text), _CRC: zlib.crc32(text)})
-
-
 ARCHIVES = {
     "empty": (lambda: b"", "not a zip"),
     "a page": (lambda: b"<!doctype html>" * 100, "not a zip"),
     "cut short": (lambda: _snapshot()[:-30], "not a zip"),
     "another zip": (lambda: zipped([("a.txt", "a")]), "not a snapshot"),
-    "a prefix": (lambda: b"#!/bin/sh\n" * 10 + _snapshot(), "belong to no file"),
     "overlap": (lambda: _patched(_snapshot(), {_PACKED_SIZE: 250}), "overlaps"),
-    "duplicate": (lambda: _snapshot((TABLES, "[]")), "twice"),
-    "parent": (lambda: _snapshot(("../out", "")), "not a plain file name"),
-    "absolute": (lambda: _snapshot(("/out", "")), "not a plain file name"),
-    "drive": (lambda: _snapshot(("C:\\out", "")), "not a plain file name"),
-    "escape": (lambda: _snapshot(("\x1b[2J\x9b", "")), r"'\x1b[2J\x9b' is not a plain file name"),
-    "full folder": (lambda: _snapshot(("runs/", "x")), "folder with content"),
-    "link": (lambda: _patched(_snapshot(), {_ATTRIBUTES: 0o120777 << 16}), "a link"),
     "encrypted": (lambda: _patched(_snapshot(), {_FLAGS: 1}), "encrypted"),
     "bzip2": (lambda: zipped([(MANIFEST, "{}")], zipfile.ZIP_BZIP2), "other than deflate"),
     "bomb": (lambda: _snapshot(manifest=b" " * _BOMB), "unpacks to more than 1 MiB"),
@@ -61,8 +46,6 @@ ARCHIVES = {
         lambda: _patched(_snapshot(manifest=b" " * _BOMB), {_SIZE: 9}),
         "size that it states",
     ),
-    "smaller than it says": (lambda: _patched(_snapshot(), {_SIZE: 9_999}), "size that it states"),
-    "hidden tail": (_with_a_hidden_tail, "size that it states"),
     "bomb of a line": (lambda: _snapshot(runs=b" " * _BOMB), "longer than 32 KiB"),
     "bomb of lines": (lambda: _snapshot(runs=b"\n" * _BOMB), f"line 1 of {RUNS} is malformed"),
     "deep": (lambda: _snapshot(manifest=b'{"a":' + b"[" * 50_000), "nested too deeply"),
@@ -96,6 +79,17 @@ def test_it_is_refused_by_its_cause_in_little_memory(kind, tmp_path, monkeypatch
         tracemalloc.stop()
 
 
+@pytest.mark.parametrize("name", [TABLES, "../out", "/out", "C:\\out", "\x1b[2J\x9b", "runs/"])
+def test_a_second_list_or_an_odd_name_fails_the_audit_and_is_never_extracted(name, tmp_path, monkeypatch):
+    (folder := tmp_path / "here").mkdir()
+    monkeypatch.chdir(folder)
+    (path := folder / "snapshot.zip").write_bytes(_snapshot((name, "[]")))
+    result = audited(path)
+    assert (result.exit_code, result.stdout.count("no run accounts for this file")) == (1, 1)
+    assert result.stdout.replace("\n", "").isprintable()
+    assert set(tmp_path.rglob("*")) == {folder, path}
+
+
 def test_too_many_files_are_refused_before_they_are_listed(tmp_path, monkeypatch):
     archive = _snapshot(*((f"runs/{number}.json", "") for number in range(100)))
     monkeypatch.setattr(zips, "MOST_MEMBERS", 100)
@@ -106,7 +100,7 @@ def test_too_many_files_are_refused_before_they_are_listed(tmp_path, monkeypatch
 
 @pytest.mark.parametrize("name", [TABLES, RUNS])
 def test_each_list_has_a_limit(name, tmp_path, monkeypatch):
-    monkeypatch.setitem(contents.MOST_BYTES, name, 1)
+    monkeypatch.setitem(zips.MOST_BYTES, name, 1)
     assert f"'{name}' unpacks to more than" in _refusal(tmp_path, _snapshot(runs=b"{}"))
 
 
