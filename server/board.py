@@ -9,7 +9,6 @@ from litestar.exceptions import NotFoundException
 from server.db.pool import Database, open_database
 from server.hosted.dealer import Dealer, open_dealer
 from server.leaderboard.cache import BoardCache
-from server.leaderboard.rows import Row
 from server.live.feed import Feed, open_feed
 from server.metrics import VERIFICATION_SECONDS
 from server.process_pool import ProcessPool
@@ -20,6 +19,7 @@ from server.runs.records import StoredRun, VerifiedRun, View
 from server.runs.redaction import redact
 from server.runs.reviews.reviewer import Reviewer, open_reviewer
 from server.settings import Settings
+from shared_scoring.leaderboard.table import Row
 from shared_scoring.transcript.codec import printable
 from shared_scoring.verdict import Refusal
 

@@ -16,13 +16,13 @@ from server.api.context import AnyRequest, board_of
 from server.api.openapi import documented
 from server.api.query import MODEL, VIEW_PARAMETERS, Text, view_of
 from server.api.replies import Filters, Games, GameSummary, LeaderboardFile
-from server.leaderboard.rows import Row
 from server.runs import store as runs
 from server.runs.records import StoredRun, View
-from server.snapshots import catalogue
-from server.snapshots.catalogue import Snapshot
+from server.snapshots import store as snapshot_store
+from server.snapshots.store import Snapshot
 from server.snapshots.streaming import zip_of
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS
+from shared_scoring.leaderboard.table import Row
 from shared_scoring.text.formatting import move_name, plain_cell
 from shared_scoring.transcript.codec import printable
 from shared_scoring.verdict import Track
@@ -135,7 +135,7 @@ async def download_snapshot(request: AnyRequest) -> Stream:
 async def snapshot_named(request: AnyRequest, name: str) -> Snapshot:
     """Find a snapshot, or raise a 404."""
     name = printable(name[:80])
-    if (found := await catalogue.named(board_of(request).publisher.snapshots, name)) is None:
+    if (found := await snapshot_store.named(board_of(request).publisher.snapshots, name)) is None:
         raise NotFoundException(f"no snapshot has the name {name!r}; /snapshots lists them")
     return found
 

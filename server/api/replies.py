@@ -4,10 +4,10 @@ from typing import Literal
 
 from msgspec import Struct, field, structs
 
-from server.leaderboard.rows import Row
 from server.live.store import RunOfGame
 from server.runs.log import LoggedAct
 from server.runs.records import StoredRun, View
+from shared_scoring.leaderboard.table import Row
 from shared_scoring.transcript.schema import Move, State
 from shared_scoring.verdict import Accepted, Track
 

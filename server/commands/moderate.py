@@ -31,14 +31,14 @@ def _run_command(act: str, mark: Literal["hidden", "vouched"], value: bool, stat
     @data_dir_option
     def command(run_id: str, reason: str, data_dir: Path) -> None:
         from server.runs import moderation
-        from server.snapshots import catalogue
+        from server.snapshots import store
 
         async def work(database: "Database") -> None:
             changed = await moderation.mark_run(database, run_id, mark, value, act, reason)
             say(f"Run {run_id} is now {state}." if changed else f"Nothing changed: run {run_id} is {state} already.")
             if act in ("unhide", "vouch") and (causes := await moderation.why_unseen(database, run_id)):
                 say(f"It is still off the board: {'; '.join(causes)}.")
-            if act == "hide" and (held := await catalogue.holding(database, run_id)):
+            if act == "hide" and (held := await store.holding(database, run_id)):
                 names = ", ".join(snapshot.manifest.name for snapshot in held)
                 say(f"It stays public in these snapshots unless it is purged: {names}.")
 

@@ -24,7 +24,7 @@ def create(name: str, reason: str, data_dir: Path) -> None:
 
     The board may go on serving. A snapshot is public and cannot be deleted, and only a purge changes it.
     """
-    from server.snapshots.create import check_name, freeze
+    from server.snapshots.create import check_name, create_snapshot
 
     check_name(name)
     reported = 0
@@ -35,7 +35,7 @@ def create(name: str, reason: str, data_dir: Path) -> None:
             reported = done
             say(f"{done:,} of {total:,} runs", err=True)
 
-    made, outdated, altered = on_board(data_dir, lambda database: freeze(database, name, reason, progress))
+    made, outdated, altered = on_board(data_dir, lambda database: create_snapshot(database, name, reason, progress))
     say(f"Made snapshot {name} of {counted(made.manifest.runs, 'run')}. Its page is /snapshots/{name}")
     say(f"SHA-256: {made.sha256}")
     if outdated:
@@ -49,9 +49,9 @@ def create(name: str, reason: str, data_dir: Path) -> None:
 @data_dir_option
 def list_snapshots(data_dir: Path) -> None:
     """Show the snapshots, newest first."""
-    from server.snapshots import catalogue
+    from server.snapshots import store
 
-    if not (found := on_board(data_dir, catalogue.every)):
+    if not (found := on_board(data_dir, store.every)):
         say("This board has no snapshots.")
         return
     table(

@@ -1,1 +1,1 @@
-"""The ranking's rows, and their cache."""
+"""A board's leaderboards: the sums in SQL, the ranked rows, their cache, and the figures of a model's page."""

@@ -4,11 +4,12 @@ Every request asks the database for the models' versions, so a reply is never st
 """
 
 import asyncio
-from collections import OrderedDict, defaultdict
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from cachetools import LRUCache
 from msgspec.structs import replace
 
 from server.db.pool import Database, PoolShare
@@ -36,13 +37,15 @@ class _Kept:
 
 
 class BoardCache:
+    """The leaderboards and the models' figures that one worker has added up."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._sums = PoolShare(database)
         self.readers = PoolShare(database)  # for any other query that goes through a model's runs
-        self._figures: OrderedDict[object, Any] = OrderedDict()
+        self._figures: LRUCache[object, Any] = LRUCache(_FIGURES_KEPT)
         self.track_sizes = TrackSizes(database)
-        self._views: OrderedDict[View, _Kept] = OrderedDict()
+        self._views: dict[View, _Kept] = {}  # the one that was read last comes last
 
     async def warm(self) -> None:
         """Add up the main board before anyone asks: the first read of a view goes through all of its runs."""
@@ -50,8 +53,8 @@ class BoardCache:
         await self.track_sizes.read()
 
     async def read(self, view: View) -> Ranking:
-        kept = self._views.setdefault(view, _Kept())
-        self._views.move_to_end(view)
+        """Return a view's leaderboard, after adding up again the models whose runs have changed."""
+        kept = self._views[view] = self._views.pop(view, None) or _Kept()
         if len(self._views) > _VIEWS_KEPT:
             # Anyone can ask for any number of small tracks, so the view that is quickest to add up again goes.
             others = (old for old in self._views if old != view and old.track not in _ALWAYS_KEPT)
@@ -64,12 +67,10 @@ class BoardCache:
             return kept.ranking
 
     async def figures(self, scope: Scope, part: Hashable, add_up: Callable[[], Awaitable[Figures]]) -> Figures:
-        """A part of what a model's page adds up, kept until that model's runs on the track change."""
+        """Return a part of what a model's page adds up, kept until that model's runs on the track change."""
         key = scope, part, (await totals.versions(self._database, scope.view.track)).get(scope.model_id)
-        figures: Figures = self._figures.pop(key) if key in self._figures else await add_up()
+        figures: Figures = self._figures[key] if key in self._figures else await add_up()
         self._figures[key] = figures
-        if len(self._figures) > _FIGURES_KEPT:
-            self._figures.popitem(last=False)
         return figures
 
     async def _renew(self, kept: _Kept, view: View, versions: dict[str, str]) -> Ranking:

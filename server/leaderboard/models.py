@@ -61,6 +61,8 @@ class Stretch(Struct, frozen=True):
 
 
 class SeedGame(Struct, frozen=True):
+    """A counted game, and how many there are on its seed."""
+
     seed: str
     id: str
     score: float
@@ -77,13 +79,15 @@ class Serving(Struct, frozen=True):
 
 
 class LatestReview(Struct, frozen=True):
+    """A run's review, as its summary, or whether it waits to be reviewed again by this version."""
+
     id: str
     summary: str | None
     waiting: bool
 
 
 async def namesake(database: Database, model_id: str) -> str | None:
-    """The model that was sent under this name before any run had it as an id."""
+    """Return the id of the model that was sent under this name before any run had it as an id."""
     query = """
         SELECT model_id FROM shown_runs
         WHERE model_name = $1 AND number < (SELECT number FROM shown_runs WHERE model_id = $1 ORDER BY number LIMIT 1)
@@ -93,11 +97,13 @@ async def namesake(database: Database, model_id: str) -> str | None:
 
 
 async def names(database: Database, scope: Scope, most: int) -> list[str]:
+    """Return the names that the runs give their model, the earliest first."""
     query = f"SELECT model_name FROM {_SHOWN} GROUP BY model_name ORDER BY min(number) LIMIT $15"
     return [row["model_name"] for row in await _fetch(database, scope, query, most)]
 
 
 async def serving(database: Database, scope: Scope, most: int) -> Serving:
+    """Return what providers said of the counted games, with at most `most` names of each kind."""
     query = f"""
         WITH games AS MATERIALIZED (
             SELECT served_models, served_providers, tokens_cached, tokens_reasoning FROM {_SHOWN} WHERE counted
@@ -110,18 +116,19 @@ async def serving(database: Database, scope: Scope, most: int) -> Serving:
 
 
 async def score_bins(database: Database, scope: Scope, bins: int) -> dict[int, int]:
-    """Counted games in each equal part of 0 to 100, from part 0. The last part holds 100 too."""
+    """Count the counted games in each equal part of 0 to 100, from part 0. The last part holds 100 too."""
     query = f"SELECT least(width_bucket(score, 0, 100, $15), $15) - 1, count(*) FROM {_SHOWN} WHERE counted GROUP BY 1"
     return {row[0]: row[1] for row in await _fetch(database, scope, query, bins)}
 
 
 async def antes_cleared(database: Database, scope: Scope) -> dict[int, int]:
+    """Count the counted games that cleared each number of antes."""
     query = f"SELECT max_ante, count(*) FROM {_SHOWN} WHERE counted GROUP BY 1"
     return {row[0]: row[1] for row in await _fetch(database, scope, query)}
 
 
 async def losses(database: Database, scope: Scope) -> dict[str, int]:
-    """Counted games lost to each blind, the deadliest first."""
+    """Count the counted games lost to each blind, the deadliest first."""
     query = (
         f"SELECT ended_by, count(*) FROM {_SHOWN} WHERE counted AND ended_by IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1"
     )
@@ -129,7 +136,7 @@ async def losses(database: Database, scope: Scope) -> dict[str, int]:
 
 
 async def history(database: Database, scope: Scope, most: int) -> list[Stretch]:
-    """Counted games in the order played: one a stretch, until there are more than `most`."""
+    """Return the counted games in the order played: one a stretch, until there are more than `most`."""
     query = f"""
         SELECT count(*) AS games, avg(score) AS mean, min(score) AS low, max(score) AS high,
             min(ts) AS first_ts, max(ts) AS last_ts, min(id) AS run_id
@@ -140,7 +147,7 @@ async def history(database: Database, scope: Scope, most: int) -> list[Stretch]:
 
 
 async def seed_games(database: Database, scope: Scope, seeds: Sequence[str], most: int) -> list[SeedGame]:
-    """The latest counted games on each of these seeds."""
+    """Return the latest counted games on each of these seeds."""
     query = f"""
         SELECT seed, id, score, games FROM (
             SELECT seed, id, score, count(*) OVER (PARTITION BY seed) AS games,
@@ -153,13 +160,13 @@ async def seed_games(database: Database, scope: Scope, seeds: Sequence[str], mos
 
 
 async def latest_counted(database: Database, scope: Scope, most: int) -> list[int]:
-    """The numbers of the counted games that arrived last."""
+    """Return the numbers of the counted games that arrived last."""
     query = f"SELECT number FROM {_SHOWN} WHERE counted ORDER BY number DESC LIMIT $15"
     return [row["number"] for row in await _fetch(database, scope, query, most)]
 
 
 async def reviews_of(database: Database, numbers: Sequence[int], version: int) -> list[LatestReview]:
-    """The latest first. Only this version's summaries can be read."""
+    """Return these runs' reviews, the latest first. Only this version's summaries can be read."""
     query = """
         SELECT id, CASE WHEN version = $2 THEN summary END AS summary, coalesce(version <> $2, false) AS waiting
         FROM runs LEFT JOIN LATERAL (SELECT version, summary FROM reviews WHERE run = number OFFSET 0) AS review ON true
@@ -169,7 +176,7 @@ async def reviews_of(database: Database, numbers: Sequence[int], version: int) -
 
 
 async def games(database: Database, scope: Scope, limit: int, offset: int) -> list[tuple[StoredRun, bool]]:
-    """Runs, newest first, and whether each counts."""
+    """Return a page of runs, newest first, and whether each counts."""
     query = f"SELECT id, counted FROM {_SHOWN} ORDER BY ts DESC, number DESC LIMIT $15 OFFSET $16"
     counted = {row["id"]: row["counted"] for row in await _fetch(database, scope, query, limit, offset)}
     found = await database.fetch(

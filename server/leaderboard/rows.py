@@ -1,15 +1,14 @@
 """A view's leaderboard: the table's entries in order, and the API's reply that is made of them."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from msgspec import Raw, Struct, json
 from msgspec.structs import replace
 
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS, RowKey, Standing
-from shared_scoring.leaderboard.table import Entry, Table, Totals, published, ranked
-from shared_scoring.leaderboard.table import Row as Row
+from shared_scoring.leaderboard.table import Entry, Row, Table, Totals, published, ranked
 from shared_scoring.verdict import Track
 
 MOST_ENTRIES = 25  # of one row, in `Leaderboard.entries`
@@ -37,7 +36,6 @@ class SummedRow:
     standing: Standing
     row: Row
     published: Row
-    parts: dict[str, tuple[object, bytes]] = field(default_factory=dict, compare=False)  # of a page, kept while it is
 
     @cached_property
     def encoded(self) -> Raw:
@@ -82,7 +80,7 @@ def ranking(track: Track, summed: list[list[SummedRow]]) -> Ranking:
     for standing, row in ranked(Entry(own[0].standing, own[0].row) for own in summed):
         leader, *others = unranked[standing.row]
         shown = replace(leader.published, rank=row.rank, rank_range=row.rank_range)
-        entries[standing.row] = [SummedRow(standing, row, shown, leader.parts), *others]
+        entries[standing.row] = [SummedRow(standing, row, shown), *others]
     leaders = [own[0] for own in entries.values()]
     reply = _reply(track, [leader.published for leader in leaders], [one.published for one in _listed(entries)])
     return Ranking([leader.row for leader in leaders], reply, pages={}, entries=entries)

@@ -24,20 +24,22 @@ class _Counted(NamedTuple):
 
 
 class TrackSizes:
+    """The counts of each model's runs on each track, kept until that model's runs there change."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self._counts: dict[str, list[_Counted]] = {}  # by version, one for each effort
         self._lock = asyncio.Lock()
 
     async def read(self) -> dict[Track, int]:
-        """The tracks that have runs, busiest first; of equals, the real game's."""
+        """Return the number of runs on each track that has any, busiest first; of equals, the real game's."""
         sizes = Counter[Track]()
         for played, _ in await self._current():
             sizes[played.track] += played.games
         return dict(sorted(sizes.items(), key=lambda item: (-item[1], item[0].game != "real", item[0])))
 
     async def places(self, model: str) -> list[PlayedTrack]:
-        """Most played first. `model` is an id, or else a name: that of the first model sent under it."""
+        """Return where a model has played, most played first. `model` is its id, or else its name."""
         ids = await model_ids(self._database, model)
         own = [each for each in await self._current() if each.played.model_id in ids] if ids else []
         return [each.played for each in sorted(own, key=lambda each: (-each.played.games, each.first_number))]

@@ -11,7 +11,7 @@ from server.runs import duplicates, log
 from server.runs.quarantine_store import digest_of
 from server.runs.submitters import ANONYMOUS_ID, folded_handle
 from server.runs.transcripts import unpack
-from server.snapshots import withdrawal, writing
+from server.snapshots import writing
 
 # MERGED
 # What the maintainers' acts do to hosted games. An ended game is deleted with its run, by its foreign key.
@@ -165,7 +165,7 @@ async def _realign(database: Database, alias: str, under: str) -> int:
 async def purge(database: Database, run_id: str, reason: str) -> Purged:
     """Snapshots come first: they are slow to rewrite, and submissions wait only for what follows."""
     async with writing.changing(database) as transaction:
-        snapshots = await withdrawal.withdraw(transaction, run_id)
+        snapshots = await writing.withdraw(transaction, run_id)
         return (await _delete_run(transaction, run_id, reason))._replace(snapshots=snapshots)
 
 

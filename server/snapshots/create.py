@@ -3,8 +3,10 @@
 import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import closing
+from datetime import datetime
 from typing import NamedTuple
 
+import msgspec
 from msgspec.structs import replace
 
 from server.db.pool import Database
@@ -12,22 +14,39 @@ from server.errors import BadRequest
 from server.process_pool import ProcessPool, default_pool_size
 from server.runs import log, releases, transcripts
 from server.runs.redaction import redact, redact_json, shown_reason
-from server.snapshots import files, writing
-from server.snapshots.catalogue import Snapshot
-from server.snapshots.writing import ShownRun
+from server.snapshots import store, writing
+from server.snapshots.store import Snapshot
 from shared_scoring.leaderboard.snapshot import NAME, SnapshotManifest, SnapshotRun, SnapshotVerdict, transcript_path
 from shared_scoring.system.releases import Release
 from shared_scoring.transcript.codec import MalformedTranscript, parse_transcript
-from shared_scoring.verdict import Refusal
+from shared_scoring.verdict import Flag, Refusal, Track
 from shared_scoring.verify import verify
 from shared_scoring.version import ENGINE_VERSION, VERIFIER_VERSION, VERSION
 
 _BATCH_BYTES = 2**19  # of stored transcripts
 _BATCH_RUNS = 200
 _FEW_RUNS = 100  # which are done before a process could start
+_PAGE = 200
+
+_SHOWN = """
+    SELECT number, id, model_name, handle, model_id, submitter, trusted, vouched, repeats, waiting,
+        date_part('epoch', coalesce(counts_since, received_at)) AS since,
+        verifier_version, run_hash, game, deck, stake, target_ante, seed, own_model_id, effort, setup, setup_label,
+        score, outcome, evidence, held_back, official, flags, cost_usd,
+        (SELECT octet_length(body) FROM transcripts WHERE run = number) AS compressed_size
+    FROM shown_runs WHERE number > $1 ORDER BY number LIMIT $2
+"""
 
 
-class Frozen(NamedTuple):
+class _ShownRun(NamedTuple):
+    number: int
+    compressed_size: int  # of its stored transcript
+    run: SnapshotRun  # without its transcript's hash
+
+
+class Created(NamedTuple):
+    """A new snapshot, and what an audit of it may object to."""
+
     snapshot: Snapshot
     outdated: int  # runs that an earlier verifier judged
     altered: list[str]  # the ids of runs whose verdict does not survive redaction
@@ -35,11 +54,12 @@ class Frozen(NamedTuple):
 
 class _PublishedRun(NamedTuple):
     run: SnapshotRun
-    file: files.DeflatedFile
+    file: store.DeflatedFile
     altered: bool
 
 
 def check_name(name: str) -> None:
+    """Raise `BadRequest` unless a snapshot may have this name."""
     if not NAME.fullmatch(name):
         raise BadRequest(
             f"{name[:80]!r} cannot name a snapshot: expected up to 64 ASCII letters, digits, dots, hyphens and "
@@ -49,13 +69,13 @@ def check_name(name: str) -> None:
         raise BadRequest(f"{name!r} cannot name a snapshot: it looks like a private address or a key")
 
 
-async def freeze(
+async def create_snapshot(
     database: Database, name: str, reason: str, progress: Callable[[int, int], None] = lambda done, total: None
-) -> Frozen:
-    """All or nothing. Submissions and hosted moves go on meanwhile."""
+) -> Created:
+    """Make a snapshot, whole or not at all. Submissions and hosted moves go on meanwhile."""
     check_name(name)
     async with writing.changing(database, at_one_moment=True) as board:
-        number, at, total = await writing.begin(board, name)
+        number, at, total = await _begin(board, name)
         builds = await releases.current(board)
         listed, outdated, altered = writing.RunList(), 0, []
         async for batch in _published(board, builds, 0 if total < _FEW_RUNS else default_pool_size(1)):
@@ -65,7 +85,7 @@ async def freeze(
                 listed.add(run)
                 outdated += run.verdict.verifier_version != VERIFIER_VERSION
                 altered += [run.id] if is_altered else []
-            await files.add(board, number, members)
+            await store.add_members(board, number, members)
             progress(listed.runs, total)
         manifest = SnapshotManifest(
             name=name,
@@ -78,46 +98,90 @@ async def freeze(
             runs=total,
             files={},
         )
-        snapshot = await writing.seal(board, number, manifest, listed)
+        snapshot = await writing.finalize(board, number, manifest, listed)
         await log.add(board, "snapshot", name, reason, f"SHA-256 {snapshot.sha256}")
-        return Frozen(snapshot, outdated, altered)
+        return Created(snapshot, outdated, altered)
+
+
+async def _begin(database: Database, name: str) -> tuple[int, datetime, int]:
+    """Reserve the name, and return the snapshot's number, its moment, and how many runs the public can see."""
+    if taken := await store.named(database, name):
+        made = f"{taken.manifest.name!r} was made on {taken.manifest.created_at:%Y-%m-%d}"
+        raise BadRequest(f"a snapshot named {made}, and a name is never used twice")
+    query = """
+        INSERT INTO snapshots (name, manifest, sha256, size) VALUES ($1, '', '', 0)
+        RETURNING number, date_trunc('second', statement_timestamp()), (SELECT count(*) FROM shown_runs)
+    """
+    number, at, runs = (await database.fetch(query, name))[0]
+    return number, at, runs
+
+
+async def _shown_runs(database: Database) -> AsyncIterator[_ShownRun]:
+    after = 0
+    while rows := await database.fetch(_SHOWN, after, _PAGE):
+        after = rows[-1]["number"]
+        for row in rows:
+            verdict = SnapshotVerdict(
+                track=Track(row["game"], row["deck"], row["stake"], row["target_ante"]),
+                model_id=row["own_model_id"],
+                setup_id=row["setup"],
+                setup=row["setup_label"],
+                flags=tuple(sorted(flag.code for flag in msgspec.json.decode(row["flags"], type=list[Flag]))),
+                **{name: row[name] for name in ("verifier_version", "run_hash", "seed", "effort", "score", "outcome")},
+                **{name: row[name] for name in ("evidence", "held_back", "official", "cost_usd")},
+            )
+            run = SnapshotRun(
+                transcript=None,
+                verdict=verdict,
+                model=row["model_name"],
+                **{name: row[name] for name in ("id", "handle", "model_id", "submitter", "trusted", "vouched")},
+                **{name: row[name] for name in ("repeats", "waiting", "since")},
+            )
+            yield _ShownRun(row["number"], row["compressed_size"], run)
+
+
+async def _compressed_transcripts(database: Database, numbers: Sequence[int]) -> list[bytes]:
+    query = "SELECT body FROM transcripts WHERE run = ANY($1) ORDER BY run"
+    return [bytes(row[0]) for row in await database.fetch(query, numbers)]
 
 
 async def _published(board: Database, builds: Sequence[Release], processes: int) -> AsyncIterator[list[_PublishedRun]]:
-    """In order, with one batch under way for each process."""
+    """Yield the runs as they are published, in order, with one batch under way for each process."""
     under_way: list[asyncio.Task[list[_PublishedRun]]] = []
     with closing(ProcessPool(processes)) as pool:
         async for batch in _batches(board):
-            packed = await writing.packed_transcripts(board, [shown.number for shown in batch])
-            under_way.append(asyncio.create_task(pool.run(_publish, [shown.run for shown in batch], packed, builds)))
+            compressed = await _compressed_transcripts(board, [shown.number for shown in batch])
+            under_way.append(
+                asyncio.create_task(pool.run(_publish, [shown.run for shown in batch], compressed, builds))
+            )
             if len(under_way) > processes:
                 yield await under_way.pop(0)
         for task in under_way:
             yield await task
 
 
-async def _batches(board: Database) -> AsyncIterator[list[ShownRun]]:
-    batch: list[ShownRun] = []
-    async for shown in writing.shown_runs(board):
+async def _batches(board: Database) -> AsyncIterator[list[_ShownRun]]:
+    batch: list[_ShownRun] = []
+    async for shown in _shown_runs(board):
         batch.append(shown)
-        if len(batch) == _BATCH_RUNS or sum(one.packed_size for one in batch) >= _BATCH_BYTES:
+        if len(batch) == _BATCH_RUNS or sum(one.compressed_size for one in batch) >= _BATCH_BYTES:
             yield batch
             batch = []
     if batch:
         yield batch
 
 
-def _publish(runs: list[SnapshotRun], packed: list[bytes], builds: Sequence[Release]) -> list[_PublishedRun]:
-    """A run's hash covers its model id, so where redaction hid something the hash is that of what is left."""
+def _publish(runs: list[SnapshotRun], compressed: list[bytes], builds: Sequence[Release]) -> list[_PublishedRun]:
+    """Redact and deflate transcripts. Where redaction hid something, the run's hash is that of what is left."""
     published = []
-    for run, stored in zip(runs, packed, strict=True):
+    for run, stored in zip(runs, compressed, strict=True):
         body = transcripts.unpack(stored)
         shown, verdict, altered = redact_json(body), run.verdict, False
         if shown != body and verdict.verifier_version == VERIFIER_VERSION:
             again = _verdict_of(shown, builds)
             verdict = replace(verdict, run_hash=again.run_hash) if again else verdict
             altered = again != verdict
-        file = files.deflated(shown)
+        file = store.deflated(shown)
         published.append(_PublishedRun(replace(run, transcript=file.hash, verdict=verdict), file, altered))
     return published
 

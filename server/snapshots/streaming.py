@@ -1,4 +1,8 @@
-"""A snapshot's zip, a piece at a time. No connection is held between pieces, and nothing grows with the runs."""
+"""A snapshot's zip, a piece at a time. No connection is held between pieces, and nothing grows with the runs.
+
+The zip's records are written by hand. `zipfile` takes no members that are already deflated, keeps every member in
+memory, and may write other bytes in another version of Python. These must never change: people cite their hash.
+"""
 
 import struct
 from collections.abc import AsyncIterator
@@ -6,55 +10,8 @@ from datetime import datetime
 from typing import NamedTuple
 
 from server.db.pool import Database
-from server.snapshots.catalogue import Snapshot
+from server.snapshots.store import Snapshot
 from shared_scoring.leaderboard.snapshot import MANIFEST, RUNS, TABLES
-
-# MERGED
-# The records of a zip whose members are already deflated.
-#
-# `zipfile` can neither take such members nor write without keeping them all in mind, and its bytes may change with
-# Python's version. These must never change: people cite their hash.
-
-_FULL_16, _FULL_32 = 0xFFFF, 0xFFFFFFFF  # in a field, each says that ZIP64's record has the value
-_PLAIN, _ZIP64 = 20, 45  # the versions that a reader needs
-_DEFLATED = 8
-_UNIX = 3 << 8
-_ORDINARY_FILE = 0o100644 << 16
-
-
-class ZipMember(NamedTuple):
-    path: str  # ASCII
-    crc: int
-    packed_size: int
-    size: int  # under 4 GiB
-
-
-def member_header(member: ZipMember, at: datetime) -> bytes:
-    return b"PK\3\4" + _described(member, at, _PLAIN, b"") + member.path.encode()
-
-
-def directory_entry(member: ZipMember, at: datetime, offset: int) -> bytes:
-    extra = struct.pack("<HHQ", 1, 8, offset) if offset >= _FULL_32 else b""
-    version = _ZIP64 if extra else _PLAIN
-    place = struct.pack("<HHHII", 0, 0, 0, _ORDINARY_FILE, min(offset, _FULL_32))
-    head = struct.pack("<4sH", b"PK\1\2", _UNIX | version)
-    return head + _described(member, at, version, extra) + place + member.path.encode() + extra
-
-
-def directory_end(members: int, offset: int, size: int) -> bytes:
-    """`offset` and `size` are the directory's."""
-    few = min(members, _FULL_16)
-    end = struct.pack("<4sHHHHIIH", b"PK\5\6", 0, 0, few, few, min(size, _FULL_32), min(offset, _FULL_32), 0)
-    if members < _FULL_16 and max(offset, size) < _FULL_32:
-        return end
-    wide = struct.pack("<4sQHHIIQQQQ", b"PK\6\6", 44, _ZIP64, _ZIP64, 0, 0, members, members, size, offset)
-    return wide + struct.pack("<4sIQI", b"PK\6\7", 0, offset + size, 1) + end
-
-
-def _described(member: ZipMember, at: datetime, version: int, extra: bytes) -> bytes:
-    time, date = at.hour << 11 | at.minute << 5 | at.second // 2, (at.year - 1980) << 9 | at.month << 5 | at.day
-    return struct.pack("<HHHHHIIIHH", version, 0, _DEFLATED, time, date, *member[1:], len(member.path), len(extra))
-
 
 PLACES = {MANIFEST: -3, TABLES: -2, RUNS: -1}  # A transcript's place is that of its line in `RUNS`, from 0.
 PIECE_BYTES = 2**18
@@ -74,20 +31,33 @@ _SLICES = """
     FROM unnest($1::text[], $2::integer[]) WITH ORDINALITY AS slice (file, start, place) ORDER BY place
 """
 
+_FULL_16, _FULL_32 = 0xFFFF, 0xFFFFFFFF  # in a field, each says that ZIP64's record has the value
+_PLAIN, _ZIP64 = 20, 45  # the versions that a reader needs
+_DEFLATED = 8
+_UNIX = 3 << 8
+_ORDINARY_FILE = 0o100644 << 16
+
+
+class ZipMember(NamedTuple):
+    path: str  # ASCII
+    crc: int
+    compressed_size: int
+    size: int  # under 4 GiB
+
 
 class SnapshotChanged(Exception):
     """A purge reached the snapshot while it was being read."""
 
 
 async def zip_of(database: Database, snapshot: Snapshot) -> AsyncIterator[bytes]:
-    """The members are gone through twice, so that the directory at the zip's end need not be kept."""
+    """Yield a snapshot's zip. The members are gone through twice, so that the directory need not be kept."""
     at = snapshot.manifest.created_at
     async for page in _pages(database, snapshot):
         slices: list[tuple[bytes, str, int]] = []
         held = 0
         for file, member in page:
-            for start in range(0, member.packed_size, PIECE_BYTES):
-                size = min(PIECE_BYTES, member.packed_size - start)
+            for start in range(0, member.compressed_size, PIECE_BYTES):
+                size = min(PIECE_BYTES, member.compressed_size - start)
                 if held + size > PIECE_BYTES:
                     yield await _piece(database, slices)
                     slices, held = [], 0
@@ -100,7 +70,7 @@ async def zip_of(database: Database, snapshot: Snapshot) -> AsyncIterator[bytes]
         entries = bytearray()
         for _, member in page:
             entries += directory_entry(member, at, offset)
-            offset += len(member_header(member, at)) + member.packed_size
+            offset += len(member_header(member, at)) + member.compressed_size
         members += len(page)
         directory_size += len(entries)
         yield bytes(entries)
@@ -121,3 +91,32 @@ async def _piece(database: Database, slices: list[tuple[bytes, str, int]]) -> by
     if None in bodies:
         raise SnapshotChanged
     return b"".join(header + body for header, body in zip(headers, bodies, strict=True))
+
+
+def member_header(member: ZipMember, at: datetime) -> bytes:
+    """Return the record that goes before a member's content."""
+    return b"PK\3\4" + _described(member, at, _PLAIN, b"") + member.path.encode()
+
+
+def directory_entry(member: ZipMember, at: datetime, offset: int) -> bytes:
+    """Return the directory's record of the member whose header is at `offset`."""
+    extra = struct.pack("<HHQ", 1, 8, offset) if offset >= _FULL_32 else b""
+    version = _ZIP64 if extra else _PLAIN
+    place = struct.pack("<HHHII", 0, 0, 0, _ORDINARY_FILE, min(offset, _FULL_32))
+    head = struct.pack("<4sH", b"PK\1\2", _UNIX | version)
+    return head + _described(member, at, version, extra) + place + member.path.encode() + extra
+
+
+def directory_end(members: int, offset: int, size: int) -> bytes:
+    """Return the records that end a zip, whose directory has this offset and size."""
+    few = min(members, _FULL_16)
+    end = struct.pack("<4sHHHHIIH", b"PK\5\6", 0, 0, few, few, min(size, _FULL_32), min(offset, _FULL_32), 0)
+    if members < _FULL_16 and max(offset, size) < _FULL_32:
+        return end
+    wide = struct.pack("<4sQHHIIQQQQ", b"PK\6\6", 44, _ZIP64, _ZIP64, 0, 0, members, members, size, offset)
+    return wide + struct.pack("<4sIQI", b"PK\6\7", 0, offset + size, 1) + end
+
+
+def _described(member: ZipMember, at: datetime, version: int, extra: bytes) -> bytes:
+    time, date = at.hour << 11 | at.minute << 5 | at.second // 2, (at.year - 1980) << 9 | at.month << 5 | at.day
+    return struct.pack("<HHHHHIIIHH", version, 0, _DEFLATED, time, date, *member[1:], len(member.path), len(extra))

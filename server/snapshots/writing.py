@@ -1,54 +1,39 @@
-"""Reading the board at one moment, and writing a snapshot of it."""
+"""Changing a snapshot: the transaction for it, writing its lists and its hash, and withdrawing a purged run."""
 
+import asyncio
 import hashlib
-from collections.abc import AsyncIterator, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager
-from datetime import datetime
-from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
 from server.db.pool import Database
-from server.errors import BadRequest
-from server.snapshots import catalogue, files
-from server.snapshots.catalogue import Snapshot
+from server.snapshots import store
+from server.snapshots.store import Snapshot
 from server.snapshots.streaming import PLACES, zip_of
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from shared_scoring.leaderboard.snapshot import (
     MANIFEST,
     RUNS,
     TABLES,
     SnapshotManifest,
     SnapshotRun,
-    SnapshotVerdict,
     track_tables,
+    transcript_path,
 )
 from shared_scoring.leaderboard.table import Table
-from shared_scoring.verdict import Flag, Track
 
-_PAGE = 200
-
-_SHOWN = """
-    SELECT number, id, model_name, handle, model_id, submitter, trusted, vouched, repeats, waiting,
-        date_part('epoch', coalesce(counts_since, received_at)) AS since,
-        verifier_version, run_hash, game, deck, stake, target_ante, seed, own_model_id, effort, setup, setup_label,
-        score, outcome, evidence, held_back, official, flags, cost_usd,
-        (SELECT octet_length(body) FROM transcripts WHERE run = number) AS packed_size
-    FROM shown_runs WHERE number > $1 ORDER BY number LIMIT $2
-"""
-
-
-class ShownRun(NamedTuple):
-    number: int
-    packed_size: int  # of its stored transcript
-    run: SnapshotRun  # without its transcript's hash
+_WITHDRAWN = "withdrawn"
+_NOTE = "UPDATE snapshots SET withdrawn = array_append(withdrawn, $2) WHERE number = $1"
+_DECODER = msgspec.json.Decoder(SnapshotRun)
 
 
 class RunList:
     """A snapshot's runs as they are added, and the tables that they make."""
 
     def __init__(self) -> None:
-        self.lines = files.Deflater()
+        self.lines = store.Deflater()
         self.table = Table()
         self.runs = self.withdrawn = 0
 
@@ -61,7 +46,7 @@ class RunList:
 
 @asynccontextmanager
 async def changing(database: Database, *, at_one_moment: bool = False) -> AsyncIterator[Database]:
-    """The transaction for making a snapshot or purging a run, so that neither misses the other. Nothing else waits."""
+    """Open the transaction for making a snapshot or purging a run, so that neither misses the other."""
     async with database.transaction() as transaction:
         if at_one_moment:
             await transaction.fetch("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
@@ -74,57 +59,15 @@ async def changing(database: Database, *, at_one_moment: bool = False) -> AsyncI
         yield transaction
 
 
-async def begin(database: Database, name: str) -> tuple[int, datetime, int]:
-    """The new snapshot's number, its moment, and how many runs the public can see."""
-    if taken := await catalogue.named(database, name):
-        made = f"{taken.manifest.name!r} was made on {taken.manifest.created_at:%Y-%m-%d}"
-        raise BadRequest(f"a snapshot named {made}, and a name is never used twice")
-    query = """
-        INSERT INTO snapshots (name, manifest, sha256, size) VALUES ($1, '', '', 0)
-        RETURNING number, date_trunc('second', statement_timestamp()), (SELECT count(*) FROM shown_runs)
-    """
-    number, at, runs = (await database.fetch(query, name))[0]
-    return number, at, runs
-
-
-async def shown_runs(database: Database) -> AsyncIterator[ShownRun]:
-    after = 0
-    while rows := await database.fetch(_SHOWN, after, _PAGE):
-        after = rows[-1]["number"]
-        for row in rows:
-            verdict = SnapshotVerdict(
-                track=Track(row["game"], row["deck"], row["stake"], row["target_ante"]),
-                model_id=row["own_model_id"],
-                setup_id=row["setup"],
-                setup=row["setup_label"],
-                flags=tuple(sorted(flag.code for flag in msgspec.json.decode(row["flags"], type=list[Flag]))),
-                **{name: row[name] for name in ("verifier_version", "run_hash", "seed", "effort", "score", "outcome")},
-                **{name: row[name] for name in ("evidence", "held_back", "official", "cost_usd")},
-            )
-            run = SnapshotRun(
-                transcript=None,
-                verdict=verdict,
-                model=row["model_name"],
-                **{name: row[name] for name in ("id", "handle", "model_id", "submitter", "trusted", "vouched")},
-                **{name: row[name] for name in ("repeats", "waiting", "since")},
-            )
-            yield ShownRun(row["number"], row["packed_size"], run)
-
-
-async def packed_transcripts(database: Database, numbers: Sequence[int]) -> list[bytes]:
-    query = "SELECT body FROM transcripts WHERE run = ANY($1) ORDER BY run"
-    return [bytes(row[0]) for row in await database.fetch(query, numbers)]
-
-
-async def seal(database: Database, number: int, manifest: SnapshotManifest, listed: RunList) -> Snapshot:
-    """Puts the manifest, the tables and the list of runs before the transcripts, and takes the hash of the whole."""
-    tables, runs = files.deflated(msgspec.json.encode(track_tables(listed.table))), listed.lines.finish()
+async def finalize(database: Database, number: int, manifest: SnapshotManifest, listed: RunList) -> Snapshot:
+    """Put the manifest, the tables and the list of runs before the transcripts, and take the hash of the whole."""
+    tables, runs = store.deflated(msgspec.json.encode(track_tables(listed.table))), listed.lines.finish()
     hashes = {TABLES: tables.hash, RUNS: runs.hash}
     manifest = replace(manifest, runs=listed.runs, withdrawn=listed.withdrawn, files=hashes)
     text = msgspec.json.format(msgspec.json.encode(manifest)) + b"\n"
-    first = {MANIFEST: files.deflated(text), TABLES: tables, RUNS: runs}
-    await files.remove(database, number, first)
-    await files.add(database, number, [(PLACES[path], path, file) for path, file in first.items()])
+    first = {MANIFEST: store.deflated(text), TABLES: tables, RUNS: runs}
+    await store.remove_members(database, number, first)
+    await store.add_members(database, number, [(PLACES[path], path, file) for path, file in first.items()])
 
     await database.fetch("UPDATE snapshots SET sha256 = '' WHERE number = $1", number)
     digest, size = hashlib.sha256(), 0
@@ -134,3 +77,56 @@ async def seal(database: Database, number: int, manifest: SnapshotManifest, list
     query = "UPDATE snapshots SET manifest = $2, sha256 = $3, size = $4 WHERE number = $1"
     await database.fetch(query, number, text.decode(), digest.hexdigest(), size)
     return Snapshot(number, manifest, digest.hexdigest(), size)
+
+
+async def withdraw(database: Database, run_id: str) -> list[str]:
+    """Take a run's transcript and names out of every snapshot, and return their names. The run's figures stay.
+
+    It is called within `changing`.
+    """
+    held = await store.holding(database, run_id)
+    for number, manifest, sha256, *_ in held:
+        listed = await asyncio.to_thread(_listed_without, await store.body_of(database, number, RUNS), run_id)
+        await store.remove_members(database, number, [transcript_path(run_id)])
+        await database.fetch(_NOTE, number, run_id)
+        await finalize(database, number, replace(manifest, first_sha256=manifest.first_sha256 or sha256), listed)
+    return [snapshot.manifest.name for snapshot in held]
+
+
+def _listed_without(body: bytes, run_id: str) -> RunList:
+    listed = RunList()
+    for run in _without(lambda: map(_DECODER.decode, store.inflated_lines(body)), run_id):
+        listed.add(run)
+    return listed
+
+
+def _without(runs: Callable[[], Iterator[SnapshotRun]], run_id: str) -> Iterator[SnapshotRun]:
+    """Yield the runs, with this one withdrawn.
+
+    A model id or a seed may be the very thing that was private, so it goes with the last run that bears it.
+    """
+
+    def is_gone(run: SnapshotRun) -> bool:
+        return run.withdrawn or run.id == run_id
+
+    rows: dict[tuple[str, str], tuple[str, str]] = {}
+    seeds: dict[str, str] = {}
+    for run in filter(is_gone, runs()):
+        rows.setdefault((run.model_id, run.verdict.effort), (f"{_WITHDRAWN}-{run.id}", ""))
+        if run.verdict.seed not in RANKED_SEEDS:
+            seeds.setdefault(run.verdict.seed, f"{_WITHDRAWN}-{run.id}")
+    for run in runs():
+        if not is_gone(run):
+            rows.pop((run.model_id, run.verdict.effort), None)
+            seeds.pop(run.verdict.seed, None)
+
+    for run in runs():
+        if not is_gone(run):
+            yield run
+            continue
+        row, seed = (run.model_id, run.verdict.effort), seeds.get(run.verdict.seed, run.verdict.seed)
+        model_id, effort = rows.get(row, row)
+        verdict = replace(run.verdict, run_hash="", model_id=model_id, effort=effort, seed=seed, setup=_WITHDRAWN)
+        yield replace(
+            run, withdrawn=True, transcript=None, verdict=verdict, model=_WITHDRAWN, model_id=model_id, handle=None
+        )

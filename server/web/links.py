@@ -7,8 +7,8 @@ from urllib.parse import quote, urlencode
 from msgspec.structs import replace
 
 from server.api.query import view_query
-from server.leaderboard.rows import Row
 from server.runs.records import View
+from shared_scoring.leaderboard.table import Row
 
 Side = tuple[str, str]  # of a comparison: a model and its effort, or an entry's id and no effort
 

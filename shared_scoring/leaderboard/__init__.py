@@ -1,1 +1,1 @@
-"""From runs to a leaderboard: setups, duplicates, statistics, the ranking and its snapshots."""
+"""From runs to a leaderboard: setups, duplicates, statistics, the ranking, the table and its snapshots."""

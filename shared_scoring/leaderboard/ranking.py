@@ -78,7 +78,7 @@ class Cell(Struct, frozen=True, kw_only=True):
 
 
 class EntryKey(Struct, frozen=True, order=True):
-    """Runs with different keys are never pooled."""
+    """What makes runs one entry: their row, their setup and their submitter. Other runs are never pooled."""
 
     row: RowKey
     setup: str
@@ -152,20 +152,20 @@ def counts(run: Graded, *, repeats: bool = False, vouched: bool = False, all_run
 
 
 def by_entry(cells: Iterable[Cell]) -> list[Standing]:
-    """Every entry, without ranks. Those of a row are in the order of their claim to lead it."""
+    """Return every entry's standing, without ranks. Those of a row are in the order of their claim to lead it."""
     entries: defaultdict[EntryKey, list[Cell]] = defaultdict(list)
     for cell in cells:
         entries[cell.entry].append(cell)
-    return sorted((standing_alone(entry.row, own) for entry, own in entries.items()), key=_claim)
+    return sorted((_standing_of(entry.row, own) for entry, own in entries.items()), key=_claim)
 
 
 def standings(cells: Iterable[Cell]) -> list[Standing]:
-    """Every row's leading entry, in order."""
+    """Return every row's leading entry, ranked and in order."""
     return in_order(next(entries) for _, entries in groupby(by_entry(cells), lambda standing: standing.row))
 
 
 def in_order(rows: Iterable[Standing]) -> list[Standing]:
-    """Track by track: ranked, then provisional, then unranked, each best first. Equal means share a rank."""
+    """Rank standings track by track: ranked, provisional, unranked, each best first. Equal means share a rank."""
     ordered = sorted(rows, key=_order)
 
     result: list[Standing] = []
@@ -175,8 +175,7 @@ def in_order(rows: Iterable[Standing]) -> list[Standing]:
     return result
 
 
-def standing_alone(row: RowKey, cells: Sequence[Cell]) -> Standing:
-    """The standing of the one entry that these cells make."""
+def _standing_of(row: RowKey, cells: Sequence[Cell]) -> Standing:
     counted = [cell for cell in cells if cell.runs]
     standing = _over_games(row, counted) if row.hosted else _over_seeds(row, counted)
     entry = cells[0].entry
@@ -184,6 +183,7 @@ def standing_alone(row: RowKey, cells: Sequence[Cell]) -> Standing:
 
 
 def compare(first: Standing, second: Standing) -> Comparison:
+    """Return the gap between two entries: paired by seed, or by Welch's test for hosted ones."""
     theirs = second.seed_means
     differences = {
         seed: round(mean - theirs[seed], _DIGITS) for seed, mean in first.seed_means.items() if seed in theirs
@@ -237,7 +237,7 @@ def _over_games(row: RowKey, cells: Sequence[Cell]) -> Standing:
 
 
 def _with_ranks(ranked: list[Standing]) -> list[Standing]:
-    """A range runs from 1 + those significantly better to N - those significantly worse.
+    """Give each its rank, and a range from 1 + those significantly better to N - those significantly worse.
 
     This is `compare` for every pair, made quick: no pair's margin is more than their two reaches together.
     """
@@ -263,7 +263,10 @@ def _with_ranks(ranked: list[Standing]) -> list[Standing]:
 
 
 def _apart_by_seeds(ranked: list[Standing], means: list[float]) -> tuple[list[float], Callable[[int, int], bool]]:
-    """The spread of two entries' differences is the distance between their seed means, once each is centred."""
+    """Return each entry's reach, and a test of whether two differ significantly over the ranked seeds.
+
+    The spread of two entries' differences is the distance between their seed means, once each is centred.
+    """
     seeds = len(RANKED_SEEDS)
     scale = critical_value(seeds - 1) / sqrt(seeds * (seeds - 1))
     least = Sample(seeds, 0.0).margin or 0.0
@@ -280,7 +283,10 @@ def _apart_by_seeds(ranked: list[Standing], means: list[float]) -> tuple[list[fl
 
 
 def _apart_by_games(ranked: list[Standing], means: list[float]) -> tuple[list[float], Callable[[int, int], bool]]:
-    """A pair's critical value lies between two that are close, so only a gap between those needs Welch's own."""
+    """Return each hosted entry's reach, and a test of whether two differ significantly.
+
+    A pair's critical value lies between two that are close, so only a gap between those needs Welch's own.
+    """
     samples = [_sample(row) for row in ranked]
     errors = [sample.error or 0.0 for sample in samples]
     least, most = critical_value(2 * max(row.games for row in ranked)), critical_value(RANKED_GAMES - 1)
@@ -305,7 +311,7 @@ def _run_mean(cells: list[Cell]) -> float:
 
 
 def _claim(standing: Standing) -> tuple[RowKey, bool, bool, bool, float, EntryKey]:
-    """The score has no say, so no later entry can take a ranked row from one of its own kind."""
+    """Order a row's entries. The score has no say, so no later entry takes a ranked row from one of its own kind."""
     unranked, empty = standing.status != "ranked", standing.mean is None
     return standing.row, unranked, empty, standing.self_reported, standing.since, standing.entry
 

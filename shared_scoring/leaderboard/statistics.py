@@ -17,6 +17,8 @@ _FEWEST_ALIKE = 6
 
 
 class Sample(NamedTuple):
+    """Some values, by their number and their variance."""
+
     size: int
     variance: float
 
@@ -29,11 +31,12 @@ class Sample(NamedTuple):
 
     @property
     def margin(self) -> float | None:
+        """Half the width of the interval around its mean."""
         return None if (error := self.error) is None else critical_value(self.size - 1) * error
 
 
 def margin(values: Sequence[float]) -> float | None:
-    """Half the width of the interval around their mean. One value has none: a zero would claim certainty."""
+    """Return half the width of the interval around their mean. One value has none: a zero would claim certainty."""
     count = len(values)
     if count < 2:
         return None
@@ -42,7 +45,7 @@ def margin(values: Sequence[float]) -> float | None:
 
 
 def welch_margin(first: Sample, second: Sample) -> float | None:
-    """Half the width of the interval around the difference of two independent means."""
+    """Return half the width of the interval around the difference of two independent means."""
     if first.error is None or second.error is None:
         return None
     one, two = first.error**2, second.error**2
@@ -51,6 +54,7 @@ def welch_margin(first: Sample, second: Sample) -> float | None:
 
 @lru_cache(maxsize=1024)
 def critical_value(freedom: float) -> float:
+    """Return the t that bounds a two-sided 95% interval, for these degrees of freedom."""
     whole = freedom == int(freedom)
     if freedom > (_EXACT_UP_TO if whole else _INTEGRATED_UP_TO):  # the Cornish-Fisher expansion
         z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)

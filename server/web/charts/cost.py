@@ -6,8 +6,8 @@ from math import ceil, floor, inf, log10
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
-from server.leaderboard.rows import Row
 from server.web.charts import score_axis
+from shared_scoring.leaderboard.table import Row
 
 HEIGHT = 260
 # A log scale has no zero, so free models get a lane of their own, left of where it starts.

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from math import ceil, cos, hypot, radians, sin
 from typing import NamedTuple
 
-from server.leaderboard.rows import Row
 from server.web.charts import Axis, score_axis
 from server.web.charts.cost import cost_plot
 from server.web.charts.text_metrics import text_width, wrapped
+from shared_scoring.leaderboard.table import Row
 from shared_scoring.text.formatting import model_label
 
 WIDTH, MARGIN = 720, 16

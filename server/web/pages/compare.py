@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from server.api.context import AnyRequest, board_of
 from server.api.query import Text
 from server.leaderboard.models import PlayedTrack, Scope
-from server.leaderboard.rows import MOST_ENTRIES, Ranking, Row, SummedRow
+from server.leaderboard.rows import MOST_ENTRIES, Ranking, SummedRow
 from server.runs.records import View
 from server.web import links
 from server.web.charts import Axis, difference_axis, score_axis
@@ -29,6 +29,7 @@ from server.web.selection import (
 )
 from shared_scoring.leaderboard.names import row_name
 from shared_scoring.leaderboard.ranking import Comparison, EntryKey, compare
+from shared_scoring.leaderboard.table import Row
 from shared_scoring.text.comparison_text import GapFinding, finding_between
 from shared_scoring.text.formatting import signed
 

@@ -10,13 +10,13 @@ from litestar import Response, get
 from server.api.context import AnyRequest, board_of, site_url
 from server.api.downloads import attachment, board_name
 from server.api.query import view_of
-from server.leaderboard.rows import Row
 from server.runs.records import View
 from server.web import links
 from server.web.charts.svg_export import MARGIN, WIDTH, cost_figure, ranking_figure
 from server.web.charts.text_metrics import drawable, wrapped
 from server.web.rendering import POLICY, TEMPLATES
 from server.web.wording import track_name
+from shared_scoring.leaderboard.table import Row
 from shared_scoring.version import VERSION
 
 FigureKind = Literal["ranking", "cost"]

@@ -8,13 +8,14 @@ from litestar import Response, get
 
 from server.api.context import AnyRequest, board_of
 from server.api.query import Choice, view_of, view_query
-from server.leaderboard.rows import Ranking, Row, SummedRow
-from server.snapshots.catalogue import latest_name
+from server.leaderboard.rows import Ranking, SummedRow
+from server.snapshots.store import latest_name
 from server.web import links
 from server.web.charts import score_axis
 from server.web.charts.cost import cost_plot
 from server.web.rendering import TEMPLATES, html_page
 from server.web.selection import Picker, picker_of
+from shared_scoring.leaderboard.table import Row
 
 _PAGES_KEPT = 4
 _MOST_FOLDED = 5

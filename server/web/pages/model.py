@@ -15,7 +15,7 @@ from server.db.pool import Database
 from server.leaderboard import models
 from server.leaderboard.cache import BoardCache
 from server.leaderboard.models import PlayedTrack, Scope
-from server.leaderboard.rows import Ranking, Row, SummedRow
+from server.leaderboard.rows import Ranking, SummedRow
 from server.web import links
 from server.web.charts import model as model_charts
 from server.web.diagnosis import causes_to_chart, diagnosis_of
@@ -23,6 +23,7 @@ from server.web.rendering import page
 from server.web.selection import MOST_TRACKS_SEARCHED, OTHER_SEEDS, effort_on, find_entry, names_a_track, tracks_at
 from shared_scoring.leaderboard.names import row_name
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS, EntryKey, RowKey, compare
+from shared_scoring.leaderboard.table import Row
 from shared_scoring.text.comparison_text import GapFinding, agreement
 from shared_scoring.transcript.codec import printable
 

@@ -13,7 +13,7 @@ from server.api.context import AnyRequest, board_of, site_url
 from server.api.downloads import snapshot_named
 from server.leaderboard.rows import MOST_ENTRIES
 from server.runs.redaction import pieces
-from server.snapshots import catalogue, files
+from server.snapshots import store
 from server.web.rendering import TEMPLATES, page
 from shared_scoring.leaderboard.ranking import MAIN_TRACK
 from shared_scoring.leaderboard.snapshot import TABLES, SnapshotEntry, TrackTable
@@ -30,7 +30,7 @@ _rendered: LRUCache[str, Markup] = LRUCache(8)  # tables, by the hash of their z
 @get("/snapshots")
 async def snapshots_page(request: AnyRequest) -> Response[str]:
     """List the snapshots."""
-    found = await catalogue.every(board_of(request).publisher.snapshots)
+    found = await store.every(board_of(request).publisher.snapshots)
     return await page("snapshots.html", snapshots=[snapshot.manifest for snapshot in found])
 
 
@@ -39,7 +39,7 @@ async def snapshot_page(request: AnyRequest, name: FromPath[str]) -> Response[st
     """Show a snapshot's tables and its citation."""
     snapshot = await snapshot_named(request, name)
     if (tables := _rendered.get(snapshot.sha256)) is None:
-        body = await files.body_of(board_of(request).publisher.snapshots, snapshot.number, TABLES)
+        body = await store.body_of(board_of(request).publisher.snapshots, snapshot.number, TABLES)
         tables = _rendered[snapshot.sha256] = await asyncio.to_thread(_render_tables, body)
     url = site_url(request, f"/snapshots/{snapshot.manifest.name}")
     return await page("snapshot.html", snapshot=snapshot, tables=tables, bibtex=bibtex(snapshot, url), pieces=pieces)
@@ -63,7 +63,7 @@ def bibtex(snapshot: catalogue.Snapshot, url: str) -> str:
 
 
 def _render_tables(body: bytes) -> Markup:
-    tables = msgspec.json.decode(files.inflated(body), type=list[TrackTable])
+    tables = msgspec.json.decode(store.inflated(body), type=list[TrackTable])
     tables.sort(key=lambda table: (table.track != MAIN_TRACK, _GAME_ORDER.index(table.track.game)))
     tracks = [(table.track, _sections(table.entries)) for table in tables]
     return Markup(TEMPLATES.get_template("snapshot_tables.html").render(tracks=tracks, most=MOST_ENTRIES))

@@ -7,7 +7,7 @@ import pytest
 
 from server.db.pool import open_database
 from server.runs import moderation
-from server.snapshots import catalogue, create, files, streaming
+from server.snapshots import create, store, streaming
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from shared_scoring.leaderboard.snapshot import SnapshotVerdict, tables_of, transcript_path
 from shared_scoring.text.formatting import rounded
@@ -150,7 +150,7 @@ def test_a_purge_takes_the_run_s_content_and_leaves_its_figures(database, client
     assert archive.tables == tables_of(archive.runs)
     assert archive.manifest.first_sha256 == sha256(made) != sha256(now)
     assert all(text in page for text in ("2 runs have been withdrawn", first, second, sha256(made), sha256(now)))
-    stored = b"".join(files.inflated(body) for (body,) in sql(database, "SELECT body FROM snapshot_files")).decode()
+    stored = b"".join(store.inflated(body) for (body,) in sql(database, "SELECT body FROM snapshot_files")).decode()
     assert [secret for secret in (*secrets, "alpha:BENCH02") if secret in stored + page] == []
 
 
@@ -171,7 +171,7 @@ def test_it_is_one_moment_that_holds_up_no_game_and_that_no_purge_misses(databas
                 return await current(board)
 
             monkeypatch.setattr(create, "releases", SimpleNamespace(current=meanwhile))
-            await create.freeze(pool, "now", "for a test")
+            await create.create_snapshot(pool, "now", "for a test")
             await purges[0]
 
     run_async(work())
@@ -185,7 +185,7 @@ def test_a_download_that_a_purge_overtakes_is_cut_short(database, client):
 
     async def work():
         async with open_database(database) as pool:
-            pieces = streaming.zip_of(pool, await catalogue.named(pool, "now"))
+            pieces = streaming.zip_of(pool, await store.named(pool, "now"))
             await anext(pieces)
             await moderation.purge(pool, run_id, "for a test")
             with pytest.raises(streaming.SnapshotChanged):

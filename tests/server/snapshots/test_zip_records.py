@@ -3,7 +3,7 @@ from datetime import datetime
 
 import pytest
 
-from server.snapshots.files import deflated
+from server.snapshots.store import deflated
 from server.snapshots.streaming import ZipMember, directory_end, directory_entry, member_header
 
 AT = datetime(2026, 12, 25, 21, 4, 58)

@@ -7,11 +7,11 @@ import httpx
 import msgspec
 import pytest
 
-from server.leaderboard.rows import Row
 from server.runs.records import View
 from server.web.charts.svg_export import Box
 from server.web.pages.figures import figure_svg
 from shared_scoring.leaderboard.ranking import MAIN_TRACK
+from shared_scoring.leaderboard.table import Row
 from tests.server.web.filling import HOSTILE, STRONG
 
 BOXES = "all => all.map(one => one.getBoundingClientRect()).map(b => [b.left, b.top + 1, b.right, b.bottom - 1])"

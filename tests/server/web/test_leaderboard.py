@@ -5,8 +5,8 @@ import msgspec
 import pytest
 from playwright.sync_api import expect
 
-from server.leaderboard.rows import Row
 from server.web.charts.cost import HEIGHT, cost_plot
+from shared_scoring.leaderboard.table import Row
 from tests.server.web.filling import AWKWARD, HOSTILE, STRONG, THRIFTY, WEAK
 
 
