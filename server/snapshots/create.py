@@ -150,10 +150,8 @@ async def _published(board: Database, builds: Sequence[Release], processes: int)
     under_way: list[asyncio.Task[list[_PublishedRun]]] = []
     with closing(ProcessPool(processes)) as pool:
         async for batch in _batches(board):
-            compressed = await _compressed_transcripts(board, [shown.number for shown in batch])
-            under_way.append(
-                asyncio.create_task(pool.run(_publish, [shown.run for shown in batch], compressed, builds))
-            )
+            stored = await _compressed_transcripts(board, [shown.number for shown in batch])
+            under_way.append(asyncio.create_task(pool.run(_publish, [shown.run for shown in batch], stored, builds)))
             if len(under_way) > processes:
                 yield await under_way.pop(0)
         for task in under_way:

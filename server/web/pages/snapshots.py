@@ -45,7 +45,7 @@ async def snapshot_page(request: AnyRequest, name: FromPath[str]) -> Response[st
     return await page("snapshot.html", snapshot=snapshot, tables=tables, bibtex=bibtex(snapshot, url), pieces=pieces)
 
 
-def bibtex(snapshot: catalogue.Snapshot, url: str) -> str:
+def bibtex(snapshot: store.Snapshot, url: str) -> str:
     """Write a snapshot's BibTeX entry. It has no author, so `key` is what it sorts by."""
     manifest, at = snapshot.manifest, snapshot.manifest.created_at
     name, host = manifest.name.translate(_AS_TEXT), urlsplit(url).netloc.translate(_AS_TEXT)
