@@ -1,4 +1,4 @@
-"""`runner resign`."""
+"""`runner resign`: lists or ends the hosted games that are still open."""
 
 from pathlib import Path
 
@@ -29,18 +29,18 @@ def command(ctx: click.Context, names: tuple[str, ...], every: bool, runs_dir: P
     with plain_errors():
         sources = load_sources()
         board, folder = HostedBoard(submit_settings(sources)), RunsFolder(runs_dir or configured_runs_dir(sources))
-        games = {slot.name: (slot, record) for slot, record in board.open_games(folder)}
+        games = {key.name: (key, record) for key, record in board.open_games(folder)}
         if unknown := [name for name in names if name not in games]:
             raise RunnerFault(printable(f"no open hosted game is called {unknown[0]}; `runner resign` lists them"))
         if not games:
             click.echo(f"{folder.path} holds no game that is open on {board.address}.")
         all_ended = True
-        for name, (slot, record) in games.items():
+        for name, (key, record) in games.items():
             if every or name in names:
-                ending = board.resign(slot, folder, record, scrubber(sources)).ending
+                ending = board.resign(key, folder, record, scrubber(sources)).ending
                 all_ended &= ending.finished
                 click.echo(printable(f"{name}: {ending.reason or ending.outcome}"))
             elif not names:
                 moves = counted(len(record.moves), "move")
-                click.echo(printable(f"{name}: {record.model.name}, {moves}, {track_title(slot.track)}"))
+                click.echo(printable(f"{name}: {record.model.name}, {moves}, {track_title(key.track)}"))
     ctx.exit(0 if all_ended else 1)

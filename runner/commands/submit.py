@@ -1,4 +1,4 @@
-"""`runner submit`."""
+"""`runner submit`: sends transcripts to a board."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -56,6 +56,7 @@ def command(ctx: click.Context, files: tuple[str, ...], runs_dir: Path | None, d
 
 
 def _waiting(folder: RunsFolder, settings: SubmitSettings) -> Iterator[Path]:
+    """Yield the folder's finished transcripts that are meant for the board and have not been sent to it."""
     for path in folder.transcripts(finished_only=True):
         try:
             file = read_fitted(path)
@@ -67,6 +68,7 @@ def _waiting(folder: RunsFolder, settings: SubmitSettings) -> Iterator[Path]:
 
 
 def _show_all(paths: list[Path], settings: SubmitSettings, hide: Scrubber) -> bool:
+    """Print each request instead of sending it, and return whether every file was readable."""
     url = runs_url(settings.url)
     if not settings.enabled:
         click.echo(f"Submission is turned off by {settings.turned_off_by}. If it were on:", err=True)
@@ -88,6 +90,7 @@ def _show_all(paths: list[Path], settings: SubmitSettings, hide: Scrubber) -> bo
 
 
 def _send_all(paths: list[Path], settings: SubmitSettings, retries: int, folder: RunsFolder, hide: Scrubber) -> bool:
+    """Send the files, print what became of each, and return whether the board holds them all."""
     if not settings.enabled:
         raise click.ClickException(
             f"nothing was sent: submission is turned off by {settings.turned_off_by}. Set SUBMIT=true to send."
@@ -109,7 +112,7 @@ def _send_all(paths: list[Path], settings: SubmitSettings, retries: int, folder:
 def _deliveries(
     paths: list[Path], board: BoardClient, folder: RunsFolder, hide: Scrubber
 ) -> Iterator[tuple[Path, str, str, list[str]]]:
-    """Each file's status, detail and flags. A file that is not a transcript is never sent: it may be private."""
+    """Send each file, and yield its status, detail and flags. What is no transcript may be private, and is not sent."""
     available = True
     for path in paths:
         if not available:
@@ -135,7 +138,7 @@ def _deliveries(
 
 
 def _body_of(path: Path, file: TranscriptFile, hide: Scrubber) -> bytes:
-    """An older release, or another client, may have left a secret in the file."""
+    """Return the bytes to send, scrubbed again, since an older release or another client may have left a secret."""
     if notice := shortening_notice(file.transcript):
         click.echo(file_line(path, "note", notice), err=True)
     if (scrubbed := hide.transcript(file.transcript)) == file.transcript:

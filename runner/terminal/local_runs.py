@@ -1,4 +1,4 @@
-"""Reading the runs folder for a command. What is wrong with a file goes to stderr."""
+"""Reads the runs folder for a command. What is wrong with a file goes to stderr."""
 
 from pathlib import Path
 
@@ -16,7 +16,7 @@ all_runs_option = click.option(
 
 
 def read_entries(runs_dir: Path | None, *, all_runs: bool) -> tuple[Path, list[LocalEntry]]:
-    """The folder that was read, and its entries in the leaderboard's order."""
+    """Judge the runs folder, and return its path and its entries in the leaderboard's order."""
     with plain_errors():
         folder = RunsFolder(runs_dir or configured_runs_dir(load_and_warn()))
         judged = judge_with_names(folder.transcripts())
@@ -27,4 +27,5 @@ def read_entries(runs_dir: Path | None, *, all_runs: bool) -> tuple[Path, list[L
 
 
 def no_runs(folder: Path) -> str:
+    """Say that a folder holds no runs, and how to get some."""
     return f"There are no runs in {folder}. Try: runner bench greedy --game practice"

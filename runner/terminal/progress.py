@@ -1,4 +1,4 @@
-"""A bench's progress bars: one for the matrix, with the running cost, and one for each game in play."""
+"""Draws a bench's progress bars: one for the matrix, with the running cost, and one for each game in play."""
 
 from collections.abc import Callable
 from typing import Self
@@ -13,7 +13,7 @@ from shared_scoring.text.formatting import counted
 
 
 class BenchProgress:
-    """Draws a bench's progress bars. Away from a terminal it shows nothing."""
+    """Shows the bars while it is entered. Away from a terminal it shows nothing."""
 
     def __init__(self, console: Console, games: int, finished: int, spent: Callable[[], str]) -> None:
         label, detail = (

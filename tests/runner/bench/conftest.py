@@ -1,3 +1,4 @@
+import gzip
 import json
 import os
 import re
@@ -12,6 +13,15 @@ from tests.games import honest_body, long_body
 from tests.providers import scripted_provider, tool_reply
 
 ROOT = Path(__file__).resolve().parents[3]
+LIVE = ("live", "--game", "practice", "--no-viewer")
+
+
+def transcripts():
+    return [json.loads(gzip.decompress(path.read_bytes())) for path in sorted(Path("runs").glob("*.json.gz"))]
+
+
+def verdicts(runner):
+    return [json.loads(line) for line in runner("verify", "--json", "runs/*.json.gz").stdout.splitlines()]
 
 
 @cache

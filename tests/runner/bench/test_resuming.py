@@ -17,19 +17,25 @@ from shared_scoring.system.code_hash import code_hash
 from shared_scoring.system.releases import Release, format_releases
 from shared_scoring.version import VERSION
 from tests.providers import HANG_UP, Raw, tool_reply
-from tests.runner.bench.conftest import script
-from tests.runner.bench.test_whole_games import LIVE, transcripts, verdicts
+from tests.runner.bench.conftest import LIVE, script, transcripts, verdicts
 
 NO_CACHES = shutil.ignore_patterns("__pycache__")
 OUTAGE = Raw(402, {"error": {"message": "out of credit"}})
 
 
+@pytest.fixture(scope="module")
+def straight_hashes():
+    return {}
+
+
 @pytest.fixture
-def whole_hash(runner, model):
-    """Of the same game played straight through."""
-    runner(*LIVE, "--runs-dir", "straight")
-    model.asked.clear()
-    return json.loads(runner("verify", "--json", "straight/*.json.gz").stdout)["runHash"]
+def whole_hash(runner, model, straight_hashes):
+    """The run hash of the same game played straight through, which is done once for the module."""
+    if model.seed not in straight_hashes:
+        runner(*LIVE, "--runs-dir", "straight")
+        model.asked.clear()
+        straight_hashes[model.seed] = json.loads(runner("verify", "--json", "straight/*.json.gz").stdout)["runHash"]
+    return straight_hashes[model.seed]
 
 
 def journal():

@@ -2,29 +2,24 @@
 
 import gzip
 import json
+import lzma
 import shutil
+from functools import partial
 from pathlib import Path
 
 import httpx
 import pytest
 
+from runner.games.opening import open_games
+from runner.games.pace import DEFAULT_PACE
 from runner.players.llm.prompt import load_prompt
 from runner.table import Table, serving
 from shared_scoring.system.code_hash import code_hash
 from shared_scoring.version import ENGINE_VERSION, VERSION
 from tests.boards import running_board
+from tests.games import honest_body, impossible_body
 from tests.providers import Raw, text_reply, tool_reply
-from tests.runner.bench.conftest import ROOT, script
-
-LIVE = ("live", "--game", "practice", "--no-viewer")
-
-
-def transcripts():
-    return [json.loads(gzip.decompress(path.read_bytes())) for path in sorted(Path("runs").glob("*.json.gz"))]
-
-
-def verdicts(runner):
-    return [json.loads(line) for line in runner("verify", "--json", "runs/*.json.gz").stdout.splitlines()]
+from tests.runner.bench.conftest import LIVE, ROOT, script, transcripts, verdicts
 
 
 @pytest.fixture(scope="module")
@@ -43,8 +38,9 @@ def stored(board, model):
 
 
 @pytest.fixture
-def real_game():
-    """The practice table, without the mark that gives it away."""
+def real_game(monkeypatch):
+    """The practice table, without the mark that gives it away. It has no animations to wait for."""
+    monkeypatch.setattr("runner.bench.opening.open_games", partial(open_games, pace=DEFAULT_PACE.without_pauses()))
     table = Table()
     with serving(
         lambda method, params=None: {"status": "ok"} if method == "health" else table.call(method, params)
@@ -53,7 +49,7 @@ def real_game():
 
 
 def test_a_real_game_waits_while_submission_is_off_and_is_then_sent_once(runner, model, board, real_game):
-    model.seed = "SHORT"  # the real game is given time to settle after every move
+    model.seed = "SHORT"
     options = ("--game", "attach", "--game-port", real_game, "--seeds", model.seed)
     result = runner("live", "--no-viewer", "--no-submit", *options, SUBMIT_URL=board.url, MODEL="acme/waiting")
     assert (result.exit_code, stored(board, "acme/waiting")) == (0, []), result.output
@@ -101,6 +97,18 @@ def test_a_bench_plays_only_what_is_missing_and_ranks_as_the_board_does(runner, 
     [row] = httpx.get(f"{board.url}/api?game=practice&stake=RED").json()["leaderboard"]
     [line] = [line for line in runner("leaderboard", "--runs-dir", "runs").output.splitlines() if "naive" in line]
     assert line.split()[:3] == ["1", "baseline/naive", f"{row['avgScore']:.1f}"]
+
+
+def test_a_real_board_agrees_with_verify_and_a_second_submit_stores_nothing(runner, game, board):
+    Path("other.xz").write_bytes(lzma.compress(json.dumps(honest_body(seed="BENCH02")).encode()))
+    Path("forged.json").write_text(json.dumps(impossible_body()))
+    files = (game, "other.xz", "forged.json")
+    first, second = (runner("submit", *files, SUBMIT_URL=board.url) for _ in range(2))
+    assert first.stdout.endswith("2 accepted, 1 refused\n")
+    assert second.stdout.endswith("2 already stored, 1 refused\n")
+    assert sorted(game["seed"] for game in stored(board, "test-model")) == ["BENCH01", "BENCH02"]
+    for online, offline in zip(first.stdout.splitlines(), runner("verify", *files).stdout.splitlines(), strict=True):
+        assert online.startswith(offline)
 
 
 def test_a_models_mistakes_cost_points_and_are_explained_to_it(runner, model):
