@@ -1,6 +1,5 @@
-"""A model under one setup: which earlier games are its own, and how it goes on with one that began under another."""
+"""A model under one setup, and how it goes on with a game that began under another."""
 
-import hashlib
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass, replace
@@ -16,16 +15,18 @@ from runner.players.llm.player import ResumedPlayer
 from runner.players.llm.prompt import load_prompt
 from runner.players.player import ModelSpec, Player
 from runner.privacy import Scrubber
-from shared_scoring.leaderboard.setups import setup_of
+from shared_scoring.leaderboard.setups import identity_of, setup_of
 from shared_scoring.referee.journal import Build
 from shared_scoring.referee.record import GameRecord
-from shared_scoring.system.code_hash import PROMPTS, code_hash, covered_files
+from shared_scoring.system.code_hash import code_hash
 from shared_scoring.transcript.schema import Model
 from shared_scoring.version import VERSION
 
 
 @dataclass(frozen=True)
 class ModelSetup:
+    """A model with its settings and prompts, from which each game gets a player of its own."""
+
     spec: ModelSpec
     prompt_dir: Path | None
     scrubber: Scrubber
@@ -35,7 +36,7 @@ class ModelSetup:
         return ModelPlayer(self.spec, prompt_dir=self.prompt_dir, scrub=self.scrubber.text, on_wait=self.on_wait)
 
     def check_effort(self, on_cost: Callable[[float], None]) -> None:
-        """Before a deal, since a hosted game counts for its effort even if no move is ever made."""
+        """Try the reasoning effort before a deal, since a hosted game counts for it even if no move is made."""
         if not self.spec.reasoning_effort:
             return
         with closing(self.make_player()) as player:
@@ -47,9 +48,9 @@ class ModelSetup:
 
     @cached_property
     def model(self) -> Model:
-        """As a game begins, before the provider has refused anything."""
+        """The model as a game records it at its start, before the provider has refused anything."""
         with closing(self.make_player()) as player:
-            return msgspec.convert(self.scrubber.value(msgspec.to_builtins(player.model)), Model)
+            return self.scrubber.player(player.model)
 
     @cached_property
     def build(self) -> Build:
@@ -60,32 +61,12 @@ class ModelSetup:
     def label(self) -> str:
         return setup_of(self.model, "").label
 
-    @property
-    def key(self) -> str:
-        return f"{_player(self.model)} {setup_of(self.model, '').id[:8]}"
-
-    @cached_property
-    def former_key(self) -> str:
-        """Release 0.5.0 named a game by its prompt folder, but not by its mode or sampling."""
-        if not self.prompt_dir:
-            return _player(self.model)
-        prompts = [item for item in covered_files(prompt_dir=self.prompt_dir).items() if item[0].startswith(PROMPTS)]
-        return f"{_player(self.model)} prompts {hashlib.sha256(repr(prompts).encode()).hexdigest()[:6]}"
-
     def is_same_model(self, model: Model) -> bool:
-        return bool(model.settings) and _player(model) == _player(self.model)
-
-    def owns_former(self, model: Model, built_by: str) -> bool:
-        """Whether a game named by `former_key` is of this setup. What was not recorded is taken to be the same."""
-        ours, asked = self.model, model.asked_settings or model.settings
-        if not self.prompt_dir and model.known_prompt(built_by) not in (None, ours.prompt_hash):
-            return False
-        if asked and asked.temperature is None:  # it was refused
-            asked = msgspec.structs.replace(asked, temperature=self.spec.temperature)
-        return setup_of(msgspec.structs.replace(ours, mode=model.mode, settings=asked), "") == setup_of(ours, "")
+        """Return whether a game's player has this model id and effort, whatever its setup."""
+        return bool(model.settings) and identity_of(model, "")[:2] == identity_of(self.model, "")[:2]
 
     def resume(self, record: GameRecord, warn: Callable[[str], None], *, is_own: bool) -> tuple[Player, Build]:
-        """Who goes on with a paused game. `is_own` is whether it is in this setup's matrix."""
+        """Return the player and build that go on with a paused game. `is_own` says that it is in this bench."""
         began = record.began
         prompt = began.model.known_prompt(began.build.code_hash) or (self.model.prompt_hash if is_own else None)
         folders = self._folders_with(prompt, began.build.prompt_dir)
@@ -109,14 +90,9 @@ class ModelSetup:
         return ResumedPlayer(player, stand_in, on_change, mixed=mixed), then.build
 
     def _folders_with(self, prompt: str | None, journalled: str | None) -> list[Path | None]:
-        """None is the built-in one."""
+        """Return the folders that hold the prompt with this hash. None stands for the built-in one."""
         found = []
         for folder in (self.prompt_dir, None, *([Path(journalled).expanduser()] if journalled else [])):
             with suppress(RunnerFault):  # gone or broken, of which the caller warns
                 found += [folder] * (load_prompt(folder).hash == prompt)
         return found
-
-
-def _player(model: Model) -> str:
-    effort = model.settings.reasoning_effort if model.settings else None
-    return " ".join(filter(None, [model.model_id.casefold(), effort]))

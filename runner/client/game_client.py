@@ -65,7 +65,7 @@ class GameClient:
             submit, self._scrubber = submit_settings(sources), scrubber(sources)
         except SettingsError as error:
             raise RunnerFault(str(error)) from None
-        if not 0 < len(name := self._scrubber.text(name.strip())) <= LONGEST_NAME:
+        if not 0 < len(name := self._scrubber.player_id(name.strip())) <= LONGEST_NAME:
             raise RunnerFault(f"a player's name has 1 to {LONGEST_NAME} characters")
         self._model, self._submitter = agent_model(name), submit.submitter
         spec = replace(spec, mode=game or spec.mode, port=spec.port if port is None else port)

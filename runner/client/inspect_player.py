@@ -74,7 +74,7 @@ class InspectPlayer:
             ),
             prompt_hash=prompt.hash,
         )
-        self.model = msgspec.convert(self.scrubber.value(msgspec.to_builtins(described)), Model)
+        self.model = self.scrubber.player(described)
 
     async def decide(self, turn: Turn) -> Decision:
         """Ask the model for a move, or raise ProviderFault."""

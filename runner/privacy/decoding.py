@@ -39,6 +39,8 @@ _FORM_INDENT = re.compile(rb"\n\++")
 
 
 class Reading(NamedTuple):
+    """A text with some layers of escapes undone."""
+
     data: bytes
     source: int = 0  # the index of the reading that it was decoded from
     escape: re.Pattern[bytes] | None = None  # and what was undone there
@@ -46,7 +48,10 @@ class Reading(NamedTuple):
 
 
 class DecodingSearch:
-    """`search` looks in one layer. `sought` holds whatever bytes it may want besides printable ASCII."""
+    """Runs a search on a text and on all that its escapes and base64 decode to.
+
+    `search` looks in one layer. `sought` holds whatever bytes it may want besides printable ASCII.
+    """
 
     def __init__(self, search: Search, sought: bytes) -> None:
         self._search = search
@@ -54,7 +59,7 @@ class DecodingSearch:
         self._readable = bytes(byte in readable for byte in range(256))
 
     def spans(self, data: bytes) -> list[Span]:
-        """In order, and none overlapping."""
+        """Return the places in `data` that hold a find, in order and none overlapping."""
         return _merged(self._find(data, _BASE64_LAYERS))
 
     def _find(self, data: bytes, depth: int) -> list[Span]:
@@ -72,25 +77,25 @@ class DecodingSearch:
         return spans[0]
 
     def _in_base64(self, data: bytes, depth: int) -> Iterator[Span]:
-        """All else is dropped, which undoes any wrapping, and the rest is read from each of four starts."""
-        packed = data.translate(_FROM_URL_SAFE, _NOT_BASE64)
-        if len(packed) * 3 < _SHORTEST * 4:
+        """Search the data as base64 from each of four starts. Other characters are dropped, which undoes wrapping."""
+        digits = data.translate(_FROM_URL_SAFE, _NOT_BASE64)
+        if len(digits) * 3 < _SHORTEST * 4:
             return
         source = None
         for shift in range(4):
-            decoded = binascii.a2b_base64(packed[shift:] + b"A" * ((shift - len(packed)) % 4))
+            decoded = binascii.a2b_base64(digits[shift:] + b"A" * ((shift - len(digits)) % 4))
             if not (runs := list(_runs(decoded.translate(self._readable)))):
                 continue
             spans = self._find(b"\0".join(decoded[start:end] for start, end in runs), depth)
             for start, end in map(_Joined(runs, gap=1).origin, _merged(spans)) if spans else ():
                 source = source or _Joined([found.span() for found in _BASE64.finditer(data)], gap=0)
-                first, last = source.origin((shift + start * 4 // 3, min(shift - (-end * 4 // 3), len(packed))))
+                first, last = source.origin((shift + start * 4 // 3, min(shift - (-end * 4 // 3), len(digits))))
                 padding = b"=" * (-end % 3)
                 yield first, last + (len(padding) if data.startswith(padding, last) else 0)
 
 
 def readings(data: bytes) -> list[Reading]:
-    """The data, and then what is left as layers of escapes are undone, the fewest first."""
+    """Return the data, and then what is left as layers of escapes are undone, the fewest first."""
     found = [Reading(data)]
     if b"%" in data or b"&" in data or b"\\" in data:
         for index, reading in enumerate(found):
@@ -121,7 +126,7 @@ def _meaning(escape: bytes) -> bytes:
 
 
 def _before_unescaping(data: bytes, pattern: re.Pattern[bytes], spans: list[Span]) -> Iterator[Span]:
-    """Where ordered spans of the next layer came from. An escape is taken whole."""
+    """Yield where ordered spans of the next layer came from. An escape is taken whole."""
     escapes = pattern.finditer(data)
     escape, shift = next(escapes, None), 0
 
@@ -155,7 +160,7 @@ class _Joined:
 
 
 def _runs(flags: bytes) -> Iterator[Span]:
-    """The long stretches of ones."""
+    """Yield the long stretches of ones."""
     end, flags = 0, flags + b"\0"
     while (start := flags.find(b"\1" * _SHORTEST, end)) >= 0:
         yield start, (end := flags.index(0, start))

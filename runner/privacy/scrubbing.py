@@ -11,20 +11,20 @@ import httpx
 import msgspec
 from msgspec.structs import replace
 
+from runner.faults import RunnerFault
 from runner.network import is_loopback
 from runner.players.llm.endpoint import public_host
 from runner.players.player import ModelSpec
 from runner.privacy.decoding import DecodingSearch, Span, readings
-from runner.privacy.older_errors import without_raw_error
 from runner.settings import Sources
 from runner.settings.secrets import Secrets, secrets_of
 from shared_scoring import phases
 from shared_scoring.actions import ACTIONS, PEEK
 from shared_scoring.referee.journal import Began, Decided, JournalEntry, Moved
-from shared_scoring.text.secrets import ANY_HOME, BEARER, HIDDEN, KEY_SHAPED, LOCAL, PATH_START, SLASH
+from shared_scoring.text.secrets import ANY_HOME, HIDDEN, LOCAL, PATH_START, SLASH, find_keys, hide_keys
 from shared_scoring.transcript.limits import MAX_DEPTH
 from shared_scoring.transcript.provider_info import reworded
-from shared_scoring.transcript.schema import Model, ModelSettings, Transcript
+from shared_scoring.transcript.schema import Model, ModelSettings, RunRecord, Transcript
 
 Part = TypeVar("Part", bound=msgspec.Struct)
 
@@ -50,8 +50,14 @@ _MASK = re.compile(r"\*{2,}|\.{3,}|…|•{2,}")
 _MASKED = re.compile(rf"(?<![\w-])([\w-]*+)(?:{_MASK.pattern})([\w-]*)")
 _TOKEN = re.compile(rf"[\w+/-]{{{_PIECE},}}", re.ASCII)
 
+_FIRST_WITHOUT_RAW_ERRORS = (0, 6)
+_RELEASE = re.compile(r"([0-9]{1,9})\.([0-9]{1,9})")
+_STATUS = re.compile(r"\b(?:HTTP|error|status) ([45][0-9]{2})\b", re.IGNORECASE)
+
 
 class Scrubber:
+    """Hides one user's secrets, anything that looks like a key, and home folders, however they are encoded."""
+
     def __init__(self, secrets: Secrets, homes: set[str]) -> None:
         keys = {re.sub(r"^(Bearer|Basic|Token) +", "", key) for key in secrets.keys}
         values = set(secrets.values)
@@ -70,22 +76,43 @@ class Scrubber:
         self._piece_bytes = [_bytes(piece) for piece in self._pieces if piece.isascii() and " " not in piece]
         self._decoding = DecodingSearch(self._search, b"".join(forms))
         self._weak_keys = _announced(keys - self._keys - {""})
+        self._own_homes = homes
         self._homes = re.compile("|".join([*filter(None, map(_home, sorted(homes))), ANY_HOME]), re.IGNORECASE)
         self._cached = lru_cache(maxsize=4_096)(self._scrub)
 
     def text(self, text: str) -> str:
+        """Return the text with `[hidden]` for each secret and `~` for each home folder."""
         return self._cached(text) if len(text) <= _CACHED else self._scrub(text)
 
     def value(self, value: Any) -> Any:
-        """A copy with every string scrubbed, keys included. A struct comes back as plain values."""
+        """Return a copy with every string scrubbed, keys included. A struct comes back as plain values."""
         return self._value(value, _DEEPEST)
 
+    def player_id(self, name: str) -> str:
+        """Return a model's id or an agent's name as it is recorded, or raise RunnerFault if a part would be lost.
+
+        Two players that differ only in that part would share their results. `~` for the user's own home loses nothing.
+        """
+        shown = self.text(name)
+        if shown != name and not any(shown.replace("~", home, 1) == name for home in self._own_homes):
+            raise RunnerFault(
+                f"this player would be recorded as {shown}, because its id holds what looks like a key, a private "
+                "setting or another user's home folder. Its games could not be told from another player's, so none is "
+                "played. Check that no key is set as the model, or give the player another id."
+            )
+        return shown
+
+    def player(self, model: Model) -> Model:
+        """Return a player as its games record it, or raise RunnerFault as `player_id` does."""
+        self.player_id(model.model_id)
+        return msgspec.convert(self.value(model), Model)
+
     def transcript(self, transcript: Transcript) -> Transcript:
-        """Whoever wrote it. Its states are the game's own words, and stay as they are."""
+        """Scrub a transcript, whoever wrote it. Its states are the game's own words, and stay as they are."""
         return replace(
             transcript,
             model=self._model(transcript.model),
-            run_record=self._fields(without_raw_error(transcript).run_record, "game_id", "model", "error"),
+            run_record=self._fields(_without_raw_error(transcript), "game_id", "model", "error"),
             moves=tuple(
                 replace(
                     self._fields(move, "tool", "args", "reasoning", "illegal", "finish_reason", "diagnostic"),
@@ -96,10 +123,11 @@ class Scrubber:
         )
 
     def began(self, began: Began) -> Began:
+        """Scrub a journal's first entry."""
         return replace(self._fields(began, "game_id"), model=self._model(began.model))
 
     def entry(self, entry: JournalEntry) -> JournalEntry:
-        """Of a journal, after its first."""
+        """Scrub a journal's entry other than its first."""
         if isinstance(entry, Decided):
             decision = self._fields(
                 entry.decision, "tool", "args", "reasoning", "problem", "finish_reason", "diagnostic"
@@ -142,7 +170,7 @@ class Scrubber:
             text = _TOKEN.sub(lambda found: found[0] if self._pieces.isdisjoint(_pieces(found[0])) else HIDDEN, text)
         if self._weak_keys:
             text = self._weak_keys.sub(rf"\1{HIDDEN}", text)
-        text = BEARER.sub(rf"\1{HIDDEN}", KEY_SHAPED.sub(HIDDEN, text))
+        text = hide_keys(text)
         if "://" in text:
             text = _PASSWORD_IN_URL.sub(rf"\1{HIDDEN}", text)
         if "/" in text or "\\" in text or "%" in text:
@@ -159,7 +187,7 @@ class Scrubber:
             start = -1
             while (start := data.find(piece, start + 1)) >= 0:
                 yield start, start + _PIECE
-        yield from (found.span() for found in KEY_SHAPED.finditer(data.decode("latin-1")))
+        yield from find_keys(data.decode("latin-1"))
 
     def _without(self, data: bytes, spans: list[Span]) -> str:
         parts, done = [], 0
@@ -173,7 +201,7 @@ class Scrubber:
         return HIDDEN.join([*parts, data[done:].decode(errors="replace")])
 
     def _hide_masked(self, found: re.Match[str]) -> str:
-        """The two ends of a key around a mask. One end alone must not be a word, as in `**bold**` or `well...`."""
+        """Hide a key's two ends around a mask. One end alone must not be a word, as in `**bold**` or `well...`."""
         head, tail = found.groups()
         shown = head + tail
         telling = len(shown) >= 4 and ((head and tail) or found[0].count("*") > 3 or not re.fullmatch(_WORD, shown))
@@ -183,12 +211,26 @@ class Scrubber:
 
 
 def scrubber(sources: Sources, spec: ModelSpec | None = None) -> Scrubber:
+    """Return the scrubber for every secret in the settings, and in `spec` if a model is playing."""
     homes = {setting.as_text() for setting in map(sources.environment.get, ("HOME", "USERPROFILE")) if setting}
     return Scrubber(secrets_of(sources, spec), homes | {os.path.expanduser("~")})  # noqa: PTH111 (never raises)
 
 
+def _without_raw_error(transcript: Transcript) -> RunRecord:
+    """Return the run's record with only an HTTP status left of a provider's own words.
+
+    Evalatro and releases before 0.6.0 recorded those, and they may name an account or a key that is no longer set.
+    """
+    record, release = transcript.run_record, _RELEASE.match(transcript.eval_version)
+    is_recent = release and tuple(map(int, release.groups())) >= _FIRST_WITHOUT_RAW_ERRORS
+    if record.outcome != "error" or not record.error or is_recent:
+        return record
+    status = _STATUS.search(record.error)
+    return replace(record, error=f"HTTP {status[1]}" if status else "an error, whose text is left out")
+
+
 def _is_ordinary(value: str, shortest: int, longest_word: int = 11) -> bool:
-    """Whether honest text may hold it, so that hiding it everywhere would spoil a move or its reasoning."""
+    """Return whether honest text may hold it, so that hiding it everywhere would spoil a move or its reasoning."""
     return bool(
         len(value) < shortest
         or value.lower() in _VOCABULARY
@@ -204,14 +246,14 @@ def _bytes(text: str) -> bytes:
 
 
 def _forms(secret: str) -> set[bytes]:
-    """What decoding can leave of it: a part of the secret may itself read as an escape, and a form's space is `+`."""
+    """Return what decoding can leave of a secret: a part may itself read as an escape, and a form's space is `+`."""
     data = _bytes(secret)
     forms = {form.data for text in (data, data.replace(b" ", b"+")) for form in readings(text)}
     return {data} | {form for form in forms if not _is_ordinary(form.decode(errors="replace"), shortest=4)}
 
 
 def _literal(form: bytes) -> re.Pattern[bytes]:
-    """A short number or address is not found inside a longer one."""
+    """Return a pattern for a secret. A short number or address is not found inside a longer one."""
     if len(form) < _LONG and re.fullmatch(rb"[0-9.:]+", form):
         return re.compile(rb"(?<![0-9])%s(?![0-9])" % re.escape(form))
     return re.compile(re.escape(form))
@@ -222,7 +264,7 @@ def _pieces(text: str) -> Iterator[str]:
 
 
 def _announced(keys: set[str]) -> re.Pattern[str] | None:
-    """Keys that are also plain words are hidden only where the text says that a key follows."""
+    """Return a pattern for keys that are also plain words, which matches only after a label such as `api_key=`."""
     label = r"""(?:Bearer |(?i:api[ _-]?key(?: provided)?|password)["']?\s?[:=]\s?["']?)"""
     return re.compile(rf"({label})(?:{'|'.join(map(re.escape, sorted(keys)))})(?![\w-])") if keys else None
 
@@ -244,7 +286,7 @@ def _credentials(address: str) -> Iterator[str]:
 
 
 def _private_parts(address: str) -> Iterator[str]:
-    """A public provider's bare host is published, and so is left alone."""
+    """Yield the parts of a base URL that must be hidden. A public provider's bare host is published, so it is none."""
     url = _parsed(address)
     if not url.host:
         if not _is_ordinary(address, shortest=8):
@@ -264,7 +306,7 @@ def _private_parts(address: str) -> Iterator[str]:
 
 
 def _home(folder: str) -> str | None:
-    """A pattern for the folder, with either slash."""
+    """Return a pattern for the folder, with either slash."""
     parts = [f"(?:{re.escape(part)}|{re.escape(quote(os.fsencode(part)))})" for part in re.findall(r"[^\\/]+", folder)]
     if not parts or folder == "~":
         return None

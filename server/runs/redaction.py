@@ -11,7 +11,7 @@ import socket
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 
-from shared_scoring.text.secrets import ANY_HOME, BEARER, HIDDEN, KEY_SHAPED, LOCAL, PRIVATE_ENDINGS, is_private_host
+from shared_scoring.text.secrets import ANY_HOME, HIDDEN, LOCAL, PRIVATE_ENDINGS, hide_keys, is_private_host
 from shared_scoring.transcript.codec import readable_json
 
 _CUT = "\N{HORIZONTAL ELLIPSIS}"
@@ -29,6 +29,11 @@ _TAIL = r"(?::\d{1,5}(?!\d))?(?:/[\w./%~+=&?-]*+)?"
 _IPV4 = re.compile(rf"(?<!\d)(?<!\d\.)(\d{{1,3}}(?:\.\d{{1,3}}){{3}})(?!\.?\d){_TAIL}", re.ASCII)
 _IPV6 = re.compile(r"(?<![0-9a-f])(?:[0-9a-f]{0,4}+:){2,8}+[0-9a-f]{0,5}+(?:%\w{1,16})?", re.IGNORECASE | re.ASCII)
 _NAME = re.compile(rf"(?<![\w.-])([\w.-]++)({_TAIL})", re.ASCII)
+# Two sentences with no space between them, as in "Nice hand.Test the flush". `Contoso.Local` is a host, though.
+_RUN_ON = re.compile(
+    r"(?<!@)(?:(?:[a-z]++|[0-9]++)\.(?:Local|Internal|Private)|(?:[A-Z]?[a-z]++|[0-9]++)\.(?:Test|Home))"
+    r"(?:[,:]? \w|[.!?]*+\Z|[.!?]++\s)"
+)
 _FAILED_HOST = re.compile(r"((?:ENOTFOUND|EAI_AGAIN|ECONNREFUSED|ETIMEDOUT|EHOSTUNREACH) |host=['\"])([\w.:-]*\w)")
 _LABEL = r"(?:api[ _-]?key(?: provided)?|[_-]token|[_-]key|secret|password|authorization)"
 _TOKEN = r"([\w.~+/*=-]{8,}+)"
@@ -37,7 +42,6 @@ _LABELLED = re.compile(
 )
 _LABEL_ENDING = re.compile(rf"{_LABEL}\Z", re.IGNORECASE | re.ASCII)
 _FIELD_TOKEN = re.compile(rf"\A((?:basic |token )?){_TOKEN}", re.IGNORECASE | re.ASCII)
-_RANDOM_PART = re.compile(r"[A-Za-z0-9]{16}|\*{3}")
 _HOME = re.compile(ANY_HOME)
 _LEADING_ZERO = re.compile(r"\b0\d")
 # Only these blocks of 65,536 addresses hold both public and private ones: 192.0, 192.88, 198.51 and 203.0.
@@ -50,7 +54,6 @@ _LABEL_HINTS = [
     re.compile(rf"{word}(?: provided)?\\?[\"']?\s?[:=]")
     for word in ("key", "token", "secret", "password", "authorization")
 ]
-_KEY_HINTS = [re.compile(hint) for hint in (r"-[\w-]{16}", r"_[\w-]{16}", r"\*\*\*", "AIza", "AKIA", "eyJ")]
 _FAILURE_HINTS = [re.compile(hint) for hint in ("E[A-Z_]{8}", "host=")]
 _IPV4_HINT = re.compile(r"\.\d{1,3}\.\d")
 _IPV6_HINT = re.compile(r":(?::|(?:\w{1,4}:){6})")
@@ -61,14 +64,19 @@ _HOST_FIELD = re.compile(rb'("baseURLHost"\s*+:\s*+)("(?:[^"\\]++|\\.)*+")')
 _LABELLED_FIELD = re.compile(rb'(%s"\s*+:\s*+)("(?:[^"\\]++|\\.)*+")' % _LABEL.encode(), re.IGNORECASE)
 _FIELD_HINTS = (b'apikey"', b' key"', b'_key"', b'-key"', b'token"', b'secret"', b'password"', b'authorization"')
 
+# Brackets belong to a link only in pairs, and the punctuation after one belongs to the sentence.
+_LINK = re.compile(
+    r"""(?P<origin>https?://[a-z0-9.-]*[a-z0-9](?::\d+)?)
+    (?P<rest>[/?\#](?:[^\s<>"`()\[\]\\\u200e-\u202e\u2066-\u2069]|\([^\s<>"()]*\)|\[[^\s<>"\[\]]*\])*(?<![.,;:!?']))?
+    (?![\w@/%-]|[.:]\w)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
 
 def redact(text: str) -> str:
-    """The text as the public may see it."""
-    if any(hint.search(text) for hint in _KEY_HINTS):
-        text = KEY_SHAPED.sub(_hide_key, text)
+    """Return the text as the public may see it."""
+    text = hide_keys(text, _mask)
     lower = text.lower()
-    if "bearer " in lower:
-        text = BEARER.sub(lambda found: found[1] + HIDDEN, text)
     if "://" in text or "\\/" in text:
         text = _URL.sub(_hide_url, text)
     if "%3a%2f" in lower:
@@ -87,12 +95,12 @@ def redact(text: str) -> str:
 
 
 def redact_field(name: str, text: str) -> str:
-    """What only its field's name shows to be a key. The text still needs `redact`."""
+    """Hide a text that only its field's name shows to be a key. The result still needs `redact`."""
     return _FIELD_TOKEN.sub(_hide_token, text) if _LABEL_ENDING.search(name) else text
 
 
 def redact_json(body: bytes) -> bytes:
-    """Well-formed JSON with every string redacted, keys too. With nothing to hide, the very same bytes."""
+    """Redact every string of well-formed JSON, keys too. With nothing to hide, the very same bytes come back."""
     plain = readable_json(body)
     own_hosts: list[str] = []
 
@@ -110,6 +118,23 @@ def redact_json(body: bytes) -> bytes:
     own = next((host for host in own_hosts if re.fullmatch(r"[A-Za-z][\w-]{0,62}:\d{2,5}", host)), None)
     shown = _each_string(shown, (lambda text: redact(text).replace(own, _mask(own))) if own else redact)
     return body if shown == plain else shown
+
+
+def shown_reason(reason: str) -> str:
+    """Return a maintainer's reason as the public sees it: redacted like any text, but with its links whole."""
+    return "".join(text if is_link else redact(text) for text, is_link in pieces(reason))
+
+
+def pieces(reason: str) -> Iterator[tuple[str, bool]]:
+    """Yield the text in pieces, and whether each is a link. One that holds a private host or a key is none."""
+    done = 0
+    for found in _LINK.finditer(reason):
+        words = (found["rest"] or "").replace("/", " ")
+        if redact(found["origin"]) == found["origin"] and redact(words) == words:
+            yield reason[done : found.start()], False
+            yield found[0], True
+            done = found.end()
+    yield reason[done:], False
 
 
 def _each_string(body: bytes, change: Callable[[str], str]) -> bytes:
@@ -144,19 +169,13 @@ def _may_hold_labelled_field(lower: bytes) -> bool:
 
 
 def _is_private(place: str) -> bool:
-    """Of a host that may have a port."""
+    """Return whether a host, which may have a port, is private."""
     host = place[1:].partition("]")[0] if place.startswith("[") else place
     return is_private_host(_PORT.sub("", host) if host.count(":") == 1 else host)
 
 
-def _hide_key(found: re.Match[str]) -> str:
-    """Models have names such as `xai-grok-4-fast-reasoning`, which lack a key's long random part."""
-    key = found[0]
-    return _mask(key) if key.startswith(("sk", "AIza", "eyJ", "glpat", "tgp_v")) or _RANDOM_PART.search(key) else key
-
-
 def _hide_token(found: re.Match[str]) -> str:
-    """Without a digit or a provider's asterisks it is likelier a word."""
+    """Hide what follows a label such as `api_key=`, unless it has no digit or asterisk and so is likelier a word."""
     return found[1] + HIDDEN if found[1].lower().endswith("basic ") or re.search(r"[\d*]", found[2]) else found[0]
 
 
@@ -167,7 +186,7 @@ def _hide_field(found: re.Match[bytes]) -> bytes:
 
 
 def _hide_url(found: re.Match[str]) -> str:
-    """Of a public URL the host stays. Its path and query can name an account or hold a key."""
+    """Hide a private URL whole, and a public one's path and query, which can name an account or hold a key."""
     rest = found["rest"] or ""
     path = rest.rstrip(".,;:!?")
     ending = rest[len(path) :]
@@ -177,7 +196,7 @@ def _hide_url(found: re.Match[str]) -> str:
 
 
 def _hide_ipv4(found: re.Match[str]) -> str:
-    """`0.1.2.3` is likelier a list of cards."""
+    """Hide a private IPv4 address. `0.1.2.3` is likelier a list of cards, and stays."""
     address = _number_of(found[1], socket.AF_INET)
     if address is None or 0 < address < 2**24 or _LEADING_ZERO.search(found[1]) or _is_global(address):
         return found[0]
@@ -185,7 +204,7 @@ def _hide_ipv4(found: re.Match[str]) -> str:
 
 
 def _number_of(address: str, family: socket.AddressFamily) -> int | None:
-    """Many times quicker than `ipaddress`, which matters in a text of nothing but addresses."""
+    """Parse an address many times quicker than `ipaddress`, which matters in a text of nothing but addresses."""
     try:
         return int.from_bytes(socket.inet_pton(family, address))
     except OSError:
@@ -204,7 +223,7 @@ def _is_global_block(first: int) -> bool:
 
 
 def _hide_ipv6(found: re.Match[str]) -> str:
-    """Node writes a port straight after the address, and a label's colon may come straight before it."""
+    """Hide a private IPv6 address, which may have a port straight after it or a label's colon before it."""
     text = found[0]
     start = 1 if text.startswith(":") and not text.startswith("::") else 0
     if not text[start:].lower().startswith(("fc", "fd", "fe", "::1", "::ffff:")):
@@ -217,45 +236,19 @@ def _hide_ipv6(found: re.Match[str]) -> str:
 
 
 def _is_private_ipv6(address: int) -> bool:
-    """Unique-local, link-local, site-local, loopback, or a private IPv4 address in this form."""
+    """Return whether it is unique-local, link-local, site-local, loopback, or a private IPv4 address."""
     if address >> 32 == 0xFFFF:
         return not _is_global(address & 0xFFFFFFFF)
     return address == 1 or 0xFC00 <= address >> 112 <= 0xFDFF or 0xFE80 <= address >> 112 <= 0xFEFF
 
 
 def _hide_name(found: re.Match[str]) -> str:
+    """Hide a host name with a private ending, and any port and path that follow it."""
     name = found[1].lower().rstrip(".")
-    if not (name.endswith(PRIVATE_ENDINGS) or (name == "localhost" and found[2])):
+    is_host = name.endswith(PRIVATE_ENDINGS) and not _RUN_ON.match(found.string, found.start())
+    if not (is_host or (name == "localhost" and found[2])):
         # What followed was read as this word's path, and may itself hold a private name.
         if _may_hold_name(found[2].lower()):
             return found[1] + _mask(found[2])
         return found[0]
     return _mask(found[0]) if found[2] else _mask(name) + found[1][len(name) :]
-
-
-# MERGED
-# A maintainer's reason as the public sees it. It is redacted like any text, but its links stay whole.
-
-# Brackets belong to a link only in pairs, and the punctuation after one belongs to the sentence.
-_LINK = re.compile(
-    r"""(?P<origin>https?://[a-z0-9.-]*[a-z0-9](?::\d+)?)
-    (?P<rest>[/?\#](?:[^\s<>"`()\[\]\\\u200e-\u202e\u2066-\u2069]|\([^\s<>"()]*\)|\[[^\s<>"\[\]]*\])*(?<![.,;:!?']))?
-    (?![\w@/%-]|[.:]\w)""",
-    re.IGNORECASE | re.VERBOSE,
-)
-
-
-def shown_reason(reason: str) -> str:
-    return "".join(text if is_link else redact(text) for text, is_link in pieces(reason))
-
-
-def pieces(reason: str) -> Iterator[tuple[str, bool]]:
-    """The text in order, and whether each piece is a link. One that holds a private host or a key is none."""
-    done = 0
-    for found in _LINK.finditer(reason):
-        words = (found["rest"] or "").replace("/", " ")
-        if redact(found["origin"]) == found["origin"] and redact(words) == words:
-            yield reason[done : found.start()], False
-            yield found[0], True
-            done = found.end()
-    yield reason[done:], False
