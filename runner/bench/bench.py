@@ -9,7 +9,6 @@ import httpx
 import msgspec
 
 from runner.bench.budget import Budget
-from runner.bench.matrix import own_slot
 from runner.bench.player_config import PlayerConfig
 from runner.board.viewer import Viewer
 from runner.faults import Fault, GameFault, ProviderFault
@@ -78,7 +77,7 @@ class Bench:
 
     def game_key(self, seed: str, repeat: int = 0) -> GameKey:
         """Return the key of the player's game on a seed."""
-        return own_slot(self.player, self.folder, self.track, seed, repeat)
+        return GameKey(self.player.key, self.track, seed, repeat)
 
     def play(self, key: GameKey, seat: Seat, interrupted: Callable[[], bool] = lambda: False) -> GameResult:
         """Play a game that the caller has claimed. A fault is returned, not raised, once there is a game to keep."""

@@ -5,7 +5,7 @@ from itertools import chain, count
 from typing import NamedTuple, Protocol
 
 from runner.bench.bench import Bench, Job
-from runner.bench.matrix import paused_slots
+from runner.bench.matrix import paused_games
 from runner.session.folder import GameKey
 from runner.session.seat import GameResult
 
@@ -38,7 +38,7 @@ class OneGame:
 
     def __init__(self, bench: Bench) -> None:
         seed = bench.settings.seeds[0]
-        paused = paused_slots(bench.player, bench.folder, bench.track, [seed])
+        paused = paused_games(bench.player, bench.folder, bench.track, [seed])
         self._bench, self._keys = bench, chain(paused, (bench.game_key(seed, repeat) for repeat in count()))
         self._is_played = False
 
@@ -66,7 +66,7 @@ def player_plans(benches: Sequence[Bench]) -> list[PlayerPlan]:
     plans = [PlayerPlan(bench, _matrix(bench), []) for bench in benches]
     taken = {key.name for plan in plans for key in plan.matrix}
     for bench, _, others in plans:
-        paused = paused_slots(bench.player, bench.folder, bench.track, bench.settings.seeds)
+        paused = paused_games(bench.player, bench.folder, bench.track, bench.settings.seeds)
         others += [key for key in paused if key.kept_as and key.name not in taken]
         taken.update(key.name for key in others)
     return plans

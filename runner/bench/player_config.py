@@ -4,6 +4,7 @@ import hashlib
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,7 +38,7 @@ class PlayerConfig:
     scrubber: Scrubber
     setup: "ModelSetup | None" = None  # of a language model
 
-    @property
+    @cached_property
     def key(self) -> str:
         """The player's part of its games' file names. Two players share it just when a ranking would pool them."""
         model_id, effort, setup = identity_of(self.model, self.build.code_hash)

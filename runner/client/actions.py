@@ -15,7 +15,7 @@ _SHAPE = 'An action looks like {"tool": "play_hand", "args": {"cards": [0, 1]}}'
 
 
 class Action(TypedDict):
-    """Only `tool` and `args` reach the game. The rest goes into the transcript."""
+    """A move. Only `tool` and `args` reach the game, and the rest goes into the transcript."""
 
     tool: str
     args: NotRequired[Mapping[str, Any] | None]
@@ -40,12 +40,13 @@ class _Given(msgspec.Struct):
 
 
 def agent_model(name: str, version: str = "") -> Model:
+    """Return the player that transcripts record for a user's code."""
     model_id = f"{AGENT_PREFIX}{name}{'@' if version else ''}{version}"
     return Model(name=name, base_url_host="local", model_id=model_id, mode="tools")
 
 
 def decision_of(action: object, scrub: Scrub) -> Decision:
-    """What is no action at all becomes an illegal move, as a model's malformed answer does."""
+    """Turn an action into a decision. Anything else becomes an illegal move, as a model's malformed answer does."""
     try:
         given = msgspec.convert(msgspec.to_builtins(action, str_keys=True, enc_hook=_plain), _Given)
         args = kept(given.args, scrub)
@@ -64,7 +65,7 @@ def decision_of(action: object, scrub: Scrub) -> Decision:
 
 
 def _plain(value: Any) -> Any:
-    """Ranges, other mappings, and the numbers and arrays of NumPy and PyTorch."""
+    """Convert ranges, other mappings, and the numbers and arrays of NumPy and PyTorch."""
     if isinstance(value, range):
         return list(value[:1_000])
     if isinstance(value, Mapping):

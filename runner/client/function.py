@@ -22,41 +22,18 @@ from runner.players.llm.values import Scrub
 from shared_scoring.referee.turn import Decision, Turn
 from shared_scoring.transcript.schema import Model
 
-# MERGED
-# The one event loop of a user's `async` function. Its pooled connections and locks work on no other.
-
-_STARTING = threading.Lock()
-
-
-def awaited(coroutine: Coroutine[Any, Any, object]) -> object:
-    """From any thread."""
-    with _STARTING:
-        loop = _loop()
-    return asyncio.run_coroutine_threadsafe(coroutine, loop).result()
-
-
-@cache
-def _loop() -> asyncio.AbstractEventLoop:
-    loop = asyncio.new_event_loop()
-    threading.Thread(target=_turn, args=(loop,), daemon=True).start()
-    return loop
-
-
-def _turn(loop: asyncio.AbstractEventLoop) -> None:
-    while not loop.is_closed():
-        with suppress(SystemExit, KeyboardInterrupt):  # a task's, which stops the loop before its caller is told
-            loop.run_forever()
-
-
 _REFERENCE = re.compile(r"(?P<module>.+\.py|\w+(\.\w+)*):(?P<function>\w+(\.\w+)*)")
 _EXTRAS = ("last_error", "notes", "target_ante")  # fields of a turn, given to a function that names them
 _TURN = "turn"  # the whole of it, unless that parameter has a default and so a meaning of its own
 _LOADERS = ("<frozen", importlib.__file__, f"{Path(__file__).parent}{os.sep}")
 _LIBRARIES = tuple(f"{sysconfig.get_path(name)}{os.sep}" for name in ("stdlib", "purelib"))
+_STARTING = threading.Lock()
 
 
 @dataclass(frozen=True)
 class UserFunction:
+    """A user's function once it is loaded, with the parts of a turn that it asks for."""
+
     name: str  # without any folder, which could hold the user's name
     call: Callable[..., Any]
     extras: tuple[str, ...]
@@ -64,6 +41,8 @@ class UserFunction:
 
 
 class FunctionPlayer:
+    """A player whose moves a user's function chooses. What the function raises pauses the game."""
+
     def __init__(self, function: UserFunction, model: Model, scrub: Scrub) -> None:
         self._function, self.model, self._scrub = function, model, scrub
 
@@ -73,7 +52,7 @@ class FunctionPlayer:
         try:
             action = function.call(turn.state, **extras)
             if inspect.iscoroutine(action):
-                action = awaited(action)
+                action = _awaited(action)
         except (Exception, SystemExit) as error:
             fault = RunnerFault(f"{function.name} raised {_described(error)}")
             fault.public = self._scrub(f"{function.name} raised {type(error).__name__}")  # it may quote a provider
@@ -85,11 +64,12 @@ class FunctionPlayer:
 
 
 def is_reference(text: str) -> bool:
+    """Return whether the text has the form `module:function` or `file.py:function`."""
     return bool(_REFERENCE.fullmatch(text))
 
 
 def load_function(reference: str) -> UserFunction:
-    """The module is looked for in the working directory first, or is named by its path."""
+    """Import a function. Its module is named by its path, or is looked for in the working directory first."""
     module_name, _, path = reference.rpartition(":")
     file = None
     if module_name.endswith(".py"):
@@ -119,7 +99,7 @@ def _imported(name: str, file: Path | None) -> object:
 
 
 def _executed(file: Path) -> object:
-    """That very file, even if a module such as `random` has its name."""
+    """Import that very file, even if a module such as `random` has its name."""
     name = file.stem.replace(".", "_")
     while name in sys.modules:
         name += "_"
@@ -132,6 +112,7 @@ def _executed(file: Path) -> object:
 
 
 def _extras(name: str, function: Any) -> tuple[str, ...]:
+    """Return the parts of a turn that a function names, or raise RunnerFault if it cannot be called so."""
     try:
         signature = inspect.signature(function)
         extras = tuple(extra for extra in _EXTRAS if extra in signature.parameters)
@@ -146,8 +127,28 @@ def _extras(name: str, function: Any) -> tuple[str, ...]:
 
 
 def _described(error: BaseException) -> str:
-    """With the last line of the user's own code that led to it, if there is one."""
+    """Describe an error, with the last line of the user's own code that led to it, if there is one."""
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(_LOADERS)]
     frames = [frame for frame in frames if not frame.filename.startswith(_LIBRARIES)] or frames
     place = f" at {Path(frames[-1].filename).name}, line {frames[-1].lineno}" if frames else ""
     return f"{type(error).__name__}{place}: {error}"
+
+
+def _awaited(coroutine: Coroutine[Any, Any, object]) -> object:
+    """Run a coroutine from any thread, always on one event loop: a user's pooled connections work on no other."""
+    with _STARTING:
+        loop = _loop()
+    return asyncio.run_coroutine_threadsafe(coroutine, loop).result()
+
+
+@cache
+def _loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=_keep_running, args=(loop,), daemon=True).start()
+    return loop
+
+
+def _keep_running(loop: asyncio.AbstractEventLoop) -> None:
+    while not loop.is_closed():
+        with suppress(SystemExit, KeyboardInterrupt):  # a task's, which stops the loop before its caller is told
+            loop.run_forever()

@@ -44,7 +44,7 @@ _log = logging.getLogger("runner")
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Terms:
+class _TaskConfig:
     """All that is the same for every game of a task."""
 
     sources: Sources
@@ -83,7 +83,7 @@ def balatro(
     settings = replace(play_settings(sources), **chosen)
     mode: Any = Setting("game", game, _PLACE).as_choice(("practice", "attach", "spawn"))
     prompts = Path(prompt_dir).expanduser() if prompt_dir else None
-    terms = _Terms(
+    config = _TaskConfig(
         sources=sources,
         settings=replace(settings, runs_dir=settings.runs_dir.absolute()),
         spec=replace(game_spec(sources), mode=mode),
@@ -98,7 +98,7 @@ def balatro(
     def recorded_game() -> Solver:
         async def solve(state: TaskState, generate: Generate) -> TaskState:
             async with nullcontext() if mode == "practice" else concurrency("balatro", 1):  # there is one real game
-                await _play(terms, state)
+                await _play(config, state)
             return state
 
         return solve
@@ -119,7 +119,7 @@ task(name="anteproof/balatro")(balatro)
 
 @scorer(metrics=[mean(), stderr()])
 def balatro_score() -> Scorer:
-    """The score of the game as far as it went."""
+    """Score the game as far as it went."""
 
     async def score(state: TaskState, target: Target) -> Score:
         if (result := state.store.get(_RESULT)) is None:
@@ -129,10 +129,10 @@ def balatro_score() -> Scorer:
     return score
 
 
-async def _play(terms: _Terms, state: TaskState) -> None:
-    """However the sample ends, the game keeps its transcript, and its journal if it is unfinished."""
-    player = InspectPlayer(get_model(), terms.prompt, terms.sources)
-    held = Resources(terms.spec, player.scrubber.text)
+async def _play(config: _TaskConfig, state: TaskState) -> None:
+    """Play one sample. However it ends, the game keeps its transcript, and its journal if it is unfinished."""
+    player = InspectPlayer(get_model(), config.prompt, config.sources)
+    held = Resources(config.spec, player.scrubber.text)
     ending = LEFT
 
     def make(game: Session, decision: Decision) -> None:
@@ -141,7 +141,7 @@ async def _play(terms: _Terms, state: TaskState) -> None:
             game.move()
 
     try:
-        await anyio.to_thread.run_sync(held.begin, lambda seat, stack: _configure(terms, player, state, seat, stack))
+        await anyio.to_thread.run_sync(held.begin, lambda seat, stack: _configure(config, player, state, seat, stack))
         while held.game and not held.ending:
             decision = await player.decide(held.game.record.turn)
             with anyio.CancelScope(shield=True):  # it has been paid for
@@ -159,20 +159,20 @@ async def _play(terms: _Terms, state: TaskState) -> None:
         _report(state, held, player)
 
 
-def _configure(terms: _Terms, player: InspectPlayer, state: TaskState, seat: Seat, stack: ExitStack) -> SessionConfig:
-    settings, model, seed = terms.settings, player.model, str(state.sample_id)
+def _configure(config: _TaskConfig, player: InspectPlayer, state: TaskState, seat: Seat, stack: ExitStack) -> SessionConfig:
+    settings, model, seed = config.settings, player.model, str(state.sample_id)
     folder = RunsFolder(settings.runs_dir)
     effort = model.settings and model.settings.reasoning_effort
     # A game is resumed only under its own setup, and never by another epoch.
-    key = f"{setup_of(model, terms.build.code_hash).id} {effort or ''} {model.model_id} epoch {state.epoch}"
+    key = f"{setup_of(model, config.build.code_hash).id} {effort or ''} {model.model_id} epoch {state.epoch}"
     first = GameKey(key, Track(seat.kind, settings.deck, settings.stake, settings.target_ante), seed, 0)
     return SessionConfig(
-        key=stack.enter_context(folder.claim_repeat(first, resume=terms.resume)),
+        key=stack.enter_context(folder.claim_repeat(first, resume=config.resume)),
         folder=folder,
         settings=settings,
         model=model,
-        build=terms.build,
-        submitter=terms.submitter,
+        build=config.build,
+        submitter=config.submitter,
         scrubber=player.scrubber,
         warn=lambda warning: _log.warning("%s: %s", seed, player.scrubber.text(warning)),
     )

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from functools import partial
 
-from runner.players.baselines import greedy, naive
-from runner.players.baselines.baseline import Baseline
+from runner.players.baselines import greedy
+from runner.players.baselines.baseline import Baseline, choose_naively
 from runner.players.player import Player
 
 BASELINES: dict[str, Callable[[], Player]] = {
-    "naive": partial(Baseline, "naive", naive.choose),
+    "naive": partial(Baseline, "naive", choose_naively),
     "greedy": partial(Baseline, "greedy", greedy.choose),
 }

@@ -11,6 +11,8 @@ from shared_scoring.transcript.schema import Card
 
 
 class PossiblePlay(NamedTuple):
+    """Some cards, with the poker hand that they make and those of them that score."""
+
     cards: tuple[Card, ...]
     name: str
     contains: Collection[str]
@@ -22,7 +24,7 @@ class PossiblePlay(NamedTuple):
 
 
 def value_of(card: Card) -> int:
-    """0 for a Stone or face-down card."""
+    """Return a card's rank as a number, which is 0 for a Stone or face-down card."""
     return RANK_VALUES.get(card.rank or "", 0)
 
 
@@ -31,7 +33,7 @@ def has_suit(card: Card, suit: str) -> bool:
 
 
 def play_of(cards: Sequence[Card], jokers: Collection[str] = ()) -> PossiblePlay:
-    """A face-down card is taken to add nothing."""
+    """Identify the hand that the cards make. A face-down card is taken to add nothing."""
     cards = sorted(cards, key=lambda card: card.index)
     faces = [(card, _playing_card(card)) for card in cards if not card.hidden]
     hand = identify([face for _, face in faces], jokers)
@@ -40,7 +42,7 @@ def play_of(cards: Sequence[Card], jokers: Collection[str] = ()) -> PossiblePlay
 
 
 def plays(hand: Sequence[Card], jokers: Collection[str] = ()) -> list[PossiblePlay]:
-    """The likely best of each kind, which is far fewer than every choice of five. Each holds any forced card."""
+    """Return the likely best play of each kind, far fewer than every choice of five. Each holds any forced card."""
     forced = [card for card in hand if card.forced]
     ranked = sorted(hand, key=lambda card: (bool(card.debuff), not card.enhancement, -value_of(card)))
     choices = {}
@@ -51,7 +53,7 @@ def plays(hand: Sequence[Card], jokers: Collection[str] = ()) -> list[PossiblePl
 
 
 def runs(cards: Sequence[Card]) -> Iterator[list[Card]]:
-    """For each straight, from the highest, the first card held of each of its ranks."""
+    """Yield for each straight, from the highest, the first card held of each of its ranks."""
     first = {value_of(card): card for card in reversed(cards)}
     for top in range(14, 4, -1):
         values = (14 if value == 1 else value for value in range(top, top - 5, -1))
