@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from runner.bench.bench import Bench, Reporter
 from runner.bench.budget import Budget
+from runner.bench.matrix import rename_older_games
 from runner.bench.player_config import PlayerConfig, find_players
 from runner.bench.watching import LiveReporter, Pacer, event_targets, hosted_viewer, live_viewer
 from runner.board.live import LiveEvents
@@ -78,6 +79,8 @@ def open_benches(
         live = LiveReporter(reporter, events.send, Pacer(viewer, at_terminal=at_terminal))
         budget, folder = Budget(options.max_cost), RunsFolder(settings.runs_dir)
         track = Track(kind, settings.deck, settings.stake, settings.target_ante)
+        for player in players.values():
+            rename_older_games(player, folder, track, settings.seeds)
         benches = [
             Bench(
                 player=player,

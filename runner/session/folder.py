@@ -98,6 +98,21 @@ class RunsFolder:
         }
         return [replace(key, repeat=repeat) for repeat in sorted(map(int, filter(str.isdecimal, ends)), reverse=True)]
 
+    def used_repeats(self, key: GameKey) -> list[GameKey]:
+        """Return the games of the key's player, track and seed that have any file."""
+        stem = key.name.removesuffix(str(key.repeat))
+        ends = {path.name[len(stem) :].partition(".")[0] for path in self.path.glob(f"{stem}*")}
+        return [replace(key, repeat=int(end)) for end in sorted(ends) if end.isdecimal()]
+
+    def rename(self, old: str, new: str) -> None:
+        """Give a game's files another name, unless a game has that name or either is being played."""
+        with self.claim(old) as has_old, self.claim(new) as has_new, self._writing():
+            if has_old and has_new and not (self.is_used(new) or self.is_begun(new)):
+                # The transcript goes last, since without its journal it would look finished.
+                for path_of in (self._deal, self.journal, self.transcript):
+                    with suppress(FileNotFoundError):
+                        path_of(old).rename(path_of(new))
+
     def unfinished(self) -> list[tuple[str, int]]:
         """List the name and repeat of every game that has a journal."""
         names = sorted(path.name.removesuffix(_JOURNAL) for path in self.path.glob(f"*{_JOURNAL}"))

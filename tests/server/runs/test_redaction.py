@@ -40,6 +40,9 @@ GOOGLE_KEY = "AIza" + "Wv5" * 12
         (f"bad key:\\n{KEY} \\u0022{KEY} key%3D{GOOGLE_KEY}", "bad key:\\n[hidden] \\u0022[hidden] key%3D[hidden]"),
         ("no file\\n/home/ada/q4.gguf", "no file\\n~/q4.gguf"),
         ("/home/ada/models/q4.gguf", "~/models/q4.gguf"),
+        ("Contoso.Local is down, as are bench.test and gpu-1.Test", "[hidden] is down, as are [hidden] and [hidden]"),
+        ("bench.Test:8000 or bench.Test/v1 or a.bench.Test now", "[hidden] or [hidden] or [hidden] now"),
+        ("ada@bench.Test got ENOTFOUND bench.Test again", "ada@[hidden] got ENOTFOUND [hidden] again"),
     ],
 )
 def test_private_text_is_hidden(text, shown):
@@ -50,6 +53,8 @@ def test_private_text_is_hidden(text, shown):
     "text",
     [
         "api.openai.com, https://openrouter.ai/",
+        "Nice hand.Test the flush",
+        "Good.Home stretch now. I need 300.Test it, or a pair.Local maximum.Test.",
         "xai-grok-4-fast-reasoning-0709 hf.co/Qwen/Qwen3-8B:Q4_K_M llama3.1:8b:BENCH01:r0:1800000000000",
         "Play 0.1.2.3 for 1.5x at 12:30:45; score:1200. The key: flushes. A risk-free-high-card-play2 on a::b.",
     ],
