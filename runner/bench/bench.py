@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import httpx
-import msgspec
 
 from runner.bench.budget import Budget
 from runner.bench.player_config import PlayerConfig
@@ -21,7 +20,7 @@ from runner.session.session import Session
 from runner.settings import PlaySettings, SubmitSettings
 from shared_scoring.referee.journal import Build
 from shared_scoring.referee.record import Ending, GameRecord
-from shared_scoring.transcript.schema import Model, Move
+from shared_scoring.transcript.schema import Move
 from shared_scoring.verdict import Track
 
 
@@ -94,7 +93,7 @@ class Bench:
                 key=key,
                 folder=self.folder,
                 settings=self.settings,
-                model=msgspec.convert(scrubber.value(msgspec.to_builtins(player.model)), Model),
+                model=scrubber.player(player.model),
                 build=build,
                 submitter=self.submit.submitter,
                 scrubber=scrubber,

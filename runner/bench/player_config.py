@@ -20,6 +20,7 @@ from runner.settings.sources import environment_of
 from shared_scoring.leaderboard.setups import BASELINE_PREFIX, identity_of, is_program
 from shared_scoring.referee.journal import Build
 from shared_scoring.system.code_hash import code_hash
+from shared_scoring.text.secrets import LOCAL
 from shared_scoring.transcript.schema import LONGEST_NAME, Model, Transcript
 from shared_scoring.version import VERSION
 
@@ -97,7 +98,8 @@ def find_players(
 
 def is_for_the_board(transcript: Transcript) -> bool:
     """Return whether a game is sent without being asked for, as only a language model's on the real game is."""
-    return transcript.config.game == "real" and not is_program(transcript.model)
+    model = transcript.model
+    return transcript.config.game == "real" and not (is_program(model) and model.base_url_host == LOCAL)
 
 
 def _names_a_program(sources: Sources, name: str) -> bool:

@@ -159,7 +159,9 @@ async def _play(config: _TaskConfig, state: TaskState) -> None:
         _report(state, held, player)
 
 
-def _configure(config: _TaskConfig, player: InspectPlayer, state: TaskState, seat: Seat, stack: ExitStack) -> SessionConfig:
+def _configure(
+    config: _TaskConfig, player: InspectPlayer, state: TaskState, seat: Seat, stack: ExitStack
+) -> SessionConfig:
     settings, model, seed = config.settings, player.model, str(state.sample_id)
     folder = RunsFolder(settings.runs_dir)
     effort = model.settings and model.settings.reasoning_effort

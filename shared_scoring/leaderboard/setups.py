@@ -11,7 +11,6 @@ import msgspec
 from msgspec import Struct
 
 from shared_scoring.leaderboard.names import model_key, row_name
-from shared_scoring.text.secrets import LOCAL
 from shared_scoring.transcript.codec import printable
 from shared_scoring.transcript.schema import Model
 
@@ -68,8 +67,7 @@ def model_label(model: Model) -> str:
 
 def is_program(model: Model) -> bool:
     """Return whether the player is a baseline or a user's agent, and so reads no prompt of the runner's."""
-    is_named_so = model.model_id.startswith((AGENT_PREFIX, BASELINE_PREFIX))
-    return is_named_so and model.base_url_host == LOCAL and not (model.prompt_hash or model.settings)
+    return model.model_id.startswith((AGENT_PREFIX, BASELINE_PREFIX)) and not (model.prompt_hash or model.settings)
 
 
 def setup_of(model: Model, code_hash: str) -> Setup:

@@ -7,8 +7,13 @@ import shutil
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
+from runner.bench import player_config
+from runner.client.game_client import GameClient
+from runner.faults import RunnerFault
 from runner.players.llm.prompt import BUILT_IN
+from runner.privacy import Scrubber
 from runner.session.folder import GameKey
 from runner.session.journal import read_journal
 from runner.session.transcript_files import read_transcript
@@ -240,3 +245,72 @@ def test_a_game_paused_under_an_earlier_prompt_finishes_as_mixed(runner, provide
     assert "recorded as mixed" in runner(*BENCH).output
     assert "1 of 1 games are already played" in runner(*BENCH).output
     assert [(len(game.moves), game.model.mixed) for game in games()] == [(MOVES, True), (MOVES, False)]
+
+
+AGENT = "def play(state):\n    return {'tool': 'cash_out'}\n"
+
+
+@pytest.mark.parametrize("player", ["naive", "Mine.py:play"])
+def test_a_new_build_neither_plays_a_programs_games_again_nor_splits_its_entry(runner, provider, monkeypatch, player):
+    Path("Mine.py").write_text(AGENT)
+    seeds = [f"BENCH0{number}" for number in range(1, 9)]
+    with monkeypatch.context() as earlier:
+        earlier.setattr(player_config, "code_hash", lambda **_: "sha256:" + "1" * 64)
+        if player != "naive":  # release 0.6.0 did not fold an agent's id in its files' names
+            earlier.setattr(player_config.PlayerConfig, "key", property(lambda self: self.model.model_id))
+        runner(*BENCH, player, "--seeds", ",".join(seeds[:4]))
+    assert "4 of 8 games are already played" in runner(*BENCH, player, "--seeds", ",".join(seeds)).output
+    assert (len(games()), len({game.code_hash for game in games()}), len(setups())) == (8, 2, 1)
+    [track] = json.loads(runner("leaderboard", "--format", "json").stdout)["tracks"]
+    assert [(entry["rank"], entry["scored"]) for entry in track["entries"]] == [(1, 8)]
+
+
+def test_an_agent_that_changed_is_another_player(runner, provider):
+    for source in (AGENT, AGENT.replace("cash_out", "next_round")):
+        Path("mine.py").write_text(source)
+        assert "0 of 1 games are already played" in runner(*BENCH, "mine.py:play").output
+    assert len({game.model.model_id for game in games()}) == 2
+
+
+def test_a_paused_game_is_renamed_with_its_journal_and_paid_for_once(runner, provider, monkeypatch):
+    monkeypatch.setenv("MODEL", "acme/\uff4d")  # which a ranking folds to `acme/m`, and release 0.6.0 did not
+
+    def older_key(self):
+        return f"{self.model.model_id} {setup_of(self.model, '').id[:8]}"
+
+    with monkeypatch.context() as earlier:
+        earlier.setattr(player_config.PlayerConfig, "key", property(older_key))
+        pause(runner, provider)
+    assert runner(*BENCH).exit_code == 0
+    monkeypatch.setenv("MODEL", "acme/m")
+    assert "1 of 1 games are already played" in runner(*BENCH).output
+    assert (len(provider.paid), len(games())) == (MOVES, 1)
+
+
+def test_models_whose_ids_begin_like_keys_have_results_of_their_own(runner, provider, monkeypatch):
+    ids = ["xai-grok-4-fast-reasoning", "xai-grok-4-fast-non-reasoning"]
+    with monkeypatch.context() as earlier:  # as release 0.6.0 recorded either of them
+        earlier.setenv("MODEL", ids[0])
+        earlier.setattr(Scrubber, "player", lambda self, model: replace(model, name="[hidden]", model_id="[hidden]"))
+        runner(*BENCH)
+    for model_id in ids:
+        monkeypatch.setenv("MODEL", model_id)
+        assert "0 of 1 games are already played" in runner(*BENCH).output
+    assert [game.model.model_id for game in games()] == ["[hidden]", *ids]
+
+
+@pytest.mark.parametrize("command", [BENCH, LIVE])
+@pytest.mark.parametrize("model_id", ["acme/sk-Zq7Zq7Zq7Zq7Zq7Zq7", "/home/someone-else/m.gguf"])
+def test_no_game_begins_under_an_id_that_would_be_scrubbed(runner, provider, monkeypatch, command, model_id):
+    monkeypatch.setenv("MODEL", model_id)
+    result = runner(*command)
+    assert (result.exit_code, provider.paid, games()) == (1, [], [])
+    assert "would be recorded as" in result.output and model_id not in result.output
+    with pytest.raises(RunnerFault, match="would be recorded as"):
+        GameClient("practice", name=model_id)
+
+
+def test_a_model_in_ones_own_home_folder_plays(runner, provider, monkeypatch):
+    monkeypatch.setenv("MODEL", str(Path.home() / "m.gguf"))
+    assert runner(*BENCH).exit_code == 0
+    assert games()[0].model.model_id == str(Path("~/m.gguf"))

@@ -1,7 +1,8 @@
 import pytest
 
 from shared_scoring.leaderboard.names import model_key
-from shared_scoring.leaderboard.setups import setup_of
+from shared_scoring.leaderboard.setups import identity_of, setup_by_build, setup_of
+from shared_scoring.system.code_hash import load_releases
 from shared_scoring.transcript.schema import Model, ModelSettings
 
 
@@ -22,6 +23,19 @@ def test_the_code_hash_stands_in_only_for_a_missing_prompt_hash():
     assert setup("a", prompt="p") == setup("b", prompt="p")
     assert len({setup("a").id, setup("b").id, setup("b", prompt="a").id, setup("a", mixed=True).id}) == 4
     assert setup(mixed=True).label == "code c0de0123, tools, mixed"
+
+
+@pytest.mark.parametrize("model_id", ["baseline/naive", "agent/python-client", "agent/mine:play@0a1b2c"])
+def test_no_build_splits_a_baseline_or_an_agent(model_id):
+    model = Model(name="m", base_url_host="local", model_id=model_id, mode="tools")
+    assert identity_of(model, "sha256:a") == identity_of(model, "sha256:b")
+    assert setup_by_build(model, "sha256:a") != setup_by_build(model, "sha256:b")
+
+
+def test_a_baseline_keeps_the_setup_that_the_second_release_gave_it():
+    model = Model(name="naive", base_url_host="local", model_id="baseline/naive", mode="tools")
+    [second] = [release for release in load_releases() if release.version == "0.6.0"]
+    assert setup_of(model, "sha256:a") == setup_by_build(model, second.hash)
 
 
 def test_the_effort_and_a_numbers_spelling_make_no_other_setup():

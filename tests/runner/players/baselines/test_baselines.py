@@ -1,3 +1,4 @@
+import hashlib
 from functools import cache
 
 import pytest
@@ -124,3 +125,10 @@ def test_a_full_row_of_eternal_jokers_takes_nothing_more():
     shop = replace(state, shop=Shop(offers), legal_actions=("shop_buy", "shop_sell", "next_round"))
     assert decide("greedy", shop).tool == "next_round"
     assert decide("greedy", replace(state, pack=Pack(offers), legal_actions=("pack_pick",))).args == {"skip": True}
+
+
+@pytest.mark.parametrize(("name", "digest"), [("naive", "17033becdb83"), ("greedy", "26656295a690")])
+def test_a_baseline_plays_as_in_earlier_releases(name, digest):
+    """Its games of every release are one entry, so one that plays otherwise needs another name."""
+    moves = [(move.tool, move.args) for seed in ("BENCH01", "BENCH02") for _, move in played(name, seed)]
+    assert hashlib.sha256(repr(moves).encode()).hexdigest()[:12] == digest
