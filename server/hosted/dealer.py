@@ -252,7 +252,7 @@ def _now_ms() -> int:
 def _new_game(body: DealBody) -> tuple[NewGame, HostedGameState]:
     seed, game_id, now, asked = secrets.token_hex(32), f"hosted-{secrets.token_hex(12)}", _now_ms(), body.config
     try:
-        first = hosted_seat(seed, asked.deck, asked.stake).state
+        seat = hosted_seat(seed, asked.deck, asked.stake)
     except IllegalMove as error:
         raise errors.bad_config(str(error)) from None
     config = Config(
@@ -271,12 +271,12 @@ def _new_game(body: DealBody) -> tuple[NewGame, HostedGameState]:
         submitter=body.submitter,
         model=body.model,
         config=config,
-        state=first,
+        state=seat.state,
     )
     model_id, effort, setup = public_identity(body.model, body.code_hash)
     name, entry_key = _digest(body.client_game_id), _digest((asked, effort, setup.id))
     new = NewGame(game_id, name, seed, ENGINE_VERSION, model_id, entry_key, encode_row(began), now, now + _LIFE_MS)
-    return new, HostedGameState(began, seed, ENGINE_VERSION)
+    return new, HostedGameState(began, seat)
 
 
 def _digest(value: object) -> bytes:
@@ -302,7 +302,7 @@ async def _rebuilt(stored: StoredGame, state: HostedGameState | None) -> HostedG
     """Bring a cached game, or else a new one, up to the stored moves, or raise ReplayMismatch."""
     if state is None:
         metrics.HOSTED_REBUILDS.inc()
-        state = HostedGameState(decode_row(stored.began or b"", Began), stored.seed, stored.engine_version)
+        state = HostedGameState.from_seed(decode_row(stored.began or b"", Began), stored.seed, stored.engine_version)
     if len(stored.later) > _FEW_MOVES:
         await asyncio.to_thread(state.catch_up, stored.later)
     else:

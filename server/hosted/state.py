@@ -1,7 +1,7 @@
 """A hosted game without I/O or a clock: its transitions, its state in memory, and its rows."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, NamedTuple, Self, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -15,6 +15,7 @@ from shared_scoring.referee.engine import hosted_seat
 from shared_scoring.referee.faults import Fault
 from shared_scoring.referee.journal import Began, Decided, Moved
 from shared_scoring.referee.record import Ending, GameLimits, GameRecord
+from shared_scoring.referee.seat import Seat
 from shared_scoring.replay.compare import differing_fields
 from shared_scoring.text.formatting import move_name
 from shared_scoring.transcript.codec import parse_transcript
@@ -78,14 +79,18 @@ class HostedGameState:
     Only its seat knows the seed: `record`, from which replies and events are made, has an empty one.
     """
 
-    def __init__(self, began: Began, seed: str, engine_version: int) -> None:
+    def __init__(self, began: Began, seat: Seat) -> None:
         self.record, self.moved_at = GameRecord(began, keep_moves=False), began.ts
-        self._spent = 0
+        self._seat, self._spent = seat, 0
+        self._expect_state()
+
+    @classmethod
+    def from_seed(cls, began: Began, seed: str, engine_version: int) -> Self:
+        """Deal a stored game again, or raise ReplayMismatch."""
         try:
-            self._seat = hosted_seat(seed, began.config.deck, began.config.stake, engine_version)
+            return cls(began, hosted_seat(seed, began.config.deck, began.config.stake, engine_version))
         except IllegalMove:
             raise ReplayMismatch(f"the engine no longer deals its game as version {engine_version} did") from None
-        self._expect_state()
 
     @property
     def moves(self) -> int:

@@ -24,19 +24,19 @@ _FIND = """
     FROM hosted_games AS game JOIN submitters ON submitters.id = game.submitter_id LEFT JOIN runs ON runs.number = run
     WHERE game.id = $1
 """
-_ENROL = """
-    INSERT INTO submitters (key_hash, pseudonym)
-    SELECT $1, $2 WHERE NOT EXISTS (SELECT FROM submitters WHERE key_hash = $1) ON CONFLICT DO NOTHING
-"""
+_ENROL = "INSERT INTO submitters (key_hash, pseudonym) VALUES ($1, $2) ON CONFLICT DO NOTHING"
 _LOCK_KEY = "SELECT id, blocked, pg_advisory_xact_lock(411, hashtext(pseudonym)) FROM submitters WHERE key_hash = $1"
-_STANDING = """
-    SELECT (SELECT id FROM hosted_games WHERE submitter_id = $1 AND client_name = $2),
-        (SELECT count(*) FROM hosted_games WHERE submitter_id = $1 AND status = 'open' AND expires_at > now())
-"""
 _DEAL = """
-    INSERT INTO hosted_games
-        (submitter_id, id, client_name, seed, engine_version, model_id, line, began, moved_at, expires_at)
-    VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, to_timestamp($10::bigint / 1000.0)) RETURNING number
+    WITH earlier AS (SELECT id, number FROM hosted_games WHERE submitter_id = $1 AND client_name = $3), dealt AS (
+        INSERT INTO hosted_games
+            (submitter_id, id, client_name, seed, engine_version, model_id, line, began, moved_at, expires_at)
+        SELECT $1, $2, $3, $4, $5, $6, $7, $8, $9, to_timestamp($10::bigint / 1000.0)
+        WHERE NOT EXISTS (SELECT FROM earlier) AND $11 > (
+            SELECT count(*) FROM hosted_games WHERE submitter_id = $1 AND status = 'open' AND expires_at > now()
+        )
+        RETURNING id, number
+    )
+    TABLE earlier UNION ALL TABLE dealt
 """
 _AT_VERSION = "(number, moves, moved_at) = ($1, $2, $3) AND status = 'open'"
 # One statement, so one transaction and one round trip.
@@ -86,8 +86,8 @@ class DealResult(NamedTuple):
     """The game that a deal gave, new or earlier."""
 
     game_id: str | None  # None if the key is blocked, or has all the open games that it may
+    number: int = 0
     blocked: bool = False
-    number: int = 0  # of a new game
 
 
 class StoredGame(Struct, frozen=True, kw_only=True):
@@ -123,14 +123,14 @@ class StoredGame(Struct, frozen=True, kw_only=True):
 async def deal(database: Database, submitter: Submitter, game: NewGame, most_open: int) -> DealResult:
     """Store the game, unless its key has an earlier one of the same name. A key's deals take turns."""
     async with database.transaction() as transaction:
-        await transaction.fetch(_ENROL, submitter.key_hash, submitter.pseudonym)
-        submitter_id, blocked, _ = (await transaction.fetch(_LOCK_KEY, submitter.key_hash))[0]
+        if not (found := await transaction.fetch(_LOCK_KEY, submitter.key_hash)):
+            await transaction.fetch(_ENROL, submitter.key_hash, submitter.pseudonym)
+            found = await transaction.fetch(_LOCK_KEY, submitter.key_hash)
+        submitter_id, blocked, _ = found[0]
         if blocked:
             return DealResult(None, blocked=True)
-        earlier, open_games = (await transaction.fetch(_STANDING, submitter_id, game.client_name))[0]
-        if earlier or open_games >= most_open:
-            return DealResult(earlier)
-        return DealResult(game.id, number=(await transaction.fetch(_DEAL, submitter_id, *game))[0][0])
+        dealt = await transaction.fetch(_DEAL, submitter_id, *game, most_open)
+        return DealResult(*dealt[0]) if dealt else DealResult(None)
 
 
 async def find(database: Database, game_id: str, key_hash: bytes, from_move: int) -> StoredGame | None:
