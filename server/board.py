@@ -15,7 +15,7 @@ from server.process_pool import ProcessPool
 from server.runs import intake, log, quarantine, releases, transcripts
 from server.runs import store as runs
 from server.runs.public.publisher import PROCESSES, PublicGame, Publisher
-from server.runs.records import StoredRun, VerifiedRun, View
+from server.runs.records import StoredRun, Submitter, VerifiedRun, View
 from server.runs.redaction import redact
 from server.runs.reviews.reviewer import Reviewer, open_reviewer
 from server.settings import Settings
@@ -42,37 +42,42 @@ class Removed(NotFoundException):
 
 @dataclass(frozen=True)
 class Board:
+    """The parts of a running board, and the queries that the API and the pages share."""
+
     settings: Settings
     database: Database
-    judges: ProcessPool
+    judges: ProcessPool  # for submissions and hosted games, which must never wait for a reader
     rankings: BoardCache
     feed: Feed
     dealer: Dealer
     reviewer: Reviewer
     publisher: Publisher
-    redactors: ProcessPool  # for live events and refused bodies
+    redactors: ProcessPool  # for all else: games' public forms, readers' reviews, live events and refused bodies
 
     async def judge(self, body: bytes, *, to_store: bool = False) -> VerifiedRun | Refusal:
-        """The store tags a run as official when it arrives, so one that is to be stored needs no list of releases."""
+        """Verify a body in another process. One that is to be stored needs no releases, since the store tags it."""
         listed = () if to_store else await releases.current(self.database)
-        self.reviewer.yield_to_submissions()
         with VERIFICATION_SECONDS.time():
             return await self.judges.run(intake.judge, body, listed)
 
+    async def keep_refused(self, body: bytes, submitter: int | Submitter, reason: quarantine.Reason) -> None:
+        """Put a body in the quarantine."""
+        await quarantine.keep(self.database, self.settings.quarantine, body, submitter, reason, self.redactors)
+
     async def every_row(self, view: View) -> list[Row]:
-        """With the rows whose runs were all left out."""
+        """Return the leaderboard's rows, with those whose runs were all left out."""
         return (await self.rankings.read(view)).published_rows
 
     async def every_entry(self, view: View) -> list[Row]:
         return [entry.published for entry in (await self.rankings.read(view)).every_entry()]
 
     async def public_game(self, game_id: str) -> tuple[StoredRun, PublicGame]:
-        """The routes' only way to a stored transcript. The run is looked up every time."""
+        """Open a run's public form, which is the routes' only way to a stored transcript."""
         run, number = await self.shown_run(game_id)
         return run, await self.publisher.open(number)
 
     async def shown_run(self, game_id: str) -> tuple[StoredRun, int]:
-        """A run that the public may see, and its number."""
+        """Return a run that the public may see and its number, or raise a 404 that says why there is none."""
         game_id = printable(game_id[:1_000])
         run = await runs.find(self.database, game_id) or await runs.find(self.database, redact(game_id))
         if run is None or (number := await transcripts.number_of(self.database, run.id)) is None:
@@ -80,20 +85,16 @@ class Board:
                 raise Removed(removal)
             if await runs.is_set_aside(self.database, game_id):
                 raise NotFoundException(_SET_ASIDE)
-            raise _missing(game_id)
+            raise NotFoundException(f"no game has the id {printable(game_id[:200])!r}")
         return run, number
-
-
-def _missing(game_id: str) -> NotFoundException:
-    return NotFoundException(f"no game has the id {printable(game_id[:200])!r}")
 
 
 @asynccontextmanager
 async def open_board(settings: Settings) -> AsyncIterator[Board]:
+    """Run a board's pools and background tasks for the length of the block."""
     with (
         closing(ProcessPool(settings.judges)) as judges,
-        closing(ProcessPool(PROCESSES if settings.judges else 0)) as publishers,
-        closing(ProcessPool(1 if settings.judges else 0)) as redactors,
+        closing(ProcessPool(PROCESSES + 1 if settings.judges else 0)) as redactors,
     ):
         async with open_database(settings.database_url) as database:
             await releases.adopt(database, settings.releases)
@@ -103,16 +104,7 @@ async def open_board(settings: Settings) -> AsyncIterator[Board]:
                 open_feed(database, settings.database_url) as feed,
                 quarantine.sweeping(database, settings.quarantine),
                 open_dealer(database, judges, redactors) as dealer,
-                open_reviewer(settings.database_url, in_processes=bool(settings.judges)) as reviewer,
+                open_reviewer(settings.database_url, redactors, in_background=bool(settings.judges)) as reviewer,
             ):
-                yield Board(
-                    settings,
-                    database,
-                    judges,
-                    rankings,
-                    feed,
-                    dealer,
-                    reviewer,
-                    Publisher(database, publishers),
-                    redactors,
-                )
+                publisher = Publisher(database, redactors)
+                yield Board(settings, database, judges, rankings, feed, dealer, reviewer, publisher, redactors)

@@ -1,75 +1,96 @@
-"""The processes that verify transcripts. In threads they would share the interpreter with the event loop."""
+"""Worker processes for slow work, which in threads would share the interpreter with the event loop."""
 
 import asyncio
 import gc
 import multiprocessing
 import os
-import signal
-import sys
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, InvalidStateError
 from contextlib import suppress
-from typing import ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar
+
+import pebble
+import psutil
 
 from shared_scoring.system.processes import exit_with_parent
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_MOST = 8
+_MOST_PROCESSES = 8
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # a transcript is many objects, all alive until its verdict
-_PIPE_BYTES = 2**20
 _NICENESS = 5  # readers come first when submissions fill every core
+_BACKGROUND_NICENESS = 19
+
+
+class WorkerDied(Exception):
+    """The process died before it finished its work."""
 
 
 def default_pool_size(workers: int) -> int:
-    """For each worker, so that together they fill the cores."""
+    """Return how many processes each of the server's workers needs, so that together they fill the cores."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    return max(1, min(cores // workers, _MOST))
+    return max(1, min(cores // workers, _MOST_PROCESSES))
 
 
 class ProcessPool:
-    """With a count of 0 the work is done in a thread instead, which starts at once."""
+    """Runs functions in `count` processes, which start on first use and are replaced if they die.
 
-    def __init__(self, count: int) -> None:
+    Cancelling a call kills the process that works on it. A `background` pool has the lowest priority.
+    With a count of 0 the work is done in a thread instead, which starts at once.
+    """
+
+    def __init__(self, count: int, *, background: bool = False) -> None:
         self._count = count
-        self._pool = self._new_pool()
+        self._background = background
+        self._pool: pebble.ProcessPool | None = None
+        self._pending: set[Future[Any]] = set()
 
     async def run(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """If a judge is killed, the work that was under way is done again, once."""
-        pool = self._pool
+        """Return the work's result. If its process dies, it is done again, once."""
         try:
-            return await asyncio.wrap_future(pool.submit(work, *args, **kwargs))
-        except BrokenExecutor:
-            if pool is self._pool:
-                self._pool = self._new_pool()
-                pool.shutdown(wait=False)
-            return await asyncio.wrap_future(self._pool.submit(work, *args, **kwargs))
+            return await self.run_once(work, *args, **kwargs)
+        except WorkerDied:
+            return await self.run_once(work, *args, **kwargs)
+
+    async def run_once(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Return the work's result, or raise WorkerDied."""
+        if not self._count:
+            return await asyncio.to_thread(work, *args, **kwargs)
+        future = self._working_pool().schedule(work, args, kwargs)
+        self._pending.add(future)
+        try:
+            return await asyncio.wrap_future(future)
+        except (pebble.ProcessExpired, BrokenExecutor) as error:
+            if self._pool and not self._pool.active:
+                self.close()
+            raise WorkerDied from error
+        finally:
+            self._pending.discard(future)
 
     def close(self) -> None:
-        self._pool.shutdown(cancel_futures=True)
+        """Kill the processes, and fail the work that is under way or waiting."""
+        if self._pool:
+            self._pool.stop()
+            self._pool.join()
+            self._pool = None
+        for future in self._pending:  # pebble leaves what it had not yet handed out waiting for ever.
+            with suppress(InvalidStateError):
+                future.set_exception(BrokenExecutor())
 
-    def _new_pool(self) -> Executor:
-        if not self._count:
-            return ThreadPoolExecutor(1, thread_name_prefix="judge")
-        pool = ProcessPoolExecutor(self._count, multiprocessing.get_context("spawn"), initializer=_prepare)
-        _widen_pipe(pool)
-        return pool
-
-
-def _widen_pipe(pool: ProcessPoolExecutor) -> None:
-    """A usual game then reaches its judge in one write, not in seven that each wait for the other side."""
-    if sys.platform == "linux":
-        import fcntl
-
-        with suppress(PermissionError):  # The system allows less, which is only slower.
-            fcntl.fcntl(pool._call_queue._writer, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)  # type: ignore[attr-defined]
+    def _working_pool(self) -> pebble.ProcessPool:
+        if self._pool is None or not self._pool.active:  # The death of an idle process breaks the whole pool.
+            self.close()
+            context = multiprocessing.get_context("spawn")
+            self._pool = pebble.ProcessPool(self._count, 0, _prepare, (self._background,), context)
+        return self._pool
 
 
-def _prepare() -> None:
-    """A judge finishes its work through Ctrl-C, and never outlives its server."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if hasattr(os, "nice"):
-        os.nice(_NICENESS)
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+def _prepare(background: bool) -> None:
+    """Lower a new process's priority, and see that it never outlives its server."""
     exit_with_parent()
+    if hasattr(os, "nice"):
+        os.nice(_BACKGROUND_NICENESS if background else _NICENESS)
+    elif background:
+        psutil.Process().nice(psutil.IDLE_PRIORITY_CLASS)  # type: ignore[attr-defined]
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

@@ -10,10 +10,12 @@ from server.api.context import AnyRequest, board_of, run_url, site_url, submitte
 from server.api.replies import Verified
 from server.api.request_log import note_duplicate
 from server.board import Board
-from server.runs import intake, log, quarantine, submitters
+from server.runs import log
 from server.runs import store as runs
+from server.runs.admission import AlreadyStored, Rejected, admit
+from server.runs.quarantine import Reason
+from server.runs.records import ANONYMOUS_ID, Submitter
 from server.runs.store import InsertResult
-from server.runs.submitters import ANONYMOUS_ID, Submitter
 from shared_scoring.leaderboard.duplicates import repeat_flag
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS, counts
 from shared_scoring.protocol.replies import Deduped, Failure, Stored, refusal_reply, stored_reply
@@ -28,32 +30,24 @@ async def submit_run(request: AnyRequest) -> Response[Stored | Deduped | Failure
     board, submitter = board_of(request), submitter_of(request.headers)
     await request.app.state.limiter.check(request)
     body = await read_body(request)
-    try:
-        judged = await board.judge(body, to_store=True)
-    except MalformedTranscript as error:
-        await _set_aside(board, body, submitter, "malformed", None, str(error))
-        raise ClientException(str(error)) from None
-    except Exception as error:  # The game may be honest, and not every client sends one twice.
-        await _set_aside(board, body, submitter, "fault", None, quarantine.fault_of(error))
-        raise
-    if not isinstance(judged, Refusal) and judged.run.game == "hosted":
-        earlier = await intake.earlier_or_refusal(board.database, judged.run)
-        if isinstance(earlier, str):
-            return await _deduped(request, earlier, submitter)
-        judged = earlier
-    if isinstance(judged, Refusal):
-        await _set_aside(board, body, submitter, judged.code, judged.move, judged.message)
-        return Response(refusal_reply(judged), status_code=422)
+    judged = await admit(board.database, board.judge(body, to_store=True))
+    if isinstance(judged, AlreadyStored):
+        return await _deduped(request, judged.run_id, submitter)
+    if isinstance(judged, Rejected):
+        await _quarantine(board, body, submitter, judged.reason)
+        if isinstance(judged.cause, Refusal):
+            return Response(refusal_reply(judged.cause), status_code=422)
+        raise ClientException(str(judged.cause)) if isinstance(judged.cause, MalformedTranscript) else judged.cause
 
-    arrival = await runs.add(board.database, judged, submitter)
-    if arrival.blocked:
-        raise await _turn_away(board, body, submitter, arrival.submitter_id or ANONYMOUS_ID)
-    if arrival.earlier:
-        return await _deduped(request, arrival.earlier, submitter)
-    verdict = replace(judged.verdict, official=bool(arrival.official), flags=judged.verdict.flags + _flags(arrival))
-    assert arrival.run_id
-    reply = stored_reply(verdict, arrival.run_id, run_url(request, arrival.run_id))
-    return Response(replace(reply, submitter=arrival.pseudonym))
+    inserted = await runs.add(board.database, judged, submitter)
+    if inserted.blocked:
+        raise await _turn_away(board, body, submitter, inserted.submitter_id or ANONYMOUS_ID)
+    if inserted.earlier:
+        return await _deduped(request, inserted.earlier, submitter)
+    verdict = replace(judged.verdict, official=bool(inserted.official), flags=judged.verdict.flags + _flags(inserted))
+    assert inserted.run_id
+    reply = stored_reply(verdict, inserted.run_id, run_url(request, inserted.run_id))
+    return Response(replace(reply, submitter=inserted.pseudonym))
 
 
 @post("/api/verify", status_code=200)
@@ -92,35 +86,23 @@ async def _log_url(request: AnyRequest, run_id: str) -> str | None:
     return site_url(request, removal.path) if removal else None
 
 
-def _flags(arrival: InsertResult) -> tuple[Flag, ...]:
-    repeated = (repeat_flag(arrival.repeats),) if arrival.repeats else ()
-    return (*repeated, _HANDLE_TAKEN) if arrival.handle_taken else repeated
+def _flags(inserted: InsertResult) -> tuple[Flag, ...]:
+    repeated = (repeat_flag(inserted.repeats),) if inserted.repeats else ()
+    return (*repeated, _HANDLE_TAKEN) if inserted.handle_taken else repeated
 
 
-async def _set_aside(
-    board: Board, body: bytes, submitter: Submitter, code: str, move: int | None, message: str
-) -> None:
+async def _quarantine(board: Board, body: bytes, submitter: Submitter, reason: Reason) -> None:
     """Keep a refused body. If its submitter is blocked, that is the answer instead."""
-    known = await submitters.find(board.database, submitter)
+    known = await runs.find_submitter(board.database, submitter)
     if known and known.blocked:
         raise await _turn_away(board, body, submitter, known.id)
-    await quarantine.keep(
-        board.database,
-        board.settings.quarantine,
-        body,
-        known.id if known else submitter,
-        code,
-        move,
-        message,
-        board.redactors,
-    )
+    await board.keep_refused(body, known.id if known else submitter, reason)
 
 
 async def _turn_away(board: Board, body: bytes, submitter: Submitter, submitter_id: int) -> PermissionDeniedException:
+    """Keep a blocked submitter's body, and return the answer to it."""
     message = f"this board's maintainers have blocked the submitter {submitter.pseudonym}"
-    await quarantine.keep(
-        board.database, board.settings.quarantine, body, submitter_id, "blocked", None, message, board.redactors
-    )
+    await board.keep_refused(body, submitter_id, Reason("blocked", None, message))
     return PermissionDeniedException(message)
 
 

@@ -11,8 +11,13 @@ from platformdirs import user_data_path
 
 from server.settings import external_url
 
-# MERGED
-# How a command finds the board's database.
+if TYPE_CHECKING:
+    from server.db.pool import Database
+
+T = TypeVar("T")
+
+MAX_REASON = 1_000
+_WIDEST_PADDING = 40
 
 data_dir_option = click.option(
     "--data-dir",
@@ -25,7 +30,7 @@ data_dir_option = click.option(
 
 @contextmanager
 def database_for_command(data_dir: Path, *, create: bool = False, migrate: bool = True) -> Iterator[str]:
-    """The database's URL."""
+    """Give the URL of the board's database, starting the embedded one for the block if it is not running."""
     import asyncio
 
     from server.db.embedded import shared_postgres
@@ -38,26 +43,18 @@ def database_for_command(data_dir: Path, *, create: bool = False, migrate: bool 
         yield url
 
 
-if TYPE_CHECKING:
-    from server.db.pool import Database
-
-T = TypeVar("T")
-
-MAX_REASON = 1_000
-_WIDEST_PADDING = 40
-
-
 def safe(text: str) -> str:
-    """A stranger's text, with escapes for all that could move the cursor, reorder the line or go unseen."""
+    """Escape all in a stranger's text that could move the cursor, reorder the line or go unseen."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
 def say(text: str, *, err: bool = False) -> None:
+    """Print a line that may hold a stranger's text."""
     click.echo(safe(text), err=err)
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """One line a row and nothing cut, so that it can be searched."""
+    """Print a table with one line a row and nothing cut, so that it can be searched."""
     lines = [[safe(_cell(value)) for value in row] for row in (headings, *rows)]
     widths = [min(max(map(len, column)), _WIDEST_PADDING) for column in zip(*lines, strict=True)]
     for line in lines:
@@ -71,11 +68,12 @@ def _cell(value: object) -> str:
 
 
 def name(value: str) -> str:
-    """The type of an argument that goes to the database."""
+    """Convert an argument to text that the database can take."""
     return value.encode(errors="backslashreplace").decode().replace("\0", "\ufffd").strip()
 
 
 def reason(value: str) -> str:
+    """Convert `--reason` to one line of bounded length."""
     text = safe(" ".join(value.split()))
     if not 0 < len(text) <= MAX_REASON:
         raise click.BadParameter(f"expected 1 to {MAX_REASON:,} characters, seen {len(text):,}")
@@ -86,11 +84,13 @@ reason_option = click.option("--reason", required=True, type=reason, metavar="TE
 
 
 def on_board(data_dir: Path, work: Callable[["Database"], Awaitable[T]]) -> T:
+    """Run `work` on the board's database."""
     with database_for_command(data_dir) as url:
         return on_database(url, work)
 
 
 def on_database(url: str, work: Callable[["Database"], Awaitable[T]]) -> T:
+    """Run `work` on the database at `url`."""
     import asyncio
 
     from server.db.pool import open_database

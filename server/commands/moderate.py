@@ -108,13 +108,12 @@ def purge(run_id: str, reason: str, yes: bool, data_dir: Path) -> None:
     RUN may also be the id of a hosted game that has not ended.
     """
     from server.runs import moderation
-    from server.runs import moderation as hosted_moderation
 
     with database_for_command(data_dir) as url:
-        if unfinished := on_database(url, lambda database: hosted_moderation.describe_unfinished(database, run_id)):
+        if unfinished := on_database(url, lambda database: moderation.describe_unfinished(database, run_id)):
             if not yes:
                 click.confirm(safe(f"Delete {run_id} ({unfinished})? This cannot be undone."), abort=True)
-            on_database(url, lambda database: hosted_moderation.purge_unfinished(database, run_id, reason))
+            on_database(url, lambda database: moderation.purge_unfinished(database, run_id, reason))
             say(f"Purged the hosted game {run_id}, its moves and its live events.")
             return
         described = on_database(url, lambda database: moderation.describe_run(database, run_id))

@@ -26,9 +26,9 @@ def quarantine() -> None:
 @data_dir_option
 def show(number: int, data_dir: Path) -> None:
     """Show why a body was refused, and how it begins."""
-    from server.runs.retry import open_one
+    from server.runs.quarantine import read
 
-    refused, body = on_board(data_dir, lambda database: open_one(database, number))
+    refused, body = on_board(data_dir, lambda database: read(database, number))
     facts = {
         "Refused": f"{refused.refused_at:%Y-%m-%d %H:%M} UTC",
         "Times": refused.times,
@@ -51,9 +51,9 @@ def show(number: int, data_dir: Path) -> None:
 @data_dir_option
 def export(number: int, file: Path, data_dir: Path) -> None:
     """Write a body to a new FILE, which `runner verify` can read."""
-    from server.runs.retry import open_one
+    from server.runs.quarantine import read
 
-    _, body = on_board(data_dir, lambda database: open_one(database, number))
+    _, body = on_board(data_dir, lambda database: read(database, number))
     try:
         file.touch(0o600, exist_ok=False)
         with atomic_file(file, private=True) as opened:
@@ -72,15 +72,15 @@ def retry(number: int | None, everything: bool, reason: str, data_dir: Path) -> 
     """Judge a body again, and admit it under its submitter if it passes."""
     if everything == (number is not None):
         raise click.UsageError("give either a NUMBER or --all")
-    from server.runs import retry
-    from server.runs.quarantine_store import find
+    from server.runs import admission
+    from server.runs.quarantine import newest
 
     async def work(database: "Database") -> None:
-        numbers = [number] if number else sorted(refused.id for refused in await find(database))
+        numbers = [number] if number else sorted(refused.id for refused in await newest(database))
         passed = 0
         for each in numbers:
             try:
-                stored, words = await retry.retry(database, each, reason)
+                stored, words = await admission.retry(database, each, reason)
             except BadRequest:
                 if number:
                     raise

@@ -105,7 +105,7 @@ def _entry(releases: tuple[Release, ...], version: str) -> Release | None:
 
 
 def _board(data_dir: Path) -> AbstractContextManager[str | None]:
-    """The database's URL, if there is one. It is opened first, so that a failure to reach it changes nothing."""
+    """Give the database's URL, if there is one. It is opened first, so that a failure to reach it changes nothing."""
     if external_url() or (data_dir.expanduser() / "postgres").exists():
         return database_for_command(data_dir)
     return nullcontext()

@@ -1,4 +1,4 @@
-"""`server reverify`."""
+"""`server reverify`: judge stored runs again."""
 
 from pathlib import Path
 
@@ -27,7 +27,7 @@ def reverify(dry_run: bool, everything: bool, jobs: int | None, reason: str, dat
     It takes the runs of an older verifier and those set aside. If it is interrupted, run it again to resume.
     """
     from server.process_pool import default_pool_size
-    from server.runs.reverify import reverify
+    from server.runs.reverify.sweep import reverify
 
     count = jobs or default_pool_size(1)
     failed = common.on_board(

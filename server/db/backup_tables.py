@@ -7,7 +7,8 @@ from typing import IO, BinaryIO, TypeAlias, cast
 import asyncpg
 from msgspec import Struct
 
-from server.db.migrations import LOCK, migrate, migrations, refuse_newer
+from server.db.locks import Lock
+from server.db.migrations import migrate, migrations, refuse_newer
 from server.errors import StartupError
 
 Connection: TypeAlias = "asyncpg.Connection[asyncpg.Record]"
@@ -47,15 +48,17 @@ class SavedTable(Struct):
 
 
 class Contents(Struct):
+    """What a backup holds, and the last migration of its schema."""
+
     migration: int
     tables: dict[str, SavedTable]
     sequences: dict[str, int | None]
 
 
 async def read(connection: Connection, opener: Opener) -> Contents:
-    """Writers carry on meanwhile. Only a migration has to wait."""
+    """Copy every table out as it is at one moment. Writers carry on meanwhile, and only a migration has to wait."""
     await connection.execute(_SESSION)
-    await connection.execute("SELECT pg_advisory_lock_shared($1)", LOCK)
+    await connection.execute("SELECT pg_advisory_lock_shared($1)", Lock.MIGRATION)
     async with connection.transaction(isolation="repeatable_read", readonly=True):
         names = await _relations(connection, "r")
         if not {"migrations", "runs"} <= set(names):
@@ -94,7 +97,7 @@ async def write(connection: Connection, contents: Contents, opener: Opener) -> N
 
 
 async def _load(connection: Connection, contents: Contents, opener: Opener) -> None:
-    """Triggers have had their effect on these rows, and foreign keys are checked once all are in."""
+    """Load the rows without triggers, which have had their effect, and check foreign keys once all are in."""
     names, sequences = await _relations(connection, "r"), await _relations(connection, "S")
     expected = {name: await _columns(connection, name) for name in names}
     found = {name: table.columns for name, table in contents.tables.items()}
@@ -115,7 +118,7 @@ async def _load(connection: Connection, contents: Contents, opener: Opener) -> N
 
 
 async def _drop_board(connection: Connection) -> None:
-    """Without CASCADE, so that nothing of anyone else's goes with it."""
+    """Drop the board's schema without CASCADE, so that nothing of anyone else's goes with it."""
     for word, kind in (("VIEW", "v"), ("TABLE", "r"), ("SEQUENCE", "S")):
         if names := await _relations(connection, kind):
             await connection.execute(f"DROP {word} {', '.join(names)}")
@@ -124,7 +127,7 @@ async def _drop_board(connection: Connection) -> None:
 
 
 def _own_names() -> list[str]:
-    """What the migrations create. The database may hold other things too."""
+    """List what the migrations create. The database may hold other things too."""
     return ["migrations", *_NAMED.findall("\n".join(migrations().values()))]
 
 

@@ -35,11 +35,14 @@ class _Manifest(_Heading):
 
 
 class Backup(NamedTuple):
+    """An open backup file that has been checked."""
+
     archive: ZipFile
     contents: Contents
 
 
 async def back_up(url: str, path: Path) -> Contents:
+    """Write the whole board to `path`, which is replaced only by a complete backup."""
     try:
         if path.exists() and not path.is_file():
             raise StartupError(f"cannot write {path}: it is not an ordinary file")
@@ -56,7 +59,7 @@ async def back_up(url: str, path: Path) -> Contents:
 
 @contextmanager
 def open_backup(path: Path) -> Iterator[Backup]:
-    """Check the whole file, so that a bad one is named before any database is touched."""
+    """Open a backup and check the whole file, so that a bad one is named before any database is touched."""
     try:
         file = path.open("rb")
     except OSError as error:
@@ -73,6 +76,7 @@ def open_backup(path: Path) -> Iterator[Backup]:
 
 
 async def restore(url: str, backup: Backup) -> None:
+    """Load a backup into a board that has no runs, all or nothing."""
     async with _connected(url) as connection:
         await backup_tables.write(connection, backup.contents, lambda table: backup.archive.open(_entry(table)))
 

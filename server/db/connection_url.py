@@ -36,13 +36,18 @@ _UNBOUND = (
 
 
 class Target(NamedTuple):
+    """Where and how asyncpg is to connect."""
+
     url: str
     timeout: float
     warnings: list[str]  # of what was asked for and will not be done
 
 
 def target_of(url: str) -> Target:
-    """Or raise StartupError, for a safeguard that cannot be kept. No value is quoted: it may be part of a password."""
+    """Translate a URL for asyncpg, or raise StartupError for a safeguard that cannot be kept.
+
+    No value is quoted, since it may be part of a password.
+    """
     place, _, query = url.partition("?")
     pairs = [part.split("=", 1) for part in query.split("&") if part]
     if any(len(pair) != 2 for pair in pairs):
@@ -90,7 +95,7 @@ def _settle_tls(given: dict[str, str]) -> list[str]:
 
 
 def _timeout(text: str) -> float:
-    """As in libpq, 0 is the same as not setting it."""
+    """Read `connect_timeout`. As in libpq, 0 is the same as not setting it."""
     if not (text.isascii() and text.isdecimal() and len(text) < 10):
         raise StartupError("connect_timeout in DATABASE_URL must be a whole number of seconds")
     return int(text) or WAIT_SECONDS

@@ -27,45 +27,6 @@ from server.errors import StartupError
 from shared_scoring.system.atomic_write import atomic_file
 from shared_scoring.system.processes import is_alive, stop_tree
 
-# MERGED
-# Clearing away what a killed server or a killed PostgreSQL left behind.
-
-
-def cluster_name(data_dir: Path) -> str:
-    """The name that every PostgreSQL process of this folder shows in its title. A copy of the folder has another."""
-    found = data_dir.stat()
-    return "anteproof-" + hashlib.sha256(f"{found.st_dev}:{found.st_ino}".encode()).hexdigest()[:16]
-
-
-def processes_of(name: str) -> list[psutil.Process]:
-    """The cluster's living processes. Titles can be read where another user's working folder cannot."""
-    found = []
-    for process in psutil.process_iter():
-        with suppress(psutil.Error):
-            if process.name().startswith("postgres"):
-                title = " ".join(process.cmdline())
-                if f"cluster_name={name}" in title or title.startswith(f"postgres: {name}:"):
-                    found.append(process)
-    return found
-
-
-def end_processes(name: str) -> None:
-    """End the cluster's processes: by a fast shutdown, else an immediate one, else by force. No commit is lost."""
-    requests = [] if sys.platform == "win32" else [(signal.SIGINT, 10), (signal.SIGQUIT, 3)]
-    stop_tree(lambda: processes_of(name), *requests)
-
-
-def remove_stale_lock(cluster: Path) -> None:
-    """PostgreSQL would take a zombie, or a new process with the old number, for the lock's owner."""
-    lock = cluster / "postmaster.pid"
-    with suppress(OSError, ValueError, psutil.Error):
-        pid, _, started, *_ = lock.read_bytes().splitlines()
-        owner = psutil.Process(int(pid))
-        if is_alive(owner) and owner.name().startswith("postgres") and abs(owner.create_time() - int(started)) < 5:
-            return  # Someone started it by hand. Ours will refuse to start, and say so.
-    lock.unlink(missing_ok=True)
-
-
 _USER = "anteproof"
 _START_SECONDS = 300  # Recovery after a crash may have much of the log to replay.
 _LONGEST_TEMP_PATH = 40  # A socket's whole path must fit in about 100 bytes.
@@ -121,6 +82,41 @@ def shared_postgres(data_dir: Path, *, create: bool) -> Iterator[str]:
             except OSError as error:
                 raise StartupError(f"cannot read {data_dir}: {error.strerror}") from None
         yield url
+
+
+def cluster_name(data_dir: Path) -> str:
+    """Return the name in the title of every PostgreSQL process of this folder. A copy of the folder has another."""
+    found = data_dir.stat()
+    return "anteproof-" + hashlib.sha256(f"{found.st_dev}:{found.st_ino}".encode()).hexdigest()[:16]
+
+
+def processes_of(name: str) -> list[psutil.Process]:
+    """Find the cluster's living processes. Titles can be read where another user's working folder cannot."""
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if process.name().startswith("postgres"):
+                title = " ".join(process.cmdline())
+                if f"cluster_name={name}" in title or title.startswith(f"postgres: {name}:"):
+                    found.append(process)
+    return found
+
+
+def _end_processes(name: str) -> None:
+    """End the cluster's processes: by a fast shutdown, else an immediate one, else by force. No commit is lost."""
+    requests = [] if sys.platform == "win32" else [(signal.SIGINT, 10), (signal.SIGQUIT, 3)]
+    stop_tree(lambda: processes_of(name), *requests)
+
+
+def _remove_stale_lock(cluster: Path) -> None:
+    """Remove a dead server's lock file. PostgreSQL would take a zombie, or a reused number, for its owner."""
+    lock = cluster / "postmaster.pid"
+    with suppress(OSError, ValueError, psutil.Error):
+        pid, _, started, *_ = lock.read_bytes().splitlines()
+        owner = psutil.Process(int(pid))
+        if is_alive(owner) and owner.name().startswith("postgres") and abs(owner.create_time() - int(started)) < 5:
+            return  # Someone started it by hand. Ours will refuse to start, and say so.
+    lock.unlink(missing_ok=True)
 
 
 def _published_url(data_dir: Path) -> str | None:
@@ -180,7 +176,7 @@ class _Cluster:
         self._log = stack.enter_context(self._log_path.open("ab"))
         self._log_start = 0
 
-        end_processes(self._name)
+        _end_processes(self._name)
         scratch = stack.enter_context(_scratch(self._name, self._account))
         self._programs = Programs(self._account, scratch)
         self._sockets = scratch / "socket"
@@ -210,7 +206,7 @@ class _Cluster:
             self._create()
         elif self._account and self._folder.stat().st_uid == 0:
             self._account.take(self._folder)  # Root copied it here.
-        remove_stale_lock(self._folder)
+        _remove_stale_lock(self._folder)
         for stale in self._sockets.iterdir():
             stale.unlink()
 
@@ -232,7 +228,7 @@ class _Cluster:
     def stop(self) -> None:
         if sys.platform == "win32" and self.is_running():
             self._programs.start("pg_ctl", self._folder, ["stop", "--mode=fast"], self._log).wait()
-        end_processes(self._name)
+        _end_processes(self._name)
         if self._child:
             self._child.kill()
             self._child.wait()

@@ -41,7 +41,7 @@ class Account(NamedTuple):
 
 
 def account_for(cluster: Path) -> Account | None:
-    """None unless we are root; then the cluster's owner, or `nobody`."""
+    """Return whom to run PostgreSQL as if we are root: the cluster's owner, or else `nobody`."""
     if sys.platform == "win32" or os.geteuid() != 0:
         return None
     if cluster.exists() and (found := cluster.stat()).st_uid != 0:

@@ -68,7 +68,7 @@ def _warn_once(warning: str) -> None:
 
 
 async def _shares_sessions(url: str, timeout: float) -> bool:
-    """Whether two clients are ever given the same server process, or one client two."""
+    """Tell whether two clients are ever given the same server process, or one client two."""
 
     async def process(connection: "asyncpg.Connection[asyncpg.Record]") -> int:
         async with connection.transaction():
@@ -118,10 +118,10 @@ def _cause(error: OSError, timeout: float) -> str:
 
 @asynccontextmanager
 async def open_database(url: str) -> AsyncIterator["Database"]:
-    """A pool on a database that `prepare_database` has seen."""
+    """Open a pool on a database that `prepare_database` has seen."""
 
     async def keep_session(_: object) -> None:
-        """No query changes its session, so the pool's round trip to reset one is spared."""
+        """Spare the pool's round trip to reset a session, since no query changes one."""
 
     target = target_of(url)
     pool = await asyncpg.create_pool(
@@ -134,7 +134,10 @@ async def open_database(url: str) -> AsyncIterator["Database"]:
 
 
 class Database:
-    """Every method raises DatabaseAway while PostgreSQL cannot be reached. Texts passed in must hold no NUL."""
+    """A pool of connections that notices when PostgreSQL hangs.
+
+    Every method raises DatabaseUnavailable while it cannot be reached. Texts passed in must hold no NUL.
+    """
 
     def __init__(self, pool: "asyncpg.Pool[asyncpg.Record]", url: str) -> None:
         self.longest_seconds: float | None = None  # for one query, even on a database that is alive
@@ -151,7 +154,7 @@ class Database:
 
     @asynccontextmanager
     async def connection(self) -> AsyncIterator["asyncpg.pool.PoolConnectionProxy[asyncpg.Record]"]:
-        """One connection, for a transaction. The block is cut short if the database hangs."""
+        """Lend one connection. The block is cut short if the database hangs."""
         try:
             async with self._watched(), self._pool.acquire(timeout=_WAIT_SECONDS) as connection:
                 try:
@@ -170,13 +173,13 @@ class Database:
 
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator["Database"]:
-        """A database whose queries are all one transaction."""
+        """Give a database whose queries are all one transaction."""
         async with self.connection() as connection, connection.transaction():
             yield _Transaction(connection)
 
     @asynccontextmanager
     async def _watched(self) -> AsyncIterator[None]:
-        """A plain deadline could not tell a hung database from a long query, so slowness only prompts a probe."""
+        """Cut the block short if the database hangs. A long query is no fault, so slowness only prompts a probe."""
         loop = asyncio.get_running_loop()
         watchers: list[asyncio.Task[None]] = []
 
@@ -196,7 +199,7 @@ class Database:
                     watcher.cancel()
 
     async def _is_alive(self) -> bool:
-        """All slow queries share one probe."""
+        """Probe the database, once for all the queries that are slow."""
         if self._probe is None or self._probe.done():
             self._probe = asyncio.create_task(_answers(self._url))
         return await asyncio.shield(self._probe)
@@ -223,14 +226,10 @@ async def _answers(url: str) -> bool:
     return True
 
 
-# MERGED
-# A share of the pool's connections, so that slow readers wait for each other and never hold up a writer.
-
-_CONNECTIONS = 2
-
-
 class PoolShare(Database):
-    def __init__(self, database: Database, connections: int = _CONNECTIONS) -> None:
+    """A quota of the pool's connections, so that slow readers wait for each other and never hold up a writer."""
+
+    def __init__(self, database: Database, connections: int = 2) -> None:
         self._database = database
         self._turns = asyncio.Semaphore(connections)
 

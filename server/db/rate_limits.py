@@ -6,6 +6,7 @@ from server.db.pool import Database
 
 
 async def address_secret(database: Database) -> bytes:
+    """Return the key with which clients' addresses are hashed, so that none is stored."""
     return bytes((await database.fetch("SELECT secret FROM address_secret ORDER BY 1 LIMIT 1"))[0][0])
 
 

@@ -1,12 +1,10 @@
-"""From submitted bytes to what is stored. This work is slow, so it stays off the event loop."""
+"""Turning a transcript's bytes into a verdict and a row. This work is slow, so it stays off the event loop."""
 
 from collections.abc import Sequence
 
-from server.db.pool import Database
-from server.hosted import store as hosted
 from server.runs.records import StoredRun, VerifiedRun
 from server.runs.redaction import redact
-from server.runs.transcripts import pack
+from server.runs.transcripts import compress
 from shared_scoring.leaderboard.duplicates import fingerprint_of
 from shared_scoring.leaderboard.names import model_key, row_name
 from shared_scoring.leaderboard.setups import PlayerIdentity, identity_of, model_label
@@ -26,14 +24,14 @@ def judge(body: bytes, releases: Sequence[Release]) -> VerifiedRun | Refusal:
     verdict = verify(transcript, releases)
     if isinstance(verdict, Refusal):
         return verdict
-    return VerifiedRun(verdict, _run(transcript, verdict), pack(body), fingerprint_of(transcript, verdict.outcome))
+    return VerifiedRun(verdict, _run(transcript, verdict), compress(body), fingerprint_of(transcript, verdict.outcome))
 
 
 def judge_dealt(body: bytes) -> VerifiedRun:
-    """A transcript that this board wrote of a game that it dealt. It is never refused, and repeats no other."""
+    """Score a transcript that this board wrote of a game that it dealt. It is never refused, and repeats no other."""
     transcript = parse_transcript(body)
     verdict = dealers_verdict(transcript)
-    return VerifiedRun(verdict, _run(transcript, verdict), pack(body))
+    return VerifiedRun(verdict, _run(transcript, verdict), compress(body))
 
 
 def public_identity(model: Model, code_hash: str) -> PlayerIdentity:
@@ -46,7 +44,7 @@ def public_identity(model: Model, code_hash: str) -> PlayerIdentity:
 
 
 def _run(transcript: Transcript, verdict: Accepted) -> StoredRun:
-    """The row is what the public sees, so every text that came from the client is redacted."""
+    """Make the run's row. The public sees it, so every text that came from the client is redacted."""
     track, tally, model, difference = verdict.track, verdict.tally, transcript.model, verdict.difference
     model_id, effort, _ = public_identity(model, transcript.code_hash)
     return StoredRun(
@@ -100,23 +98,10 @@ def _run(transcript: Transcript, verdict: Accepted) -> StoredRun:
 
 
 def _redacted(difference: Difference) -> Difference:
-    """Its message is worked out anew, from the redacted texts."""
+    """Redact a difference's texts, from which its message is worked out anew."""
     field, recorded, replayed = map(redact, (difference.field, difference.recorded, difference.replayed))
     return Difference(difference.move, field, recorded, replayed, difference.cause)
 
 
 def _label(text: str) -> str:
     return printable(redact(text))
-
-
-# MERGED
-# A hosted game's transcript that comes from outside. Only the board's own dealing can make such a run.
-
-_NOT_DEALT_HERE = Refusal(
-    "not_dealt", None, "config.game", "a real or practice game", "a hosted game that this board did not deal"
-)
-
-
-async def earlier_or_refusal(database: Database, run: StoredRun) -> str | Refusal:
-    """The id of the run that it is a copy of. Anyone can play on a seed of their own, so any other is refused."""
-    return await hosted.run_dealt_here(database, run.id, run.run_hash) or _NOT_DEALT_HERE

@@ -28,6 +28,8 @@ _REMOVAL = """
 
 
 class Removal(NamedTuple):
+    """The entry of the log that took a game off the board."""
+
     entry_id: int
     act: str
 
@@ -46,6 +48,8 @@ class LoggedRun(Struct, frozen=True):
 
 
 class LoggedAct(Struct, frozen=True):
+    """An entry of the log."""
+
     id: int
     at: datetime
     act: str
@@ -57,7 +61,7 @@ class LoggedAct(Struct, frozen=True):
 
 @asynccontextmanager
 async def acting(database: Database) -> AsyncIterator[Database]:
-    """The transaction for an act and its entry. Readers go on; submissions wait, so none slips past the act."""
+    """Open the transaction for an act and its entry. Readers go on; submissions wait, so none slips past the act."""
     async with database.transaction() as transaction:
         await transaction.fetch("LOCK TABLE runs IN SHARE ROW EXCLUSIVE MODE")
         yield transaction
@@ -69,7 +73,7 @@ async def add(database: Database, act: str, subject: str, reason: str, detail: s
 
 
 async def before(database: Database, entry_id: int, limit: int) -> list[LoggedAct]:
-    """Newest first."""
+    """List the entries older than `entry_id`, newest first."""
     entries = []
     for *entry, model, seed, score in await database.fetch(_BEFORE, entry_id, limit):
         entries.append(structs.replace(LoggedAct(*entry), run=None if model is None else LoggedRun(model, seed, score)))
@@ -77,6 +81,6 @@ async def before(database: Database, entry_id: int, limit: int) -> list[LoggedAc
 
 
 async def removal_of(database: Database, game_id: str) -> Removal | None:
-    """The entry that keeps a game off the board. `game_id` is a run's id, or its client's name for it."""
+    """Find the entry that keeps a game off the board. `game_id` is a run's id, or its client's name for it."""
     found = await database.fetch(_REMOVAL, game_id)
     return Removal(*found[0]) if found else None

@@ -1,4 +1,4 @@
-"""The maintainers' acts. Each is one transaction with its entry in the log, and gives False if it changes nothing."""
+"""The maintainers' acts. Each is one transaction with its entry in the log."""
 
 import asyncio
 from collections.abc import Sequence
@@ -7,47 +7,27 @@ from typing import Literal, NamedTuple
 from server.db.pool import Database
 from server.errors import BadRequest
 from server.live import store as events
-from server.runs import duplicates, log
-from server.runs.quarantine_store import digest_of
-from server.runs.submitters import ANONYMOUS_ID, folded_handle
-from server.runs.transcripts import unpack
+from server.runs import log
+from server.runs.quarantine import digest_of
+from server.runs.records import ANONYMOUS_ID
+from server.runs.store import (
+    duplicate_groups_of_run,
+    duplicate_groups_of_submitter,
+    folded_handle,
+    recompute_duplicates,
+)
+from server.runs.transcripts import decompress
 from server.snapshots import writing
 
-# MERGED
-# What the maintainers' acts do to hosted games. An ended game is deleted with its run, by its foreign key.
-
 _ON_LIVE = "SELECT id FROM hosted_games WHERE submitter_id = $1 AND id IN (SELECT game_id FROM live_events)"
-_PURGE = "DELETE FROM hosted_games WHERE id = $1 AND status <> 'ended' RETURNING line, number"
-
-
-async def describe_unfinished(database: Database, game_id: str) -> str | None:
-    """None unless it is an open or void hosted game."""
-    query = "SELECT model_id, status FROM hosted_games WHERE id = $1 AND status <> 'ended'"
-    found = await database.fetch(query, game_id)
-    return "a hosted game by {} that is {}".format(*found[0]) if found else None
-
-
-async def purge_unfinished(database: Database, game_id: str, reason: str) -> None:
-    async with log.acting(database) as transaction:
-        if not (found := await transaction.fetch(_PURGE, game_id)):
-            raise BadRequest(f"{game_id} has just ended; run the command again for its run's id")
-        await transaction.fetch("SELECT settle_line($1, $2)", *found[0])
-        await events.purge(transaction, game_id)
-        await log.add(transaction, "purge", game_id, reason, "a hosted game that had not ended")
-
-
-async def take_submitter_off_live(database: Database, submitter_id: int) -> None:
-    for row in await database.fetch(_ON_LIVE, submitter_id):
-        await events.purge(database, row[0], for_good=False)
-
-
+_PURGE_UNFINISHED = "DELETE FROM hosted_games WHERE id = $1 AND status <> 'ended' RETURNING line, number"
 # A pseudonym comes first, since anyone can choose another's as their handle.
 _SUBMITTER = """
     SELECT id, pseudonym FROM submitters WHERE pseudonym = $1
     UNION ALL SELECT id, pseudonym FROM submitters JOIN handles ON submitter_id = id
     WHERE folded = $2 AND NOT EXISTS (SELECT FROM submitters WHERE pseudonym = $1)
 """
-_COPIES = """
+_QUARANTINED_COPIES = """
     DELETE FROM quarantine WHERE digest = ANY($1) OR (client_game_id = $2 AND submitter_id IN ($3, 0)) RETURNING 1
 """
 # With their original gone, the next `server reverify` would publish these.
@@ -61,6 +41,8 @@ _FORGET_ROW = """
 
 
 class Purged(NamedTuple):
+    """What a purge removed or changed besides the run itself."""
+
     quarantined: int
     events: int
     freed: int
@@ -69,7 +51,7 @@ class Purged(NamedTuple):
 
 
 async def describe_run(database: Database, run_id: str) -> str:
-    """Raises BadRequest unless a run has this id. A client's own game id will not do, since anyone can reuse one."""
+    """Describe a run, or raise BadRequest. A client's own game id will not do, since anyone can reuse one."""
     if found := await database.fetch("SELECT model_name, seed, score FROM runs WHERE id = $1", run_id):
         return "{} on {}, scoring {:g}".format(*found[0])
     if unfinished := await describe_unfinished(database, run_id):
@@ -82,11 +64,12 @@ async def describe_run(database: Database, run_id: str) -> str:
 async def mark_run(
     database: Database, run_id: str, mark: Literal["hidden", "vouched"], value: bool, act: str, reason: str
 ) -> bool:
+    """Set or clear a run's mark, and return whether that changed it."""
     async with log.acting(database) as transaction:
         await describe_run(transaction, run_id)
         query = f"UPDATE runs SET {mark} = $2 WHERE id = $1 AND {mark} <> $2 RETURNING id"
         if changed := bool(await transaction.fetch(query, run_id, value)):
-            await duplicates.settle(transaction, await duplicates.families_of_run(transaction, run_id))
+            await recompute_duplicates(transaction, await duplicate_groups_of_run(transaction, run_id))
             await log.add(transaction, act, run_id, reason)
             if mark == "hidden" and value:
                 await events.hide_runs(transaction, run_id=run_id)
@@ -94,6 +77,7 @@ async def mark_run(
 
 
 async def why_unseen(database: Database, run_id: str) -> list[str]:
+    """List what keeps a run off the board."""
     query = """
         SELECT CASE WHEN hidden THEN 'it is hidden' END, CASE WHEN blocked THEN 'its submitter is blocked' END,
             'it is set aside: ' || set_aside
@@ -105,7 +89,7 @@ async def why_unseen(database: Database, run_id: str) -> list[str]:
 async def mark_submitter(
     database: Database, name: str, mark: Literal["blocked", "trusted"], value: bool, act: str, reason: str
 ) -> tuple[str, bool]:
-    """Also gives the pseudonym. `name` is that, or else a handle."""
+    """Set or clear the mark of a submitter, named by pseudonym or handle. Return the pseudonym, and if it changed."""
     async with log.acting(database) as transaction:
         found = await transaction.fetch(_SUBMITTER, name, folded_handle(name))
         if not found:
@@ -117,16 +101,17 @@ async def mark_submitter(
             raise BadRequest("the anonymous submitter is everyone without a key, so it cannot be trusted")
         query = f"UPDATE submitters SET {mark} = $2 WHERE id = $1 AND {mark} <> $2 RETURNING id"
         if changed := bool(await transaction.fetch(query, submitter_id, value)):
-            await duplicates.settle(transaction, await duplicates.families_of_submitter(transaction, submitter_id))
+            await recompute_duplicates(transaction, await duplicate_groups_of_submitter(transaction, submitter_id))
             await log.add(transaction, act, pseudonym, reason)
             if mark == "blocked" and value:
-                await take_submitter_off_live(transaction, submitter_id)
+                for (game_id,) in await transaction.fetch(_ON_LIVE, submitter_id):
+                    await events.purge(transaction, game_id, for_good=False)
                 await events.hide_runs(transaction, submitter_id=submitter_id)
         return pseudonym, changed
 
 
 async def merge(database: Database, alias: str, model_id: str, reason: str) -> int | None:
-    """The number of runs moved, or None if the two are merged already."""
+    """Merge one model id into another. Return the number of runs moved, or None if the two are merged already."""
     if alias == model_id:
         raise BadRequest("a model cannot be merged into itself")
     async with log.acting(database) as transaction:
@@ -148,6 +133,7 @@ async def merge(database: Database, alias: str, model_id: str, reason: str) -> i
 
 
 async def unmerge(database: Database, alias: str, reason: str) -> int | None:
+    """Undo a merge. Return the number of runs moved, or None if the id was not merged."""
     async with log.acting(database) as transaction:
         if found := await transaction.fetch("DELETE FROM model_aliases WHERE alias = $1 RETURNING model_id", alias):
             await log.add(transaction, "unmerge", alias, reason, f"from {found[0][0]}")
@@ -163,22 +149,39 @@ async def _realign(database: Database, alias: str, under: str) -> int:
 
 
 async def purge(database: Database, run_id: str, reason: str) -> Purged:
-    """Snapshots come first: they are slow to rewrite, and submissions wait only for what follows."""
+    """Delete a run for good. Snapshots come first: they are slow to rewrite, and submissions wait only afterwards."""
     async with writing.changing(database) as transaction:
         snapshots = await writing.withdraw(transaction, run_id)
         return (await _delete_run(transaction, run_id, reason))._replace(snapshots=snapshots)
 
 
+async def describe_unfinished(database: Database, game_id: str) -> str | None:
+    """Describe an open or void hosted game, or return None if the id names none."""
+    query = "SELECT model_id, status FROM hosted_games WHERE id = $1 AND status <> 'ended'"
+    found = await database.fetch(query, game_id)
+    return "a hosted game by {} that is {}".format(*found[0]) if found else None
+
+
+async def purge_unfinished(database: Database, game_id: str, reason: str) -> None:
+    """Delete an open or void hosted game. An ended one goes with its run, by its foreign key."""
+    async with log.acting(database) as transaction:
+        if not (found := await transaction.fetch(_PURGE_UNFINISHED, game_id)):
+            raise BadRequest(f"{game_id} has just ended; run the command again for its run's id")
+        await transaction.fetch("SELECT settle_line($1, $2)", *found[0])
+        await events.purge(transaction, game_id)
+        await log.add(transaction, "purge", game_id, reason, "a hosted game that had not ended")
+
+
 async def _delete_run(database: Database, run_id: str, reason: str) -> Purged:
     stored = await database.fetch("SELECT body FROM transcripts JOIN runs ON run = number WHERE id = $1", run_id)
-    digests = await asyncio.to_thread(lambda: [digest_of(unpack(row[0])) for row in stored])
+    digests = await asyncio.to_thread(lambda: [digest_of(decompress(row[0])) for row in stored])
     async with log.acting(database) as transaction:
         await describe_run(transaction, run_id)
-        families = await duplicates.families_of_run(transaction, run_id)
+        groups = await duplicate_groups_of_run(transaction, run_id)
         query = "DELETE FROM runs WHERE id = $1 RETURNING client_game_id, model_id, submitter_id"
         game_id, model_id, submitter_id = (await transaction.fetch(query, run_id))[0]
-        refused = await transaction.fetch(_COPIES, digests, game_id, submitter_id)
-        freed = await duplicates.settle(transaction, families)
+        refused = await transaction.fetch(_QUARANTINED_COPIES, digests, game_id, submitter_id)
+        freed = await recompute_duplicates(transaction, groups)
         await _release_handles(transaction, submitter_id)
         await transaction.fetch(_FORGET_ROW, model_id)
         await log.add(transaction, "purge", run_id, reason)
@@ -192,7 +195,7 @@ async def _delete_run(database: Database, run_id: str, reason: str) -> Purged:
 
 
 async def _release_handles(database: Database, submitter_id: int) -> None:
-    """A handle may be the very thing that was private, so it goes with the last run that bears it."""
+    """Delete the handles that no run bears any longer, since a handle may be the very thing that was private."""
     others = await database.fetch("SELECT DISTINCT handle FROM runs WHERE submitter_id = $1", submitter_id)
     borne = [folded for row in others if (folded := folded_handle(row[0]))]
     await database.fetch("DELETE FROM handles WHERE submitter_id = $1 AND folded <> ALL($2)", submitter_id, borne)

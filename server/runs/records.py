@@ -1,5 +1,6 @@
-"""What goes into the store and what comes out."""
+"""The records that go into the store of runs and come out of it."""
 
+import hashlib
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -7,6 +8,21 @@ from msgspec import Struct
 from shared_scoring.leaderboard.duplicates import MoveFingerprint
 from shared_scoring.transcript.schema import GameKind
 from shared_scoring.verdict import Accepted, Difference, Evidence, Flag, Outcome, RulesMet, Track
+
+ANONYMOUS_ID = 0  # the submitter who stands for everyone without a key
+
+_PSEUDONYM_DIGITS = 12
+
+
+class Submitter(NamedTuple):
+    """The holder of a key, or with none the anonymous submitter."""
+
+    key_hash: bytes | None = None
+
+    @property
+    def pseudonym(self) -> str:
+        """The public name. It follows from the key, so a submitter can be told it before any run is stored."""
+        return hashlib.sha256(self.key_hash).hexdigest()[:_PSEUDONYM_DIGITS] if self.key_hash else "anonymous"
 
 
 class StoredRun(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -68,10 +84,12 @@ class StoredRun(Struct, frozen=True, kw_only=True, rename="camel"):
 
 
 class VerifiedRun(NamedTuple):
+    """A run that is ready to store: its verdict, its row, its bytes and what tells its near-duplicates."""
+
     verdict: Accepted
     run: StoredRun
-    packed: bytes
-    trail: MoveFingerprint | None = None
+    compressed: bytes
+    fingerprint: MoveFingerprint | None = None
 
 
 class View(Struct, frozen=True):

@@ -22,6 +22,7 @@ _PUT = """
 
 
 async def current(database: Database) -> tuple[Release, ...]:
+    """Return the board's releases, oldest first."""
     found = await database.fetch("SELECT version, hash, date, revoked FROM releases ORDER BY date, version")
     return tuple(Release(*row) for row in found)
 

@@ -1,18 +1,43 @@
 import asyncio
 import os
 import signal
+import time
 from contextlib import closing
 
-from server.process_pool import ProcessPool
+import pytest
+
+from server.process_pool import ProcessPool, WorkerDied
 from tests.boards import run_async
 
 
-def test_a_killed_judge_is_replaced():
-    async def pids():
-        with closing(ProcessPool(1)) as judges:
-            first = await judges.run(os.getpid)
-            os.kill(first, signal.SIGKILL)
-            return first, *await asyncio.gather(judges.run(os.getpid), judges.run(os.getpid))
+def in_a_pool(work):
+    async def run():
+        with closing(ProcessPool(1)) as pool:
+            async with asyncio.timeout(60):
+                return await work(pool)
 
-    first, second, third = run_async(pids())
+    return run_async(run())
+
+
+def test_a_killed_process_is_replaced_and_no_waiting_work_is_lost():
+    async def work(pool):
+        first = await pool.run(os.getpid)
+        os.kill(first, signal.SIGKILL)
+        large = [pool.run(len, bytes(2**21)) for _ in range(3)]  # more than the pipe holds
+        return first, *await asyncio.gather(pool.run(os.getpid), *large, pool.run(os.getpid))
+
+    first, second, *sizes, third = in_a_pool(work)
     assert os.getpid() != first != second == third
+    assert sizes == [2**21] * 3
+
+
+def test_work_that_kills_its_process_is_reported_and_cancelled_work_is_stopped():
+    async def work(pool):
+        with pytest.raises(WorkerDied):
+            await pool.run_once(os._exit, 1)
+        before = await pool.run(os.getpid)
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(pool.run(time.sleep, 600), 0.2)
+        return await pool.run(int, b"7"), await pool.run(os.getpid) != before
+
+    assert in_a_pool(work) == (7, True)

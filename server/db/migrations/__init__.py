@@ -1,5 +1,7 @@
 """The schema, as numbered SQL files. A released file is never edited: add the next number.
 
+Then `python -m tests.server.db.schema` brings ../schema.sql, which shows the result, up to date.
+
 What SQL cannot do, such as reading a compressed transcript, is done by the migration's step in `_STEPS`.
 """
 
@@ -8,22 +10,23 @@ from importlib.resources import files
 
 import asyncpg
 
+from server.db.locks import Lock
 from server.db.migrations import steps
 from server.db.migrations.steps import Connection
 from server.errors import StartupError
 
-LOCK = int.from_bytes(b"antproof")
-
 # A step runs straight after its script and in the same transaction, so it sees the schema of that number.
-_STEPS: dict[int, Callable[[Connection], Awaitable[None]]] = {7: steps.sort_runs, 8: steps.find_copies}
+_STEPS: dict[int, Callable[[Connection], Awaitable[None]]] = {7: steps.add_setups, 8: steps.add_fingerprints}
 
 
 def migrations() -> dict[int, str]:
+    """Return each migration's script by its number, in order."""
     scripts = (file for file in files(__name__).iterdir() if file.name.endswith(".sql"))
     return dict(sorted((int(file.name.partition("_")[0]), file.read_text("utf-8")) for file in scripts))
 
 
 def refuse_newer(applied: set[int]) -> None:
+    """Raise StartupError if a migration has been applied that this release does not know."""
     if unknown := applied - migrations().keys():
         raise StartupError(f"a newer release wrote this database (migration {max(unknown)}): upgrade the server")
 
@@ -34,7 +37,7 @@ async def migrate(connection: "asyncpg.Connection[asyncpg.Record]", up_to: int |
         raise StartupError(f"the database's encoding is {encoding}: create one with ENCODING 'UTF8'")
     known = migrations()
     async with connection.transaction():
-        await connection.execute("SELECT pg_advisory_xact_lock($1)", LOCK)
+        await connection.execute("SELECT pg_advisory_xact_lock($1)", Lock.MIGRATION)
         await connection.execute(
             "CREATE TABLE IF NOT EXISTS migrations (number integer PRIMARY KEY, applied_at timestamptz DEFAULT now())"
         )

@@ -1,4 +1,7 @@
-"""Reading every stored run for a migration's step, in bounded memory."""
+"""The steps of migrations that SQL cannot do, since they read every stored transcript.
+
+They call today's rules, so tests/server/db/test_migration_steps.py pins what they give.
+"""
 
 from collections.abc import AsyncIterator, Callable, Iterable
 from typing import TypeAlias, TypeVar
@@ -17,39 +20,41 @@ Derived = TypeVar("Derived")
 
 BATCH = 64
 
-
-async def derived(
-    connection: Connection, derive: Callable[[Transcript], Derived]
-) -> AsyncIterator[list[tuple[int, Derived]]]:
-    """Batches of run numbers, in the order of arrival, each with what `derive` makes of its transcript.
-
-    A transcript that cannot be read is passed over, so that the board still starts. `server reverify` names it.
-    """
-    query, last = "SELECT run, body FROM transcripts WHERE run > $1 ORDER BY run LIMIT $2", -(2**63)
-    while found := await connection.fetch(query, last, BATCH):
-        last = found[-1]["run"]
-        yield [(number, derive(transcript)) for number, packed in found if (transcript := _read(packed))]
-
-
-def _read(packed: bytes) -> Transcript | None:
-    try:
-        return decode_transcript(decompress(packed, "zstd"))
-    except (MalformedTranscript, BadCompression):
-        return None
-
-
-# MERGED
-# The step of migration 7: stored runs get their setups, and look-alike model ids become one.
-
 _SET_SETUPS = """
     UPDATE runs SET setup = new.setup, setup_label = new.label
     FROM unnest($1::bigint[], $2::text[], $3::text[]) AS new (number, setup, label) WHERE runs.number = new.number
 """
 _NAMES = "SELECT number, own_model_id, model_id, effort FROM runs"
 _RENAME = "UPDATE runs SET own_model_id = $2, effort = $3 WHERE number = $1"
+_SET_FINGERPRINTS = """
+    UPDATE runs SET trail = new.trail, stem = new.stem, cut_short = new.cut_short AND outcome = 'stuck'
+    FROM unnest($1::bigint[], $2::bytea[], $3::integer[], $4::boolean[]) AS new (number, trail, stem, cut_short)
+    WHERE runs.number = new.number
+"""
 
 
-async def sort_runs(connection: Connection) -> None:
+async def derived(
+    connection: Connection, derive: Callable[[Transcript], Derived]
+) -> AsyncIterator[list[tuple[int, Derived]]]:
+    """Yield batches of run numbers, in the order of arrival, each with what `derive` makes of its transcript.
+
+    A transcript that cannot be read is passed over, so that the board still starts. `server reverify` names it.
+    """
+    query, last = "SELECT run, body FROM transcripts WHERE run > $1 ORDER BY run LIMIT $2", -(2**63)
+    while found := await connection.fetch(query, last, BATCH):
+        last = found[-1]["run"]
+        yield [(number, derive(transcript)) for number, body in found if (transcript := _read(body))]
+
+
+def _read(compressed: bytes) -> Transcript | None:
+    try:
+        return decode_transcript(decompress(compressed, "zstd"))
+    except (MalformedTranscript, BadCompression):
+        return None
+
+
+async def add_setups(connection: Connection) -> None:
+    """Give stored runs their setups, and make look-alike model ids one. This is the step of migration 7."""
     async for batch in derived(connection, lambda transcript: setup_of(transcript.model, transcript.code_hash)):
         numbers, setups = [number for number, _ in batch], [setup for _, setup in batch]
         await connection.execute(_SET_SETUPS, numbers, [one.id for one in setups], [one.label for one in setups])
@@ -68,7 +73,7 @@ async def sort_runs(connection: Connection) -> None:
 
 
 def refolded(merges: Iterable[tuple[str, ...]]) -> dict[str, str]:
-    """The merges between folded ids. Folding can make a merge needless, or chain two, which the store cannot hold."""
+    """Return the merges between folded ids. Folding can make one needless or chain two, which the store cannot hold."""
     targets: dict[str, str] = {}
     for alias, target in merges:
         old, new = (targets.get(key, key) for key in (model_key(alias), model_key(target)))
@@ -77,21 +82,11 @@ def refolded(merges: Iterable[tuple[str, ...]]) -> dict[str, str]:
     return targets
 
 
-# MERGED
-# The step of migration 8: stored long games get their trails, and which run repeats which is settled again.
-
-_SET_TRAILS = """
-    UPDATE runs SET trail = new.trail, stem = new.stem, cut_short = new.cut_short AND outcome = 'stuck'
-    FROM unnest($1::bigint[], $2::bytea[], $3::integer[], $4::boolean[]) AS new (number, trail, stem, cut_short)
-    WHERE runs.number = new.number
-"""
-
-
-async def find_copies(connection: Connection) -> None:
-    async for batch in derived(
-        connection, lambda transcript: fingerprint_of(transcript, "stuck")
-    ):  # The row has the outcome.
-        if rows := [(number, *trail) for number, trail in batch if trail]:
-            await connection.execute(_SET_TRAILS, *zip(*rows, strict=True))
+async def add_fingerprints(connection: Connection) -> None:
+    """Give stored runs their fingerprints, and find their near-duplicates again. This is the step of migration 8."""
+    # The outcome is in the row, so the query corrects "stuck".
+    async for batch in derived(connection, lambda transcript: fingerprint_of(transcript, "stuck")):
+        if rows := [(number, *fingerprint) for number, fingerprint in batch if fingerprint]:
+            await connection.execute(_SET_FINGERPRINTS, *zip(*rows, strict=True))
     await connection.execute("ANALYZE runs")
     await connection.execute("SELECT settle_repeats(array_agg(DISTINCT family_of(trail, run_hash))) FROM runs")

@@ -1,17 +1,18 @@
-"""Working through the queue of reviews, and making one at once for a reader who asks."""
+"""Working through the queue of reviews, and task one at once for a reader who asks."""
 
 import asyncio
 import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, closing, suppress
+from functools import partial
 
 from server.db.pool import Database, open_database
 from server.errors import DatabaseUnavailable
 from server.metrics import REVIEW_BACKLOG, REVIEW_SECONDS, REVIEWS
+from server.process_pool import ProcessPool, WorkerDied
 from server.runs import transcripts
 from server.runs.reviews import store
-from server.runs.reviews.child import Child, ChildDied
 from server.runs.reviews.store import ReviewClaim, Settled
 from server.runs.reviews.worker import Made, make
 from shared_scoring.review import REVIEW_VERSION
@@ -20,8 +21,6 @@ MOST_TRIES = 4  # A killed server looks the same as a game that kills its review
 READER_SECONDS = 30
 
 _POLL_SECONDS = 2.0
-_LULL_SECONDS = 1.0
-_MOST_LULLS_AWAITED = 10
 _RENEW_SECONDS = 1.0
 _LOOK_SECONDS = 0.1
 _COUNT_SECONDS = 30
@@ -32,7 +31,7 @@ Maker = Callable[[bytes], Awaitable[Made]]
 
 
 class Reviewer:
-    """`database` is its own, and it uses two connections of it at most: one in the background and one for readers."""
+    """Makes reviews and stores them. It uses two connections at most: one in the background and one for readers."""
 
     def __init__(self, database: Database, in_background: Maker, for_readers: Maker) -> None:
         self._database = database
@@ -40,22 +39,9 @@ class Reviewer:
         self._for_readers = for_readers
         self._turn = asyncio.Lock()
         self._asked: set[asyncio.Task[bool]] = set()
-        self._disturbed = False
-
-    def yield_to_submissions(self) -> None:
-        """For a submission. Even at the lowest priority, a stream of reviews slows it by its queries and its memory."""
-        self._disturbed = True
-
-    async def wait_until_idle(self) -> None:
-        """Wait until submissions pause. If they never do, reviews go on slowly."""
-        for _ in range(_MOST_LULLS_AWAITED):
-            if not self._disturbed:
-                return
-            self._disturbed = False
-            await asyncio.sleep(_LULL_SECONDS)
 
     async def review(self, readers_database: Database, run: int) -> Settled | None:
-        """The stored review, made now if need be. None if that takes too long, in which case the work goes on."""
+        """Return the stored review, made now if need be, or None if that takes too long. The work then goes on."""
         with suppress(TimeoutError):
             async with asyncio.timeout(READER_SECONDS):
                 while (settled := await store.read(readers_database, REVIEW_VERSION, run)) is None:
@@ -70,15 +56,15 @@ class Reviewer:
         return None
 
     async def review_next(self) -> bool:
-        """False if nothing is due."""
+        """Make the next review in the queue, and return False if none is due."""
         if held := await store.claim_next(self._database, REVIEW_VERSION):
             await self._work(held, self._in_background, give_way=True)
         return held is not None
 
     async def work_for_ever(self) -> None:
+        """Work through the queue until cancelled, whatever goes wrong."""
         count_at = 0.0
         while True:
-            await self.wait_until_idle()
             worked = False
             try:
                 worked = await self.review_next()
@@ -94,6 +80,7 @@ class Reviewer:
                 await asyncio.sleep(_POLL_SECONDS)
 
     async def stop(self, *others: asyncio.Task[None]) -> None:
+        """Cancel the reviews that readers asked for, and `others`."""
         if tasks := [*self._asked, *others]:
             for task in tasks:
                 task.cancel()
@@ -110,7 +97,7 @@ class Reviewer:
                 made: Made | None = Made(Settled("crashed"), f"its process died {MOST_TRIES} times")
             else:
                 made = await self._make(held, maker, give_way)
-        except ChildDied:
+        except WorkerDied:
             logger.warning("the process that reviewed run number %d died", held.run)
             REVIEWS.labels("interrupted").inc()
             await store.release(self._database, held, tried=True)
@@ -124,36 +111,35 @@ class Reviewer:
             return
         if made.fault:
             logger.error("run number %d has no review: %s", held.run, made.fault)
-        await store.settle(self._database, held, REVIEW_VERSION, made.settled)
+        await store.save(self._database, held, REVIEW_VERSION, made.settled)
         REVIEWS.labels(made.settled.failure or "reviewed").inc()
 
     async def _make(self, held: ReviewClaim, maker: Maker, give_way: bool) -> Made | None:
-        """None if the claim was lost. On a busy machine the background may get no time, so it yields to a reader."""
-        if (packed := await transcripts.packed(self._database, held.run)) is None:
+        """Make a review while renewing its claim, and return None if the claim was lost.
+
+        On a busy machine the background may get no time, so it gives its game up to a reader.
+        """
+        if (compressed := await transcripts.compressed(self._database, held.run)) is None:
             return Made(Settled("unreviewable"))
-        began, making = time.monotonic(), asyncio.ensure_future(maker(packed))
+        began, task = time.monotonic(), asyncio.ensure_future(maker(compressed))
         try:
-            while not (await asyncio.wait([making], timeout=_RENEW_SECONDS))[0]:
+            while not (await asyncio.wait([task], timeout=_RENEW_SECONDS))[0]:
                 if not await store.renew(self._database, held, unless_wanted=give_way):
                     return None
             REVIEW_SECONDS.observe(time.monotonic() - began)
-            return making.result()
+            return task.result()
         finally:
-            making.cancel()
-            await asyncio.wait([making])
-
-
-async def _in_thread(packed: bytes) -> Made:
-    return await asyncio.to_thread(make, packed)
+            task.cancel()
+            await asyncio.wait([task])
 
 
 @asynccontextmanager
-async def open_reviewer(database_url: str, *, in_processes: bool) -> AsyncIterator[Reviewer]:
-    """A thread would share the interpreter with the event loop, so without processes only readers' reviews are made."""
-    with closing(Child(make, idle=True)) as idle, closing(Child(make, idle=False)) as prompt:
+async def open_reviewer(database_url: str, pool: ProcessPool, *, in_background: bool) -> AsyncIterator[Reviewer]:
+    """Review for readers in `pool`, and if `in_background` work through the queue in one low-priority process."""
+    with closing(ProcessPool(1, background=True)) as worker:
         async with open_database(database_url) as database:
-            reviewer = Reviewer(database, idle.run, prompt.run if in_processes else _in_thread)
-            background = [asyncio.create_task(reviewer.work_for_ever())] if in_processes else []
+            reviewer = Reviewer(database, partial(worker.run_once, make), partial(pool.run_once, make))
+            background = [asyncio.create_task(reviewer.work_for_ever())] if in_background else []
             try:
                 yield reviewer
             finally:

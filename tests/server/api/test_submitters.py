@@ -63,8 +63,8 @@ def test_a_handle_belongs_to_the_first_key_and_pages_show_it(client, database):
 def test_a_blocked_submitter_is_turned_away_and_every_refused_body_is_kept(client, database, monkeypatch):
     kept = []
 
-    async def keep(database, bounds, body, submitter, code, *rest):
-        kept.append((submitter, code))
+    async def keep(database, bounds, body, submitter, reason, processes):
+        kept.append((submitter, reason.code))
 
     monkeypatch.setattr("server.runs.quarantine.keep", keep)
     ann = send(client, honest_body(), ANN).json()["submitter"]

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 from server.cli import main
 from server.db import backup_tables, migrations
 from server.db.embedded import embedded_postgres
-from server.runs.transcripts import unpack
+from server.runs.transcripts import decompress
 from tests.boards import board_client, fresh_database, sql
 from tests.games import honest_body, impossible_body
 
@@ -138,5 +138,5 @@ def test_a_store_written_by_the_first_release_is_served(database):
         for run_id, body in sql(database, "SELECT id, body FROM shown_runs JOIN transcripts ON run = number"):
             assert client.get("/api/game", params={"game": run_id}).json()["moves"]
             assert client.get(f"/game/{run_id}").status_code == 200
-            assert client.post("/api/runs", content=unpack(body)).json()["runId"] == run_id
+            assert client.post("/api/runs", content=decompress(body)).json()["runId"] == run_id
         assert client.post("/api/runs", json=honest_body()).json()["deduped"] is False

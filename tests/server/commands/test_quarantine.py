@@ -87,5 +87,5 @@ def test_a_bad_setting_stops_a_start_but_never_a_refusal(monkeypatch, caplog):
     monkeypatch.setenv("QUARANTINE_DAYS", "soon")
     with pytest.raises(StartupError, match="QUARANTINE_DAYS"):
         read_settings()
-    run_async(quarantine.keep(None, bounds, b"", 0, "malformed", None, "empty"))
+    run_async(quarantine.keep(None, bounds, b"", 0, quarantine.Reason("malformed", None, "empty"), None))
     assert "was not kept" in caplog.text

@@ -1,7 +1,9 @@
 import pytest
 from msgspec.structs import replace
 
-from server.runs import intake, reverify, reverify_store
+from server.runs import intake
+from server.runs.reverify import store as reverify_store
+from server.runs.reverify import sweep
 from shared_scoring.verdict import Refusal
 from shared_scoring.verify import verify
 from tests.boards import sql
@@ -77,7 +79,7 @@ def test_an_interrupted_pass_resumes(client, database, monkeypatch):
     for variant in range(6):
         submit(client, honest_body(variant=variant))
     sql(database, "UPDATE runs SET score = 77")
-    monkeypatch.setattr(reverify, "BATCH", 4)
+    monkeypatch.setattr(sweep, "BATCH", 4)
     remember = reverify_store.remember
 
     async def die_in_the_second_batch(transaction, place):

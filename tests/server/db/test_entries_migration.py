@@ -9,10 +9,10 @@ from server.db import backups
 from server.db.migrations import steps
 from server.db.migrations.steps import refolded
 from server.db.pool import prepare_database
-from server.runs.transcripts import unpack
+from server.runs.transcripts import decompress
 from shared_scoring.leaderboard.setups import setup_of
 from shared_scoring.transcript.codec import decode_transcript
-from tests.boards import run_async, sql
+from tests.boards import fresh_database, run_async, sql
 from tests.server.db.unmigrated import load_unmigrated
 
 BACKUP = Path(__file__).parents[1] / "db" / "first_release_reverified.backup"
@@ -22,7 +22,7 @@ def assert_setups_are_the_transcripts(database):
     found = sql(database, "SELECT setup, setup_label, body FROM runs JOIN transcripts ON run = number WHERE body <> ''")
     assert len(found) >= 5
     for *stored, body in found:
-        transcript = decode_transcript(unpack(body))
+        transcript = decode_transcript(decompress(body))
         setup = setup_of(transcript.model, transcript.code_hash)
         assert stored == [setup.id, setup.label]
 
@@ -33,7 +33,8 @@ def test_after_a_restore(database):
     assert_setups_are_the_transcripts(database)
 
 
-def test_by_replicas_that_start_together_with_look_alikes_and_a_damaged_transcript(database, monkeypatch):
+def test_by_replicas_that_start_together_with_look_alikes_and_a_damaged_transcript(monkeypatch):
+    database = fresh_database()
     load_unmigrated(database, BACKUP)
     first, second, third, *_ = [row[0] for row in sql(database, "SELECT number FROM runs ORDER BY 1")]
     sql(database, "INSERT INTO model_aliases VALUES ($1, 'm')", "o\u200bld")

@@ -21,7 +21,8 @@ def rows(url, table):
 
 
 @pytest.mark.parametrize("way", ["in place", "from its backup"])
-def test_it_opens_whole_and_a_purge_finds_its_copy(database, way):
+def test_it_opens_whole_and_a_purge_finds_its_copy(way):
+    database = fresh_database()
     load_unmigrated(database, BACKUP)
     before = {table: rows(database, table) for table in ROWS}
     assert {table: len(held) for table, held in before.items()} == ROWS

@@ -8,7 +8,9 @@ from server.errors import StartupError
 from tests.boards import fresh_database, sql
 
 
-def test_servers_that_start_together_apply_each_migration_once(database):
+def test_servers_that_start_together_apply_each_migration_once():
+    database = fresh_database()
+
     async def start_four():
         await asyncio.gather(*(prepare_database(database) for _ in range(4)))
 
@@ -17,7 +19,6 @@ def test_servers_that_start_together_apply_each_migration_once(database):
 
 
 def test_a_database_from_a_newer_release_is_left_alone(database):
-    asyncio.run(prepare_database(database))
     sql(database, "INSERT INTO migrations (number) VALUES (9999)")
     with pytest.raises(StartupError, match="newer release"):
         asyncio.run(prepare_database(database))

@@ -19,7 +19,8 @@ ROWS |= {"hosted_games": 3, "hosted_moves": 2, "snapshots": 1, "snapshot_members
 
 
 @pytest.mark.parametrize("way", ["in place", "from its backup"])
-def test_it_opens_whole_and_its_open_game_goes_on(database, way):
+def test_it_opens_whole_and_its_open_game_goes_on(way):
+    database = fresh_database()
     load_unmigrated(database, BACKUP)
     before = {table: rows(database, table) for table in ROWS}
     assert {table: len(held) for table, held in before.items()} == ROWS

@@ -157,5 +157,5 @@ def test_large_refused_bodies_and_live_events_are_read_away_from_the_loop_and_th
         body = b'{"a":"%s","runRecord":{"gameId":"mine"}}' % (rb"\ud800" * 2**16)
         assert client.post("/api/runs", content=body).status_code == 400
         assert client.post("/ingest", content=body, headers={"X-Ingest-Key": "key"}).status_code == 400
-    assert work == ["_game_id_in_packed", "read_events"]
+    assert work == ["_game_id", "read_events"]
     assert sql(database, "SELECT client_game_id FROM quarantine")[0][0] == "mine"

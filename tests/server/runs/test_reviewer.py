@@ -1,7 +1,5 @@
 import asyncio
 import functools
-import os
-from contextlib import closing
 
 import httpx
 import msgspec
@@ -10,16 +8,16 @@ import pytest
 
 from server.db.pool import open_database
 from server.errors import DatabaseUnavailable
+from server.process_pool import WorkerDied
 from server.runs.reviews import reviewer
 from server.runs.reviews import store as reviews
 from server.runs.reviews import worker as making
-from server.runs.reviews.child import Child, ChildDied
 from server.runs.reviews.reviewer import MOST_TRIES, Reviewer
 from server.runs.reviews.store import Settled
 from server.runs.reviews.worker import Made
 from shared_scoring.review import REVIEW_VERSION, review
 from shared_scoring.transcript.codec import decode_transcript
-from tests.boards import board_client, fresh_database, run_async, running_board, sql, wait_until
+from tests.boards import board_client, fresh_database, migrated_database, run_async, running_board, sql, wait_until
 from tests.games import honest_body
 from tests.maintaining import act, command, submit
 
@@ -38,13 +36,13 @@ def with_database(url, work):
     return run_async(run())
 
 
-async def done(packed):
+async def done(compressed):
     return DONE
 
 
 @functools.cache
 def _three_runs():
-    url = fresh_database()
+    url = migrated_database()
     with board_client(url) as client:
         for model in "abc":
             submit(client, honest_body(model=model))
@@ -100,8 +98,8 @@ def test_a_game_without_a_review_is_told_why(client, monkeypatch, caplog):
 def test_replicas_share_the_work_and_a_new_version_does_it_again(queue, monkeypatch):
     seen = []
 
-    async def make(packed):
-        seen.append(packed)
+    async def make(compressed):
+        seen.append(compressed)
         await asyncio.sleep(0.01)
         return DONE
 
@@ -123,7 +121,7 @@ def test_a_killed_replicas_claim_lapses_and_its_late_result_is_dropped(queue):
         await database.fetch("UPDATE reviews SET due_at = due_at - $1::interval", reviews.LEASE)
         while await Reviewer(database, done, done).review_next():
             pass
-        await reviews.settle(database, lost, REVIEW_VERSION, Settled("crashed"))
+        await reviews.save(database, lost, REVIEW_VERSION, Settled("crashed"))
         return await reviews.read(database, REVIEW_VERSION, 1), await reviews.backlog(database, REVIEW_VERSION)
 
     assert with_database(queue, work) == (Settled(body=b"body"), 0)
@@ -132,9 +130,9 @@ def test_a_killed_replicas_claim_lapses_and_its_late_result_is_dropped(queue):
 def test_a_game_that_kills_its_process_is_given_up(queue):
     deaths = []
 
-    async def die(packed):
-        deaths.append(packed)
-        raise ChildDied
+    async def die(compressed):
+        deaths.append(compressed)
+        raise WorkerDied
 
     settled = with_database(queue, lambda database: Reviewer(database, die, die).review(database, 1))
     assert (settled, len(deaths)) == (Settled("crashed"), MOST_TRIES)
@@ -146,14 +144,14 @@ def test_a_starved_background_gives_its_game_to_a_reader(queue, monkeypatch):
     async def work(database):
         began, order = asyncio.Event(), []
 
-        async def starved(packed):
+        async def starved(compressed):
             began.set()
             try:
                 await asyncio.Event().wait()
             finally:
                 order.append("stopped")
 
-        async def prompt(packed):
+        async def prompt(compressed):
             order.append("made")
             return DONE
 
@@ -166,24 +164,14 @@ def test_a_starved_background_gives_its_game_to_a_reader(queue, monkeypatch):
     assert with_database(queue, work) == (b"body", ["stopped", "made"])
 
 
-def test_a_child_that_dies_is_reported_and_replaced():
-    async def work():
-        with closing(Child(int, idle=False)) as child:
-            with pytest.raises(ChildDied):
-                await child.run(b"no number")
-            return await child.run(b"7")
-
-    assert run_async(work()) == 7
-
-
 def test_the_background_works_through_the_queue_and_outlives_a_fault(queue, monkeypatch):
     monkeypatch.setattr(reviewer, "_POLL_SECONDS", 0.01)
     faults = [DatabaseUnavailable("away")]
 
-    async def make(packed):
+    async def make(compressed):
         if faults:
             raise faults.pop()
-        return making.make(packed)
+        return await asyncio.to_thread(making.make, compressed)
 
     async def work(database):
         worker = Reviewer(database, make, done)
@@ -206,35 +194,9 @@ def test_a_board_starts_unasked_at_the_lowest_priority_and_a_reader_need_not_wai
 
         wait_until(idle_children)
         (child,) = idle_children()
-        if hasattr(os, "SCHED_IDLE"):
-            wait_until(lambda: os.sched_getscheduler(child.pid) == os.SCHED_IDLE)
         with httpx.Client(base_url=board.url, timeout=60) as client:
             for (run,) in sql(queue, "SELECT id FROM runs"):
                 assert client.get(f"/api/review?game={run}").json()["plays"]
             wait_until(lambda: 'reviews_total{result="reviewed"} 3.0' in client.get("/metrics").text)
     assert len(sql(queue, "SELECT FROM reviews WHERE body IS NOT NULL")) == 3
     wait_until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
-
-
-@pytest.mark.parametrize(("submissions", "lulls"), [(0, 0), (3, 3), (1000, 10)])
-def test_the_background_waits_for_submissions_to_pause_but_not_for_ever(monkeypatch, submissions, lulls):
-    worker, waits = Reviewer(None, done, done), []
-
-    async def sleep(seconds):
-        waits.append(seconds)
-        if len(waits) < submissions:
-            worker.yield_to_submissions()
-
-    async def review_next():
-        raise asyncio.CancelledError
-
-    async def work():
-        with monkeypatch.context() as patch, pytest.raises(asyncio.CancelledError):
-            patch.setattr(reviewer.asyncio, "sleep", sleep)
-            await worker.work_for_ever()
-
-    worker.review_next = review_next
-    if submissions:
-        worker.yield_to_submissions()
-    run_async(work())
-    assert len(waits) == lulls

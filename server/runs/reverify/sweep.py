@@ -11,11 +11,12 @@ import msgspec
 from server.db.pool import Database
 from server.hosted import store as hosted
 from server.process_pool import ProcessPool
-from server.runs import duplicates, intake, log, transcripts
-from server.runs import reverify_store as store
-from server.runs.quarantine import why_of
-from server.runs.reverify_store import Holder, Pass, Values
+from server.runs import intake, log, transcripts
+from server.runs.quarantine import Reason
+from server.runs.reverify import store
+from server.runs.reverify.store import Holder, Pass, Values
 from server.runs.reviews import store as reviews
+from server.runs.store import FINGERPRINT_COLUMNS, duplicate_groups_of_run, recompute_duplicates
 from shared_scoring.text.formatting import counted
 from shared_scoring.transcript.codec import MalformedTranscript
 from shared_scoring.verdict import Refusal
@@ -25,18 +26,18 @@ BATCH = 32
 
 _PROGRESS_SECONDS = 2
 _LOGGED = ("score", "outcome", "evidence", "held_back")
-_UNTOLD = ("verifier_version", "set_aside", "same_game_as", *duplicates.TRAIL_COLUMNS)
+_UNTOLD = ("verifier_version", "set_aside", "same_game_as", *FINGERPRINT_COLUMNS)
 _DECIDING_COLLISIONS = ("run_hash", "set_aside")
-_DECIDING_REPEATS = {*_DECIDING_COLLISIONS, *duplicates.TRAIL_COLUMNS, "outcome", "evidence", "held_back"}
+_DECIDING_REPEATS = {*_DECIDING_COLLISIONS, *FINGERPRINT_COLUMNS, "outcome", "evidence", "held_back"}
 _KINDS = ("unchanged", "changed", "set aside", "still set aside", "brought back")
 
 Say = Callable[..., None]
 
 
-def judge_again(packed: bytes, dealt: bool = False) -> Values:
-    """The run's new columns, and what is `public` of a refusal. A fault of the verifier must not stop the pass."""
+def _judge_again(compressed: bytes, dealt: bool = False) -> Values:
+    """Return the run's new columns, and what is `public` of a refusal. A fault of the verifier stops no pass."""
     try:
-        body = transcripts.unpack(packed)
+        body = transcripts.decompress(compressed)
         judged = intake.judge_dealt(body) if dealt else intake.judge(body, ())
     except MalformedTranscript as error:
         return _refused("malformed", str(error))
@@ -44,18 +45,21 @@ def judge_again(packed: bytes, dealt: bool = False) -> Values:
         return {"failure": f"{type(error).__name__}: {error}"}
     if isinstance(judged, Refusal):
         return _refused(judged.code, judged.message)
-    return store.values_of(judged.run, judged.trail)
+    return store.values_of(judged.run, judged.fingerprint)
 
 
 def _refused(code: str, message: str) -> Values:
-    why = why_of(code, None, message)
+    why = Reason.of(code, None, message)
     public = f"refused, {why.code}"  # The message may quote the transcript.
     values = {"verifier_version": VERIFIER_VERSION, "set_aside": f"{public}: {why.message}", "same_game_as": None}
     return values | {"public": public}
 
 
 async def reverify(database: Database, say: Say, *, everything: bool, dry_run: bool, jobs: int, reason: str) -> int:
-    """Gives the number of runs that could not be judged. `say` gets the report by lines, and progress with `err`."""
+    """Judge stored runs again, and return how many could not be judged.
+
+    `say` gets the report by lines, and progress with `err`.
+    """
     async with AsyncExitStack() as stack:
         if not dry_run:
             await stack.enter_async_context(store.alone(database))
@@ -67,8 +71,8 @@ async def reverify(database: Database, say: Say, *, everything: bool, dry_run: b
             hint = "" if everything else " Give --all to judge every run again."
             say(f"Nothing to do: no run is {'here to judge' if everything else 'from an older verifier'}.{hint}")
             return 0
-        judges = stack.enter_context(closing(ProcessPool(jobs if jobs > 1 else 0)))
-        sweep = _Sweep(database, say, judges, jobs, dry_run, reason)
+        pool = stack.enter_context(closing(ProcessPool(jobs if jobs > 1 else 0)))
+        sweep = _Sweep(database, say, pool, jobs, dry_run, reason)
         await sweep.run(place, total)
     tally = ", ".join(f"{sweep.tally[kind]:,} {kind}" for kind in _KINDS)
     say(f"Judged {counted(sweep.done, 'run')} with verifier {VERIFIER_VERSION}: {tally}.")
@@ -86,14 +90,14 @@ async def _starting_place(database: Database, say: Say, everything: bool, dry_ru
 
 
 class _Sweep:
-    def __init__(
-        self, database: Database, say: Say, judges: ProcessPool, jobs: int, dry_run: bool, reason: str
-    ) -> None:
+    """One pass through the runs, which judges a batch at a time and writes or, in a dry run, pretends to."""
+
+    def __init__(self, database: Database, say: Say, pool: ProcessPool, jobs: int, dry_run: bool, reason: str) -> None:
         self.done = 0
         self.tally = Counter[str]()
         self._database = database
         self._say = say
-        self._judges = judges
+        self._pool = pool
         self._turns = asyncio.Semaphore(2 * jobs)
         self._batch = max(BATCH, 4 * jobs)
         self._dry_run = dry_run
@@ -102,7 +106,7 @@ class _Sweep:
         # What a dry run would have written, so that it finds the same collisions.
         self._pretended: dict[int, Values] = {}
         self._claims: dict[tuple[str, int], int] = {}
-        self._unsettled: set[str] = set()  # the families in which this batch may have changed what repeats what
+        self._stale_groups: set[str] = set()  # the duplicate groups that this batch may have changed
 
     async def run(self, place: Pass, total: int) -> None:
         self._say(f"0 of {total:,} judged", err=True)
@@ -112,12 +116,12 @@ class _Sweep:
             place = place._replace(after=numbers[-1])
             async with self._database.transaction() if self._dry_run else log.acting(self._database) as transaction:
                 for number, verdict in zip(numbers, verdicts, strict=True):
-                    await self._settle(transaction, number, verdict)
+                    await self._apply(transaction, number, verdict)
                 if not self._dry_run:
-                    await duplicates.settle(transaction, self._unsettled)
+                    await recompute_duplicates(transaction, self._stale_groups)
                     await reviews.start_over(transaction, numbers)
                     await store.remember(transaction, place)
-            self._unsettled.clear()
+            self._stale_groups.clear()
             for line in self._lines:
                 self._say(line)
             self._lines.clear()
@@ -130,12 +134,12 @@ class _Sweep:
 
     async def _judge(self, number: int) -> Values:
         async with self._turns:
-            packed = await transcripts.packed(self._database, number)
-            if not packed:
+            compressed = await transcripts.compressed(self._database, number)
+            if not compressed:
                 return {"failure": "it has no transcript"}
-            return await self._judges.run(judge_again, packed, await hosted.was_dealt(self._database, number))
+            return await self._pool.run(_judge_again, compressed, await hosted.was_dealt(self._database, number))
 
-    async def _settle(self, database: Database, number: int, new: Values) -> None:
+    async def _apply(self, database: Database, number: int, new: Values) -> None:
         if (old := await self._stored(database, number)) is None:
             return  # purged meanwhile
         if "failure" in new:
@@ -149,7 +153,7 @@ class _Sweep:
         await self._change(database, number, old, new)
 
     async def _claim(self, database: Database, number: int, old: Values, run_hash: str) -> Values:
-        """Of a submitter's two runs with one hash the earlier stays. Between submitters, one becomes a repeat."""
+        """Resolve a collision over a run's new hash. Of a submitter's two runs with one hash, the earlier stays."""
         run_id, holder = old["id"], await self._holder(database, run_hash, old["submitter_id"])
         if holder is None:
             return {}
@@ -165,7 +169,7 @@ class _Sweep:
         changes = {column: value for column, value in new.items() if column in old and value != old[column]}
         await self._write(database, number, changes)
         if not self._dry_run and changes.keys() & _DECIDING_REPEATS:
-            self._unsettled.update(await duplicates.families_of_run(database, old["id"]))
+            self._stale_groups.update(await duplicate_groups_of_run(database, old["id"]))
         was_aside, is_aside = bool(old["set_aside"]), bool(new["set_aside"])
         if is_aside:
             kind, detail = "still set aside" if was_aside else "set aside", new["set_aside"]
@@ -201,7 +205,7 @@ class _Sweep:
 
 
 def _no_hash(run_id: str) -> str:
-    """Hashes are unique, so a run that has lost its own holds this."""
+    """Return a stand-in for a run that has lost its hash, since hashes are unique."""
     return f"none:{run_id}"
 
 

@@ -1,0 +1,1 @@
+"""Judging stored runs again, after the verifier has changed."""
