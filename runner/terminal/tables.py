@@ -1,4 +1,4 @@
-"""Tables for the terminal. A model's name is a stranger's text, so no cell is read as markup."""
+"""Draws tables for the terminal. A model's name is a stranger's text, so no cell is read as markup."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
@@ -28,6 +28,7 @@ class PrintedTable(NamedTuple):
 
 
 def track_title(track: Track) -> str:
+    """Name a track by its kind of game, deck, stake and target ante."""
     return f"{track.game} game, {track.deck} deck, {track.stake} stake, target ante {track.target_ante}"
 
 
@@ -67,6 +68,7 @@ def track_tables(entries: Iterable[LocalEntry]) -> Iterator[PrintedTable]:
 
 
 def games_table(title: str, runs: Sequence[Accepted]) -> Table:
+    """Return a table with a row for each distinct game, and a summary under it."""
     table = plain_table(title, "Seed", "Outcome", "Score", "Antes", "Moves", "Illegal", "Cost", "Evidence")
     for run, games in distinct_runs(runs):
         tally = run.tally
@@ -78,6 +80,7 @@ def games_table(title: str, runs: Sequence[Accepted]) -> Table:
 
 
 def games_summary(runs: Sequence[Accepted]) -> str:
+    """Say how many of the games were replayed, and how many count once identical ones are merged."""
     replayed = sum(run.evidence == "replayed" for run in runs)
     others = "" if replayed == len(runs) else "; the rest do not rank"
     summary, distinct = f"{replayed} of {counted(len(runs), 'game')} replayed{others}.", len(distinct_runs(runs))
@@ -91,7 +94,7 @@ def _rank(standing: Standing) -> str:
 
 
 def plain_table(title: str, *columns: str) -> Table:
-    """Only a name is ever folded: a figure or a word in two halves cannot be read."""
+    """Return an empty table in which only names are folded, since a figure in two halves cannot be read."""
     table = Table(
         title=Text(title),
         title_justify="left",
@@ -107,4 +110,5 @@ def plain_table(title: str, *columns: str) -> Table:
 
 
 def add_row(table: Table, *cells: object) -> None:
+    """Add a row whose cells are plain text, never markup."""
     table.add_row(*(Text(str(cell)) for cell in cells))
