@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from server.db.locks import Lock
 from server.db.pool import Database
 from server.live import store as events
 from server.runs import log
@@ -25,7 +26,7 @@ _FIND = """
     WHERE game.id = $1
 """
 _ENROL = "INSERT INTO submitters (key_hash, pseudonym) VALUES ($1, $2) ON CONFLICT DO NOTHING"
-_LOCK_KEY = "SELECT id, blocked, pg_advisory_xact_lock(411, hashtext(pseudonym)) FROM submitters WHERE key_hash = $1"
+_LOCK_KEY = "SELECT id, blocked, pg_advisory_xact_lock($2, hashtext(pseudonym)) FROM submitters WHERE key_hash = $1"
 _DEAL = """
     WITH earlier AS (SELECT id, number FROM hosted_games WHERE submitter_id = $1 AND client_name = $3), dealt AS (
         INSERT INTO hosted_games
@@ -180,7 +181,9 @@ async def _closing(database: Database, version: GameVersion) -> AsyncIterator[tu
             yield transaction, None
             return
         submitter_id, entry_key = found[0]
-        await transaction.fetch("SELECT pg_advisory_xact_lock(412, hashtext(encode($1, 'hex')))", entry_key)
+        await transaction.fetch(
+            "SELECT pg_advisory_xact_lock($1, hashtext(encode($2, 'hex')))", Lock.HOSTED_ENTRY, entry_key
+        )
         yield transaction, submitter_id
         await transaction.fetch("SELECT settle_line($1, $2)", entry_key, version.number)
 

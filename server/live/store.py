@@ -10,6 +10,7 @@ import asyncpg
 from msgspec import Struct
 
 from server.db.connection_url import target_of
+from server.db.locks import Lock
 from server.db.pool import Database
 from shared_scoring.verdict import SCORED_OUTCOMES
 
@@ -17,7 +18,6 @@ MAX_ROWS = 2_000
 MAX_AGE = timedelta(hours=1)
 
 _CHANNEL = "live_events"
-_LOCK = int.from_bytes(b"antelive")
 _WAIT_SECONDS = 10
 
 # A game that is taken off Live leaves one of these bodies, under its id's digest, so every stream hears of it in turn.
@@ -126,7 +126,7 @@ async def add(database: Database, events: Sequence[NewEvent], submitter: str | N
     """
     games, bodies, seeds, outcomes = ([event[place] for event in events] for place in range(len(NewEvent._fields)))
     digests = [digest(event.game_id) for event in events]
-    await database.fetch(_ADD, _LOCK, _CHANNEL, games, bodies, digests, seeds, outcomes, submitter)
+    await database.fetch(_ADD, Lock.LIVE_EVENTS, _CHANNEL, games, bodies, digests, seeds, outcomes, submitter)
     await prune(database)
 
 
@@ -148,7 +148,7 @@ async def hide_runs(database: Database, *, run_id: str | None = None, submitter_
 
 async def purge(database: Database, game_id: str, *, for_good: bool = True) -> int:
     """Delete a game's events, and have every server and open page forget its own copy of them."""
-    await database.fetch(_REMOVE, _LOCK, _CHANNEL, digest(game_id), _PURGED if for_good else _HIDDEN)
+    await database.fetch(_REMOVE, Lock.LIVE_EVENTS, _CHANNEL, digest(game_id), _PURGED if for_good else _HIDDEN)
     return len(await database.fetch("DELETE FROM live_events WHERE game_id = $1 RETURNING id", game_id))
 
 

@@ -6,6 +6,11 @@ from server.db.migrations import migrations
 from server.db.pool import prepare_database
 from server.errors import StartupError
 from tests.boards import fresh_database, sql
+from tests.server.db.schema import PATH, schema
+
+
+def test_the_schema_file_is_current():
+    assert PATH.read_text(encoding="utf-8") == schema(), "run `python -m tests.server.db.schema`"
 
 
 def test_servers_that_start_together_apply_each_migration_once():
