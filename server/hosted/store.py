@@ -124,9 +124,9 @@ class StoredGame(Struct, frozen=True, kw_only=True):
 async def deal(database: Database, submitter: Submitter, game: NewGame, most_open: int) -> DealResult:
     """Store the game, unless its key has an earlier one of the same name. A key's deals take turns."""
     async with database.transaction() as transaction:
-        if not (found := await transaction.fetch(_LOCK_KEY, submitter.key_hash)):
+        if not (found := await transaction.fetch(_LOCK_KEY, submitter.key_hash, Lock.HOSTED_SUBMITTER)):
             await transaction.fetch(_ENROL, submitter.key_hash, submitter.pseudonym)
-            found = await transaction.fetch(_LOCK_KEY, submitter.key_hash)
+            found = await transaction.fetch(_LOCK_KEY, submitter.key_hash, Lock.HOSTED_SUBMITTER)
         submitter_id, blocked, _ = found[0]
         if blocked:
             return DealResult(None, blocked=True)
