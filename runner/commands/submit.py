@@ -27,7 +27,7 @@ from runner.settings import SettingsError, SubmitSettings, submit_settings
 from runner.settings import runs_dir as configured_runs_dir
 from runner.terminal.options import load_and_warn, runs_dir_option
 from runner.terminal.verdict_lines import figures, file_line, receipt_lines, refusal_detail, sent_as, totals
-from shared_scoring.transcript.truncation import fitted, shortening_notice
+from shared_scoring.transcript.truncation import fitted, truncation_notice
 
 
 @click.command("submit")
@@ -139,7 +139,7 @@ def _deliveries(
 
 def _body_of(path: Path, file: TranscriptFile, hide: Scrubber) -> bytes:
     """Return the bytes to send, scrubbed again, since an older release or another client may have left a secret."""
-    if notice := shortening_notice(file.transcript):
+    if notice := truncation_notice(file.transcript):
         click.echo(file_line(path, "note", notice), err=True)
     if (scrubbed := hide.transcript(file.transcript)) == file.transcript:
         return file.body

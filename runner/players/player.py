@@ -7,7 +7,6 @@ from runner.setting import Declaration, Setting, choice, declarations_of, millis
 from shared_scoring.referee.turn import Decision, Turn
 from shared_scoring.transcript.schema import LONGEST_ID, LONGEST_NAME, Model
 
-TOOL_LIMIT = 60  # Evalatro's server takes no more
 REASONING_LIMIT = 32_000
 
 Mode = Literal["tools", "json"]

@@ -17,7 +17,7 @@ from shared_scoring.referee.journal import JOURNAL_FORMAT, Began, Build, Journal
 from shared_scoring.referee.record import Ending, GameRecord
 from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript.schema import Config, GameKind, Model, ModelSettings, State, Transcript
-from shared_scoring.transcript.truncation import shortening_notice
+from shared_scoring.transcript.truncation import truncation_notice
 from shared_scoring.version import ENGINE_VERSION
 
 
@@ -52,7 +52,7 @@ class SessionConfig:
 
     def warn_if_truncated(self, transcript: Transcript) -> None:
         """Tell the user if the transcript had to lose some text to fit a board."""
-        if notice := shortening_notice(transcript):
+        if notice := truncation_notice(transcript):
             self.warn(notice)
 
     def set_aside(self, reason: str) -> str:

@@ -34,7 +34,7 @@ from server.hosted.store import GameVersion, NewGame, StoredGame
 from server.process_pool import ProcessPool
 from server.runs import transcripts
 from server.runs.intake import public_identity
-from server.runs.submitters import Submitter
+from server.runs.records import Submitter
 from shared_scoring.game import IllegalMove
 from shared_scoring.protocol.hosted import EXPIRY_DAYS, MAX_OPEN_GAMES, DealBody, HostedPosition, MoveBody
 from shared_scoring.protocol.live_events import decision_event, result_event, state_event
@@ -167,7 +167,7 @@ class Dealer:
                 return None
             game_id, past = game.state.record.began.game_id, move_in_row(rows[0])
         else:
-            if not (transcript := await transcripts.packed(self._database, game.run or 0)):
+            if not (transcript := await transcripts.compressed(self._database, game.run or 0)):
                 raise errors.unknown(game.id)
             game_id, past = game.id, await self._judges.run(move_in_transcript, transcript, body.move)
         if not is_same_move(body, past.tool, past.args):

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from server.runs.intake import judge_dealt
 from server.runs.records import VerifiedRun
-from server.runs.transcripts import unpack
+from server.runs.transcripts import decompress
 from shared_scoring.game import IllegalMove
 from shared_scoring.protocol.hosted import EXPIRY_DAYS, MoveBody
 from shared_scoring.referee.engine import hosted_seat
@@ -144,7 +144,7 @@ def encode_row(value: Began | Moved | MoveRow) -> bytes:
 
 def decode_row(data: bytes, kind: type[T]) -> T:
     """Read what `encode_row` wrote."""
-    return msgspec.json.decode(unpack(data), type=kind)
+    return msgspec.json.decode(decompress(data), type=kind)
 
 
 def to_run(began: Began, rows: Sequence[bytes], seed: str, ending: Ending, now_ms: int) -> VerifiedRun:
@@ -163,7 +163,7 @@ def move_in_row(row: bytes) -> PastMove:
 
 def move_in_transcript(compressed: bytes, index: int) -> PastMove:
     """Read a move of an ended game. Too slow for the event loop."""
-    transcript = parse_transcript(unpack(compressed))
+    transcript = parse_transcript(decompress(compressed))
     move, after = transcript.moves[index], list(transcript.states())[index + 1]
     ended_the_game = index == len(transcript.moves) - 1 and not transcript.abandoned
     return PastMove(move.tool, move.args, int(move.ts or 0), move.illegal, after, ended_the_game)

@@ -11,8 +11,7 @@ from server.db.pool import Database
 from server.live import store as events
 from server.runs import log
 from server.runs import store as runs
-from server.runs.records import VerifiedRun
-from server.runs.submitters import Submitter
+from server.runs.records import Submitter, VerifiedRun
 
 # The moves come from the same snapshot as their game, and only for its own key.
 _FIND = """

@@ -67,7 +67,7 @@ def sanitize(decision: Decision, scrubber: Scrubber) -> Decision:
     tool, args = _clipped(fields["tool"], fields.get("args"))
     fields |= {"tool": tool, "args": bounded_args(tool, args), "served": reworded(decision.served, scrubber.text)}
     if fields["args"] != args:
-        fields["diagnostic"] = marked(fields.get("diagnostic"))
+        fields["diagnostic"] = _marked(fields.get("diagnostic"))
     return Decision(**fields)
 
 
@@ -75,7 +75,7 @@ def within_request_limit(body: MoveBody) -> MoveBody:
     """Cut a hosted move down to a request that a board will read. A refused one could never be got past."""
     if _size(body) <= MAX_MOVE_BYTES:
         return body
-    return shortened_move(replace(body, args=bounded_args(body.tool, body.args)), MAX_MOVE_BYTES // 8)
+    return truncated_move(replace(body, args=bounded_args(body.tool, body.args)), MAX_MOVE_BYTES // 8)
 
 
 def hosted_decision(body: MoveBody, dealt: ModelSettings | None, spent: int) -> Decision:
@@ -101,7 +101,7 @@ def hosted_decision(body: MoveBody, dealt: ModelSettings | None, spent: int) -> 
     if spent + weight(decision) > GAME_ALLOWANCE:
         problem, bare = decision.problem and decision.problem[:TOOL_LIMIT], _bare_args(tool, args)
         decision = replace(decision, args=bare, reasoning=None, problem=problem, diagnostic=None, served=None)
-    return decision if _is_whole(decision, body) else replace(decision, diagnostic=marked(decision.diagnostic))
+    return decision if _is_whole(decision, body) else replace(decision, diagnostic=_marked(decision.diagnostic))
 
 
 def is_same_move(body: MoveBody, tool: str, args: Any) -> bool:
@@ -129,24 +129,19 @@ def fitted(transcript: Transcript, most: int = MAX_BODY_BYTES) -> tuple[Transcri
     return form, body
 
 
-def shortening_notice(transcript: Transcript) -> str | None:
+def truncation_notice(transcript: Transcript) -> str | None:
     """Say how many of a transcript's moves have lost text, if any have."""
-    if moves := sum(map(is_shortened, transcript.moves)):
+    if moves := sum(map(is_truncated, transcript.moves)):
         return f"reasoning or other text of {counted(moves, 'move')} is shortened to fit a board; the score is the same"
     return None
 
 
-def is_shortened(move: Move) -> bool:
+def is_truncated(move: Move) -> bool:
     """Tell whether a move is marked as having lost something."""
     return (move.diagnostic or {}).get(_MARK) is True
 
 
-def marked(diagnostic: dict[str, Any] | None) -> dict[str, Any]:
-    """Add the mark that `is_shortened` reads to a move's diagnostic."""
-    return (diagnostic or {}) | {_MARK: True}
-
-
-def shortened_move(move: AnyMove, most: int, parts: int | None = None) -> AnyMove:
+def truncated_move(move: AnyMove, most: int, parts: int | None = None) -> AnyMove:
     """Cut a move's texts, its unread arguments and its diagnostic, each to `most` bytes and `parts` values."""
     cut = {name: _within(value, most, parts) for name, value in _spare(move).items()}
     if isinstance(move.args, dict):
@@ -154,7 +149,7 @@ def shortened_move(move: AnyMove, most: int, parts: int | None = None) -> AnyMov
         cut["args"] = {name: kept[name] for name in move.args if name in kept}
     if all(value == getattr(move, name) for name, value in cut.items()):
         return move
-    return replace(move, **cut | {"diagnostic": marked(cut["diagnostic"])})
+    return replace(move, **cut | {"diagnostic": _marked(cut["diagnostic"])})
 
 
 def bounded_args(tool: str, args: Any) -> Any:
@@ -171,6 +166,11 @@ def bounded_args(tool: str, args: Any) -> Any:
     read = _read_args(tool, args)
     kept = {name: value if _is_within(value, _SHORTEST, _MOST_PARTS) else _CUT for name, value in read.items()}
     return kept | ({"notes": args["notes"]} if "notes" in args else {})
+
+
+def _marked(diagnostic: dict[str, Any] | None) -> dict[str, Any]:
+    """Add the mark that `is_truncated` reads to a move's diagnostic."""
+    return (diagnostic or {}) | {_MARK: True}
 
 
 def _clipped(tool: str, args: Any) -> tuple[str, Any]:
@@ -206,7 +206,7 @@ def _levelled(transcript: Transcript, room: int) -> Transcript:
     """Cut the longest texts, all to one size, until the transcript has `room` bytes."""
     moves, record = transcript.moves, transcript.run_record
     if broken_limit(msgspec.json.encode(transcript)):
-        moves = tuple(shortened_move(move, MAX_BODY_BYTES, _MOST_PARTS) for move in moves)
+        moves = tuple(truncated_move(move, MAX_BODY_BYTES, _MOST_PARTS) for move in moves)
     transcript = replace(
         transcript, moves=moves, run_record=replace(record, error=_within(record.error, _LARGEST_MALFORMED))
     )
@@ -214,7 +214,7 @@ def _levelled(transcript: Transcript, room: int) -> Transcript:
     room -= _size(transcript) - sum(sizes) + _MARK_BYTES * len(moves)
     for place, size in enumerate(sizes):
         if size > (share := room // (len(sizes) - place)):
-            return replace(transcript, moves=tuple(shortened_move(move, max(share, _SHORTEST)) for move in moves))
+            return replace(transcript, moves=tuple(truncated_move(move, max(share, _SHORTEST)) for move in moves))
         room -= size
     return transcript
 
@@ -224,7 +224,7 @@ def _with_short_request(move: Move) -> Move:
     if move.refused and isinstance(args, dict):
         args = {name: value[: MAX_CARDS + 1] if isinstance(value, list) else value for name, value in args.items()}
     same = (tool, args) == (move.tool, move.args)
-    return move if same else replace(move, tool=tool, args=args, diagnostic=marked(move.diagnostic))
+    return move if same else replace(move, tool=tool, args=args, diagnostic=_marked(move.diagnostic))
 
 
 def _spare(move: Move | MoveBody) -> dict[str, Any]:

@@ -26,7 +26,7 @@ from shared_scoring.text.formatting import move_name
 from shared_scoring.transcript.codec import MAX_BODY_BYTES, MalformedTranscript, decode_transcript, readable_json
 from shared_scoring.transcript.facts import facts_of
 from shared_scoring.transcript.schema import MAX_MOVES, Card, Model, Move, Pack, State, Transcript
-from shared_scoring.transcript.truncation import fitted, shortening_notice
+from shared_scoring.transcript.truncation import fitted, truncation_notice
 from shared_scoring.verdict import Accepted, Refusal
 from shared_scoring.verify import verify
 
@@ -64,7 +64,7 @@ def import_game(game: EvalatroGame, model_ids: Mapping[str, str], scrubber: Scru
         transcript, verdict = summed_up, _judge(summed_up)
     name = _name(str(game.run["gameId"]), verdict.seed)
     transcript, body = fitted(transcript)
-    return Imported(name, body, transcript.model, verdict, unknown_end, shortening_notice(transcript))
+    return Imported(name, body, transcript.model, verdict, unknown_end, truncation_notice(transcript))
 
 
 def _ended(transcript: Transcript, run: Row) -> tuple[Transcript, Accepted]:

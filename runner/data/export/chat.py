@@ -20,7 +20,7 @@ from shared_scoring.referee.record import GameRecord
 from shared_scoring.referee.turn import Decision, Turn
 from shared_scoring.text.secrets import HIDDEN
 from shared_scoring.transcript.schema import Move, Transcript, as_played
-from shared_scoring.transcript.truncation import is_shortened
+from shared_scoring.transcript.truncation import is_truncated
 from shared_scoring.verdict import Accepted
 
 ILLEGAL = "illegal"
@@ -49,7 +49,7 @@ class Chat:
         """
         read, mode = transcript.model.known_prompt(transcript.code_hash), self.mode or transcript.model.mode
         known = "exact" if mode == transcript.model.mode else "converted"
-        as_written = as_written and not any(map(is_shortened, transcript.moves))
+        as_written = as_written and not any(map(is_truncated, transcript.moves))
         own = next((each for each in (self.prompt, load_prompt()) if each.hash == read), None)
         run = run_fields(transcript, verdict)
         for step, (turn, move) in enumerate(_turns(transcript)):

@@ -11,11 +11,12 @@ from runner.players.llm.moves import Cause, FoundMove, NoMove, find_move
 from runner.players.llm.replies import Answer, provider_failure
 from runner.players.llm.usage import Usage, UsageTotal
 from runner.players.llm.values import Json, Scrub, as_object, as_text, kept, kept_text
-from runner.players.player import REASONING_LIMIT, TOOL_LIMIT
+from runner.players.player import REASONING_LIMIT
 from shared_scoring.actions import ACTIONS
 from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript.provider_info import reworded
 from shared_scoring.transcript.schema import LONGEST_ID
+from shared_scoring.transcript.truncation import TOOL_LIMIT
 
 _PROBLEMS: dict[Cause, str] = {
     "text_only": "Your answer named no action in the form asked for.",

@@ -14,9 +14,9 @@ from shared_scoring.transcript.truncation import (
     fitted,
     hosted_decision,
     is_same_move,
-    is_shortened,
-    shortened_move,
-    shortening_notice,
+    is_truncated,
+    truncated_move,
+    truncation_notice,
 )
 from shared_scoring.verify import verify
 from tests.games import honest_body
@@ -51,8 +51,8 @@ def test_a_game_fits_with_the_same_verdict(change):
     short, body = fitted(whole, MOST)
     assert len(body) <= MOST
     assert verify(decode_transcript(body)) == verify(whole)
-    assert all(map(is_shortened, short.moves))
-    assert f"{len(whole.moves)} moves" in shortening_notice(short)
+    assert all(map(is_truncated, short.moves))
+    assert f"{len(whole.moves)} moves" in truncation_notice(short)
     assert fitted(short, MOST) == (short, body)
 
 
@@ -69,7 +69,7 @@ def test_a_game_at_the_limit_is_not_touched():
     whole = game(lambda move: {"reasoning": LONG})
     body = encode_transcript(whole)
     assert fitted(whole, len(body)) == (whole, body)
-    assert shortening_notice(whole) is None
+    assert truncation_notice(whole) is None
 
 
 @pytest.mark.parametrize("refused", [{"tool": LONG}, {"args": {"cards": LONG}}, {"args": {"cards": [0] * 60_000}}])
@@ -88,7 +88,7 @@ def test_a_malformed_move_stays_malformed():
 
 
 def test_a_hosted_move_keeps_what_the_game_reads():
-    move = shortened_move(MoveBody(move=0, tool="discard", args={"cards": [1], "why": [LONG]}, reasoning=LONG), 1_000)
+    move = truncated_move(MoveBody(move=0, tool="discard", args={"cards": [1], "why": [LONG]}, reasoning=LONG), 1_000)
     assert (move.args, move.diagnostic) == ({"cards": [1]}, {"shortened": True})
     assert 990 < len(msgspec.json.encode(move.reasoning)) <= 1_000
 
