@@ -54,7 +54,7 @@ class BoardCache:
 
     async def read(self, view: View) -> Ranking:
         """Return a view's leaderboard, after adding up again the models whose runs have changed."""
-        kept = self._views[view] = self._views.pop(view, None) or _Kept()
+        kept = self._views[view] = self._views.pop(view, _Kept())
         if len(self._views) > _VIEWS_KEPT:
             # Anyone can ask for any number of small tracks, so the view that is quickest to add up again goes.
             others = (old for old in self._views if old != view and old.track not in _ALWAYS_KEPT)

@@ -173,7 +173,7 @@ def _publish(runs: list[SnapshotRun], compressed: list[bytes], builds: Sequence[
     """Redact and deflate transcripts. Where redaction hid something, the run's hash is that of what is left."""
     published = []
     for run, stored in zip(runs, compressed, strict=True):
-        body = transcripts.unpack(stored)
+        body = transcripts.decompress(stored)
         shown, verdict, altered = redact_json(body), run.verdict, False
         if shown != body and verdict.verifier_version == VERIFIER_VERSION:
             again = _verdict_of(shown, builds)
