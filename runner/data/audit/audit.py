@@ -115,7 +115,10 @@ class _Auditor:
         if isinstance(rejudged.verdict, str):
             self._blamed(version).add(place, rejudged.verdict)
             return
-        differences = dict(differing(run.verdict, replace(rejudged.verdict, verifier_version=version)))
+        found = replace(rejudged.verdict, verifier_version=version)
+        if (setup := rejudged.setup_by_build) and self._findings.manifest.version.startswith("0.6."):
+            found = replace(found, setup_id=setup.id, setup=setup.label)
+        differences = dict(differing(run.verdict, found))
         if run.model != rejudged.model:
             differences["model"] = contrast("model", run.model, rejudged.model)
         if run.handle not in (None, rejudged.handle):  # A board drops a handle that is another's.

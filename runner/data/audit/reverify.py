@@ -14,6 +14,7 @@ import msgspec
 
 from runner.faults import RunnerFault
 from shared_scoring.leaderboard.duplicates import MoveFingerprint, fingerprint_of
+from shared_scoring.leaderboard.setups import Setup, setup_by_build
 from shared_scoring.leaderboard.snapshot import FileHash, SnapshotRun, SnapshotVerdict
 from shared_scoring.system.processes import exit_with_parent
 from shared_scoring.system.releases import Release
@@ -45,6 +46,7 @@ class Rejudged(NamedTuple):
     fingerprint: MoveFingerprint | None = None
     redacted: bool = False  # perhaps; two games that differed only in private text then have one hash
     masked: frozenset[str] = frozenset()  # the fields that redaction may have changed; never the score or the track
+    setup_by_build: Setup | None = None  # which release 0.6.0 listed for a baseline or an agent too
 
 
 def rejudge(body: bytes, releases: Sequence[Release]) -> Rejudged:
@@ -65,6 +67,7 @@ def rejudge(body: bytes, releases: Sequence[Release]) -> Rejudged:
         fingerprint_of(transcript, verdict.outcome),
         _holds(body, *_MASKS, _HOME),
         frozenset(_masked_fields(transcript)),
+        setup_by_build(transcript.model, transcript.code_hash),
     )
 
 
@@ -77,7 +80,8 @@ def _masked_fields(transcript: Transcript) -> Iterator[str]:
     if _holds(msgspec.json.encode((model, transcript.submitter)), *_MASKS):
         yield from ("model", "handle", "modelId", "effort")
     setup = model.prompt_hash, model.settings, model.asked_settings, transcript.code_hash
-    if _holds(msgspec.json.encode(setup), *_MASKS, _HOME):
+    may_be_program = not model.prompt_hash and _holds(model.model_id.encode(), *_MASKS)
+    if may_be_program or _holds(msgspec.json.encode(setup), *_MASKS, _HOME):
         yield from ("setupId", "setup")
     if _holds(transcript.config.seed.encode(), *_MASKS, _HOME):  # Such a seed is never a ranked one.
         yield from ("seed", "evidence", "heldBack", "flags", "repeats")

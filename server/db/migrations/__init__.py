@@ -16,7 +16,11 @@ from server.db.migrations.steps import Connection
 from server.errors import StartupError
 
 # A step runs straight after its script and in the same transaction, so it sees the schema of that number.
-_STEPS: dict[int, Callable[[Connection], Awaitable[None]]] = {7: steps.add_setups, 8: steps.add_fingerprints}
+_STEPS: dict[int, Callable[[Connection], Awaitable[None]]] = {
+    7: steps.add_setups,
+    8: steps.add_fingerprints,
+    15: steps.join_program_entries,
+}
 
 
 def migrations() -> dict[int, str]:
