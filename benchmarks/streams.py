@@ -13,12 +13,12 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from runner.players.baselines import BASELINES
 from shared_scoring.game import Game
-from shared_scoring.referee.engine import engine_seat, hosted_seat
+from shared_scoring.referee.engine import EngineReferee, hosted_referee
 from tests.keyed_games import LookingAhead, keyed_seed, play
 
 SEATS = {
-    "practice": lambda number: engine_seat(Game(f"BASE{number:04}")),
-    "hosted": lambda number: hosted_seat(keyed_seed(number), "RED", "WHITE"),
+    "practice": lambda number: EngineReferee(Game(f"BASE{number:04}")),
+    "hosted": lambda number: hosted_referee(keyed_seed(number), "RED", "WHITE"),
 }
 
 

@@ -11,7 +11,7 @@ import msgspec
 from runner.players.baselines import BASELINES
 from server.live.demo import RecordedGame
 from shared_scoring.game import Game
-from shared_scoring.referee.engine import engine_seat
+from shared_scoring.referee.engine import EngineReferee
 from shared_scoring.referee.journal import Began, Build, Decided, Moved
 from shared_scoring.referee.record import GameLimits, GameRecord
 from shared_scoring.referee.turn import Decision
@@ -25,7 +25,7 @@ SEED = "DEMO6"
 def record_game(seed: str) -> RecordedGame:
     """Play one game to its end, and keep its moves with their reasons."""
     player, config = BASELINES["greedy"](), Config(seed=seed, deck="RED", stake="WHITE", target_ante=8)
-    seat = engine_seat(Game(seed, config.deck, config.stake))
+    seat = EngineReferee(Game(seed, config.deck, config.stake))
     record = GameRecord(
         Began(format=0, game_id="demo", ts=0, build=Build("", ""), model=player.model, config=config, state=seat.state)
     )

@@ -7,7 +7,7 @@ from random import Random
 from runner.players.baselines import BASELINES
 from shared_scoring import score
 from shared_scoring.game import Game
-from shared_scoring.referee.engine import engine_seat, hosted_seat
+from shared_scoring.referee.engine import EngineReferee, hosted_referee
 from shared_scoring.referee.journal import JOURNAL_FORMAT, Began, Build, Decided, Moved
 from shared_scoring.referee.record import Ending, GameLimits, GameRecord
 from shared_scoring.referee.turn import Decision, Turn
@@ -23,7 +23,7 @@ def keyed_seed(number):
 def hosted_transcript(number, decide=None, moves=5_000, abandoned="resigned", deck="RED", stake="WHITE", target=12):
     """`naive` plays unless `decide` is given. A game that outlasts `moves` is abandoned."""
     seed, decide = keyed_seed(number), decide or BASELINES["naive"]().decide
-    seat = hosted_seat(seed, deck, stake)
+    seat = hosted_referee(seed, deck, stake)
     config = Config(deck=deck, stake=stake, seed=seed, target_ante=target, game="hosted", engine_version=ENGINE_VERSION)
     model = Model(name="bot", base_url_host="none", model_id="bot", mode="tools")
     build = Build(VERSION, "sha256:0")
@@ -68,8 +68,8 @@ class LookingAhead:
 
     def _seat(self, state):
         if state.seed:
-            return engine_seat(Game(state.seed, state.deck, state.stake))
-        return hosted_seat(keyed_seed("a guess"), state.deck, state.stake)
+            return EngineReferee(Game(state.seed, state.deck, state.stake))
+        return hosted_referee(keyed_seed("a guess"), state.deck, state.stake)
 
     def _varied(self, number):
         random = Random(number)

@@ -8,7 +8,7 @@ from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.catalog.decks import DECKS, STAKES
 from shared_scoring.game import Game, inventory, pools
 from shared_scoring.recall.memory import AT_START, remember
-from shared_scoring.referee.engine import engine_seat
+from shared_scoring.referee.engine import EngineReferee
 from shared_scoring.referee.turn import Decision, Turn
 from shared_scoring.transcript.schema import Move
 from tests.player import sensible_moves
@@ -19,7 +19,7 @@ delayed_grat mr_bones stuntman juggler midas_mask vampire trading sixth_sense tu
 
 class HostedGameState:
     def __init__(self, game):
-        self.game, self.seat, self.memory = game, engine_seat(game), AT_START
+        self.game, self.seat, self.memory = game, EngineReferee(game), AT_START
 
     @property
     def turn(self):

@@ -9,7 +9,7 @@ from runner.faults import GameFault
 from runner.rpc import RpcError
 from shared_scoring.actions import Act
 from shared_scoring.builds import Variant
-from shared_scoring.referee.seat import Seat
+from shared_scoring.referee.referee import Referee
 from shared_scoring.transcript.schema import GameKind
 
 Json = dict[str, Any]
@@ -33,9 +33,11 @@ class GameLink(ABC):
         """As `start`, under the given rules and engine. Only a practice table has the choice."""
         return self.start(seed, deck, stake)
 
-    def seat(self, seed: str, deck: str, stake: str, variant: Variant | None = None) -> Seat:
-        """Begin a run, which is then played through the seat alone."""
-        return Seat(self.start_as(seed, deck, stake, variant) if variant else self.start(seed, deck, stake), self.act)
+    def referee(self, seed: str, deck: str, stake: str, variant: Variant | None = None) -> Referee:
+        """Begin a run, which is then played through the referee alone."""
+        return Referee(
+            self.start_as(seed, deck, stake, variant) if variant else self.start(seed, deck, stake), self.act
+        )
 
     @abstractmethod
     def act(self, act: Act) -> Json:

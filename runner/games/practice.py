@@ -8,11 +8,11 @@ from shared_scoring.actions import ACTIONS, Act, game_call
 from shared_scoring.builds import PINNED, Variant
 from shared_scoring.game import Game, IllegalMove
 from shared_scoring.game.position import Position
-from shared_scoring.referee.engine import EngineSeat
-from shared_scoring.referee.seat import Seat
+from shared_scoring.referee.engine import EngineReferee
+from shared_scoring.referee.referee import Referee
 
 
-class _PracticeSeat(EngineSeat):
+class _PracticeReferee(EngineReferee):
     def _moved(self, act: Act) -> Position:
         """Make the move. A crash of the engine is the game's fault, so the game is paused and can be resumed."""
         try:
@@ -31,11 +31,11 @@ class PracticeLink(GameLink):
     def __init__(self, table: Table | None = None) -> None:
         self._table = table or Table()
 
-    def seat(self, seed: str, deck: str, stake: str, variant: Variant | None = None) -> Seat:
+    def referee(self, seed: str, deck: str, stake: str, variant: Variant | None = None) -> Referee:
         """Begin a run straight on the engine, which plays as the table would with no calls or reports in between."""
         rules, engine = variant or PINNED
         try:
-            return _PracticeSeat(Game(seed, deck, stake, rules=rules, version=engine))
+            return _PracticeReferee(Game(seed, deck, stake, rules=rules, version=engine))
         except IllegalMove as refusal:
             raise failure("start", RpcError.named(refusal.name, str(refusal))) from None
 

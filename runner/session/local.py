@@ -12,7 +12,7 @@ from runner.games.link import GameLink
 from runner.games.opening import Games
 from runner.session.divergence import variant_to_resume
 from runner.session.seat import GameResult, Seat, Seats, SessionConfig, now_ms
-from shared_scoring.referee.engine import EngineSeat
+from shared_scoring.referee.engine import EngineReferee
 from shared_scoring.referee.journal import Began, JournalEntry, Resumed
 from shared_scoring.referee.record import Ending, GameRecord
 from shared_scoring.referee.turn import Decision
@@ -50,7 +50,7 @@ class LocalSeat:
 
     def start(self, config: SessionConfig, record: GameRecord | None) -> Began:
         self._config, self._is_new, key = config, record is None, config.key
-        self._referee = self._link.seat(key.seed, key.track.deck, key.track.stake, variant_to_resume(record))
+        self._referee = self._link.referee(key.seed, key.track.deck, key.track.stake, variant_to_resume(record))
         return record.began if record else config.first_entry(self.state)
 
     def catch_up(self, record: GameRecord) -> Iterator[JournalEntry]:
@@ -96,7 +96,7 @@ class LocalSeat:
 
     def copy(self) -> Self:
         """Return the same seat at a copy of its practice game, with no runs folder."""
-        assert isinstance(self._referee, EngineSeat)
+        assert isinstance(self._referee, EngineReferee)
         clone = copy(self)
         clone._referee, clone._config = self._referee.copy(), replace(self._config, folder=None)
         return clone

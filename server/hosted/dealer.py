@@ -38,7 +38,7 @@ from server.runs.records import Submitter
 from shared_scoring.game import IllegalMove
 from shared_scoring.protocol.hosted import EXPIRY_DAYS, MAX_OPEN_GAMES, DealBody, HostedPosition, MoveBody
 from shared_scoring.protocol.live_events import decision_event, result_event, state_event
-from shared_scoring.referee.engine import hosted_seat
+from shared_scoring.referee.engine import hosted_referee
 from shared_scoring.referee.journal import JOURNAL_FORMAT, Began, Build, Moved
 from shared_scoring.referee.record import Ending
 from shared_scoring.transcript.schema import Config, State
@@ -252,7 +252,7 @@ def _now_ms() -> int:
 def _new_game(body: DealBody) -> tuple[NewGame, HostedGameState]:
     seed, game_id, now, asked = secrets.token_hex(32), f"hosted-{secrets.token_hex(12)}", _now_ms(), body.config
     try:
-        seat = hosted_seat(seed, asked.deck, asked.stake)
+        referee = hosted_referee(seed, asked.deck, asked.stake)
     except IllegalMove as error:
         raise errors.bad_config(str(error)) from None
     config = Config(
@@ -271,12 +271,12 @@ def _new_game(body: DealBody) -> tuple[NewGame, HostedGameState]:
         submitter=body.submitter,
         model=body.model,
         config=config,
-        state=seat.state,
+        state=referee.state,
     )
     model_id, effort, setup = public_identity(body.model, body.code_hash)
     name, entry_key = _digest(body.client_game_id), _digest((asked, effort, setup.id))
     new = NewGame(game_id, name, seed, ENGINE_VERSION, model_id, entry_key, encode_row(began), now, now + _LIFE_MS)
-    return new, HostedGameState(began, seat)
+    return new, HostedGameState(began, referee)
 
 
 def _digest(value: object) -> bytes:

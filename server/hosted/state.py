@@ -11,11 +11,11 @@ from server.runs.records import VerifiedRun
 from server.runs.transcripts import decompress
 from shared_scoring.game import IllegalMove
 from shared_scoring.protocol.hosted import EXPIRY_DAYS, MoveBody
-from shared_scoring.referee.engine import hosted_seat
+from shared_scoring.referee.engine import hosted_referee
 from shared_scoring.referee.faults import Fault
 from shared_scoring.referee.journal import Began, Decided, Moved
 from shared_scoring.referee.record import Ending, GameLimits, GameRecord
-from shared_scoring.referee.seat import Seat
+from shared_scoring.referee.referee import Referee
 from shared_scoring.replay.compare import differing_fields
 from shared_scoring.text.formatting import move_name
 from shared_scoring.transcript.codec import parse_transcript
@@ -76,19 +76,19 @@ class ReplayMismatch(Exception):
 class HostedGameState:
     """An open game in memory, which can always be rebuilt from its rows. Its size does not grow with its moves.
 
-    Only its seat knows the seed: `record`, from which replies and events are made, has an empty one.
+    Only its referee knows the seed: `record`, from which replies and events are made, has an empty one.
     """
 
-    def __init__(self, began: Began, seat: Seat) -> None:
+    def __init__(self, began: Began, referee: Referee) -> None:
         self.record, self.moved_at = GameRecord(began, keep_moves=False), began.ts
-        self._seat, self._spent = seat, 0
+        self._referee, self._spent = referee, 0
         self._expect_state()
 
     @classmethod
     def from_seed(cls, began: Began, seed: str, engine_version: int) -> Self:
         """Deal a stored game again, or raise ReplayMismatch."""
         try:
-            return cls(began, hosted_seat(seed, began.config.deck, began.config.stake, engine_version))
+            return cls(began, hosted_referee(seed, began.config.deck, began.config.stake, engine_version))
         except IllegalMove:
             raise ReplayMismatch(f"the engine no longer deals its game as version {engine_version} did") from None
 
@@ -107,8 +107,8 @@ class HostedGameState:
         settings, ts = self.record.began.model.settings, max(now_ms, self.moved_at)  # Replicas' clocks differ.
         decision = hosted_decision(body, settings, self._spent)
         decided = Decided(ts=ts, elapsed_ms=ts - self.moved_at, decision=decision, settings=settings)
-        illegal = self._seat.attempt(decision)
-        row = MoveRow(decided, Moved(elapsed_ms=0, illegal=illegal, state=self._seat.state))
+        illegal = self._referee.attempt(decision)
+        row = MoveRow(decided, Moved(elapsed_ms=0, illegal=illegal, state=self._referee.state))
         self._add(row)
         return row
 
@@ -118,7 +118,7 @@ class HostedGameState:
             decided, moved = row = decode_row(data, MoveRow)
             if not moved.illegal:
                 try:
-                    self._seat.move(decided.decision.tool, decided.decision.args)
+                    self._referee.move(decided.decision.tool, decided.decision.args)
                 except (Fault, ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError):
                     raise ReplayMismatch(f"the engine can no longer make its {move_name(self.moves)}") from None
             self._add(row)
@@ -132,7 +132,7 @@ class HostedGameState:
 
     def _expect_state(self) -> None:
         """Raise ReplayMismatch unless the engine gives the recorded state. New wording makes no other game."""
-        seen, now = self.record.state, self._seat.state
+        seen, now = self.record.state, self._referee.state
         if seen != now and differing_fields(*facts_of([seen, now])):
             raise ReplayMismatch(f"the engine now gives another state before its {move_name(self.moves)}")
 

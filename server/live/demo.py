@@ -18,7 +18,7 @@ from server.live.feed import OPENING, wait_for
 from shared_scoring.game import Game
 from shared_scoring.protocol import live_events
 from shared_scoring.protocol.live_events import DecisionEvent, LiveEvent, ResultEvent, StateEvent
-from shared_scoring.referee.engine import engine_seat
+from shared_scoring.referee.engine import EngineReferee
 from shared_scoring.referee.journal import Began, Build, Decided, Moved
 from shared_scoring.referee.record import GameRecord
 from shared_scoring.referee.turn import Decision
@@ -54,7 +54,7 @@ def demo_events() -> tuple[LiveEvent, ...]:
     """Replay the recorded game on the engine, and return its live events."""
     game = msgspec.json.decode(files("server.live").joinpath("demo_game.json").read_bytes(), type=RecordedGame)
     config = game.config
-    seat = engine_seat(Game(config.seed, config.deck, config.stake, version=game.engine))
+    seat = EngineReferee(Game(config.seed, config.deck, config.stake, version=game.engine))
     record = GameRecord(
         Began(format=0, game_id="demo", ts=0, build=Build("", ""), model=game.model, config=config, state=seat.state)
     )

@@ -13,12 +13,12 @@ from shared_scoring.game.position import Position
 from shared_scoring.game.view import game_state
 from shared_scoring.referee.engine_states import deck_of_run, observe_run
 from shared_scoring.referee.faults import ModelFault
-from shared_scoring.referee.seat import Reader, Seat
+from shared_scoring.referee.referee import Reader, Referee
 from shared_scoring.version import ENGINE_VERSION
 
 
-class EngineSeat(Seat):
-    """A seat at a game just begun. It reads the run itself, which is far quicker than reading a report of it."""
+class EngineReferee(Referee):
+    """The referee of a game just begun on the engine. It reads the run itself, far quicker than a report of it."""
 
     _reader = Reader(attrgetter("phase"), deck_of_run, observe_run, game_state)
 
@@ -27,7 +27,7 @@ class EngineSeat(Seat):
         super().__init__(game.run, self._moved, game.run.keyed)
 
     def copy(self) -> Self:
-        """The same seat at a copy of its game."""
+        """Return a referee at a copy of its game."""
         clone = copy(self)
         clone._game = self._game.copy()
         clone._now, clone._make = clone._game.run, clone._moved
@@ -41,17 +41,12 @@ class EngineSeat(Seat):
         return self._game.run
 
 
-def hosted_seat(seed: str, deck: str, stake: str, version: int = ENGINE_VERSION) -> Seat:
-    """A seat at a hosted game just dealt, from its seed of 64 hexadecimal digits. Its states have an empty `seed`.
+def hosted_referee(seed: str, deck: str, stake: str, version: int = ENGINE_VERSION) -> Referee:
+    """Deal a hosted game from its seed of 64 hexadecimal digits. Its states have an empty `seed`.
 
     Raises IllegalMove for an unknown deck, stake or version of the engine.
     """
-    return engine_seat(Game(seed, deck, stake, version=version, keyed=True))
-
-
-def engine_seat(game: Game) -> Seat:
-    """A seat at a game just begun."""
-    return EngineSeat(game)
+    return EngineReferee(Game(seed, deck, stake, version=version, keyed=True))
 
 
 def make_move(game: Game, act: Act) -> None:

@@ -7,7 +7,7 @@ from shared_scoring.actions import Act, act_or_none
 from shared_scoring.catalog.items import name_of
 from shared_scoring.game import Game, IllegalMove
 from shared_scoring.phases import GAME_OVER, HAND
-from shared_scoring.referee.engine import engine_seat
+from shared_scoring.referee.engine import EngineReferee
 from shared_scoring.replay.hosted import hosted_engine
 from shared_scoring.replay.replayer import Replayer
 from shared_scoring.replay.search import best_replayer
@@ -189,10 +189,10 @@ class _Hosted:
         self.game = Game(
             config.seed, config.deck, config.stake, version=hosted_engine(config), keyed=True, explain=True
         )
-        self._seat = engine_seat(self.game)
+        self._referee = EngineReferee(self.game)
 
     def advance(self, index: int) -> bool:
         move = self._moves[index]
         if not move.refused:
-            self._seat.move(move.tool, move.args)
+            self._referee.move(move.tool, move.args)
         return not move.refused

@@ -13,7 +13,7 @@ from runner import BoardFault, GameClient, ModelFault, RunnerFault
 from runner.board.client import BoardClient
 from runner.board.keys import key_for, key_header, key_path
 from runner.client.mcp import _Calls
-from shared_scoring.referee.engine import hosted_seat
+from shared_scoring.referee.engine import hosted_referee
 from shared_scoring.system.code_hash import PROMPTS
 from tests.boards import ROOT, migrated_database, running_board
 from tests.hosted_player import make_overdue
@@ -213,7 +213,7 @@ def test_a_player_sees_the_engines_state_to_the_letter(board):
     with GameClient("hosted", runs_dir="runs") as client:
         seen = [client.start_run(), client.execute_action(SELECT), client.execute_action(PLAY)]
         client.resign()
-        seat = hosted_seat(client.transcript().config.seed, "RED", "WHITE")
+        seat = hosted_referee(client.transcript().config.seed, "RED", "WHITE")
     dealt = [seat.state]
     for action in (SELECT, PLAY):
         seat.move(action["tool"], action.get("args"))

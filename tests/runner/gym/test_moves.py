@@ -12,7 +12,7 @@ from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.catalog.decks import DECKS, STAKES
 from shared_scoring.game import Game
 from shared_scoring.recall.in_view import can_pay
-from shared_scoring.referee.engine import engine_seat
+from shared_scoring.referee.engine import EngineReferee
 from shared_scoring.referee.turn import Decision, Turn
 from tests.fuzzing import rig
 from tests.games import make_first_legal
@@ -24,7 +24,7 @@ WITHOUT_CARDS = [number for number, move in enumerate(MOVES) if not move.cards]
 
 
 def seat_at(game):
-    seat = engine_seat(game.copy())
+    seat = EngineReferee(game.copy())
     seat._last_consumable = game.run.last_consumable
     return seat
 
@@ -114,7 +114,7 @@ def test_every_consumable_with_targets_has_its_moves():
 
 def test_hidden_cards_and_the_pile_leave_no_trace_in_an_observation():
     def seen(table):
-        observation = observation_of(Turn(state=engine_seat(table.game).state, target_ante=12))
+        observation = observation_of(Turn(state=EngineReferee(table.game).state, target_ante=12))
         return {name: value.tolist() for name, value in observation.items()}
 
     table = Table("joker+foil blueprint", boss="The House").start()

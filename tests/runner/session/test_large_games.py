@@ -23,7 +23,9 @@ def test_a_game_is_shortened_as_it_is_written(monkeypatch, caplog):
     assert "is shortened to fit a board" in caplog.text
 
 
-def test_a_file_that_was_saved_too_large_is_still_sent(runner, scripted_board):
+def test_a_file_that_was_saved_too_large_is_still_sent(runner, scripted_board, monkeypatch):
+    # Cut to less than a board takes, since scrubbing all of that would take many seconds.
+    monkeypatch.setattr("runner.session.transcript_files.fitted", partial(fitted, most=1_000_000))
     body = honest_body()
     whole = body | {"moves": [body["moves"][0] | {"reasoning": "x" * MAX_BODY_BYTES}, *body["moves"][1:]]}
     saved = gzip.compress(json.dumps(whole).encode(), compresslevel=1)

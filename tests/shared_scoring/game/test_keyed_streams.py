@@ -13,7 +13,7 @@ from shared_scoring.catalog.jokers import COMMON, RARE, UNCOMMON
 from shared_scoring.game import Game, inventory, pools, rng
 from shared_scoring.game.cards import Item
 from shared_scoring.game.rng import KeyedStreams
-from shared_scoring.referee.engine import engine_seat, hosted_seat
+from shared_scoring.referee.engine import EngineReferee, hosted_referee
 from tests.keyed_games import LookingAhead, keyed_seed, play
 
 SEED = keyed_seed(0)
@@ -21,11 +21,11 @@ UNLIKELY = 0.001
 
 
 def practice(number):
-    return engine_seat(Game(f"BASE{number:04}"))
+    return EngineReferee(Game(f"BASE{number:04}"))
 
 
 def hosted(number):
-    return hosted_seat(keyed_seed(number), "RED", "WHITE")
+    return hosted_referee(keyed_seed(number), "RED", "WHITE")
 
 
 def test_a_number_is_the_keyed_hash_of_its_streams_name_and_count():
@@ -41,7 +41,7 @@ def test_a_number_is_the_keyed_hash_of_its_streams_name_and_count():
 
 
 def test_a_seed_deals_what_it_always_has():
-    seat = hosted_seat("a" * 64, "RED", "WHITE")
+    seat = hosted_referee("a" * 64, "RED", "WHITE")
     seat.move("select_blind", {})
     assert [card.key for card in seat.state.hand_cards] == ["H_A", "S_Q", "H_8", "H_7", "D_5", "S_4", "C_4", "H_2"]
 
@@ -49,7 +49,7 @@ def test_a_seed_deals_what_it_always_has():
 @pytest.mark.parametrize("seed", ["", "BENCH01", SEED[1:], SEED.upper(), SEED + "\n"])
 def test_a_bad_seed_is_refused(seed):
     with pytest.raises(ValueError, match="64 hexadecimal digits"):
-        hosted_seat(seed, "RED", "WHITE")
+        hosted_referee(seed, "RED", "WHITE")
 
 
 def test_the_shape_of_a_seed_does_not_make_a_game_keyed():
@@ -59,7 +59,7 @@ def test_the_shape_of_a_seed_does_not_make_a_game_keyed():
 def test_the_games_own_generator_is_never_used(monkeypatch):
     for name in ("string_hash", "first_number", "numbers"):
         monkeypatch.delattr(rng, name)
-    steps, _ = play(hosted_seat(SEED, "ERRATIC", "GOLD"), BASELINES["greedy"]().decide, target=2)
+    steps, _ = play(hosted_referee(SEED, "ERRATIC", "GOLD"), BASELINES["greedy"]().decide, target=2)
     assert any(state.shop for state, _ in steps)
     assert SEED not in repr(steps)
 

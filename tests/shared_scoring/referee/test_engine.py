@@ -1,4 +1,4 @@
-"""A seat at the engine is a seat at the practice table."""
+"""A referee at the engine is a referee at the practice table."""
 
 import pytest
 
@@ -6,7 +6,7 @@ from runner.games.practice import PracticeLink
 from runner.players.baselines import BASELINES
 from shared_scoring.game import Game
 from shared_scoring.referee.faults import GameFault
-from shared_scoring.referee.seat import Seat
+from shared_scoring.referee.referee import Referee
 from shared_scoring.referee.turn import Decision, Turn
 
 TRIES = [
@@ -21,7 +21,7 @@ TRIES = [
 @pytest.mark.parametrize("seed", ["BENCH01", "BENCH02", "BENCH03"])
 def test_every_state_and_refusal_is_the_tables(seed):
     link, player = PracticeLink(), BASELINES["greedy"]()
-    table, engine = Seat(link.start(seed, "RED", "WHITE"), link.act), PracticeLink().seat(seed, "RED", "WHITE")
+    table, engine = Referee(link.start(seed, "RED", "WHITE"), link.act), PracticeLink().referee(seed, "RED", "WHITE")
     refusals = set()
     for step in range(160):
         if not table.state.legal_actions:
@@ -36,8 +36,8 @@ def test_every_state_and_refusal_is_the_tables(seed):
 
 def test_a_crash_of_the_engine_is_the_games_fault_at_both(monkeypatch):
     link = PracticeLink()
-    seats = Seat(link.start("CRASH", "RED", "WHITE"), link.act), PracticeLink().seat("CRASH", "RED", "WHITE")
+    referees = Referee(link.start("CRASH", "RED", "WHITE"), link.act), PracticeLink().referee("CRASH", "RED", "WHITE")
     monkeypatch.setattr(Game, "apply", lambda game, act: 1 / 0)
-    for seat in seats:
+    for referee in referees:
         with pytest.raises(GameFault, match="answered `select` with INTERNAL_ERROR: ZeroDivisionError"):
-            seat.move("select_blind", {})
+            referee.move("select_blind", {})

@@ -16,7 +16,7 @@ from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.catalog.jokers import JOKERS
 from shared_scoring.game import Game, deck, inventory, pools
 from shared_scoring.game.rng import KeyedStreams
-from shared_scoring.referee.engine import engine_seat
+from shared_scoring.referee.engine import EngineReferee
 from shared_scoring.referee.turn import Decision
 from tests.keyed_games import keyed_seed
 
@@ -36,7 +36,7 @@ def dealt(boss, random, keyed=True):
     for card in run.cards:
         card.edition = random.choice([None, "FOIL"])
         deck.enhance(run, card, random.choice([None, None, "GLASS", "STONE"]))
-    seat = engine_seat(game)
+    seat = EngineReferee(game)
     seat.move("select_blind", {})
     if boss == "The Fish":
         run.target = 1e12
@@ -75,12 +75,12 @@ def probes(state, random):
 
 def told(game, decisions):
     """The state, and the refusal of each move from it. A refusal changes nothing, so only a legal move needs a copy."""
-    seat = engine_seat(deepcopy(game))
+    seat = EngineReferee(deepcopy(game))
     answers = [seat.state]
     for decision in decisions:
         answers.append(seat.attempt(decision))
         if not answers[-1]:
-            seat = engine_seat(deepcopy(game))
+            seat = EngineReferee(deepcopy(game))
     return answers
 
 
@@ -88,7 +88,7 @@ def told(game, decisions):
 def test_twins_are_told_the_same(boss, request):
     random = Random(request.node.name)
     game = dealt(boss, random)
-    decisions = list(probes(engine_seat(game).state, random))
+    decisions = list(probes(EngineReferee(game).state, random))
     assert told(game, decisions) == told(twin_of(game, random), decisions)
 
 

@@ -16,7 +16,7 @@ from shared_scoring.transcript.schema import State
 
 
 class Reader(NamedTuple):
-    """How a seat reads whatever stands for its game at one moment."""
+    """How a referee reads whatever stands for its game at one moment."""
 
     phase: Callable[[Any], str]
     deck: Callable[[Any], str]
@@ -24,7 +24,7 @@ class Reader(NamedTuple):
     report: Callable[[Any], Json]  # balatrobot's
 
 
-class Seat:
+class Referee:
     """Shows a player its part of a game, and passes on the moves that the guard admits.
 
     `first` is balatrobot's state of a game just begun. `make` makes a move in it, and gives the next state.
