@@ -81,10 +81,11 @@ def main() -> None:
         track = Track("practice", "RED", "WHITE", 12)
         reporter = LiveReporter(Reporter(), msgspec.json.encode)
         bench = Bench(player=player, folder=RunsFolder(Path(folder)), track=track, reporter=reporter)
+        model = msgspec.structs.replace(player.model, model_id="playback")  # A baseline's journal is not synced.
         for seed in RANKED_SEEDS:
             key, recorder = bench.game_key(seed), Recorder(link)
             playback = Playback(recorder.states, bench.play(key, LocalSeat(recorder)).transcript)
-            stand_in = replace(player, make_player=lambda playback=playback: playback, is_baseline=False)
+            stand_in = replace(player, model=model, make_player=lambda playback=playback: playback)
             start = time.perf_counter()
             moves += len(replace(bench, player=stand_in).play(key, LocalSeat(playback)).transcript.moves)
             seconds += time.perf_counter() - start
