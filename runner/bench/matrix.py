@@ -42,7 +42,8 @@ def rename_older_games(player: PlayerConfig, folder: RunsFolder, track: Track, s
     """
     model, own = player.model, player.key
     if player.setup:
-        named = " ".join(filter(None, [model.model_id.casefold(), model.settings and model.settings.reasoning_effort]))
+        effort = model.settings.reasoning_effort if model.settings else None
+        named = " ".join(filter(None, [model.model_id.casefold(), effort]))
         with_setup = f"{named} {setup_of(model, '').id[:8]}"
         if prompt_dir := player.setup.prompt_dir:
             prompts = [item for item in covered_files(prompt_dir=prompt_dir).items() if item[0].startswith(PROMPTS)]

@@ -19,7 +19,7 @@ BASELINE_PREFIX = "baseline/"
 
 # Release 0.6.0's code hash. The baselines still play as they did then, so their entries keep their addresses.
 _BASELINE_CODE = "sha256:fff474cf0c66c03dcb4779d3c2ed7c2dd9a50b51144e18e2f7b980c3fc97209c"
-_AGENT_CODE = "own"
+_AGENT_CODE = "custom"
 
 _ID_DIGITS = 16
 _HASH_SHOWN = 8
