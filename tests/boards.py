@@ -5,6 +5,7 @@ import atexit
 import functools
 import os
 import re
+import socket
 import subprocess
 import sys
 import tempfile
@@ -23,6 +24,7 @@ from litestar.testing import TestClient
 from server.app import create_app
 from server.db.embedded import embedded_postgres
 from server.db.pool import prepare_database
+from server.process.worker import http_server
 from server.settings import read_settings
 from shared_scoring.system.code_hash import load_releases
 
@@ -88,6 +90,25 @@ def board_client(database_url=None, releases=None, public_url=None, ingest_key=N
     settings = board_settings(database_url, releases=releases, public_url=public_url, ingest_key=ingest_key)
     with TestClient(create_app(settings)) as client:
         yield client
+
+
+@contextmanager
+def threaded_board(database_url=None, port=0, **changes):
+    """A client of a board that a thread serves on a real port, its `url`. It starts far sooner than a child does."""
+    server = http_server(board_settings(database_url or migrated_database(), releases=load_releases(), **changes))
+    with socket.socket(proto=socket.IPPROTO_TCP) as listener, ThreadPoolExecutor(1) as thread:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind(("127.0.0.1", port))
+        serving = thread.submit(server.run, [listener])
+        try:
+            wait_until(lambda: server.started or serving.done())
+            url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+            with httpx.Client(base_url=url, timeout=60, verify=False) as client:
+                client.url = url
+                yield client
+        finally:
+            server.should_exit = True
+            serving.result()
 
 
 def server_environment(**variables):

@@ -58,6 +58,13 @@ class TimedProtocol(H11Protocol):
 
 def work(settings: Settings, listener: socket.socket) -> None:
     """Answer on `listener` until SIGTERM or Ctrl-C."""
+    server = http_server(settings)
+    gc.freeze()  # or every full collection would stop the readers to walk all that was imported
+    server.run([listener])
+
+
+def http_server(settings: Settings) -> uvicorn.Server:
+    """Build the HTTP server of one worker."""
     app = create_app(settings)
     config = uvicorn.Config(
         app,
@@ -69,8 +76,7 @@ def work(settings: Settings, listener: socket.socket) -> None:
         http=TimedProtocol,
         timeout_graceful_shutdown=DRAIN_SECONDS,
     )
-    gc.freeze()  # or every full collection would stop the readers to walk all that was imported
-    _Server(config, app).run([listener])
+    return _Server(config, app)
 
 
 class _Server(uvicorn.Server):

@@ -11,6 +11,7 @@ from tests.boards import running_board
 from tests.server.web.filling import INGEST_KEY, fill
 
 _QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+_OWN = ("http://127.0.0.1:", "blob:")
 
 
 @pytest.fixture(scope="session")
@@ -20,29 +21,32 @@ def site():
         yield fill(client)
 
 
-@pytest.fixture(scope="module")  # Its event loop stops `asyncio.run`, so it must not outlive the browser tests.
-def browser():
+@pytest.fixture(scope="package")  # Its event loop stops `asyncio.run`, so it must not outlive the browser tests.
+def tab():
+    """One tab for all tests, since opening one takes longer than most of them. The site keeps nothing in a browser."""
     path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("chromium-browser")
     if not path:
         pytest.skip("no browser: install Chromium, or name one in CHROMIUM")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=_QUIET)
+        page = playwright.chromium.launch(executable_path=path, args=_QUIET).new_page()
+        page.problems = problems = []
+        page.on("console", lambda message: message.type == "error" and problems.append(message.text))
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.on("dialog", lambda dialog: problems.append(f"a dialog: {dialog.message}") or dialog.dismiss())
+        page.on("request", lambda sent: sent.url.startswith(_OWN) or problems.append(sent.url))
+        yield page
 
 
 @pytest.fixture
-def page(browser):
-    """Fails the test on a console error, a script from a hostile name, or a request to another host.
+def page(tab):
+    """A blank page that fails the test on a console error, a script from a hostile name, or a request to another host.
 
     A test that provokes an error on purpose takes it out of `page.problems`.
     """
-    context = browser.new_context(viewport={"width": 1280, "height": 900})
-    page = context.new_page()
-    page.problems = problems = []
-    page.on("console", lambda message: message.type == "error" and problems.append(message.text))
-    page.on("pageerror", lambda error: problems.append(str(error)))
-    page.on("dialog", lambda dialog: problems.append(f"a dialog: {dialog.message}") or dialog.dismiss())
-    page.on("request", lambda sent: sent.url.startswith(("http://127.0.0.1:", "blob:")) or problems.append(sent.url))
-    yield page
-    injected = page.locator("[data-hostile]").count()
-    context.close()
-    assert (problems, injected) == ([], 0)
+    tab.set_viewport_size({"width": 1280, "height": 900})
+    tab.problems.clear()
+    yield tab
+    injected = tab.locator("[data-hostile]").count()
+    tab.goto("about:blank")
+    tab.unroute_all(behavior="ignoreErrors")
+    assert (tab.problems, injected) == ([], 0)

@@ -6,13 +6,12 @@ from types import SimpleNamespace
 import httpx
 import pytest
 from playwright.sync_api import expect
-from scipy.stats import ttest_ind
 
 from server.web import links
 from shared_scoring.leaderboard.ranking import RANKED_GAMES, RANKED_SEEDS, Comparison
 from shared_scoring.text.comparison_text import agreement
 from shared_scoring.text.formatting import signed
-from tests.boards import migrated_database, running_board, sql
+from tests.boards import migrated_database, sql, threaded_board
 from tests.games import honest_body, long_body
 from tests.server.web.filling import HOSTILE, STRONG, WEAK
 
@@ -53,16 +52,13 @@ def fill(client, database):
     few = [_play_one_hand(client, RIVAL, WEAK, number) for number in range(3)]
     _deal(client, RIVAL, WEAK, "left open")
     waiting = _post(client, RIVAL, f"{_deal(client, RIVAL, WEAK, 'after it')}/resign")
-    return SimpleNamespace(url=str(client.base_url).rstrip("/"), ranked=ranked, few=few, waiting=waiting)
+    return SimpleNamespace(url=client.url, ranked=ranked, few=few, waiting=waiting)
 
 
 @pytest.fixture(scope="module")
 def board():
     database = migrated_database()
-    with (
-        running_board(DATABASE_URL=database, RATE_LIMIT="off") as running,
-        httpx.Client(base_url=running.url, timeout=60) as client,
-    ):
+    with threaded_board(database) as client:
         yield fill(client, database)
 
 
@@ -150,6 +146,8 @@ def test_the_hosted_track_counts_games_and_says_which_wait(board, phone):
 
 
 def test_hosted_entries_are_compared_by_welchs_test(board, phone):
+    from scipy.stats import ttest_ind
+
     scores = [[game["score"] for game in games] for games in (board.ranked, board.few)]
     mean, stretch = fmean(scores[0]), max(1, 0.25 / stdev(scores[0]))  # to the least spread that is believed
     scores[0] = [mean + (score - mean) * stretch for score in scores[0]]

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from shared_scoring.actions import Act
 from shared_scoring.checks.flags import FLAGS
 from shared_scoring.game import Game
-from tests.boards import running_board
+from tests.boards import threaded_board
 from tests.games import body_of, honest_body, long_body, play
 from tests.hosted_player import HostedPlayer
 from tests.player import sensible_moves
@@ -19,7 +19,7 @@ from tests.server.web.filling import HOSTILE
 @pytest.fixture(scope="module")
 def board():
     """For the tests that bring their own game."""
-    with running_board() as board, httpx.Client(base_url=board.url, timeout=60) as client:
+    with threaded_board() as client:
         yield client
 
 

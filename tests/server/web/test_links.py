@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS
-from tests.boards import migrated_database, running_board, sql
+from tests.boards import migrated_database, sql, threaded_board
 from tests.games import honest_body
 
 TRACK = {"game": "real", "deck": "RED", "stake": "WHITE", "targetAnte": "5"}
@@ -21,7 +21,7 @@ GPT, LIKE_AN_ENTRY = "openai/gpt-5", "0123456789abcdef0123"
 def board():
     """The main track has one run, and the rest are to ante 5. A stranger's id is the name of the lab's model."""
     database = migrated_database()
-    with running_board(DATABASE_URL=database) as running, httpx.Client(base_url=running.url, timeout=60) as client:
+    with threaded_board(database) as client:
 
         def send(model, seeds, key="a", name=None, effort=None, variant=0, target_ante=5):
             for seed in seeds:

@@ -7,19 +7,20 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from tests.boards import ROOT, migrated_database, running_board, server_environment, sql
+from tests.boards import ROOT, running_board, server_environment, sql, threaded_board
 from tests.live import KEY, event, send
 
 HOSTILE = '<img data-hostile src=x onerror="alert(1)">模型/%\x00' + "w" * 120
 
 
 @pytest.fixture
-def database():
-    return migrated_database()
+def board(database):
+    with threaded_board(database, ingest_key=KEY) as board:
+        yield board
 
 
 @pytest.fixture
-def board(database):
+def killable(database):
     with running_board(DATABASE_URL=database, INGEST_KEY=KEY) as board:
         yield board
 
@@ -75,7 +76,8 @@ def test_several_games_are_marked_followed_and_chosen_by_keyboard(page, board, d
     expect(page.locator("#model")).to_have_text("newer still")
 
 
-def test_the_page_reconnects_after_a_restart_and_a_503_and_misses_nothing(page, board, database):
+def test_the_page_reconnects_after_a_restart_and_a_503_and_misses_nothing(page, killable, database):
+    board = killable
     open_live(page, board.url)
     send(board.url, event(step=0))
     expect(page.locator("#move-number")).to_have_text("Move 1")
@@ -84,7 +86,7 @@ def test_the_page_reconnects_after_a_restart_and_a_503_and_misses_nothing(page, 
     expect(page.locator("#connection")).to_have_text("Reconnecting")
     expect(page.locator("#connection")).to_contain_text("busy")
     board.process.wait(30)
-    with running_board(port=httpx.URL(board.url).port, DATABASE_URL=database, INGEST_KEY=KEY) as again:
+    with threaded_board(database, port=httpx.URL(board.url).port, ingest_key=KEY) as again:
         send(again.url, event(step=1), event(step=2))
         page.unroute("**/events")
         expect(page.locator("#moves .muted")).to_have_text(["3", "2", "1"])

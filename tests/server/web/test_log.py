@@ -3,13 +3,13 @@
 from playwright.sync_api import expect
 
 from server.api.reading import LOG_PAGE
-from tests.boards import migrated_database, running_board, sql
+from tests.boards import migrated_database, sql, threaded_board
 from tests.maintaining import command
 
 
 def test_the_footer_leads_to_a_paged_log(page):
     database = migrated_database()
-    with running_board(DATABASE_URL=database) as board:
+    with threaded_board(database) as board:
         page.set_viewport_size({"width": 390, "height": 800})
         page.goto(f"{board.url}/about")
         page.locator("footer").get_by_role("link", name="Maintainers' log").click()

@@ -10,7 +10,7 @@ from server.leaderboard.models import Stretch
 from server.web import links
 from server.web.charts import model as model_charts
 from server.web.pages.model import PAGE_SIZE
-from tests.boards import migrated_database, running_board, sql
+from tests.boards import sql
 from tests.games import honest_body
 from tests.server.web.filling import AWKWARD, HOSTILE, STRONG, WEAK
 
@@ -84,17 +84,15 @@ def test_addresses(site, path, status):
     assert httpx.get(site.url + path).status_code == status
 
 
-def test_a_display_name_finds_a_model_off_the_main_track_and_its_games_are_paged():
-    database = migrated_database()
-    with running_board(DATABASE_URL=database) as board, httpx.Client(base_url=board.url, timeout=60) as client:
-        for number in range(PAGE_SIZE + 3):
-            body = honest_body(f"SEED{number}", "a//b/", target_ante=5)
-            body["model"] |= {"name": "Shown Name", "settings": {"reasoningEffort": "low"}}
-            client.post("/api/runs", json=body).raise_for_status()
-        sql(database, "INSERT INTO submitters (id, pseudonym) VALUES (7, '0123456789ab')")
-        sql(database, "UPDATE runs SET submitter_id = 7, score = 50 WHERE seed = 'SEED9'")
-        first = client.get("/model/Shown%20Name").text
-        second = client.get(links.model("a//b/") + "?page=2").text
+def test_a_display_name_finds_a_model_off_the_main_track_and_its_games_are_paged(client, database):
+    for number in range(PAGE_SIZE + 3):
+        body = honest_body(f"SEED{number}", "a//b/", target_ante=5)
+        body["model"] |= {"name": "Shown Name", "settings": {"reasoningEffort": "low"}}
+        client.post("/api/runs", json=body).raise_for_status()
+    sql(database, "INSERT INTO submitters (id, pseudonym) VALUES (7, '0123456789ab')")
+    sql(database, "UPDATE runs SET submitter_id = 7, score = 50 WHERE seed = 'SEED9'")
+    first = client.get("/model/Shown%20Name").text
+    second = client.get(links.model("a//b/") + "?page=2").text
     assert "to ante 5" in first
     assert [html.count('<th scope="row"><a href="/game/') for html in (first, second)] == [PAGE_SIZE, 2]
     assert ('rel="next"' in first, 'rel="next"' in second) == (True, False)

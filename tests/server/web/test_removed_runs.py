@@ -2,14 +2,13 @@
 
 import json
 
-import httpx
 import msgspec
 import pytest
 from playwright.sync_api import expect
 
 from runner.board.client import Receipt
 from runner.terminal.verdict_lines import receipt_lines
-from tests.boards import migrated_database, running_board, sql
+from tests.boards import migrated_database, sql, threaded_board
 from tests.copies import game
 from tests.games import honest_body
 from tests.live import KEY, event, send, viewing
@@ -21,8 +20,8 @@ LINK = "https://example.org/reports/12?part=a&b=2#why"
 @pytest.fixture(scope="module")
 def board():
     database = migrated_database()
-    with running_board(DATABASE_URL=database, INGEST_KEY=KEY) as it, httpx.Client(base_url=it.url) as client:
-        yield it.url, database, client
+    with threaded_board(database, ingest_key=KEY) as client:
+        yield client.url, database, client
 
 
 def named(model):
