@@ -9,7 +9,7 @@ from litestar import Request
 from litestar.exceptions import NotAuthorizedException
 
 from server.board import Board
-from server.runs.submitters import Submitter
+from server.runs.records import Submitter
 from shared_scoring.protocol.replies import KEY_HEADER, KEY_PATTERN
 
 AnyRequest = Request[Any, Any, Any]

@@ -105,7 +105,7 @@ async def read_review(request: AnyRequest) -> Stream:
         raise ServiceUnavailableException("this game's review is still being made; try again shortly", headers=later)
     if settled.body is None:
         raise HTTPException(_NO_REVIEW[settled.failure or "crashed"], status_code=422)
-    return Stream(transcripts.unpacked_pieces(settled.body, ROW_BYTES), media_type=MediaType.JSON)
+    return Stream(transcripts.decompressed_pieces(settled.body, ROW_BYTES), media_type=MediaType.JSON)
 
 
 def _with_commas(texts: list[StoredText]) -> list[bytes | StoredText]:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from server.runs.public.timeline import Timeline, timeline_of
 from server.runs.redaction import redact_json
-from server.runs.transcripts import pack, unpack
+from server.runs.transcripts import compress, decompress
 from shared_scoring.transcript.codec import parse_transcript
 from shared_scoring.version import VERSION
 
@@ -43,7 +43,7 @@ class Contents(Struct):
 
 def make_form(compressed: bytes) -> tuple[bytes, list[bytes]]:
     """Redact a stored transcript, and return its `Contents` as JSON and its compressed rows. This is slow."""
-    body = redact_json(unpack(compressed))
+    body = redact_json(decompress(compressed))
     transcript, rows, encode = parse_transcript(body), _RowWriter(), msgspec.json.encode
     whole = rows.add(body)
     del body
@@ -59,7 +59,7 @@ def make_form(compressed: bytes) -> tuple[bytes, list[bytes]]:
 
 def chunks_of(row: bytes) -> list[bytes]:
     """Decompress a stored row into its chunks."""
-    return msgspec.msgpack.decode(unpack(row), type=list[bytes])
+    return msgspec.msgpack.decode(decompress(row), type=list[bytes])
 
 
 class _RowWriter:
@@ -80,5 +80,5 @@ class _RowWriter:
         return stored
 
     def end_row(self) -> None:
-        self.compressed.append(pack(msgspec.msgpack.encode(self._chunks)))
+        self.compressed.append(compress(msgspec.msgpack.encode(self._chunks)))
         self._chunks, self._room = [], ROW_BYTES

@@ -100,7 +100,7 @@ class Publisher:
             async with self._workers:
                 if contents := await self._contents(number):
                     return contents
-                if (compressed := await transcripts.packed(self._database, number)) is None:
+                if (compressed := await transcripts.compressed(self._database, number)) is None:
                     raise Withdrawn
                 contents, rows = await self._processes.run(make_form, compressed)
                 await self._database.fetch(_ADD, number, EDITION, contents, rows)

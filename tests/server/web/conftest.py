@@ -3,21 +3,20 @@
 import os
 import shutil
 
-import httpx
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.boards import running_board
+from tests.boards import threaded_board
 from tests.server.web.filling import INGEST_KEY, fill
 
 _QUIET = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 _OWN = ("http://127.0.0.1:", "blob:")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def site():
     """`.url`, and `.runs`: the replies to its submissions, by name. Tests must not add to it."""
-    with running_board(INGEST_KEY=INGEST_KEY) as board, httpx.Client(base_url=board.url, timeout=60) as client:
+    with threaded_board(ingest_key=INGEST_KEY) as client:
         yield fill(client)
 
 
