@@ -10,7 +10,6 @@ from pathlib import Path
 
 import psutil
 import pytest
-from mcp import Client, MCPError, StdioServerParameters
 
 from shared_scoring.actions import ACTIONS
 from tests.games import honest_body
@@ -20,6 +19,8 @@ COMMAND = ["-m", "runner", "mcp", "--runs-dir", "runs"]
 
 
 def with_client(use, *options, mode="auto"):
+    from mcp import Client, StdioServerParameters  # slow to import, so not at collection
+
     async def run():
         arguments = [*COMMAND, *(options or ("--game", "practice"))]
         server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
@@ -66,6 +67,8 @@ def test_a_whole_game_is_played_and_kept(mode):
 
 
 def test_a_killed_server_loses_no_move_and_calls_at_once_are_made_in_turn():
+    from mcp import MCPError
+
     async def first(client, call):
         await call("start_run", seed="BENCH01")
         await call("select_blind")

@@ -14,11 +14,8 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import httpx
-import httpx2
 import psutil
 import pytest
-from mcp import Client
-from mcp.client.streamable_http import streamable_http_client
 
 from runner import GameClient
 from tests.boards import run_async, running_board
@@ -87,6 +84,10 @@ def test_a_game_outlives_its_sessions_and_keeps_no_token(guarded):
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 def test_the_sdks_client_plays(guarded, mode):
+    import httpx2
+    from mcp import Client
+    from mcp.client.streamable_http import streamable_http_client
+
     async def call(tool, **args):
         async with (
             httpx2.AsyncClient(headers=BEARER) as http,
