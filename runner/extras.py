@@ -15,7 +15,7 @@ RUNNER_ONLY = "anteproof-runner"
 # pip's arguments for each optional module. The newest cryptography, which MCP needs, has no wheel for Intel Macs.
 LIBRARIES = {
     "gymnasium": '"gymnasium>=1"',
-    "inspect_ai": '"inspect-ai>=0.3.298"',
+    "inspect_ai": '"inspect-ai>=0.3.298,<0.3.299"',
     "mcp": '--prefer-binary "mcp>=2.4,<3"',
 }
 

@@ -250,9 +250,9 @@ def test_a_game_paused_under_an_earlier_prompt_finishes_as_mixed(runner, provide
 AGENT = "def play(state):\n    return {'tool': 'cash_out'}\n"
 
 
-@pytest.mark.parametrize("player", ["naive", "Mine.py:play"])
+@pytest.mark.parametrize("player", ["naive", "Cashier.py:play"])
 def test_a_new_build_neither_plays_a_programs_games_again_nor_splits_its_entry(runner, provider, monkeypatch, player):
-    Path("Mine.py").write_text(AGENT)
+    Path("Cashier.py").write_text(AGENT)
     seeds = [f"BENCH0{number}" for number in range(1, 9)]
     with monkeypatch.context() as earlier:
         earlier.setattr(player_config, "code_hash", lambda **_: "sha256:" + "1" * 64)
@@ -267,8 +267,8 @@ def test_a_new_build_neither_plays_a_programs_games_again_nor_splits_its_entry(r
 
 def test_an_agent_that_changed_is_another_player(runner, provider):
     for source in (AGENT, AGENT.replace("cash_out", "next_round")):
-        Path("mine.py").write_text(source)
-        assert "0 of 1 games are already played" in runner(*BENCH, "mine.py:play").output
+        Path("changing_agent.py").write_text(source)
+        assert "0 of 1 games are already played" in runner(*BENCH, "changing_agent.py:play").output
     assert len({game.model.model_id for game in games()}) == 2
 
 

@@ -120,5 +120,5 @@ def test_bad_arguments_are_named(evals):
 
 def test_without_inspect_the_module_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "inspect_ai", None)
-    with pytest.raises(ModuleNotFoundError, match=r"\[inspect\]"):
+    with pytest.raises(ModuleNotFoundError, match=r'pip install "inspect-ai>=.*,<'):
         importlib.import_module("runner.client.inspect_task")
