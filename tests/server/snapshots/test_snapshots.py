@@ -14,7 +14,7 @@ from shared_scoring.text.formatting import rounded
 from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.verify import verify
 from tests.archives import download, figures, opened, sha256
-from tests.boards import board_client, fresh_database, run_async, sql
+from tests.boards import board_client, fresh_database, migrated_database, run_async, sql
 from tests.copies import game
 from tests.games import honest_body
 from tests.hosted_player import KeyHolder
@@ -27,7 +27,7 @@ PRIVATE = "10.1.2.3"
 @pytest.fixture(scope="module")
 def frozen():
     """A board with every kind of mark, and its snapshot. Tests may change the board, but purge nothing."""
-    url = fresh_database()
+    url = migrated_database()
     with board_client(url, public_url="https://board.example") as client:
         for seed in RANKED_SEEDS:
             submit(client, honest_body(seed, "alpha") | {"submitter": "<b>Ann"}, "a")
