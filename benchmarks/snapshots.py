@@ -22,7 +22,7 @@ import psutil
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from server.runs.transcripts import pack
+from server.runs.transcripts import compress
 from tests.boards import ROOT, SERVER, fresh_database, running_board, server_environment, sql
 from tests.copies import cut
 from tests.games import honest_body
@@ -42,7 +42,7 @@ _MULTIPLY = """
 def grow(database, body, first, last):
     async def add_transcripts():
         connection = await asyncpg.connect(database)
-        rows = ((n, pack(body.replace(b"test-model", b"model-%d" % n))) for n in range(first, last + 1))
+        rows = ((n, compress(body.replace(b"test-model", b"model-%d" % n))) for n in range(first, last + 1))
         await connection.copy_records_to_table("transcripts", records=rows)
         await connection.close()
 

@@ -41,6 +41,3 @@ async def compressed(database: Database, number: int) -> bytes | None:
     """Return a run's transcript as it is stored, or None if it has been purged."""
     found = await database.fetch("SELECT body FROM transcripts WHERE run = $1", number)
     return bytes(found[0]["body"]) if found else None
-
-
-pack, unpack, unpacked_pieces, packed = compress, decompress, decompressed_pieces, compressed

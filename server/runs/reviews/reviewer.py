@@ -39,6 +39,7 @@ class Reviewer:
         self._for_readers = for_readers
         self._turn = asyncio.Lock()
         self._asked: set[asyncio.Task[bool]] = set()
+        self._newest = 0  # the highest run number that the background has taken
 
     async def review(self, readers_database: Database, run: int) -> Settled | None:
         """Return the stored review, made now if need be, or None if that takes too long. The work then goes on."""
@@ -58,14 +59,18 @@ class Reviewer:
     async def review_next(self) -> bool:
         """Make the next review in the queue, and return False if none is due."""
         if held := await store.claim_next(self._database, REVIEW_VERSION):
+            self._newest = max(self._newest, held.run)
             await self._work(held, self._in_background, give_way=True)
         return held is not None
 
     async def work_for_ever(self) -> None:
-        """Work through the queue until cancelled, whatever goes wrong."""
+        """Work through the queue until cancelled, whatever goes wrong.
+
+        It pauses after a run that has newly arrived, since even at the lowest priority reviews slow submissions.
+        """
         count_at = 0.0
         while True:
-            worked = False
+            worked, newest = False, self._newest
             try:
                 worked = await self.review_next()
                 if time.monotonic() > count_at:
@@ -76,7 +81,7 @@ class Reviewer:
                 logger.debug("reviews wait for the database")
             except Exception:
                 logger.exception("the queue of reviews was not worked")
-            if not worked:
+            if not worked or self._newest > newest:
                 await asyncio.sleep(_POLL_SECONDS)
 
     async def stop(self, *others: asyncio.Task[None]) -> None:

@@ -7,7 +7,7 @@ from statistics import fmean
 import httpx
 import pytest
 
-from server.runs.transcripts import unpack
+from server.runs.transcripts import decompress
 from shared_scoring.system.releases import Release, revoke_release
 from shared_scoring.transcript.codec import MAX_BODY_BYTES
 from shared_scoring.version import VERIFIER_VERSION
@@ -30,7 +30,7 @@ def test_an_honest_game_is_stored_once_with_its_exact_bytes(client, database):
     again = client.post("/api/runs", json=honest_body() | {"submittedAt": 1}).json()
     assert (again["ok"], again["deduped"], again["runId"]) == (True, True, first["runId"])
     [row] = sql(database, "SELECT body, verifier_version FROM runs JOIN transcripts ON run = number")
-    assert (unpack(row["body"]), row["verifier_version"]) == (body, VERIFIER_VERSION)
+    assert (decompress(row["body"]), row["verifier_version"]) == (body, VERIFIER_VERSION)
 
 
 def test_an_impossible_game_is_refused_with_its_code_and_move(client, database):

@@ -17,8 +17,8 @@ MODELS = {
 }
 SETUPS = [
     ("dd2ea4344bbd12e3", "prompt ffffffff, tools, temperature 0.5, max tokens 4096, top p 0.9, extra body abc"),
-    ("bb0bb051c5367da4", "code 00000000, tools"),
-    ("e8d9efd972a9632a", "code 00000000, json"),
+    ("530104a735e45481", "code 00000000, tools"),
+    ("0a16c5afa7734fc7", "code 00000000, json"),
     ("530104a735e45481", "code 00000000, tools"),
     ("530104a735e45481", "code 00000000, tools"),
 ]

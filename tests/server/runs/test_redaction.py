@@ -8,7 +8,7 @@ import pytest
 from server.live.ingest import read_events
 from server.runs import intake
 from server.runs.redaction import redact, redact_json
-from server.runs.transcripts import unpack
+from server.runs.transcripts import decompress
 from shared_scoring.verdict import Difference
 from tests.boards import board_client, sql
 from tests.games import honest_body, judge, long_body
@@ -102,7 +102,7 @@ def test_nothing_published_holds_private_text_and_the_download_verifies(client, 
     verdict = client.post("/api/verify", content=download.content).json()["verdict"]
     assert (verdict["score"], verdict["evidence"]) == (stored["score"], "replayed")
     assert download.json()["moves"][2]["reasoning"].startswith("A pair")
-    assert unpack(sql(database, "SELECT body FROM transcripts")[0]["body"]) == sent
+    assert decompress(sql(database, "SELECT body FROM transcripts")[0]["body"]) == sent
 
 
 def test_an_opened_run_is_gone_once_hidden_or_purged(client, database):

@@ -1,5 +1,6 @@
 import asyncio
 import functools
+from types import SimpleNamespace
 
 import httpx
 import msgspec
@@ -200,3 +201,24 @@ def test_a_board_starts_unasked_at_the_lowest_priority_and_a_reader_need_not_wai
             wait_until(lambda: 'reviews_total{result="reviewed"} 3.0' in client.get("/metrics").text)
     assert len(sql(queue, "SELECT FROM reviews WHERE body IS NOT NULL")) == 3
     wait_until(lambda: not child.is_running() or child.status() == psutil.STATUS_ZOMBIE)
+
+
+def test_the_background_pauses_while_runs_arrive_and_not_in_a_backlog(monkeypatch):
+    due, steps = [5, 6, 4, 3, 7, 2], []
+
+    async def claim_next(*_):
+        if not due:
+            raise asyncio.CancelledError
+        return reviews.ReviewClaim(due.pop(0), None, 1)
+
+    async def note(step):
+        steps.append(step)
+
+    worker = Reviewer(None, done, done)
+    worker._work = lambda held, *_, **__: note(held.run)
+    monkeypatch.setattr(reviews, "claim_next", claim_next)
+    monkeypatch.setattr(reviews, "backlog", lambda *_: asyncio.to_thread(int))
+    monkeypatch.setattr(reviewer, "asyncio", SimpleNamespace(sleep=lambda _: note("pause")))
+    with pytest.raises(asyncio.CancelledError):
+        run_async(worker.work_for_ever())
+    assert steps == [5, "pause", 6, "pause", 4, 3, 7, "pause", 2]
