@@ -16,28 +16,32 @@ CONFIG = {"deck": "RED", "stake": "WHITE", "targetAnte": 12}
 
 
 def deal_body(**changes):
+    """Return a request for a new game."""
     build = {"evalVersion": VERSION, "codeHash": "sha256:0"}
     return build | {"clientGameId": secrets.token_hex(8), "model": MODEL, "config": CONFIG} | changes
 
 
 def new_key():
+    """Return the headers of a submitter whom no board has seen."""
     return {"Authorization": f"Bearer {secrets.token_hex(16)}"}
 
 
 def next_move(position, baseline="naive"):
+    """Return the move that a baseline makes in this position."""
     turn = Turn(state=msgspec.convert(position["state"], State), target_ante=12, last_error=position["illegal"])
     decision = BASELINES[baseline]().decide(turn)
     return {"move": position["move"], "tool": decision.tool, "args": decision.args}
 
 
 def plain_move(position):
-    """One card a hand, which loses the first blind in five moves."""
+    """Return a move that plays one card a hand, which loses the first blind in five moves."""
     if position["state"]["state"] == "BLIND_SELECT":
         return {"move": position["move"], "tool": "select_blind", "args": {}}
     return {"move": position["move"], "tool": "play_hand", "args": {"cards": [0]}}
 
 
 def make_overdue(database, position):
+    """Make a game's time run out now."""
     sql(database, "UPDATE hosted_games SET expires_at = now() WHERE id = $1", position["gameId"])
 
 

@@ -2,10 +2,10 @@ import functools
 
 import pytest
 
-from tests.boards import board_client, fresh_database
+from tests.boards import board_client, migrated_database
 from tests.hosted_player import KeyHolder
 
-_shared_database = functools.cache(fresh_database)
+_shared_database = functools.cache(migrated_database)
 
 
 @pytest.fixture(scope="module")

@@ -54,6 +54,12 @@ def test_a_game_that_is_left_expires_whether_swept_or_asked_for(dealing, hosted_
         assert (transcript["abandoned"], len(transcript["moves"])) == ("expired", game["move"])
 
 
+def test_an_ending_that_is_due_outranks_a_resignation(hosted_database, player):
+    game = player.deal()
+    make_overdue(hosted_database, game)
+    assert player.transcript(player.resign(game).json()).json()["abandoned"] == "expired"
+
+
 def test_an_open_game_holds_back_only_the_later_ones_of_its_entry(dealing, hosted_database, player):
     first, second, third, fourth = (player.deal() for _ in range(4))
     other_setup = player.resign(player.deal(model=MODEL | {"mode": "json"})).json()
@@ -188,3 +194,10 @@ def test_live_shows_a_game_redacted_until_its_submitter_is_blocked(hosted_databa
     assert key not in str(events) and last["seed"] not in str(events)
     act(hosted_database, "block", player.pseudonym)
     assert shown() == []
+
+
+def test_an_open_game_keeps_only_its_last_move_in_memory(dealing, player):
+    game = player.move(player.move(player.move(player.deal())))
+    cache = dealing.app.state.board.dealer._cache
+    [record] = [cache[auth].state.record for auth in list(cache) if auth.game_id == game["gameId"]]
+    assert (record.move_count, [move.step for move in record.moves]) == (3, [2])
