@@ -71,7 +71,7 @@ class ProcessPool:
     def close(self) -> None:
         """Kill the processes, and fail the work that is under way or waiting."""
         if self._pool:
-            self._pool.stop()
+            self._pool.stop()  # type: ignore[no-untyped-call]
             self._pool.join()
             self._pool = None
         for future in self._pending:  # pebble leaves what it had not yet handed out waiting for ever.

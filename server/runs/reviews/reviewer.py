@@ -5,7 +5,6 @@ import logging
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, closing, suppress
-from functools import partial
 
 from server.db.pool import Database, open_database
 from server.errors import DatabaseUnavailable
@@ -143,7 +142,9 @@ async def open_reviewer(database_url: str, pool: ProcessPool, *, in_background: 
     """Review for readers in `pool`, and if `in_background` work through the queue in one low-priority process."""
     with closing(ProcessPool(1, background=True)) as worker:
         async with open_database(database_url) as database:
-            reviewer = Reviewer(database, partial(worker.run_once, make), partial(pool.run_once, make))
+            reviewer = Reviewer(
+                database, lambda body: worker.run_once(make, body), lambda body: pool.run_once(make, body)
+            )
             background = [asyncio.create_task(reviewer.work_for_ever())] if in_background else []
             try:
                 yield reviewer
