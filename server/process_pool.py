@@ -4,10 +4,10 @@ import asyncio
 import gc
 import multiprocessing
 import os
+import signal
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Future, InvalidStateError
-from contextlib import suppress
-from typing import Any, ParamSpec, TypeVar
+from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from typing import ParamSpec, TypeVar
 
 import pebble
 import psutil
@@ -21,6 +21,7 @@ _MOST_PROCESSES = 8
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # a transcript is many objects, all alive until its verdict
 _NICENESS = 5  # readers come first when submissions fill every core
 _BACKGROUND_NICENESS = 19
+_SPAWN = multiprocessing.get_context("spawn")
 
 
 class WorkerDied(Exception):
@@ -34,17 +35,14 @@ def default_pool_size(workers: int) -> int:
 
 
 class ProcessPool:
-    """Runs functions in `count` processes, which start on first use and are replaced if they die.
+    """Runs functions in up to `count` processes, which start when needed and are replaced if they die.
 
-    Cancelling a call kills the process that works on it. A `background` pool has the lowest priority.
     With a count of 0 the work is done in a thread instead, which starts at once.
     """
 
-    def __init__(self, count: int, *, background: bool = False) -> None:
+    def __init__(self, count: int) -> None:
         self._count = count
-        self._background = background
-        self._pool: pebble.ProcessPool | None = None
-        self._pending: set[Future[Any]] = set()
+        self._pool = self._new_pool()
 
     async def run(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Return the work's result. If its process dies, it is done again, once."""
@@ -55,39 +53,52 @@ class ProcessPool:
 
     async def run_once(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Return the work's result, or raise WorkerDied."""
-        if not self._count:
-            return await asyncio.to_thread(work, *args, **kwargs)
-        future = self._working_pool().schedule(work, args, kwargs)
-        self._pending.add(future)
+        pool = self._pool
         try:
-            return await asyncio.wrap_future(future)
-        except (pebble.ProcessExpired, BrokenExecutor) as error:
-            if self._pool and not self._pool.active:
-                self.close()
+            return await asyncio.wrap_future(pool.submit(work, *args, **kwargs))
+        except BrokenExecutor as error:
+            if pool is self._pool:
+                self._pool = self._new_pool()
+                pool.shutdown(wait=False)
             raise WorkerDied from error
-        finally:
-            self._pending.discard(future)
 
     def close(self) -> None:
-        """Kill the processes, and fail the work that is under way or waiting."""
+        self._pool.shutdown(cancel_futures=True)
+
+    def _new_pool(self) -> Executor:
+        if not self._count:
+            return ThreadPoolExecutor(1, thread_name_prefix="pool")
+        return ProcessPoolExecutor(self._count, _SPAWN, _prepare, (False,))
+
+
+class BackgroundWorker:
+    """One process at the lowest priority, for one call at a time. Cancelling the call kills the process.
+
+    Only this uses pebble, whose pool starts every process at once and took more CPU for each submission.
+    """
+
+    def __init__(self) -> None:
+        self._pool: pebble.ProcessPool | None = None
+
+    async def run_once(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Return the work's result, or raise WorkerDied."""
+        if self._pool is None or not self._pool.active:  # The death of an idle process breaks pebble's pool.
+            self.close()
+            self._pool = pebble.ProcessPool(1, 0, _prepare, (True,), _SPAWN)
+        try:
+            return await asyncio.wrap_future(self._pool.schedule(work, args, kwargs))
+        except (pebble.ProcessExpired, BrokenExecutor) as error:
+            raise WorkerDied from error
+
+    def close(self) -> None:
         if self._pool:
             self._pool.stop()  # type: ignore[no-untyped-call]
             self._pool.join()
-            self._pool = None
-        for future in self._pending:  # pebble leaves what it had not yet handed out waiting for ever.
-            with suppress(InvalidStateError):
-                future.set_exception(BrokenExecutor())
-
-    def _working_pool(self) -> pebble.ProcessPool:
-        if self._pool is None or not self._pool.active:  # The death of an idle process breaks the whole pool.
-            self.close()
-            context = multiprocessing.get_context("spawn")
-            self._pool = pebble.ProcessPool(self._count, 0, _prepare, (self._background,), context)
-        return self._pool
 
 
 def _prepare(background: bool) -> None:
-    """Lower a new process's priority, and see that it never outlives its server."""
+    """Lower a new process's priority. It finishes its work through Ctrl-C, and never outlives its server."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     exit_with_parent()
     if hasattr(os, "nice"):
         os.nice(_BACKGROUND_NICENESS if background else _NICENESS)

@@ -9,7 +9,7 @@ from contextlib import asynccontextmanager, closing, suppress
 from server.db.pool import Database, open_database
 from server.errors import DatabaseUnavailable
 from server.metrics import REVIEW_BACKLOG, REVIEW_SECONDS, REVIEWS
-from server.process_pool import ProcessPool, WorkerDied
+from server.process_pool import BackgroundWorker, ProcessPool, WorkerDied
 from server.runs import transcripts
 from server.runs.reviews import store
 from server.runs.reviews.store import ReviewClaim, Settled
@@ -140,7 +140,7 @@ class Reviewer:
 @asynccontextmanager
 async def open_reviewer(database_url: str, pool: ProcessPool, *, in_background: bool) -> AsyncIterator[Reviewer]:
     """Review for readers in `pool`, and if `in_background` work through the queue in one low-priority process."""
-    with closing(ProcessPool(1, background=True)) as worker:
+    with closing(BackgroundWorker()) as worker:
         async with open_database(database_url) as database:
             reviewer = Reviewer(
                 database, lambda body: worker.run_once(make, body), lambda body: pool.run_once(make, body)
