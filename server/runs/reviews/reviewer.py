@@ -20,6 +20,7 @@ MOST_TRIES = 4  # A killed server looks the same as a game that kills its review
 READER_SECONDS = 30
 
 _POLL_SECONDS = 2.0
+_ARRIVAL_SECONDS = 10.0
 _RENEW_SECONDS = 1.0
 _LOOK_SECONDS = 0.1
 _COUNT_SECONDS = 30
@@ -80,7 +81,9 @@ class Reviewer:
                 logger.debug("reviews wait for the database")
             except Exception:
                 logger.exception("the queue of reviews was not worked")
-            if not worked or self._newest > newest:
+            if self._newest > newest:
+                await asyncio.sleep(_ARRIVAL_SECONDS)
+            elif not worked:
                 await asyncio.sleep(_POLL_SECONDS)
 
     async def stop(self, *others: asyncio.Task[None]) -> None:

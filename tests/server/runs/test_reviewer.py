@@ -167,6 +167,7 @@ def test_a_starved_background_gives_its_game_to_a_reader(queue, monkeypatch):
 
 def test_the_background_works_through_the_queue_and_outlives_a_fault(queue, monkeypatch):
     monkeypatch.setattr(reviewer, "_POLL_SECONDS", 0.01)
+    monkeypatch.setattr(reviewer, "_ARRIVAL_SECONDS", 0.01)
     faults = [DatabaseUnavailable("away")]
 
     async def make(compressed):
