@@ -3,15 +3,13 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from rich.console import Console
-
 from runner.bench.bench import Bench, Job, Reporter
 from runner.bench.budget import CostProjection
 from runner.bench.delivery import deliver
 from runner.bench.plan import PlayerPlan
 from runner.data.leaderboard import judge_files, rank
 from runner.session.seat import GameResult
-from runner.terminal.progress import BenchProgress
+from runner.terminal.progress import BenchProgress, Screen
 from runner.terminal.tables import games_summary, games_table, leaderboard_tables, track_title
 from runner.terminal.verdict_lines import dollars
 from shared_scoring.referee.record import GameRecord
@@ -28,11 +26,10 @@ class BenchReporter(Reporter):
     _projection: CostProjection
 
     def __init__(self) -> None:
-        self._console = Console(markup=False, highlight=False, emoji=False)
+        self._screen = Screen()
 
     def notice(self, *lines: str) -> None:
-        for line in lines:
-            self._console.print(printable(line), soft_wrap=True)
+        self._screen.say(*lines)
 
     @contextmanager
     def following(self, plans: Sequence[PlayerPlan], jobs: Sequence[Job]) -> Iterator[None]:
@@ -40,7 +37,9 @@ class BenchReporter(Reporter):
         self.notice(*_opening_lines(plans))
         games = sum(len(plan.matrix) + len(plan.others) for plan in plans)
         self._projection = CostProjection({key: bench.player for bench, key in jobs}, plans[0].bench.budget.whole)
-        with BenchProgress(self._console, games, games - len(jobs), self._projection.with_spending) as self._progress:
+        with BenchProgress(
+            self._screen.console, games, games - len(jobs), self._projection.with_spending
+        ) as self._progress:
             yield
 
     def opened(self, job: Job, record: GameRecord) -> None:
@@ -59,7 +58,7 @@ class BenchReporter(Reporter):
         self._projection.end(job.key, result)
         self._progress.end(job.key, finished=result.ending.finished)
         self.notice(*result_lines(job, result, deliver(job.bench, result)))
-        if result.ending.finished and not self._console.is_terminal and self._projection.text():  # A log has no bars.
+        if result.ending.finished and not self._screen.console.is_terminal and self._projection.text():
             self.notice(f"Cost so far {self._projection.with_spending()}")
 
     def summarise(self, plans: Sequence[PlayerPlan]) -> None:
@@ -74,7 +73,7 @@ class BenchReporter(Reporter):
                 self.notice(f"{path}: {verdict}")
         if verdicts:
             games = f"\n{games_summary(verdicts)}\n" if len(plans) > 1 else games_table("Games", verdicts)
-            self._console.print("", games, *leaderboard_tables(rank(verdicts)))
+            self._screen.show(games, *leaderboard_tables(rank(verdicts)))
         self.notice(*_closing_lines(plans), *open_games_lines(plans[0].bench))
 
 

@@ -1,15 +1,31 @@
-"""Draws a bench's progress bars: one for the matrix, with the running cost, and one for each game in play."""
+"""Draws a bench: its lines and tables, a bar for the matrix with the running cost, and one for each game in play."""
 
 from collections.abc import Callable
 from typing import Self
 
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 from rich.table import Column
 
 from runner.session.folder import GameKey
 from shared_scoring.referee.record import GameRecord
 from shared_scoring.text.formatting import counted
+from shared_scoring.transcript.codec import printable
+
+
+class Screen:
+    """Standard output, on which lines and tables can be printed above the bars."""
+
+    def __init__(self) -> None:
+        self.console = Console(markup=False, highlight=False, emoji=False)
+
+    def say(self, *lines: str) -> None:
+        """Print lines unwrapped, and without any control characters that a model or a board put in them."""
+        for line in lines:
+            self.console.print(printable(line), soft_wrap=True)
+
+    def show(self, *tables: RenderableType) -> None:
+        self.console.print("", *tables)
 
 
 class BenchProgress:

@@ -14,7 +14,7 @@ def sources_with(pattern):
 
 def test_only_the_settings_read_the_environment():
     # These read PostgreSQL's and Prometheus's own variables.
-    for_libraries = {"embedded/programs.py", "store/connection_url.py", "metrics.py", "process/supervisor.py"}
+    for_libraries = {"db/embedded_programs.py", "db/connection_url.py", "metrics.py", "process/supervisor.py"}
     assert sources_with(r"\benviron\b|getenv|envvar") == {"settings.py", *for_libraries}
 
 
