@@ -13,7 +13,7 @@ from shared_scoring.actions import PEEK
 from shared_scoring.catalog.blinds import STAGES
 from shared_scoring.phases import GAME_OVER, HAND, ROUND_EVAL
 from shared_scoring.transcript.facts import Facts
-from shared_scoring.transcript.schema import Move
+from shared_scoring.transcript.schema import GameKind, Move
 from shared_scoring.verdict import Outcome
 
 BLINDS_PER_ANTE = len(STAGES)
@@ -84,6 +84,38 @@ def evalatro_progress(states: Sequence[Facts], moves: int, target_ante: int) -> 
 def legality(illegal: int, moves: int) -> Fraction:
     """Return the share of moves that were legal."""
     return 1 - Fraction(illegal, moves) if moves else Fraction(1)
+
+
+def is_free(move: Move) -> bool:
+    """Tell whether a move was legal and used nothing up, so that a player could make any number of them.
+
+    Every rearrangement is free, even one that changes an order, since the next can change it back.
+    """
+    return not move.refused and (move.tool == PEEK or move.tool.startswith("rearrange"))
+
+
+def did_nothing(move: Move) -> bool:
+    """Tell whether a move left the game no further on, because it was refused or free."""
+    return move.refused or is_free(move)
+
+
+def legality_of(moves: Sequence[Move], game: GameKind) -> Fraction:
+    """Return the legality of these moves.
+
+    Free moves are left out of a hosted game's, since no flag for padding can keep such a game from counting.
+    """
+    free = sum(map(is_free, moves)) if game == "hosted" else 0
+    return legality(sum(move.refused for move in moves), len(moves) - free)
+
+
+def judged_length(moves: Sequence[Move]) -> int:
+    """Return how many moves a game is judged on: all, or those up to the tenth illegal one in a row."""
+    streak = 0
+    for length, move in enumerate(moves, 1):
+        streak = streak + 1 if move.illegal else 0
+        if streak == STUCK_ILLEGAL:
+            return length
+    return len(moves)
 
 
 def points(progress: Fraction, legality: Fraction) -> Fraction:

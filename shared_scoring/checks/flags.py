@@ -14,6 +14,7 @@ FLAGS = {
     "record_mismatch": "The client's own summary disagrees with its moves. The board goes by the moves.",
     "idle_moves": "Many of its legal moves did nothing.",
     "padding": "Moves that did nothing lift its score by more than a point.",
+    "played_on": "It went on after ten illegal moves in a row. It is judged as it stood at the tenth.",
     "past_target": "It went on after passing its target ante.",
     "stale_payout": "A cash-out paid what the previous round was due, as the real game can. The replay followed it.",
     "unsettled_state": "A move was made before the game had settled, so that step was checked only loosely.",

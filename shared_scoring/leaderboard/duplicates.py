@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from shared_scoring.actions import ACTIONS, Act
 from shared_scoring.phases import PACK, PLAIN_PACKS
+from shared_scoring.score import judged_length
 from shared_scoring.transcript.facts import facts_of
 from shared_scoring.transcript.run_hash import track_of
 from shared_scoring.transcript.schema import Move, State, Transcript
@@ -121,7 +122,8 @@ def fingerprint_of(transcript: Transcript, outcome: Outcome) -> MoveFingerprint 
         # No step begins with 0xff, so all that go on from a prefix sort below the prefix and that byte.
         steps += (int.from_bytes(so_far.digest()[:_STEP_BYTES]) >> 1).to_bytes(_STEP_BYTES)
     ending = max(ENDING_MOVES, len(moves) // ENDING_PART)
-    cut_short = outcome == "stuck" and _took_effect(transcript.moves[-1], transcript.last_state)
+    played_on = judged_length(transcript.moves) < len(transcript.moves)  # It is stuck by the rule, not on its word.
+    cut_short = outcome == "stuck" and not played_on and _took_effect(transcript.moves[-1], transcript.last_state)
     return MoveFingerprint(bytes(steps), max(OPENING_BYTES, len(steps) - ending * _STEP_BYTES), cut_short)
 
 

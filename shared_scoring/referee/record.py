@@ -32,7 +32,7 @@ from shared_scoring.version import VERSION
 
 
 class GameLimits(NamedTuple):
-    """The user's limits on one game. 0 is no limit."""
+    """The user's limits on one game, where 0 sets none. No game goes on past `STUCK_ILLEGAL`, since no more counts."""
 
     moves: int = 0
     illegal_in_a_row: int = STUCK_ILLEGAL
@@ -62,6 +62,7 @@ class GameRecord:
         self._prompts: set[str | None] = set()  # those on which a decision was made; None is unknown
         self._hand_order: tuple[str, ...] = ()
         self._elapsed_ms = self._illegal_streak = self._idle_streak = 0
+        self._stuck_on: str | None = None  # the refusal that made it stuck; a journal of 0.6.0 may go on past it
         self._memory, self._remembered = AT_START, 0  # after so many moves
         for entry in later:
             self.add(entry)
@@ -127,8 +128,10 @@ class GameRecord:
         self.pending_decision, self.state = None, moved.state or self.state
         self._elapsed_ms += decided.elapsed_ms + moved.elapsed_ms
         self._illegal_streak = self._illegal_streak + 1 if move.refused else 0
+        if self._illegal_streak == STUCK_ILLEGAL:
+            self._stuck_on = self._stuck_on or move.illegal
         # Rearranging changes the state, but a model could do it for ever at its owner's cost.
-        self._idle_streak = self._idle_streak + 1 if move.refused or move.tool.startswith("rearrange") else 0
+        self._idle_streak = self._idle_streak + 1 if score.did_nothing(move) else 0
         if isinstance(move.args, dict) and isinstance(move.args.get("notes"), str):
             self.notes = move.args["notes"] or self.notes
 
@@ -163,6 +166,8 @@ class GameRecord:
             return Ending("won")
         if self.state.state == GAME_OVER:
             return Ending("lost")
+        if self._stuck_on:
+            return Ending("stuck", f"{STUCK_ILLEGAL} illegal moves in a row; the last: {self._stuck_on}")
         if 0 < limits.illegal_in_a_row <= self._illegal_streak:
             return Ending("stuck", f"{self._illegal_streak} illegal moves in a row; the last: {self.moves[-1].illegal}")
         if self._idle_streak >= STUCK_UNCHANGED:
@@ -180,7 +185,9 @@ class GameRecord:
         final = self.in_last_order(self.state)
         states = facts_of([*(move.state for move in moves), final])
         illegal = sum(move.refused for move in moves)
-        points = score.points(score.progress(states, self.target_ante), score.legality(illegal, len(moves)))
+        judged = score.judged_length(moves)
+        progress = score.progress(states[: judged + 1], self.target_ante)
+        points = score.points(progress, score.legality_of(moves[:judged], config.game))
         record = RunRecord(
             game_id=began.game_id,
             model=self.model.name,

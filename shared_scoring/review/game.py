@@ -26,6 +26,7 @@ from shared_scoring.review.results import (
     Review,
     ReviewSummary,
 )
+from shared_scoring.score import judged_length
 from shared_scoring.text.formatting import move_name
 from shared_scoring.transcript.facts import facts_of
 from shared_scoring.transcript.schema import Move, Transcript
@@ -59,7 +60,7 @@ def review(transcript: Transcript) -> Review | NotReviewed:
         message = f"Only a replayed game has a review, and this one stops replaying at {move_name(difference.move)}"
         return NotReviewed(version=REVIEW_VERSION, reason="not_replayed", message=f"{message} ({difference.message})")
     reviewer = _Reviewer(transcript)
-    for index, move in enumerate(transcript.moves):
+    for index, move in enumerate(reviewer.moves):
         reviewer.watch(index, move)
     return reviewer.result(verdict.outcome)
 
@@ -67,6 +68,7 @@ def review(transcript: Transcript) -> Review | NotReviewed:
 class _Reviewer:
     def __init__(self, transcript: Transcript) -> None:
         self._transcript, self._course = transcript, _course_of(transcript)
+        self.moves = transcript.moves[: judged_length(transcript.moves)]
         self._plays: list[PlayReview] = []
         self._money: list[MoneyMove] = []
         self._trades: list[JokerTrade] = []
@@ -148,7 +150,7 @@ class _Reviewer:
         )
 
     def _causes(self, outcome: Outcome, unused: LeftUnused) -> tuple[LossCause, ...]:
-        moves, abandoned = self._transcript.moves, self._transcript.abandoned
+        moves, abandoned = self.moves, self._transcript.abandoned
         run = self._course.game.run
         if outcome == "lost" and run.phase == GAME_OVER:
             last_move = self._plays[-1].move if self._plays else len(moves) - 1

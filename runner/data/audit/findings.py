@@ -148,5 +148,6 @@ def _conclusion(findings: AuditFindings) -> Iterator[str]:
         yield "To settle it, audit again with a release that has that verifier."
     else:
         if findings.other_verifiers:
-            yield f"Another verifier judged {counted(findings.other_verifiers.total(), 'run')}, with the same results."
+            judged = counted(findings.other_verifiers.total(), "run")
+            yield f"Another verifier judged {judged}, and its way of scoring was followed."
         yield "OK: all runs and figures agree. If the SHA-256 is the cited one, this is the archive that was cited."

@@ -49,14 +49,17 @@ class Rejudged(NamedTuple):
     setup_by_build: Setup | None = None  # which release 0.6.0 listed for a baseline or an agent too
 
 
-def rejudge(body: bytes, releases: Sequence[Release]) -> Rejudged:
-    """Verify a published transcript. The board judged it as it was sent, so redaction may explain a difference."""
+def rejudge(body: bytes, version: int, releases: Sequence[Release]) -> Rejudged:
+    """Verify a published transcript, and score it as the verifier of that version did.
+
+    The board judged it as it was sent, so redaction may explain a difference.
+    """
     file = FileHash(sha256=hashlib.sha256(body).hexdigest(), size=len(body))
     try:
         transcript = decode_transcript(body)
     except MalformedTranscript as error:
         return Rejudged(file, f"its transcript is {error}")
-    verdict = verify(transcript, releases)
+    verdict = verify(transcript, releases, version=version)
     if isinstance(verdict, Refusal):
         return Rejudged(file, f"its transcript is refused: {verdict.message}")
     return Rejudged(
@@ -106,7 +109,8 @@ def rejudge_all(
     try:
         for batch in _batches(runs):
             bodies = [body for _, body in batch if body is not None]
-            results = pool.map(work, bodies) if pool else map(work, bodies)
+            versions = [run.verdict.verifier_version for run, body in batch if body is not None]
+            results = pool.map(work, bodies, versions) if pool else map(work, bodies, versions)
             yield from ((run, None if body is None else next(results)) for run, body in batch)
     except BrokenExecutor:
         raise RunnerFault("a verifying process was killed, perhaps for lack of memory; try --jobs 1") from None

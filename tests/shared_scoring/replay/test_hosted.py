@@ -57,17 +57,33 @@ def test_no_ending_keeps_it_from_counting(claim):
     assert verify(edited(lambda it: it["runRecord"].update(outcome=claim))).outcome == "stuck"
 
 
-def test_padding_is_flagged_but_does_not_hide_a_game():
+@pytest.mark.parametrize("orders", [["same"] * 2, ["reversed"] * 2, ["reversed"] * 4])
+def test_rearranging_lifts_no_score(orders):
+    plain, padded = verify(rearranging([])), verify(rearranging(orders))
+    assert (padded.score, padded.legality, padded.held_back) == (plain.score, 0.5, False)
+    assert not {"padding", "score_mismatch"} & {*flags(padded)}
+    assert rearranging(orders).run_record.score == padded.score
+    older = verify(rearranging(orders), version=2)
+    assert (older.score > padded.score, "padding" in flags(older), older.run_hash) == (True, True, padded.run_hash)
+
+
+def test_a_rearrangement_that_stays_lifts_no_score():
+    assert verify(rearranging(["reversed"])).legality == 0.5
+
+
+def rearranging(orders):
+    """Before each real move it puts its hand in these orders, and then makes an illegal one."""
     greedy = BASELINES["greedy"]()
 
     def decide(turn):
-        if (step := next(steps)) == "shuffle" and "rearrange_hand" in turn.state.legal_actions:
-            return Decision(tool="rearrange_hand", args={"order": list(range(len(turn.state.hand_cards)))})
+        while (step := next(steps)) in orders:
+            if "play_hand" in turn.state.legal_actions:
+                order = sorted(range(len(turn.state.hand_cards)), reverse=step == "reversed")
+                return Decision(tool="rearrange_hand", args={"order": order})
         return Decision(tool="nonsense") if step == "fail" else greedy.decide(turn)
 
-    steps = cycle(["fail", "shuffle", "shuffle", "play"])
-    verdict = verify(hosted_transcript(1, decide, target=1))
-    assert ("padding" in flags(verdict), verdict.held_back) == (True, False)
+    steps = cycle([*orders, "fail", "play"])
+    return hosted_transcript(1, decide, target=1)
 
 
 def reseed(seed):
