@@ -8,6 +8,7 @@ from shared_scoring.verdict import Refusal
 from shared_scoring.verify import verify
 from tests.boards import sql
 from tests.games import honest_body
+from tests.hosted_player import KeyHolder
 from tests.maintaining import act, command, counted, logged, submit
 
 
@@ -105,3 +106,19 @@ def test_the_public_log_gives_a_refusals_code_but_not_its_message(client, databa
     command(database, "reverify", "--jobs", "1")
     told = [entry["detail"] for entry in client.get("/api/log").json()["entries"]]
     assert told == ["brought back", "set aside: refused, wrong"]
+
+
+def test_runs_of_verifier_2_are_scored_anew_and_their_pages_show_the_sum(client, database):
+    body, player = honest_body(target_ante=1), KeyHolder(client)
+    body["moves"][2:2] = [{"state": body["moves"][2]["state"], "tool": "fly", "illegal": "no"}] * 12
+    submit(client, body)
+    position = player.move(player.move(player.deal()), tool="fly")
+    for _ in range(4):
+        position = player.move(position, tool="rearrange_hand", args={"order": list(range(8))[::-1]})
+    player.lose(position)
+    sql(database, "UPDATE runs SET verifier_version = 2, outcome = 'lost', legality = 0.9, actions = move_count")
+    command(database, "reverify", "--jobs", "1")
+    played_on, hosted = found = rows(database)
+    assert [(row["outcome"], row["legality"]) for row in found] == [("stuck", 2 / 12), ("lost", 5 / 6)]
+    assert "10 ÷ 12 =" in client.get(f"/game/{played_on['id']}").text
+    assert "1 ÷ 6 =" in client.get(f"/game/{hosted['id']}").text

@@ -6,6 +6,7 @@ import re
 import tempfile
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 from types import SimpleNamespace
 
 import httpx
@@ -282,3 +283,16 @@ def test_an_archives_texts_cannot_steer_the_terminal(forgery, audit_of):
     forgery.manifest |= {"name": escape, "version": escape, "firstSha256": escape}
     forgery.entry("ranked")["model"] = escape
     assert audit_of(forgery.mended(), TAMPERED).replace("\n", "").isprintable()
+
+
+def test_a_snapshot_of_release_0_6_0_agrees_though_its_games_now_score_less(audit_of):
+    """That release made it, of a game that played on past ten illegal moves and a hosted one with rearrangements."""
+    archive = Path(__file__).with_name("snapshot_0_6_0.zip").read_bytes()
+    audit_of(archive, AGREES)
+    forgery = Forgery(archive)
+    assert [run["verdict"]["track"]["game"] for run in forgery.runs] == ["real", "hosted"]
+    for run in forgery.runs:
+        today = rejudge(forgery.files[transcript_path(run["id"])], VERIFIER_VERSION, ()).verdict
+        assert (today.score < run["verdict"]["score"], today.run_hash) == (True, run["verdict"]["runHash"])
+        run["verdict"]["verifierVersion"] = VERIFIER_VERSION
+    audit_of(forgery.mended(), TAMPERED)
