@@ -8,6 +8,7 @@ from typing import NamedTuple
 import httpx
 
 from runner.bench.budget import Budget
+from runner.bench.guards import DealGuard, play_samples
 from runner.bench.player_config import PlayerConfig
 from runner.board.viewer import Viewer
 from runner.faults import Fault, GameFault, ProviderFault
@@ -72,6 +73,7 @@ class Bench:
     submits_all: bool = False  # practice games and baselines go to the board too
     has_rivals: bool = False  # other players share the command
     budget: Budget = field(default_factory=lambda: Budget(None))
+    guard: DealGuard = field(default_factory=lambda: DealGuard(is_on=False))
     reporter: Reporter = field(default_factory=Reporter)
 
     def game_key(self, seed: str, repeat: int = 0) -> GameKey:
@@ -82,10 +84,24 @@ class Bench:
         """Play a game that the caller has claimed. A fault is returned, not raised, once there is a game to keep."""
         if seat.kind != key.track.game:
             raise GameFault(f"this job's game is {seat.kind}, but the first job's is {key.track.game}")
+        is_new = not self.folder.journal(key.name).exists()
+        with self.guard.admit(key, self.budget, self._sample if is_new and not self.player.is_baseline else None):
+            return self._play(key, seat, interrupted)
+
+    def _sample(self) -> None:
+        play_samples(self.player, self.track, self.budget)
+        if self.player.setup:
+            self.reporter.notice(f"{self.player.name} made a legal move in a sample turn; spent so far: {self.budget}")
+
+    def _play(self, key: GameKey, seat: Seat, interrupted: Callable[[], bool]) -> GameResult:
         job, reporter, scrubber = Job(self, key), self.reporter, self.player.scrubber
 
         def warn(warning: str) -> None:
             reporter.warning(job, scrubber.text(warning))
+
+        def on_move(move: Move) -> None:
+            self.guard.watch(key, game.record)
+            reporter.moved(job, game.record, move)
 
         player, build = self._player_for(key, warn)
         with closing(player):
@@ -104,12 +120,13 @@ class Bench:
             try:
                 reporter.opened(job, game.record)
                 game.resume()
+                self.guard.watch(key, game.record)
                 reporter.ready(job, game.record)
                 ending = game.play_out(
                     player,
                     reason_to_pause=lambda: "interrupted" if interrupted() else self.budget.reason_to_stop(),
                     on_decision=lambda decision: self.budget.add(decision.cost_usd),
-                    on_move=lambda move: reporter.moved(job, game.record, move),
+                    on_move=on_move,
                 )
             except Fault as fault:
                 if isinstance(fault, ProviderFault):
@@ -117,6 +134,7 @@ class Bench:
                 ending = failure(fault, scrubber.text)
             finally:
                 game.close()
+        self.guard.watch(key, game.record, ending)
         reporter.stopped(job, game.record, ending)
         return game.end(ending)
 
@@ -125,6 +143,4 @@ class Bench:
         setup = self.player.setup
         if setup and (record := read_journal(self.folder.journal(key.name))):
             return setup.resume(record, warn, is_own=not key.kept_as)
-        if setup and key.track.game == "hosted":
-            setup.check_effort(self.budget.add)
         return self.player.make_player(), self.player.build

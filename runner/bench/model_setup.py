@@ -8,7 +8,7 @@ from pathlib import Path
 
 import msgspec
 
-from runner.faults import ProviderFault, RunnerFault
+from runner.faults import RunnerFault
 from runner.players.llm import ModelPlayer
 from runner.players.llm.parameters import spec_as_begun
 from runner.players.llm.player import ResumedPlayer
@@ -34,17 +34,6 @@ class ModelSetup:
 
     def make_player(self) -> ModelPlayer:
         return ModelPlayer(self.spec, prompt_dir=self.prompt_dir, scrub=self.scrubber.text, on_wait=self.on_wait)
-
-    def check_effort(self, on_cost: Callable[[float], None]) -> None:
-        """Try the reasoning effort before a deal, since a hosted game counts for it even if no move is made."""
-        if not self.spec.reasoning_effort:
-            return
-        with closing(self.make_player()) as player:
-            try:
-                on_cost(player.try_effort().cost_usd or 0)
-            except ProviderFault as fault:
-                on_cost(fault.cost_usd or 0)
-                raise
 
     @cached_property
     def model(self) -> Model:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from runner.bench.bench import Bench, Reporter
 from runner.bench.budget import Budget
+from runner.bench.guards import DealGuard
 from runner.bench.matrix import rename_older_games
 from runner.bench.player_config import PlayerConfig, find_players
 from runner.bench.watching import LiveReporter, Pacer, event_targets, hosted_viewer, live_viewer
@@ -93,6 +94,7 @@ def open_benches(
                 submits_all=options.submit,
                 has_rivals=len(players) > 1,
                 budget=budget.share(),
+                guard=DealGuard(is_on=hosted is not None and not options.keep_going),
                 reporter=live,
             )
             for player in players.values()

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from queue import Empty, SimpleQueue
 
 from runner.bench.bench import Bench, Job
+from runner.bench.guards import NotDealt
 from runner.bench.plan import Planner
 from runner.faults import Fault, GameFault
 from runner.session.seat import GameResult, Seats, failure
@@ -108,7 +109,7 @@ class _Scheduler:
         return self._stopped
 
     def _can_play(self, bench: Bench) -> bool:
-        return bench.player.key not in self._failed and not bench.budget.reason_to_stop()
+        return bench.player.key not in self._failed and not (bench.guard.is_stopped or bench.budget.reason_to_stop())
 
 
 def _play(job: Job, seats: Seats, worker: int, interrupted: Callable[[], bool]) -> GameResult | None:
@@ -124,6 +125,8 @@ def _play(job: Job, seats: Seats, worker: int, interrupted: Callable[[], bool]) 
                 result = bench.play(key, seat, interrupted)
                 if isinstance(result.ending.fault, GameFault):
                     raise result.ending.fault  # so that the seat's game is started afresh
+    except NotDealt:
+        return None
     except Fault as fault:
         return result or GameResult(key, failure(fault, bench.player.scrubber.text))
     return result

@@ -1,8 +1,9 @@
 """`runner setup check`: checks each piece by itself, so that one fault hides no other.
 
-Nothing here writes. The model's endpoint and the board are only read from, and no reply's text is shown.
+Nothing here writes. The model's endpoint and the board are only read from, and a provider's error is shown scrubbed.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -21,7 +22,10 @@ from runner.games.spawn.mods import build_concern, other_mods
 from runner.games.spawn.profile import require_usable_slot
 from runner.network import NoReply, Reply, get, is_loopback, runs_url, shown_url
 from runner.players.llm.endpoint import completions_url, request_headers
+from runner.players.llm.failures import NoAnswer
 from runner.players.llm.parameters import IGNORED_BY_ANTHROPIC, effort_problem
+from runner.players.llm.replies import read_reply
+from runner.players.llm.values import Scrub, kept_text
 from runner.players.player import ModelSpec
 from runner.privacy import scrubber
 from runner.rpc import PRACTICE_ENGINE, RpcError
@@ -30,9 +34,12 @@ from runner.setup.parts import LAUNCH_ONCE, PARTS, STEAMODDED, GamePaths, Part, 
 from runner.setup.payloads import download_of, expected_digest
 from runner.setup.record import part_state, read_record
 from shared_scoring.builds import changes_bosses
+from shared_scoring.transcript.codec import printable
 
 _NEEDS_NO_GAME = {"practice": "the practice table does not need it", "hosted": "hosted games do not need it"}
 _SECONDS = 10
+_LONGEST_REPLY = 300
+_ROUTING = re.compile(r":(nitro|floor|online|exacto)$")
 _NO_LIST = (httpx.codes.NOT_FOUND, httpx.codes.METHOD_NOT_ALLOWED, httpx.codes.NOT_IMPLEMENTED)
 _REFUSED = (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN)
 
@@ -135,8 +142,9 @@ def _model(options: SetupOptions) -> SetupFinding:
         if options.model.lower() in BASELINES:
             return SetupFinding("skipped", "a baseline needs no endpoint")
     spec = model_spec(options.sources, options.model)
-    finding = _check_model(spec)
-    return replace(finding, detail=scrubber(options.sources, spec).text(finding.detail))
+    scrub = scrubber(options.sources, spec).text
+    finding = _check_model(spec, scrub)
+    return replace(finding, detail=scrub(finding.detail))
 
 
 def _board(options: SetupOptions) -> SetupFinding:
@@ -152,7 +160,7 @@ class _Models(msgspec.Struct):
     data: list[_Model] | None
 
 
-def _check_model(spec: ModelSpec) -> SetupFinding:
+def _check_model(spec: ModelSpec, scrub: Scrub) -> SetupFinding:
     """Ask the endpoint for its list of models, which costs no tokens. Its address is private, so it is not named."""
     url, subject = completions_url(spec.base_url), f"the endpoint of {spec.name}"
     fix = "Correct BASE_URL, or the preset's baseURL. It usually ends in /v1."
@@ -178,15 +186,26 @@ def _check_model(spec: ModelSpec) -> SetupFinding:
     elif reply.status == httpx.codes.TOO_MANY_REQUESTS or httpx.codes.is_server_error(reply.status):
         fix = "Try again later."
     if reply.status != httpx.codes.OK:
-        return SetupFinding("missing", f"{subject} answered {reply.status_line} when asked for its models", fix)
+        words = _provider_words(reply, scrub)
+        return SetupFinding("missing", f"{subject} answered {reply.status_line} when asked for its models{words}", fix)
     if (listed := _listed(reply)) is None:
         return SetupFinding("missing", f"{subject} answered with something other than a list of models", fix)
-    if spec.model_id in listed:
+    if _is_listed(spec.model_id, listed):
         return SetupFinding("present", f"{subject} answers, and lists {spec.model_id}")
-    # Aliases and routing suffixes are not listed, and some local servers take any name.
-    return SetupFinding(
-        "present", f"{subject} answers, but does not list {spec.model_id}: see that it is spelled right"
-    )
+    fix = "Correct MODEL, or the preset's model. If it is an alias, try it with `runner live --game practice`."
+    return SetupFinding("missing", f"{subject} answers, but does not list {spec.model_id}", fix)
+
+
+def _is_listed(model_id: str, listed: list[str]) -> bool:
+    """Look a model up, allowing for Gemini's `models/`, Ollama's `:latest` and OpenRouter's routing suffixes."""
+    return not {model_id, f"models/{model_id}", f"{model_id}:latest", _ROUTING.sub("", model_id)}.isdisjoint(listed)
+
+
+def _provider_words(reply: Reply, scrub: Scrub) -> str:
+    """Quote a provider's error on one line. It is scrubbed before it is cut, so that no part of a key is left."""
+    failure, _ = read_reply(reply.status, reply.body)
+    words = kept_text(failure.detail, scrub, _LONGEST_REPLY) if isinstance(failure, NoAnswer) else ""
+    return f": {printable(' '.join(words.split()))}" if words else ""
 
 
 def _check_board(settings: SubmitSettings) -> SetupFinding:

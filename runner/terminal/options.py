@@ -46,6 +46,7 @@ _OPTIONS = (
     click.option("--submit", is_flag=True, help="Send practice games, baselines and agents to the board too."),
     click.option("--no-submit", is_flag=True, help="Send nothing to a board on another machine."),
     click.option("--max-cost", type=click.FloatRange(0, min_open=True), help="Pause once this many dollars are spent."),
+    click.option("--keep-going", is_flag=True, help="Deal hosted games even to a player that makes no legal move."),
     click.option(
         "--prompt-dir", type=click.Path(exists=True, file_okay=False, path_type=Path), help="Your own prompts."
     ),
@@ -72,6 +73,7 @@ class PlayOptions:
     max_cost: float | None
     prompt_dir: Path | None
     submit: bool = False
+    keep_going: bool = False
     games: int | None = None  # of a hosted bench
 
 

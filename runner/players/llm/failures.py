@@ -20,6 +20,8 @@ _REQUEST_AT_FAULT = (
 )
 _CONTEXT_CODES = ("context_length_exceeded", "exceed_context_size_error")
 _CONTEXT_WORDS = re.compile(r"context[ _](length|size|window|limit)|max_model_len|prompt is too long", re.IGNORECASE)
+_TOO_MANY_TOKENS = re.compile(r"request too large|(fewer|reduce|lower)\W.{0,40}max_\w*tokens", re.IGNORECASE)
+_CREDIT_IS_HELD = "in_flight_budget_exhausted"  # by OpenRouter, until other requests end
 _CODE = re.compile(r"[a-z][a-z_.]{0,39}|[A-Z][A-Z_]{0,39}")  # too plain to be an address, an id or a key
 
 
@@ -33,7 +35,8 @@ class NoAnswer(Struct, frozen=True):
     code: str = ""
     detail: str = ""  # the provider's words, not yet scrubbed. They may name an account, so no transcript has them.
     # `costly` was probably billed, and `context` is a request that the model has no room for.
-    kind: Literal["costly", "context"] | None = None
+    # `tokens` is a request for more tokens than the account may have at once, which no wait mends.
+    kind: Literal["costly", "context", "tokens"] | None = None
 
     @property
     def text(self) -> str:
@@ -73,14 +76,16 @@ def read_error(status: int, error: Json) -> NoAnswer:
         and not any(code.startswith("unsupported_") for code in codes)
         and bool(_CONTEXT_WORDS.search(detail))
     )
+    is_held = as_object(error.get("metadata")).get("reason") == _CREDIT_IS_HELD
+    too_many = not is_held and (status == 413 or (status in (402, 429) and bool(_TOO_MANY_TOKENS.search(detail))))
     return NoAnswer(
         f"error {status}" if status >= 400 else "the reply is an error",
-        is_retryable(status) and not no_room and not any(code in _PERMANENT for code in codes),
+        is_held or (is_retryable(status) and not (no_room or too_many or any(code in _PERMANENT for code in codes))),
         status,
         param=as_text(error.get("param") or upstream.get("param")) or _field_refused(error),
         code=next(iter(codes), ""),
         detail=detail,
-        kind="context" if no_room else None,
+        kind="context" if no_room else "tokens" if too_many else None,
     )
 
 

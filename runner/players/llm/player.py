@@ -27,6 +27,7 @@ _COSTLY_RETRIES = 1  # asking again would also select for short thinking
 _CAUSE_LIMIT = 500
 _GATEWAY_TIMEOUTS = (408, 504, 524)
 _THINKING_SECONDS = 30  # a gateway that gives up sooner was not waiting for the model
+_MAY_BE_TOO_LARGE = (402, 413)  # whatever their words
 _NO_SUCH_API = (404, 405, 501)
 
 _NO_TOOL_PARSER = (
@@ -34,11 +35,11 @@ _NO_TOOL_PARSER = (
     'or set MODEL_MODE=json ("mode": "json" in a preset)'
 )
 _PREFLIGHT = {"messages": [{"role": "user", "content": "Call select_blind."}], "tools": tools_for(["select_blind"])}
-_JSON_PREFLIGHT = {"messages": [{"role": "user", "content": "Answer with an empty JSON object."}]}
 _NO_ROOM = (
     "the model's context is too small. Raise it with OLLAMA_CONTEXT_LENGTH for Ollama, --max-model-len for vLLM or "
     "--ctx-size for llama.cpp, or lower MODEL_MAX_TOKENS, which is maxTokens in a preset"
 )
+_FEWER_TOKENS = "lower MODEL_MAX_TOKENS, which is maxTokens in a preset, or raise the account's limit"
 _USE_RESPONSES = 'if the provider has the Responses API, set MODEL_API=responses, or "api": "responses" in a preset'
 _ADVICE = {
     401: "check the key",
@@ -102,12 +103,6 @@ class ModelPlayer:
     def close(self) -> None:
         self._endpoint.close()
 
-    def try_effort(self) -> Usage:
-        """Send one short request, and raise if the provider refuses the effort or shows that it is not applied."""
-        requests = TurnRequests(self._spec.mode, (), self._spec.max_tokens)
-        self._ask(_PREFLIGHT if self._spec.mode == "tools" else _JSON_PREFLIGHT, (), requests, call_required=False)
-        return requests.usage.known
-
     def decide(self, turn: Turn) -> Decision:
         """Ask the model for a move, or raise UnansweredTurn."""
         mode, offered = self._spec.mode, self._prompt.offered(turn)
@@ -153,7 +148,7 @@ class ModelPlayer:
                 note = f"the Responses API was tried too, and answered {outcome.status}"
                 raise self._fault(switched_by, requests, note, refused=True) from None
             if not outcome.retryable:
-                refused = outcome.status in BAD_REQUEST or outcome.kind == "context"
+                refused = outcome.status in (*BAD_REQUEST, *_MAY_BE_TOO_LARGE) or outcome.kind in ("context", "tokens")
                 raise self._fault(outcome, requests, self._advice(outcome), refused=refused) from None
             costly += outcome.kind == "costly"
             seconds = retry_wait(retries, headers)
@@ -184,6 +179,8 @@ class ModelPlayer:
     def _advice(self, failure: NoAnswer) -> str | None:
         if failure.kind == "context":
             return _NO_ROOM
+        if failure.kind == "tokens":
+            return _FEWER_TOKENS
         return _USE_RESPONSES if self._parameters.wants_responses(failure) else _ADVICE.get(failure.status or 0)
 
     def _line(self, text: str) -> str:

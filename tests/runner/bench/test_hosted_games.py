@@ -19,7 +19,8 @@ from tests.boards import ROOT, migrated_database, running_board
 from tests.hosted_player import make_overdue
 from tests.providers import Raw, scripted_provider, tool_reply
 
-HOSTED = ("--game", "hosted", "--runs-dir", "runs")
+GUARDED = ("--game", "hosted", "--runs-dir", "runs")
+HOSTED = (*GUARDED, "--keep-going")  # without sample turns, every paid answer is a move
 LIVE = ("live", *HOSTED, "--no-viewer")
 KEY = "sk-planted0key0abcdef123456"
 SELECT, PLAY = {"tool": "select_blind"}, {"tool": "play_hand", "args": {"cards": [0]}}
@@ -99,7 +100,7 @@ def test_no_game_is_dealt_to_an_effort_that_is_not_applied(runner, board, model,
     replies = [Raw(body=tool_reply("select_blind"), headers={"anthropic-organization-id": "1"})]
     with scripted_provider(lambda request, headers: replies[0]) as provider:
         monkeypatch.setenv("BASE_URL", provider.base_url)
-        result = runner(*LIVE)
+        result = runner("live", *GUARDED, "--no-viewer")
         assert (result.exit_code, "ignores the reasoning effort" in result.output) == (1, True)
         assert (wire.deals(), unfinished()) == (set(), [])
         replies[0] = tool_reply("cash_out")

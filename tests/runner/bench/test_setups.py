@@ -173,6 +173,19 @@ def test_a_game_whose_own_settings_are_now_refused_finishes_as_mixed(runner, pro
     assert (result.exit_code, "mixed" in result.output, games()[0].model.mixed) == (0, True, True)
 
 
+@pytest.mark.parametrize(
+    ("status", "words"),
+    [(413, "Limit 8000"), (402, "Add credit, or ask for fewer max_tokens"), (429, "Request too large for m")],
+)
+def test_a_lower_token_limit_lets_a_paused_game_finish(runner, provider, monkeypatch, status, words):
+    pause(runner, provider)
+    provider.instead = lambda request: request["max_tokens"] > 99 and refusal(words, status)
+    refused = runner(*LIVE)
+    assert (refused.exit_code, "MODEL_MAX_TOKENS" in refused.output) == (1, True)
+    monkeypatch.setenv("MODEL_MAX_TOKENS", "99")
+    assert (runner(*LIVE).exit_code, [game.model.mixed for game in games()]) == (0, [True])
+
+
 def test_a_switch_to_the_responses_api_survives_a_pause_and_splits_nothing(runner, provider, monkeypatch):
     replies = [refusal("use /v1/responses"), as_response(tool_reply("cash_out")), refusal("org-Acme1 is out", 402)]
     provider.instead = lambda request: replies.pop(0) if replies else as_response(tool_reply("cash_out"))

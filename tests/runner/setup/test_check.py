@@ -80,7 +80,9 @@ def test_the_port_must_be_free_to_spawn_and_answer_to_attach(setup, site):
     ("page", "status", "message"),
     [
         (b'{"data": [{"id": "tiny"}]}', 0, "lists tiny"),
-        (b'[{"id": "other"}]', 0, "does not list tiny"),
+        (b'[{"id": "other"}]', 1, "does not list tiny"),
+        (b'[{"id": "tiny:latest"}]', 0, "lists tiny"),
+        ((401, f'{{"error": {{"message": "revoked: {KEY}"}}}}'.encode(), {}), 1, "revoked"),
         ((401, f"bad key {KEY}".encode(), {}), 1, "Put a valid key in BASE_KEY"),
         ((404, b"", {}), 1, "Correct BASE_URL"),
         ((501, b"", {}), 1, "If this provider has no list of models"),
