@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from runner.data.export.export import transitions
 from shared_scoring.referee.journal import JOURNAL_FORMAT, Began, Build, Decided, Moved
 from shared_scoring.referee.record import GameLimits, GameRecord
 from shared_scoring.referee.turn import Decision
@@ -42,6 +43,12 @@ def test_its_review_ends_there_too():
     found = review(stumbling(14))
     assert (found.outcome, found.summary.plays, found.summary.illegal[0].count) == ("stuck", 1, 10)
     assert [(cause.code, cause.move) for cause in found.summary.causes] == [("stuck", 11)]
+
+
+def test_its_exported_rewards_add_up_to_its_progress():
+    verdict = verify(game := stumbling(14))
+    rewards = [line["reward"] for line in transitions(game, verdict)]
+    assert (len(rewards), sum(rewards)) == (12, pytest.approx(verdict.progress))
 
 
 @pytest.mark.parametrize(("setting", "length"), [(50, 12), (0, 12), (3, 5)])

@@ -67,12 +67,12 @@ class Export:
 
 
 def transitions(transcript: Transcript, verdict: Accepted) -> Iterator[Line]:
-    """Yield a run's reinforcement-learning transitions: one a move, illegal ones included."""
+    """Yield a run's reinforcement-learning transitions: one for each move that was judged, illegal ones included."""
     states, run = list(transcript.states()), run_fields(transcript, verdict)
     reached = list(map(RunningProgress(transcript.target_ante).see, facts_of(states)))
-    before = Fraction(0)
-    for step, move in enumerate(transcript.moves):
-        done, has_next = step == len(transcript.moves) - 1, step + 1 < len(states)
+    before, moves = Fraction(0), transcript.moves[: verdict.tally.actions]
+    for step, move in enumerate(moves):
+        done, has_next = step == len(moves) - 1, step + 1 < len(states)
         after = reached[step + has_next]
         yield {
             "run": run,
