@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from cachetools import LRUCache
-from msgspec.structs import replace
 
 from server.db.pool import Database, PoolShare
 from server.leaderboard import totals
@@ -18,10 +17,9 @@ from server.leaderboard.models import Scope
 from server.leaderboard.rows import Ranking, SummedRow, ranking, summed_rows
 from server.leaderboard.track_sizes import TrackSizes
 from server.runs.records import View
-from shared_scoring.leaderboard.ranking import MAIN_TRACK
+from shared_scoring.leaderboard.ranking import MAIN_TRACK, STANDARD_TRACKS
 
-_VIEWS_KEPT = 64
-_ALWAYS_KEPT = (MAIN_TRACK, replace(MAIN_TRACK, game="hosted"))  # under every filter, which makes 32 views at most
+_VIEWS_KEPT = 64  # The standard tracks are always kept, under every filter, which makes 48 views at most.
 _FIGURES_KEPT = 128
 
 Figures = TypeVar("Figures")
@@ -57,7 +55,7 @@ class BoardCache:
         kept = self._views[view] = self._views.pop(view, _Kept())
         if len(self._views) > _VIEWS_KEPT:
             # Anyone can ask for any number of small tracks, so the view that is quickest to add up again goes.
-            others = (old for old in self._views if old != view and old.track not in _ALWAYS_KEPT)
+            others = (old for old in self._views if old != view and old.track not in STANDARD_TRACKS)
             del self._views[min(others, key=lambda old: self._views[old].runs)]
         async with kept.lock:
             # Read before the sums, so that a run which arrives between the two is only added up once more.
@@ -74,13 +72,15 @@ class BoardCache:
         return figures
 
     async def _renew(self, kept: _Kept, view: View, versions: dict[str, str]) -> Ranking:
-        changed = [model for model, version in versions.items() if kept.versions.get(model) != version]
+        changed = {model for model, version in versions.items() if kept.versions.get(model) != version}
         fresh: defaultdict[str, list[list[SummedRow]]] = defaultdict(list)
-        cells = await totals.totals(self._sums, view, changed) if changed else []
+        cells = await totals.totals(self._sums, view, list(changed)) if changed else []
         for row in await asyncio.to_thread(summed_rows, cells):
             fresh[row[0].standing.row.model_id].append(row)
-        kept.rows = {model: fresh[model] if model in changed else kept.rows[model] for model in versions}
-        kept.versions = versions
-        rows = [row for own in kept.rows.values() for row in own]
+        by_model = {model: fresh[model] if model in changed else kept.rows[model] for model in versions}
+        rows = [row for own in by_model.values() for row in own]
+        renewed = await asyncio.to_thread(ranking, view.track, rows)
+        # Nothing is kept before the last wait, or a reader who left during it would leave an old ranking as current.
+        kept.rows, kept.versions = by_model, versions
         kept.runs = sum(entry.row.attempts for row in rows for entry in row)
-        return ranking(view.track, rows)
+        return renewed

@@ -11,8 +11,9 @@ from msgspec.structs import replace
 from server.api.context import AnyRequest, board_of
 from server.api.query import TRACK_PARAMETERS, Choice, view_of
 from server.leaderboard.models import PlayedTrack
+from server.leaderboard.track_sizes import TrackSize, shortlist
 from server.runs.records import View
-from shared_scoring.leaderboard.ranking import MAIN_TRACK, EntryKey
+from shared_scoring.leaderboard.ranking import MAIN_TRACK, STANDARD_TRACKS, EntryKey
 from shared_scoring.transcript.schema import GameKind
 from shared_scoring.verdict import Track
 
@@ -49,7 +50,7 @@ def names_a_track(request: AnyRequest) -> bool:
 
 
 def tracks_at(places: Sequence[PlayedTrack], effort: str) -> list[Track]:
-    """List where a model has played, at this effort if it ever used it: the main track, then the most played."""
+    """List where a model has played, at this effort if it ever used it: the main track, then as in `places`."""
     fitting = [place for place in places if effort and place.effort == effort] or places
     return sorted(dict.fromkeys(place.track for place in fitting), key=lambda track: track != MAIN_TRACK)
 
@@ -93,7 +94,7 @@ class Picker(NamedTuple):
     """
 
     view: View
-    sizes: Mapping[Track, int]
+    sizes: Mapping[Track, TrackSize]
     stands_in: bool  # no track was asked for, and the main one has no runs
 
     @property
@@ -101,21 +102,30 @@ class Picker(NamedTuple):
         """Return the widest view of this track."""
         return View(self.view.track, all_runs=True)
 
+    @property
+    def menu(self) -> dict[Track, int]:
+        """Return the menu's tracks, with their numbers of runs. The page of all tracks has the rest."""
+        listed = [*(replace(MAIN_TRACK, game=game) for game in _OFFERED), *shortlist(self.sizes), self.view.track]
+        return {track: self.sizes.get(track, TrackSize()).runs for track in listed}
+
+    @property
+    def has_more(self) -> bool:
+        """Say whether the menu leaves out any track."""
+        return not self.sizes.keys() <= self.menu.keys()
+
     def offers(self, link: Callable[[View], str]) -> list[Offer]:
         """Offer one track for each kind of game."""
 
         def offer(game: GameKind) -> Offer:
-            usual, current = replace(MAIN_TRACK, game=game), game == self.view.track.game
-            played = [track for track in self.sizes if track.game == game]
-            track = self.view.track if current else played[0] if played and usual not in played else usual
-            return Offer(*_OFFERED[game], self.sizes.get(track, 0), link(replace(self.view, track=track)), current)
+            current = game == self.view.track.game
+            track = self.view.track if current else replace(MAIN_TRACK, game=game)
+            return Offer(*_OFFERED[game], self.menu[track], link(replace(self.view, track=track)), current)
 
         return [offer(game) for game in _OFFERED]
 
     def tracks(self, link: Callable[[View], str]) -> list[tuple[Track, int, str]]:
-        """List every track, with its number of runs and its address."""
-        listed = dict.fromkeys([*(replace(MAIN_TRACK, game=game) for game in _OFFERED), *self.sizes, self.view.track])
-        return [(track, self.sizes.get(track, 0), link(replace(self.view, track=track))) for track in listed]
+        """List the menu's tracks, each with its number of runs and its address."""
+        return [(track, runs, link(replace(self.view, track=track))) for track, runs in self.menu.items()]
 
     def filters(self, link: Callable[[View], str]) -> dict[str, list[FilterLink]]:
         """List each filter's choices."""
@@ -130,8 +140,9 @@ class Picker(NamedTuple):
 
 
 async def picker_of(request: AnyRequest) -> Picker:
-    """Read the view to show. With no track in the address it is the main one, or the busiest if that has no runs."""
+    """Read the view to show. With no track in the address it is the main one, or else the busiest standard one."""
     view, sizes = view_of(request), await board_of(request).rankings.track_sizes.read()
-    if names_a_track(request) or not sizes or MAIN_TRACK in sizes:
+    standard = [track for track in sizes if track in STANDARD_TRACKS]
+    if names_a_track(request) or not standard or MAIN_TRACK in sizes:
         return Picker(view, sizes, stands_in=False)
-    return Picker(replace(view, track=next(iter(sizes))), sizes, stands_in=True)
+    return Picker(replace(view, track=standard[0]), sizes, stands_in=True)

@@ -6,7 +6,7 @@ seed, so there they are over the games.
 """
 
 import hashlib
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, groupby
@@ -23,6 +23,7 @@ from shared_scoring.transcript.schema import DEFAULT_TARGET_ANTE
 from shared_scoring.verdict import SCORED_OUTCOMES, Evidence, Outcome, Track
 
 MAIN_TRACK = Track(game="real", deck="RED", stake="WHITE", target_ante=DEFAULT_TARGET_ANTE)
+STANDARD_TRACKS = (MAIN_TRACK, structs.replace(MAIN_TRACK, game="hosted"), structs.replace(MAIN_TRACK, game="practice"))
 RANKED_SEEDS = tuple(f"BENCH{number:02}" for number in range(1, 9))
 RANKED_GAMES = 24  # of a hosted entry
 TRUSTED = "trusted"  # the one submitter that all trusted submitters count as
@@ -34,6 +35,7 @@ _FEWEST_TO_JUDGE = 3  # shared seeds, or hosted games of each side
 
 Status = Literal["ranked", "provisional", "unranked"]
 STATUSES: tuple[Status, ...] = ("ranked", "provisional", "unranked")
+_PairTest = tuple[list[float], list[float], Callable[[int, int], bool]]
 
 
 class RowKey(Struct, frozen=True, order=True):
@@ -239,31 +241,45 @@ def _over_games(row: RowKey, cells: Sequence[Cell]) -> Standing:
 def _with_ranks(ranked: list[Standing]) -> list[Standing]:
     """Give each its rank, and a range from 1 + those significantly better to N - those significantly worse.
 
-    This is `compare` for every pair, made quick: no pair's margin is more than their two reaches together.
+    This is `compare` for every pair, made quick. Entries with the same figures are compared once, and a pair is tested
+    only if its gap is more than the higher one's floor and no more than their two reaches together.
     """
-    means = [standing.mean or 0.0 for standing in ranked]
-    reaches, apart = (_apart_by_games if ranked[0].row.hosted else _apart_by_seeds)(ranked, means)
+    alike: defaultdict[tuple[float | None, ...], list[Standing]] = defaultdict(list)
+    for row in ranked:
+        alike[_figures(row)].append(row)
+    distinct, sizes = [own[0] for own in alike.values()], [len(own) for own in alike.values()]
+    means, ahead = [row.mean or 0.0 for row in distinct], [0, *accumulate(sizes)]
+    floors, reaches, apart = (_apart_by_games if ranked[0].row.hosted else _apart_by_seeds)(distinct, means)
     widest = max(reaches)
-    better, worse, out_of_reach = [0] * len(ranked), [0] * len(ranked), [0] * (len(ranked) + 1)
-    for high, (mean, reach) in enumerate(zip(means, reaches, strict=True)):
-        far = bisect_right(means, reach + widest - mean + 10**-_DIGITS, lo=high + 1, key=neg)
-        out_of_reach[far] += 1
-        worse[high] = len(ranked) - far
-        for low in range(high + 1, far):
+    better, worse, out_of_reach = [0] * len(means), [0] * len(means), [0] * (len(means) + 1)
+    for high, mean in enumerate(means):
+        near = bisect_right(means, floors[high] - mean - 10**-_DIGITS, lo=high + 1, key=neg)
+        far = bisect_right(means, reaches[high] + widest - mean + 10**-_DIGITS, lo=near, key=neg)
+        out_of_reach[far] += sizes[high]
+        worse[high] = len(ranked) - ahead[far]
+        for low in range(near, far):
             if apart(high, low):
-                worse[high] += 1
-                better[low] += 1
-    better = list(map(add, better, accumulate(out_of_reach)))
+                worse[high] += sizes[low]
+                better[low] += sizes[high]
+    ranks = [1 + ahead[bisect_left(means, -mean, key=neg)] for mean in means]
+    ranges = [
+        (1 + above, len(ranked) - below)
+        for above, below in zip(map(add, better, accumulate(out_of_reach)), worse, strict=True)
+    ]
+    places = {figures: place for place, figures in enumerate(alike)}
     return [
-        structs.replace(
-            row, rank=means.index(means[place]) + 1, rank_range=(1 + better[place], len(ranked) - worse[place])
-        )
-        for place, row in enumerate(ranked)
+        structs.replace(row, rank=ranks[place := places[_figures(row)]], rank_range=ranges[place]) for row in ranked
     ]
 
 
-def _apart_by_seeds(ranked: list[Standing], means: list[float]) -> tuple[list[float], Callable[[int, int], bool]]:
-    """Return each entry's reach, and a test of whether two differ significantly over the ranked seeds.
+def _figures(standing: Standing) -> tuple[float | None, ...]:
+    """Return all that `compare` reads of a ranked entry."""
+    spread = (standing.games, standing.variance) if standing.row.hosted else standing.seed_means.values()
+    return standing.mean, *spread
+
+
+def _apart_by_seeds(ranked: list[Standing], means: list[float]) -> _PairTest:
+    """Return each entry's floor and reach, and a test of whether two differ significantly over the ranked seeds.
 
     The spread of two entries' differences is the distance between their seed means, once each is centred.
     """
@@ -279,11 +295,11 @@ def _apart_by_seeds(ranked: list[Standing], means: list[float]) -> tuple[list[fl
         gap = means[high] - means[low]
         return gap > least and gap > dist(centred[high], centred[low])
 
-    return [max(least, hypot(*shape)) for shape in centred], apart
+    return [least] * len(ranked), [max(least, hypot(*shape)) for shape in centred], apart
 
 
-def _apart_by_games(ranked: list[Standing], means: list[float]) -> tuple[list[float], Callable[[int, int], bool]]:
-    """Return each hosted entry's reach, and a test of whether two differ significantly.
+def _apart_by_games(ranked: list[Standing], means: list[float]) -> _PairTest:
+    """Return each hosted entry's floor and reach, and a test of whether two differ significantly.
 
     A pair's critical value lies between two that are close, so only a gap between those needs Welch's own.
     """
@@ -295,7 +311,8 @@ def _apart_by_games(ranked: list[Standing], means: list[float]) -> tuple[list[fl
         gap, error = means[high] - means[low], hypot(errors[high], errors[low])
         return gap > least * error and (gap > most * error or gap > (welch_margin(samples[high], samples[low]) or 0))
 
-    return [most * error for error in errors], apart
+    smallest = min(errors)
+    return [least * hypot(error, smallest) for error in errors], [most * error for error in errors], apart
 
 
 def _sample(standing: Standing) -> Sample:

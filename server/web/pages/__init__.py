@@ -1,6 +1,6 @@
 """The routes of the site's pages."""
 
-from server.web.pages import compare, figures, game, general, leaderboard, model, snapshots
+from server.web.pages import compare, figures, game, general, leaderboard, model, snapshots, tracks
 
 ROUTES = (
     general.about_page,
@@ -14,5 +14,6 @@ ROUTES = (
     model.model_page,
     snapshots.snapshot_page,
     snapshots.snapshots_page,
+    tracks.tracks_page,
     general.verify_page,
 )

@@ -85,7 +85,7 @@ async def leaderboard_page(request: AnyRequest) -> Response[bytes]:
     picker, ranking, snapshot = await asyncio.gather(picker_of(request), rankings.read(asked), latest)
     if picker.view != asked:
         ranking = await rankings.read(picker.view)
-    key = (sort, snapshot, picker.stands_in, *picker.sizes.items())
+    key = (sort, snapshot, picker.stands_in, picker.has_more, *picker.menu.items())
     if (html := ranking.pages.get(key)) is None:
         html = await asyncio.to_thread(_render, ranking, picker, sort, snapshot)
         if len(ranking.pages) >= _PAGES_KEPT:

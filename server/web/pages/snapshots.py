@@ -12,6 +12,7 @@ from markupsafe import Markup
 from server.api.context import AnyRequest, board_of, site_url
 from server.api.downloads import snapshot_named
 from server.leaderboard.rows import MOST_ENTRIES
+from server.leaderboard.track_sizes import TrackSize, shortlist
 from server.runs.redaction import pieces
 from server.snapshots import store
 from server.web.rendering import TEMPLATES, page
@@ -65,8 +66,14 @@ def bibtex(snapshot: store.Snapshot, url: str) -> str:
 def _render_tables(body: bytes) -> Markup:
     tables = msgspec.json.decode(store.inflated(body), type=list[TrackTable])
     tables.sort(key=lambda table: (table.track != MAIN_TRACK, _GAME_ORDER.index(table.track.game)))
-    tracks = [(table.track, _sections(table.entries)) for table in tables]
-    return Markup(TEMPLATES.get_template("snapshot_tables.html").render(tracks=tracks, most=MOST_ENTRIES))
+    shown = set(shortlist({table.track: _size(table.entries) for table in tables}))
+    tracks = [(table.track, _sections(table.entries)) for table in tables if table.track in shown]
+    template = TEMPLATES.get_template("snapshot_tables.html")
+    return Markup(template.render(tracks=tracks, more_tracks=len(tables) - len(tracks), most=MOST_ENTRIES))
+
+
+def _size(entries: list[SnapshotEntry]) -> TrackSize:
+    return TrackSize(sum(entry.attempts for entry in entries), any(entry.trusted for entry in entries))
 
 
 def _sections(entries: list[SnapshotEntry]) -> dict[str, list[list[SnapshotEntry]]]:
