@@ -39,5 +39,5 @@ def command(ctx: click.Context, /, players: tuple[str, ...], watch: bool, worker
                 reporter.deliver(job, result)
         reporter.summarise(plans)
         is_complete = not any(plan.missing() for plan in plans)
-        linger(benches[0].viewer)
+        linger(benches[0].viewer, benches[0].track)
     ctx.exit(0 if is_complete else 1)

@@ -48,7 +48,7 @@ def command(ctx: click.Context, /, player: str | None, no_viewer: bool, **option
         for line in open_games_lines(bench):
             click.echo(line)
         if finished:
-            linger(bench.viewer)
+            linger(bench.viewer, bench.track)
         else:
             click.echo("Run the same command to go on.", err=True)
     ctx.exit(0 if finished else 1)
