@@ -60,9 +60,9 @@ class Board:
         with VERIFICATION_SECONDS.time():
             return await self.judges.run(intake.judge, body, listed)
 
-    async def keep_refused(self, body: bytes, submitter: int | Submitter, reason: quarantine.Reason) -> None:
-        """Put a body in the quarantine."""
-        await quarantine.keep(self.database, self.settings.quarantine, body, submitter, reason, self.redactors)
+    async def keep_refused(self, body: bytes, submitter: int | Submitter, reason: quarantine.Reason) -> int:
+        """Put a body in the quarantine, and return the bytes that this stored."""
+        return await quarantine.keep(self.database, self.settings.quarantine, body, submitter, reason, self.redactors)
 
     async def every_row(self, view: View) -> list[Row]:
         """Return the leaderboard's rows, with those whose runs were all left out."""

@@ -21,6 +21,8 @@ _PER_KEY = 300
 _KEYS_AN_ADDRESS = 4
 # Enough for 16 players who each make ten moves a second, in games of a hundred moves.
 _DEALS, _MOVES = 6_000, 600_000
+# About four times a day of 16 reasoning models at once. The sum is in docs/reference/server.md.
+_DAILY_MIB, _DAILY_ENTRIES = 4_096, 500
 _RATES = re.compile(r"([1-9][0-9]{0,7})(?: *, *([1-9][0-9]{0,7}))?")
 _MOST_QUARANTINE = 100_000
 _LOG_LEVELS = ("debug", "info", "warning", "error")
@@ -28,15 +30,16 @@ _LOG_LEVELS = ("debug", "info", "warning", "error")
 
 @dataclass(frozen=True)
 class RateLimits:
-    """How many requests are allowed an hour, all of which may come at once."""
+    """How many requests are allowed an hour and how much may be stored a day, all of which may come at once."""
 
     per_key: int = _PER_KEY
     per_address: int = _PER_KEY * _KEYS_AN_ADDRESS
     proxies: tuple[Network, ...] = ()
-    secret: bytes = field(default=b"", repr=False)  # joins the database's own in the hash of an address
-    # Of hosted games, each for a key and for an address.
+    # The rest are each for a key and for an address.
     deals: tuple[int, int] = (_DEALS, _DEALS * _KEYS_AN_ADDRESS)
     moves: tuple[int, int] = (_MOVES, _MOVES * _KEYS_AN_ADDRESS)
+    daily_mib: tuple[int, int] = (_DAILY_MIB, _DAILY_MIB * _KEYS_AN_ADDRESS)
+    daily_entries: tuple[int, int] = (_DAILY_ENTRIES, _DAILY_ENTRIES * _KEYS_AN_ADDRESS)
 
 
 class QuarantineBounds(NamedTuple):
@@ -109,18 +112,19 @@ def _number(name: str, default: int, least: int, most: int | None = None) -> int
 def _rate_limits() -> RateLimits | None:
     proxies = tuple(map(_network, _text("TRUSTED_PROXIES").replace(",", " ").split()))
     deals, moves = _rates("HOSTED_DEAL_LIMIT", _DEALS), _rates("HOSTED_MOVE_LIMIT", _MOVES)
+    mib = _rates("DAILY_MIB", _DAILY_MIB, "the MiB a day")
+    entries = _rates("DAILY_ENTRIES", _DAILY_ENTRIES, "the new entries a day")
     if _text("RATE_LIMIT").lower() == "off":
         return None
-    secret = os.fsencode(os.environ.get("ADDRESS_SECRET", ""))
-    return RateLimits(*_rates("RATE_LIMIT", _PER_KEY, "off, or "), proxies, secret, deals, moves)
+    return RateLimits(
+        *_rates("RATE_LIMIT", _PER_KEY, "off, or the requests an hour"), proxies, deals, moves, mib, entries
+    )
 
 
-def _rates(name: str, default: int, other_forms: str = "") -> tuple[int, int]:
+def _rates(name: str, default: int, expected: str = "the requests an hour") -> tuple[int, int]:
     value = _text(name) or str(default)
     if not (numbers := _RATES.fullmatch(value)):
-        raise StartupError(
-            f"{name} is {value[:40]!r}: expected {other_forms}the requests an hour as PER_KEY or PER_KEY,PER_ADDRESS"
-        )
+        raise StartupError(f"{name} is {value[:40]!r}: expected {expected} as PER_KEY or PER_KEY,PER_ADDRESS")
     return int(numbers[1]), int(numbers[2] or int(numbers[1]) * _KEYS_AN_ADDRESS)
 
 

@@ -1,4 +1,4 @@
-"""How often a key and an address may submit, deal or move. The counts are in PostgreSQL, for all workers."""
+"""How often a key and an address may submit, deal or move, and how much they may store. PostgreSQL counts."""
 
 import hmac
 import re
@@ -12,7 +12,8 @@ from litestar.exceptions import TooManyRequestsException
 
 from server.api.context import AnyRequest, board_of, submitter_of
 from server.db import rate_limits as buckets
-from server.settings import Network
+from server.db.allowances import UNLIMITED, Allowance, Bucket, Ledger, Unit
+from server.settings import Network, RateLimits
 
 _SWEEP_SECONDS = 60
 # Under a high limit a process counts several requests at once, which spares most moves a round trip.
@@ -28,37 +29,61 @@ class Limiter:
     def __init__(self) -> None:
         self._secret: bytes | None = None
         self._swept_at = -inf
-        self._credits: dict[tuple[bytes, ...], int] = {}
+        self._credits: dict[tuple[bytes, ...], tuple[int, Allowance]] = {}
+        self._ledger = Ledger()
 
-    async def check(self, request: AnyRequest, kind: Literal["", "deals", "moves"] = "") -> None:
-        """Count a request before its body is read, or raise a 429. The database sees only the address's hash."""
+    async def check(self, request: AnyRequest, kind: Literal["", "deals", "moves"] = "") -> Allowance:
+        """Count a request before its body is read and return its sender's daily allowance, or raise a 429.
+
+        The database sees only the address's hash. A trusted key has rate limits, but no allowance to use up.
+        """
         database, limits = board_of(request).database, board_of(request).settings.rate_limits
         if limits is None:
-            return
+            return UNLIMITED
         key_hash = submitter_of(request.headers).key_hash
         self._secret = self._secret or await buckets.address_secret(database)
         peer, forwarded = request.client.host if request.client else "", request.headers.getall("x-forwarded-for", [])
-        address = counted_address(peer, forwarded, limits.proxies)
+        address_hash = hmac.digest(self._secret, counted_address(peer, forwarded, limits.proxies), "sha256")
         per_key, per_address = getattr(limits, kind) if kind else (limits.per_key, limits.per_address)
         batch = max(1, min(min(per_key, per_address) // _REQUESTS_A_BATCHED_ONE, _LARGEST_BATCH)) if kind else 1
-        hourly = {hmac.digest(self._secret + limits.secret, address, "sha256") + kind.encode(): per_address // batch}
+        hourly = {address_hash + kind.encode(): per_address // batch}
         if key_hash:
             hourly[key_hash + kind.encode()] = per_key // batch
-        if self._credits.get(payer := tuple(hourly)):
-            self._credits[payer] -= 1
-            return
+        credit, allowance = self._credits.get(payer := tuple(hourly), (0, UNLIMITED))
+        if credit:
+            self._credits[payer] = credit - 1, allowance
+            return allowance
         if sweep := time.monotonic() - self._swept_at > _SWEEP_SECONDS:
             self._swept_at = time.monotonic()
-        if wait := ceil(await buckets.count_request(database, hourly, sweep)):
+        daily = _daily_buckets(limits, key_hash, address_hash)
+        names, unsent = [bucket.name for bucket in daily], self._ledger.take_unsent()
+        counted = await buckets.count_request(
+            database, hourly, sweep=sweep, unsent=unsent, allowances=names, key_hash=key_hash
+        )
+        self._ledger.learn(counted.used)
+        if wait := ceil(counted.wait):
             raise TooManyRequestsException(
                 f"too many {kind or 'requests'}: the limit is {per_key} an hour for a key and {per_address} for "
                 f"an address; try again in {wait} s",
                 headers={"Retry-After": str(wait)},
             )
+        allowance = UNLIMITED if counted.trusted else Allowance(self._ledger, daily)
         if len(self._credits) >= _MOST_CREDITS:
             self._credits.clear()
         if batch > 1:
-            self._credits[payer] = self._credits.get(payer, 0) + batch - 1
+            self._credits[payer] = self._credits.get(payer, (0,))[0] + batch - 1, allowance
+        return allowance
+
+
+def _daily_buckets(limits: RateLimits, key_hash: bytes | None, address_hash: bytes) -> tuple[Bucket, ...]:
+    """List a sender's allowances. One with no key has only the address's, so strangers never share a key's."""
+    figures: dict[Unit, tuple[int, int]] = {"MiB": limits.daily_mib, "new entries": limits.daily_entries}
+    return tuple(
+        Bucket(name + unit.encode(), holder, unit, daily)
+        for unit, (per_key, per_address) in figures.items()
+        for name, holder, daily in ((key_hash, "key", per_key), (address_hash, "address", per_address))
+        if name
+    )
 
 
 def counted_address(peer: str, forwarded_for: Sequence[str], proxies: Sequence[Network]) -> bytes:

@@ -10,6 +10,7 @@ from server.api.context import AnyRequest, board_of, run_url, site_url, submitte
 from server.api.replies import Verified
 from server.api.request_log import note_duplicate
 from server.board import Board
+from server.db.allowances import Allowance
 from server.runs import log
 from server.runs import store as runs
 from server.runs.admission import AlreadyStored, Rejected, admit
@@ -28,22 +29,26 @@ _HANDLE_TAKEN = Flag("handle_taken", None, "the handle belongs to another key, s
 @post("/api/runs", status_code=200, request_max_body_size=None)  # `read_body` has the limits
 async def submit_run(request: AnyRequest) -> Response[Stored | Deduped | Failure]:
     board, submitter = board_of(request), submitter_of(request.headers)
-    await request.app.state.limiter.check(request)
+    allowance: Allowance = await request.app.state.limiter.check(request)
     body = await read_body(request)
+    # Only now, since a client that is still sending may never see the reply, and other uploads have ended meanwhile.
+    if refusal := allowance.refusal():
+        raise refusal
     judged = await admit(board.database, board.judge(body, to_store=True))
     if isinstance(judged, AlreadyStored):
         return await _deduped(request, judged.run_id, submitter)
     if isinstance(judged, Rejected):
-        await _quarantine(board, body, submitter, judged.reason)
+        await _quarantine(board, body, submitter, judged.reason, allowance)
         if isinstance(judged.cause, Refusal):
             return Response(refusal_reply(judged.cause), status_code=422)
         raise ClientException(str(judged.cause)) if isinstance(judged.cause, MalformedTranscript) else judged.cause
 
     inserted = await runs.add(board.database, judged, submitter)
     if inserted.blocked:
-        raise await _turn_away(board, body, submitter, inserted.submitter_id or ANONYMOUS_ID)
+        raise await _turn_away(board, body, submitter, inserted.submitter_id or ANONYMOUS_ID, allowance)
     if inserted.earlier:
         return await _deduped(request, inserted.earlier, submitter)
+    allowance.spend(len(judged.compressed), new_entry=inserted.new_entry)
     verdict = replace(judged.verdict, official=bool(inserted.official), flags=judged.verdict.flags + _flags(inserted))
     assert inserted.run_id
     reply = stored_reply(verdict, inserted.run_id, run_url(request, inserted.run_id))
@@ -91,18 +96,20 @@ def _flags(inserted: InsertResult) -> tuple[Flag, ...]:
     return (*repeated, _HANDLE_TAKEN) if inserted.handle_taken else repeated
 
 
-async def _quarantine(board: Board, body: bytes, submitter: Submitter, reason: Reason) -> None:
+async def _quarantine(board: Board, body: bytes, submitter: Submitter, reason: Reason, allowance: Allowance) -> None:
     """Keep a refused body. If its submitter is blocked, that is the answer instead."""
     known = await runs.find_submitter(board.database, submitter)
     if known and known.blocked:
-        raise await _turn_away(board, body, submitter, known.id)
-    await board.keep_refused(body, known.id if known else submitter, reason)
+        raise await _turn_away(board, body, submitter, known.id, allowance)
+    allowance.spend(await board.keep_refused(body, known.id if known else submitter, reason))
 
 
-async def _turn_away(board: Board, body: bytes, submitter: Submitter, submitter_id: int) -> PermissionDeniedException:
+async def _turn_away(
+    board: Board, body: bytes, submitter: Submitter, submitter_id: int, allowance: Allowance
+) -> PermissionDeniedException:
     """Keep a blocked submitter's body, and return the answer to it."""
     message = f"this board's maintainers have blocked the submitter {submitter.pseudonym}"
-    await board.keep_refused(body, submitter_id, Reason("blocked", None, message))
+    allowance.spend(await board.keep_refused(body, submitter_id, Reason("blocked", None, message)))
     return PermissionDeniedException(message)
 
 

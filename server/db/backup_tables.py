@@ -15,6 +15,8 @@ Connection: TypeAlias = "asyncpg.Connection[asyncpg.Record]"
 Opener = Callable[[str], IO[bytes]]  # from a table's name to its rows, in COPY's binary format
 
 _NAMED = re.compile(r"(?:CREATE[A-Z ]*? (?:TABLE|VIEW|SEQUENCE|FUNCTION)(?: IF NOT EXISTS)?|RENAME TO)\s+(\w+)")
+# Together these would give clients' addresses away. A restored board keeps the new secret that its migrations made.
+_LEFT_OUT = ("address_secret", "rate_buckets")
 _SESSION = "SET statement_timeout = 0; SET idle_in_transaction_session_timeout = 0"
 
 _RELATIONS = """
@@ -56,11 +58,11 @@ class Contents(Struct):
 
 
 async def read(connection: Connection, opener: Opener) -> Contents:
-    """Copy every table out as it is at one moment. Writers carry on meanwhile, and only a migration has to wait."""
+    """Copy the tables out as they are at one moment. Writers carry on meanwhile, and only a migration has to wait."""
     await connection.execute(_SESSION)
     await connection.execute("SELECT pg_advisory_lock_shared($1)", Lock.MIGRATION)
     async with connection.transaction(isolation="repeatable_read", readonly=True):
-        names = await _relations(connection, "r")
+        names = await _saved_tables(connection)
         if not {"migrations", "runs"} <= set(names):
             raise StartupError("this database holds no board")
         contents = Contents(await connection.fetchval("SELECT max(number) FROM migrations"), {}, {})
@@ -98,9 +100,9 @@ async def write(connection: Connection, contents: Contents, opener: Opener) -> N
 
 async def _load(connection: Connection, contents: Contents, opener: Opener) -> None:
     """Load the rows without triggers, which have had their effect, and check foreign keys once all are in."""
-    names, sequences = await _relations(connection, "r"), await _relations(connection, "S")
+    names, sequences = await _saved_tables(connection), await _relations(connection, "S")
     expected = {name: await _columns(connection, name) for name in names}
-    found = {name: table.columns for name, table in contents.tables.items()}
+    found = {name: table.columns for name, table in contents.tables.items() if name not in _LEFT_OUT}
     if found != expected or set(contents.sequences) != set(sequences):
         raise StartupError(f"the backup's tables are not those of migration {contents.migration} in this release")
     keys = await connection.fetch(_FOREIGN_KEYS, names)
@@ -129,6 +131,10 @@ async def _drop_board(connection: Connection) -> None:
 def _own_names() -> list[str]:
     """List what the migrations create. The database may hold other things too."""
     return ["migrations", *_NAMED.findall("\n".join(migrations().values()))]
+
+
+async def _saved_tables(connection: Connection) -> list[str]:
+    return [name for name in await _relations(connection, "r") if name not in _LEFT_OUT]
 
 
 async def _relations(connection: Connection, kind: str) -> list[str]:

@@ -105,15 +105,15 @@ async def keep(
     submitter: int | Submitter,
     reason: Reason,
     processes: ProcessPool,
-) -> None:
-    """Put a refused body in the quarantine. This never raises, since the client is owed its refusal.
+) -> int:
+    """Put a refused body in the quarantine and return the bytes stored. It never raises: the client is owed a refusal.
 
     `submitter` is an id, if the key has one yet. A body that is here already stays its first submitter's.
     """
     try:
         digest = await asyncio.to_thread(digest_of, body)
         if not all(bounds) or await database.fetch(_SEEN_AGAIN, digest, *reason):
-            return
+            return 0
         compressed = await asyncio.to_thread(compress, body)
         if len(compressed) <= bounds.most_bytes:
             run = processes.run if len(body) > _THREAD_BYTES else asyncio.to_thread
@@ -125,8 +125,10 @@ async def keep(
             )
             await database.fetch(_ADD, digest, *who, game_id, *reason, len(body), compressed)
             await database.fetch(_PRUNE, *bounds)
+            return len(compressed)
     except Exception as error:
         logger.warning("a refused body was not kept: %s", type(error).__name__)
+    return 0
 
 
 def digest_of(body: bytes) -> bytes:

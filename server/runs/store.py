@@ -34,10 +34,15 @@ _ADD = f"""
         INSERT INTO runs (id, submitter_id, repeats, trail, stem, cut_short, {", ".join(_FIELDS)})
         SELECT new_id, sender, repeated, $7, $8, $9, {", ".join(_VALUES)}
         FROM arrival WHERE earlier IS NULL AND NOT barred
-        RETURNING number, official
+        RETURNING number, official, game, deck, stake, target_ante, model_id, effort, setup
     ),
     transcript AS (INSERT INTO transcripts (run, body) SELECT number, $10 FROM run)
-    SELECT *, (SELECT official FROM run) FROM arrival
+    SELECT *, (SELECT official FROM run), EXISTS (
+        SELECT FROM run WHERE NOT EXISTS (
+            SELECT FROM runs WHERE (game, deck, stake, target_ante, model_id, effort, setup, submitter_id)
+                = (run.game, run.deck, run.stake, run.target_ante, run.model_id, run.effort, run.setup, sender)
+        )
+    ) FROM arrival
 """
 
 _DUPLICATES = """
@@ -82,6 +87,7 @@ class InsertResult(NamedTuple):
     repeats: str | None
     run_id: str | None  # as stored, which is not its usual id if an exact copy has that
     official: bool | None  # None unless it was stored
+    new_entry: bool  # whether it is its submitter's first run of that track, model, effort and setup
 
 
 async def add(database: Database, admitted: VerifiedRun, submitter: Submitter | int) -> InsertResult:

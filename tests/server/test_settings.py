@@ -27,7 +27,18 @@ def test_a_flag_outranks_its_variable(monkeypatch):
     assert (read_settings(2, 3).workers, read_settings(2, 3).max_streams) == (2, 3)
 
 
-@pytest.mark.parametrize("setting", ["WORKERS=17", "WORKERS=0", "MAX_STREAMS=x", "QUARANTINE_MIB=-1", "PUBLIC_URL=a.b"])
+@pytest.mark.parametrize(
+    "setting",
+    [
+        "WORKERS=17",
+        "WORKERS=0",
+        "DAILY_MIB=4GB",
+        "DAILY_ENTRIES=0",
+        "MAX_STREAMS=x",
+        "QUARANTINE_MIB=-1",
+        "PUBLIC_URL=a.b",
+    ],
+)
 def test_a_bad_setting_is_named(monkeypatch, setting):
     name, value = setting.split("=")
     monkeypatch.setenv(name, value)
@@ -36,6 +47,6 @@ def test_a_bad_setting_is_named(monkeypatch, setting):
 
 
 def test_no_secret_is_shown(monkeypatch):
-    for name in ("DATABASE_URL", "INGEST_KEY", "ADDRESS_SECRET"):
+    for name in ("DATABASE_URL", "INGEST_KEY"):
         monkeypatch.setenv(name, "hunter2")
     assert "hunter2" not in repr(read_settings())

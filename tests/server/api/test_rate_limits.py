@@ -1,5 +1,6 @@
 """Rate limits. The addresses here are only values in a request's scope or headers."""
 
+import random
 from contextlib import contextmanager
 from ipaddress import ip_address, ip_network
 
@@ -13,6 +14,7 @@ from server.db.pool import prepare_database
 from server.errors import StartupError
 from server.settings import RateLimits, read_settings
 from tests.boards import board_settings, run_async, running_board, sql
+from tests.games import honest_body
 
 PROXIES = (ip_network("10.0.0.0/8"),)
 
@@ -48,7 +50,7 @@ def test_two_boards_share_the_counts_of_keys_and_addresses(database):
         assert [reply.status_code for reply in asked] == [429, 400, 400, 429, 429, 400]
         assert one.get("/api").status_code == 200
 
-        buckets = [row[0] for row in sql(database, "SELECT bucket FROM rate_buckets")]
+        buckets = [row[0] for row in sql(database, "SELECT bucket FROM rate_buckets WHERE bucket NOT LIKE '%MiB'")]
         assert [(len(bucket), ip_address("192.0.2.1").packed in bucket) for bucket in buckets] == [(32, False)] * 5
         sql(database, "UPDATE rate_buckets SET full_at = full_at - 1800")
         assert [ask(one, "a").status_code, ask(two, "a").status_code] == [400, 429]
@@ -57,6 +59,46 @@ def test_two_boards_share_the_counts_of_keys_and_addresses(database):
     with limited_board(database, limits) as later:
         ask(later)
     assert len(sql(database, "SELECT FROM rate_buckets")) == 1
+
+
+def submit(client, body, key=None, address="192.0.2.1"):
+    headers = {"X-Forwarded-For": address} | ({"Authorization": f"Bearer {key * 43}"} if key else {})
+    sent = {"content" if isinstance(body, bytes) else "json": body}
+    return client.post("/api/runs", headers=headers, **sent)
+
+
+def test_two_boards_share_the_allowance_of_new_entries(database):
+    limits = RateLimits(proxies=PROXIES, daily_entries=(2, 3))
+    games = [honest_body(model=model, variant=number) for number, model in enumerate("aabcdef")]
+    with limited_board(database, limits) as one, limited_board(database, limits) as two:
+        # Neither a duplicate nor an entry's second game is a new entry.
+        assert [submit(one, games[n], "a").status_code for n in (0, 0, 1, 2, 3)] == [200] * 4 + [429]
+        refused = submit(two, games[3], "a", "192.0.2.2")
+        assert (refused.status_code, "key has used" in refused.text, "2 new entries" in refused.text) == (
+            429,
+            True,
+            True,
+        )
+        assert 43_000 < int(refused.headers["Retry-After"]) <= 43_200
+        assert [submit(two, games[n]).status_code for n in (3, 4)] == [200, 429]
+        assert "address has used" in submit(one, games[4], "b").text
+        assert submit(one, games[4], address="192.0.2.3").status_code == 200  # another anonymous sender
+
+        sql(database, "UPDATE submitters SET trusted = true WHERE key_hash IS NOT NULL")
+        assert submit(one, games[5], "a").status_code == 200
+        sql(database, "UPDATE rate_buckets SET full_at = full_at - 28800")
+        assert submit(one, games[6], "b").json()["deduped"] is False
+
+
+def test_stored_bytes_use_the_allowance_and_refused_bodies_do_too(database):
+    junk = random.Random(0).randbytes(2**19)
+    with limited_board(database, RateLimits(proxies=PROXIES, daily_mib=(2, 8))) as client:
+        bodies = [junk, junk, junk, junk, junk + junk[::-1], honest_body()]
+        assert [submit(client, body, "a").status_code for body in bodies] == [400] * 5 + [429]
+        assert ask(client, "a").status_code == 400  # Verifying stores nothing.
+        assert submit(client, honest_body(), "b").status_code == 200
+        ask(client)
+    assert len(sql(database, "SELECT FROM rate_buckets WHERE bucket LIKE '%MiB'")) == 3
 
 
 def test_serve_reads_the_limits_and_believes_no_stranger():

@@ -25,6 +25,7 @@ def server(*words, url=None, status=0):
 
 def everything(url):
     tables = sql(url, "SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+    tables = [row for row in tables if row[0] != "address_secret"]  # Each board makes its own.
     rows = {name: sorted(row[0] for row in sql(url, f"SELECT t::text FROM {name} t")) for (name,) in tables}
     keys = "SELECT conname || pg_get_constraintdef(oid) FROM pg_constraint WHERE contype = 'f' ORDER BY 1"
     triggers = "SELECT tgname, tgenabled FROM pg_trigger WHERE NOT tgisinternal ORDER BY 1"
@@ -67,6 +68,25 @@ def test_every_table_goes_from_the_embedded_database_to_an_external_one(saved, d
         reply = client.post("/api/runs", json=honest_body(), headers={"Authorization": "Bearer " + "n" * 43})
         assert reply.json()["deduped"] is False
     assert "already has runs (4)" in server("restore", file, url=database, status=1)
+
+
+def test_a_backup_holds_nothing_of_addresses(database, client):
+    sql(database, "INSERT INTO rate_buckets VALUES ('hash of an address', 1e12)")
+    secret = sql(database, "SELECT secret FROM address_secret")[0][0]
+    server("backup", "file", url=database)
+    with ZipFile("file") as archive:
+        held = b"".join(map(archive.read, archive.namelist()))
+    assert (secret in held, b"hash of an address" in held) == (False, False)
+
+
+@pytest.mark.parametrize("name", ["first_release.backup", "second_release.backup"])
+def test_an_older_backup_does_not_bring_its_secret_back(database, name):
+    file = Path(__file__).parents[1] / "db" / name
+    server("restore", file, url=database)
+    [(secret,)] = sql(database, "SELECT secret FROM address_secret")
+    with ZipFile(file) as archive:
+        assert secret not in archive.read("tables/address_secret")
+    assert not sql(database, "SELECT FROM rate_buckets")
 
 
 def test_a_stopped_board_is_backed_up_and_a_missing_one_is_named(saved):
