@@ -75,3 +75,19 @@ def test_a_function_that_crashes_is_dealt_nothing(runner, deals, tmp_path, monke
     monkeypatch.syspath_prepend(tmp_path)
     result = runner(*BENCH, "crashing:play")
     assert (result.exit_code, "typo" in result.output, deals) == (1, True, [])
+
+
+def test_a_lower_token_limit_lets_an_open_game_finish(runner, deals, model, monkeypatch):
+    script = [LEGAL, LEGAL]
+
+    def answer(request, headers):
+        if request["max_tokens"] <= 99:
+            return ILLEGAL
+        return script.pop() if script else Raw(413, {"error": {"message": "Request too large", "type": "tokens"}})
+
+    live = ("live", *BENCH[1:], "--no-viewer")
+    with scripted_provider(answer) as provider:
+        monkeypatch.setenv("BASE_URL", provider.base_url)
+        assert runner(*live).exit_code == 1
+        monkeypatch.setenv("MODEL_MAX_TOKENS", "99")
+        assert (runner(*live).exit_code, len(deals)) == (0, 1)
