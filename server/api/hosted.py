@@ -1,4 +1,4 @@
-"""The routes of hosted games: deal, move, resign and look."""
+"""The routes of hosted games: deal, move, pause, resign, and read what the board holds of them."""
 
 import asyncio
 from collections.abc import Awaitable
@@ -11,9 +11,21 @@ from litestar.exceptions import ClientException, NotAuthorizedException
 from server import errors
 from server.api.bodies import read_body
 from server.api.context import AnyRequest, board_of, site_url, submitter_of
+from server.api.query import HOSTED_ENTRY, HOSTED_MODEL, HOSTED_OFFSET, model_path
 from server.hosted.dealer import GameAuth
 from server.hosted.errors import HostedError
-from shared_scoring.protocol.hosted import MAX_MOVE_BYTES, DealBody, HostedPosition, MoveBody
+from server.hosted.overview import KeyGames
+from server.runs.records import View
+from shared_scoring.leaderboard.ranking import EntryKey
+from shared_scoring.protocol.hosted import (
+    MAX_MOVE_BYTES,
+    DealBody,
+    EndedGames,
+    HostedMoves,
+    HostedOverview,
+    HostedPosition,
+    MoveBody,
+)
 from shared_scoring.protocol.replies import Failure
 from shared_scoring.transcript.codec import printable, readable_json
 from shared_scoring.transcript.limits import broken_limit
@@ -50,6 +62,44 @@ async def read_position(request: AnyRequest) -> Reply:
     return await _reply(request, board_of(request).dealer.position(await _auth(request)))
 
 
+@post("/api/hosted/{gameId:str}/pause", status_code=200)
+async def pause_game(request: AnyRequest) -> Reply:
+    return await _reply(request, board_of(request).dealer.pause(await _auth(request)))
+
+
+@get("/api/hosted/{gameId:str}/moves")
+async def read_hosted_moves(request: AnyRequest) -> Response[HostedMoves | Failure]:
+    auth = await _auth(request)
+    return await _answer(board_of(request).dealer.moves(auth, HOSTED_OFFSET.read(request)))
+
+
+@get("/api/hosted")
+async def read_overview(request: AnyRequest) -> Response[HostedOverview | Failure]:
+    def url_of(key: EntryKey) -> str:
+        return site_url(request, model_path(key.row.model_id, key.row.effort, View(key.row.track), key.id))
+
+    async def overview() -> HostedOverview:
+        games, rankings = await _key_games(request), board_of(request).rankings
+        return await games.overview(rankings, HOSTED_MODEL.read(request), HOSTED_OFFSET.read(request), url_of)
+
+    return await _answer(overview())
+
+
+@get("/api/hosted/games")
+async def read_ended_games(request: AnyRequest) -> Response[EndedGames | Failure]:
+    async def ended() -> EndedGames:
+        return await (await _key_games(request)).ended_games(HOSTED_ENTRY.read(request), HOSTED_OFFSET.read(request))
+
+    return await _answer(ended())
+
+
+async def _key_games(request: AnyRequest) -> KeyGames:
+    """Look up a request's key, and count the request against the limit on moves."""
+    key_hash = _key_hash(request)
+    await request.app.state.limiter.check(request, "moves")
+    return await KeyGames.of(board_of(request).rankings.readers, key_hash)
+
+
 def _key_hash(request: AnyRequest) -> bytes:
     if key_hash := submitter_of(request.headers).key_hash:
         return key_hash
@@ -84,13 +134,28 @@ def _decoded(body: bytes, kind: type[T], name: str) -> T:
 
 
 async def _reply(request: AnyRequest, answer: Awaitable[HostedPosition]) -> Reply:
-    try:
+    async def shown() -> HostedPosition:
         position = await answer
+        return msgspec.structs.replace(position, state=as_played(position.state), url=site_url(request, position.url))
+
+    return await _answer(shown())
+
+
+async def _answer(answer: Awaitable[T]) -> Response[T | Failure]:
+    try:
+        return Response(await answer, headers=_UNCACHED)
     except HostedError as refusal:
         wait = {"Retry-After": str(errors.AFTER_REFUSAL)} if refusal.status == 503 else {}
         return Response(refusal.reply, status_code=refusal.status, headers=_UNCACHED | wait)
-    shown = msgspec.structs.replace(position, state=as_played(position.state), url=site_url(request, position.url))
-    return Response(shown, headers=_UNCACHED)
 
 
-ROUTES = (deal_game, make_move, resign_game, read_position)
+ROUTES = (
+    deal_game,
+    make_move,
+    pause_game,
+    resign_game,
+    read_position,
+    read_hosted_moves,
+    read_overview,
+    read_ended_games,
+)

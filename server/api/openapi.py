@@ -14,10 +14,19 @@ import msgspec
 from litestar import Litestar
 from litestar.routes import HTTPRoute
 
-from server.api.query import Parameter, Text
+from server.api.query import HOSTED_ENTRY, HOSTED_MODEL, HOSTED_OFFSET, Parameter, Text
 from server.api.replies import Verified
 from server.live.ingest import MAX_EVENTS, Ingested
-from shared_scoring.protocol.hosted import MAX_MOVE_BYTES, MAX_OPEN_GAMES, DealBody, HostedPosition, MoveBody
+from shared_scoring.protocol.hosted import (
+    MAX_MOVE_BYTES,
+    MAX_OPEN_GAMES,
+    DealBody,
+    EndedGames,
+    HostedMoves,
+    HostedOverview,
+    HostedPosition,
+    MoveBody,
+)
 from shared_scoring.protocol.live_events import DecisionEvent, ResultEvent, StateEvent
 from shared_scoring.protocol.replies import KEY_HEADER, Deduped, Failure, Stored
 from shared_scoring.transcript.codec import MAX_BODY_BYTES
@@ -25,7 +34,8 @@ from shared_scoring.transcript.schema import Transcript
 from shared_scoring.version import VERSION
 
 _EVENTS = (StateEvent, DecisionEvent, ResultEvent)
-_TYPES = (Transcript, DealBody, MoveBody, HostedPosition, *_EVENTS, Stored, Deduped, Failure, Verified, Ingested)
+_HOSTED = (DealBody, MoveBody, HostedPosition, HostedMoves, HostedOverview, EndedGames)
+_TYPES = (Transcript, *_HOSTED, *_EVENTS, Stored, Deduped, Failure, Verified, Ingested)
 _KEYS = {
     "submitterKey": {"type": "http", "scheme": "bearer", "description": "Any 32 to 256 characters of base64 or hex."},
     "submitterKeyHeader": {"type": "apiKey", "in": "header", "name": KEY_HEADER},
@@ -102,24 +112,54 @@ def _hosted() -> Json:
     keyed = {
         401: "The submitter's key is missing or malformed.",
         403: "The game is another key's, or the submitter is blocked.",
-        410: "The game is void: the board's engine can no longer rebuild it.",
+        410: "The game is void: the board's engine crashed on it, or can no longer rebuild it.",
         429: "Too many requests. Try again after `Retry-After` seconds.",
     }
     upload = _UPLOAD_ERRORS | {400: "The body is not valid.", 413: f"The body is over {MAX_MOVE_BYTES // 2**20} MiB."}
     unknown = {404: "No hosted game has this id."}
     game = Text("gameId", "As the deal gave it.").openapi() | {"in": "path"}
+    offset, model, entry = (each.openapi() for each in (HOSTED_OFFSET, HOSTED_MODEL, HOSTED_ENTRY))
 
-    def operation(name: str, summary: str, body: type | None, errors: dict[int, str], *parameters: Json) -> Json:
+    def operation(
+        name: str,
+        summary: str,
+        body: type | None,
+        errors: dict[int, str],
+        *parameters: Json,
+        reply: type = HostedPosition,
+    ) -> Json:
         sent = {"requestBody": {"required": True, "content": _content(body)}} if body else {}
-        described = _operation(name, summary, (HostedPosition,), keyed | errors | (upload if body else {}), *parameters)
+        described = _operation(name, summary, (reply,), keyed | errors | (upload if body else {}), *parameters)
         return {**described, **sent, "security": [{"submitterKey": []}, {"submitterKeyHeader": []}]}
 
     full = {409: f"The key has {MAX_OPEN_GAMES} games open."}
     conflict = unknown | {409: "Another move has this index, one is missing before it, or the game has ended."}
+    invalid = {400: "A parameter is missing or not valid."}
+    over = invalid | unknown | {409: "The game has ended, and its transcript holds its moves."}
     return {
-        "/api/hosted": {"post": operation("dealGame", "Deal a game, which will count.", DealBody, full)},
+        "/api/hosted": {
+            "get": operation(
+                "readHosted", "The key's open games and entries.", None, invalid, model, offset, reply=HostedOverview
+            ),
+            "post": operation("dealGame", "Deal a game, which will count.", DealBody, full),
+        },
+        "/api/hosted/games": {
+            "get": operation(
+                "listEndedGames",
+                "An entry's games, in the order dealt.",
+                None,
+                invalid,
+                entry,
+                offset,
+                reply=EndedGames,
+            )
+        },
         "/api/hosted/{gameId}": {"get": operation("readPosition", "A hosted game's position.", None, unknown, game)},
-        "/api/hosted/{gameId}/moves": {"post": operation("makeMove", "Make a move, once.", MoveBody, conflict, game)},
+        "/api/hosted/{gameId}/moves": {
+            "get": operation("readHostedMoves", "An open game's moves.", None, over, game, offset, reply=HostedMoves),
+            "post": operation("makeMove", "Make a move, once.", MoveBody, conflict, game),
+        },
+        "/api/hosted/{gameId}/pause": {"post": operation("pauseGame", "Show a game as paused.", None, unknown, game)},
         "/api/hosted/{gameId}/resign": {"post": operation("resignGame", "End a game here.", None, unknown, game)},
     }
 

@@ -6,8 +6,9 @@ value or `007`, and pass a NUL on to the database.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Generic, TypeVar
-from urllib.parse import parse_qsl, urlencode
+from urllib.parse import parse_qsl, quote, urlencode
 
 from litestar.exceptions import ClientException
 
@@ -137,6 +138,9 @@ _TRUSTED = switch("trusted", "1 keeps only trusted submitters' runs.")
 TRACK_PARAMETERS = (_GAME, _DECK, _STAKE, _TARGET_ANTE)
 VIEW_PARAMETERS = (*TRACK_PARAMETERS, _BUILD, _ALL, _TRUSTED)
 MODEL = Text("model", "The model's id or name.")
+HOSTED_MODEL = Text("model", "Only the entries of the model that is dealt to under this id.", "")
+HOSTED_ENTRY = Text("entry", "An entry's id.")
+HOSTED_OFFSET = Number("offset", "How many to pass over.", 0, least=0, most=MAX_OFFSET)
 
 
 def view_of(request: AnyRequest) -> View:
@@ -168,6 +172,20 @@ def view_query(view: View) -> str:
     }
     chosen = {name: value for name, value in filters.items() if value}
     return urlencode({**values, _TARGET_ANTE.name: track.target_ante, **chosen})
+
+
+@lru_cache(maxsize=4096)  # a leaderboard asks for the same few hundred each time
+def model_path(model_id: str, effort: str = "", view: View | None = None, entry_id: str = "") -> str:
+    """Return the address of a model's page.
+
+    A browser would read `.` and `..` as folders however they are escaped, so those go in the query.
+    """
+    in_path = bool(model_id.strip("."))
+    extra = ({} if in_path else {"name": model_id}) | {
+        name: value for name, value in (("effort", effort), ("entry", entry_id)) if value
+    }
+    query = "&".join(filter(None, [urlencode(extra), view_query(view) if view else ""]))
+    return (f"/model/{quote(model_id, safe='')}" if in_path else "/model") + (f"?{query}" if query else "")
 
 
 def _query_of(request: AnyRequest) -> dict[str, str]:

@@ -15,6 +15,7 @@ from weakref import WeakValueDictionary
 
 import msgspec
 from cachetools import LRUCache
+from msgspec.structs import replace
 
 from server import metrics
 from server.db.pool import Database
@@ -26,6 +27,7 @@ from server.hosted.state import (
     decode_row,
     due_transition,
     encode_row,
+    made_moves,
     move_in_row,
     move_in_transcript,
     to_run,
@@ -36,17 +38,18 @@ from server.runs import transcripts
 from server.runs.intake import public_identity
 from server.runs.records import Submitter
 from shared_scoring.game import IllegalMove
-from shared_scoring.protocol.hosted import EXPIRY_DAYS, MAX_OPEN_GAMES, DealBody, HostedPosition, MoveBody
-from shared_scoring.protocol.live_events import decision_event, result_event, state_event
+from shared_scoring.protocol.hosted import EXPIRY_DAYS, MAX_OPEN_GAMES, DealBody, HostedMoves, HostedPosition, MoveBody
+from shared_scoring.protocol.live_events import decision_event, pause_event, result_event, state_event
 from shared_scoring.referee.engine import hosted_referee
 from shared_scoring.referee.journal import JOURNAL_FORMAT, Began, Build, Moved
 from shared_scoring.referee.record import Ending
-from shared_scoring.transcript.schema import Config, State
+from shared_scoring.transcript.schema import Config, State, as_played
 from shared_scoring.transcript.truncation import is_same_move
 from shared_scoring.verdict import Outcome
 from shared_scoring.version import ENGINE_VERSION
 
 CACHED_GAMES = 512  # in each process
+MOVES_A_PAGE = 50
 SWEEP_SECONDS = 60.0
 
 _LIFE_MS = EXPIRY_DAYS * 24 * 3_600_000
@@ -97,6 +100,25 @@ class Dealer:
         """Return where the game stands."""
         async with self._lock(auth):
             return _position(await self._current(auth))
+
+    async def pause(self, auth: GameAuth) -> HostedPosition:
+        """Show the game on Live as paused until its next move. Nothing else about it changes."""
+        async with self._lock(auth):
+            if isinstance(game := await self._current(auth), _OpenGame):
+                self._events.publish(pause_event(game.state.record, max(_now_ms(), game.state.moved_at)))
+            return _position(game)
+
+    async def moves(self, auth: GameAuth, offset: int) -> HostedMoves:
+        """Return how an open game began, and a page of its moves."""
+        async with self._lock(auth):
+            while isinstance(game := await self._current(auth), _OpenGame):
+                began, total = game.state.record.began, game.state.moves
+                count = max(0, min(MOVES_A_PAGE, total - offset))
+                if len(rows := await store.moves(self._database, game.number, offset, count)) == count:
+                    made = await asyncio.to_thread(made_moves, rows, offset)
+                    return HostedMoves(began=replace(began, state=as_played(began.state)), total=total, moves=made)
+                self._cache.pop(auth, None)  # Another server has ended it, or else the rebuild says what is wrong.
+            raise errors.in_transcript(game.moves)
 
     async def resign(self, auth: GameAuth) -> HostedPosition:
         """End the game, unless it has ended already."""

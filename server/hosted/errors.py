@@ -46,8 +46,12 @@ def ended(moves: int) -> HostedError:
     return HostedError(409, "ended", "this game has ended, and takes no more moves", moves)
 
 
+def in_transcript(moves: int) -> HostedError:
+    return HostedError(409, "ended", "this game has ended, and its transcript holds its moves", moves)
+
+
 def void() -> HostedError:
-    return HostedError(410, "void", "this game is void and counts for nothing: the board's engine cannot rebuild it")
+    return HostedError(410, "void", "this game is void and counts for nothing: the board's engine cannot play it")
 
 
 def newer_engine() -> HostedError:

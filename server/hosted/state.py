@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NamedTuple, Self, TypeVar
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from server.runs.intake import judge_dealt
 from server.runs.records import VerifiedRun
 from server.runs.transcripts import decompress
 from shared_scoring.game import IllegalMove
-from shared_scoring.protocol.hosted import EXPIRY_DAYS, MoveBody
+from shared_scoring.protocol.hosted import EXPIRY_DAYS, MadeMove, MoveBody
 from shared_scoring.referee.engine import hosted_referee
 from shared_scoring.referee.faults import Fault
 from shared_scoring.referee.journal import Began, Decided, Moved
@@ -21,7 +21,7 @@ from shared_scoring.text.formatting import move_name
 from shared_scoring.transcript.codec import parse_transcript
 from shared_scoring.transcript.compression import compress
 from shared_scoring.transcript.facts import facts_of
-from shared_scoring.transcript.schema import State
+from shared_scoring.transcript.schema import State, as_played
 from shared_scoring.transcript.truncation import fitted, hosted_decision, weight
 
 T = TypeVar("T")
@@ -159,6 +159,27 @@ def move_in_row(row: bytes) -> PastMove:
     decided, moved = decode_row(row, MoveRow)
     assert moved.state
     return PastMove(decided.decision.tool, decided.decision.args, decided.ts, moved.illegal, moved.state)
+
+
+def made_moves(rows: Sequence[bytes], first: int) -> list[MadeMove]:
+    """Read moves of an open game, from index `first` on, as its player is given them."""
+    made = []
+    for index, data in enumerate(rows, first):
+        row = decode_row(data, MoveRow)
+        decided, moved = row.decided, row.moved
+        assert moved.state
+        made.append(
+            MadeMove(
+                move=index,
+                ts=decided.ts,
+                elapsed_ms=decided.elapsed_ms,
+                settings=decided.settings,
+                illegal=moved.illegal,
+                state=as_played(moved.state),
+                **asdict(decided.decision),
+            )
+        )
+    return made
 
 
 def move_in_transcript(compressed: bytes, index: int) -> PastMove:

@@ -39,8 +39,13 @@ def public_identity(model: Model, code_hash: str) -> PlayerIdentity:
     # Keys are known by their case, so names are redacted before they are folded.
     effort = (model.settings and model.settings.reasoning_effort) or ""
     return identity_of(model, code_hash)._replace(
-        model_id=model_key(_label(model_label(model))), effort=row_name(_label(effort.strip()))
+        model_id=public_model_id(model_label(model)), effort=row_name(_label(effort.strip()))
     )
+
+
+def public_model_id(label: str) -> str:
+    """Return the id under which a model of this label is stored, before any merge."""
+    return model_key(_label(label))
 
 
 def _run(transcript: Transcript, verdict: Accepted) -> StoredRun:

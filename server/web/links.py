@@ -6,7 +6,7 @@ from urllib.parse import quote, urlencode
 
 from msgspec.structs import replace
 
-from server.api.query import view_query
+from server.api.query import model_path, view_query
 from server.runs.records import View
 from shared_scoring.leaderboard.table import Row
 
@@ -14,24 +14,12 @@ Side = tuple[str, str]  # of a comparison: a model and its effort, or an entry's
 
 ENTRY_ID = re.compile("[0-9a-f]{20}")
 
+model = model_path
+
 
 def board(view: View, **changes: object) -> str:
     """Return the leaderboard's address for a view, with some of its fields changed."""
     return f"/?{view_query(replace(view, **changes))}"
-
-
-@lru_cache(maxsize=4096)  # a leaderboard asks for the same few hundred each time
-def model(model_id: str, effort: str = "", view: View | None = None, entry_id: str = "") -> str:
-    """Return the address of a model's page.
-
-    A browser would read `.` and `..` as folders however they are escaped, so those go in the query.
-    """
-    in_path = bool(model_id.strip("."))
-    extra = ({} if in_path else {"name": model_id}) | {
-        name: value for name, value in (("effort", effort), ("entry", entry_id)) if value
-    }
-    query = "&".join(filter(None, [urlencode(extra), view_query(view) if view else ""]))
-    return (f"/model/{quote(model_id, safe='')}" if in_path else "/model") + (f"?{query}" if query else "")
 
 
 def row(leader: Row, view: View) -> str:

@@ -5,6 +5,8 @@ from typing import Annotated, Any
 from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
+from shared_scoring.leaderboard.table import Row
+from shared_scoring.referee.journal import Began, Decided, Moved
 from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript.schema import (
     DEFAULT_TARGET_ANTE,
@@ -19,7 +21,7 @@ from shared_scoring.transcript.schema import (
 from shared_scoring.verdict import Outcome
 
 MAX_OPEN_GAMES = 16  # for one key
-EXPIRY_DAYS = 7  # after the last move
+EXPIRY_DAYS = 7  # after the last move that did something
 MAX_MOVE_BYTES = 2**20  # of a request's body
 
 
@@ -74,7 +76,7 @@ class MoveBody(_Wire, frozen=True, kw_only=True, omit_defaults=True):
 
 
 class HostedPosition(_Wire, frozen=True, kw_only=True, omit_defaults=True):
-    """The reply of every route. `score`, `runId` and `seed` are there once the game has ended."""
+    """Where a game stands. `score`, `runId` and `seed` are there once the game has ended."""
 
     game_id: str
     move: int  # the next index
@@ -86,3 +88,82 @@ class HostedPosition(_Wire, frozen=True, kw_only=True, omit_defaults=True):
     score: float | None = None
     run_id: str | None = None
     seed: str | None = None
+
+
+class MadeMove(MoveBody, frozen=True, kw_only=True, omit_defaults=True):
+    """A move as the board recorded it, with its refusal and the state after it."""
+
+    ts: int
+    elapsed_ms: int  # since the move before
+    illegal: str | None
+    state: State
+
+    @property
+    def journal_entries(self) -> tuple[Decided, Moved]:
+        """The move as a journal holds it, and a `GameRecord` takes it."""
+        decided = Decided(ts=self.ts, elapsed_ms=self.elapsed_ms, decision=self.decision, settings=self.settings)
+        return decided, Moved(elapsed_ms=0, illegal=self.illegal, state=None if self.illegal else self.state)
+
+
+class HostedMoves(_Wire, frozen=True, kw_only=True):
+    """`GET /api/hosted/{gameId}/moves`: how an open game began, and a page of its moves. Every seed in it is empty."""
+
+    began: Began
+    total: int
+    moves: list[MadeMove]
+
+
+class OpenGame(_Wire, frozen=True, kw_only=True):
+    """A game that is in play, and what its deal said."""
+
+    game_id: str
+    entry_id: str
+    move: int  # the next index
+    moved_at: int  # of the last move, or else the deal; milliseconds since 1970
+    expires_at: int
+    eval_version: str
+    code_hash: str
+    model: Model
+    config: DealConfig
+
+
+class HostedEntry(_Wire, frozen=True, kw_only=True):
+    """An entry that a key's games go to. Trusted keys share theirs."""
+
+    entry_id: str
+    url: str
+    config: DealConfig
+    model_id: str
+    dealt_as: list[str]  # the model ids of its games, which differ from `model_id` once maintainers merge models
+    effort: str
+    setup_id: str
+    counted: int
+    waiting: int  # ended, but dealt after a game that is still open
+    open: int  # of this key
+    row: Row | None  # its figures as `GET /api` gives them; null until a game has ended
+
+
+class HostedOverview(_Wire, frozen=True, kw_only=True):
+    """`GET /api/hosted`: all of a key's open games in the order dealt, and a page of its entries."""
+
+    games: list[OpenGame]
+    entries: list[HostedEntry]
+    total_entries: int
+
+
+class EndedGame(_Wire, frozen=True, kw_only=True):
+    """A game of an entry that counts, or that will once the games dealt before it have ended."""
+
+    game_id: str
+    run_id: str
+    score: float
+    outcome: Outcome
+    cost_usd: float | None
+    counted: bool
+
+
+class EndedGames(_Wire, frozen=True, kw_only=True):
+    """`GET /api/hosted/games`: a page of an entry's ended games, in the order dealt."""
+
+    total: int
+    games: list[EndedGame]

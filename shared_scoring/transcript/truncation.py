@@ -90,7 +90,7 @@ def hosted_decision(body: MoveBody, dealt: ModelSettings | None, spent: int) -> 
         diagnostic = (diagnostic or {}) | {"settings": msgspec.to_builtins(body.settings)}
     decision = Decision(
         tool=tool,
-        args=args if _is_light(args) else _bare_args(tool, args),
+        args=args if _is_light(args) else _bare_args(tool, args) | _notes_in(args),
         reasoning=body.reasoning and body.reasoning[:_LONGEST_REASONING],
         problem=body.problem and body.problem[:_LONGEST_PROBLEM],
         finish_reason=body.finish_reason and body.finish_reason[:TOOL_LIMIT],
@@ -184,6 +184,11 @@ def _bare_args(tool: str, args: Any) -> dict[str, Any]:
     """Keep only what the game reads. Where that is no move, nothing is left, which is no move either."""
     read = _read_args(tool, args) if isinstance(args, dict) and _is_action(tool, args) else {}
     return read if _size(read) <= _LARGEST_BARE_ARGS else {}
+
+
+def _notes_in(args: Any) -> dict[str, str]:
+    """Pick out a move's notes, of which the player's later turns are made."""
+    return {"notes": args["notes"]} if isinstance(args, dict) and isinstance(args.get("notes"), str) else {}
 
 
 def _is_whole(kept: Decision, body: MoveBody) -> bool:

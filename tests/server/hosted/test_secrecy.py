@@ -34,6 +34,8 @@ def misuse(client, player):
     yield client.post("/api/hosted", json=deal_body() | {"config": {"deck": "?", "stake": "?"}}, headers=player.key)
     for headers in ({}, new_key()):
         yield client.get(player.path, headers=headers)
+        yield client.get(moves, headers=headers)
+        yield client.post(f"{player.path}/pause", headers=headers)
         yield client.post(moves, json={"move": move, "tool": "cash_out"}, headers=headers)
         yield client.post(f"{player.path}/resign", headers=headers)
 
@@ -71,6 +73,10 @@ def test_the_seed_is_in_no_reply_page_event_log_metric_or_error(tmp_path, capfd)
         assert client.post(
             "/api/hosted", json=deal_body(clientGameId="only"), headers=player.key
         ).json() == player.read(client)
+        [entry] = client.get("/api/hosted", headers=player.key).json()["entries"]
+        client.get("/api/hosted/games", params={"entry": entry["entryId"]}, headers=player.key).raise_for_status()
+        assert len(client.get(f"{player.path}/moves", headers=player.key).json()["moves"]) == 6
+        client.post(f"{player.path}/pause", headers=player.key).raise_for_status()
         assert {reply.status_code for reply in misuse(client, player)} == {400, 401, 403, 409}
         assert {200} <= {reply.status_code for reply in browse(client, player.id)} <= {200, 400, 401, 404}
 
