@@ -62,7 +62,7 @@ def test_abouts_first_command_puts_a_game_on_that_board(runner, model, board, pa
     assert f"in the local viewer until that closes (`server serve` shows it again): {viewer}/game/" in result.output
     assert pauses == []
 
-    model.before_answer = lambda step: tool_reply("cash_out")
+    model.before_answer = lambda step: tool_reply("select_blind")
     assert runner(*hosted.split(), "--games", 1).exit_code == 0
     assert sorted(game["game"] for game in stored(board, "acme/scripted")) == ["hosted", "practice"]
 
