@@ -25,13 +25,16 @@ def paused_games(player: PlayerConfig, folder: RunsFolder, track: Track, seeds: 
     for name, repeat in folder.unfinished():
         with suppress(RunnerFault):  # a damaged journal is reported by its own bench
             record = read_journal(folder.journal(name))
-            if not (record and (record.moves or record.pending_decision or track.game == "hosted")):
-                continue  # nothing was paid for, and no board is waiting
+            if not (record and (record.moves or record.pending_decision)):
+                continue  # nothing was paid for
             config = record.began.config
             on_track = Track(config.game, config.deck, config.stake, record.target_ante) == track
             if on_track and config.seed in seeds and player.setup.is_same_model(record.began.model):
                 own = GameKey(player.key, track, config.seed, repeat)
-                keys.append(own if own.name == name else replace(own, kept_as=name))
+                if own.name == name:
+                    keys.append(own)
+                elif player.began(record.began.model):
+                    keys.append(replace(own, kept_as=name))
     return sorted(keys, key=lambda key: (bool(key.kept_as), key.repeat))
 
 

@@ -71,6 +71,7 @@ def open_benches(
             port = None if sources.find("SUBMIT_URL", "submitUrl") else settings.viewer_port
             viewer = hosted_viewer(hosted, port, stack, reporter.notice) if watch else None
             targets = []
+            stack.callback(hosted.leave)
         else:
             viewer = live_viewer(settings, submit, stack, reporter.notice) if watch else None
             targets = event_targets(viewer, settings, submit, reporter.notice)

@@ -5,9 +5,11 @@ from itertools import chain, count
 from typing import NamedTuple, Protocol
 
 from runner.bench.bench import Bench, Job
+from runner.bench.hosted_plan import take_up_games
 from runner.bench.matrix import paused_games
 from runner.session.folder import GameKey
 from runner.session.seat import GameResult
+from runner.session.taking_up import HostedFiles
 
 
 class Planner(Protocol):
@@ -38,7 +40,11 @@ class OneGame:
 
     def __init__(self, bench: Bench) -> None:
         seed = bench.settings.seeds[0]
-        paused = paused_games(bench.player, bench.folder, bench.track, [seed])
+        if board := bench.hosted:
+            files = HostedFiles(board, bench.folder)
+            paused = [job.key for job in take_up_games([bench], files, board.overview().open_games)]
+        else:
+            paused = paused_games(bench.player, bench.folder, bench.track, [seed])
         self._bench, self._keys = bench, chain(paused, (bench.game_key(seed, repeat) for repeat in count()))
         self._is_played = False
 
@@ -87,7 +93,4 @@ def in_turns(plans: Sequence[PlayerPlan]) -> list[Job]:
 def _matrix(bench: Bench) -> list[GameKey]:
     """List a player's games seed by seed within each repeat, so that a bench cut short still covers the most seeds."""
     settings = bench.settings
-    matrix = [bench.game_key(seed, repeat) for repeat in range(settings.runs_per_seed) for seed in settings.seeds]
-    if bench.hosted:  # An open game would hold back later ones, even from beyond --games.
-        matrix += [key for key in bench.folder.unfinished_repeats(matrix[0]) if key not in matrix]
-    return matrix
+    return [bench.game_key(seed, repeat) for repeat in range(settings.runs_per_seed) for seed in settings.seeds]

@@ -42,14 +42,23 @@ class PlayerConfig:
     @cached_property
     def key(self) -> str:
         """The player's part of its games' file names. Two players share it just when a ranking would pool them."""
-        model_id, effort, setup = identity_of(self.model, self.build.code_hash)
-        if is_program(self.model):  # its setup follows from its id
-            return model_id.removeprefix(BASELINE_PREFIX)
-        return " ".join(filter(None, [model_id, effort, setup.id[:8]]))
+        return player_key(self.model, self.build.code_hash)
+
+    def began(self, model: Model) -> bool:
+        """Return whether a game of another setup was this preset's. Another preset's is not its to pay for."""
+        return bool(self.setup and self.setup.is_same_model(model)) and model.name == self.model.name
 
     @property
     def is_baseline(self) -> bool:
         return is_program(self.model) and self.model.model_id.startswith(BASELINE_PREFIX)
+
+
+def player_key(model: Model, code_hash: str) -> str:
+    """Return the `PlayerConfig.key` of whoever plays as this model with this build."""
+    model_id, effort, setup = identity_of(model, code_hash)
+    if is_program(model):  # its setup follows from its id
+        return model_id.removeprefix(BASELINE_PREFIX)
+    return " ".join(filter(None, [model_id, effort, setup.id[:8]]))
 
 
 def find_player(

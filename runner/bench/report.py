@@ -1,16 +1,18 @@
 """Tells the user of a bench: what it will play, its progress and cost, and its results."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from pathlib import Path
 
 from runner.bench.bench import Bench, Job, Reporter
 from runner.bench.budget import CostProjection
 from runner.bench.delivery import deliver
+from runner.bench.hosted_plan import HostedPlanner
 from runner.bench.plan import PlayerPlan
 from runner.data.leaderboard import judge_files, rank
 from runner.session.seat import GameResult
 from runner.terminal.progress import BenchProgress, Screen
-from runner.terminal.tables import games_summary, games_table, leaderboard_tables, track_title
+from runner.terminal.tables import add_row, games_summary, games_table, leaderboard_tables, plain_table, track_title
 from runner.terminal.verdict_lines import dollars
 from shared_scoring.referee.record import GameRecord
 from shared_scoring.text.formatting import counted, figure
@@ -31,12 +33,28 @@ class BenchReporter(Reporter):
     def notice(self, *lines: str) -> None:
         self._screen.say(*lines)
 
-    @contextmanager
-    def following(self, plans: Sequence[PlayerPlan], jobs: Sequence[Job]) -> Iterator[None]:
+    def following(self, plans: Sequence[PlayerPlan], jobs: Sequence[Job]) -> AbstractContextManager[None]:
         """Say what will be played, and show the progress of the jobs until the block ends."""
-        self.notice(*_opening_lines(plans))
-        games = sum(len(plan.matrix) + len(plan.others) for plan in plans)
-        self._projection = CostProjection({key: bench.player for bench, key in jobs}, plans[0].bench.budget.whole)
+        for bench, matrix, others in plans:
+            played = sum(bench.folder.is_finished(key.name) for key in matrix)
+            self.notice(*_opening_lines(bench, played, len(matrix), len(others)))
+        return self._showing(plans[0].bench, jobs, sum(len(plan.matrix) + len(plan.others) for plan in plans))
+
+    def following_board(self, planner: HostedPlanner) -> AbstractContextManager[None]:
+        """Do as `following` does, for hosted games."""
+        jobs, played = list(planner.jobs), 0
+        for bench in planner.benches:
+            entry = planner.entry(bench)
+            ended = entry.counted + entry.waiting if entry else 0
+            others = sum(job.bench is bench and bool(job.key.kept_as) for job in jobs)
+            self.notice(*_opening_lines(bench, ended, bench.settings.runs_per_seed, others))
+            played += ended
+        return self._showing(planner.benches[0], jobs, played + len(jobs))
+
+    @contextmanager
+    def _showing(self, first: Bench, jobs: Sequence[Job], games: int) -> Iterator[None]:
+        self.notice(*audience_lines(first))
+        self._projection = CostProjection({key: bench.player for bench, key in jobs}, first.budget.whole)
         with BenchProgress(
             self._screen.console, games, games - len(jobs), self._projection.with_spending
         ) as self._progress:
@@ -65,16 +83,40 @@ class BenchReporter(Reporter):
         """Print the plans' games and their leaderboard, what was spent, and what is still missing."""
         keys = sorted((key for plan in plans for key in plan.matrix), key=lambda key: key.seed)
         paths = [plans[0].bench.folder.transcript(key.name) for key in keys]
+        if verdicts := self._show_games([path for path in paths if path.exists()], several=len(plans) > 1):
+            self._screen.show(*leaderboard_tables(rank(verdicts)))
+        self.notice(*_closing_lines(plans))
+
+    def summarise_board(self, planner: HostedPlanner) -> None:
+        """Print the benches' hosted games, the board's figures for them, what was spent and what is still missing."""
+        benches = planner.benches
+        self._show_games(planner.save_transcripts(), several=len(benches) > 1)
+        table = plain_table("On the board", "Rank", "Model", "Mean", "95%", "Counted", "Waiting")
+        entries = [(bench.player.name, entry) for bench in benches if (entry := planner.entry(bench))]
+        for name, entry in entries:
+            mean = "-" if entry.mean is None else figure(entry.mean)
+            interval = "-".join(map(figure, entry.interval)) if entry.interval else "-"
+            add_row(table, entry.rank or "-", name, mean, interval, entry.counted, entry.waiting)
+        if entries:
+            self._screen.show(table)
+        self.notice(*(printable(f"{name}: {entry.url}") for name, entry in entries if entry.url))
+        self.notice(f"Spent by this command: {benches[0].budget.whole}")
+        if len(benches) > 1:
+            self.notice(*(f"  {bench.player.name}: {bench.budget}" for bench in benches))
+        if missing := sum(map(planner.missing, benches)):
+            self.notice(_missing_line(missing, sum(bench.settings.runs_per_seed for bench in benches)))
+        self.notice(*open_games_lines(len(planner.open_games)))
+
+    def _show_games(self, paths: Sequence[Path], *, several: bool) -> list[Accepted]:
         verdicts = []
-        for path, verdict in judge_files(path for path in paths if path.exists()):
+        for path, verdict in judge_files(paths):
             if isinstance(verdict, Accepted):
                 verdicts.append(verdict)
             else:
                 self.notice(f"{path}: {verdict}")
         if verdicts:
-            games = f"\n{games_summary(verdicts)}\n" if len(plans) > 1 else games_table("Games", verdicts)
-            self._screen.show(games, *leaderboard_tables(rank(verdicts)))
-        self.notice(*_closing_lines(plans), *open_games_lines(plans[0].bench))
+            self._screen.show(f"\n{games_summary(verdicts)}\n" if several else games_table("Games", verdicts))
+        return verdicts
 
 
 def title_line(bench: Bench) -> str:
@@ -102,22 +144,23 @@ def result_lines(job: Job, result: GameResult, delivery: Sequence[str]) -> list[
     return [printable(line), *(printable(f"  {detail}") for detail in details if detail)]
 
 
-def open_games_lines(bench: Bench) -> Iterator[str]:
-    """Remind the user of the folder's open hosted games, which may be another player's or another setup's."""
-    if bench.hosted and (games := sum(1 for _ in bench.hosted.open_games(bench.folder))):
-        yield f"Still open on the board: {counted(games, 'game')} of this runs folder. `runner resign` lists them."
+def open_games_lines(games: int) -> Iterator[str]:
+    """Remind the user of the key's open hosted games, which may be another player's or another setup's."""
+    if games:
+        yield f"Still open on the board: {counted(games, 'game')} of your key. `runner resign` lists them."
 
 
-def _opening_lines(plans: Sequence[PlayerPlan]) -> Iterator[str]:
-    for plan in plans:
-        games, missing = len(plan.matrix), len(plan.missing())
-        yield title_line(plan.bench)
-        if setup := plan.bench.player.setup:
-            yield f"Setup: {setup.label}"
-        yield f"{games - missing} of {games} games are already played; {missing} to play"
-        if plan.others:
-            yield f"First it finishes {counted(len(plan.others), 'paused game')} of another setup"
-    yield from audience_lines(plans[0].bench)
+def _opening_lines(bench: Bench, played: int, games: int, others: int) -> Iterator[str]:
+    yield title_line(bench)
+    if setup := bench.player.setup:
+        yield f"Setup: {setup.label}"
+    yield f"{played} of {games} games are already played; {max(0, games - played)} to play"
+    if others:
+        yield f"First it finishes {counted(others, 'paused game')} of another setup"
+
+
+def _missing_line(missing: int, games: int) -> str:
+    return f"{missing} of {games} games are still missing. Run the same command to go on."
 
 
 def _closing_lines(plans: Sequence[PlayerPlan]) -> Iterator[str]:
@@ -130,4 +173,4 @@ def _closing_lines(plans: Sequence[PlayerPlan]) -> Iterator[str]:
             yield "The players have not finished the same games, so their means are not yet like for like."
     if count := sum(map(len, missing)):
         games = sum(len(plan.matrix) for plan in plans)
-        yield f"{count} of {games} games are still missing. Run the same command to go on."
+        yield _missing_line(count, games)

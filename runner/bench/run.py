@@ -30,7 +30,8 @@ def run_jobs(planner: Planner, seats: Seats, workers: int = 1) -> Iterator[tuple
             game_faults, has_room = 0, True
             while has_room and game_faults < _GAME_FAULTS_IN_A_ROW and (job := scheduler.take()):
                 if result := _play(job, seats, worker, scheduler.is_stopped):
-                    game_faults = game_faults + 1 if isinstance(result.ending.fault, GameFault) else 0
+                    is_broken = isinstance(result.ending.fault, GameFault) and job.key.track.game != "hosted"
+                    game_faults = game_faults + 1 if is_broken else 0
                     results.put((job, result))
                 has_room = scheduler.give_back(job, result)
             results.put(None)

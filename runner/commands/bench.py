@@ -4,10 +4,14 @@ from typing import Any
 
 import click
 
+from runner.bench.bench import Bench
+from runner.bench.hosted_plan import HostedPlanner
 from runner.bench.opening import open_benches
 from runner.bench.plan import InOrder, in_turns, player_plans
 from runner.bench.report import BenchReporter
 from runner.bench.run import run_jobs
+from runner.faults import BoardFault
+from runner.session.seat import Seats
 from runner.terminal.keep_open import linger
 from runner.terminal.options import RESUMABLE, PlayOptions, plain_errors, play_options
 from shared_scoring.leaderboard.ranking import RANKED_GAMES
@@ -25,19 +29,39 @@ def command(ctx: click.Context, /, players: tuple[str, ...], watch: bool, worker
 
     PLAYER is a preset, `naive`, `greedy` or your own `module:function`; by default, the model in `.env`.
     Several take turns, under one --max-cost.
-    Exits with 1 while any game is missing.
+    Exits with 1 while any game is missing. Hosted games are counted on the board.
     """
     reporter, names = BenchReporter(), players or [None]
     with (
         plain_errors(RESUMABLE),
         open_benches(PlayOptions(**options), names, reporter, watch=watch, workers=workers) as (benches, seats),
     ):
-        plans = player_plans(benches)
-        jobs = in_turns(plans)
-        with reporter.following(plans, jobs):
-            for job, result in run_jobs(InOrder(jobs), seats, workers):
-                reporter.deliver(job, result)
-        reporter.summarise(plans)
-        is_complete = not any(plan.missing() for plan in plans)
+        is_complete = (_play_hosted if benches[0].hosted else _play_matrix)(benches, seats, workers, reporter)
         linger(benches[0].viewer, benches[0].track)
     ctx.exit(0 if is_complete else 1)
+
+
+def _play_matrix(benches: list[Bench], seats: Seats, workers: int, reporter: BenchReporter) -> bool:
+    """Play the games that the folder lacks, and return whether it now holds all."""
+    plans = player_plans(benches)
+    jobs = in_turns(plans)
+    with reporter.following(plans, jobs):
+        for job, result in run_jobs(InOrder(jobs), seats, workers):
+            reporter.deliver(job, result)
+    reporter.summarise(plans)
+    return not any(plan.missing() for plan in plans)
+
+
+def _play_hosted(benches: list[Bench], seats: Seats, workers: int, reporter: BenchReporter) -> bool:
+    """Play the games that the board lacks, and return whether it now counts all."""
+    planner = HostedPlanner(benches)
+    with reporter.following_board(planner):
+        for job, result in run_jobs(planner, seats, workers):
+            reporter.deliver(job, result)
+    try:
+        planner.refresh()
+    except BoardFault:
+        reporter.notice(f"Spent by this command: {benches[0].budget.whole}")
+        raise
+    reporter.summarise_board(planner)
+    return not any(map(planner.missing, benches))

@@ -72,6 +72,10 @@ class RunsFolder:
         """Return the path of a game's transcript."""
         return self.path / f"{name}{_TRANSCRIPT}"
 
+    def name_of(self, transcript: Path) -> str:
+        """Return the name of the game that a transcript is of."""
+        return transcript.name.removesuffix(_TRANSCRIPT)
+
     def is_finished(self, name: str) -> bool:
         return self.transcript(name).exists() and not self.journal(name).exists()
 
@@ -121,7 +125,7 @@ class RunsFolder:
     def transcripts(self, *, finished_only: bool = False) -> list[Path]:
         """List the folder's transcripts, by name."""
         paths = sorted(self.path.glob(f"*{_TRANSCRIPT}"))
-        return [path for path in paths if not finished_only or self.is_finished(path.name.removesuffix(_TRANSCRIPT))]
+        return [path for path in paths if not finished_only or self.is_finished(self.name_of(path))]
 
     @contextmanager
     def claim(self, name: str) -> Iterator[bool]:
@@ -145,6 +149,12 @@ class RunsFolder:
                 if claimed and (is_dealt or read_journal(self.journal(key.name))):
                     yield key
                     return
+        with self.claim_unused(first) as key:
+            yield key
+
+    @contextmanager
+    def claim_unused(self, first: GameKey) -> Iterator[GameKey]:
+        """Lock a repeat that has neither a journal nor a transcript."""
         for repeat in count(self.unused_repeat(first).repeat):
             key = replace(first, repeat=repeat)
             with self.claim(key.name) as claimed:
@@ -160,6 +170,11 @@ class RunsFolder:
             if finished:
                 self.journal(name).unlink(missing_ok=True)
         return path
+
+    def begin_journal(self, name: str, first_line: bytes) -> None:
+        """Give a game that began elsewhere a journal, in one step."""
+        with self._writing():
+            atomic_write(self.journal(name), first_line)
 
     def keep_deal(self, name: str, new_id: str) -> str:
         """Return the game's `clientGameId`: the one that it has, or else the new one, once that is on the disk."""

@@ -6,30 +6,31 @@ Every request is safe to repeat, and the journal guards each move that was paid 
 import hashlib
 import secrets
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
-from urllib.parse import quote
 
-import httpx
 import msgspec
 
-from runner.board.client import TEMPORARY, BoardClient, NotDelivered, explanation, status_line
+from runner.board.client import TEMPORARY, BoardClient, NotDelivered
+from runner.board.hosted import HostedConnection, UnknownGame, VoidGame
 from runner.board.keys import NoKey, key_for
 from runner.faults import BoardFault, Fault, GameFault, ModelFault, RunnerFault
 from runner.network import board_address, is_loopback
 from runner.privacy import Scrubber
 from runner.session.folder import GameKey, RunsFolder
 from runner.session.journal import read_journal
-from runner.session.seat import GameResult, Seat, SessionConfig, failure, now_ms
+from runner.session.seat import GameResult, Seat, SessionConfig, failure
 from runner.session.session import Session
+from runner.session.transcript_files import UnreadableFile, read_transcript
 from runner.settings import PlaySettings, SubmitSettings
-from shared_scoring.protocol.hosted import EXPIRY_DAYS, DealBody, DealConfig, HostedPosition, MoveBody
-from shared_scoring.referee.journal import Began, Decided, JournalEntry, Moved
+from shared_scoring.protocol.hosted import EXPIRY_DAYS, DealBody, DealConfig, HostedOverview, HostedPosition, MoveBody
+from shared_scoring.referee.journal import Began, JournalEntry
 from shared_scoring.referee.record import Ending, GameRecord
 from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript.codec import MalformedTranscript, decode_transcript
 from shared_scoring.transcript.schema import GameKind, ModelSettings, Move, State, Transcript, as_played
-from shared_scoring.transcript.truncation import within_request_limit
+from shared_scoring.transcript.truncation import is_same_move, within_request_limit
 from shared_scoring.verdict import Track
 
 RESIGNED = Ending("stuck")
@@ -39,18 +40,12 @@ OPEN_GAME = (
 )
 
 _FIRST_RETRIES = 2  # a board that has never answered is more likely absent than restarting
-_RETRIES = 7  # about a minute
 _LONGEST_HANDLE = 40
-_UNSEEN = Decision(tool="unseen")  # stands in the journal for a move that only the board holds
 _NO_ACTION = ("no_tool_call", "parse_error")
 
 
-class UnknownGame(GameFault):
-    """The board knows no such game, though it may again."""
-
-
-class VoidGame(GameFault):
-    """The board has dropped the game for good."""
+class TakenOver(GameFault):
+    """Another runner with the same key is playing the game."""
 
 
 class HostedBoard:
@@ -60,6 +55,8 @@ class HostedBoard:
         self, settings: SubmitSettings, on_wait: Callable[[str, float], None] = lambda cause, seconds: None
     ) -> None:
         self._settings, self._on_wait, self.address = settings, on_wait, board_address(settings.url)
+        self._in_play: set[str] = set()  # the ids of the games at its seats
+        self._retries = _FIRST_RETRIES
         self.may_be_temporary = not settings.keyed  # true where this command started the board, and says so
         if not settings.may_send_to(settings.url):
             raise BoardFault(
@@ -85,17 +82,46 @@ class HostedBoard:
         )
 
     @contextmanager
-    def seat(self, job: int = 0) -> Iterator[Seat]:
-        """Lend a seat for one game, on a connection of its own."""
+    def connection(self, *, patient: bool = True) -> Iterator[HostedConnection]:
+        """Lend a connection under the key. One that is not `patient` tries nothing twice."""
+        retries = self._retries if patient else 0
         try:
-            client = BoardClient(self._settings, retries=_FIRST_RETRIES, on_wait=self._on_wait, key=self._key)
+            client = BoardClient(self._settings, retries=retries, on_wait=self._on_wait, key=self._key)
         except NotDelivered as error:
             raise BoardFault(str(error)) from None
         with closing(client):
-            yield HostedSeat(self, client)
+            yield HostedConnection(client, self.address)
+        self._retries = max(self._retries, client.retries)
 
-    def open_games(self, folder: RunsFolder) -> Iterator[tuple[GameKey, GameRecord]]:
-        """Find the games that this board has dealt to any player of the folder, and that are not known to be over."""
+    @contextmanager
+    def seat(self, job: int = 0) -> Iterator[Seat]:
+        """Lend a seat for one game, on a connection of its own."""
+        with self.connection() as connection:
+            seat = HostedSeat(self, connection, self._in_play)
+            try:
+                yield seat
+            finally:
+                if seat.game_id:
+                    self._show_paused(seat.game_id)
+
+    def leave(self) -> None:
+        """Show the games that are still at a seat as paused. After Ctrl-C, their threads may never do it."""
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(self._show_paused, list(self._in_play)))
+
+    def _show_paused(self, game_id: str) -> None:
+        if game_id in self._in_play:
+            with suppress(Fault), self.connection(patient=False) as connection:  # Live is only a view
+                connection.pause(game_id)
+            self._in_play.discard(game_id)
+
+    def overview(self) -> HostedOverview:
+        """Ask the board for the key's open games and its entries."""
+        with self.connection() as connection:
+            return connection.overview()
+
+    def journalled(self, folder: RunsFolder) -> Iterator[tuple[GameKey, GameRecord]]:
+        """Find this board's games that have a journal in the folder, whoever their player."""
         for name, repeat in folder.unfinished():
             with suppress(RunnerFault):  # a damaged journal is reported by its own bench
                 record = read_journal(folder.journal(name))
@@ -103,8 +129,10 @@ class HostedBoard:
                     track = Track(config.game, config.deck, config.stake, record.target_ante)
                     yield GameKey(record.model.model_id, track, config.seed, repeat, kept_as=name), record
 
-    def resign(self, key: GameKey, folder: RunsFolder, record: GameRecord, scrubber: Scrubber) -> GameResult:
-        """Resign one of `open_games`. A fault of the game is returned, not raised."""
+    def resign(self, key: GameKey, folder: RunsFolder, scrubber: Scrubber) -> GameResult:
+        """Resign a journalled game, after any moves that the board has lost. A fault is returned, not raised."""
+        if not (record := read_journal(folder.journal(key.name))):
+            return GameResult(key, failure(RunnerFault("another runner has taken it up"), scrubber.text))
         began = record.began
         config = SessionConfig(
             key=key,
@@ -121,7 +149,9 @@ class HostedBoard:
                 with folder.claim(key.name) as claimed:
                     if not (claimed and folder.journal(key.name).exists()):
                         raise RunnerFault("another runner has taken it up")
-                    return Session(seat, config).end(RESIGNED)
+                    with closing(Session(seat, config)) as session:
+                        session.resume()
+                        return session.end(RESIGNED)
             except Fault as fault:
                 return GameResult(key, failure(fault, scrubber.text))
 
@@ -131,8 +161,11 @@ class HostedSeat:
 
     kind: GameKind = "hosted"
 
-    def __init__(self, board: HostedBoard, client: BoardClient) -> None:
-        self._board, self._client, self._address = board, client, board.address
+    def __init__(self, board: HostedBoard, connection: HostedConnection, in_play: set[str]) -> None:
+        """`in_play` holds the game's id for as long as Live should be told if it is left."""
+        self._board, self._connection, self._in_play = board, connection, in_play
+        self.game_id: str | None = None
+        self._was_abandoned = False  # before a restore reopened it
         self._transcript: Transcript | None = None
 
     @property
@@ -144,34 +177,40 @@ class HostedSeat:
         submitter = config.submitter and config.scrubber.text(config.submitter)[:_LONGEST_HANDLE]
         self._config, self._folder = replace(config, submitter=submitter), config.folder
         try:
-            self._position = self._fetch(record.began.game_id) if record else self._deal()
+            self._position = self._connection.position(record.began.game_id) if record else self._deal()
         except (UnknownGame, VoidGame) as fault:
             raise type(fault)(self._give_up(fault)) from None
+        self.game_id = self._position.game_id
+        self._in_play.add(self.game_id)
         return record.began if record else self._config.first_entry(self.state, self._position.game_id)
 
     def catch_up(self, record: GameRecord) -> Iterator[JournalEntry]:
-        """Send the moves that a board lost with a restored backup, and journal those whose reply was lost."""
-        for move in record.moves[self._position.move :]:
+        """Send the moves that a board lost with a restored backup, and journal those that only the board holds."""
+        saved = self._saved_transcript()
+        self._was_abandoned = bool(saved and saved.abandoned)
+        for move in (saved.moves if saved else record.moves)[self._position.move :]:
             if not self._position.outcome:
                 self.attempt(_decision_of(move), record.model.settings)
-        position = self._position
-        while len(record.moves) < position.move:
-            if not record.pending_decision:
-                yield Decided(ts=now_ms(), elapsed_ms=0, decision=_UNSEEN)
-            illegal = position.illegal if len(record.moves) + 1 == position.move else None
-            yield Moved(elapsed_ms=0, illegal=illegal, state=position.state)
+        while len(record.moves) < self._position.move and not self._position.outcome:
+            page = self._connection.moves(self._position.game_id, len(record.moves)).moves
+            if not page:
+                raise BoardFault(f"{self._board.address} did not give the moves that it holds")
+            for decided, moved in page[: self._position.move - len(record.moves)]:
+                ours = record.pending_decision
+                if not (ours and is_same_move(MoveBody.of(0, ours.decision), *_action(decided.decision))):
+                    yield decided
+                yield msgspec.structs.replace(moved, state=moved.state and as_played(moved.state))
 
     def attempt(self, decision: Decision, settings: ModelSettings | None) -> str | None:
         game_id = self._position.game_id
         settings = msgspec.convert(self._config.scrubber.value(settings), ModelSettings | None)
         body = within_request_limit(MoveBody.of(self._position.move, decision, settings))
-        response = self._call("POST", f"{_route(game_id)}/moves", body)
-        if response.status_code != httpx.codes.CONFLICT:
-            self._position = self._read_position(response, "the move")
-            return self._position.illegal
-        self._position = self._fetch(game_id)  # the game is not waiting for a move with that index
+        if position := self._connection.move(game_id, body):
+            self._position = position
+            return position.illegal
+        self._position = self._connection.position(game_id)
         if not self._position.outcome:
-            raise BoardFault("another runner with your key has moved in this game")
+            raise TakenOver("another runner with your key has moved in this game, so it is left to that one")
         return str(ModelFault("GAME_OVER", "the board had already ended the game"))
 
     def ending(self, by_the_record: Ending | None) -> Ending | None:
@@ -179,7 +218,7 @@ class HostedSeat:
         outcome = self._position.outcome
         if outcome and not (by_the_record and by_the_record.outcome == outcome):
             return Ending(outcome)
-        return by_the_record
+        return by_the_record or (RESIGNED if self._was_abandoned else None)
 
     def transcript(self, record: GameRecord, ending: Ending) -> Transcript:
         """Return the board's transcript, which holds the seed and so exists only once the game has ended."""
@@ -194,6 +233,10 @@ class HostedSeat:
                 return self._finish(ending)
             except Fault as fault:
                 ending = failure(fault, self._config.scrubber.text)
+        if isinstance(ending.fault, TakenOver | UnknownGame | VoidGame):
+            self._in_play.discard(self._position.game_id)
+        if isinstance(ending.fault, TakenOver):
+            return GameResult(self._config.key, ending)
         if isinstance(ending.fault, UnknownGame | VoidGame):
             return GameResult(self._config.key, ending._replace(reason=self._give_up(ending.fault)))
         return GameResult(self._config.key, ending, url=self._position.url)
@@ -209,32 +252,29 @@ class HostedSeat:
             submitter=config.submitter,
             config=DealConfig(deck=track.deck, stake=track.stake, target_ante=track.target_ante),
         )
-        if not self._board.may_be_temporary and is_loopback(self._client.url):
-            self._call("GET", "/games", model="none", limit="1")  # a cheap success, for its headers
-            if self._client.is_temporary:
+        if not self._board.may_be_temporary and is_loopback(self._connection.client.url):
+            self._connection.call("GET", "/games", model="none", limit="1")  # a cheap success, for its headers
+            if self._connection.client.is_temporary:
                 raise BoardFault(
-                    f"no game was dealt: {self._address} is {TEMPORARY}. "
+                    f"no game was dealt: {self._board.address} is {TEMPORARY}. "
                     "Close it and start `server serve`, or set SUBMIT_URL to the board that you mean."
                 )
-        response = self._call("POST", "/hosted", body)
-        if response.status_code in (httpx.codes.NOT_FOUND, httpx.codes.METHOD_NOT_ALLOWED):
-            raise BoardFault(
-                f"{self._address} deals no games: that needs a board of Anteproof 0.6.0 or later. Check SUBMIT_URL."
-            )
-        if response.status_code == httpx.codes.CONFLICT:
-            raise BoardFault(f"{self._address} refused to deal: {explanation(response)}. `runner resign` lists them.")
-        return self._read_position(response, "to deal a game")
+        return self._connection.deal(body)
+
+    def _saved_transcript(self) -> Transcript | None:
+        """Return the game's transcript if it has ended once already, and a restore has reopened it."""
+        with suppress(UnreadableFile):
+            saved = read_transcript(self._folder.transcript(self._config.key.name)).transcript
+            return saved if saved.run_record.game_id == self._position.game_id else None
+        return None
 
     def _finish(self, ending: Ending) -> GameResult:
         """Resign the game if it is still open, and save the board's transcript of it."""
         if not self._position.outcome:
-            response = self._call("POST", f"{_route(self._position.game_id)}/resign")
-            self._position = self._read_position(response, "the resignation")
+            self._position = self._connection.resign(self._position.game_id)
         key, position = self._config.key, self._position
-        response = self._call("GET", "/transcript", game=position.run_id or position.game_id)
-        if response.status_code == httpx.codes.NOT_FOUND and _is_from_the_board(response):
-            raise VoidGame(f"it has ended, but {self._address} has hidden or removed its run")
-        body = self._content(response, "to give the transcript")
+        self._in_play.discard(position.game_id)
+        body = self._connection.transcript(position.run_id or position.game_id)
         try:
             self._transcript = transcript = decode_transcript(body)
         except MalformedTranscript as error:
@@ -256,39 +296,9 @@ class HostedSeat:
             self._folder.drop_deal(self._config.key.name)
         return self._config.set_aside(str(fault))
 
-    def _fetch(self, game_id: str) -> HostedPosition:
-        return self._read_position(self._call("GET", _route(game_id)), "to show the game")
 
-    def _call(self, method: str, route: str, body: msgspec.Struct | None = None, **query: str) -> httpx.Response:
-        try:
-            response = self._client.call(method, route, msgspec.json.encode(body) if body else b"", **query)
-        except NotDelivered as error:
-            raise BoardFault(str(error)) from None
-        self._client.retries = _RETRIES
-        return response
-
-    def _read_position(self, response: httpx.Response, asked: str) -> HostedPosition:
-        try:
-            position = msgspec.json.decode(self._content(response, asked), type=HostedPosition)
-        except (msgspec.DecodeError, UnicodeError, RecursionError):
-            raise BoardFault(f"{self._address} did not answer with a game's position; check SUBMIT_URL") from None
-        return msgspec.structs.replace(position, state=as_played(position.state))
-
-    def _content(self, response: httpx.Response, asked: str) -> bytes:
-        if response.is_success:
-            return response.content
-        faults = {404: UnknownGame, 410: VoidGame} if _is_from_the_board(response) else {}
-        fault = faults.get(response.status_code, BoardFault)
-        raise fault(f"{self._address} refused {asked}: {explanation(response)}")
-
-
-def _is_from_the_board(response: httpx.Response) -> bool:
-    """Tell the board's own error from a proxy's, which may be a 404 while the board behind it restarts."""
-    return explanation(response) != status_line(response)
-
-
-def _route(game_id: str) -> str:
-    return f"/hosted/{quote(game_id, safe='')}"
+def _action(decision: Decision) -> tuple[str, object]:
+    return decision.tool, decision.args
 
 
 def _decision_of(move: Move) -> Decision:
