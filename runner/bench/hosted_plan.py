@@ -13,8 +13,8 @@ from runner.session.folder import GameKey
 from runner.session.hosted import HostedBoard
 from runner.session.seat import GameResult
 from runner.session.taking_up import HostedFiles
-from shared_scoring.leaderboard.setups import identity_of
-from shared_scoring.protocol.hosted import HostedEntry, OpenGame
+from shared_scoring.leaderboard.setups import identity_of, model_label
+from shared_scoring.protocol.hosted import EndedGame, HostedEntry, OpenGame
 from shared_scoring.transcript.schema import Model
 from shared_scoring.verdict import Track
 
@@ -27,17 +27,27 @@ class HostedPlanner:
         self.benches, self._board = benches, benches[0].hosted
         self._files = HostedFiles(self._board, benches[0].folder)
         self._tried: set[str] = set()  # the names of the games that this command has had its turn at
-        self._in_play = 0
+        self._entries: dict[str, HostedEntry | None] = {}  # by the player's key
+        self._in_play, self._has_failed = 0, False
         self.refresh()
         self._plan()
 
     def refresh(self) -> None:
         """Ask the board what it holds now."""
-        self._overview = self._board.overview()
+        self.open_games = self._board.open_games()  # of any entry of the key
+        for bench in self.benches:
+            self._refresh_entry(bench)
 
     def entry(self, bench: Bench) -> HostedEntry | None:
         """Return the bench's entry as the board last gave it, or None if it has none yet."""
-        return next((entry for entry in self._overview.entries if _is_entry_of(bench, entry)), None)
+        return self._entries[bench.player.key]
+
+    def ended_games(self, bench: Bench) -> list[EndedGame]:
+        """Ask the board for the ended games of the bench's entry, in the order dealt."""
+        if not (entry := self.entry(bench)):
+            return []
+        with self._board.connection() as connection:
+            return connection.ended_games(entry.entry_id)
 
     def counted(self, bench: Bench) -> int:
         """Return how many of the bench's games the board counts."""
@@ -48,11 +58,6 @@ class HostedPlanner:
         """Return how many more games the board must count."""
         return max(0, bench.settings.runs_per_seed - self.counted(bench))
 
-    @property
-    def open_games(self) -> Sequence[OpenGame]:
-        """The key's open games, of any entry."""
-        return self._overview.open_games
-
     def next_job(self, can_play: Callable[[Bench], bool]) -> Job | None:
         try:
             while job := self._next(can_play):
@@ -62,7 +67,7 @@ class HostedPlanner:
                     return job
         except BoardFault as fault:  # The games in play may yet be finished.
             self.jobs.clear()
-            self._planned_at = self._ended()
+            self._has_failed = True
             self.benches[0].reporter.notice(f"No more games are dealt: {fault}")
         return None
 
@@ -73,8 +78,7 @@ class HostedPlanner:
         """Fetch the benches' ended games that the folder lacks, and return the paths of all in the order dealt."""
         held, ids = self._files.transcripts().keys() | self._files.journals().keys(), []
         for bench in self.benches:
-            entry = self.entry(bench)
-            for game in entry.games if entry else ():
+            for game in self.ended_games(bench):
                 ids.append(game.game_id)
                 if game.game_id not in held:
                     self._files.fetch(game.run_id, bench.game_key(self._board.series))
@@ -87,7 +91,7 @@ class HostedPlanner:
             while self.jobs:
                 if can_play((job := self.jobs.popleft()).bench):
                     return job
-            if self._in_play or not any(map(can_play, self.benches)):
+            if self._in_play or self._has_failed or not any(map(can_play, self.benches)):
                 return None
             self.refresh()
             if self._ended() <= self._planned_at:
@@ -109,13 +113,17 @@ class HostedPlanner:
 
     def _still_lacks_games(self, bench: Bench) -> bool:
         """Ask the board just before a deal, since another runner may be playing for the same entry."""
-        self.refresh()
+        self._refresh_entry(bench)
         return self._shortfall(bench) > 0
+
+    def _refresh_entry(self, bench: Bench) -> None:
+        with self._board.connection() as connection:
+            entries = connection.entries(model_label(bench.player.model))
+        self._entries[bench.player.key] = next((entry for entry in entries if _is_entry_of(bench, entry)), None)
 
     def _shortfall(self, bench: Bench) -> int:
         entry = self.entry(bench)
-        dealt = sum(_owner(game) == (bench.player.key, bench.track) for game in self.open_games)
-        return bench.settings.runs_per_seed - dealt - (entry.counted + entry.waiting if entry else 0)
+        return bench.settings.runs_per_seed - (entry.counted + entry.waiting + entry.open if entry else 0)
 
     def _ended(self) -> int:
         return sum(entry.counted + entry.waiting for entry in map(self.entry, self.benches) if entry)
@@ -144,7 +152,7 @@ def take_up_games(benches: Sequence[Bench], files: HostedFiles, open_games: Sequ
 
 def first_slot(board: HostedBoard, game: OpenGame) -> GameKey:
     """Return the first repeat of the player that an open game was dealt to."""
-    return GameKey(*_owner(game), board.series, 0)
+    return GameKey(player_key(game.model, game.code_hash), _track(game), board.series, 0)
 
 
 def _bench_for(benches: Sequence[Bench], model: Model, code_hash: str, track: Track) -> Bench | None:
@@ -154,14 +162,10 @@ def _bench_for(benches: Sequence[Bench], model: Model, code_hash: str, track: Tr
     return next(iter(owners or [bench for bench in on_track if bench.player.began(model)]), None)
 
 
-def _owner(game: OpenGame) -> tuple[str, Track]:
-    return player_key(game.model, game.code_hash), _track(game)
-
-
 def _track(item: OpenGame | HostedEntry) -> Track:
     return Track("hosted", item.config.deck, item.config.stake, item.config.target_ante)
 
 
 def _is_entry_of(bench: Bench, entry: HostedEntry) -> bool:
-    model_id, effort, setup = identity_of(bench.player.model, bench.player.build.code_hash)
-    return (entry.model_id, entry.effort, entry.setup_id, _track(entry)) == (model_id, effort, setup.id, bench.track)
+    _, effort, setup = identity_of(bench.player.model, bench.player.build.code_hash)
+    return (entry.effort, entry.setup_id, _track(entry)) == (effort, setup.id, bench.track)

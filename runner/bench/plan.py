@@ -42,7 +42,7 @@ class OneGame:
         seed = bench.settings.seeds[0]
         if board := bench.hosted:
             files = HostedFiles(board, bench.folder)
-            paused = [job.key for job in take_up_games([bench], files, board.overview().open_games)]
+            paused = [job.key for job in take_up_games([bench], files, board.open_games())]
         else:
             paused = paused_games(bench.player, bench.folder, bench.track, [seed])
         self._bench, self._keys = bench, chain(paused, (bench.game_key(seed, repeat) for repeat in count()))

@@ -94,12 +94,14 @@ class BenchReporter(Reporter):
         table = plain_table("On the board", "Rank", "Model", "Mean", "95%", "Counted", "Waiting")
         entries = [(bench.player.name, entry) for bench in benches if (entry := planner.entry(bench))]
         for name, entry in entries:
-            mean = "-" if entry.mean is None else figure(entry.mean)
-            interval = "-".join(map(figure, entry.interval)) if entry.interval else "-"
-            add_row(table, entry.rank or "-", name, mean, interval, entry.counted, entry.waiting)
+            row = entry.row
+            rank_or_standing = (row.rank or row.standing) if row else "-"
+            mean = figure(row.avg_score) if row and row.avg_score is not None else "-"
+            interval = "-".join(map(figure, row.interval)) if row and row.interval else "-"
+            add_row(table, rank_or_standing, name, mean, interval, entry.counted, entry.waiting)
         if entries:
             self._screen.show(table)
-        self.notice(*(printable(f"{name}: {entry.url}") for name, entry in entries if entry.url))
+        self.notice(*(printable(f"{name}: {entry.url}") for name, entry in entries))
         self.notice(f"Spent by this command: {benches[0].budget.whole}")
         if len(benches) > 1:
             self.notice(*(f"  {bench.player.name}: {bench.budget}" for bench in benches))

@@ -8,7 +8,16 @@ import msgspec
 
 from runner.board.client import BoardClient, NotDelivered, explanation, status_line
 from runner.faults import BoardFault, GameFault
-from shared_scoring.protocol.hosted import DealBody, HostedMoves, HostedOverview, HostedPosition, MoveBody
+from shared_scoring.protocol.hosted import (
+    DealBody,
+    EndedGame,
+    EndedGames,
+    HostedEntry,
+    HostedMoves,
+    HostedOverview,
+    HostedPosition,
+    MoveBody,
+)
 from shared_scoring.transcript.schema import as_played
 
 _RETRIES = 7  # about a minute, once the board has answered
@@ -30,11 +39,30 @@ class HostedConnection:
     def __init__(self, client: BoardClient, address: str) -> None:
         self.client, self._address = client, address
 
-    def overview(self) -> HostedOverview:
-        """Return the key's open games and its entries."""
-        response = self.call("GET", "/hosted")
+    def overview(self, **query: str) -> HostedOverview:
+        """Return the key's open games, and the first page of its entries."""
+        response = self.call("GET", "/hosted", None, **query)
         self._expect_route(response)
         return self._read(response, HostedOverview, "to list your games")
+
+    def entries(self, model_id: str) -> list[HostedEntry]:
+        """Return all the key's entries of one model, under whatever id the board now lists it."""
+        entries: list[HostedEntry] = []
+        while True:
+            page = self.overview(model=model_id, offset=str(len(entries)))
+            entries += page.entries
+            if not page.entries or len(entries) >= page.total_entries:
+                return entries
+
+    def ended_games(self, entry_id: str) -> list[EndedGame]:
+        """Return an entry's ended games, in the order dealt."""
+        games: list[EndedGame] = []
+        while True:
+            response = self.call("GET", "/hosted/games", entry=entry_id, offset=str(len(games)))
+            page = self._read(response, EndedGames, "to list the entry's games")
+            games += page.games
+            if not page.games or len(games) >= page.total:
+                return games
 
     def deal(self, body: DealBody) -> HostedPosition:
         """Ask for a game, or for the one that this `clientGameId` was given before."""
@@ -48,9 +76,11 @@ class HostedConnection:
         """Return where a game stands."""
         return self._position(self.call("GET", _route(game_id)), "to show the game")
 
-    def moves(self, game_id: str, first: int) -> HostedMoves:
-        """Return a game's beginning, and a page of its moves from that index on."""
-        response = self.call("GET", f"{_route(game_id)}/moves", None, **{"from": str(first)})
+    def moves(self, game_id: str, first: int) -> HostedMoves | None:
+        """Return a game's beginning, and a page of its moves from that index on. Return None once it has ended."""
+        response = self.call("GET", f"{_route(game_id)}/moves", offset=str(first))
+        if response.status_code == httpx.codes.CONFLICT:
+            return None
         return self._read(response, HostedMoves, "to list the game's moves")
 
     def move(self, game_id: str, body: MoveBody) -> HostedPosition | None:

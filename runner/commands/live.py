@@ -45,7 +45,7 @@ def command(ctx: click.Context, /, player: str | None, no_viewer: bool, **option
         for job, result in run_jobs(OneGame(bench), seats):
             click.echo("\n".join(result_lines(job, result, deliver(bench, result))))
             finished = result.ending.finished
-        for line in open_games_lines(len(bench.hosted.overview().open_games) if bench.hosted else 0):
+        for line in open_games_lines(len(bench.hosted.open_games()) if bench.hosted else 0):
             click.echo(line)
         if finished:
             linger(bench.viewer, bench.track)

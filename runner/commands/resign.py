@@ -31,7 +31,7 @@ def command(ctx: click.Context, names: tuple[str, ...], every: bool, runs_dir: P
     with plain_errors():
         sources = load_sources()
         board, folder = HostedBoard(submit_settings(sources)), RunsFolder(runs_dir or configured_runs_dir(sources))
-        files, games = HostedFiles(board, folder), {game.game_id: game for game in board.overview().open_games}
+        files, games = HostedFiles(board, folder), {game.game_id: game for game in board.open_games()}
         ids = {key.name: game_id for game_id, (key, _) in files.journals().items()}  # a file's name does as well
         chosen = [ids.get(name, name) for name in names]
         if unknown := [name for name, game_id in zip(names, chosen, strict=True) if game_id not in games]:

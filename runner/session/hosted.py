@@ -24,7 +24,7 @@ from runner.session.seat import GameResult, Seat, SessionConfig, failure
 from runner.session.session import Session
 from runner.session.transcript_files import UnreadableFile, read_transcript
 from runner.settings import PlaySettings, SubmitSettings
-from shared_scoring.protocol.hosted import EXPIRY_DAYS, DealBody, DealConfig, HostedOverview, HostedPosition, MoveBody
+from shared_scoring.protocol.hosted import EXPIRY_DAYS, DealBody, DealConfig, HostedPosition, MoveBody, OpenGame
 from shared_scoring.referee.journal import Began, JournalEntry
 from shared_scoring.referee.record import Ending, GameRecord
 from shared_scoring.referee.turn import Decision
@@ -115,10 +115,10 @@ class HostedBoard:
                 connection.pause(game_id)
             self._in_play.discard(game_id)
 
-    def overview(self) -> HostedOverview:
-        """Ask the board for the key's open games and its entries."""
+    def open_games(self) -> list[OpenGame]:
+        """Ask the board for the key's open games, in the order dealt."""
         with self.connection() as connection:
-            return connection.overview()
+            return connection.overview().games
 
     def journalled(self, folder: RunsFolder) -> Iterator[tuple[GameKey, GameRecord]]:
         """Find this board's games that have a journal in the folder, whoever their player."""
@@ -192,14 +192,16 @@ class HostedSeat:
             if not self._position.outcome:
                 self.attempt(_decision_of(move), record.model.settings)
         while len(record.moves) < self._position.move and not self._position.outcome:
-            page = self._connection.moves(self._position.game_id, len(record.moves)).moves
-            if not page:
+            page = self._connection.moves(self._position.game_id, len(record.moves))
+            if page and not page.moves:
                 raise BoardFault(f"{self._board.address} did not give the moves that it holds")
-            for decided, moved in page[: self._position.move - len(record.moves)]:
-                ours = record.pending_decision
-                if not (ours and is_same_move(MoveBody.of(0, ours.decision), *_action(decided.decision))):
+            for made in page.moves if page else ():
+                (decided, moved), ours = made.journal_entries, record.pending_decision
+                if not (ours and is_same_move(MoveBody.of(made.move, ours.decision), made.tool, made.args)):
                     yield decided
                 yield msgspec.structs.replace(moved, state=moved.state and as_played(moved.state))
+            if not page or len(record.moves) > self._position.move:  # another runner is playing it too
+                self._position = self._connection.position(self._position.game_id)
 
     def attempt(self, decision: Decision, settings: ModelSettings | None) -> str | None:
         game_id = self._position.game_id
@@ -295,10 +297,6 @@ class HostedSeat:
         if isinstance(fault, VoidGame):
             self._folder.drop_deal(self._config.key.name)
         return self._config.set_aside(str(fault))
-
-
-def _action(decision: Decision) -> tuple[str, object]:
-    return decision.tool, decision.args
 
 
 def _decision_of(move: Move) -> Decision:

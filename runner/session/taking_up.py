@@ -16,6 +16,7 @@ from runner.session.hosted import HostedBoard
 from runner.session.journal import read_journal
 from runner.session.transcript_files import UnreadableFile, read_transcript
 from shared_scoring.referee.journal import Began
+from shared_scoring.transcript.schema import as_played
 
 
 class HostedFiles:
@@ -38,19 +39,19 @@ class HostedFiles:
         return {self._ids[path]: path for path in paths if path in self._ids}
 
     def take_up(self, game_id: str, first: GameKey) -> GameKey | None:
-        """Give an open game a journal, among the repeats of `first`. Return None if the board has dropped it since.
+        """Give an open game a journal, among the repeats of `first`. Return None if it is no longer open.
 
         The journal holds only its first line, and the seat fills in the moves. A game that a restored board has
         reopened goes beside its transcript, from which the seat makes its moves again.
         """
         if known := self.journals().get(game_id):
             return known[0]
-        try:
-            with self._board.connection() as connection:
-                began = connection.moves(game_id, 0).began
-        except (UnknownGame, VoidGame):
+        page = None
+        with suppress(UnknownGame, VoidGame), self._board.connection() as connection:
+            page = connection.moves(game_id, 0)
+        if not page:
             return None
-        line = msgspec.json.encode(began) + b"\n"
+        line = msgspec.json.encode(msgspec.structs.replace(page.began, state=as_played(page.began.state))) + b"\n"
         if path := self.transcripts().get(game_id):
             name = self._folder.name_of(path)
             with self._folder.claim(name) as claimed:

@@ -2,7 +2,10 @@
 
 import gzip
 import json
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import httpx
@@ -72,7 +75,7 @@ def wire(monkeypatch):
         loses = staticmethod(lambda path, body: False)
 
         def deals(self):
-            return {json.loads(body)["clientGameId"] for path, body, _ in self if path == "/api/hosted"}
+            return {json.loads(body)["clientGameId"] for path, body, _ in self if path == "/api/hosted" and body}
 
     def recording(self, method, body, headers, start=None):
         response = send(self, method, body, headers, start)
@@ -125,7 +128,7 @@ def test_a_bench_fills_up_and_keeps_transcripts_that_verify_and_are_not_sent(run
 @pytest.mark.parametrize(
     "loses",
     [
-        lambda path, body: path == "/api/hosted",
+        lambda path, body: path == "/api/hosted" and body,
         lambda path, body: b'"move":2' in body,
         lambda path, body: b'"move":4' in body,
         lambda path, body: path == "/api/transcript",
@@ -240,10 +243,13 @@ def test_a_board_that_lacks_paid_moves_is_given_them_again(runner, board, loser)
     loser.credit = 0
     runner(*LIVE)
     shutil.move("runs", "unplayed")
-    loser.credit = 2
+    loser.credit, key = 2, key_path(httpx.URL(board))
+    first_key = shutil.move(key, "first-key")
     runner(*LIVE)
+    shutil.move(first_key, key)
     [unplayed], [journal] = (list(Path(folder).glob("*.journal.jsonl")) for folder in ("unplayed", "runs"))
-    journal.write_text(unplayed.read_text() + journal.read_text().partition("\n")[2])
+    Path("runs", unplayed.name).write_text(unplayed.read_text() + journal.read_text().partition("\n")[2])
+    journal.unlink()
     loser.credit = 1_000
     assert runner(*LIVE).exit_code == 0
     assert (len(kept()[0]["moves"]), loser.paid) == (MOVES, MOVES)
@@ -277,10 +283,9 @@ def test_with_submission_off_only_a_board_on_this_machine_is_used(runner, board,
 
 
 def test_an_older_board_is_named_as_the_cause(runner, scripted_board):
-    scripted_board.replies.append((404, {"error": "Not Found"}, {}))
     result = runner("bench", "naive", *HOSTED)
-    assert (result.exit_code, len(scripted_board.requests)) == (1, 1)
-    assert "0.6.0 or later" in result.output
+    assert (result.exit_code, len(scripted_board.requests)) == (1, 0)
+    assert "0.7.0 or later" in result.output
 
 
 def test_a_client_resumes_what_it_left_and_resigns_what_it_replaces(board, caplog):
@@ -329,7 +334,13 @@ def test_a_move_too_large_for_the_board_is_still_made(board):
 def test_a_game_is_given_up_only_on_the_boards_word(runner, board, loser, monkeypatch, reply, journals, deals):
     loser.credit = 1
     runner(*LIVE)
-    monkeypatch.setattr(BoardClient, "_send", lambda *_: httpx.Response(reply[0], content=reply[1]))
+    send = BoardClient._send
+
+    def refusing(self, method, body, headers, url):
+        is_of_a_game = url.path.startswith("/api/hosted/")
+        return httpx.Response(reply[0], content=reply[1]) if is_of_a_game else send(self, method, body, headers, url)
+
+    monkeypatch.setattr(BoardClient, "_send", refusing)
     assert runner(*LIVE).exit_code == 1
     found = [len(list(Path("runs").glob(names))) for names in ("*.jsonl", "set-aside/*/*.jsonl", "*.deal")]
     assert found == [journals, 1 - journals, deals]
@@ -350,3 +361,92 @@ def test_a_player_whose_provider_fails_holds_up_no_other(runner, board, loser):
     loser.credit = 1_000
     result = runner("bench", "env", "naive", *HOSTED, "--games", 2)
     assert (result.exit_code, len(kept()), loser.paid) == (0, 4, 2 * MOVES), result.output
+
+
+def test_with_only_the_key_an_open_game_goes_on_at_another_replica_with_the_same_prompt(
+    runner, board, board_database, loser, wire, monkeypatch
+):
+    loser.credit = MOVES + 3
+    assert runner("bench", *HOSTED, "--games", 2).exit_code == 1
+    unanswered = json.dumps(loser.requests[-1])
+    shutil.rmtree("runs")
+    assert "3 moves" in runner("resign", "--runs-dir", "runs").output
+    loser.credit, asked = 1_000, len(loser.requests)
+    with running_board(DATABASE_URL=board_database, RATE_LIMIT="off") as replica:
+        shutil.copy(key_path(httpx.URL(board)), key_path(httpx.URL(replica.url)))
+        monkeypatch.setenv("SUBMIT_URL", replica.url)
+        result = runner("bench", *HOSTED, "--games", 2)
+    assert json.dumps(loser.requests[asked]) == unanswered
+    assert (result.exit_code, loser.paid, len(wire.deals()), len(kept()), unfinished()) == (0, 2 * MOVES, 2, 2, [])
+    assert f"{replica.url}/" in result.output.partition("On the board")[2]
+
+
+def test_a_reopened_game_is_finished_from_its_transcript(runner, board, loser):
+    """The transcript of another key's game is given the id of a game that has had no move."""
+    runner(*LIVE)
+    [game] = kept()
+    shutil.rmtree("runs")
+    key_path(httpx.URL(board)).unlink()
+    loser.credit = 0
+    runner(*LIVE)
+    [journal] = Path("runs").glob("*.journal.jsonl")
+    game["runRecord"]["gameId"] = json.loads(journal.read_text())["gameId"]
+    Path(str(journal).replace(".journal.jsonl", ".json.gz")).write_bytes(gzip.compress(json.dumps(game).encode()))
+    journal.unlink()
+    assert runner("bench", *HOSTED, "--games", 1).exit_code == 0
+    assert ([len(game["moves"]) for game in kept()], loser.paid, unfinished()) == ([MOVES], MOVES, [])
+
+
+def test_a_game_in_which_another_runner_has_moved_is_let_go(runner, board, loser, wire):
+    answer, url = loser.before_answer, httpx.URL(board)
+
+    def overtaken(step):
+        if loser.paid == 1:
+            headers = key_header(url, key_for(url))
+            [game] = httpx.get(f"{board}/api/hosted", headers=headers).json()["games"]
+            move = {"move": 1, "tool": "discard", "args": {"cards": [0], "notes": "next-step-1"}}
+            httpx.post(f"{board}/api/hosted/{game['gameId']}/moves", json=move, headers=headers).raise_for_status()
+        return answer(step)
+
+    loser.before_answer = overtaken
+    assert (runner("bench", *HOSTED, "--games", 2).exit_code, len(kept()), loser.paid) == (1, 1, 2 + MOVES)
+    assert (runner("bench", *HOSTED, "--games", 2).exit_code, len(kept()), len(wire.deals())) == (0, 2, 2)
+
+
+def test_the_board_is_told_of_a_game_that_is_left(runner, board, loser, wire):
+    loser.credit = 1
+    runner(*LIVE)
+    assert [status for path, _, status in wire if path.endswith("/pause")] == [200]
+
+
+KILLED_AT = """
+import os, runpy, signal, sys
+from runner.board.client import BoardClient
+send, left = BoardClient._send, [int(sys.argv.pop(1))]
+def counting(*arguments):
+    response = send(*arguments)
+    left[0] -= "/hosted/" in response.request.url.path
+    if not left[0]:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return response
+BoardClient._send = counting
+runpy.run_module("runner", run_name="__main__")
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there is no SIGKILL")
+def test_a_kill_at_each_step_of_taking_up_a_game_loses_nothing(runner, board, loser, wire):
+    loser.credit = 1
+    runner(*LIVE)
+    loser.credit = 1_000
+    for replies in (1, 2, 3, 4):  # its beginning, its position, its moves, and a new move
+        shutil.rmtree("runs")
+        command = [sys.executable, "-c", KILLED_AT, str(replies), "bench", *HOSTED, "--games", "1"]
+        assert subprocess.run(command, env=os.environ | {"PYTHONPATH": str(ROOT)}, check=False).returncode == -9
+        shutil.copytree("runs", f"killed-{replies}")
+    for replies in (1, 2, 3, 4):
+        shutil.rmtree("runs")
+        shutil.move(f"killed-{replies}", "runs")
+        loser.credit = loser.paid + 1
+        assert runner("bench", *HOSTED, "--games", 1).exit_code == (replies < 3)
+    assert (len(kept()), loser.paid, len(wire.deals()), unfinished()) == (1, MOVES, 1, [])
