@@ -441,6 +441,7 @@ def test_a_kill_at_each_step_of_taking_up_a_game_loses_nothing(runner, board, lo
     loser.credit = 1_000
     for replies in (1, 2, 3, 4):  # its beginning, its position, its moves, and a new move
         shutil.rmtree("runs")
+        Path("runs").mkdir()
         command = [sys.executable, "-c", KILLED_AT, str(replies), "bench", *HOSTED, "--games", "1"]
         assert subprocess.run(command, env=os.environ | {"PYTHONPATH": str(ROOT)}, check=False).returncode == -9
         shutil.copytree("runs", f"killed-{replies}")
