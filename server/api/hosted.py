@@ -42,14 +42,16 @@ _UNCACHED = {"Cache-Control": "no-store"}
 @post("/api/hosted", status_code=200, request_max_body_size=None)  # `read_body` has the limits
 async def deal_game(request: AnyRequest) -> Reply:
     key_hash = _key_hash(request)
-    await request.app.state.limiter.check(request, "deals")
-    return await _reply(request, board_of(request).dealer.deal(await _body(request, DealBody, "a deal"), key_hash))
+    allowance = await request.app.state.limiter.check(request, "deals")
+    body = await _body(request, DealBody, "a deal")
+    return await _reply(request, board_of(request).dealer.deal(body, key_hash, allowance))
 
 
 @post("/api/hosted/{gameId:str}/moves", status_code=200, request_max_body_size=None)
 async def make_move(request: AnyRequest) -> Reply:
-    auth = await _auth(request)
-    return await _reply(request, board_of(request).dealer.move(auth, await _body(request, MoveBody, "a move")))
+    auth, allowance = _named(request), await request.app.state.limiter.check(request, "moves")
+    body = await _body(request, MoveBody, "a move")
+    return await _reply(request, board_of(request).dealer.move(auth, body, allowance))
 
 
 @post("/api/hosted/{gameId:str}/resign", status_code=200)
@@ -109,9 +111,13 @@ def _key_hash(request: AnyRequest) -> bytes:
     )
 
 
+def _named(request: AnyRequest) -> GameAuth:
+    return GameAuth(printable(request.path_params["gameId"][:200]), _key_hash(request))
+
+
 async def _auth(request: AnyRequest) -> GameAuth:
     """Return the game and the key that a request names, and count it against the limit on moves."""
-    auth = GameAuth(printable(request.path_params["gameId"][:200]), _key_hash(request))
+    auth = _named(request)
     await request.app.state.limiter.check(request, "moves")
     return auth
 

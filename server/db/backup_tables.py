@@ -10,6 +10,7 @@ from msgspec import Struct
 from server.db.locks import Lock
 from server.db.migrations import migrate, migrations, refuse_newer
 from server.errors import StartupError
+from shared_scoring.protocol.hosted import EXPIRY_DAYS
 
 Connection: TypeAlias = "asyncpg.Connection[asyncpg.Record]"
 Opener = Callable[[str], IO[bytes]]  # from a table's name to its rows, in COPY's binary format
@@ -42,6 +43,18 @@ _FOREIGN_KEYS = """
 """
 # Never backwards from where the migrations start it: the ids of live events begin at the clock.
 _ADVANCE = "SELECT setval($1::text::regclass, greatest($2, pg_sequence_last_value($1::text::regclass)))"
+# Nobody could move while the board was away, so open games get their whole time again. Those that their last move
+# has ended expire in 1970, and stay so.
+_REOPEN = """
+    WITH reopened AS (
+        UPDATE hosted_games SET expires_at = date_trunc('milliseconds', now()) + $1 * interval '24 hours'
+        WHERE status = 'open' AND expires_at > 'epoch' RETURNING number, id, moves
+    )
+    INSERT INTO log (act, subject, detail, reason)
+    SELECT 'reopen', id, 'a hosted game, at move ' || moves + 1,
+        'the board was restored from a backup; if the game had ended since, its seed may be known'
+    FROM reopened ORDER BY number
+"""
 
 
 class SavedTable(Struct):
@@ -95,6 +108,7 @@ async def write(connection: Connection, contents: Contents, opener: Opener) -> N
         await migrate(connection, up_to=contents.migration)
         await _load(connection, contents, opener)
         await migrate(connection)
+        await connection.execute(_REOPEN, EXPIRY_DAYS)
         await connection.execute(f"ANALYZE {', '.join(await _relations(connection, 'r'))}")
 
 

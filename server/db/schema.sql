@@ -51,6 +51,14 @@ ALTER TABLE ONLY hosted_moves ALTER COLUMN entries SET STORAGE MAIN;
 ALTER TABLE hosted_moves ADD CONSTRAINT hosted_moves_pkey PRIMARY KEY (game, move);
 ALTER TABLE hosted_moves ADD CONSTRAINT hosted_moves_game_fkey FOREIGN KEY (game) REFERENCES hosted_games(number) ON DELETE CASCADE;
 
+CREATE TABLE hosted_replies (
+    game bigint NOT NULL,
+    piece integer NOT NULL,
+    replies bytea NOT NULL
+);
+ALTER TABLE hosted_replies ADD CONSTRAINT hosted_replies_pkey PRIMARY KEY (game, piece);
+ALTER TABLE hosted_replies ADD CONSTRAINT hosted_replies_game_fkey FOREIGN KEY (game) REFERENCES hosted_games(number) ON DELETE CASCADE;
+
 CREATE SEQUENCE live_event_ids
     START WITH 1
     INCREMENT BY 1

@@ -8,6 +8,7 @@ import hashlib
 import logging
 import secrets
 import time
+import traceback
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import NamedTuple, cast
@@ -18,18 +19,23 @@ from cachetools import LRUCache
 from msgspec.structs import replace
 
 from server import metrics
+from server.db.allowances import UNLIMITED, Allowance
 from server.db.pool import Database
 from server.hosted import errors, store
 from server.hosted.events import EventPublisher
 from server.hosted.state import (
+    LIFE_MS,
+    REPLIES_A_PIECE,
+    EngineFailure,
     HostedGameState,
-    ReplayMismatch,
+    PastMove,
     decode_row,
     due_transition,
     encode_row,
+    engine_at_work,
     made_moves,
     move_in_row,
-    move_in_transcript,
+    replies_in_transcript,
     to_run,
 )
 from server.hosted.store import GameVersion, NewGame, StoredGame
@@ -38,13 +44,13 @@ from server.runs import transcripts
 from server.runs.intake import public_identity
 from server.runs.records import Submitter
 from shared_scoring.game import IllegalMove
-from shared_scoring.protocol.hosted import EXPIRY_DAYS, MAX_OPEN_GAMES, DealBody, HostedMoves, HostedPosition, MoveBody
+from shared_scoring.protocol.hosted import MAX_OPEN_GAMES, DealBody, HostedMoves, HostedPosition, MoveBody
 from shared_scoring.protocol.live_events import decision_event, pause_event, result_event, state_event
 from shared_scoring.referee.engine import hosted_referee
 from shared_scoring.referee.journal import JOURNAL_FORMAT, Began, Build, Moved
 from shared_scoring.referee.record import Ending
 from shared_scoring.transcript.schema import Config, State, as_played
-from shared_scoring.transcript.truncation import is_same_move
+from shared_scoring.transcript.truncation import is_same_move, weight
 from shared_scoring.verdict import Outcome
 from shared_scoring.version import ENGINE_VERSION
 
@@ -52,7 +58,7 @@ CACHED_GAMES = 512  # in each process
 MOVES_A_PAGE = 50
 SWEEP_SECONDS = 60.0
 
-_LIFE_MS = EXPIRY_DAYS * 24 * 3_600_000
+_CRASHED_DEALING = "the engine crashed while dealing it"
 _FEW_MOVES = 8  # More than these are replayed in a thread.
 
 logger = logging.getLogger(__name__)
@@ -83,13 +89,16 @@ class Dealer:
         self._cache: LRUCache[GameAuth, _OpenGame] = LRUCache(CACHED_GAMES)
         self._locks: WeakValueDictionary[GameAuth, asyncio.Lock] = WeakValueDictionary()
 
-    async def deal(self, body: DealBody, key_hash: bytes) -> HostedPosition:
+    async def deal(self, body: DealBody, key_hash: bytes, allowance: Allowance = UNLIMITED) -> HostedPosition:
         """Deal a game, or return the one that this key was dealt for the same `clientGameId`."""
         submitter, (new, state) = Submitter(key_hash), _new_game(body)
-        result = await store.deal(self._database, submitter, new, MAX_OPEN_GAMES)
+        used_up = allowance.refusal()
+        result = await store.deal(self._database, submitter, new, 0 if used_up else MAX_OPEN_GAMES)
         if result.game_id is None:
-            raise errors.blocked(submitter.pseudonym) if result.blocked else errors.too_many_open()
-        if result.game_id != new.id:
+            raise errors.blocked(submitter.pseudonym) if result.blocked else used_up or errors.too_many_open()
+        if result.game_id == new.id:
+            allowance.spend(len(new.began or b""), new_entry=result.new_entry)
+        if result.game_id != new.id or state is None:
             return await self.position(GameAuth(result.game_id, key_hash))
         metrics.HOSTED_GAMES.labels("dealt").inc()
         self._cache[GameAuth(new.id, key_hash)] = game = _OpenGame(result.number, state)
@@ -125,13 +134,21 @@ class Dealer:
         async with self._lock(auth):
             return _position(await self._current(auth, resigning=True))
 
-    async def move(self, auth: GameAuth, body: MoveBody) -> HostedPosition:
+    async def move(self, auth: GameAuth, body: MoveBody, allowance: Allowance = UNLIMITED) -> HostedPosition:
         """Make the game's next move, or answer an earlier move as it was answered the first time."""
         async with self._lock(auth):
             game: _OpenGame | StoredGame | None = self._cache.get(auth)
+            crashed_at: GameVersion | None = None
             while True:
-                if isinstance(game, _OpenGame) and await self._commit_move(auth, game, body):
-                    return _position(await self._current(auth) if game.state.ending else game)
+                before = game.version if game else None
+                try:
+                    if isinstance(game, _OpenGame) and await self._commit_move(auth, game, body, allowance):
+                        return _position(await self._current(auth) if game.state.ending else game)
+                except EngineFailure as crash:
+                    # A cache proves nothing, so the move is first tried again on the game as its rows give it.
+                    if before and before == crashed_at:
+                        await self._void(auth, before, crash)
+                    crashed_at = before
                 game = await self._current(auth)
                 following = game.version.moves
                 if body.move < following:
@@ -161,7 +178,7 @@ class Dealer:
     def _lock(self, auth: GameAuth) -> asyncio.Lock:
         return self._locks.setdefault(auth, asyncio.Lock())
 
-    async def _commit_move(self, auth: GameAuth, game: _OpenGame, body: MoveBody) -> bool:
+    async def _commit_move(self, auth: GameAuth, game: _OpenGame, body: MoveBody, allowance: Allowance) -> bool:
         """Make and store the move, and return whether it was the next one.
 
         A move that ends the game is committed before the run is made, as quickly as any other: its slowness would
@@ -172,13 +189,17 @@ class Dealer:
         if body.move != before.moves or state.ending:
             return False
         self._cache.pop(auth, None)
-        row = state.move(body, _now_ms())
-        expires_at = 0 if state.ending else state.moved_at + _LIFE_MS
-        if not await store.add_move(self._database, before, state.moved_at, expires_at, encode_row(row)):
+        row = state.move(body, _now_ms(), keeps_text=allowance.keeps_text)
+        stored = encode_row(row)
+        expires_at = 0 if state.ending else state.expires_at
+        if not await store.add_move(self._database, before, state.moved_at, expires_at, stored):
             return False
+        allowance.spend(len(stored))
         self._cache[auth] = game
         metrics.HOSTED_MOVES.labels("illegal" if row.moved.illegal else "legal").inc()
-        self._events.publish(decision_event(state.record, state.moved_at))
+        decision = row.decided.decision
+        event = decision_event(state.record, state.moved_at, decision)
+        self._events.publish(event, weight(decision))
         self._events.publish(state_event(state.record, state.moved_at))
         return True
 
@@ -189,15 +210,24 @@ class Dealer:
                 return None
             game_id, past = game.state.record.began.game_id, move_in_row(rows[0])
         else:
-            if not (transcript := await transcripts.compressed(self._database, game.run or 0)):
-                raise errors.unknown(game.id)
-            game_id, past = game.id, await self._judges.run(move_in_transcript, transcript, body.move)
-        if not is_same_move(body, past.tool, past.args):
+            game_id, past = game.id, await self._move_of_ended(game, body.move)
+        if not is_same_move(body, past.digest):
             raise errors.other_move(body.move, game.version.moves)
         metrics.HOSTED_MOVES.labels("repeated").inc()
         if past.ended_the_game:
             return _position(game)
-        return _open_position(game_id, body.move + 1, past.state, past.illegal, past.ts)
+        return _open_position(game_id, body.move + 1, past.state, past.illegal, past.expires_at)
+
+    async def _move_of_ended(self, game: StoredGame, index: int) -> PastMove:
+        """Read a move of an ended game. Its transcript is slow to read, so that is done only for the first repeat."""
+        piece, place = divmod(index, REPLIES_A_PIECE)
+        if not (replies := await store.replies(self._database, game.number, piece)):
+            if not (transcript := await transcripts.compressed(self._database, game.run or 0)):
+                raise errors.unknown(game.id)
+            pieces = await self._judges.run(replies_in_transcript, transcript)
+            await store.keep_replies(self._database, game.number, pieces)
+            replies = pieces[piece]
+        return decode_row(replies, list[PastMove])[place]
 
     async def _current(
         self, auth: GameAuth, *, resigning: bool = False, by_board: bool = False
@@ -209,26 +239,32 @@ class Dealer:
             stored = _authorized(found, auth, by_board)
             if stored.status == "ended":
                 return stored
-            state, mismatch = None, ""
+            state, failure = None, None
             try:
                 state = await _rebuilt(stored, cached and cached.state)
-            except ReplayMismatch as error:
+            except EngineFailure as error:
                 if cached:
                     continue  # A cache proves nothing, so the game is first replayed from its start.
-                mismatch = str(error)
+                failure = error
             own_ending = state and state.ending
             transition = due_transition(
-                replay_mismatch=not state, last_move=bool(own_ending), expiry=stored.overdue, resignation=resigning
+                engine_failure=not state, last_move=bool(own_ending), expiry=stored.overdue, resignation=resigning
             )
             if transition and transition.status == "void":
-                if await store.void(self._database, stored.version, mismatch):
-                    metrics.HOSTED_GAMES.labels("void").inc()
+                assert failure
+                await self._void(auth, stored.version, failure)
                 continue
             assert state
             if not (ending := transition and (transition.ending or own_ending)):
                 self._cache[auth] = game = _OpenGame(stored.number, state)
                 return game
             await self._end(stored, state, ending)
+
+    async def _void(self, auth: GameAuth, version: GameVersion, failure: EngineFailure) -> None:
+        """Void the game, unless it has changed. The server's log gets where a crash was, but none of its values."""
+        if await store.void(self._database, version, str(failure)):
+            metrics.HOSTED_GAMES.labels("void").inc()
+            logger.error("hosted game %s is void: %s%s", auth.game_id, failure, _place_of(failure.__cause__))
 
     async def _end(self, stored: StoredGame, state: HostedGameState, ending: Ending) -> None:
         rows, record = await store.moves(self._database, stored.number, 0, stored.moves), state.record
@@ -271,12 +307,24 @@ def _now_ms() -> int:
     return time.time_ns() // 1_000_000
 
 
-def _new_game(body: DealBody) -> tuple[NewGame, HostedGameState]:
+def _place_of(crash: BaseException | None) -> str:
+    return f"\n{''.join(traceback.format_tb(crash.__traceback__))}{type(crash).__name__}" if crash else ""
+
+
+def _new_game(body: DealBody) -> tuple[NewGame, HostedGameState | None]:
+    """Deal a game in memory. If the engine crashes it has no state and no beginning, and is void once stored."""
     seed, game_id, now, asked = secrets.token_hex(32), f"hosted-{secrets.token_hex(12)}", _now_ms(), body.config
+    model_id, effort, setup = public_identity(body.model, body.code_hash)
+    name, entry_key = _digest(body.client_game_id), _digest((asked, effort, setup.id))
+    new = NewGame(game_id, name, seed, ENGINE_VERSION, model_id, entry_key, None, now, now + LIFE_MS)
     try:
-        referee = hosted_referee(seed, asked.deck, asked.stake)
-    except IllegalMove as error:
-        raise errors.bad_config(str(error)) from None
+        with engine_at_work(_CRASHED_DEALING):
+            referee = hosted_referee(seed, asked.deck, asked.stake)
+    except EngineFailure as failure:
+        if isinstance(failure.__cause__, IllegalMove):
+            raise errors.bad_config(str(failure.__cause__)) from None
+        logger.error("hosted game %s: %s%s", game_id, failure, _place_of(failure.__cause__))
+        return new, None
     config = Config(
         game="hosted",
         deck=asked.deck,
@@ -295,10 +343,7 @@ def _new_game(body: DealBody) -> tuple[NewGame, HostedGameState]:
         config=config,
         state=referee.state,
     )
-    model_id, effort, setup = public_identity(body.model, body.code_hash)
-    name, entry_key = _digest(body.client_game_id), _digest((asked, effort, setup.id))
-    new = NewGame(game_id, name, seed, ENGINE_VERSION, model_id, entry_key, encode_row(began), now, now + _LIFE_MS)
-    return new, HostedGameState(began, referee)
+    return new._replace(began=encode_row(began)), HostedGameState(began, referee)
 
 
 def _digest(value: object) -> bytes:
@@ -321,23 +366,26 @@ def _authorized(stored: StoredGame | None, auth: GameAuth, by_board: bool) -> St
 
 
 async def _rebuilt(stored: StoredGame, state: HostedGameState | None) -> HostedGameState:
-    """Bring a cached game, or else a new one, up to the stored moves, or raise ReplayMismatch."""
+    """Bring a cached game, or else a new one, up to the stored moves, or raise EngineFailure."""
+    if stored.began is None:
+        raise EngineFailure(_CRASHED_DEALING)
     if state is None:
         metrics.HOSTED_REBUILDS.inc()
-        state = HostedGameState.from_seed(decode_row(stored.began or b"", Began), stored.seed, stored.engine_version)
+        state = HostedGameState.from_seed(decode_row(stored.began, Began), stored.seed, stored.engine_version)
     if len(stored.later) > _FEW_MOVES:
         await asyncio.to_thread(state.catch_up, stored.later)
     else:
         state.catch_up(stored.later)
     if (state.moves, state.moved_at) != (stored.moves, stored.moved_at):
-        raise ReplayMismatch("its stored moves are not whole")
+        raise EngineFailure("its stored moves are not whole")
+    state.expires_at = stored.expires_at
     return state
 
 
 def _position(game: _OpenGame | StoredGame) -> HostedPosition:
     if isinstance(game, _OpenGame):
         state, record = game.state, game.state.record
-        return _open_position(record.began.game_id, state.moves, record.state, record.last_error, state.moved_at)
+        return _open_position(record.began.game_id, state.moves, record.state, record.last_error, state.expires_at)
     final = decode_row(game.final or b"", Moved)
     assert final.state
     return HostedPosition(
@@ -354,8 +402,7 @@ def _position(game: _OpenGame | StoredGame) -> HostedPosition:
     )
 
 
-def _open_position(game_id: str, moves: int, state: State, illegal: str | None, moved_at: int) -> HostedPosition:
-    expires_at = moved_at + _LIFE_MS
+def _open_position(game_id: str, moves: int, state: State, illegal: str | None, expires_at: int) -> HostedPosition:
     return HostedPosition(
         game_id=game_id, move=moves, state=state, illegal=illegal, outcome=None, expires_at=expires_at, url="/live"
     )

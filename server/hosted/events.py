@@ -21,6 +21,7 @@ PAUSE_SECONDS = 0.25
 
 _MOST_GAMES = 200  # in one batch
 _MOST_OF_A_GAME = 8
+_MOST_WEIGHT = 8 * 2**20  # of what players wrote, in one batch
 
 logger = logging.getLogger(__name__)
 
@@ -32,16 +33,20 @@ class EventPublisher:
         self._redactors = redactors
         self._database = database
         self._waiting: dict[str, deque[LiveEvent]] = {}
+        self._weight = 0
         self._has_events, self._closing = asyncio.Event(), asyncio.Event()
 
-    def publish(self, event: LiveEvent) -> None:
-        """Queue an event without waiting. A full queue drops it, or the game's oldest."""
+    def publish(self, event: LiveEvent, weight: int = 0) -> None:
+        """Queue an event at once. A full queue drops it, or the game's oldest. `weight` is that of its texts."""
+        if self._weight + weight > _MOST_WEIGHT:
+            return
         if event.game_id not in self._waiting and len(self._waiting) >= _MOST_GAMES:
             return
         queue = self._waiting.setdefault(event.game_id, deque(maxlen=_MOST_OF_A_GAME))
         if queue and isinstance(queue[-1], StateEvent) and hasattr(event, "state"):
             queue.pop()  # The next event has that state, or a newer one.
         queue.append(event)
+        self._weight += weight
         self._has_events.set()
 
     def close(self) -> None:
@@ -54,7 +59,7 @@ class EventPublisher:
         while self._waiting or not self._closing.is_set():
             await self._has_events.wait()
             self._has_events.clear()
-            batch, self._waiting = self._waiting, {}
+            batch, self._waiting, self._weight = self._waiting, {}, 0
             if not batch:
                 continue
             try:

@@ -16,7 +16,8 @@ from server.runs.records import Submitter, VerifiedRun
 # The moves come from the same snapshot as their game, and only for its own key.
 _FIND = """
     SELECT game.number, game.id, game.submitter_id, key_hash, blocked, game.seed, engine_version, began, moves,
-        moved_at, expires_at <= now() AS overdue, status, final, run, runs.id AS run_id, runs.outcome, runs.score,
+        moved_at, (extract(epoch FROM expires_at) * 1000)::bigint AS expires_at, expires_at <= now() AS overdue,
+        status, final, run, runs.id AS run_id, runs.outcome, runs.score,
         ARRAY(
             SELECT entries FROM hosted_moves
             WHERE hosted_moves.game = game.number AND move >= $3 AND key_hash = $2 AND status = 'open' ORDER BY move
@@ -36,7 +37,8 @@ _DEAL = """
         )
         RETURNING id, number
     )
-    TABLE earlier UNION ALL TABLE dealt
+    SELECT *, NOT EXISTS (SELECT FROM hosted_games WHERE (submitter_id, model_id, line) = ($1, $6, $7))
+    FROM (TABLE earlier UNION ALL TABLE dealt) AS game
 """
 _AT_VERSION = "(number, moves, moved_at) = ($1, $2, $3) AND status = 'open'"
 # One statement, so one transaction and one round trip.
@@ -77,7 +79,7 @@ class NewGame(NamedTuple):
     engine_version: int
     model_id: str
     entry_key: bytes  # digest of its track, effort and setup; the column `line`
-    began: bytes
+    began: bytes | None  # None if the engine crashed
     dealt_at: int
     expires_at: int
 
@@ -87,6 +89,7 @@ class DealResult(NamedTuple):
 
     game_id: str | None  # None if the key is blocked, or has all the open games that it may
     number: int = 0
+    new_entry: bool = False  # the key has no other game of this model and setup
     blocked: bool = False
 
 
@@ -103,6 +106,7 @@ class StoredGame(Struct, frozen=True, kw_only=True):
     began: bytes | None
     moves: int
     moved_at: int
+    expires_at: int
     overdue: bool
     status: str
     final: bytes | None
@@ -143,6 +147,23 @@ async def moves(database: Database, number: int, first: int, count: int) -> list
     """Return some of a game's moves. An ended game has none, since its transcript holds them."""
     query = "SELECT entries FROM hosted_moves WHERE game = $1 AND move >= $2 AND move < $2 + $3 ORDER BY move"
     return [row[0] for row in await database.fetch(query, number, first, count)]
+
+
+async def replies(database: Database, number: int, piece: int) -> bytes | None:
+    """Return a piece of an ended game's replies, if they have been kept."""
+    found = await database.fetch("SELECT replies FROM hosted_replies WHERE (game, piece) = ($1, $2)", number, piece)
+    return bytes(found[0][0]) if found else None
+
+
+async def keep_replies(database: Database, number: int, pieces: list[bytes]) -> None:
+    """Keep an ended game's replies, unless another server has, or the game has been purged."""
+    query = """
+        INSERT INTO hosted_replies SELECT number, place - 1, replies
+        FROM (SELECT number FROM hosted_games WHERE number = $1 FOR KEY SHARE) AS game,
+            unnest($2::bytea[]) WITH ORDINALITY AS pieces (replies, place)
+        ON CONFLICT DO NOTHING
+    """
+    await database.fetch(query, number, pieces)
 
 
 async def add_move(database: Database, version: GameVersion, moved_at: int, expires_at: int, entries: bytes) -> bool:

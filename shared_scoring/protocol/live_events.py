@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import Struct
 
 from shared_scoring.referee.record import GameRecord
+from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript.schema import Id, Int, Name, State
 
 
@@ -56,14 +57,15 @@ def pause_event(record: GameRecord, ts: int) -> StateEvent:
     return StateEvent(*_game(record), ts, record.state, paused=True)
 
 
-def decision_event(record: GameRecord, ts: int) -> DecisionEvent:
-    """Make the event for the record's last move."""
+def decision_event(record: GameRecord, ts: int, decision: Decision | None = None) -> DecisionEvent:
+    """Make the event for the record's last move. A record that keeps no texts needs that move's `decision`."""
     move = record.moves[-1]
-    figures = {"tokensIn": move.tokens_in, "tokensOut": move.tokens_out, "costUsd": move.cost_usd}
+    said = decision or move
+    figures = {"tokensIn": said.tokens_in, "tokensOut": said.tokens_out, "costUsd": said.cost_usd}
     usage: dict[str, float | None] = {name: figure for name, figure in figures.items() if figure is not None}
-    action, legal = EventAction(move.tool, move.args), move.state.legal_actions
+    action, legal = EventAction(move.tool, {} if said.args is None else said.args), move.state.legal_actions
     return DecisionEvent(
-        *_game(record), ts, record.move_count - 1, move.state, action, move.reasoning or "", legal, usage, move.illegal
+        *_game(record), ts, record.move_count - 1, move.state, action, said.reasoning or "", legal, usage, move.illegal
     )
 
 

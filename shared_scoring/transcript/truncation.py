@@ -10,6 +10,7 @@
 No cut makes a malformed move well formed, and none touches a state.
 """
 
+import hashlib
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, Protocol, TypeVar
@@ -104,10 +105,15 @@ def hosted_decision(body: MoveBody, dealt: ModelSettings | None, spent: int) -> 
     return decision if _is_whole(decision, body) else replace(decision, diagnostic=_marked(decision.diagnostic))
 
 
-def is_same_move(body: MoveBody, tool: str, args: Any) -> bool:
-    """Tell whether a board would record `body` as this tool and these arguments, with or without room to spare."""
+def move_digest(tool: str, args: Any) -> bytes:
+    """Hash a recorded move, so that a repeat of it can be known without keeping it."""
+    return hashlib.sha256(msgspec.json.encode((tool, {} if args is None else args), order="sorted")).digest()
+
+
+def is_same_move(body: MoveBody, digest: bytes) -> bool:
+    """Tell whether a board would record `body` as the move with this digest, with or without room to spare."""
     forms = (hosted_decision(body, None, spent) for spent in (0, GAME_ALLOWANCE))
-    return any((form.tool, _canonical(form.args)) == (tool, _canonical(args)) for form in forms)
+    return any(move_digest(form.tool, form.args) == digest for form in forms)
 
 
 def weight(decision: Decision) -> int:
@@ -194,10 +200,6 @@ def _notes_in(args: Any) -> dict[str, str]:
 def _is_whole(kept: Decision, body: MoveBody) -> bool:
     has_texts = all((getattr(kept, name) or None) == (getattr(body, name) or None) for name in _TEXTS)
     return has_texts and (kept.diagnostic or {}).keys() >= (body.diagnostic or {}).keys()
-
-
-def _canonical(args: Any) -> bytes:
-    return msgspec.json.encode({} if args is None else args, order="sorted")
 
 
 def _ever_shorter(transcript: Transcript, room: int) -> Iterator[Transcript]:

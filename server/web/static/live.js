@@ -87,7 +87,9 @@ function hear(event, heardAt, digest) {
   game.heardAt = heardAt;
   game.state = event.state ?? game.state;
   game.result = event.type === "result" ? event : null; // A game that is resumed is in play again.
-  game.paused = event.type === "state" && event.paused === true;
+  if (event.type === "state" && event.paused === true) game.pausedAt = event.ts;
+  // Another replica may show the last move just after the pause.
+  game.paused = event.type !== "result" && (event.paused === true || (game.paused && event.ts < game.pausedAt));
   game.run = null;
   game.asks = 0;
   game.askAt = game.result ? 0 : heardAt + QUIET_MS;

@@ -61,7 +61,8 @@ def test_an_open_game_goes_on_after_a_restore(database, tmp_path):
     restored = fresh_database()
     command(restored, "restore", str(tmp_path / "second"))
     with board_client(restored) as player.client:
-        assert player.look(game).json() == game
+        found = player.look(game).json()
+        assert (found, found["expiresAt"] > game["expiresAt"]) == (game | {"expiresAt": found["expiresAt"]}, True)
         assert [row[0] for row in sql(restored, "SELECT waiting FROM runs")] == [True]
         assert player.lose(game)["outcome"] == "lost"
         assert player.client.get("/api?game=hosted").json()["leaderboard"][0]["scored"] == 2

@@ -15,6 +15,7 @@ from shared_scoring.transcript.truncation import (
     hosted_decision,
     is_same_move,
     is_truncated,
+    move_digest,
     truncated_move,
     truncation_notice,
 )
@@ -98,4 +99,4 @@ def test_a_game_past_its_allowance_keeps_only_its_moves():
     kept = hosted_decision(body, None, GAME_ALLOWANCE)
     assert (kept.args, kept.reasoning, kept.tokens_in) == ({"cards": [1]}, None, 7)
     assert (kept.diagnostic, hosted_decision(body, None, 0).diagnostic) == ({"shortened": True}, None)
-    assert is_same_move(body, kept.tool, kept.args)
+    assert is_same_move(body, move_digest(kept.tool, kept.args))
