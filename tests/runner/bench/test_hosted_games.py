@@ -20,6 +20,7 @@ from shared_scoring.referee.engine import hosted_referee
 from shared_scoring.system.code_hash import PROMPTS
 from tests.boards import ROOT, migrated_database, running_board
 from tests.hosted_player import make_overdue
+from tests.maintaining import act
 from tests.providers import Raw, scripted_provider, tool_reply
 
 GUARDED = ("--game", "hosted", "--runs-dir", "runs")
@@ -451,3 +452,25 @@ def test_a_kill_at_each_step_of_taking_up_a_game_loses_nothing(runner, board, lo
         loser.credit = loser.paid + 1
         assert runner("bench", *HOSTED, "--games", 1).exit_code == (replies < 3)
     assert (len(kept()), loser.paid, len(wire.deals()), unfinished()) == (1, MOVES, 1, [])
+
+
+def test_a_hidden_game_is_made_up_for(runner, board, board_database, loser):
+    first = runner("bench", *HOSTED, "--games", 1)
+    act(board_database, "hide", first.output.partition("/game/")[2].split()[0])
+    second = runner("bench", *HOSTED, "--games", 1)
+    assert (second.exit_code, "0 of 1 games" in second.output, loser.paid) == (0, True, 2 * MOVES)
+
+
+def test_a_spent_allowance_stops_a_bench_with_the_boards_words(runner, board, loser, monkeypatch, waits):
+    send = BoardClient._send
+
+    def refusing(self, method, body, headers, url):
+        if (method, url.path) == ("POST", "/api/hosted"):
+            return httpx.Response(429, json={"error": "no more today"}, headers={"Retry-After": "40000"})
+        return send(self, method, body, headers, url)
+
+    monkeypatch.setattr(BoardClient, "_send", refusing)
+    refused = runner("bench", *HOSTED, "--games", 2)
+    assert (refused.exit_code, refused.output.count("no more today"), waits, loser.paid) == (1, 1, [], 0)
+    monkeypatch.setattr(BoardClient, "_send", send)
+    assert (runner("bench", *HOSTED, "--games", 2).exit_code, len(kept()), unfinished()) == (0, 2, [])
