@@ -26,6 +26,16 @@ def test_it_opens_whole_and_its_open_game_goes_on(way):
     assert {table: len(held) for table, held in before.items()} == ROWS
     if way == "from its backup":
         command(database := fresh_database(), "restore", str(BACKUP))
+        # A restore changes two things: it logs the open game, and gives it seven days.
+        [game] = [row for row in before["hosted_games"] if row["status"] == "open"]
+        assert [row[0] for row in sql(database, "DELETE FROM log WHERE act = 'reopen' RETURNING subject")] == [
+            game["id"]
+        ]
+        renewed = "SELECT expires_at > now() + interval '167 hours' FROM hosted_games WHERE status = 'open'"
+        assert sql(database, renewed)[0][0]
+        game["expires_at"] = next(
+            row["expires_at"] for row in rows(database, "hosted_games") if row["id"] == game["id"]
+        )
     assert "kept" in command(database, "snapshot", "list")  # Any command migrates, and this one changes nothing.
     for table, held in before.items():
         assert [{column: row[column] for column in held[0]} for row in rows(database, table)] == held
