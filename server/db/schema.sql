@@ -28,7 +28,9 @@ CREATE TABLE hosted_games (
     expires_at timestamptz NOT NULL,
     status text DEFAULT 'open'::text NOT NULL,
     run bigint,
-    final bytea
+    final bytea,
+    withdrawn boolean DEFAULT false NOT NULL,
+    hidden_with text
 )
 WITH (fillfactor='70');
 ALTER TABLE hosted_games ALTER COLUMN number ADD GENERATED ALWAYS AS IDENTITY;
@@ -250,7 +252,10 @@ CREATE TABLE runs (
     served_providers text[] DEFAULT '{}'::text[] NOT NULL COLLATE pg_catalog."C",
     served_fingerprints text[] DEFAULT '{}'::text[] NOT NULL COLLATE pg_catalog."C",
     first_served text COLLATE pg_catalog."C",
-    last_served text COLLATE pg_catalog."C"
+    last_served text COLLATE pg_catalog."C",
+    withdrawn boolean DEFAULT false NOT NULL,
+    hidden_with text,
+    led bigint DEFAULT 0 NOT NULL
 );
 ALTER TABLE runs ALTER COLUMN number ADD GENERATED ALWAYS AS IDENTITY;
 ALTER TABLE runs ADD CONSTRAINT runs_id_key UNIQUE (id);
@@ -406,6 +411,9 @@ CREATE VIEW shown_runs AS
     runs.served_fingerprints,
     runs.first_served,
     runs.last_served,
+    runs.withdrawn,
+    runs.hidden_with,
+    runs.led,
     submitters.pseudonym AS submitter,
     submitters.trusted,
     (runs.vouched OR ((runs.evidence = 'replayed'::text) AND (NOT runs.held_back) AND (runs.repeats IS NULL))) AS by_default

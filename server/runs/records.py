@@ -81,6 +81,7 @@ class StoredRun(Struct, frozen=True, kw_only=True, rename="camel"):
     vouched: bool = False
     repeats: str | None = None
     waiting: bool = False  # a hosted game that does not count until an earlier one of its entry ends
+    withdrawn: bool = False  # by its submitter, so that it counts in no view
 
 
 class VerifiedRun(NamedTuple):

@@ -17,7 +17,7 @@ COLUMNS = ", ".join(StoredRun.__struct_fields__)
 FINGERPRINT_COLUMNS = ("trail", "stem", "cut_short")
 PAGE = 500
 
-_BOARDS_OWN = ("id", "submitter", "trusted", "vouched", "repeats")
+_BOARDS_OWN = ("id", "submitter", "trusted", "vouched", "repeats", "withdrawn")
 _FIELDS = [name for name in StoredRun.__struct_fields__ if name not in _BOARDS_OWN]
 _JSON = ("flags", "rules", "difference")
 _ARRAYS = ("served_models", "served_providers", "served_fingerprints")

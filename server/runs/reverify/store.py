@@ -12,7 +12,7 @@ from server.runs.store import FINGERPRINT_COLUMNS, columns_of, fingerprint_colum
 from shared_scoring.leaderboard.duplicates import MoveFingerprint
 
 # The columns that a verdict decides, by their field of `StoredRun`. Triggers keep `model_id` and `official` in line.
-_KEPT = ("id", "submitter", "trusted", "vouched", "repeats", "waiting", "official")
+_KEPT = ("id", "submitter", "trusted", "vouched", "repeats", "waiting", "withdrawn", "official")
 _DERIVED = {name: name for name in StoredRun.__struct_fields__ if name not in _KEPT} | {"model_id": "own_model_id"}
 _CHOSEN = "number > $1 AND verifier_version <= $2 AND ($3 OR verifier_version < $2 OR set_aside IS NOT NULL)"
 
