@@ -12,8 +12,10 @@ from litestar import MediaType, Response
 from server.web import links
 from server.web.assets import asset_url
 from server.web.wording import short_seed, track_name
+from shared_scoring.leaderboard.claims import AGREEING_POINTS
 from shared_scoring.leaderboard.ranking import MAIN_TRACK, RANKED_GAMES, RANKED_SEEDS
 from shared_scoring.text import formatting
+from shared_scoring.text.comparison_text import claim_finding
 from shared_scoring.version import VERSION
 
 POLICY = (
@@ -60,6 +62,8 @@ TEMPLATES.filters |= {
 TEMPLATES.globals.update(
     asset=asset_url,
     links=links,
+    claim_finding=claim_finding,
+    agreeing_points=AGREEING_POINTS,
     main_track=MAIN_TRACK,
     ranked_seeds=RANKED_SEEDS,
     ranked_games=RANKED_GAMES,

@@ -1,9 +1,17 @@
 """What a comparison shows, in plain words."""
 
+from statistics import fmean
 from typing import NamedTuple
 
-from shared_scoring.leaderboard.ranking import Comparison, Standing
-from shared_scoring.text.formatting import counted, figure, rounded
+from shared_scoring.leaderboard.claims import AGREEING_POINTS, Claim, ClaimVerdict
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS, Comparison, Standing
+from shared_scoring.text.formatting import counted, figure, rounded, signed
+
+_WHY: dict[ClaimVerdict, str] = {
+    "differs": "leaves out zero",
+    "agrees": f"is within {AGREEING_POINTS} points",
+    "cannot tell yet": f"holds both zero and gaps of over {AGREEING_POINTS} points",
+}
 
 
 class GapFinding(NamedTuple):
@@ -37,17 +45,26 @@ def hosted_finding(comparison: Comparison, first_games: int, second_games: int) 
     return _judged(comparison, lead)
 
 
-def agreement(comparison: Comparison) -> GapFinding:
-    """Of a self-reported entry less the trusted one."""
-    if comparison.mean is None:
-        return GapFinding("Cannot tell", "They have no seed in common.")
-    side = "higher" if comparison.mean > 0 else "lower"
-    gap = f"It scores {figure(abs(comparison.mean))} {side}" if rounded(comparison.mean, 1) else "It scores the same"
-    if not comparison.telling:
-        return GapFinding("Cannot tell", f"{gap}, on too few games.")
-    if comparison.significant:
-        return GapFinding("Disagrees", f"{gap}, which luck is unlikely to explain.")
-    return GapFinding("Agrees", f"{gap}, which luck can explain." if rounded(comparison.mean, 1) else f"{gap}.")
+def claim_finding(claim: Claim) -> GapFinding:
+    """Word a claim. The gap is over the shared seeds alone, so both sides' means on those are given with it."""
+    own, theirs, gap = claim.entry.standing, claim.against.standing, claim.comparison
+    headline = claim.verdict.capitalize()
+    if gap.mean is None:
+        return GapFinding(headline, "They have no seed in common.")
+    if own.row.hosted:
+        means = [own.mean or 0, theirs.mean or 0]
+        basis = f"Over {counted(own.games, 'game')} against {theirs.games:,}"
+    else:
+        means = [fmean(side.seed_means[seed] for seed in gap.differences) for side in (own, theirs)]
+        named = f" ({', '.join(gap.differences)})" if len(gap.differences) < len(RANKED_SEEDS) else ""
+        basis = f"On {counted(len(gap.differences), 'shared seed')}{'' if own.row.other_seeds else named}"
+    side = "higher" if gap.mean > 0 else "lower"
+    size = f"{figure(abs(gap.mean))} {side}" if rounded(gap.mean, 1) else "the same"
+    scores = f"{basis}, it scores {figure(means[0])} to the trusted {figure(means[1])}: {size}."
+    if not gap.telling or gap.interval is None:
+        return GapFinding(headline, f"{scores} So few can be luck.")
+    interval = f"The gap's 95% interval, {signed(gap.interval[0])} to {signed(gap.interval[1])},"
+    return GapFinding(headline, f"{scores} {interval} {_WHY[claim.verdict]}.")
 
 
 def _lead(mean: float) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from math import ceil
-from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from litestar import Response, get
@@ -15,16 +14,16 @@ from server.db.pool import Database
 from server.leaderboard import models
 from server.leaderboard.cache import BoardCache
 from server.leaderboard.models import PlayedTrack, Scope
-from server.leaderboard.rows import Ranking, SummedRow
+from server.leaderboard.rows import Ranking
 from server.web import links
 from server.web.charts import model as model_charts
 from server.web.diagnosis import causes_to_chart, diagnosis_of
 from server.web.rendering import page
 from server.web.selection import MOST_TRACKS_SEARCHED, OTHER_SEEDS, effort_on, find_entry, names_a_track, tracks_at
+from shared_scoring.leaderboard.claims import claim_of
 from shared_scoring.leaderboard.names import row_name
-from shared_scoring.leaderboard.ranking import RANKED_SEEDS, EntryKey, RowKey, compare
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS, EntryKey, RowKey
 from shared_scoring.leaderboard.table import Row
-from shared_scoring.text.comparison_text import GapFinding, agreement
 from shared_scoring.transcript.codec import printable
 
 PAGE_SIZE = 25
@@ -38,15 +37,6 @@ _HISTORY_POINTS = 40
 
 _NAME = Text("name", "The model's id or name, if the path cannot hold it.")
 _PAGE = Number("page", "The page of its games.", 1, least=1, most=MAX_OFFSET // PAGE_SIZE)
-
-
-class ListedEntry(NamedTuple):
-    """An entry, and how it compares with the trusted result if there is one."""
-
-    row: Row
-    against: Row | None = None  # the trusted entry that it was compared with
-    finding: GapFinding | None = None
-    disagrees: bool = False
 
 
 @get(["/model", "/model/{name:path}"])
@@ -69,7 +59,7 @@ async def model_page(request: AnyRequest) -> Response[str]:
     if shown:
         scope = Scope.of(scope.view, shown.standing.entry)
     row, entry_id = shown.row if shown else None, asked.id if asked else ""
-    first = entries[:_MOST_ENTRIES]
+    listed = [entry for place, entry in enumerate(entries) if place < _MOST_ENTRIES or entry is shown]
     pages = ceil(row.attempts / PAGE_SIZE) if row else 1
     if number > pages:
         raise NotFoundException(f"this list of games ends at page {pages}")
@@ -89,9 +79,9 @@ async def model_page(request: AnyRequest) -> Response[str]:
         elsewhere=elsewhere[:_MOST_PLACES],
         link_to=lambda place: links.model(place.model_id, place.effort, replace(scope.view, track=place.track)),
         both_kinds_of_seed=all(_row_key(scope, other) in ranking.entries for other in (False, True)),
-        entries=[_listed(entry, entries) for entry in (first if shown in (None, *first) else [*first, shown]) if entry],
+        entries=[(entry.row, claim_of(entry, entries)) for entry in listed],
         entry_count=len(entries),
-        claim=shown and _listed(shown, entries),
+        claim=shown and claim_of(shown, entries),
         number=number,
         pages=pages,
         count_of=model_charts.count_of,
@@ -141,19 +131,6 @@ def _on_other_seeds(request: AnyRequest, scope: Scope, ranking: Ranking) -> bool
         return asked
     ranked, other = (ranking.entries.get(_row_key(scope, other)) for other in (False, True))
     return bool(other and (not ranked or (other[0].row.scored and not ranked[0].row.scored)))
-
-
-def _listed(entry: SummedRow, entries: Sequence[SummedRow]) -> ListedEntry:
-    """Compare an entry with the trusted result.
-
-    That is the best established one; of equals, that of the entry's own setup.
-    """
-    trusted = [other for other in entries if other.row.trusted and other.row.scored]
-    if entry.row.trusted or not entry.row.scored or not trusted:
-        return ListedEntry(entry.row)
-    result = min(trusted, key=lambda other: (other.row.standing != "ranked", other.row.setup_id != entry.row.setup_id))
-    comparison = compare(entry.standing, result.standing)
-    return ListedEntry(entry.row, result.row, agreement(comparison), comparison.significant)
 
 
 def _address(scope: Scope, entry_id: str = "") -> str:

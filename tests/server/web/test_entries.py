@@ -8,8 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from server.web import links
-from shared_scoring.leaderboard.ranking import RANKED_GAMES, RANKED_SEEDS, Comparison
-from shared_scoring.text.comparison_text import agreement
+from shared_scoring.leaderboard.ranking import RANKED_GAMES, RANKED_SEEDS
 from shared_scoring.text.formatting import signed
 from tests.boards import migrated_database, sql, threaded_board
 from tests.games import honest_body, long_body
@@ -88,8 +87,8 @@ def test_a_claim_folds_under_the_trusted_row_and_is_set_against_it(board, phone)
 
     phone.locator(".fold a").first.click()
     expect(phone.locator("#mean")).to_have_text(f"{claim['avgScore']:.1f}")
-    expect(phone.locator("#claim")).to_contain_text(f"result of {trusted['avgScore']:.1f}: disagrees")
-    expect(phone.locator("#entries .agreement .badge")).to_have_text(["Disagrees", "Cannot tell"])
+    expect(phone.locator("#claim")).to_contain_text(f"entry of {trusted['avgScore']:.1f}: differs")
+    expect(phone.locator("#entries .agreement .badge")).to_have_text(["Differs", "Cannot tell yet"])
     expect(phone.locator("#entries tbody tr").last).to_contain_text("temperature 1.5")
     expect(phone.locator(".games tbody td:nth-child(2)")).to_have_count(len(RANKED_SEEDS))
     expect(phone.locator(".games")).not_to_contain_text("trusted")
@@ -169,15 +168,3 @@ def test_verify_replays_a_hosted_game_and_does_not_offer_to_rank_it(board, site,
         expect(phone.get_by_text(said).first).to_be_visible()
         expect(phone.get_by_text("It would count toward")).to_be_hidden()
         assert fits(phone)
-
-
-@pytest.mark.parametrize(
-    ("mean", "interval", "said"),
-    [
-        (2.0, (-1, 5), ("Agrees", "It scores 2.0 higher, which luck can explain.")),
-        (-9.0, (-12, -6), ("Disagrees", "It scores 9.0 lower, which luck is unlikely to explain.")),
-        (None, None, ("Cannot tell", "They have no seed in common.")),
-    ],
-)
-def test_a_claim_disagrees_only_if_the_gap_is_significant(mean, interval, said):
-    assert agreement(Comparison(differences={}, mean=mean, interval=interval)) == said

@@ -3,7 +3,7 @@
 import pytest
 
 from shared_scoring.leaderboard.ranking import MAIN_TRACK, RANKED_SEEDS, Cell, by_entry, compare, standings
-from shared_scoring.text.comparison_text import agreement, finding, hosted_finding
+from shared_scoring.text.comparison_text import finding, hosted_finding
 from shared_scoring.text.formatting import cost, figure, signed
 from shared_scoring.verdict import Track
 
@@ -32,7 +32,7 @@ def test_only_what_is_free_costs_zero():
 @pytest.mark.parametrize("scores", [(50, 60), (50, 61), (50, 60, 70)])
 def test_a_few_like_differences_prove_nothing(scores):
     gap = compare(*by_entry(cells("a", scores) + cells("b", (10, 20, 30))))
-    assert (finding(gap).headline, agreement(gap).headline) == ("Too few seeds to tell", "Cannot tell")
+    assert finding(gap).headline == "Too few seeds to tell"
 
 
 def test_two_equal_hosted_games_give_no_interval():
