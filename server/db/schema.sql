@@ -324,6 +324,24 @@ ALTER TABLE snapshots ALTER COLUMN number ADD GENERATED ALWAYS AS IDENTITY;
 ALTER TABLE snapshots ADD CONSTRAINT snapshots_pkey PRIMARY KEY (number);
 CREATE UNIQUE INDEX snapshots_by_name ON snapshots (lower(name));
 
+CREATE TABLE spot_checks (
+    number bigint NOT NULL,
+    id text NOT NULL,
+    checked_at timestamptz DEFAULT now() NOT NULL,
+    checker_id bigint NOT NULL,
+    games text[] NOT NULL,
+    result text NOT NULL,
+    report bytea NOT NULL,
+    document bytea NOT NULL,
+    retracted boolean DEFAULT false NOT NULL,
+    CONSTRAINT spot_checks_result_check CHECK ((result = ANY (ARRAY['passed'::text, 'failed'::text, 'inconclusive'::text])))
+);
+ALTER TABLE spot_checks ALTER COLUMN number ADD GENERATED ALWAYS AS IDENTITY;
+ALTER TABLE spot_checks ADD CONSTRAINT spot_checks_id_key UNIQUE (id);
+ALTER TABLE spot_checks ADD CONSTRAINT spot_checks_pkey PRIMARY KEY (number);
+CREATE TRIGGER checked AFTER INSERT OR UPDATE ON spot_checks FOR EACH ROW EXECUTE FUNCTION renew_checked();
+ALTER TABLE spot_checks ADD CONSTRAINT spot_checks_checker_id_fkey FOREIGN KEY (checker_id) REFERENCES submitters(id);
+
 CREATE TABLE submitters (
     id bigint NOT NULL,
     key_hash bytea,
@@ -337,6 +355,7 @@ ALTER TABLE submitters ADD CONSTRAINT submitters_key_hash_key UNIQUE (key_hash);
 ALTER TABLE submitters ADD CONSTRAINT submitters_pkey PRIMARY KEY (id);
 ALTER TABLE submitters ADD CONSTRAINT submitters_pseudonym_key UNIQUE (pseudonym);
 CREATE TRIGGER judged AFTER UPDATE OF trusted, blocked ON submitters FOR EACH ROW EXECUTE FUNCTION renew_submitter();
+CREATE TRIGGER judged_as_checker AFTER UPDATE OF trusted, blocked ON submitters FOR EACH ROW EXECUTE FUNCTION renew_checker();
 CREATE TRIGGER regrouped AFTER UPDATE OF trusted, blocked ON submitters FOR EACH STATEMENT EXECUTE FUNCTION settle_open_lines();
 
 CREATE TABLE transcripts (
@@ -420,6 +439,21 @@ CREATE VIEW shown_runs AS
    FROM (runs
      JOIN submitters ON ((submitters.id = runs.submitter_id)))
   WHERE ((NOT runs.hidden) AND (NOT submitters.blocked) AND (runs.set_aside IS NULL));
+
+CREATE VIEW standing_spot_checks AS
+ SELECT spot_checks.number,
+    spot_checks.id,
+    spot_checks.checked_at,
+    spot_checks.checker_id,
+    spot_checks.games,
+    spot_checks.result,
+    spot_checks.report,
+    spot_checks.document,
+    spot_checks.retracted,
+    submitters.pseudonym AS checker
+   FROM (spot_checks
+     JOIN submitters ON ((submitters.id = spot_checks.checker_id)))
+  WHERE ((NOT spot_checks.retracted) AND submitters.trusted AND (NOT submitters.blocked));
 
 CREATE FUNCTION arrive(run_id text, sent_hash text, known_id bigint, sent_key bytea, new_pseudonym text, sent_handle text, sent_trail bytea, sent_stem integer, OUT sender bigint, OUT sender_name text, OUT barred boolean, OUT earlier text, OUT handle_taken boolean, OUT repeated text, OUT new_id text) RETURNS record
     LANGUAGE plpgsql
@@ -552,6 +586,31 @@ BEGIN
     INSERT INTO reviews (run, due_at) VALUES (NEW.number, now() + interval '2 seconds');
     RETURN NULL;
 END $$;
+
+CREATE FUNCTION renew_checked() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    PERFORM renew_rows_of(NEW.games);
+    RETURN NULL;
+END $$;
+
+CREATE FUNCTION renew_checker() RETURNS trigger
+    LANGUAGE plpgsql
+    AS $$
+BEGIN
+    PERFORM renew_rows_of(games) FROM spot_checks WHERE checker_id = NEW.id;
+    RETURN NULL;
+END $$;
+
+CREATE FUNCTION renew_rows_of(run_ids text[]) RETURNS void
+    LANGUAGE sql
+    AS $$
+    UPDATE row_versions SET version = DEFAULT
+    WHERE (game, deck, stake, target_ante, model_id) IN (
+        SELECT game, deck, stake, target_ante, model_id FROM runs WHERE id = ANY(run_ids)
+    )
+$$;
 
 CREATE FUNCTION renew_submitter() RETURNS trigger
     LANGUAGE plpgsql
