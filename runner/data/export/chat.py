@@ -1,25 +1,18 @@
 """Turns a run into chat fine-tuning examples: for each legal move, the request that was answered, and the answer."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import zip_longest
-
-from msgspec.structs import replace
 
 from runner.data.export.export import Line, provider_fields, run_fields
+from runner.data.turns import had_other_setup, may_be_redacted, prompt_read, turns
 from runner.faults import RunnerFault
 from runner.players.llm import tools_for
 from runner.players.llm.prompt import Prompt, load_prompt
 from shared_scoring.actions import ACTIONS
 from shared_scoring.phases import BLIND_SELECT, HAND, PACK, ROUND_EVAL, SHOP
-from shared_scoring.referee.journal import JOURNAL_FORMAT, OTHER_SETUP, Began, Build, Decided, Moved
-from shared_scoring.referee.record import GameRecord
-from shared_scoring.referee.turn import Decision, Turn
-from shared_scoring.text.secrets import HIDDEN
-from shared_scoring.transcript.schema import Move, Transcript, as_played
+from shared_scoring.transcript.schema import Move, Transcript
 from shared_scoring.transcript.truncation import is_truncated
 from shared_scoring.verdict import Accepted
 
@@ -29,8 +22,6 @@ UNKNOWN_PROMPT = "prompt not known (name it with --prompt-dir, or include them w
 NOT_RENDERED = "the templates cannot show the state"
 
 _ASKED_IN = (BLIND_SELECT, HAND, ROUND_EVAL, SHOP, PACK)
-# What a board's redaction or our scrubber leaves in a text that it has changed.
-_REDACTED = re.compile(rf"{re.escape(HIDDEN)}|\N{{HORIZONTAL ELLIPSIS}}|://|~[\\/]")
 
 
 @dataclass(frozen=True)
@@ -47,18 +38,17 @@ class Chat:
         """Yield an example for each usable move. `as_written` says that the transcript is just as the runner wrote
         it.
         """
-        read, mode = transcript.model.known_prompt(transcript.code_hash), self.mode or transcript.model.mode
+        mode = self.mode or transcript.model.mode
         known = "exact" if mode == transcript.model.mode else "converted"
         as_written = as_written and not any(map(is_truncated, transcript.moves))
-        own = next((each for each in (self.prompt, load_prompt()) if each.hash == read), None)
+        own = prompt_read(transcript, (self.prompt, load_prompt()))
         run = run_fields(transcript, verdict)
-        for step, (turn, move) in enumerate(_turns(transcript)):
+        for step, (turn, move) in enumerate(turns(transcript)):
             if cause := _why_no_example(move):
                 self.left_out[cause] += 1
                 continue
-            # A hosted game keeps the prompt's hash that it was dealt with, even if it went on under another.
-            changed = transcript.config.game == "hosted" and OTHER_SETUP in (move.diagnostic or {})
-            exact = own if not changed and (as_written or not _may_be_redacted(turn)) else None
+            changed = had_other_setup(transcript, move)
+            exact = own if not changed and (as_written or not may_be_redacted(turn)) else None
             if not (exact or self.rebuild):
                 self.left_out[UNKNOWN_PROMPT] += 1
                 continue
@@ -88,10 +78,6 @@ def _why_no_example(move: Move) -> str | None:
     return None if on_offer else NOT_ON_OFFER
 
 
-def _may_be_redacted(turn: Turn) -> bool:
-    return any(_REDACTED.search(text) for text in (turn.notes, turn.last_error or ""))
-
-
 def _arguments(move: Move) -> Line:
     """Return a copy of a move's arguments. An action without any is legal whatever it was given."""
     return dict(move.args) if isinstance(move.args, dict) else {}
@@ -108,25 +94,3 @@ def _json_answer(move: Move) -> Line:
     notes = {"notes": args.pop("notes")} if "notes" in args else {}
     answer = {"reasoning": move.reasoning or "", "tool": move.tool, "args": args} | notes
     return {"role": "assistant", "content": json.dumps(answer, ensure_ascii=False)}
-
-
-def _turns(transcript: Transcript) -> Iterator[tuple[Turn, Move]]:
-    """Yield each move with the turn that it answered.
-
-    The play loop's own record is filled again, so notes, errors and memory carry over exactly as they did.
-    """
-    record = GameRecord(
-        Began(
-            format=JOURNAL_FORMAT,
-            game_id=transcript.run_record.game_id,
-            ts=0,
-            build=Build(transcript.eval_version, transcript.code_hash),
-            model=transcript.model,
-            config=replace(transcript.config, target_ante=transcript.target_ante),
-            state=next(transcript.states()),
-        )
-    )
-    for move, after in zip_longest(transcript.moves, [later.state for later in transcript.moves[1:]]):
-        yield replace(record.turn, state=as_played(move.state)), move
-        record.add(Decided(ts=0, elapsed_ms=0, decision=Decision(tool=move.tool, args=move.args)))
-        record.add(Moved(elapsed_ms=0, illegal=move.illegal, state=after))
