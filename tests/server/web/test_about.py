@@ -14,7 +14,7 @@ def test_it_explains_the_score_every_flag_and_the_limits(site, page):
     page.goto(f"{site.url}/about")
     text = page.locator("article").inner_text()
     wanted = [*FLAGS.values(), *(OUTCOMES[outcome] for outcome in get_args(Outcome))]
-    wanted += ["scores 28.6", "Which model really chose the moves", f"SUBMIT_URL={site.url}", "LocalThunk"]
+    wanted += ["scores 28.6", "most of the moves", f"SUBMIT_URL={site.url}", "LocalThunk"]
     wanted += ["runner setup install", "runner bench --game hosted", "no look-ahead", "scores 5.8", "part of the way"]
     assert [words for words in wanted if words not in text] == []
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
