@@ -5,9 +5,9 @@ from copy import deepcopy
 from timeit import repeat
 
 from runner import GameClient
-from runner.players.baselines import greedy
-from runner.players.baselines.baseline import move_on
 from shared_scoring.actions import parse_act
+from shared_scoring.baselines import greedy
+from shared_scoring.baselines.simple import move_on
 from shared_scoring.game import Game
 
 SEED, MOVES = "BENCH01", 60

@@ -41,7 +41,7 @@ _ABANDONED = {
 }
 
 
-class _Course(Protocol):
+class Course(Protocol):
     """A replayed game on the engine, a move at a time."""
 
     game: Game
@@ -67,7 +67,7 @@ def review(transcript: Transcript) -> Review | NotReviewed:
 
 class _Reviewer:
     def __init__(self, transcript: Transcript) -> None:
-        self._transcript, self._course = transcript, _course_of(transcript)
+        self._transcript, self._course = transcript, course_of(transcript)
         self.moves = transcript.moves[: judged_length(transcript.moves)]
         self._plays: list[PlayReview] = []
         self._money: list[MoneyMove] = []
@@ -163,7 +163,7 @@ class _Reviewer:
         return (LossCause(code="stuck", move=last, message="It ended on moves that were illegal or changed nothing."),)
 
 
-def _course_of(transcript: Transcript) -> _Course:
+def course_of(transcript: Transcript) -> Course:
     """Set a game that replays at its start."""
     return _Hosted(transcript) if transcript.config.game == "hosted" else _Replayed(transcript)
 

@@ -7,11 +7,11 @@ import grimp
 
 from runner.games.remote import RemoteLink
 from runner.games.spawn.install import find_install
-from runner.players.baselines import greedy
 from runner.players.llm import prompt
 from runner.privacy import Scrubber
 from runner.session.session import Session
 from shared_scoring import builds, checks, game, leaderboard, verify, version
+from shared_scoring.baselines import greedy
 from shared_scoring.system.code_hash import covered_files, load_releases
 from shared_scoring.system.releases import Release
 

@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from runner.data.export.export import Line, provider_fields, run_fields
-from runner.data.turns import had_other_setup, may_be_redacted, prompt_read, turns
+from runner.data.turns import prompt_read
 from runner.faults import RunnerFault
 from runner.players.llm import tools_for
 from runner.players.llm.prompt import Prompt, load_prompt
 from shared_scoring.actions import ACTIONS
 from shared_scoring.phases import BLIND_SELECT, HAND, PACK, ROUND_EVAL, SHOP
+from shared_scoring.replay.turns import had_other_setup, may_be_redacted, turns_of
 from shared_scoring.transcript.schema import Move, Transcript
 from shared_scoring.transcript.truncation import is_truncated
 from shared_scoring.verdict import Accepted
@@ -43,7 +44,7 @@ class Chat:
         as_written = as_written and not any(map(is_truncated, transcript.moves))
         own = prompt_read(transcript, (self.prompt, load_prompt()))
         run = run_fields(transcript, verdict)
-        for step, (turn, move) in enumerate(turns(transcript)):
+        for step, (turn, move) in enumerate(turns_of(transcript)):
             if cause := _why_no_example(move):
                 self.left_out[cause] += 1
                 continue

@@ -4,8 +4,8 @@ from random import Random
 import pytest
 
 from runner import GameClient, ModelFault, RunnerFault
-from runner.players.baselines import greedy
-from runner.players.baselines.baseline import move_on
+from shared_scoring.baselines import greedy
+from shared_scoring.baselines.simple import move_on
 from tests.runner.client.agents import PLAY, SELECT, finish, verdict_of
 
 

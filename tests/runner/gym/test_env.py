@@ -12,8 +12,8 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 
 from runner.gym import ENV_ID, MOVES, BalatroEnv
 from runner.gym.observations import CARD_COLUMNS, CODES, NUMBERS
-from runner.players.baselines import greedy
-from runner.players.baselines.baseline import move_on
+from shared_scoring.baselines import greedy
+from shared_scoring.baselines.simple import move_on
 from shared_scoring.catalog.decks import DECKS
 from tests.runner.client.agents import PLAY, SELECT, verdict_of
 

@@ -5,8 +5,8 @@ import pytest
 from msgspec.structs import replace
 
 from runner.players.baselines import BASELINES
-from runner.players.baselines.estimate import plain_card
 from shared_scoring.actions import Act, parse_act
+from shared_scoring.baselines.estimate import plain_card
 from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.catalog.decks import DECKS
 from shared_scoring.game import Game

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from math import comb
 from typing import NamedTuple
 
-from runner.players.baselines.baseline import move
-from runner.players.baselines.estimate import Estimate, multiplies, plain_card, worth
-from runner.players.baselines.plays import PossiblePlay, has_suit, play_of, plays, runs, value_of
+from shared_scoring.baselines.estimate import Estimate, multiplies, plain_card, worth
+from shared_scoring.baselines.plays import PossiblePlay, has_suit, play_of, plays, runs, value_of
+from shared_scoring.baselines.simple import move
 from shared_scoring.catalog.cards import FRONTS, MAX_SELECTED, RANK_VALUES, SUITS
 from shared_scoring.catalog.consumables import CONSUMABLES, Situation, unmet_need
 from shared_scoring.referee.turn import Decision

@@ -1,13 +1,11 @@
-"""What makes a player of a rule for choosing moves, and the simplest such rule, `naive`."""
+"""The simplest rules for choosing a move: moving on, and `naive`."""
 
-from collections.abc import Callable
 from typing import Any
 
-from runner.players.baselines.plays import PossiblePlay, plays, value_of
+from shared_scoring.baselines.plays import PossiblePlay, plays, value_of
 from shared_scoring.catalog.cards import HANDS
-from shared_scoring.leaderboard.setups import BASELINE_PREFIX
-from shared_scoring.referee.turn import Decision, Turn
-from shared_scoring.transcript.schema import Model, State
+from shared_scoring.referee.turn import Decision
+from shared_scoring.transcript.schema import State
 
 _STRONGEST_FIRST = list(HANDS)
 
@@ -29,21 +27,6 @@ def move_on(state: State) -> Decision:
     if "cash_out" in state.legal_actions:
         return move("cash_out", "Collect the payout.")
     return move("select_blind", "Play the next blind.")
-
-
-class Baseline:
-    """A player that follows a rule. Its id is all that tells its entry, so a rule that changes needs a new name."""
-
-    def __init__(self, name: str, choose: Callable[[State], Decision | None]) -> None:
-        self.model = Model(name=name, base_url_host="local", model_id=f"{BASELINE_PREFIX}{name}", mode="tools")
-        self._choose = choose
-
-    def decide(self, turn: Turn) -> Decision:
-        """Return the rule's move. After a refusal it would only choose the same again, so it is not asked."""
-        return (None if turn.last_error else self._choose(turn.state)) or move_on(turn.state)
-
-    def close(self) -> None:
-        """It holds nothing open."""
 
 
 def choose_naively(state: State) -> Decision | None:

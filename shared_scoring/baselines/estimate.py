@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from runner.players.baselines.plays import PossiblePlay, play_of
+from shared_scoring.baselines.plays import PossiblePlay, play_of
 from shared_scoring.catalog.cards import HANDS, RANK_CHIPS
 from shared_scoring.transcript.schema import Card, State
 
