@@ -7,13 +7,13 @@ from server.db.pool import Database
 from server.hosted import errors
 from server.hosted.state import decode_row
 from server.leaderboard.cache import BoardCache
+from server.leaderboard.evidence import entry_of_game
 from server.leaderboard.rows import SummedRow
-from server.runs.intake import public_identity, public_model_id
+from server.runs.intake import public_model_id
 from server.runs.records import Submitter, View
 from shared_scoring.leaderboard.ranking import TRUSTED, EntryKey, RowKey
 from shared_scoring.protocol.hosted import DealConfig, EndedGame, EndedGames, HostedEntry, HostedOverview, OpenGame
 from shared_scoring.referee.journal import Began
-from shared_scoring.transcript.schema import DEFAULT_TARGET_ANTE
 from shared_scoring.verdict import Track
 
 ENTRIES_A_PAGE = 200
@@ -91,10 +91,7 @@ class KeyGames:
         games, keys = [], defaultdict[EntryKey, set[str]](set)
         for row in await self._database.fetch(_OPEN, self._submitter_id):
             began = decode_row(row["began"], Began)
-            config, build = began.config, began.build
-            track = Track("hosted", config.deck, config.stake, config.target_ante or DEFAULT_TARGET_ANTE)
-            _, effort, setup = public_identity(began.model, build.code_hash)
-            key = self._key(track, row["model_id"], effort, setup.id)
+            key, build = entry_of_game(began, row["model_id"], self._owner), began.build
             keys[key].add(row["dealt_as"])
             game = OpenGame(
                 game_id=row["id"],
@@ -105,7 +102,7 @@ class KeyGames:
                 eval_version=build.eval_version,
                 code_hash=build.code_hash,
                 model=began.model,
-                config=_config(track),
+                config=_config(key.row.track),
             )
             games.append(game)
         return games, keys

@@ -1,14 +1,14 @@
 """A view's leaderboard: the table's entries in order, and the API's reply that is made of them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from msgspec import Raw, Struct, json
 from msgspec.structs import replace
 
-from shared_scoring.leaderboard.ranking import RANKED_SEEDS, RowKey, Standing
-from shared_scoring.leaderboard.table import Entry, Row, Table, Totals, published, ranked
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS, RowKey, Standing, Tier
+from shared_scoring.leaderboard.table import Entry, Row, Table, published, ranked
 from shared_scoring.verdict import Track
 
 MOST_ENTRIES = 25  # of one row, in `Leaderboard.entries`
@@ -17,8 +17,8 @@ MOST_ENTRIES = 25  # of one row, in `Leaderboard.entries`
 class Leaderboard(Struct, frozen=True, kw_only=True, rename="camel"):
     """The reply of `GET /api`.
 
-    `leaderboard` has one row a model, at its best standing. `unranked` has every row of the other seeds.
-    A row is its leading entry. `entries` has the first 25 of each row, in the order of their claim to lead it.
+    `leaderboard` has one row a model, confirmed ones first. `unranked` has every row that cannot rank.
+    A row is its first entry. `entries` has the first 25 of each row, in the order of their claim to lead it.
     """
 
     status: str
@@ -45,12 +45,13 @@ class SummedRow:
 
 @dataclass(frozen=True)
 class Ranking:
-    """Every row of a view, as its leading entry: ranked, then provisional, then unranked, each best first."""
+    """A view's leaderboard. In each tier, ranked lines come first, then provisional, then unranked, each best first."""
 
-    rows: list[Row]
+    rows: list[Row]  # the first entry of each
+    lines: list[SummedRow]  # the confirmed rows, and then every submitter's self-reported lines
     reply: Leaderboard
     pages: dict[object, bytes]  # rendered from these rows, and dropped with them
-    entries: dict[RowKey, list[SummedRow]]  # in the rows' order; all of each row's, the leading one first
+    entries: dict[RowKey, list[SummedRow]]  # in the rows' order; all of each row's, in the order of their claim
 
     @cached_property
     def encoded_reply(self) -> bytes:
@@ -61,6 +62,10 @@ class Ranking:
         """`rows`, rounded as the API gives them."""
         return [own[0].published for own in self.entries.values()]
 
+    def tier(self, tier: Tier) -> list[SummedRow]:
+        """Return one tier's lines."""
+        return [line for line in self.lines if line.row.tier == tier]
+
     def every_entry(self) -> Iterator[SummedRow]:
         return (entry for own in self.entries.values() for entry in own)
 
@@ -68,22 +73,27 @@ class Ranking:
         return next((entry for entry in self.every_entry() if entry.row.entry_id == entry_id), None)
 
 
-def summed_rows(totals: Iterable[Totals]) -> list[list[SummedRow]]:
+def summed_rows(table: Table) -> list[list[SummedRow]]:
     """Return each row's entries, the leading one first, before any is ranked."""
-    return [[SummedRow(standing, row, published(row)) for standing, row in own] for own in Table(totals).rows()]
+    return [[SummedRow(standing, row, published(row)) for standing, row in own] for own in table.rows()]
 
 
 def ranking(track: Track, summed: list[list[SummedRow]]) -> Ranking:
-    """Rank the rows by their leading entries."""
-    unranked = {own[0].standing.row: own for own in summed}
-    entries: dict[RowKey, list[SummedRow]] = {}
-    for standing, row in ranked(Entry(own[0].standing, own[0].row) for own in summed):
-        leader, *others = unranked[standing.row]
-        shown = replace(leader.published, rank=row.rank, rank_range=row.rank_range)
-        entries[standing.row] = [SummedRow(standing, row, shown), *others]
+    """Rank the lines. This is `table.leaderboard`, but only a line is rounded and encoded again."""
+    unranked = {one.row.entry_id: one for own in summed for one in own if one.row.leading}
+    lines: dict[str, SummedRow] = {}
+    for standing, row in ranked(Entry(one.standing, one.row) for one in unranked.values()):
+        shown = replace(unranked[row.entry_id].published, rank=row.rank, rank_range=row.rank_range)
+        lines[row.entry_id] = SummedRow(standing, row, shown)
+    by_first = {own[0].row.entry_id: own for own in summed}
+    entries = {
+        line.standing.row: [lines.get(one.row.entry_id, one) for one in by_first[entry_id]]
+        for entry_id, line in lines.items()
+        if entry_id in by_first
+    }
     leaders = [own[0] for own in entries.values()]
     reply = _reply(track, [leader.published for leader in leaders], [one.published for one in _listed(entries)])
-    return Ranking([leader.row for leader in leaders], reply, pages={}, entries=entries)
+    return Ranking([leader.row for leader in leaders], list(lines.values()), reply, pages={}, entries=entries)
 
 
 def _listed(entries: dict[RowKey, list[SummedRow]]) -> Iterator[SummedRow]:
@@ -91,9 +101,9 @@ def _listed(entries: dict[RowKey, list[SummedRow]]) -> Iterator[SummedRow]:
 
 
 def _reply(track: Track, rows: list[Row], entries: list[Row]) -> Leaderboard:
-    # Evalatro's readers expect a model once. It gets its best standing that has a mean.
+    # Evalatro's readers expect a model once. It gets its best standing that has a mean, a confirmed one first.
     best: dict[tuple[str, str], Row] = {}
-    for row in sorted(rows, key=lambda row: row.avg_score is None):
+    for row in sorted(rows, key=lambda row: (row.self_reported, row.avg_score is None)):
         best.setdefault((row.model_id, row.effort), row)
     return Leaderboard(
         status="ok",

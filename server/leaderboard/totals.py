@@ -11,13 +11,13 @@ import msgspec
 from server.db.pool import Database
 from server.runs.records import View
 from shared_scoring.leaderboard.ranking import RANKED_GAMES, Cell
-from shared_scoring.leaderboard.table import Names, Sums, Totals
+from shared_scoring.leaderboard.table import ABANDONED, Names, Sums, Totals
 from shared_scoring.verdict import SCORED_OUTCOMES, Track
 
 # A view's runs, and which of them count: `ranking.counts` in SQL. `parameters` gives $1 to $8.
 IN_VIEW = """(
     SELECT *, outcome = ANY($7) AS finished,
-        outcome = ANY($7) AND NOT waiting AND ($6 OR by_default OR game = 'hosted') AS counts
+        outcome = ANY($7) AND NOT waiting AND NOT withdrawn AND ($6 OR by_default OR game = 'hosted') AS counts
     FROM shown_runs
     WHERE (game, deck, stake, target_ante) = ($1, $2, $3, $4) AND official = ANY($5) AND (trusted OR NOT $8)
 ) AS in_view"""
@@ -28,10 +28,17 @@ _SUMS = f"""
         coalesce(min(number) FILTER (WHERE counted), min(number)) AS first_number,
         min(number) FILTER (WHERE signed) AS first_signed,
         {{counted_at}} AS counted_at,
+        count(*) FILTER (WHERE counted AND abandoned) AS abandoned,
+        min(since) FILTER (WHERE counted AND abandoned) AS abandoned_at,
+        coalesce(max(led) FILTER (WHERE counted), 0) AS led,
+        array_agg(id) FILTER (WHERE counted AND model_id = ANY($10)) AS run_ids,
         count(*) AS attempts,
         count(*) FILTER (WHERE NOT finished) AS incomplete,
-        count(*) FILTER (WHERE finished AND NOT counted AND NOT waiting AND evidence <> 'replayed') AS not_replayed,
-        count(*) FILTER (WHERE finished AND waiting) AS waiting,
+        count(*) FILTER (WHERE kept AND NOT counted AND NOT waiting AND evidence <> 'replayed') AS not_replayed,
+        count(*) FILTER (WHERE kept AND waiting) AS waiting,
+        count(*) FILTER (WHERE withdrawn) AS withdrawn,
+        count(*) FILTER (WHERE withdrawn AND finished) AS withdrawn_completed,
+        coalesce(sum(score) FILTER (WHERE withdrawn AND finished), 0) AS withdrawn_total,
         count(*) FILTER (WHERE counted) AS runs,
         count(*) FILTER (WHERE counted AND outcome = 'won') AS won,
         coalesce(sum(score) FILTER (WHERE counted), 0) AS total,
@@ -53,7 +60,10 @@ _SUMS = f"""
     FROM (
         SELECT model_id, effort, {{seed}} AS seed, setup, submitter, trusted, number, outcome, evidence, score,
             max_ante, final_money, actions, illegal_actions, tokens_out, cost_usd, duration_ms, finished, waiting,
-            first_served, last_served,
+            first_served, last_served, id, led, withdrawn, finished AND NOT withdrawn AS kept,
+            game = 'hosted' AND outcome = 'stuck' AND EXISTS (
+                SELECT FROM json_array_elements(flags) AS flag WHERE flag ->> 'code' = ANY($11)
+            ) AS abandoned,
             counts AS counted, handle IS NOT NULL AS signed,
             date_part('epoch', coalesce(counts_since, received_at)) AS since
         FROM {IN_VIEW} WHERE model_id = ANY($9)
@@ -71,7 +81,9 @@ _TOTALS = f"""
 _BY_SEED = _TOTALS.format(seed="seed", counted_at="array_remove(ARRAY[min(since) FILTER (WHERE counted)], NULL)")
 _HOSTED = _TOTALS.format(
     seed="''::text",
-    counted_at=f"coalesce((array_agg(since ORDER BY since) FILTER (WHERE counted))[:{RANKED_GAMES}], '{{}}')",
+    counted_at=f"""coalesce(
+        (array_agg(since ORDER BY since) FILTER (WHERE counted AND NOT abandoned))[:{RANKED_GAMES}], '{{}}'
+    )""",
 )
 
 
@@ -80,9 +92,13 @@ def parameters(view: View) -> tuple[object, ...]:
     return *msgspec.structs.astuple(view.track), view.builds, view.all_runs, sorted(SCORED_OUTCOMES), view.trusted_only
 
 
-async def totals(database: Database, view: View, model_ids: Sequence[str]) -> list[Totals]:
-    """Add up these models' runs in the view, for each row, setup, submitter and, unless they are hosted, seed."""
-    found = await database.fetch(_HOSTED if view.track.game == "hosted" else _BY_SEED, *parameters(view), model_ids)
+async def totals(database: Database, view: View, model_ids: Sequence[str], checked: Sequence[str] = ()) -> list[Totals]:
+    """Add up these models' runs in the view, for each row, setup, submitter and, unless they are hosted, seed.
+
+    Only the `checked` models' totals list their runs' ids.
+    """
+    query = _HOSTED if view.track.game == "hosted" else _BY_SEED
+    found = await database.fetch(query, *parameters(view), model_ids, checked, ABANDONED)
     return [_read_totals(view.track, row) for row in found]
 
 
@@ -100,4 +116,5 @@ def _read_totals(track: Track, row: asyncpg.Record) -> Totals:
         signed=(row["first_signed"], row["signed_handle"]) if row["signed_handle"] else None,
         max_ante=row["max_ante"],
         served=[name for name in (row["first_served"], row["last_served"]) if name],
+        run_ids=row["run_ids"] or (),
     )

@@ -1,4 +1,6 @@
-"""The ranking. Each entry stands on its own runs, and a model's row shows its leading entry.
+"""The ranking. Each entry stands on its own runs, and is ranked within its tier.
+
+A row has one confirmed line, and a self-reported line for each submitter. Each line shows its leading entry.
 
 A mean takes the runs within a seed, then the seeds equally, so repeating an easy seed gains nothing. Intervals and
 comparisons are over the seed means, since runs on one seed are far from independent. Every hosted game has a fresh
@@ -8,16 +10,18 @@ seed, so there they are over the games.
 import hashlib
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate, groupby
 from math import dist, fsum, hypot, sqrt
 from operator import add, neg
 from statistics import fmean
+from types import MappingProxyType
 from typing import Literal, Protocol
 
 import msgspec
 from msgspec import Struct, structs
 
+from shared_scoring.leaderboard.evidence import Mark
 from shared_scoring.leaderboard.statistics import Sample, critical_value, margin, welch_margin
 from shared_scoring.transcript.schema import DEFAULT_TARGET_ANTE
 from shared_scoring.verdict import SCORED_OUTCOMES, Evidence, Outcome, Track
@@ -25,7 +29,7 @@ from shared_scoring.verdict import SCORED_OUTCOMES, Evidence, Outcome, Track
 MAIN_TRACK = Track(game="real", deck="RED", stake="WHITE", target_ante=DEFAULT_TARGET_ANTE)
 STANDARD_TRACKS = (MAIN_TRACK, structs.replace(MAIN_TRACK, game="hosted"), structs.replace(MAIN_TRACK, game="practice"))
 RANKED_SEEDS = tuple(f"BENCH{number:02}" for number in range(1, 9))
-RANKED_GAMES = 24  # of a hosted entry
+RANKED_GAMES = 24  # of a hosted entry, played to their end
 TRUSTED = "trusted"  # the one submitter that all trusted submitters count as
 
 # Means are rounded far below what is shown, so that the order of additions cannot break a tie.
@@ -35,6 +39,8 @@ _FEWEST_TO_JUDGE = 3  # shared seeds, or hosted games of each side
 
 Status = Literal["ranked", "provisional", "unranked"]
 STATUSES: tuple[Status, ...] = ("ranked", "provisional", "unranked")
+Tier = Literal["confirmed", "self_reported"]
+TIERS: tuple[Tier, ...] = ("confirmed", "self_reported")
 _PairTest = tuple[list[float], list[float], Callable[[int, int], bool]]
 
 
@@ -68,6 +74,9 @@ class Cell(Struct, frozen=True, kw_only=True):
     runs: int = 1
     score_squares: float | None = None  # needed only for several hosted games
     counted_at: Sequence[float] = ()  # when its first run began to count; of hosted games, the first RANKED_GAMES
+    abandoned: int = 0  # how many of its hosted games were resigned or expired; they are not in `counted_at`
+    abandoned_at: float | None = None  # when the first of those began to count
+    led: int = 0  # the number in the log of the latest `server lead` that chose one of its runs
 
     @property
     def row(self) -> RowKey:
@@ -92,7 +101,7 @@ class EntryKey(Struct, frozen=True, order=True):
 
 
 class Standing(Struct, frozen=True, kw_only=True):
-    """An entry's place. `mean` is None while no run counts, and `rank` unless it is ranked and leads its row."""
+    """An entry's place. `mean` is None while no run counts, and `rank` unless it is ranked and leads its line."""
 
     row: RowKey
     setup: str = ""
@@ -106,7 +115,23 @@ class Standing(Struct, frozen=True, kw_only=True):
     rank: int | None = None
     interval: tuple[float, float] | None = None  # 95%; there is none for one seed, or for a few that agree
     rank_range: tuple[int, int] | None = None
-    self_reported: bool = True  # otherwise the entry is the trusted submitters'
+    tier: Tier = "self_reported"
+    mark: Mark | None = None
+    abandoned: int = 0  # of the games that count
+    led: int = 0  # of a confirmed entry, as in `Cell`
+
+    @property
+    def self_reported(self) -> bool:
+        return self.tier == "self_reported"
+
+    @property
+    def trusted(self) -> bool:
+        return self.submitter == TRUSTED
+
+    @property
+    def line(self) -> tuple[RowKey, str | None]:
+        """The line that may show it: its row's confirmed one, or else its submitter's own."""
+        return self.row, self.submitter if self.self_reported else None
 
     @property
     def entry(self) -> EntryKey:
@@ -153,35 +178,54 @@ def counts(run: Graded, *, repeats: bool = False, vouched: bool = False, all_run
     return run.outcome in SCORED_OUTCOMES and (all_runs or vouched or unchallenged or run.track.game == "hosted")
 
 
-def by_entry(cells: Iterable[Cell]) -> list[Standing]:
+def by_entry(cells: Iterable[Cell], marks: Mapping[EntryKey, Mark] = MappingProxyType({})) -> list[Standing]:
     """Return every entry's standing, without ranks. Those of a row are in the order of their claim to lead it."""
     entries: defaultdict[EntryKey, list[Cell]] = defaultdict(list)
     for cell in cells:
         entries[cell.entry].append(cell)
-    return sorted((_standing_of(entry.row, own) for entry, own in entries.items()), key=_claim)
+    return sorted((_standing_of(own, marks.get(entry)) for entry, own in entries.items()), key=_claim)
 
 
 def standings(cells: Iterable[Cell]) -> list[Standing]:
-    """Return every row's leading entry, ranked and in order."""
-    return in_order(next(entries) for _, entries in groupby(by_entry(cells), lambda standing: standing.row))
+    """Return every line's leading entry, ranked and in order."""
+    return in_order(leaders(by_entry(cells)))
+
+
+def leaders(entries: Iterable[Standing]) -> Iterator[Standing]:
+    """Yield the entry that each line shows, from entries in the order of `by_entry`."""
+    taken = set()
+    for standing in entries:
+        if standing.line not in taken:
+            taken.add(standing.line)
+            yield standing
 
 
 def in_order(rows: Iterable[Standing]) -> list[Standing]:
-    """Rank standings track by track: ranked, provisional, unranked, each best first. Equal means share a rank."""
+    """Rank standings by track and tier: ranked, provisional, unranked, each best first. Equal means share a rank."""
     ordered = sorted(rows, key=_order)
 
     result: list[Standing] = []
-    for (_, status), group in groupby(ordered, lambda standing: (standing.row.track, standing.status)):
+    for (_, _, status), group in groupby(ordered, lambda one: (one.row.track, one.tier, one.status)):
         alike = list(group)
         result += _with_ranks(alike) if status == "ranked" else alike
     return result
 
 
-def _standing_of(row: RowKey, cells: Sequence[Cell]) -> Standing:
-    counted = [cell for cell in cells if cell.runs]
-    standing = _over_games(row, counted) if row.hosted else _over_seeds(row, counted)
-    entry = cells[0].entry
-    return structs.replace(standing, setup=entry.setup, submitter=entry.submitter, self_reported=not cells[0].trusted)
+def _standing_of(cells: Sequence[Cell], mark: Mark | None) -> Standing:
+    """Place one entry. On fixed seeds a pass confirms nothing, since withheld games leave no trace in the moves."""
+    entry, counted = cells[0].entry, [cell for cell in cells if cell.runs]
+    standing = _over_games(entry.row, counted) if entry.row.hosted else _over_seeds(entry.row, counted)
+    state = mark.state if mark else None
+    confirmed = cells[0].trusted or (entry.row.hosted and state == "passed")
+    return structs.replace(
+        standing,
+        setup=entry.setup,
+        submitter=entry.submitter,
+        status="unranked" if state == "failed" else standing.status,
+        tier="confirmed" if confirmed else "self_reported",
+        mark=mark,
+        led=max(cell.led for cell in cells) if confirmed else 0,
+    )
 
 
 def compare(first: Standing, second: Standing) -> Comparison:
@@ -224,8 +268,10 @@ def _over_games(row: RowKey, cells: Sequence[Cell]) -> Standing:
     squares = fsum(cell.total**2 / cell.runs if cell.score_squares is None else cell.score_squares for cell in cells)
     mean = round(total / games, _DIGITS) if games else None
     variance = max(0.0, round((squares - total * total / games) / (games - 1), _DIGITS)) if games > 1 else None
-    ranked = games >= RANKED_GAMES
-    counted_at = sorted(at for cell in cells for at in cell.counted_at)
+    abandoned = sum(cell.abandoned for cell in cells)
+    ranked = games - abandoned >= RANKED_GAMES
+    counted_at = sorted(at for cell in cells for at in cell.counted_at)[:RANKED_GAMES]
+    abandoned_at = [cell.abandoned_at for cell in cells if cell.abandoned_at is not None]
     return Standing(
         row=row,
         status="ranked" if ranked else "provisional",
@@ -233,7 +279,8 @@ def _over_games(row: RowKey, cells: Sequence[Cell]) -> Standing:
         seed_means={},
         games=games,
         variance=variance,
-        since=max(counted_at[: RANKED_GAMES if ranked else 1], default=0),
+        abandoned=abandoned,
+        since=max(counted_at, default=0) if ranked else min(counted_at + abandoned_at, default=0),
         interval=_interval(mean, Sample(games, variance or 0.0).margin),
     )
 
@@ -327,12 +374,13 @@ def _run_mean(cells: list[Cell]) -> float:
     return fsum(cell.total for cell in cells) / sum(cell.runs for cell in cells)
 
 
-def _claim(standing: Standing) -> tuple[RowKey, bool, bool, bool, float, EntryKey]:
+def _claim(standing: Standing) -> tuple[RowKey, bool, int, int, bool, bool, float, EntryKey]:
     """Order a row's entries. The score has no say, so no later entry takes a ranked row from one of its own kind."""
-    unranked, empty = standing.status != "ranked", standing.mean is None
-    return standing.row, unranked, empty, standing.self_reported, standing.since, standing.entry
+    status, empty = STATUSES.index(standing.status), standing.mean is None
+    merit = -standing.led, status, empty, not standing.trusted, standing.since
+    return standing.row, standing.self_reported, *merit, standing.entry
 
 
-def _order(standing: Standing) -> tuple[Track, int, bool, float, EntryKey]:
-    mean = standing.mean
-    return standing.row.track, STATUSES.index(standing.status), mean is None, -(mean or 0), standing.entry
+def _order(standing: Standing) -> tuple[Track, bool, int, bool, float, EntryKey]:
+    mean, status = standing.mean, STATUSES.index(standing.status)
+    return standing.row.track, standing.self_reported, status, mean is None, -(mean or 0), standing.entry

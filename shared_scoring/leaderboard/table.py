@@ -4,17 +4,18 @@ The site, the API, snapshots, the audit and `runner leaderboard` all make their 
 `Totals`, of one run or of several that SQL has added up, and gets a `Row` for each entry. `ranking` decides the order.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from math import fsum, sqrt
 from operator import add
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from msgspec import Struct
 from msgspec.structs import asdict, astuple, replace
 
+from shared_scoring.leaderboard.evidence import Check, CheckState, mark_of
 from shared_scoring.leaderboard.ranking import (
     RANKED_GAMES,
     TRUSTED,
@@ -23,12 +24,17 @@ from shared_scoring.leaderboard.ranking import (
     Graded,
     Standing,
     Status,
+    Tier,
     by_entry,
     in_order,
+    leaders,
 )
 from shared_scoring.text.formatting import rounded
 from shared_scoring.transcript.limits import plausible_usage
+from shared_scoring.transcript.schema import Abandonment
 from shared_scoring.verdict import SCORED_OUTCOMES, Tally
+
+ABANDONED: tuple[str, ...] = get_args(Abandonment)  # the codes of flags
 
 _ANONYMOUS = "anonymous"
 
@@ -39,6 +45,7 @@ class LeftOut(Struct, frozen=True, kw_only=True, rename="camel"):
     not_replayed: int
     flagged: int
     waiting: int = 0  # hosted games that were dealt after one that is still open
+    withdrawn: int = 0
 
 
 class Row(Struct, frozen=True, kw_only=True, rename="camel"):
@@ -74,13 +81,22 @@ class Row(Struct, frozen=True, kw_only=True, rename="camel"):
     seed_means: dict[str, float]
     entry_id: str
     submitter: str  # a pseudonym, or `trusted` where several trusted submitters share the entry
-    handle: str | None
+    handle: str | None  # of several trusted submitters, each one's handle or pseudonym
     setup: str  # its label
     setup_id: str
     trusted: bool
-    leading: bool  # only a row's leading entry has a rank
+    leading: bool  # only a line's leading entry has a rank
     served_model: str | None = None  # as providers said, if they named only one
     served_by_several: bool = False
+    tier: Tier = "self_reported"
+    spot_check: CheckState | None = None
+    spot_check_id: str | None = None
+    led: bool = False  # a maintainer chose it to lead its row
+    abandoned: int = 0  # counted games that were resigned or expired
+    withdrawn: int = 0
+    withdrawn_mean: float | None = None  # over those that were completed
+    entries_begun: int = 1  # by its submitter in its row, open and withdrawn ones included
+    entries_begun_by_anyone: int = 1
 
 
 class Sums(Struct, frozen=True):
@@ -93,6 +109,9 @@ class Sums(Struct, frozen=True):
     incomplete: int = 0
     not_replayed: int = 0
     waiting: int = 0
+    withdrawn: int = 0
+    withdrawn_completed: int = 0
+    withdrawn_total: float = 0
     won: int = 0
     antes: float = 0
     ante_squares: float = 0
@@ -129,6 +148,7 @@ class Totals(Struct, frozen=True, kw_only=True):
     signed: tuple[int, str] | None = None  # the place and the handle of the first run that has one
     max_ante: int | None = None
     served: Sequence[str] = ()  # the models that providers named; the first and last by name are enough
+    run_ids: Sequence[str] = ()  # of the runs that count; needed only where a spot check may bear on the entry
 
 
 class Entry(NamedTuple):
@@ -138,16 +158,35 @@ class Entry(NamedTuple):
     row: Row
 
 
-def run_totals(cell: Cell, names: Names, run: Graded, tally: Tally, *, counted: bool, waiting: bool = False) -> Totals:
-    """Return what one run brings to its entry. `cell` holds its score, whether or not that counts."""
+def run_totals(
+    cell: Cell,
+    names: Names,
+    run: Graded,
+    tally: Tally,
+    *,
+    counted: bool,
+    waiting: bool = False,
+    withdrawn: bool = False,
+    abandoned: bool = False,
+    led: int = 0,
+    run_id: str = "",
+) -> Totals:
+    """Return what one run brings to its entry. `cell` holds its score, whether or not that counts.
+
+    A withdrawn run never counts, whatever `counted` says.
+    """
     finished = run.outcome in SCORED_OUTCOMES
     signed = (names.place, names.handle) if names.handle else None
-    if not counted:
+    if withdrawn or not counted:
+        kept = finished and not withdrawn
         sums = Sums(
             attempts=1,
             incomplete=not finished,
-            not_replayed=finished and not waiting and run.evidence != "replayed",
-            waiting=finished and waiting,
+            not_replayed=kept and not waiting and run.evidence != "replayed",
+            waiting=kept and waiting,
+            withdrawn=withdrawn,
+            withdrawn_completed=withdrawn and finished,
+            withdrawn_total=cell.total if withdrawn and finished else 0,
         )
         return Totals(cell=replace(cell, total=0.0, runs=0, counted_at=()), sums=sums, names=names, signed=signed)
     tokens, cost, duration = map(plausible_usage, (tally.tokens_out, tally.cost_usd, tally.duration_ms))
@@ -166,20 +205,34 @@ def run_totals(cell: Cell, names: Names, run: Graded, tally: Tally, *, counted: 
         duration_ms=duration or 0,
         duration_ms_known=duration is not None,
     )
+    if abandoned:
+        cell = replace(cell, abandoned=1, abandoned_at=min(cell.counted_at, default=None), counted_at=())
     return Totals(
-        cell=replace(cell, score_squares=cell.total * cell.total),
+        cell=replace(cell, score_squares=cell.total * cell.total, led=led),
         sums=sums,
         names=names,
         signed=signed,
         max_ante=tally.max_ante,
         served=tally.served_models,
+        run_ids=(run_id,) if run_id else (),
     )
 
 
-class Table:
-    """Adds up totals one at a time, and keeps little more of each than its score."""
+def is_abandoned(flags: Iterable[str]) -> bool:
+    """Say whether a run with these flags' codes is a hosted game that was not played to its end."""
+    return any(code in ABANDONED for code in flags)
 
-    def __init__(self, totals: Iterable[Totals] = ()) -> None:
+
+class Table:
+    """Adds up totals one at a time, and keeps little more of each than its score.
+
+    `checks` are the spot checks that stand, in the order published. `begun` are the entries that have an open game.
+    """
+
+    def __init__(
+        self, totals: Iterable[Totals] = (), *, checks: Iterable[Check] = (), begun: Iterable[EntryKey] = ()
+    ) -> None:
+        self._checks, self._begun = list(checks), set(begun)
         self._entries: dict[EntryKey, _EntryTotals] = {}
         for each in totals:
             self.add(each)
@@ -191,16 +244,32 @@ class Table:
         self._entries[key].add(totals)
 
     def rows(self) -> list[list[Entry]]:
-        """Return each row's entries, the leading one first. None has a rank until it has been through `ranked`."""
-        standings = by_entry(cell for entry in self._entries.values() for cell in entry.cells())
-        return [
-            [Entry(one, _row(one, self._entries[one.entry], leading=not place)) for place, one in enumerate(own)]
-            for _, own in groupby(standings, lambda standing: standing.row)
-        ]
+        """Return each row's entries, in the order of their claim to lead it. None has a rank yet."""
+        entries = self._entries
+        marks = {
+            key: mark for key, own in entries.items() if own.run_ids and (mark := mark_of(own.run_ids, self._checks))
+        }
+        standings = by_entry((cell for entry in entries.values() for cell in entry.cells()), marks)
+        leading = {standing.entry for standing in leaders(standings)}
+        begun = self._begun | entries.keys()
+        by_submitter, by_anyone = Counter((key.row, key.submitter) for key in begun), Counter(key.row for key in begun)
+
+        def entry(one: Standing) -> Entry:
+            counts = by_submitter[one.row, one.submitter], by_anyone[one.row]
+            return Entry(one, _row(one, entries[one.entry], *counts, leading=one.entry in leading))
+
+        return [list(map(entry, own)) for _, own in groupby(standings, lambda standing: standing.row)]
+
+
+def leaderboard(rows: Sequence[Sequence[Entry]]) -> list[list[Entry]]:
+    """Rank the lines of `Table.rows`, and order the rows by their first entries."""
+    lines = {line.standing.entry: line for line in ranked(one for own in rows for one in own if one.row.leading)}
+    by_first = {own[0].standing.entry: own for own in rows}
+    return [[lines.get(one.standing.entry, one) for one in by_first[key]] for key in lines if key in by_first]
 
 
 def ranked(entries: Iterable[Entry]) -> list[Entry]:
-    """Rank these entries against each other, track by track, and return them in the leaderboard's order."""
+    """Rank these entries against each other, by track and tier, and return them in the leaderboard's order."""
     rows = {standing.entry: (standing, row) for standing, row in entries}
     return [
         Entry(place, replace(rows[place.entry][1], rank=place.rank, rank_range=place.rank_range))
@@ -227,6 +296,8 @@ class _Scores:
     totals: list[float] = field(default_factory=list)
     squares: list[float] = field(default_factory=list)
     counted_at: Sequence[float] = ()
+    abandoned: int = 0
+    abandoned_at: float | None = None
 
 
 class _EntryTotals:
@@ -235,9 +306,10 @@ class _EntryTotals:
     def __init__(self, first: Totals) -> None:
         self.first = first  # which names the entry
         self.sums = Sums()
-        self.signed: tuple[int, str] | None = None
+        self.led = 0
+        self.run_ids: set[str] = set()
         self.max_ante: int | None = None
-        self.submitters: set[str] = set()
+        self.submitters: dict[str, tuple[int, str] | None] = {}  # each one's first handle, with its place
         self.served: set[str] = set()
         self.scores: defaultdict[str, _Scores] = defaultdict(_Scores)  # by seed
 
@@ -245,9 +317,11 @@ class _EntryTotals:
         cell = totals.cell
         self.first = min(self.first, totals, key=_claim_to_name)
         self.sums += totals.sums
-        self.signed = min(filter(None, (self.signed, totals.signed)), default=None)
+        self.led = max(self.led, cell.led)
+        self.run_ids.update(totals.run_ids)
         self.max_ante = max((ante for ante in (self.max_ante, totals.max_ante) if ante is not None), default=None)
-        self.submitters.add(cell.submitter)
+        signed = self.submitters.get(cell.submitter), totals.signed
+        self.submitters[cell.submitter] = min(filter(None, signed), default=None)
         self.served.update(totals.served)
         if cell.runs:
             scores = self.scores["" if cell.track.game == "hosted" else cell.seed]
@@ -255,6 +329,9 @@ class _EntryTotals:
             scores.totals.append(cell.total)
             scores.squares.append(cell.score_squares or 0)
             scores.counted_at = sorted((*scores.counted_at, *cell.counted_at))[:RANKED_GAMES]
+            scores.abandoned += cell.abandoned
+            times = scores.abandoned_at, cell.abandoned_at
+            scores.abandoned_at = min((at for at in times if at is not None), default=None)
 
     def cells(self) -> list[Cell]:
         """Return a cell for each seed, or one empty cell if no run counts."""
@@ -266,6 +343,9 @@ class _EntryTotals:
                 total=fsum(scores.totals),
                 score_squares=fsum(scores.squares),
                 counted_at=scores.counted_at,
+                abandoned=scores.abandoned,
+                abandoned_at=scores.abandoned_at,
+                led=self.led,
             )
             for seed, scores in self.scores.items()
         ] or [self.first.cell]
@@ -273,17 +353,18 @@ class _EntryTotals:
     def handle(self) -> str | None:
         """Return the handle to show. Anyone can add to an anonymous entry, so only the run that names it signs it."""
         if len(self.submitters) > 1:
-            return None
+            return ", ".join(sorted(signed[1] if signed else name for name, signed in self.submitters.items()))
         if self.first.names.handle or self.first.cell.submitter == _ANONYMOUS:
             return self.first.names.handle
-        return self.signed[1] if self.signed else None
+        signed = self.submitters[self.first.cell.submitter]
+        return signed[1] if signed else None
 
 
 def _claim_to_name(totals: Totals) -> tuple[bool, bool, int]:
     return totals.names.purged, not totals.cell.runs, totals.names.place
 
 
-def _row(standing: Standing, entry: _EntryTotals, *, leading: bool) -> Row:
+def _row(standing: Standing, entry: _EntryTotals, begun: int, begun_by_anyone: int, *, leading: bool) -> Row:
     sums, first, scored = entry.sums, entry.first, standing.games
     left_out = sums.attempts - sums.incomplete - scored
     score_total = fsum(total for scores in entry.scores.values() for total in scores.totals)
@@ -313,7 +394,10 @@ def _row(standing: Standing, entry: _EntryTotals, *, leading: bool) -> Row:
         seeds=scored if standing.row.hosted else len(standing.seed_means),
         left_out=left_out,
         left_out_why=LeftOut(
-            not_replayed=sums.not_replayed, flagged=left_out - sums.not_replayed - sums.waiting, waiting=sums.waiting
+            not_replayed=sums.not_replayed,
+            flagged=left_out - sums.not_replayed - sums.waiting - sums.withdrawn_completed,
+            waiting=sums.waiting,
+            withdrawn=sums.withdrawn_completed,
         ),
         interval=standing.interval,
         rank_range=standing.rank_range,
@@ -324,10 +408,19 @@ def _row(standing: Standing, entry: _EntryTotals, *, leading: bool) -> Row:
         handle=entry.handle(),
         setup=first.names.setup,
         setup_id=standing.setup,
-        trusted=not standing.self_reported,
+        trusted=standing.trusted,
         leading=leading,
         served_model=min(entry.served) if len(entry.served) == 1 else None,
         served_by_several=len(entry.served) > 1,
+        tier=standing.tier,
+        spot_check=standing.mark.state if standing.mark else None,
+        spot_check_id=standing.mark.check_id if standing.mark else None,
+        led=leading and standing.led > 0,
+        abandoned=standing.abandoned,
+        withdrawn=sums.withdrawn,
+        withdrawn_mean=_ratio(sums.withdrawn_total, sums.withdrawn_completed),
+        entries_begun=begun,
+        entries_begun_by_anyone=begun_by_anyone,
     )
 
 

@@ -12,8 +12,9 @@ from server.db.pool import open_database
 from server.leaderboard.totals import totals
 from server.runs.records import View
 from shared_scoring.leaderboard.duplicates import OPENING_BYTES, Candidate, MoveFingerprint, find_duplicates
+from shared_scoring.leaderboard.evidence import Check
 from shared_scoring.leaderboard.ranking import MAIN_TRACK, RANKED_SEEDS, Cell, counts
-from shared_scoring.leaderboard.table import Names, Sums, Table, run_totals
+from shared_scoring.leaderboard.table import Names, Sums, Table, is_abandoned, run_totals
 from shared_scoring.verdict import Evidence, Outcome, Tally
 from tests.boards import board_client, migrated_database, run_async, sql
 from tests.games import honest_body
@@ -70,6 +71,9 @@ def random_run(random, number, game):
         "seed": f"DEALT{number}" if game == "hosted" else choice([*RANKED_SEEDS, "OWN1", "OWN2"]),
         "repeats": choice([None] * 9 + ["earlier"]),
         "waiting": game == "hosted" and random.random() < 0.1,
+        "withdrawn": random.random() < 0.1,
+        "led": choice([0] * 50 + [number]),
+        "flags": [{"code": choice(["resigned", "expired", "other"]), "move": None, "message": ""}],
         "received_at": f"2026-01-01T00:{random.randrange(60):02}:00Z",
         "score": random.uniform(0, 100),
         "max_ante": random.randrange(9),
@@ -92,29 +96,36 @@ def totals_of(run, view):
     names = Names(run["number"], run["model_name"], run["setup_label"], run["handle"])
     tally = Tally(**{name: run[name] for name in Tally.__struct_fields__})
     counted = counts(verdict, repeats=bool(run["repeats"]), vouched=run["vouched"], all_runs=view.all_runs)
-    return run_totals(cell, names, verdict, tally, counted=counted and not run["waiting"], waiting=run["waiting"])
+    left = run["outcome"] == "stuck" and is_abandoned(flag["code"] for flag in json.loads(run["flags"]))
+    marks = {name: run[name] for name in ("waiting", "withdrawn", "led")}
+    marks |= {"abandoned": left and run["game"] == "hosted", "run_id": run["id"]}
+    return run_totals(cell, names, verdict, tally, counted=counted and not run["waiting"], **marks)
 
 
 @pytest.mark.parametrize("game", ["real", "hosted"])
 def test_the_table_is_the_same_from_sums_in_sql_as_from_single_runs(board, game):
     async def summed(view, models):
         async with open_database(board.url) as database:
-            return await totals(database, view, models)
+            return await totals(database, view, models, checked=models)
 
     random = Random(game)
-    board.fill([random_run(random, number, game) for number in range(1, 600)])
+    board.fill([random_run(random, number, game) for number in range(1, 900)])
     runs = sql(board.url, "SELECT * FROM shown_runs ORDER BY number")
+    checks = [Check(str(number), random.choice(["passed", "failed"]), [str(number)]) for number in range(1, 600, 60)]
     for all_runs in (False, True):
         view = View(replace(MAIN_TRACK, game=game), all_runs=all_runs)
         singly = [totals_of(run, view) for run in runs]
         by_sql = run_async(summed(view, list({run["model_id"] for run in runs})))
-        ours, theirs = ([entry for own in Table(each).rows() for entry in own] for each in (singly, by_sql))
+        ours, theirs = (
+            [entry for own in Table(each, checks=checks).rows() for entry in own] for each in (singly, by_sql)
+        )
         for (standing, row), (sql_standing, sql_row) in zip(ours, theirs, strict=True):
             assert standing.since == sql_standing.since
             for name, value in asdict(row).items():
                 close = pytest.approx(value, abs=1e-6) if isinstance(value, float | tuple | dict) else value
                 assert getattr(sql_row, name) == close, name
         assert {"ranked", "provisional"} <= {entry.row.standing for entry in ours}
+        assert {"failed", "outdated"} <= {entry.row.spot_check for entry in ours}
         sums = asdict(sum((each.sums for each in singly), Sums()))
         untried = {name for name, value in sums.items() if not value}  # `random_run` must give every sum a value
         assert untried <= ({"not_replayed"} if game == "hosted" else {"waiting", *["not_replayed"] * all_runs})
