@@ -38,7 +38,7 @@ def choices(transcript: Transcript) -> list[int]:
 def positions_at(transcript: Transcript, moves: Collection[int]) -> Iterator[Position]:
     """Rebuild the turns of these moves, in the game's order.
 
-    Whether one is left out never depends on the move made in it, or the recorded moves would be a biased sample.
+    A move's own notes do not leave it out, since they follow from the answer and would bias the sample.
     """
     wanted, replayed, notes_lost = set(moves), replayed_length(transcript), False
     for index, (turn, move) in zip(range(max(wanted, default=-1) + 1), turns_of(transcript), strict=False):
