@@ -15,7 +15,7 @@ from shared_scoring.transcript.schema import Transcript
 
 LEVEL = Fraction(1, 100)  # the most that an honest entry risks, over all four measures
 FEWEST_POSITIONS = 50
-_TOLERATED = Fraction(1, 10)  # of the positions: left out, or answered by another snapshot
+TOLERATED = Fraction(1, 10)  # of the positions: left out, or answered by another snapshot
 _STEPS = 50  # values are tested in fiftieths
 _MOVES_SHOWN = 10
 _PLACES = 4
@@ -146,15 +146,16 @@ def _mean(values: Sequence[float]) -> float | None:
 def _cause(check: SpotCheck, positions: Sequence[MeasuredPosition]) -> Cause | None:
     """Say why the measures can neither pass nor fail the entry, if they cannot."""
     causes: dict[Cause, bool] = {
-        "other_snapshot": sum(map(_other_snapshot, positions)) > _TOLERATED * len(positions),
-        "left_out": len(check.left_out) > _TOLERATED * (len(positions) + len(check.left_out)),
+        "other_snapshot": sum(is_other_snapshot(each.moves) for each in positions) > TOLERATED * len(positions),
+        "left_out": len(check.left_out) > TOLERATED * (len(positions) + len(check.left_out)),
         "too_few": len(positions) < FEWEST_POSITIONS,
     }
     return check.lacks or next((cause for cause, holds in causes.items() if holds), None)
 
 
-def _other_snapshot(position: MeasuredPosition) -> bool:
-    recorded, *asked = (move.served for move in position.moves)
+def is_other_snapshot(moves: Sequence[Answer]) -> bool:
+    """Tell whether the provider named other snapshots for a position's answers than for its recorded, first move."""
+    recorded, *asked = (move.served for move in moves)
     return recorded is not None and any(asked) and recorded not in asked
 
 
