@@ -10,6 +10,7 @@ from filelock import FileLock
 from platformdirs import user_data_path
 
 from runner.network import runs_url
+from shared_scoring.leaderboard.names import pseudonym_of
 from shared_scoring.protocol.replies import KEY_HEADER, KEY_PATTERN
 from shared_scoring.system.atomic_write import atomic_write
 
@@ -33,14 +34,14 @@ def key_header(board: httpx.URL, key: str) -> dict[str, str]:
     return {KEY_HEADER: key} if board.userinfo else {"Authorization": f"Bearer {key}"}
 
 
-def key_for(board: httpx.URL) -> str:
+def key_for(board: httpx.URL, *, create: bool = True) -> str:
     """Return this board's key, which is made on first use, or raise NoKey."""
     try:
         path = key_path(board)
     except RuntimeError:
         raise NoKey("there is no home folder to keep a key in") from None
     try:
-        if not path.exists():
+        if create and not path.exists():
             _create(path)
         key = path.read_bytes().decode("utf-8-sig", "replace").strip()
     except OSError as error:
@@ -48,6 +49,14 @@ def key_for(board: httpx.URL) -> str:
     if not re.fullmatch(KEY_PATTERN, key):
         raise NoKey(f"{path} holds no key; restore it, or delete it to get a new one")
     return key
+
+
+def pseudonym_on(board: httpx.URL) -> str:
+    """Return the name by which a board knows this user, which is `anonymous` while there is no key. It makes none."""
+    try:
+        return pseudonym_of(hashlib.sha256(key_for(board, create=False).encode()).digest())
+    except NoKey:
+        return pseudonym_of(None)
 
 
 def _create(path: Path) -> None:

@@ -17,7 +17,7 @@ from shared_scoring.leaderboard.duplicates import (
 )
 from shared_scoring.leaderboard.names import row_name
 from shared_scoring.leaderboard.ranking import Cell, EntryKey, Standing, counts
-from shared_scoring.leaderboard.table import Names, Row, Table, ranked, run_totals
+from shared_scoring.leaderboard.table import Names, Row, Table, is_abandoned, ranked, run_totals
 from shared_scoring.system.code_hash import load_releases
 from shared_scoring.text.formatting import model_label
 from shared_scoring.transcript.codec import printable
@@ -95,11 +95,12 @@ def distinct_runs(verdicts: Iterable[Accepted]) -> list[tuple[Accepted, int]]:
 
 
 def rank(
-    verdicts: Iterable[Accepted], names: Mapping[str, str] | None = None, *, all_runs: bool = False
+    verdicts: Iterable[Accepted], names: Mapping[str, str] | None = None, *, all_runs: bool = False, submitter: str = ""
 ) -> list[LocalEntry]:
     """Return the entries in the leaderboard's order. Each has a rank, so that a user can compare their own setups.
 
-    `names` is what each run calls its model, by run hash. Without it, a model goes by its id.
+    `names` is what each run calls its model, by run hash. Without it, a model goes by its id. `submitter` is the
+    user's pseudonym on a board, with which the entries have the ids that they have there.
     """
     table = Table()
     called: defaultdict[EntryKey, dict[str, None]] = defaultdict(dict)
@@ -112,10 +113,12 @@ def rank(
             effort=run.effort,
             seed=run.seed,
             setup=run.setup.id,
+            submitter=submitter,
             total=run.score,
         )
         name, counted = names[run.run_hash] if names else run.model_id, counts(run, all_runs=all_runs)
-        totals = run_totals(cell, Names(place, name, run.setup.label), run, run.tally, counted=counted)
+        left = is_abandoned(flag.code for flag in run.flags)
+        totals = run_totals(cell, Names(place, name, run.setup.label), run, run.tally, counted=counted, abandoned=left)
         table.add(totals)
         called[cell.entry][name] = None
         served[cell.entry].update(totals.served)
@@ -126,10 +129,10 @@ def rank(
     ]
 
 
-def local_entries(judged: JudgedFiles, *, all_runs: bool) -> list[LocalEntry]:
+def local_entries(judged: JudgedFiles, *, all_runs: bool, submitter: str = "") -> list[LocalEntry]:
     """Rank the files that were accepted."""
     accepted = (verdict for verdict in judged.verdicts.values() if isinstance(verdict, Accepted))
-    return rank(accepted, judged.names, all_runs=all_runs)
+    return rank(accepted, judged.names, all_runs=all_runs, submitter=submitter)
 
 
 # In the order in which they are tried, so that no model's name can capture another's id.

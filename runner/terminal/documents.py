@@ -17,16 +17,21 @@ from shared_scoring.text.formatting import plain_cell
 from shared_scoring.transcript.codec import printable
 from shared_scoring.verdict import Track
 
-# A local row is a board's, less what only a board knows. Its `entryId` differs, since it stands for no submitter.
-_BOARD_ONLY = ("leftOutWhy", "selfReported", "submitter", "handle", "trusted", "leading")
+# A local row is a board's, less what only a board knows.
+_BOARD_ONLY = (
+    *("leftOutWhy", "selfReported", "submitter", "handle", "trusted", "leading", "spotCheck", "spotCheckId", "led"),
+    *("withdrawn", "withdrawnMean", "entriesBegun", "entriesBegunByAnyone"),
+)
+_LATER = ("tier", "abandoned")  # They come last, so that no earlier column has moved.
 _FIELDS = [name for name in Row.__struct_encode_fields__ if name not in _BOARD_ONLY]
-_PLAIN = [name for name in _FIELDS if name not in ("interval", "rankRange", "seedMeans")]
+_PLAIN = [name for name in _FIELDS if name not in ("interval", "rankRange", "seedMeans", *_LATER)]
 _CSV_COLUMNS = [
     *_PLAIN,
     *("intervalLow", "intervalHigh", "rankBest", "rankWorst"),
     *RANKED_SEEDS,
     *Track.__struct_encode_fields__,
     "filterAllRuns",
+    *_LATER,
 ]
 _KEY = "Mean is the score from 0 to 100, 95% is its confidence interval, and Cost is in US dollars a game."
 _ALL_RUNS = "Runs that were not replayed, or that a flag holds back, are counted too."
@@ -85,6 +90,7 @@ def as_csv(entries: Sequence[LocalEntry], all_runs: bool) -> str:
             *map(row.seed_means.get, RANKED_SEEDS),
             *msgspec.structs.astuple(entry.standing.row.track),
             all_runs,
+            *(fields[name] for name in _LATER),
         ]
         writer.writerow(map(plain_cell, cells))
     return text.getvalue()

@@ -4,9 +4,11 @@ from pathlib import Path
 
 import click
 
+from runner.board.keys import pseudonym_on
 from runner.data.leaderboard import LocalEntry, judge_with_names, local_entries
 from runner.session.folder import RunsFolder
 from runner.settings import runs_dir as configured_runs_dir
+from runner.settings import submit_settings
 from runner.terminal.options import load_and_warn, plain_errors
 from shared_scoring.transcript.codec import printable
 
@@ -18,12 +20,14 @@ all_runs_option = click.option(
 def read_entries(runs_dir: Path | None, *, all_runs: bool) -> tuple[Path, list[LocalEntry]]:
     """Judge the runs folder, and return its path and its entries in the leaderboard's order."""
     with plain_errors():
-        folder = RunsFolder(runs_dir or configured_runs_dir(load_and_warn()))
+        sources = load_and_warn()
+        folder = RunsFolder(runs_dir or configured_runs_dir(sources))
+        submitter = pseudonym_on(submit_settings(sources).url)
         judged = judge_with_names(folder.transcripts())
     for path, verdict in judged.verdicts.items():
         if isinstance(verdict, str):
             click.echo(printable(f"{path}: {verdict}"), err=True)
-    return folder.path, local_entries(judged, all_runs=all_runs)
+    return folder.path, local_entries(judged, all_runs=all_runs, submitter=submitter)
 
 
 def no_runs(folder: Path) -> str:

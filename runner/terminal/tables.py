@@ -11,7 +11,7 @@ from rich.text import Text
 
 from runner.data.leaderboard import LocalEntry, distinct_runs
 from runner.terminal.verdict_lines import dollars, served_lines
-from shared_scoring.leaderboard.ranking import Standing
+from shared_scoring.leaderboard.ranking import RANKED_GAMES, Standing
 from shared_scoring.text.formatting import counted, figure, model_label
 from shared_scoring.transcript.provider_info import MOST_NAMES
 from shared_scoring.verdict import Accepted, Track
@@ -59,6 +59,9 @@ def track_tables(entries: Iterable[LocalEntry]) -> Iterator[PrintedTable]:
             uncounted = {"unfinished": row.incomplete, "left out": row.left_out, "identical to another": identical}
             if counts := ", ".join(f"{count} {why}" for why, count in uncounted.items() if count):
                 notes.append(f"Not counted for {model}, {standing.status}: {counts}")
+            if row.abandoned and standing.status != "ranked":
+                left = f"{counted(row.abandoned, 'game')} that it resigned or left to expire"
+                notes.append(f"{model} needs {RANKED_GAMES} games played to their end, besides {left}")
             shares = ", ".join(f"{name} ({counted(games, 'game')})" for name, games in served.most_common(MOST_NAMES))
             if len(served) > 1:
                 notes.append(f"{model} was served by different models: {shares}")

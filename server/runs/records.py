@@ -1,17 +1,15 @@
 """The records that go into the store of runs and come out of it."""
 
-import hashlib
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from shared_scoring.leaderboard.duplicates import MoveFingerprint
+from shared_scoring.leaderboard.names import pseudonym_of
 from shared_scoring.transcript.schema import GameKind
 from shared_scoring.verdict import Accepted, Difference, Evidence, Flag, Outcome, RulesMet, Track
 
 ANONYMOUS_ID = 0  # the submitter who stands for everyone without a key
-
-_PSEUDONYM_DIGITS = 12
 
 
 class Submitter(NamedTuple):
@@ -22,7 +20,7 @@ class Submitter(NamedTuple):
     @property
     def pseudonym(self) -> str:
         """The public name. It follows from the key, so a submitter can be told it before any run is stored."""
-        return hashlib.sha256(self.key_hash).hexdigest()[:_PSEUDONYM_DIGITS] if self.key_hash else "anonymous"
+        return pseudonym_of(self.key_hash)
 
 
 class StoredRun(Struct, frozen=True, kw_only=True, rename="camel"):

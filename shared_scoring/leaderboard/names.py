@@ -1,10 +1,12 @@
 """The form in which handles and model ids are compared, so that a look-alike is no new name."""
 
+import hashlib
 import re
 import unicodedata
 
 # A ligature can unfold into 18 letters, and PostgreSQL indexes no more than 2,700 bytes.
 _LONGEST_KEY = 400
+_PSEUDONYM_DIGITS = 12
 # Unicode's default ignorable code points that are not format characters, and the blank Braille pattern.
 _INVISIBLE = re.compile(
     r"[\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u2065\u2800\u3164\ufe00-\ufe0f\uffa0\ufff0-\ufff8\U000e0000-\U000e0fff]"
@@ -29,3 +31,8 @@ def row_name(name: str) -> str:
 def model_key(model_id: str) -> str:
     """Return a model id in the form that keys a row. It is never blank, since links need something to name."""
     return row_name(model_id) or "unnamed"
+
+
+def pseudonym_of(key_hash: bytes | None) -> str:
+    """Return a submitter's public name, from the SHA-256 of its key. Without a key it is `anonymous`."""
+    return hashlib.sha256(key_hash).hexdigest()[:_PSEUDONYM_DIGITS] if key_hash else "anonymous"
