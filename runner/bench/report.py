@@ -12,7 +12,15 @@ from runner.bench.plan import PlayerPlan
 from runner.data.leaderboard import judge_files, rank
 from runner.session.seat import GameResult
 from runner.terminal.progress import BenchProgress, Screen
-from runner.terminal.tables import add_row, games_summary, games_table, leaderboard_tables, plain_table, track_title
+from runner.terminal.tables import (
+    abandoned_lines,
+    add_row,
+    games_summary,
+    games_table,
+    leaderboard_tables,
+    plain_table,
+    track_title,
+)
 from runner.terminal.verdict_lines import dollars
 from shared_scoring.referee.record import GameRecord
 from shared_scoring.text.formatting import counted, figure
@@ -101,6 +109,7 @@ class BenchReporter(Reporter):
             add_row(table, rank_or_standing, name, mean, interval, entry.counted, entry.waiting)
         if entries:
             self._screen.show(table)
+        self.notice(*(line for name, entry in entries if entry.row for line in abandoned_lines(name, entry.row)))
         self.notice(*(printable(f"{name}: {entry.url}") for name, entry in entries))
         self.notice(f"Spent by this command: {benches[0].budget.whole}")
         if len(benches) > 1:

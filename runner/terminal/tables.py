@@ -12,6 +12,7 @@ from rich.text import Text
 from runner.data.leaderboard import LocalEntry, distinct_runs
 from runner.terminal.verdict_lines import dollars, served_lines
 from shared_scoring.leaderboard.ranking import RANKED_GAMES, Standing
+from shared_scoring.leaderboard.table import Row
 from shared_scoring.text.formatting import counted, figure, model_label
 from shared_scoring.transcript.provider_info import MOST_NAMES
 from shared_scoring.verdict import Accepted, Track
@@ -59,15 +60,21 @@ def track_tables(entries: Iterable[LocalEntry]) -> Iterator[PrintedTable]:
             uncounted = {"unfinished": row.incomplete, "left out": row.left_out, "identical to another": identical}
             if counts := ", ".join(f"{count} {why}" for why, count in uncounted.items() if count):
                 notes.append(f"Not counted for {model}, {standing.status}: {counts}")
-            if row.abandoned and standing.status != "ranked":
-                left = f"{counted(row.abandoned, 'game')} that it resigned or left to expire"
-                notes.append(f"{model} needs {RANKED_GAMES} games played to their end, besides {left}")
+            notes += abandoned_lines(model, row)
             shares = ", ".join(f"{name} ({counted(games, 'game')})" for name, games in served.most_common(MOST_NAMES))
             if len(served) > 1:
                 notes.append(f"{model} was served by different models: {shares}")
             elif served.keys() - {row.model_id}:
                 notes.append(f"{model} was served by {shares}")
         yield PrintedTable(track_title(track), lines, notes)
+
+
+def abandoned_lines(name: str, row: Row) -> list[str]:
+    """Say how many games a hosted entry needs for a rank, if some of its games were not played to their end."""
+    if not row.abandoned or row.standing != "provisional":
+        return []
+    left = f"{counted(row.abandoned, 'game')} resigned or expired"
+    return [f"{name} has {left}, so it is ranked from {RANKED_GAMES + row.abandoned} games"]
 
 
 def games_table(title: str, runs: Sequence[Accepted]) -> Table:

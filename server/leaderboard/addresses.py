@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import asyncpg
 
 from server.db.pool import Database
+from server.leaderboard.evidence import open_entries
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS, TRUSTED, EntryKey, RowKey
 from shared_scoring.leaderboard.setups import AGENT_PREFIX, BASELINE_PREFIX, setup_by_build
 from shared_scoring.transcript.schema import Model
@@ -54,9 +55,14 @@ class Addresses:
         self._lock = asyncio.Lock()
 
     async def find(self, entry_id: str) -> EntryKey | None:
-        """Return the entry that has this id, or that now holds the games of the one that had it."""
+        """Return the entry that has this id, or that now holds the games of the one that had it.
+
+        An entry whose first game is still open has no run yet, and is found by its present id.
+        """
         heirs = [own[entry_id] for own in (await self._current()).values() if entry_id in own]
-        return min(heirs).entry if heirs else None
+        if heirs:
+            return min(heirs).entry
+        return next((key for key in await open_entries(self._database, hidden=True) if key.id == entry_id), None)
 
     async def _current(self) -> dict[str, dict[str, _Heir]]:
         async with self._lock:

@@ -22,19 +22,19 @@ _CHECKS = """
     WHERE models && $5 ORDER BY number
 """
 _OPEN = f"""(
-    SELECT coalesce(merged.model_id, game.model_id) AS model_id, line, began, trusted,
+    SELECT coalesce(merged.model_id, game.model_id) AS model_id, line, began, hidden_with IS NOT NULL AS hidden,
         CASE WHEN trusted THEN '{TRUSTED}' ELSE pseudonym END AS owner
     FROM hosted_games AS game JOIN submitters ON submitters.id = submitter_id
         LEFT JOIN model_aliases AS merged ON alias = game.model_id
-    WHERE status = 'open' AND began IS NOT NULL AND NOT blocked AND hidden_with IS NULL
+    WHERE status = 'open' AND began IS NOT NULL AND NOT blocked
 ) AS open_games"""
 _OPEN_VERSIONS = f"""
     SELECT model_id, md5(string_agg(DISTINCT owner || line::text, '' ORDER BY owner || line::text))
-    FROM {_OPEN} GROUP BY 1
+    FROM {_OPEN} WHERE NOT hidden GROUP BY 1
 """
 _BEGUN = f"""
     SELECT DISTINCT ON (model_id, owner, line) model_id, owner, began FROM {_OPEN}
-    WHERE $1::text[] IS NULL OR model_id = ANY($1)
+    WHERE ($1::text[] IS NULL OR model_id = ANY($1)) AND ($2 OR NOT hidden)
 """
 
 
@@ -50,9 +50,11 @@ async def open_versions(database: Database) -> dict[str, str]:
     return {row[0]: row[1] for row in await database.fetch(_OPEN_VERSIONS)}
 
 
-async def open_entries(database: Database, model_ids: Sequence[str] | None = None) -> list[EntryKey]:
-    """Return the entries that have an open hosted game: all of them, or these models'."""
-    found = await database.fetch(_BEGUN, model_ids)
+async def open_entries(
+    database: Database, model_ids: Sequence[str] | None = None, *, hidden: bool = False
+) -> list[EntryKey]:
+    """Return the entries that have an open hosted game: all of them, or these models'. `hidden` adds hidden ones."""
+    found = await database.fetch(_BEGUN, model_ids, hidden)
     return [entry_of_game(json.decode(decompress(began), type=Began), model, owner) for model, owner, began in found]
 
 

@@ -224,7 +224,7 @@ def _standing_of(cells: Sequence[Cell], mark: Mark | None) -> Standing:
         status="unranked" if state == "failed" else standing.status,
         tier="confirmed" if confirmed else "self_reported",
         mark=mark,
-        led=max(cell.led for cell in cells) if confirmed else 0,
+        led=max(cell.led for cell in cells) if confirmed and state != "failed" else 0,
     )
 
 

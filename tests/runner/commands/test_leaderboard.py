@@ -3,9 +3,11 @@ import io
 import json
 from pathlib import Path
 
+import httpx
 import pytest
 from markdown_it import MarkdownIt
 
+from runner.board.keys import key_for, key_header
 from runner.terminal.documents import latex_text, markdown_text
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from tests.boards import board_client
@@ -43,6 +45,15 @@ def texts(markdown):
     blocks = [token.children for token in MARKDOWN.parse(markdown) if token.type == "inline"]
     assert {part.type for parts in blocks for part in parts} <= {"text", "code_inline"}
     return ["".join(part.content for part in parts) for parts in blocks]
+
+
+def test_an_entry_has_the_same_id_here_and_on_the_board(runner, bodies, monkeypatch):
+    url = httpx.URL("http://127.0.0.1:1")
+    monkeypatch.setenv("SUBMIT_URL", str(url))
+    with board_client() as board:
+        board.post("/api/runs", json=bodies[0], headers=key_header(url, key_for(url))).raise_for_status()
+        [theirs] = board.get("/api").json()["entries"]
+    assert json.loads(printed(runner, "json"))["tracks"][0]["entries"][0]["entryId"] == theirs["entryId"]
 
 
 def test_json_and_csv_have_a_board_s_names_and_figures(runner, bodies):

@@ -61,10 +61,10 @@ def test_a_later_key_cannot_sink_rename_or_reprice_a_row(client, monkeypatch):
     send(client, "s", "Lab One", name="Lab One")
 
     [after] = listed(client, "lab/one")
-    assert figures(after) == figures(before)
+    assert figures(after) == figures(before) | {"entriesBegunByAnyone": 5}
     entries = listed(client, "lab/one", "entries")
     assert (len(entries), entries[0]) == (3, after)
-    assert [entries[1][name] for name in ("standing", "rank", "leading", "avgCostUsd")] == ["ranked", None, False, 900]
+    assert [entries[1][name] for name in ("standing", "leading", "avgCostUsd")] == ["ranked", True, 900]
     assert {game["modelId"] for game in client.get("/api/games?model=Lab One").json()["games"]} == {"lab/one"}
 
     rest = client.get("/api/entries?model=Lab One&offset=2").json()
@@ -121,7 +121,7 @@ def test_hosted_games_count_once_they_no_longer_wait_and_from_then(client, datab
         ranked, waiting = listed(client, "dealt", "entries", query)
         assert [ranked[name] for name in ("rank", "scored", "avgScore", "seedMeans")] == [1, 24, 5, {}]
         assert ranked["interval"] == [2.84, 7.16]
-        assert waiting["leftOutWhy"] == {"notReplayed": 0, "flagged": 0, "waiting": 24}
+        assert waiting["leftOutWhy"] == {"notReplayed": 0, "flagged": 0, "waiting": 24, "withdrawn": 0}
 
     sql(database, "UPDATE runs SET waiting = false")
     entries = listed(client, "dealt", "entries", "game=hosted")

@@ -142,7 +142,7 @@ def test_every_address_that_an_entry_has_had_leads_to_it(board):
     assert len(links) == 4
 
 
-def test_an_agents_address_of_0_6_0_still_finds_it(board):
+def test_an_id_finds_an_agents_entry_of_0_6_0_and_one_that_has_only_begun(board):
     async def find(entry_id):
         async with open_database(board.url) as database:
             return await find_entry(database, entry_id)
@@ -152,3 +152,6 @@ def test_an_agents_address_of_0_6_0_still_finds_it(board):
     old = EntryKey(RowKey(STANDARD_TRACKS[1], "agent/mine", "", False), setup.id, key.pseudonym).id
     assert old != board.entry(key)["entryId"] == run_async(find(old)).id
     assert run_async(find("0" * 20)) is None
+    key.deal()
+    [begun] = board.client.get("/api/hosted", headers=key.headers).json()["games"]
+    assert run_async(find(begun["entryId"])).row.model_id == "test/model"

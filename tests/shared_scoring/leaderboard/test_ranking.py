@@ -42,19 +42,20 @@ def test_submitters_and_setups_are_never_pooled_but_the_trusted_count_as_one():
     assert len({each.entry.id for each in found}) == 4
 
 
-def test_a_row_is_led_by_the_ranked_then_the_trusted_then_the_first_to_become_so():
+def test_a_row_is_led_by_the_confirmed_then_the_ranked_then_the_first_to_become_so():
     entries = [
         ("trusted", matrix(1, trusted=True, counted_at=[9])),
+        ("trusted", [run(3, trusted=True, setup="other", counted_at=[8])]),
+        ("trusted", [run(0, runs=0, trusted=True, setup="none counts")]),
         ("z", matrix(2, submitter="z", counted_at=[5])),
         ("a", [*matrix(99, submitter="a", counted_at=[1])[1:], run(99, submitter="a", counted_at=[6])]),
-        ("trusted", [run(3, trusted=True, setup="other", counted_at=[8])]),
         ("y", [run(4, submitter="y", counted_at=[2]), run(4, "BENCH02", submitter="y", counted_at=[7])]),
         ("b", [run(99, submitter="b", counted_at=[3])]),
-        ("trusted", [run(0, runs=0, trusted=True, setup="none counts")]),
     ]
     cells = [cell for _, own in reversed(entries) for cell in own]
     assert [each.submitter for each in by_entry(cells)] == [submitter for submitter, _ in entries]
-    assert [(each.mean, each.rank, each.self_reported) for each in standings(cells)] == [(1, 1, False)]
+    lines = [(each.mean, each.rank, each.self_reported) for each in standings(cells)]
+    assert lines == [(1, 1, False), (99, 1, True), (2, 2, True), (99, None, True), (4, None, True)]
 
 
 def test_a_hosted_entry_is_ranked_from_its_24th_game():
