@@ -9,6 +9,7 @@ from litestar.exceptions import NotFoundException
 from server.db.pool import Database, open_database
 from server.hosted.dealer import Dealer, open_dealer
 from server.leaderboard.cache import BoardCache
+from server.leaderboard.checks import games_of
 from server.live.feed import Feed, open_feed
 from server.metrics import VERIFICATION_SECONDS
 from server.process_pool import ProcessPool
@@ -19,7 +20,10 @@ from server.runs.records import StoredRun, Submitter, VerifiedRun, View
 from server.runs.redaction import redact
 from server.runs.reviews.reviewer import Reviewer, open_reviewer
 from server.settings import Settings
+from server.spot_checks import store as spot_checks
+from shared_scoring.leaderboard.ranking import EntryKey
 from shared_scoring.leaderboard.table import Row
+from shared_scoring.protocol.entries import PublishedCheck
 from shared_scoring.transcript.codec import printable
 from shared_scoring.verdict import Refusal
 
@@ -70,6 +74,11 @@ class Board:
 
     async def every_entry(self, view: View) -> list[Row]:
         return [entry.published for entry in (await self.rankings.read(view)).every_entry()]
+
+    async def spot_checks(self, entry: EntryKey) -> list[PublishedCheck]:
+        """Return an entry's standing spot checks, newest first, each with the moves that differ most."""
+        games = await games_of(self.rankings.readers, entry)
+        return await spot_checks.of_games(self.rankings.readers, games.shown, set(games.counted))
 
     async def public_game(self, game_id: str) -> tuple[StoredRun, PublicGame]:
         """Open a run's public form, which is the routes' only way to a stored transcript."""

@@ -2,7 +2,7 @@
 
 import click
 
-from server.commands import moderate
+from server.commands import moderate, spot_checks
 from server.commands.backup import backup, restore
 from server.commands.common import safe
 from server.commands.listing import list_command
@@ -31,5 +31,6 @@ def main() -> None:
     """Run and maintain an Anteproof board."""
 
 
-for command in (serve, backup, restore, release, list_command, quarantine, reverify, snapshot, *moderate.COMMANDS):
+_ACTS = *moderate.COMMANDS, *spot_checks.COMMANDS
+for command in (serve, backup, restore, release, list_command, quarantine, reverify, snapshot, *_ACTS):
     main.add_command(command)

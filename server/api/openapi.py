@@ -17,6 +17,7 @@ from litestar.routes import HTTPRoute
 from server.api.query import HOSTED_ENTRY, HOSTED_MODEL, HOSTED_OFFSET, Parameter, Text
 from server.api.replies import Verified
 from server.live.ingest import MAX_EVENTS, Ingested
+from shared_scoring.protocol.entries import MAX_CHECK_BYTES, EntryChecks, EntryDetail, PublishReply
 from shared_scoring.protocol.hosted import (
     MAX_MOVE_BYTES,
     MAX_OPEN_GAMES,
@@ -29,13 +30,15 @@ from shared_scoring.protocol.hosted import (
 )
 from shared_scoring.protocol.live_events import DecisionEvent, ResultEvent, StateEvent
 from shared_scoring.protocol.replies import KEY_HEADER, Deduped, Failure, Stored
+from shared_scoring.spot_check import SpotCheck
 from shared_scoring.transcript.codec import MAX_BODY_BYTES
 from shared_scoring.transcript.schema import Transcript
 from shared_scoring.version import VERSION
 
 _EVENTS = (StateEvent, DecisionEvent, ResultEvent)
 _HOSTED = (DealBody, MoveBody, HostedPosition, HostedMoves, HostedOverview, EndedGames)
-_TYPES = (Transcript, *_HOSTED, *_EVENTS, Stored, Deduped, Failure, Verified, Ingested)
+_CHECKS = (EntryDetail, EntryChecks, SpotCheck, PublishReply)
+_TYPES = (Transcript, *_HOSTED, *_CHECKS, *_EVENTS, Stored, Deduped, Failure, Verified, Ingested)
 _KEYS = {
     "submitterKey": {"type": "http", "scheme": "bearer", "description": "Any 32 to 256 characters of base64 or hex."},
     "submitterKeyHeader": {"type": "apiKey", "in": "header", "name": KEY_HEADER},
@@ -69,7 +72,7 @@ def documented(
 @lru_cache(maxsize=1)
 def openapi_document(app: Litestar) -> str:
     """Build the document for an application's routes, as JSON."""
-    paths, types = _posts() | _hosted(), list[type](_TYPES)
+    paths, types = _posts() | _hosted() | _spot_checks(), list[type](_TYPES)
     routes = [route for route in app.routes if isinstance(route, HTTPRoute)]
     for path, handler in ((route.path, handler) for route in routes for handler in route.route_handlers):
         if "openapi" not in handler.opt:
@@ -161,6 +164,32 @@ def _hosted() -> Json:
         },
         "/api/hosted/{gameId}/pause": {"post": operation("pauseGame", "Show a game as paused.", None, unknown, game)},
         "/api/hosted/{gameId}/resign": {"post": operation("resignGame", "End a game here.", None, unknown, game)},
+    }
+
+
+def _spot_checks() -> Json:
+    entry = Text("entryId", "Any id that the entry has had.").openapi() | {"in": "path"}
+    unknown = {404: "No entry has this id."}
+    errors = _UPLOAD_ERRORS | {
+        400: "The body is not a spot check of this entry.",
+        401: "The submitter's key is missing or malformed.",
+        403: "The key is not trusted.",
+        409: "The check covers a run that is not among the entry's, or has been taken back.",
+        413: f"The body is over {MAX_CHECK_BYTES // 2**20} MiB.",
+        422: "No check could have asked one of its positions, or it has another version than the board's.",
+        429: "Too many requests. Try again after `Retry-After` seconds.",
+    }
+    body = {
+        "requestBody": {"required": True, "content": _content(SpotCheck)},
+        "security": [{"submitterKey": []}, {"submitterKeyHeader": []}],
+    }
+    read = _operation("readEntry", "An entry, its player and its counted games.", (EntryDetail,), unknown, entry)
+    listed = _operation("listSpotChecks", "An entry's spot checks, newest first.", (EntryChecks,), unknown, entry)
+    summary = "Work a spot check out again, and store it once."
+    publish = _operation("publishSpotCheck", summary, (PublishReply,), unknown | errors, entry)
+    return {
+        "/api/entries/{entryId}": {"get": read},
+        "/api/entries/{entryId}/spot-checks": {"get": listed, "post": publish | body},
     }
 
 

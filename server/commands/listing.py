@@ -38,6 +38,14 @@ _UNFINISHED = """
     FROM hosted_games AS game JOIN submitters ON submitters.id = submitter_id
     WHERE status <> 'ended' ORDER BY number DESC LIMIT $1
 """
+_CHECKS = """
+    SELECT spot_checks.id, checked_at, (SELECT min(model_id) FROM runs WHERE runs.id = ANY(games)),
+        convert_from(report, 'UTF8')::json->>'entryId', cardinality(games), result, pseudonym, concat_ws(', ',
+            CASE WHEN retracted THEN 'retracted' END, CASE WHEN blocked OR NOT trusted THEN 'checker not trusted' END
+        )
+    FROM spot_checks JOIN submitters ON submitters.id = checker_id ORDER BY number DESC LIMIT $1
+"""
+_HOSTED_TRACKS = "SELECT DISTINCT game, deck, stake, target_ante FROM row_versions WHERE game = 'hosted'"
 _QUERIES = {
     "flagged": _RUNS.format(
         which="json_array_length(flags) > 0 OR repeats IS NOT NULL",
@@ -49,11 +57,14 @@ _QUERIES = {
     ),
     "submitters": _SUBMITTERS,
     "hosted": _UNFINISHED,
+    "checks": _CHECKS,
     "merges": "SELECT alias, model_id FROM model_aliases ORDER BY model_id, alias LIMIT $1",
 }
 
 _RUN = ("RUN", "RECEIVED (UTC)", "MODEL", "SEED", "SCORE", "SUBMITTER", "MARKS", "REASON")
 _HEADINGS = {
+    "unchecked": ("MODEL", "TRACK", "SUBMITTER", "GAMES", "MEAN", "LAST CHECK", "COMMAND"),
+    "checks": ("CHECK", "PUBLISHED (UTC)", "MODEL", "ENTRY", "GAMES", "RESULT", "CHECKER", "MARKS"),
     "flagged": _RUN,
     "unreplayed": _RUN,
     "hidden": _RUN,
@@ -65,14 +76,19 @@ _HEADINGS = {
 
 
 @click.command("list")
-@click.argument("kind", type=click.Choice(list(_HEADINGS)))
+@click.argument("kind", type=click.Choice(list(_HEADINGS)), default="unchecked")
 @click.option("--limit", default=50, show_default=True, type=click.IntRange(1, 10**9), help="The most lines.")
 @data_dir_option
 def list_command(kind: str, limit: int, data_dir: Path) -> None:
-    """List runs and refusals with their reasons, submitters, merges or unfinished hosted games."""
+    """List entries that await a spot check, checks, runs, refusals, submitters, merges or unfinished hosted games.
+
+    The default is `unchecked`: the ranked hosted entries that a spot check could confirm.
+    """
     from server.runs import quarantine
 
     async def read(database: "Database") -> Sequence[Sequence[object]]:
+        if kind == "unchecked":
+            return await _unchecked(database)
         if kind == "refused":
             found = await quarantine.newest(database, limit + 1)
             return [(it.id, it.refused_at, it.submitter, it.client_game_id, it.code, it.message) for it in found]
@@ -80,7 +96,32 @@ def list_command(kind: str, limit: int, data_dir: Path) -> None:
 
     if rows := on_board(data_dir, read):
         table(_HEADINGS[kind], rows[:limit])
+        if kind == "unchecked":
+            say("PLAYER is the same model at your own provider, as for `runner bench`. Use a trusted key.", err=True)
     else:
         say("There are none.", err=True)
     if len(rows) > limit:
         say("There are more: raise --limit.", err=True)
+
+
+async def _unchecked(database: "Database") -> list[tuple[object, ...]]:
+    """List the ranked hosted entries that are self-reported, from the standard track and the highest claim down."""
+    from server.leaderboard.cache import BoardCache
+    from server.runs.records import View
+    from shared_scoring.leaderboard.ranking import STANDARD_TRACKS
+    from shared_scoring.text.formatting import figure, model_label
+    from shared_scoring.verdict import Track
+
+    rankings, lines = BoardCache(database), list[tuple[object, ...]]()
+    tracks = [Track(*row) for row in await database.fetch(_HOSTED_TRACKS)]
+    for track in sorted(tracks, key=lambda track: (track not in STANDARD_TRACKS, track)):
+        rows = [entry.row for entry in (await rankings.read(View(track))).every_entry()]
+        where = f"{track.deck} {track.stake} {track.target_ante}"
+        for row in sorted(rows, key=lambda row: -(row.avg_score or 0)):
+            if row.standing == "ranked" and row.tier == "self_reported":
+                model, command = (
+                    model_label(row.model_id, row.effort),
+                    f"runner spot-check {row.entry_id} PLAYER --publish",
+                )
+                lines.append((model, where, row.submitter, row.scored, figure(row.avg_score), row.spot_check, command))
+    return lines

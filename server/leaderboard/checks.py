@@ -10,16 +10,16 @@ from shared_scoring.leaderboard.ranking import RANKED_SEEDS, TRUSTED, EntryKey
 _OWNER = f"CASE WHEN trusted THEN '{TRUSTED}' ELSE submitter END"
 _OTHER_SEEDS = "(game <> 'hosted' AND seed <> ALL($9))"
 _GAMES = f"""
-    SELECT id, number, counts FROM {IN_VIEW}
+    SELECT id, counts FROM {IN_VIEW}
     WHERE (model_id, effort, {_OTHER_SEEDS}, setup, {_OWNER}) = ($10, $11, $12, $13, $14) ORDER BY number
 """
 
 
 class EntryGames(NamedTuple):
-    """An entry's runs, in the order of their arrival."""
+    """The ids of an entry's runs, in the order of their arrival."""
 
-    counted: dict[str, int]  # from each id to its run's number
-    shown: list[str]  # the ids of all that the public may see
+    counted: list[str]
+    shown: list[str]  # all that the public may see
 
 
 async def games_of(database: Database, entry: EntryKey) -> EntryGames:
@@ -27,4 +27,4 @@ async def games_of(database: Database, entry: EntryKey) -> EntryGames:
     row = entry.row
     whose = row.model_id, row.effort, row.other_seeds, entry.setup, entry.submitter
     found = await database.fetch(_GAMES, *parameters(View(row.track)), RANKED_SEEDS, *whose)
-    return EntryGames({run["id"]: run["number"] for run in found if run["counts"]}, [run["id"] for run in found])
+    return EntryGames([run["id"] for run in found if run["counts"]], [run["id"] for run in found])
