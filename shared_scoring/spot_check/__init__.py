@@ -9,7 +9,7 @@ from shared_scoring.spot_check.document import (
     Answer,
     AskedPosition,
     BadCheck,
-    LeftOut,
+    LeftOutPosition,
     SpotCheck,
     answer_of,
 )
@@ -25,7 +25,7 @@ __all__ = [
     "BadCheck",
     "CheckResult",
     "DifferingMove",
-    "LeftOut",
+    "LeftOutPosition",
     "MeasureResult",
     "MeasuredPosition",
     "Position",

@@ -58,7 +58,7 @@ class AskedPosition(_Part, frozen=True, kw_only=True):
     answers: tuple[Answer, Answer]
 
 
-class LeftOut(_Part, frozen=True, kw_only=True):
+class LeftOutPosition(_Part, frozen=True, kw_only=True):
     """A position that was drawn, but could not be rebuilt exactly."""
 
     run_id: Id
@@ -73,7 +73,7 @@ class SpotCheck(_Part, frozen=True, kw_only=True):
     entry_id: Id
     games: Annotated[tuple[Id, ...], Meta(min_length=1, max_length=MAX_GAMES)]  # the runs that counted when it began
     positions: Annotated[tuple[AskedPosition, ...], Meta(max_length=MAX_POSITIONS)]
-    left_out: Annotated[tuple[LeftOut, ...], Meta(max_length=MAX_POSITIONS)] = ()
+    left_out: Annotated[tuple[LeftOutPosition, ...], Meta(max_length=MAX_POSITIONS)] = ()
     lacks: Lack | None = None  # the part of the entry's setup that the checker does not have
 
     def __post_init__(self) -> None:
