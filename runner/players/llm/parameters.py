@@ -10,9 +10,10 @@ from dataclasses import replace
 import httpx
 
 from runner.players.llm.failures import BAD_REQUEST, NoAnswer
-from runner.players.llm.values import Json, as_object
+from runner.players.llm.values import Json, as_list, as_object
 from runner.players.player import MODEL_DECLARATIONS, Api, ModelSpec
 from shared_scoring.leaderboard.setups import body_digest
+from shared_scoring.referee.journal import REFUSED_PARAMETERS
 from shared_scoring.transcript.schema import Model, ModelSettings
 
 # Among the refused parameters of a move, it is the switch to the Responses API.
@@ -57,6 +58,15 @@ def spec_as_begun(spec: ModelSpec, begun: Model) -> ModelSpec:
         name: value for name, value in recorded.items() if value is not None or getattr(ModelSpec, name) is None
     }
     return replace(spec, mode=begun.mode, extra_body=spec.extra_body if settings.extra_body else {}, **sampling)
+
+
+def refused_in(diagnostic: Json | None) -> frozenset[str]:
+    """Return the parameters that a move says its provider refused, of those that a request can do without.
+
+    The move may be a stranger's, which must not take away the model, the effort or the token limit.
+    """
+    named = as_list((diagnostic or {}).get(REFUSED_PARAMETERS))
+    return frozenset(name for name in _DISPENSABLE if name in named)
 
 
 class Parameters:
