@@ -117,9 +117,7 @@ class HostedPlanner:
         return self._shortfall(bench) > 0
 
     def _refresh_entry(self, bench: Bench) -> None:
-        with self._board.connection() as connection:
-            entries = connection.entries(model_label(bench.player.model))
-        self._entries[bench.player.key] = next((entry for entry in entries if _is_entry_of(bench, entry)), None)
+        self._entries[bench.player.key] = entry_of(bench)
 
     def _shortfall(self, bench: Bench) -> int:
         entry = self.entry(bench)
@@ -127,6 +125,14 @@ class HostedPlanner:
 
     def _ended(self) -> int:
         return sum(entry.counted + entry.waiting for entry in map(self.entry, self.benches) if entry)
+
+
+def entry_of(bench: Bench) -> HostedEntry | None:
+    """Ask the board for the entry that a hosted bench's games go to. There is none before its first deal."""
+    assert bench.hosted
+    with bench.hosted.connection() as connection:
+        entries = connection.entries(model_label(bench.player.model))
+    return next((entry for entry in entries if _is_entry_of(bench, entry)), None)
 
 
 def take_up_games(benches: Sequence[Bench], files: HostedFiles, open_games: Sequence[OpenGame]) -> list[Job]:
