@@ -26,6 +26,7 @@ COMMANDS = {
     "table": "Serve the practice table to balatrobot clients on this machine.",
     "review": "Say where games were lost: each play beside the best one.",
     "verify": "Give the board's verdict on transcripts, offline.",
+    "spot-check": "Test whether a model really made an entry's moves.",
     "audit": "Check a board's snapshot: every run and every figure.",
 }
 
@@ -39,9 +40,10 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        module = cmd_name.replace("-", "_")
         try:
             with optional_imports(f"`runner {cmd_name}`"):
-                command: click.Command = importlib.import_module(f"runner.commands.{cmd_name}").command
+                command: click.Command = importlib.import_module(f"runner.commands.{module}").command
         except MissingLibrary as error:
             raise click.ClickException(str(error)) from None
         return command

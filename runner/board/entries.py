@@ -25,7 +25,7 @@ def locate_entry(text: str, own: SubmitSettings) -> tuple[SubmitSettings, str]:
         url = Setting("ENTRY", text, "the command line").as_url()
         path = url.raw_path.partition(b"?")[0].decode()
         page = _PAGE.search(path)
-        entry_id = page and (page["id"] or url.params.get("entry")) or ""
+        entry_id = (page and (page["id"] or url.params.get("entry"))) or ""
         front = url.copy_with(raw_path=(path[: page.start() if page else 0] or "/").encode(), fragment=None)
         if board_address(front) != board_address(own.url):
             board = replace(own, url=httpx.URL(front))

@@ -12,7 +12,7 @@ from runner.faults import ProviderFault, RunnerFault
 from runner.players.llm import ModelPlayer
 from runner.players.llm.parameters import refused_in
 from runner.spot_check.allowance import Allowance
-from runner.spot_check.journal import Answered, CheckJournal, Place
+from runner.spot_check.journal import Answered, Place
 from shared_scoring.referee.turn import Decision, Turn
 from shared_scoring.transcript.schema import Move
 from shared_scoring.transcript.truncation import sanitize
@@ -33,17 +33,16 @@ class Question(NamedTuple):
 def ask_all(
     questions: Iterable[Question],
     setup: ModelSetup,
-    journal: CheckJournal,
     allowance: Allowance,
     *,
     jobs: int,
     is_settled: Callable[[], bool],
-    on_answer: Callable[[], None],
+    keep: Callable[[Question, Answered], None],
 ) -> None:
-    """Ask each question once and journal its answer, until none is left or the check `is_settled`.
+    """Ask each question once and `keep` its answer, until none is left or the check `is_settled`.
 
     The first goes alone, to show that the model answers and what that costs. After a fault or a spent allowance, the
-    answers under way are still journalled, and then a fault is raised.
+    answers under way are still kept, and then a fault is raised.
     """
     waiting, under_way, room = deque(questions), 0, 1
     idle: defaultdict[frozenset[str], list[ModelPlayer]] = defaultdict(list)
@@ -86,9 +85,8 @@ def ask_all(
                     names = " and ".join(sorted(lost))
                     failure = failure or RunnerFault(f"your provider refuses the entry's {names}; check it on another")
                     continue
-                journal.add(Answered(question.place, reply))
+                keep(question, Answered(question.place, reply))
                 idle[question.refused].append(player)
-                on_answer()
     if failure:
         raise failure
     if waiting and not is_settled():
