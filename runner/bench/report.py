@@ -1,8 +1,11 @@
 """Tells the user of a bench: what it will play, its progress and cost, and its results."""
 
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+
+import click
 
 from runner.bench.bench import Bench, Job, Reporter
 from runner.bench.budget import CostProjection
@@ -22,6 +25,7 @@ from runner.terminal.tables import (
     track_title,
 )
 from runner.terminal.verdict_lines import dollars
+from shared_scoring.protocol.hosted import HostedEntry
 from shared_scoring.referee.record import GameRecord
 from shared_scoring.text.formatting import counted, figure
 from shared_scoring.transcript.codec import printable
@@ -56,6 +60,8 @@ class BenchReporter(Reporter):
             ended = entry.counted + entry.waiting if entry else 0
             others = sum(job.bench is bench and bool(job.key.kept_as) for job in jobs)
             self.notice(*_opening_lines(bench, ended, bench.settings.runs_per_seed, others))
+            if any(job.bench is bench and not job.key.kept_as for job in jobs):
+                warn_if_confirmed(bench, entry)
             played += ended
         return self._showing(planner.benches[0], jobs, played + len(jobs))
 
@@ -141,6 +147,17 @@ def audience_lines(bench: Bench) -> Iterator[str]:
         yield bench.hosted.notice
     if bench.viewer:
         yield f"Watch at {bench.viewer.url}/live"
+
+
+def warn_if_confirmed(bench: Bench, entry: HostedEntry | None) -> None:
+    """Warn before a game is added to an entry that a spot check has confirmed. At a terminal, the user may decline."""
+    if entry and entry.row and entry.row.tier == "confirmed" and not entry.row.trusted:
+        bench.reporter.notice(
+            f"Warning: a spot check has confirmed {bench.player.name}'s entry {entry.entry_id}. "
+            "With another game it is self-reported, until it is checked again."
+        )
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            click.confirm("Play on?", abort=True)
 
 
 def result_lines(job: Job, result: GameResult, delivery: Sequence[str]) -> list[str]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
+from itertools import count, takewhile
 
 import click
 import httpx
@@ -9,8 +11,9 @@ import msgspec
 from rich.console import Console
 
 from runner.bench.bench import Bench, Job
+from runner.bench.hosted_plan import entry_of
 from runner.bench.plan import InOrder
-from runner.bench.player_config import find_player
+from runner.bench.player_config import PlayerConfig, find_player
 from runner.bench.run import run_jobs
 from runner.board.client import BoardClient, NotDelivered, Rejection
 from runner.board.viewer import BOARD, open_viewer, scratch_folder
@@ -18,22 +21,32 @@ from runner.data.leaderboard import judge_files, rank
 from runner.faults import RunnerFault
 from runner.games.opening import open_games
 from runner.games.spec import GameSpec
-from runner.players.baselines import BASELINES
+from runner.players.baselines import BASELINES, Baseline
 from runner.session.folder import GameKey, RunsFolder
 from runner.session.hosted import HostedBoard
 from runner.session.local import local_seats
 from runner.session.seat import GameResult, Seats
 from runner.settings import Sources, SubmitSettings
+from runner.spot_check.allowance import Allowance
+from runner.spot_check.check import Check
+from runner.spot_check.entry import BoardEntry
+from runner.spot_check.report import result_line
+from runner.spot_check.stand_in import MODEL_ID, serve_stand_in
 from runner.terminal.keep_open import wait_at
 from runner.terminal.options import plain_errors
 from runner.terminal.tables import leaderboard_tables
 from runner.terminal.verdict_lines import figures, refusal_detail
+from shared_scoring.baselines import greedy
 from shared_scoring.leaderboard.ranking import MAIN_TRACK, RANKED_GAMES, RANKED_SEEDS
+from shared_scoring.spot_check import choices
 from shared_scoring.text.formatting import figure, move_name
+from shared_scoring.transcript.schema import Model
 from shared_scoring.verdict import Accepted
 
 _TRACK = msgspec.structs.replace(MAIN_TRACK, game="practice")
+_HOSTED = msgspec.structs.replace(MAIN_TRACK, game="hosted")
 _HOSTED_PLAYER = "naive"  # its games are short
+_POSITIONS = 60
 _RETRIES = 2
 
 
@@ -41,7 +54,7 @@ _RETRIES = 2
 @click.option("--port", type=click.IntRange(0, 65535), default=3001, show_default=True, help="The board's port.")
 @click.option("--no-wait", is_flag=True, help="Close the board at the end instead of leaving it open.")
 def command(port: int, no_wait: bool) -> None:
-    """Start a board, play both baselines on the practice table, submit the games, play hosted ones, and try to cheat.
+    """Start a board, play practice and hosted games on it, and catch a tampered game and a bot under a model's name.
 
     It needs no game, key or database, reads none of your settings, and leaves nothing behind.
     """
@@ -54,6 +67,7 @@ def command(port: int, no_wait: bool) -> None:
             verdicts = [verdict for _, verdict in judge_files(folder.transcripts()) if isinstance(verdict, Accepted)]
             Console().print("", *leaderboard_tables(rank(verdicts)))
             _cheat(games[-1], board)
+            _catch_impostor(RunsFolder(scratch / "checks"), board)
             if not no_wait:
                 viewer.open("/")
                 wait_at(viewer)
@@ -70,8 +84,8 @@ def _play_practice(name: str, folder: RunsFolder, board: SubmitSettings) -> Iter
 
 def _play_hosted(folder: RunsFolder, board: SubmitSettings) -> None:
     click.echo(f"\n{_HOSTED_PLAYER} plays {RANKED_GAMES} hosted games, which the board deals on secret seeds:")
-    dealer, track = HostedBoard(board), msgspec.structs.replace(MAIN_TRACK, game="hosted")
-    bench = Bench(player=find_player(Sources({}, {}, {}), _HOSTED_PLAYER), folder=folder, track=track)
+    dealer = HostedBoard(board)
+    bench = Bench(player=find_player(Sources({}, {}, {}), _HOSTED_PLAYER), folder=folder, track=_HOSTED)
     for _, result in _play(bench, (bench.game_key(dealer.series, n) for n in range(RANKED_GAMES)), dealer.seat):
         assert result.transcript
         click.echo(f"  {figure(result.transcript.run_record.score, 0)}", nl=False)
@@ -95,6 +109,44 @@ def _cheat(result: GameResult, board: SubmitSettings) -> None:
         move["state"]["money"] += 100
     click.echo(f"The last game again, tampered with: $100 appears before {move_name(middle)}.")
     click.echo(f"  {_submit(board, msgspec.json.encode(body))}\n")
+
+
+def _catch_impostor(folder: RunsFolder, board: SubmitSettings) -> None:
+    """Have two submitters play under a stand-in model's name, one of them with a bot, and spot-check both."""
+    click.echo(f"Two submitters say that {MODEL_ID} plays their hosted games. A spot check asks it about their moves:")
+    with serve_stand_in() as base_url:
+        model = find_player(Sources({"BASE_URL": base_url, "MODEL": MODEL_ID}, {}, {}), None)
+        impostor = replace(model, make_player=lambda: _Impostor(model.model), setup=None)
+        assert model.setup
+        for who, player in (("The model itself", model), ("greedy, under its name", impostor)):
+            with closing(BoardEntry(board, _enter(player, folder, board))) as entry:
+                check = Check(entry, model.setup, _POSITIONS, folder.path)
+                check.begin()
+                check.ask(Allowance(check.estimate(), None), jobs=1)
+                click.echo(f"  {who}, with a mean of {figure(entry.detail.entry.avg_score or 0)}:")
+                click.echo(f"    {result_line(check.result(), is_hosted=True)}")
+    click.echo()
+
+
+def _enter(player: PlayerConfig, folder: RunsFolder, board: SubmitSettings) -> str:
+    """Play hosted games under a new key until they hold enough positions for a check, and return their entry's id."""
+    dealer, positions = HostedBoard(board), 0
+    bench = Bench(player=player, folder=folder, track=_HOSTED, hosted=dealer)
+    for repeat in takewhile(lambda _: positions < _POSITIONS, count()):
+        [(_, result)] = _play(bench, [bench.game_key(dealer.series, repeat)], dealer.seat)
+        assert result.transcript
+        positions += len(choices(result.transcript))
+    entry = entry_of(bench)
+    assert entry
+    return entry.entry_id
+
+
+class _Impostor(Baseline):
+    """Makes `greedy`'s moves, and says that it is a model."""
+
+    def __init__(self, model: Model) -> None:
+        super().__init__("greedy", greedy.choose)
+        self.model = model
 
 
 def _submit(board: SubmitSettings, body: bytes) -> str:

@@ -8,9 +8,10 @@ import msgspec
 
 from runner.bench.bench import Job, Reporter
 from runner.bench.delivery import deliver
+from runner.bench.hosted_plan import entry_of
 from runner.bench.opening import open_benches
 from runner.bench.plan import OneGame
-from runner.bench.report import audience_lines, open_games_lines, result_lines, title_line
+from runner.bench.report import audience_lines, open_games_lines, result_lines, title_line, warn_if_confirmed
 from runner.bench.run import run_jobs
 from runner.terminal.keep_open import linger
 from runner.terminal.options import RESUMABLE, PlayOptions, plain_errors, play_options
@@ -41,6 +42,8 @@ def command(ctx: click.Context, /, player: str | None, no_viewer: bool, **option
         ) as ([bench], seats),
     ):
         click.echo("\n".join([title_line(bench), *audience_lines(bench)]))
+        if bench.hosted:
+            warn_if_confirmed(bench, entry_of(bench))
         finished = False
         for job, result in run_jobs(OneGame(bench), seats):
             click.echo("\n".join(result_lines(job, result, deliver(bench, result))))

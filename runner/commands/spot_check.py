@@ -9,8 +9,6 @@ import click
 import msgspec
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
-from shared_scoring.spot_check import MAX_POSITIONS
-from shared_scoring.spot_check.result import CAUSES
 
 from runner.bench.player_config import find_player
 from runner.board.entries import locate_entry
@@ -23,6 +21,8 @@ from runner.spot_check.entry import BoardEntry
 from runner.spot_check.journal import Published
 from runner.spot_check.report import measures_table, plan_lines, result_line
 from runner.terminal.options import load_and_warn, plain_errors, runs_dir_option
+from shared_scoring.spot_check import MAX_POSITIONS
+from shared_scoring.spot_check.result import CAUSES
 from shared_scoring.text.secrets import LOCAL
 from shared_scoring.transcript.codec import printable
 
@@ -71,9 +71,7 @@ class _Output:
 @click.option("--publish", is_flag=True, help="Send the check to the board, which must trust your key.")
 @click.option("--fresh", is_flag=True, help="Begin another check, though one has just finished.")
 @click.option("--jobs", type=click.IntRange(1, 64), help=f"Requests at once.  [default: {_JOBS}; 1 for a local model]")
-@click.option(
-    "--prompt-dir", type=click.Path(exists=True, file_okay=False, path_type=Path), help="The entry's prompts."
-)
+@click.option("--prompt-dir", type=click.Path(exists=True, file_okay=False, path_type=Path), help="Its prompts.")
 @runs_dir_option
 @click.pass_context
 def command(ctx: click.Context, /, as_json: bool, **options: Any) -> None:

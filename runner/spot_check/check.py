@@ -7,6 +7,14 @@ from pathlib import Path
 from random import SystemRandom
 
 import msgspec
+
+from runner.bench.model_setup import ModelSetup
+from runner.faults import RunnerFault
+from runner.players.llm.prompt import load_prompt, tools_for
+from runner.spot_check.allowance import Allowance, Estimate, estimate
+from runner.spot_check.asking import Question, ask_all
+from runner.spot_check.entry import BoardEntry
+from runner.spot_check.journal import Answered, CheckJournal, Drawn, Place
 from shared_scoring.spot_check import (
     CHECK_VERSION,
     AskedPosition,
@@ -18,14 +26,6 @@ from shared_scoring.spot_check import (
     work_out,
 )
 from shared_scoring.spot_check.result import FEWEST_POSITIONS, TOLERATED, Cause, is_other_snapshot
-
-from runner.bench.model_setup import ModelSetup
-from runner.faults import RunnerFault
-from runner.players.llm.prompt import load_prompt, tools_for
-from runner.spot_check.allowance import Allowance, Estimate, estimate
-from runner.spot_check.asking import Question, ask_all
-from runner.spot_check.entry import BoardEntry
-from runner.spot_check.journal import Answered, CheckJournal, Drawn, Place
 
 ANSWERS = 2  # in each position
 

@@ -5,11 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
-import httpx
 import msgspec
-from shared_scoring.protocol.entries import EntryDetail
-from shared_scoring.spot_check import LeftOut, SpotCheck, choices, positions_at
-from shared_scoring.spot_check.document import Lack
+from shared_scoring.protocol.entries import EntryDetail, PublishReply
 
 from runner.bench.model_setup import ModelSetup
 from runner.board.client import BoardClient, NotDelivered, explanation
@@ -23,17 +20,12 @@ from runner.spot_check.asking import Question
 from runner.spot_check.journal import Place
 from shared_scoring.leaderboard.names import model_key
 from shared_scoring.leaderboard.setups import body_digest
+from shared_scoring.spot_check import LeftOut, SpotCheck, choices, positions_at
+from shared_scoring.spot_check.document import Lack
 from shared_scoring.transcript.codec import MalformedTranscript, decode_transcript
 from shared_scoring.transcript.schema import ModelSettings, Transcript
 
 Reply = TypeVar("Reply")
-
-
-class Receipt(msgspec.Struct, frozen=True):
-    """What the runner reads of a board's reply to a published check."""
-
-    result: str
-    url: str
 
 
 class BoardEntry:
@@ -80,6 +72,8 @@ class BoardEntry:
         used = self._model.settings or ModelSettings()
         asked = self._model.asked_settings or used
         spec = spec_as_begun(own.spec, msgspec.structs.replace(self._model, settings=asked))
+        if spec.max_tokens < 1:  # which some servers take for no limit at all
+            raise BoardFault(f"entry {self.id} claims a token limit of {spec.max_tokens}, which no runner sends")
         folders = [folder for folder in (own.prompt_dir, None) if load_prompt(folder).hash == self._prompt_hash]
         setup = replace(
             own, spec=replace(spec, reasoning_effort=used.reasoning_effort), prompt_dir=next(iter(folders), None)
@@ -103,10 +97,10 @@ class BoardEntry:
                 if cause:
                     yield LeftOut(run_id=run_id, move=index, cause=cause)
                 else:
-                    refused = frozenset(name for since, names in refusals if since <= index for name in names)
+                    refused = frozenset[str]().union(*refusals[: index + 1])
                     yield Question((run_id, index), turn, game.moves[index], refused)
 
-    def publish(self, check: SpotCheck) -> Receipt:
+    def publish(self, check: SpotCheck) -> PublishReply:
         """Send a check to the entry's board, under the key that this user has for that board alone."""
         try:
             client = _client(self._board, key_for(self._board.url))
@@ -116,13 +110,13 @@ class BoardEntry:
             reply = self._send(client, "POST", f"/entries/{check.entry_id}/spot-checks", "the check", check)
         finally:
             client.close()
-        return self._decoded(reply, Receipt)
+        return self._decoded(reply, PublishReply)
 
     def _send(
         self, client: BoardClient, method: str, route: str, asked: str, body: SpotCheck | None = None, **query: str
     ) -> bytes:
         try:
-            response: httpx.Response = client.call(method, route, msgspec.json.encode(body) if body else b"", **query)
+            response = client.call(method, route, msgspec.json.encode(body) if body else b"", **query)
         except NotDelivered as error:
             raise BoardFault(str(error)) from None
         if not response.is_success:

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from rich.table import Table
-from shared_scoring.spot_check import CheckResult
-from shared_scoring.spot_check.measures import MEASURES
-from shared_scoring.spot_check.result import CAUSES, FEWEST_POSITIONS, Cause
 
 from runner.spot_check.allowance import Allowance, Estimate
 from runner.spot_check.check import ANSWERS, Check
 from runner.terminal.tables import add_row, plain_table, track_title
 from runner.terminal.verdict_lines import dollars
+from shared_scoring.spot_check import CheckResult
+from shared_scoring.spot_check.measures import MEASURES
+from shared_scoring.spot_check.result import CAUSES, FEWEST_POSITIONS, Cause
 from shared_scoring.text.formatting import counted, figure, model_label, signed
 
 _ADVICE: dict[Cause, str] = {
@@ -23,7 +23,8 @@ _ADVICE: dict[Cause, str] = {
 def plan_lines(check: Check, expected: Estimate, allowance: Allowance) -> Iterator[str]:
     """Say what is checked, with which model and setup, and at what cost."""
     entry, row, spec = check.entry, check.entry.detail.entry, check.setup.spec
-    yield f"Entry {entry.id} at {entry.address}: {model_label(row.model_id, row.effort)}, by {row.handle or row.submitter}"
+    name = model_label(row.model_id, row.effort)
+    yield f"Entry {entry.id} at {entry.address}: {name}, by {row.handle or row.submitter}"
     yield f"{counted(len(check.journal.drawn.games), 'game')}: {track_title(entry.detail.track)}"
     yield f"The entry's setup: {row.setup}, effort {spec.reasoning_effort or 'not set'}"
     if refused := sorted({name for question in check.questions for name in question.refused}):
@@ -36,9 +37,7 @@ def plan_lines(check: Check, expected: Estimate, allowance: Allowance) -> Iterat
         yield "The entry has gained games since this check began, so a pass will not confirm it. --fresh begins anew."
     answered = len(check.journal.decisions())
     if not expected.requests:
-        yield (
-            "This check is finished, so nothing is asked. --fresh begins another." if answered else "Nothing is asked."
-        )
+        yield ("This check has all its answers. --fresh begins another." if answered else "Nothing is asked.")
         return
     if len(check.questions) < FEWEST_POSITIONS:
         yield f"With fewer than {FEWEST_POSITIONS} positions, the result will be inconclusive."

@@ -184,3 +184,4 @@ def test_the_demo_plays_submits_and_catches_a_cheat(runner):
     assert "refused" in result.output
     assert "[money_changed]" in result.output
     assert "On the board: ranked" in result.output
+    assert [line.split()[0] for line in result.output.splitlines() if "match" in line] == ["passed:", "failed:"]
