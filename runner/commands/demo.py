@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from itertools import count, takewhile
+from itertools import count
 
 import click
 import httpx
@@ -27,6 +27,7 @@ from runner.session.hosted import HostedBoard
 from runner.session.local import local_seats
 from runner.session.seat import GameResult, Seats
 from runner.settings import Sources, SubmitSettings
+from runner.settings.sources import environment_of
 from runner.spot_check.allowance import Allowance
 from runner.spot_check.check import Check
 from runner.spot_check.entry import BoardEntry
@@ -115,7 +116,7 @@ def _catch_impostor(folder: RunsFolder, board: SubmitSettings) -> None:
     """Have two submitters play under a stand-in model's name, one of them with a bot, and spot-check both."""
     click.echo(f"Two submitters say that {MODEL_ID} plays their hosted games. A spot check asks it about their moves:")
     with serve_stand_in() as base_url:
-        model = find_player(Sources({"BASE_URL": base_url, "MODEL": MODEL_ID}, {}, {}), None)
+        model = find_player(Sources(environment_of({"BASE_URL": base_url, "MODEL": MODEL_ID}), {}, {}), None)
         impostor = replace(model, make_player=lambda: _Impostor(model.model), setup=None)
         assert model.setup
         for who, player in (("The model itself", model), ("greedy, under its name", impostor)):
@@ -132,8 +133,9 @@ def _enter(player: PlayerConfig, folder: RunsFolder, board: SubmitSettings) -> s
     """Play hosted games under a new key until they hold enough positions for a check, and return their entry's id."""
     dealer, positions = HostedBoard(board), 0
     bench = Bench(player=player, folder=folder, track=_HOSTED, hosted=dealer)
-    for repeat in takewhile(lambda _: positions < _POSITIONS, count()):
-        [(_, result)] = _play(bench, [bench.game_key(dealer.series, repeat)], dealer.seat)
+    keys = (bench.game_key(dealer.series, repeat) for repeat in count())
+    while positions < _POSITIONS:
+        [(_, result)] = _play(bench, [next(keys)], dealer.seat)
         assert result.transcript
         positions += len(choices(result.transcript))
     entry = entry_of(bench)
