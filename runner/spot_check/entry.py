@@ -90,9 +90,7 @@ class BoardEntry:
         """Rebuild these positions, game by game."""
         for run_id in sorted({run_id for run_id, _ in places}):
             game = self.transcript(run_id)
-            refusals = [
-                (index, names) for index, move in enumerate(game.moves) if (names := refused_in(move.diagnostic))
-            ]
+            refusals = [refused_in(move.diagnostic) for move in game.moves]
             for index, turn, cause in positions_at(game, [move for run, move in places if run == run_id]):
                 if cause:
                     yield LeftOut(run_id=run_id, move=index, cause=cause)
