@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from runner.data.export.export import Line, provider_fields, run_fields
-from runner.data.turns import prompt_read
 from runner.faults import RunnerFault
 from runner.players.llm import tools_for
 from runner.players.llm.prompt import Prompt, load_prompt
@@ -42,7 +41,8 @@ class Chat:
         mode = self.mode or transcript.model.mode
         known = "exact" if mode == transcript.model.mode else "converted"
         as_written = as_written and not any(map(is_truncated, transcript.moves))
-        own = prompt_read(transcript, (self.prompt, load_prompt()))
+        read = transcript.model.known_prompt(transcript.code_hash)
+        own = next((each for each in (self.prompt, load_prompt()) if each.hash == read), None)
         run = run_fields(transcript, verdict)
         for step, (turn, move) in enumerate(turns_of(transcript)):
             if cause := _why_no_example(move):
