@@ -20,7 +20,7 @@ from shared_scoring.spot_check import (
     AskedPosition,
     BadCheck,
     CheckResult,
-    LeftOut,
+    LeftOutPosition,
     SpotCheck,
     answer_of,
     work_out,
@@ -69,7 +69,7 @@ class Check:
     def _take_up(self, journal: CheckJournal) -> None:
         self.journal = journal
         rebuilt = list(self.entry.rebuild(journal.drawn.places))
-        self.left_out = tuple(each for each in rebuilt if isinstance(each, LeftOut))
+        self.left_out = tuple(each for each in rebuilt if isinstance(each, LeftOutPosition))
         exact = {each.place: each for each in rebuilt if isinstance(each, Question)}
         self.questions = [exact[place] for place in journal.drawn.places if place in exact]
         self._elsewhere: set[Place] = set()  # the positions that another snapshot answered

@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import TypeVar
 
 import msgspec
-from shared_scoring.protocol.entries import EntryDetail, PublishReply
 
 from runner.bench.model_setup import ModelSetup
 from runner.board.client import BoardClient, NotDelivered, explanation
@@ -20,7 +19,8 @@ from runner.spot_check.asking import Question
 from runner.spot_check.journal import Place
 from shared_scoring.leaderboard.names import model_key
 from shared_scoring.leaderboard.setups import body_digest
-from shared_scoring.spot_check import LeftOut, SpotCheck, choices, positions_at
+from shared_scoring.protocol.entries import EntryDetail, PublishReply
+from shared_scoring.spot_check import LeftOutPosition, SpotCheck, choices, positions_at
 from shared_scoring.spot_check.document import Lack
 from shared_scoring.transcript.codec import MalformedTranscript, decode_transcript
 from shared_scoring.transcript.schema import ModelSettings, Transcript
@@ -86,14 +86,14 @@ class BoardEntry:
         """List every move of the counted games that offered a choice."""
         return [(run_id, move) for run_id in self.games for move in choices(self.transcript(run_id))]
 
-    def rebuild(self, places: Sequence[Place]) -> Iterator[Question | LeftOut]:
+    def rebuild(self, places: Sequence[Place]) -> Iterator[Question | LeftOutPosition]:
         """Rebuild these positions, game by game."""
         for run_id in sorted({run_id for run_id, _ in places}):
             game = self.transcript(run_id)
             refusals = [refused_in(move.diagnostic) for move in game.moves]
             for index, turn, cause in positions_at(game, [move for run, move in places if run == run_id]):
                 if cause:
-                    yield LeftOut(run_id=run_id, move=index, cause=cause)
+                    yield LeftOutPosition(run_id=run_id, move=index, cause=cause)
                 else:
                     refused = frozenset[str]().union(*refusals[: index + 1])
                     yield Question((run_id, index), turn, game.moves[index], refused)
