@@ -163,7 +163,7 @@ def test_what_cannot_be_conclusive_is_not_paid_for(world, check):
     assert [cause("prompted"), cause("bodied"), cause("redacted")] == ["prompt", "extra_body", "left_out"]
     for model, more, env in (("prompted", ("--prompt-dir", prompts), {}), ("bodied", (), body)):
         result = check(*more, entry=world.entry(model)["entryId"], positions=2, MODEL=model, **env)
-        assert (result["cause"], result["positions"]) == ("too_few", 2)
+        assert (result.get("cause"), result.get("positions")) == ("too_few", 2), result["said"]
 
 
 def test_a_provider_that_refuses_the_entrys_sampling_gives_no_result(world, check):
