@@ -1,4 +1,4 @@
-"""Working through the queue of reviews, and task one at once for a reader who asks."""
+"""Working through the queue of reviews, and making one at once for a reader who asks."""
 
 import asyncio
 import logging
