@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from server.api.query import model_path, view_query
 from server.runs.records import View
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from shared_scoring.leaderboard.table import Row
 
 Side = tuple[str, str]  # of a comparison: a model and its effort, or an entry's id and no effort
@@ -23,8 +24,22 @@ def board(view: View, **changes: object) -> str:
 
 
 def row(leader: Row, view: View) -> str:
-    """Return the address of a row's model. It goes by id, since anyone can play under another model's name."""
-    return model(leader.model_id, leader.effort, view) + seeds(leader.standing == "unranked")
+    """Return the address of a line's page. It goes by id, since anyone can play under another model's name."""
+    if not _stands_for_model(leader):
+        return entry(leader, view)
+    return model(leader.model_id, leader.effort, view) + seeds(on_other_seeds(leader))
+
+
+def on_other_seeds(row: Row) -> bool:
+    """Say whether an entry is on seeds of its submitter's choice. One that failed its check is unranked on any."""
+    if row.spot_check == "failed":
+        return not row.seed_means.keys() <= set(RANKED_SEEDS)
+    return row.standing == "unranked"
+
+
+def _stands_for_model(row: Row) -> bool:
+    """Say whether the model's own address is sure to show this entry."""
+    return row.leading and (not row.self_reported or row.entries_begun == row.entries_begun_by_anyone)
 
 
 def entry(row: Row, view: View) -> str:
@@ -38,8 +53,9 @@ def seeds(other_seeds: bool | None) -> str:
 
 
 def side(leader: Row) -> Side:
-    """Name a row as a side of a comparison. A model whose id could be taken for an entry's goes by its own entry's."""
-    return (leader.entry_id, "") if ENTRY_ID.fullmatch(leader.model_id) else (leader.model_id, leader.effort)
+    """Name a line as a side of a comparison: by its model, unless that could be taken for another entry."""
+    by_model = _stands_for_model(leader) and not ENTRY_ID.fullmatch(leader.model_id)
+    return (leader.model_id, leader.effort) if by_model else (leader.entry_id, "")
 
 
 @lru_cache(maxsize=4096)

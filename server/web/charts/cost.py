@@ -46,7 +46,7 @@ class CostPlot(NamedTuple):
     labels: dict[str, list[Label]]
     cost_ticks: list[tuple[float, str]]
     score_ticks: list[tuple[float, int]]
-    best_free: float | None  # the height of the best ranked score that costs nothing
+    best_free: float | None  # the height of the best ranked score that costs nothing, in the best tier shown
     all_free: bool
     unpriced: int
     height: int = HEIGHT
@@ -80,6 +80,7 @@ def cost_plot(rows: Sequence[Row]) -> CostPlot | None:
         )
         for row, score, cost in priced
     ]
+    reliable = [point for point in points if not point.row.self_reported] or points
     decades = range(low, high + 1, ceil((high - low + 1) / _MOST_TICKS))
     ticks = [(across(power), f"${10.0**power:,.{max(0, -power) + (power == -1)}f}") for power in decades]
     return CostPlot(
@@ -87,7 +88,7 @@ def cost_plot(rows: Sequence[Row]) -> CostPlot | None:
         labels={name: _labels(points, *layout) for name, layout in _LAYOUTS.items()},
         cost_ticks=[(_FREE, "Free"), *ticks] if any_free else ticks,
         score_ticks=[(down(tick), tick) for tick in axis.ticks],
-        best_free=min((point.y for point in points if point.x == _FREE and point.row.rank), default=None),
+        best_free=min((point.y for point in reliable if point.x == _FREE and point.row.rank), default=None),
         all_free=not powers,
         unpriced=len(scored) - len(priced),
     )

@@ -16,6 +16,8 @@ _LINE = 14
 _RANK_WIDTH, _NAME_WIDTH, _NAME_SIZE, _FIGURES_WIDTH = 46, 230, 12, 190
 _LABEL_WIDTH, _KEY_WIDTH, _NAME_REACH = 220, 260, 40
 _SIZE = 11
+_HEADINGS = {"confirmed": "Confirmed", "self_reported": "Self-reported"}
+_HEADING_HEIGHT = 22
 _HEIGHT, _RADIUS, _GAP = 14, 5, 9
 _ANGLES = (0, 180, -30, 30, -150, 150, -60, 60, -120, 120, -90, 90, -15, 15, -165, 165, -45, 45, -135, 135)
 
@@ -77,6 +79,7 @@ class RankingLine(NamedTuple):
     y: float
     x: float
     whisker: Whisker | None
+    heading: str  # of the tier that it begins, if any
 
 
 class RankingFigure(NamedTuple):
@@ -127,15 +130,17 @@ def ranking_figure(rows: Sequence[Row]) -> RankingFigure | None:
     scored, notes = _comparable(rows)
     if not (shown := scored[:_MOST_RANKED]):
         return None
-    names = [wrapped(model_label(row.model_id, row.effort), _NAME_WIDTH, _NAME_SIZE, 3) for row in shown]
+    names = [wrapped(_name(row), _NAME_WIDTH, _NAME_SIZE, 3) for row in shown]
     name_x = MARGIN + _RANK_WIDTH
     left = name_x + max(60, *(text_width(line, _NAME_SIZE) for name in names for line in name)) + 14
     right, axis = WIDTH - MARGIN - _FIGURES_WIDTH, _axis(shown)
     top = y = 20.0
-    lines = []
+    lines: list[RankingLine] = []
     for row, name in zip(shown, names, strict=True):
+        heading = "" if lines and lines[-1].row.tier == row.tier else _HEADINGS[row.tier]
+        y += _HEADING_HEIGHT if heading else 0
         height = 8 + _LINE * len(name)
-        lines.append(RankingLine(row, name, y + height / 2, *_along(row, axis, left, right)))
+        lines.append(RankingLine(row, name, y + height / 2, *_along(row, axis, left, right), heading))
         y += height
     ticks = [(left + (right - left) * axis.share(tick), tick) for tick in axis.ticks]
     notes = _marks(shown) + notes + _beyond(len(scored), len(shown))
@@ -168,10 +173,20 @@ def cost_figure(rows: Sequence[Row]) -> CostFigure | None:
 
 def _comparable(rows: Sequence[Row]) -> tuple[list[Row], list[str]]:
     """Choose the rows to draw, with a note on the rest. Rows on other seeds are drawn only if there is nothing else."""
-    scored = [row for row in rows if row.avg_score is not None]
+    scored = [row for row in rows if row.avg_score is not None and row.spot_check != "failed"]
+    failed = sum(row.spot_check == "failed" for row in rows)
+    notes = [f"Not shown: {failed:,} whose moves do not match the model."] if failed else []
     if usual := [row for row in scored if row.standing != "unranked"]:
-        return usual, [f"Not shown: {others:,} on other seeds."] if (others := len(scored) - len(usual)) else []
-    return scored, ["These games are on seeds of the submitters' choice, so their means cannot be compared."]
+        others = len(scored) - len(usual)
+        return usual, [*notes, f"Not shown: {others:,} on other seeds."] if others else notes
+    return scored, [*notes, "These games are on seeds of the submitters' choice, so their means cannot be compared."]
+
+
+def _name(row: Row) -> str:
+    """Name a line. Where several submitters claim a model, the name says whose line it is."""
+    label = model_label(row.model_id, row.effort)
+    shared = row.self_reported and row.entries_begun < row.entries_begun_by_anyone
+    return f"{label} by {row.submitter}" if shared else label
 
 
 def _beyond(count: int, shown: int) -> list[str]:
@@ -179,14 +194,14 @@ def _beyond(count: int, shown: int) -> list[str]:
 
 
 def _marks(rows: Sequence[Row]) -> list[str]:
-    high = _axis(rows).high
+    high, claimed = _axis(rows).high, [row.self_reported for row in rows]
     notes = {
         "Bars are 95% intervals.": any(row.interval for row in rows),
         "An arrow ends one that goes past the axis.": any(row.interval[1] > high for row in rows if row.interval),
         "A point without a bar has too few seeds or games for an interval.": not all(row.interval for row in rows),
         "Hollow points are not ranked.": not all(row.rank for row in rows),
-        "Squares are from trusted submitters.": any(row.trusted for row in rows),
-        "Circles are self-reported: which model played is the submitter's word.": not all(row.trusted for row in rows),
+        "Squares are confirmed, by a trusted submitter or a spot check.": not all(claimed),
+        "Circles are self-reported: which model played is the submitter's word.": any(claimed),
     }
     return [note for note, holds in notes.items() if holds]
 
@@ -212,7 +227,7 @@ def _labels(points: Sequence[FigurePoint]) -> tuple[list[Callout], bool]:
     """
     places = [(point.x, point.y) for point in points]
     bars = [Box(one.x - 3, one.whisker.high, one.x + 3, one.whisker.low) for one in points if one.whisker]
-    names = [wrapped(model_label(one.row.model_id, one.row.effort), _LABEL_WIDTH, _SIZE, 2) for one in points]
+    names = [wrapped(_name(one.row), _LABEL_WIDTH, _SIZE, 2) for one in points]
     area = _COST_AREA._replace(top=0)
     named = [(place, name[0]) for place, name in zip(places, names, strict=True)]
     if not any(name[1:] for name in names) and (labels := _callouts(named, area, bars, _NAME_REACH)):
@@ -227,7 +242,7 @@ def _key(rows: Sequence[Row], top: float) -> tuple[list[KeyLine], float]:
     for column, own in enumerate((rows[:half], rows[half:])):
         y = top
         for number, row in enumerate(own, column * half + 1):
-            name = wrapped(model_label(row.model_id, row.effort), _KEY_WIDTH, _SIZE, 3)
+            name = wrapped(_name(row), _KEY_WIDTH, _SIZE, 3)
             key.append(KeyLine(number, name, row, MARGIN + column * (WIDTH / 2 - MARGIN + 8), y + _LINE))
             y += _LINE * len(name) + 2
         bottom = max(bottom, y + 8)

@@ -14,6 +14,7 @@ from server.runs.records import View
 from server.web import links
 from server.web.charts.svg_export import MARGIN, WIDTH, cost_figure, ranking_figure
 from server.web.charts.text_metrics import drawable, wrapped
+from server.web.lines import unfolded
 from server.web.rendering import POLICY, TEMPLATES
 from server.web.wording import track_name
 from shared_scoring.leaderboard.table import Row
@@ -69,6 +70,6 @@ async def _download(request: AnyRequest, kind: FigureKind) -> Response[str]:
     view = view_of(request)
     ranking = await board_of(request).rankings.read(view)
     source, today = site_url(request, links.board(view)), datetime.now(UTC).date()
-    svg = await asyncio.to_thread(figure_svg, kind, ranking.rows, view, source, today)
+    svg = await asyncio.to_thread(figure_svg, kind, [line.row for line in unfolded(ranking)], view, source, today)
     headers = attachment(board_name(kind, view), "svg") | {"Content-Security-Policy": POLICY}
     return Response(svg, media_type="image/svg+xml", headers=headers)

@@ -1,24 +1,30 @@
 """The leaderboard page."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
+from math import ceil
 from typing import Any, NamedTuple
 
 from litestar import Response, get
 
 from server.api.context import AnyRequest, board_of
-from server.api.query import Choice, view_of, view_query
+from server.api.query import MAX_OFFSET, Choice, Number, view_of, view_query
 from server.leaderboard.rows import Ranking, SummedRow
 from server.snapshots.store import latest_name
 from server.web import links
-from server.web.charts import score_axis
+from server.web.charts import Axis, score_axis
 from server.web.charts.cost import cost_plot
+from server.web.lines import Line, line_of, unfolded
 from server.web.rendering import TEMPLATES, html_page
 from server.web.selection import Picker, picker_of
+from shared_scoring.leaderboard.ranking import STATUSES
 from shared_scoring.leaderboard.table import Row
 
+PAGE_SIZE = 50
 _PAGES_KEPT = 4
-_MOST_FOLDED = 5
+
+_PAGE = Number("page", "The page of self-reported lines.", 1, least=1, most=MAX_OFFSET // PAGE_SIZE)
+_OTHER_PAGE = Number("otherPage", "The page of lines on other seeds.", 1, least=1, most=MAX_OFFSET // PAGE_SIZE)
 
 
 class SortColumn(NamedTuple):
@@ -61,33 +67,37 @@ class Sort(NamedTuple):
         """Return the order that a click on a column's heading asks for."""
         return Sort(column, not self.descending if column == self.column else COLUMNS[column].descending)
 
-    def apply(self, rows: Iterable[Row]) -> list[Row]:
-        """Sort the rows. Unknown values go last in either direction, and ties keep their order."""
-        value, given = COLUMNS[self.column].value, list(rows)
-        known = sorted((row for row in given if value(row) is not None), key=value, reverse=self.descending)
-        return known + [row for row in given if value(row) is None]
+    def apply(self, lines: Iterable[SummedRow]) -> list[SummedRow]:
+        """Sort the lines within each standing. Unknown values go last in either direction, and ties keep their order."""
+        value, given = COLUMNS[self.column].value, list(lines)
+        known = [line for line in given if value(line.row) is not None]
+        known.sort(key=lambda line: value(line.row), reverse=self.descending)
+        unknown = [line for line in given if value(line.row) is None]
+        return sorted(known + unknown, key=lambda line: (line.row.self_reported, STATUSES.index(line.row.standing)))
 
 
-class OtherEntries(NamedTuple):
-    """A row's other entries."""
+class TablePage(NamedTuple):
+    """One page of one of the leaderboard's tables."""
 
+    lines: list[Line]
+    axis: Axis  # its own, so that no claim squeezes the confirmed figures
     total: int
-    means: tuple[float, ...]  # the lowest and the highest, if any has one
-    first: list[Row]
+    number: int
+    pages: int
 
 
 @get("/")
 async def leaderboard_page(request: AnyRequest) -> Response[bytes]:
     """Show one track's leaderboard. The page is cached with the ranking that it shows."""
-    sort = _sort_of(request)
+    sort, numbers = _sort_of(request), (_PAGE.read(request), _OTHER_PAGE.read(request))
     rankings, asked = board_of(request).rankings, view_of(request)
     latest = latest_name(board_of(request).database)
     picker, ranking, snapshot = await asyncio.gather(picker_of(request), rankings.read(asked), latest)
     if picker.view != asked:
         ranking = await rankings.read(picker.view)
-    key = (sort, snapshot, picker.stands_in, picker.has_more, *picker.menu.items())
+    key = (sort, numbers, snapshot, picker.stands_in, picker.has_more, *picker.menu.items())
     if (html := ranking.pages.get(key)) is None:
-        html = await asyncio.to_thread(_render, ranking, picker, sort, snapshot)
+        html = await asyncio.to_thread(_render, ranking, picker, sort, numbers, snapshot)
         if len(ranking.pages) >= _PAGES_KEPT:
             ranking.pages.clear()
         ranking.pages[key] = html
@@ -101,30 +111,26 @@ def _sort_of(request: AnyRequest) -> Sort:
     return Sort(column, COLUMNS[column].descending if descending is None else descending)
 
 
-def _other_entries(entries: Sequence[SummedRow]) -> OtherEntries:
-    others = [entry.row for entry in entries[1:]]
-    means = [row.avg_score for row in others if row.avg_score is not None]
-    return OtherEntries(len(others), (min(means), max(means)) if means else (), others[:_MOST_FOLDED])
-
-
-def _tables(rows: list[Row], sort: Sort) -> dict[str, list[Row]]:
-    """Sort the rows into the page's tables. The trusted rows share one table, the ranked ones first."""
-
-    def of(standing: str, trusted: bool) -> list[Row]:
-        return sort.apply(row for row in rows if (row.standing, row.trusted) == (standing, trusted))
-
-    return {
-        "trusted": of("ranked", trusted=True) + of("provisional", trusted=True),
-        "ranked": of("ranked", trusted=False),
-        "provisional": of("provisional", trusted=False),
-        "unranked": of("unranked", trusted=True) + of("unranked", trusted=False),
-    }
-
-
-def _render(ranking: Ranking, picker: Picker, sort: Sort, snapshot: str | None) -> bytes:
-    rows, hosted = ranking.rows, picker.view.track.game == "hosted"
+def _table(ranking: Ranking, lines: list[SummedRow], number: int = 1, size: int | None = None) -> TablePage:
+    """Take one page of these lines, or the last if there are fewer: a board can shrink after a link was made."""
+    size = size or len(lines) or 1
+    pages = max(1, ceil(len(lines) / size))
+    number = min(number, pages)
+    shown = lines[(number - 1) * size : number * size]
     # An interval over two seeds can span every score, and must not squeeze the ranked ones.
+    rows = [line.row for line in lines]
     axis = score_axis(row.interval[1] if row.interval and row.rank else row.avg_score or 0 for row in rows)
+    folded = [line_of(line, ranking.entries[line.standing.row]) for line in shown]
+    return TablePage(folded, axis, len(lines), number, pages)
+
+
+def _render(ranking: Ranking, picker: Picker, sort: Sort, numbers: tuple[int, int], snapshot: str | None) -> bytes:
+    lines, hosted = sort.apply(unfolded(ranking)), picker.view.track.game == "hosted"
+    usual = [line for line in lines if not line.standing.row.other_seeds]
+    confirmed = _table(ranking, [line for line in usual if not line.row.self_reported])
+    claimed = _table(ranking, [line for line in usual if line.row.self_reported], numbers[0], PAGE_SIZE)
+    other = _table(ranking, [line for line in lines if line.standing.row.other_seeds], numbers[1], PAGE_SIZE)
+    plotted = [line.entry.row for line in confirmed.lines + claimed.lines or other.lines]
     page = TEMPLATES.get_template("leaderboard.html").render(
         picker=picker,
         view=picker.view,
@@ -134,9 +140,11 @@ def _render(ranking: Ranking, picker: Picker, sort: Sort, snapshot: str | None) 
         snapshot=snapshot,
         hosted=hosted,
         columns={name: column for name, column in COLUMNS.items() if not (hosted and name == "seeds")},
-        groups=_tables(rows, sort),
-        axis=axis,
-        folds={own[0].row.entry_id: _other_entries(own) for own in ranking.entries.values() if own[1:]},
-        plot=cost_plot([row for row in rows if row.standing != "unranked"] or rows),
+        confirmed=confirmed,
+        claimed=claimed,
+        other=other,
+        any_ranked=any(line.row.rank for line in ranking.lines),
+        any_folded=len(lines) < len(ranking.lines),
+        plot=cost_plot([row for row in plotted if row.spot_check != "failed"]),
     )
     return page.encode()
