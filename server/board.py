@@ -68,10 +68,6 @@ class Board:
         """Put a body in the quarantine, and return the bytes that this stored."""
         return await quarantine.keep(self.database, self.settings.quarantine, body, submitter, reason, self.redactors)
 
-    async def every_row(self, view: View) -> list[Row]:
-        """Return the leaderboard's rows, with those whose runs were all left out."""
-        return (await self.rankings.read(view)).published_rows
-
     async def every_entry(self, view: View) -> list[Row]:
         return [entry.published for entry in (await self.rankings.read(view)).every_entry()]
 

@@ -38,7 +38,8 @@ _MAX_NAME = 70
 _NESTED = ("interval", "rankRange", "leftOutWhy", "seedMeans")
 _OF_ENTRY = ("entryId", "submitter", "handle", "setup", "setupId", "trusted", "leading")
 _OF_SERVING = ("servedModel", "servedBySeveral")
-_PLAIN = [name for name in Row.__struct_encode_fields__ if name not in _NESTED + _OF_ENTRY + _OF_SERVING]
+_OF_TIERS = Row.__struct_encode_fields__[Row.__struct_encode_fields__.index("tier") :]
+_PLAIN = [name for name in Row.__struct_encode_fields__ if name not in _NESTED + _OF_ENTRY + _OF_SERVING + _OF_TIERS]
 _ROW_COLUMNS = [
     *_PLAIN,
     *("intervalLow", "intervalHigh", "rankBest", "rankWorst"),
@@ -49,6 +50,8 @@ _ROW_COLUMNS = [
     "leftOutWaiting",
     *_OF_SERVING,
     *("filterBuild", "filterAllRuns", "filterTrustedOnly"),
+    "leftOutWithdrawn",
+    *_OF_TIERS,
 ]
 # Likewise for a game's.
 _LISTS = ("servedModels", "servedProviders", "servedFingerprints")
@@ -58,16 +61,17 @@ _GAME_COLUMNS = [*(name for name in GameSummary.__struct_encode_fields__ if name
 
 @get("/api/leaderboard.json", opt=documented("downloadLeaderboard", LeaderboardFile, *VIEW_PARAMETERS))
 async def leaderboard_json(request: AnyRequest) -> Response[LeaderboardFile]:
-    """Give every row, as JSON."""
+    """Give the confirmed rows and then every self-reported line, as JSON."""
     view = view_of(request)
     ranking = await board_of(request).rankings.read(view)
+    lines = [line.published for line in ranking.lines]
     file = LeaderboardFile(
         status=ranking.reply.status,
         track=view.track,
         filters=Filters.of(view),
         seeds=ranking.reply.seeds,
-        leaderboard=[row for row in ranking.published_rows if row.standing != "unranked"],
-        unranked=ranking.reply.unranked,
+        leaderboard=[row for row in lines if row.standing != "unranked"],
+        unranked=[row for row in lines if row.standing == "unranked"],
         entries=ranking.reply.entries,
     )
     return Response(file, headers=attachment(board_name("leaderboard", view), "json"))
@@ -75,9 +79,10 @@ async def leaderboard_json(request: AnyRequest) -> Response[LeaderboardFile]:
 
 @get("/api/leaderboard.csv", opt=documented("downloadLeaderboardCsv", _CSV, *VIEW_PARAMETERS))
 async def leaderboard_csv(request: AnyRequest) -> Response[str]:
-    """Give every row, as CSV."""
+    """Give the confirmed rows and then every self-reported line, as CSV."""
     view = view_of(request)
-    return await _rows_csv("leaderboard", await board_of(request).every_row(view), view)
+    ranking = await board_of(request).rankings.read(view)
+    return await _rows_csv("leaderboard", [line.published for line in ranking.lines], view)
 
 
 @get("/api/entries.csv", opt=documented("downloadEntriesCsv", _CSV, *VIEW_PARAMETERS))
@@ -200,6 +205,8 @@ def _row_cells(row: Row, view: View) -> list[object]:
         why.waiting,
         *(fields[name] for name in _OF_SERVING),
         *msgspec.structs.astuple(Filters.of(view)),
+        why.withdrawn,
+        *(fields[name] for name in _OF_TIERS),
     ]
 
 

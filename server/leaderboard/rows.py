@@ -57,11 +57,6 @@ class Ranking:
     def encoded_reply(self) -> bytes:
         return json.encode(replace(self.reply, entries=[entry.encoded for entry in _listed(self.entries)]))
 
-    @property
-    def published_rows(self) -> list[Row]:
-        """`rows`, rounded as the API gives them."""
-        return [own[0].published for own in self.entries.values()]
-
     def tier(self, tier: Tier) -> list[SummedRow]:
         """Return one tier's lines."""
         return [line for line in self.lines if line.row.tier == tier]

@@ -47,15 +47,24 @@ def entry(row: Row, view: View) -> str:
     return model(row.model_id, row.effort, view, row.entry_id)
 
 
+def entry_by_id(entry_id: str) -> str:
+    """Return an address that leads to an entry's page, from its id alone."""
+    return f"/model?{urlencode({'entry': entry_id})}"
+
+
 def seeds(other_seeds: bool | None) -> str:
     """Return what a choice of seeds adds to an address."""
     return "" if other_seeds is None else f"&seeds={'other' if other_seeds else 'ranked'}"
 
 
 def side(leader: Row) -> Side:
-    """Name a line as a side of a comparison: by its model, unless that could be taken for another entry."""
-    by_model = _stands_for_model(leader) and not ENTRY_ID.fullmatch(leader.model_id)
-    return (leader.model_id, leader.effort) if by_model else (leader.entry_id, "")
+    """Name a row as a side of a comparison. A model whose id could be taken for an entry's goes by its own entry's."""
+    return (leader.entry_id, "") if ENTRY_ID.fullmatch(leader.model_id) else (leader.model_id, leader.effort)
+
+
+def line_side(line: Row) -> Side:
+    """Name a line of the leaderboard as a side of a comparison."""
+    return side(line) if _stands_for_model(line) else (line.entry_id, "")
 
 
 @lru_cache(maxsize=4096)

@@ -3,7 +3,7 @@
 What an address leaves open is chosen so that there are games to show.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
@@ -17,7 +17,6 @@ from shared_scoring.leaderboard.ranking import MAIN_TRACK, STANDARD_TRACKS, Entr
 from shared_scoring.transcript.schema import GameKind
 from shared_scoring.verdict import Track
 
-MOST_TRACKS_SEARCHED = 12
 OTHER_SEEDS = Choice("seeds", "The ranked seeds or the others.", "", values={"": None, "ranked": False, "other": True})
 
 # A filter is a group of choices, and a choice is the fields of `View` that it sets.
@@ -61,12 +60,10 @@ def effort_on(places: Sequence[PlayedTrack], track: Track, asked: str) -> str:
     return efforts[0] if not asked and efforts and "" not in efforts else asked
 
 
-async def find_entry(request: AnyRequest, entry_id: str, tracks: Iterable[Track]) -> EntryKey | None:
-    """Find an entry by its id, whatever the filters, since one that they hide is still worth naming."""
-    for track in dict.fromkeys(tracks):
-        if found := (await board_of(request).rankings.read(View(track))).entry(entry_id):
-            return found.standing.entry
-    return None
+async def find_entry(request: AnyRequest, entry_id: str) -> EntryKey | None:
+    """Find an entry by any id that it has had, whatever the filters, since one that they hide is still worth naming."""
+    found = await board_of(request).rankings.entry(entry_id)
+    return found.standing.entry if found else None
 
 
 class Offer(NamedTuple):

@@ -1,4 +1,4 @@
-"""A run's ending, its score's arithmetic and its review, as its page words them."""
+"""Runs, tracks, spot checks and the log's acts, as the pages word them."""
 
 import math
 from typing import NamedTuple
@@ -7,6 +7,7 @@ from server.runs.records import StoredRun
 from shared_scoring.protocol.hosted import EXPIRY_DAYS
 from shared_scoring.review.results import BOUNDS, CAVEAT, ILLEGAL_CAUSES, JUDGEMENTS, LOSS_CAUSES
 from shared_scoring.score import BLINDS_PER_ANTE, STUCK_ILLEGAL, STUCK_UNCHANGED
+from shared_scoring.spot_check.measures import MeasureName
 from shared_scoring.transcript.schema import GameKind
 from shared_scoring.verdict import Outcome, Track
 
@@ -28,6 +29,23 @@ OUTCOMES: dict[Outcome, str] = {
     ),
     "cap": "Its runner stopped it at a limit.",
     "error": "It was cut short, as by a failure of the provider or the game.",
+}
+MEASURES: dict[MeasureName, str] = {
+    "agreement": "How often a move equals the other answers in its position",
+    "chips": "How much of the best play's chips a play scores",
+    "legal": "How often a move is legal",
+    "greedy": "How often a move is the one that the greedy bot makes",
+}
+# The log's acts whose subject may be an entry.
+ENTRY_ACTS = {
+    "withdraw": "An entry's games were withdrawn by their submitter",
+    "lead": "An entry was chosen to lead its confirmed row",
+    "unlead": "An entry is no longer chosen to lead its row",
+    "hide": "An entry was taken off the board",
+    "unhide": "An entry was put back on the board",
+    "spot check": "An entry was spot-checked",
+    "retract": "An entry's spot check was taken back",
+    "unretract": "An entry's spot check was restored",
 }
 GAME_NAMES: dict[GameKind, str] = {"real": "Real game", "hosted": "Hosted game", "practice": "Practice table"}
 _LONGEST_SEED = 20

@@ -1,7 +1,6 @@
 """The page that compares two models or entries: seed by seed or, for hosted games, over all their games."""
 
 from collections.abc import Sequence
-from itertools import islice
 from typing import NamedTuple
 
 from litestar import Response, get
@@ -18,7 +17,6 @@ from server.web.diagnosis import causes_to_chart, diagnosis_of
 from server.web.links import Side
 from server.web.rendering import page
 from server.web.selection import (
-    MOST_TRACKS_SEARCHED,
     OTHER_SEEDS,
     Picker,
     effort_on,
@@ -102,7 +100,7 @@ async def compare_page(request: AnyRequest) -> Response[str]:
             view, _carried(asked_a, view, other_seeds), _carried(asked_b, view, other_seeds), other_seeds
         )
 
-    shown_other = bool(rows) and all(row.standing == "unranked" for row in rows.values())
+    shown_other = bool(rows) and all(map(links.on_other_seeds, rows.values()))
     return await page(
         "compare.html",
         picker=picker,
@@ -128,12 +126,11 @@ async def compare_page(request: AnyRequest) -> Response[str]:
 async def _look_up(request: AnyRequest, picker: Picker) -> tuple[Picker, list[Asked | None]]:
     """Find each side as its model's page finds it. With no track in the address, one that both played opens."""
     fixed = names_a_track(request)
-    searched = [picker.view.track, *([] if fixed else islice(picker.sizes, MOST_TRACKS_SEARCHED))]
     found: list[tuple[str, str, EntryKey | None, Sequence[PlayedTrack]]] = []
     for model, model_effort in _SIDES:
         name, effort = model.read(request), row_name(model_effort.read(request))
         # An entry comes first, so that a model which is named after one cannot take over its links.
-        entry = await find_entry(request, name, searched) if links.ENTRY_ID.fullmatch(name) else None
+        entry = await find_entry(request, name) if links.ENTRY_ID.fullmatch(name) else None
         found.append(
             (
                 name,

@@ -9,7 +9,7 @@ from server.api.query import switch
 from server.api.reading import LOG_BEFORE, log_of
 from server.runs.redaction import pieces
 from server.web.rendering import page
-from server.web.wording import GAME_NAMES, OUTCOMES
+from server.web.wording import ENTRY_ACTS, GAME_NAMES, OUTCOMES
 from shared_scoring.checks.flags import FLAGS, HOLDING_FLAGS
 from shared_scoring.leaderboard.ranking import MAIN_TRACK, RANKED_SEEDS
 from shared_scoring.leaderboard.statistics import CONFIDENCE
@@ -69,4 +69,4 @@ async def live_page(request: AnyRequest) -> Response[str]:
 async def log_page(request: AnyRequest) -> Response[str]:
     """Show one page of what maintainers have done."""
     first = LOG_BEFORE.read(request) == LOG_BEFORE.default
-    return await page("log.html", log=await log_of(request), first=first, pieces=pieces)
+    return await page("log.html", log=await log_of(request), first=first, pieces=pieces, entry_acts=ENTRY_ACTS)

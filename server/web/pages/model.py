@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from math import ceil
+from typing import Any
 from urllib.parse import unquote_to_bytes
 
 from litestar import Response, get
 from litestar.exceptions import NotFoundException
+from litestar.response import Redirect
 from msgspec.structs import replace
 
 from server.api.context import AnyRequest, board_of
@@ -13,17 +15,23 @@ from server.api.query import MAX_OFFSET, Number, Text, view_of
 from server.db.pool import Database
 from server.leaderboard import models
 from server.leaderboard.cache import BoardCache
+from server.leaderboard.checks import games_of
 from server.leaderboard.models import PlayedTrack, Scope
-from server.leaderboard.rows import Ranking
+from server.leaderboard.rows import Ranking, SummedRow
+from server.spot_checks import store as spot_checks
 from server.web import links
 from server.web.charts import model as model_charts
 from server.web.diagnosis import causes_to_chart, diagnosis_of
 from server.web.rendering import page
-from server.web.selection import MOST_TRACKS_SEARCHED, OTHER_SEEDS, effort_on, find_entry, names_a_track, tracks_at
+from server.web.selection import OTHER_SEEDS, effort_on, find_entry, names_a_track, tracks_at
+from server.web.wording import MEASURES
 from shared_scoring.leaderboard.claims import claim_of
 from shared_scoring.leaderboard.names import row_name
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS, EntryKey, RowKey
+from shared_scoring.leaderboard.setups import AGENT_PREFIX, BASELINE_PREFIX
 from shared_scoring.leaderboard.table import Row
+from shared_scoring.spot_check.result import CAUSES
+from shared_scoring.text.formatting import move_name, signed
 from shared_scoring.transcript.codec import printable
 
 PAGE_SIZE = 25
@@ -32,6 +40,7 @@ _MOST_PLACES = 12
 _MOST_SERVED = 12
 _MOST_SEEDS = 24
 _MOST_ENTRIES = 50
+_MOST_CHECKS = 5
 _GAMES_A_SEED = 6
 _HISTORY_POINTS = 40
 
@@ -40,15 +49,18 @@ _PAGE = Number("page", "The page of its games.", 1, least=1, most=MAX_OFFSET // 
 
 
 @get(["/model", "/model/{name:path}"])
-async def model_page(request: AnyRequest) -> Response[str]:
+async def model_page(request: AnyRequest) -> Response[Any]:
     """Show one entry of a model, with its charts and a page of its games."""
     database, name = board_of(request).rankings.readers, _name(request)
-    number = _PAGE.read(request)
+    number, asked = _PAGE.read(request), await _asked_entry(request)
+    if asked and name != asked.row.model_id:  # as after a merge
+        view = replace(view_of(request), track=asked.row.track)
+        return Redirect(links.model(asked.row.model_id, asked.row.effort, view, asked.id))
     places = await board_of(request).rankings.track_sizes.places(name)
     if not places:
         raise NotFoundException(f"no model has the id or name {name[:200]!r}")
 
-    scope, asked = _scope(request, places), await _asked_entry(request, places)
+    scope = _scope(request, places)
     if asked:
         scope = Scope.of(replace(scope.view, track=asked.row.track), asked)
     ranking = await board_of(request).rankings.read(scope.view)
@@ -85,6 +97,12 @@ async def model_page(request: AnyRequest) -> Response[str]:
         number=number,
         pages=pages,
         count_of=model_charts.count_of,
+        check_causes=CAUSES,
+        measure_words=MEASURES,
+        programs=(AGENT_PREFIX, BASELINE_PREFIX),
+        signed=signed,
+        move_name=move_name,
+        **(await _checks(database, shown) if shown else {}),
         **(await _figures(board_of(request).rankings, scope, row, number) if row else {}),
     )
 
@@ -106,19 +124,24 @@ def _scope(request: AnyRequest, places: Sequence[PlayedTrack]) -> Scope:
     return Scope(view, places[0].model_id, effort_on(places, view.track, effort), other_seeds=False)
 
 
-async def _asked_entry(request: AnyRequest, places: Sequence[PlayedTrack]) -> EntryKey | None:
+async def _asked_entry(request: AnyRequest) -> EntryKey | None:
     """Find the entry that the address names.
 
-    An entry's id settles its track, effort and seeds, so the address need not name them.
+    An entry's id settles its model, track, effort and seeds, so the address need not name them.
     """
     if not (entry_id := printable(request.query_params.get("entry", ""))):
         return None
-    played = [place.track for place in places]
-    likeliest = [track for track in [view_of(request).track] if track in played]
-    found = await find_entry(request, entry_id, [*likeliest, *played[:MOST_TRACKS_SEARCHED]])
-    if found and found.row.model_id == places[0].model_id:
+    if found := await find_entry(request, entry_id):
         return found
-    raise NotFoundException(f"this model has no entry {entry_id[:40]!r}")
+    raise NotFoundException(f"no entry on the board has the id {entry_id[:40]!r}")
+
+
+async def _checks(database: Database, shown: SummedRow) -> dict[str, object]:
+    """Read an entry's latest spot checks, and the one that decides its mark however old that is."""
+    games = await games_of(database, shown.standing.entry)
+    found = await spot_checks.of_games(database, games.shown, games.counted.keys())
+    listed = [one for place, one in enumerate(found) if place < _MOST_CHECKS or one.id == shown.row.spot_check_id]
+    return {"checks": listed, "check_count": len(found)}
 
 
 def _row_key(scope: Scope, other_seeds: bool) -> RowKey:
@@ -147,7 +170,7 @@ async def _figures(rankings: BoardCache, scope: Scope, row: Row, number: int) ->
 async def _sums(database: Database, scope: Scope, row: Row, number: int) -> dict[str, object]:
     seeds = (
         list(row.seed_means)[:_MOST_SEEDS]
-        if row.standing == "unranked" or scope.view.track.game == "hosted"
+        if scope.other_seeds or scope.view.track.game == "hosted"
         else RANKED_SEEDS
     )
     latest = await models.seed_games(database, scope, seeds, _GAMES_A_SEED) if seeds else []
