@@ -169,9 +169,7 @@ async def _figures(rankings: BoardCache, scope: Scope, row: Row, number: int) ->
 
 async def _sums(database: Database, scope: Scope, row: Row, number: int) -> dict[str, object]:
     seeds = (
-        list(row.seed_means)[:_MOST_SEEDS]
-        if scope.other_seeds or scope.view.track.game == "hosted"
-        else RANKED_SEEDS
+        list(row.seed_means)[:_MOST_SEEDS] if scope.other_seeds or scope.view.track.game == "hosted" else RANKED_SEEDS
     )
     latest = await models.seed_games(database, scope, seeds, _GAMES_A_SEED) if seeds else []
     return {

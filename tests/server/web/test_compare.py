@@ -21,7 +21,7 @@ def test_two_models_are_picked_and_compared_seed_by_seed(site, page):
     means = {row["modelId"]: row["seedMeans"] for row in rows if not row["effort"]}
     gap = fmean(means[STRONG].values()) - fmean(means[WEAK.lower()].values())
     page.goto(site.url)
-    page.locator("#ranked").get_by_role("link", name=f"Compare {STRONG}").click()
+    page.locator("#self-reported").get_by_role("link", name=f"Compare {STRONG}").click()
     pick(page, "b", WEAK)
     expect(page.locator("#finding")).to_contain_text("The gap is real")
     expect(page.locator("#finding")).to_contain_text(f"A scores {gap:.1f} points more than B")

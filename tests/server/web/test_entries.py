@@ -12,6 +12,7 @@ from shared_scoring.leaderboard.ranking import RANKED_GAMES, RANKED_SEEDS
 from shared_scoring.text.formatting import signed
 from tests.boards import migrated_database, sql, threaded_board
 from tests.games import honest_body, long_body
+from tests.hosted_player import plain_move
 from tests.server.web.filling import HOSTILE, STRONG, WEAK
 
 LAB, RIVAL = "lab", HOSTILE[:40]
@@ -29,11 +30,19 @@ def _deal(client, who, model, number):
     return f"/api/hosted/{_post(client, who, '/api/hosted', body)['gameId']}"
 
 
-def _play_one_hand(client, who, model, number):
+def _next_move(position):
+    """Play single cards, and pass through the shop if the first hand was lucky."""
+    leaving = {"ROUND_EVAL": "cash_out", "SHOP": "next_round"}.get(position["state"]["state"])
+    return plain_move(position) | ({"tool": leaving, "args": {}} if leaving else {})
+
+
+def _play_to_the_end(client, who, model, number):
     game = _deal(client, who, model, number)
     _post(client, who, f"{game}/moves", {"move": 0, "tool": "select_blind", "args": {}})
-    _post(client, who, f"{game}/moves", {"move": 1, "tool": "play_hand", "args": {"cards": [0, 1, 2, 3, 4]}})
-    return _post(client, who, f"{game}/resign")
+    position = _post(client, who, f"{game}/moves", {"move": 1, "tool": "play_hand", "args": {"cards": [0, 1, 2, 3, 4]}})
+    while not position["outcome"]:
+        position = _post(client, who, f"{game}/moves", _next_move(position))
+    return position
 
 
 def fill(client, database):
@@ -47,8 +56,8 @@ def fill(client, database):
     _post(client, RIVAL, "/api/runs", warm)
     sql(database, "UPDATE submitters SET trusted = true WHERE pseudonym = $1", lab)
 
-    ranked = [_play_one_hand(client, LAB, STRONG, number) for number in range(RANKED_GAMES)]
-    few = [_play_one_hand(client, RIVAL, WEAK, number) for number in range(3)]
+    ranked = [_play_to_the_end(client, LAB, STRONG, number) for number in range(RANKED_GAMES)]
+    few = [_play_to_the_end(client, RIVAL, WEAK, number) for number in range(3)]
     _deal(client, RIVAL, WEAK, "left open")
     waiting = _post(client, RIVAL, f"{_deal(client, RIVAL, WEAK, 'after it')}/resign")
     return SimpleNamespace(url=client.url, ranked=ranked, few=few, waiting=waiting)
@@ -78,11 +87,12 @@ def entries_of(board, model):
 def test_a_claim_folds_under_the_trusted_row_and_is_set_against_it(board, phone):
     trusted, claim, warm = entries_of(board, STRONG)
     phone.goto(board.url)
-    expect(phone.locator(".standings h2")).to_have_text(["Trusted", "Self-reported"])
-    expect(phone.locator("#trusted tbody th")).to_have_text([f"{STRONG} trusted, by {LAB}"])
-    expect(phone.locator("#ranked tbody th")).to_have_text([f"{WEAK.lower()} self-reported by {RIVAL}"])
+    expect(phone.locator(".standings h2")).to_contain_text(["Confirmed", "Self-reported"])
+    expect(phone.locator("#confirmed tbody th")).to_contain_text([f"{STRONG} trusted submitter by {LAB}"])
+    expect(phone.locator("#self-reported tbody th")).to_contain_text([f"{WEAK.lower()} by {RIVAL}"])
+    expect(phone.locator(".fold summary .badge")).to_have_text(["1 differs"])
     low, high = sorted(entry["avgScore"] for entry in (claim, warm))
-    phone.get_by_text(f"2 other entries, scoring {low:.1f} to {high:.1f}").press("Enter")
+    phone.get_by_text(f"2 self-reported entries, scoring {low:.1f} to {high:.1f}").press("Enter")
     assert fits(phone)
 
     phone.locator(".fold a").first.click()
@@ -102,7 +112,7 @@ def test_a_claim_folds_under_the_trusted_row_and_is_set_against_it(board, phone)
     assert fits(phone)
 
 
-def test_an_entry_is_found_by_its_id_alone_and_only_under_its_own_model(board):
+def test_an_entry_is_found_by_its_id_alone_and_leads_to_its_own_model(board):
     trusted, claim, _ = entries_of(board, STRONG)
     hosted = httpx.get(f"{board.url}/api?game=hosted").json()["entries"][0]
 
@@ -112,7 +122,8 @@ def test_an_entry_is_found_by_its_id_alone_and_only_under_its_own_model(board):
     assert f'id="mean">{trusted["avgScore"]:.1f}<' in get(STRONG).text
     assert "Hosted game, Red Deck" in get(STRONG, entry=hosted["entryId"]).text.partition('id="entry"')[0]
     assert "This entry has no games" in get(STRONG, entry=claim["entryId"], trusted=1).text
-    assert [get(WEAK, entry=entry).status_code for entry in (claim["entryId"], "\0")] == [404, 404]
+    assert get(WEAK, entry=claim["entryId"]).headers["location"].startswith(links.model(STRONG).partition("?")[0])
+    assert get(WEAK, entry="\0").status_code == 404
     same = httpx.get(f"{board.url}/compare", params={"a": STRONG, "b": trusted["entryId"]})
     assert "Both sides are the same" in same.text
 
@@ -120,12 +131,12 @@ def test_an_entry_is_found_by_its_id_alone_and_only_under_its_own_model(board):
 def test_the_hosted_track_counts_games_and_says_which_wait(board, phone):
     phone.goto(board.url)
     phone.get_by_role("navigation", name="Kind of game").get_by_role("link", name="Hosted games").click()
-    expect(phone.locator("#trusted .rank")).to_have_text("1")
-    expect(phone.locator("#provisional tbody tr")).to_contain_text([f"3/{RANKED_GAMES}"])
-    expect(phone.locator("#provisional .left-out")).to_contain_text("1 waiting")
+    expect(phone.locator("#confirmed .rank")).to_have_text("1")
+    expect(phone.locator("tr.provisional")).to_contain_text([f"3/{RANKED_GAMES}"])
+    expect(phone.locator("tr.provisional .left-out")).to_contain_text("1 waiting")
     expect(phone.get_by_role("link", name="Seeds", exact=True)).to_have_count(0)
 
-    phone.locator("#provisional tbody th a").click()
+    phone.locator("tr.provisional th a").click()
     expect(phone.locator("#standing")).to_contain_text(f"Provisional 3 of {RANKED_GAMES} games")
     expect(phone.locator("#left-out")).to_contain_text("1 game waiting for an earlier game to end")
     assert fits(phone)

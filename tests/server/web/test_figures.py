@@ -45,7 +45,8 @@ def boards(row):
                     "avg_cost_usd": score * 10 ** random.uniform(-3, -1),
                     "rank": place + 1 if place < 26 else None,
                     "rank_range": (max(1, place - 1), place + 2) if place < 26 else None,
-                    "trusted": place % 3 == 0,
+                    "self_reported": place > 1,
+                    "tier": "self_reported" if place > 1 else "confirmed",
                 }
                 | same,
             )
@@ -88,7 +89,7 @@ def test_the_page_offers_both_figures_under_its_filters(site, page):
 
 def test_the_ranking_has_the_page_s_figures(site, page):
     page.goto(site.url)
-    on_page = page.locator("#ranked tbody tr", has_text=STRONG).inner_text()
+    on_page = page.locator("tr.ranked", has_text=STRONG).inner_text()
     shown = words(httpx.get(f"{site.url}/figures/ranking.svg").content)
     rank, _, mean, interval = shown[shown.index(STRONG) - 1 :][:4]
     assert all(part in on_page for part in (rank, mean, interval))

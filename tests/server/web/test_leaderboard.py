@@ -10,8 +10,8 @@ from shared_scoring.leaderboard.table import Row
 from tests.server.web.filling import AWKWARD, HOSTILE, STRONG, THRIFTY, WEAK
 
 
-def names(page, section="ranked"):
-    return page.locator(f"#{section} tbody th a .name")
+def names(page, standing="ranked"):
+    return page.locator(f"tr.{standing} th a .name")
 
 
 def ranked_rows(site):
@@ -22,7 +22,7 @@ def test_rows_show_the_api_s_figures_with_other_standings_apart(site, page):
     page.goto(site.url)
     rows = ranked_rows(site)
     expect(names(page)).to_have_text([row["modelId"] for row in rows])
-    for row, shown in zip(rows, page.locator("#ranked tbody tr").all(), strict=True):
+    for row, shown in zip(rows, page.locator("tr.ranked").all(), strict=True):
         best, worst = row["rankRange"]
         expect(shown.locator(".rank")).to_have_text(f"{best}\N{EN DASH}{worst}" if best != worst else str(best))
         # The page rounds the exact ends to one decimal, and the API to two.
@@ -31,8 +31,8 @@ def test_rows_show_the_api_s_figures_with_other_standings_apart(site, page):
         expect(shown.locator("svg .whisker")).to_have_count(1)
     assert {AWKWARD.casefold(), HOSTILE.casefold()} <= set(names(page, "provisional").all_text_contents())
     expect(names(page, "unranked")).to_have_text([STRONG])
-    expect(page.locator("#ranked tr", has_text=WEAK.lower())).to_contain_text("1 not replayed")
-    expect(page.locator("#ranked tr", has_text=STRONG)).to_contain_text("+1 unfinished")
+    expect(page.locator("tr.ranked", has_text=WEAK.lower())).to_contain_text("1 not replayed")
+    expect(page.locator("tr.ranked", has_text=STRONG)).to_contain_text("+1 unfinished")
     expect(page.locator("#cost .mark:not(.hollow)")).to_have_count(3)
 
     page.set_viewport_size({"width": 390, "height": 800})
@@ -41,7 +41,7 @@ def test_rows_show_the_api_s_figures_with_other_standings_apart(site, page):
 
 def test_sorting_filters_and_track_live_in_the_address_and_work_by_keyboard(site, page):
     page.goto(site.url)
-    cost = page.locator("#ranked").get_by_role("link", name="Cost / game")
+    cost = page.locator("#self-reported").get_by_role("link", name="Cost / game")
     cost.press("Enter")
     expect(names(page)).to_have_text([WEAK.lower(), THRIFTY, STRONG])
     cost.press("Enter")
@@ -49,9 +49,9 @@ def test_sorting_filters_and_track_live_in_the_address_and_work_by_keyboard(site
 
     page.get_by_role("link", name="All", exact=True).press("Enter")
     expect(page).to_have_url(re.compile(r"all=1&sort=cost&order=desc$"))
-    expect(page.locator("#ranked")).not_to_contain_text("not replayed")
+    expect(page.locator("#self-reported")).not_to_contain_text("not replayed")
 
-    page.locator("summary").press("Enter")
+    page.locator(".controls summary").press("Enter")
     page.keyboard.press("Escape")
     expect(page.get_by_role("navigation", name="Track")).to_be_hidden()
     page.keyboard.press("Enter")
@@ -62,7 +62,7 @@ def test_sorting_filters_and_track_live_in_the_address_and_work_by_keyboard(site
 
 def test_each_run_is_official_or_community(site):
     pages = [httpx.get(f"{site.url}/?official={value}").text for value in ("1", "community")]
-    assert sorted('id="ranked"' in page for page in pages) == [False, True]
+    assert sorted('id="self-reported"' in page for page in pages) == [False, True]
     assert sum("No runs match these filters" in page for page in pages) == 1
 
 
@@ -103,9 +103,9 @@ def test_a_narrow_table_shows_a_row_s_figures_under_their_headings_and_sorts(sit
     expect(page.locator("#none-ranked")).to_have_count(0)
     assert page.locator("html, .scroll").evaluate_all("all => all.every(one => one.scrollWidth <= one.clientWidth)")
     for column in ("model", "score", "wins", "illegal", "cost"):
-        heading, cell = (page.locator(f"#ranked {part} .by-{column}").first for part in ("thead", "tbody"))
+        heading, cell = (page.locator(f"#self-reported {part} .by-{column}").first for part in ("thead", "tbody"))
         cell.scroll_into_view_if_needed()
         expect(cell).to_be_in_viewport(ratio=1)
         assert heading.bounding_box()["x"] == pytest.approx(cell.bounding_box()["x"], abs=1)
-    page.locator("#ranked").get_by_role("link", name="Cost / game").click()
+    page.locator("#self-reported").get_by_role("link", name="Cost / game").click()
     expect(names(page)).to_have_text([WEAK.lower(), THRIFTY, STRONG])

@@ -142,15 +142,23 @@ def test_the_page_and_its_files_hold_the_same_rows_and_the_files_name_their_filt
             httpx.URL(part.split('"')[1].replace("&amp;", "&"))
             for part in shown.text.split('row" class="by-model">')[1:]
         ]
+        folded = [line for line in lines if f"entry={line['entryId']}" in shown.text]
+        assert [line["modelId"] for line in folded] == [GPT] * (bool(lines) and not trusted)
         assert sorted(
             (url.path, url.params.get("effort", ""), url.params["seeds"] == "other") for url in on_page
-        ) == sorted((f"/model/{line['modelId']}", line["effort"], line["standing"] == "unranked") for line in lines)
+        ) == sorted(
+            (f"/model/{line['modelId']}", line["effort"], line["standing"] == "unranked")
+            for line in lines
+            if line not in folded
+        )
         assert [row["entryId"] for row in file["leaderboard"] + file["unranked"]] == [line["entryId"] for line in lines]
         assert bool(lines) == (official != "1")
 
         assert file["filters"] == {"build": builds[official], "allRuns": all_runs, "trustedOnly": trusted}
         recorded = [builds[official], str(all_runs).lower(), str(trusted).lower()]
-        assert all(list(line.values())[-3:] == recorded for line in lines)
+        assert all(
+            [line[f"filter{name}"] for name in ("Build", "AllRuns", "TrustedOnly")] == recorded for line in lines
+        )
     assert "leaderboard-real-red-white-5-community-all-trusted.csv" in as_csv.headers["content-disposition"]
 
     api = board.get("/api", params=TRACK).json()
