@@ -16,6 +16,7 @@ from server.api.context import AnyRequest, board_of
 from server.api.openapi import documented
 from server.api.query import MODEL, VIEW_PARAMETERS, Text, view_of
 from server.api.replies import Filters, Games, GameSummary, LeaderboardFile
+from server.leaderboard.rows import Ranking
 from server.runs import store as runs
 from server.runs.records import StoredRun, View
 from server.snapshots import store as snapshot_store
@@ -64,7 +65,7 @@ async def leaderboard_json(request: AnyRequest) -> Response[LeaderboardFile]:
     """Give the confirmed rows and then every self-reported line, as JSON."""
     view = view_of(request)
     ranking = await board_of(request).rankings.read(view)
-    lines = [line.published for line in ranking.lines]
+    lines = _lines(ranking)
     file = LeaderboardFile(
         status=ranking.reply.status,
         track=view.track,
@@ -82,7 +83,7 @@ async def leaderboard_csv(request: AnyRequest) -> Response[str]:
     """Give the confirmed rows and then every self-reported line, as CSV."""
     view = view_of(request)
     ranking = await board_of(request).rankings.read(view)
-    return await _rows_csv("leaderboard", [line.published for line in ranking.lines], view)
+    return await _rows_csv("leaderboard", _lines(ranking), view)
 
 
 @get("/api/entries.csv", opt=documented("downloadEntriesCsv", _CSV, *VIEW_PARAMETERS))
@@ -165,6 +166,11 @@ async def _runs(request: AnyRequest) -> tuple[str, AsyncIterator[list[StoredRun]
     """
     model, database = MODEL.read(request), board_of(request).rankings.readers
     return model, runs.pages(database, await runs.model_ids(database, model))
+
+
+def _lines(ranking: Ranking) -> list[Row]:
+    """Return every line of the page, folded ones included: confirmed, self-reported, and those that cannot rank."""
+    return sorted((line.published for line in ranking.lines), key=lambda row: row.standing == "unranked")
 
 
 async def _rows_csv(kind: str, rows: list[Row], view: View) -> Response[str]:

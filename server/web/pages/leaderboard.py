@@ -68,7 +68,7 @@ class Sort(NamedTuple):
         return Sort(column, not self.descending if column == self.column else COLUMNS[column].descending)
 
     def apply(self, lines: Iterable[SummedRow]) -> list[SummedRow]:
-        """Sort the lines within each standing. Unknown values go last in either direction, and ties keep their order."""
+        """Sort within each standing. Unknown values go last in either direction, and ties keep their order."""
         value, given = COLUMNS[self.column].value, list(lines)
         known = [line for line in given if value(line.row) is not None]
         known.sort(key=lambda line: value(line.row), reverse=self.descending)

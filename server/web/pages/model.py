@@ -12,13 +12,12 @@ from msgspec.structs import replace
 
 from server.api.context import AnyRequest, board_of
 from server.api.query import MAX_OFFSET, Number, Text, view_of
+from server.board import Board
 from server.db.pool import Database
 from server.leaderboard import models
 from server.leaderboard.cache import BoardCache
-from server.leaderboard.checks import games_of
 from server.leaderboard.models import PlayedTrack, Scope
 from server.leaderboard.rows import Ranking, SummedRow
-from server.spot_checks import store as spot_checks
 from server.web import links
 from server.web.charts import model as model_charts
 from server.web.diagnosis import causes_to_chart, diagnosis_of
@@ -102,7 +101,7 @@ async def model_page(request: AnyRequest) -> Response[Any]:
         programs=(AGENT_PREFIX, BASELINE_PREFIX),
         signed=signed,
         move_name=move_name,
-        **(await _checks(database, shown) if shown else {}),
+        **(await _checks(board_of(request), shown) if shown else {}),
         **(await _figures(board_of(request).rankings, scope, row, number) if row else {}),
     )
 
@@ -136,10 +135,9 @@ async def _asked_entry(request: AnyRequest) -> EntryKey | None:
     raise NotFoundException(f"no entry on the board has the id {entry_id[:40]!r}")
 
 
-async def _checks(database: Database, shown: SummedRow) -> dict[str, object]:
+async def _checks(board: Board, shown: SummedRow) -> dict[str, object]:
     """Read an entry's latest spot checks, and the one that decides its mark however old that is."""
-    games = await games_of(database, shown.standing.entry)
-    found = await spot_checks.of_games(database, games.shown, games.counted.keys())
+    found = await board.spot_checks(shown.standing.entry)
     listed = [one for place, one in enumerate(found) if place < _MOST_CHECKS or one.id == shown.row.spot_check_id]
     return {"checks": listed, "check_count": len(found)}
 
