@@ -1,12 +1,14 @@
 """Reading a request's body within the limits of size, time and memory, and decompressing it."""
 
 import asyncio
-from typing import Literal
+from typing import Literal, TypeVar
 
+import msgspec
 from litestar.exceptions import ClientException, HTTPException, ServiceUnavailableException
 
 from server import errors
 from server.api.context import AnyRequest
+from shared_scoring.transcript.codec import printable, readable_json
 from shared_scoring.transcript.compression import (
     COMPRESSIONS,
     BadCompression,
@@ -16,7 +18,9 @@ from shared_scoring.transcript.compression import (
     decompress,
     other_archive,
 )
-from shared_scoring.transcript.limits import MAX_BODY_BYTES
+from shared_scoring.transcript.limits import MAX_BODY_BYTES, broken_limit
+
+T = TypeVar("T")
 
 ACCEPT_ENCODING = {"Accept-Encoding": ", ".join(COMPRESSIONS)}
 
@@ -90,6 +94,17 @@ async def read_body(request: AnyRequest, most: int = MAX_BODY_BYTES, *, xz: bool
         raise HTTPException(f"the body is {error}", status_code=status) from None
     share.resize(len(body))
     return body
+
+
+def decoded(body: bytes, kind: type[T], name: str) -> T:
+    """Decode a JSON body, or raise a 400 that calls it by `name`."""
+    body = readable_json(body)
+    if limit := broken_limit(body):
+        raise ClientException(f"not {name}: {limit}")
+    try:
+        return msgspec.json.decode(body, type=kind)
+    except msgspec.DecodeError as error:
+        raise ClientException(f"not {name}: {printable(str(error))[:300]}") from None
 
 
 async def _receive(request: AnyRequest, most: int, share: _Share) -> bytes:

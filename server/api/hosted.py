@@ -6,10 +6,10 @@ from typing import TypeVar
 
 import msgspec
 from litestar import Response, get, post
-from litestar.exceptions import ClientException, NotAuthorizedException
+from litestar.exceptions import NotAuthorizedException
 
 from server import errors
-from server.api.bodies import read_body
+from server.api.bodies import decoded, read_body
 from server.api.context import AnyRequest, board_of, site_url, submitter_of
 from server.api.query import HOSTED_ENTRY, HOSTED_MODEL, HOSTED_OFFSET, model_path
 from server.hosted.dealer import GameAuth
@@ -27,8 +27,7 @@ from shared_scoring.protocol.hosted import (
     MoveBody,
 )
 from shared_scoring.protocol.replies import Failure
-from shared_scoring.transcript.codec import printable, readable_json
-from shared_scoring.transcript.limits import broken_limit
+from shared_scoring.transcript.codec import printable
 from shared_scoring.transcript.schema import as_played
 
 _QUICK_BYTES = 2**15  # decoded in less time than it takes to hand them to a thread
@@ -125,18 +124,8 @@ async def _auth(request: AnyRequest) -> GameAuth:
 async def _body(request: AnyRequest, kind: type[T], name: str) -> T:
     body = await read_body(request, MAX_MOVE_BYTES)
     if len(body) > _QUICK_BYTES:
-        return await asyncio.to_thread(_decoded, body, kind, name)
-    return _decoded(body, kind, name)
-
-
-def _decoded(body: bytes, kind: type[T], name: str) -> T:
-    body = readable_json(body)
-    if limit := broken_limit(body):
-        raise ClientException(f"not {name}: {limit}")
-    try:
-        return msgspec.json.decode(body, type=kind)
-    except msgspec.DecodeError as error:
-        raise ClientException(f"not {name}: {printable(str(error))[:300]}") from None
+        return await asyncio.to_thread(decoded, body, kind, name)
+    return decoded(body, kind, name)
 
 
 async def _reply(request: AnyRequest, answer: Awaitable[HostedPosition]) -> Reply:

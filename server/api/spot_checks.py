@@ -2,7 +2,6 @@
 
 import asyncio
 
-import msgspec
 from litestar import get, post
 from litestar.exceptions import (
     ClientException,
@@ -13,7 +12,7 @@ from litestar.exceptions import (
 )
 from msgspec.structs import asdict
 
-from server.api.bodies import read_body
+from server.api.bodies import decoded, read_body
 from server.api.context import AnyRequest, board_of, site_url, submitter_of
 from server.api.query import model_path
 from server.board import Board
@@ -25,8 +24,7 @@ from server.spot_checks import judging, store
 from shared_scoring.leaderboard.ranking import EntryKey
 from shared_scoring.protocol.entries import MAX_CHECK_BYTES, EntryChecks, EntryDetail, PublishReply
 from shared_scoring.spot_check import BadCheck, SpotCheck
-from shared_scoring.transcript.codec import printable, readable_json
-from shared_scoring.transcript.limits import broken_limit
+from shared_scoring.transcript.codec import printable
 
 
 @get("/api/entries/{entryId:str}")
@@ -56,7 +54,7 @@ async def publish_spot_check(request: AnyRequest) -> PublishReply:
     body = await read_body(request, MAX_CHECK_BYTES)
     checker_id = await _trusted_checker(request)
     key = (await _named_entry(request)).standing.entry
-    check = await asyncio.to_thread(_decoded, body)
+    check = await asyncio.to_thread(decoded, body, SpotCheck, "a spot check")
     await _require_own(board, key, check)
 
     check_id, added = await asyncio.to_thread(store.id_of, check, checker.pseudonym), False
@@ -85,21 +83,12 @@ async def _trusted_checker(request: AnyRequest) -> int:
     if not checker.key_hash:
         message = "publishing a spot check needs a trusted submitter's key, as a bearer token"
         raise NotAuthorizedException(message, headers={"WWW-Authenticate": "Bearer"})
-    if (checker_id := await store.trusted_submitter(board_of(request).database, checker.key_hash)) is None:
+    if (checker_id := await store.trusted_submitter(board_of(request).database, checker)) is None:
         raise PermissionDeniedException(
-            f"only a trusted key may publish a spot check, and this board does not trust {checker.pseudonym}"
+            f"only a trusted key may publish a spot check, and this board does not trust {checker.pseudonym}; "
+            f"its maintainer can run `server trust {checker.pseudonym} --reason TEXT`"
         )
     return checker_id
-
-
-def _decoded(body: bytes) -> SpotCheck:
-    body = readable_json(body)
-    if limit := broken_limit(body):
-        raise ClientException(f"not a spot check: {limit}")
-    try:
-        return msgspec.json.decode(body, type=SpotCheck)
-    except msgspec.DecodeError as error:
-        raise ClientException(f"not a spot check: {printable(str(error))[:300]}") from None
 
 
 async def _require_own(board: Board, key: EntryKey, check: SpotCheck) -> None:

@@ -119,9 +119,7 @@ async def _unchecked(database: "Database") -> list[tuple[object, ...]]:
         where = f"{track.deck} {track.stake} {track.target_ante}"
         for row in sorted(rows, key=lambda row: -(row.avg_score or 0)):
             if row.standing == "ranked" and row.tier == "self_reported":
-                model, command = (
-                    model_label(row.model_id, row.effort),
-                    f"runner spot-check {row.entry_id} PLAYER --publish",
-                )
-                lines.append((model, where, row.submitter, row.scored, figure(row.avg_score), row.spot_check, command))
+                model, mean = model_label(row.model_id, row.effort), figure(row.avg_score or 0)
+                command = f"runner spot-check {row.entry_id} PLAYER --publish"
+                lines.append((model, where, row.submitter, row.scored, mean, row.spot_check, command))
     return lines

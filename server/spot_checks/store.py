@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from server.db.pool import Database
 from server.errors import BadRequest
 from server.runs import log
+from server.runs.records import Submitter
 from server.runs.transcripts import compress
 from shared_scoring.protocol.entries import PublishedCheck
 from shared_scoring.spot_check import CheckResult, SpotCheck
@@ -16,6 +17,10 @@ from shared_scoring.text.formatting import counted
 
 _ID_DIGITS = 16
 
+_CHECKER = """
+    WITH noted AS (INSERT INTO submitters (key_hash, pseudonym) VALUES ($1, $2) ON CONFLICT DO NOTHING)
+    SELECT id FROM submitters WHERE key_hash = $1 AND trusted AND NOT blocked
+"""
 _OF_GAMES = """
     SELECT id, checked_at, checker, games, report FROM standing_spot_checks WHERE games && $1::text[]
     ORDER BY number DESC
@@ -26,9 +31,12 @@ _ADD = """
 """
 
 
-async def trusted_submitter(database: Database, key_hash: bytes) -> int | None:
-    """Return the id of this key's submitter, if it is trusted and not blocked."""
-    found = await database.fetch("SELECT id FROM submitters WHERE key_hash = $1 AND trusted AND NOT blocked", key_hash)
+async def trusted_submitter(database: Database, checker: Submitter) -> int | None:
+    """Return the id of a key's submitter, if it is trusted and not blocked.
+
+    A new key is noted, since a checker may never play, and `server trust` takes only a submitter that the board knows.
+    """
+    found = await database.fetch(_CHECKER, checker.key_hash, checker.pseudonym)
     return int(found[0][0]) if found else None
 
 

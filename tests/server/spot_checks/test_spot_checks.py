@@ -179,6 +179,14 @@ def test_refused_checks_store_nothing(client, entry):
     assert entry.checks() == [] and len(logged(client)) == 1
 
 
+def test_a_checker_who_has_never_played_can_be_trusted_after_a_refusal(database, client, entry):
+    checker, document = KeyHolder(client), entry.document(positions=2)
+    refusal = entry.send(document, checker.headers)
+    assert refusal.status_code == 403 and f"server trust {checker.pseudonym}" in refusal.json()["error"]
+    act(database, "trust", checker.pseudonym)
+    assert entry.send(document, checker.headers).json()["checker"] == checker.pseudonym
+
+
 def test_a_pass_follows_its_checkers_trust_and_its_games(database, client, played, entry):
     document, checker = entry.document(), KeyHolder(client, CHECKER).pseudonym
     entry.send(document).raise_for_status()
