@@ -50,8 +50,8 @@ _PAGE = Number("page", "The page of its games.", 1, least=1, most=MAX_OFFSET // 
 @get(["/model", "/model/{name:path}"])
 async def model_page(request: AnyRequest) -> Response[Any]:
     """Show one entry of a model, with its charts and a page of its games."""
-    database, name = board_of(request).rankings.readers, _name(request)
     number, asked = _PAGE.read(request), await _asked_entry(request)
+    database, name = board_of(request).rankings.readers, _name(request, required=not asked)
     if asked and name != asked.row.model_id:  # as after a merge
         view = replace(view_of(request), track=asked.row.track)
         return Redirect(links.model(asked.row.model_id, asked.row.effort, view, asked.id))
@@ -106,13 +106,14 @@ async def model_page(request: AnyRequest) -> Response[Any]:
     )
 
 
-def _name(request: AnyRequest) -> str:
+def _name(request: AnyRequest, *, required: bool) -> str:
     """Read the model's name.
 
     The router folds repeated and trailing slashes, which a name may hold, so the raw path is read.
     """
     raw = request.scope["raw_path"].partition(b"?")[0].lstrip(b"/").partition(b"/")[2]
-    return printable(unquote_to_bytes(raw).decode(errors="replace")) or _NAME.read(request)
+    in_path = printable(unquote_to_bytes(raw).decode(errors="replace"))
+    return in_path or (_NAME.read(request) if required or request.query_params.get(_NAME.name) else "")
 
 
 def _scope(request: AnyRequest, places: Sequence[PlayedTrack]) -> Scope:

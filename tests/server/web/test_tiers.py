@@ -66,7 +66,7 @@ def test_confirmed_rows_come_first_and_say_why_and_every_submitter_keeps_a_line(
     confirmed, claimed = (phone.locator(f"#{tier} tbody th") for tier in ("confirmed", "self-reported"))
     expect(confirmed.locator("a")).to_have_text([CHECKED, SHARED])
     expect(confirmed.locator(".badge.good")).to_have_text(["spot check passed", "trusted submitters"])
-    expect(confirmed.locator("small")).to_contain_text(["by eve · 2 entries begun", "by ann, bob"])
+    expect(confirmed.locator("small")).to_contain_text(["by eve · 1 entry begun, 2 by anyone", "by ann, bob"])
     expect(phone.locator("#confirmed .fold summary .badge")).to_have_text(["1 does not match"])
     expect(claimed.locator("a")).to_have_text([CLAIMED] * 2)
     for who in ("eve", "max"):
