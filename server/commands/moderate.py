@@ -123,7 +123,7 @@ def purge(run_id: str, reason: str, yes: bool, data_dir: Path) -> None:
     say(f"Purged run {run_id} and its transcript.")
     say(f"Quarantined copies: {gone.quarantined}. Live events: {gone.events}. Repeats freed: {gone.freed}.")
     for snapshot in gone.snapshots:
-        say(f"Snapshot {snapshot} now lists it as withdrawn, and has a new SHA-256.")
+        say(f"Snapshot {snapshot} now lists it as purged, and has a new SHA-256.")
     for duplicate in gone.hidden:
         say(f"Run {duplicate} was set aside as the same game, and is now hidden. It may need purging too.")
 

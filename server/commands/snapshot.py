@@ -55,9 +55,9 @@ def list_snapshots(data_dir: Path) -> None:
         say("This board has no snapshots.")
         return
     table(
-        ("NAME", "MADE (UTC)", "RUNS", "WITHDRAWN", "VERIFIER", "SHA-256", "REASON"),
+        ("NAME", "MADE (UTC)", "RUNS", "PURGED", "VERIFIER", "SHA-256", "REASON"),
         (
-            (its.name, its.created_at, its.runs, its.withdrawn, its.verifier_version, sha256, its.reason)
+            (its.name, its.created_at, its.runs, its.purged, its.verifier_version, sha256, its.reason)
             for _, its, sha256, *_ in found
         ),
     )

@@ -11,12 +11,23 @@ from msgspec.structs import replace
 
 from server.db.pool import Database
 from server.errors import BadRequest
+from server.leaderboard.evidence import open_entries
 from server.process_pool import ProcessPool, default_pool_size
 from server.runs import log, releases, transcripts
 from server.runs.redaction import redact, redact_json, shown_reason
 from server.snapshots import store, writing
 from server.snapshots.store import Snapshot
-from shared_scoring.leaderboard.snapshot import NAME, SnapshotManifest, SnapshotRun, SnapshotVerdict, transcript_path
+from shared_scoring.leaderboard.snapshot import (
+    NAME,
+    RANKING,
+    OpenEntry,
+    SnapshotCheck,
+    SnapshotManifest,
+    SnapshotRun,
+    SnapshotVerdict,
+    transcript_path,
+)
+from shared_scoring.spot_check import CheckResult, SpotCheck
 from shared_scoring.system.releases import Release
 from shared_scoring.transcript.codec import MalformedTranscript, parse_transcript
 from shared_scoring.verdict import Flag, Refusal, Track
@@ -29,12 +40,16 @@ _FEW_RUNS = 100  # which are done before a process could start
 _PAGE = 200
 
 _SHOWN = """
-    SELECT number, id, model_name, handle, model_id, submitter, trusted, vouched, repeats, waiting,
+    SELECT number, id, model_name, handle, model_id, submitter, trusted, vouched, repeats, waiting, withdrawn, led,
         date_part('epoch', coalesce(counts_since, received_at)) AS since,
         verifier_version, run_hash, game, deck, stake, target_ante, seed, own_model_id, effort, setup, setup_label,
         score, outcome, evidence, held_back, official, flags, cost_usd,
         (SELECT octet_length(body) FROM transcripts WHERE run = number) AS compressed_size
     FROM shown_runs WHERE number > $1 ORDER BY number LIMIT $2
+"""
+_NEXT_CHECK = """
+    SELECT number, id, checked_at, checker, report, document FROM standing_spot_checks AS checks
+    WHERE number > $1 AND EXISTS (SELECT FROM shown_runs WHERE shown_runs.id = ANY(games)) ORDER BY number LIMIT 1
 """
 
 
@@ -77,7 +92,8 @@ async def create_snapshot(
     async with writing.changing(database, at_one_moment=True) as board:
         number, at, total = await _begin(board, name)
         builds = await releases.current(board)
-        listed, outdated, altered = writing.RunList(), 0, []
+        begun = [OpenEntry.of(key) for key in sorted(set(await open_entries(board)))]
+        listed, outdated, altered = writing.RunList(RANKING, await _checks(board), begun), 0, []
         async for batch in _published(board, builds, 0 if total < _FEW_RUNS else default_pool_size(1)):
             members = []
             for run, file, is_altered in batch:
@@ -88,6 +104,7 @@ async def create_snapshot(
             await store.add_members(board, number, members)
             progress(listed.runs, total)
         manifest = SnapshotManifest(
+            ranking=RANKING,
             name=name,
             reason=shown_reason(reason),
             created_at=at,
@@ -116,6 +133,17 @@ async def _begin(database: Database, name: str) -> tuple[int, datetime, int]:
     return number, at, runs
 
 
+async def _checks(database: Database) -> writing.CheckList:
+    """List the spot checks that stand and cover a public run, reading one at a time."""
+    listed, after = writing.CheckList(), 0
+    while found := await database.fetch(_NEXT_CHECK, after):
+        after, check_id, at, checker, stored_report, stored_document = found[0]
+        report = replace(msgspec.json.decode(stored_report, type=CheckResult), differing_moves=())
+        document = msgspec.json.decode(transcripts.decompress(stored_document), type=SpotCheck)
+        listed.add(SnapshotCheck(id=check_id, checked_at=at, checker=checker, report=report, document=document))
+    return listed
+
+
 async def _shown_runs(database: Database) -> AsyncIterator[_ShownRun]:
     after = 0
     while rows := await database.fetch(_SHOWN, after, _PAGE):
@@ -135,7 +163,7 @@ async def _shown_runs(database: Database) -> AsyncIterator[_ShownRun]:
                 verdict=verdict,
                 model=row["model_name"],
                 **{name: row[name] for name in ("id", "handle", "model_id", "submitter", "trusted", "vouched")},
-                **{name: row[name] for name in ("repeats", "waiting", "since")},
+                **{name: row[name] for name in ("repeats", "waiting", "withdrawn", "led", "since")},
             )
             yield _ShownRun(row["number"], row["compressed_size"], run)
 

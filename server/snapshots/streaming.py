@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 from server.db.pool import Database
 from server.snapshots.store import Snapshot
-from shared_scoring.leaderboard.snapshot import MANIFEST, RUNS, TABLES
+from shared_scoring.leaderboard.snapshot import CHECKS, MANIFEST, OPEN, RUNS, TABLES
 
-PLACES = {MANIFEST: -3, TABLES: -2, RUNS: -1}  # A transcript's place is that of its line in `RUNS`, from 0.
+# A transcript's place is that of its line in `RUNS`, from 0.
+PLACES = {MANIFEST: -5, TABLES: -4, OPEN: -3, CHECKS: -2, RUNS: -1}
 PIECE_BYTES = 2**18
 _PAGE = 250
 

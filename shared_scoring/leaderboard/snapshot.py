@@ -1,46 +1,35 @@
-"""A snapshot's archive: its files, and the tables that follow from its runs.
+"""A snapshot's archive: its files, and their fields.
 
-It is a zip of `MANIFEST`, `TABLES`, `RUNS` and then a transcript for each line of `RUNS` that is not withdrawn, in that
-order. Every member is deflated and has its sizes in its own header, so the zip can be read from its first byte on. The
-manifest has the hashes of `TABLES` and `RUNS`, and each line of `RUNS` has that of its transcript.
+It is a zip of `MANIFEST`, the `LISTS` of its format, and then a transcript for each line of `RUNS` that is not purged,
+in that order. Every member is deflated and has its sizes in its own header, so the zip can be read from its first byte
+on. The manifest has the hashes of the lists, and each line of `RUNS` has that of its transcript.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import datetime
 
-from msgspec import Struct
-from msgspec.structs import replace
+from msgspec import Struct, field
 
-from shared_scoring.leaderboard.ranking import Cell, Status, counts
-from shared_scoring.leaderboard.table import Names, Row, Table, Totals, ranked, run_totals
+from shared_scoring.leaderboard.evidence import Check, CheckState
+from shared_scoring.leaderboard.ranking import Cell, EntryKey, RowKey, Status, Tier, counts
+from shared_scoring.spot_check import CheckResult, SpotCheck
 from shared_scoring.system.releases import Release
 from shared_scoring.transcript.limits import plausible_usage
-from shared_scoring.verdict import Accepted, Evidence, Outcome, Tally, Track
+from shared_scoring.verdict import Accepted, Evidence, Outcome, Track
 
 FORMAT = "anteproof-snapshot"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+RANKING = 2  # The first, of release 0.6.0, had no tiers.
 
 MANIFEST = "manifest.json"  # a `SnapshotManifest`
-TABLES = "tables.json"  # a list of `TrackTable`
+TABLES = "tables.json"  # a list of `TieredTable`, or under ranking 1 of `TrackTable`
+OPEN = "open.jsonl"  # an `OpenEntry` a line
+CHECKS = "checks.jsonl"  # a `SnapshotCheck` a line, in the order published
 RUNS = "runs.jsonl"  # a `SnapshotRun` a line, in the order of their arrival
+LISTS = {1: (TABLES, RUNS), 2: (TABLES, OPEN, CHECKS, RUNS)}  # by the format's version
 
 NAME = re.compile(r"[A-Za-z0-9](?:[A-Za-z0-9._-]{0,62}[A-Za-z0-9])?")
-
-# Of a run's tally, a snapshot keeps only the cost, and its tables show no figure that needs the rest.
-_NO_TALLY = Tally(
-    max_ante=0,
-    final_round=0,
-    final_money=0,
-    actions=0,
-    illegal_actions=0,
-    ended_by=None,
-    duration_ms=0,
-    tokens_in=None,
-    tokens_out=None,
-    cost_usd=None,
-)
 
 
 def transcript_path(run_id: str) -> str:
@@ -61,6 +50,7 @@ class SnapshotManifest(_Archived, frozen=True, kw_only=True):
 
     format: str = FORMAT
     format_version: int = FORMAT_VERSION
+    ranking: int = 1  # Release 0.6.0 did not record it.
     name: str
     reason: str
     created_at: datetime
@@ -69,9 +59,9 @@ class SnapshotManifest(_Archived, frozen=True, kw_only=True):
     engine_version: int
     releases: tuple[Release, ...] = ()  # the list by which runs were official
     runs: int  # the lines of `RUNS`
-    withdrawn: int = 0  # how many of them have been purged since
+    purged: int = field(default=0, name="withdrawn")  # how many of them have been purged since
     first_sha256: str | None = None  # of the zip as it was made, once a purge has changed it
-    files: dict[str, FileHash]  # `TABLES` and `RUNS`
+    files: dict[str, FileHash]  # its `LISTS`
 
 
 class SnapshotVerdict(_Archived, frozen=True, kw_only=True):
@@ -115,10 +105,10 @@ class SnapshotVerdict(_Archived, frozen=True, kw_only=True):
 
 
 class SnapshotRun(_Archived, frozen=True, kw_only=True):
-    """A line of `RUNS`. A withdrawn run has no transcript or names, but keeps its figures so that the tables follow."""
+    """A line of `RUNS`. A purged run has no transcript or names, but keeps its figures so that the tables follow."""
 
     id: str
-    withdrawn: bool = False
+    purged: bool = field(default=False, name="withdrawn")
     transcript: FileHash | None
     verdict: SnapshotVerdict
     model: str  # its name
@@ -130,17 +120,21 @@ class SnapshotRun(_Archived, frozen=True, kw_only=True):
     vouched: bool = False
     repeats: str | None = None  # the id of the run that it copies
     waiting: bool = False  # for an earlier hosted game of its entry to end
+    withdrawn: bool = field(default=False, name="withdrawnBySubmitter")
+    led: int = 0  # the number in the log of the `server lead` that chose its entry
     since: float  # when it arrived or, if later, began to count: seconds since 1970 by the board's clock
 
     @property
     def counts(self) -> bool:
         """Whether it counts toward its entry's mean."""
-        return not self.waiting and counts(self.verdict, repeats=self.repeats is not None, vouched=self.vouched)
+        held = self.waiting or self.withdrawn
+        return not held and counts(self.verdict, repeats=self.repeats is not None, vouched=self.vouched)
 
-    def totals(self, place: int) -> Totals:
-        """Return what it brings to its entry. `place` is the number of its line in `RUNS`."""
+    @property
+    def cell(self) -> Cell:
+        """Its score, and the entry that it is in."""
         verdict = self.verdict
-        cell = Cell(
+        return Cell(
             track=verdict.track,
             model_id=self.model_id,
             effort=verdict.effort,
@@ -151,9 +145,42 @@ class SnapshotRun(_Archived, frozen=True, kw_only=True):
             total=verdict.score,
             counted_at=(self.since,),
         )
-        names = Names(place, self.model, verdict.setup, self.handle, purged=self.withdrawn)
-        tally = replace(_NO_TALLY, cost_usd=verdict.cost_usd)
-        return run_totals(cell, names, verdict, tally, counted=self.counts, waiting=self.waiting)
+
+
+class OpenEntry(_Archived, frozen=True, kw_only=True):
+    """A line of `OPEN`: an entry with an open hosted game, in a row that has runs. It counts among those begun."""
+
+    track: Track
+    model_id: str
+    effort: str
+    setup_id: str
+    submitter: str
+
+    @classmethod
+    def of(cls, key: EntryKey) -> "OpenEntry":
+        row = key.row
+        return cls(
+            track=row.track, model_id=row.model_id, effort=row.effort, setup_id=key.setup, submitter=key.submitter
+        )
+
+    @property
+    def key(self) -> EntryKey:
+        row = RowKey(self.track, self.model_id, self.effort, other_seeds=False)
+        return EntryKey(row, self.setup_id, self.submitter)
+
+
+class SnapshotCheck(_Archived, frozen=True, kw_only=True):
+    """A line of `CHECKS`: a spot check that stood. It holds nothing out of a transcript, so no purge changes it."""
+
+    id: str
+    checked_at: datetime
+    checker: str  # a pseudonym
+    report: CheckResult  # without its differing moves
+    document: SpotCheck
+
+    @property
+    def check(self) -> Check:
+        return Check(self.id, self.report.result, self.document.games)
 
 
 class SnapshotEntry(_Archived, frozen=True, kw_only=True):
@@ -168,7 +195,7 @@ class SnapshotEntry(_Archived, frozen=True, kw_only=True):
     submitter: str  # a pseudonym, or `trusted` where several trusted submitters share the entry
     handle: str | None
     trusted: bool
-    leading: bool  # only a row's leading entry has a rank
+    leading: bool  # only a leading entry has a rank
     standing: Status
     rank: int | None
     rank_range: tuple[int, int] | None
@@ -181,31 +208,33 @@ class SnapshotEntry(_Archived, frozen=True, kw_only=True):
     avg_cost_usd: float | None
 
 
+class TieredEntry(SnapshotEntry, frozen=True, kw_only=True):
+    """An entry from ranking 2 on, which ranks within a tier. The fields are as in the API."""
+
+    other_seeds: bool  # A model's runs on unranked seeds make a row of their own.
+    tier: Tier
+    spot_check: CheckState | None
+    spot_check_id: str | None
+    led: bool
+    abandoned: int
+    withdrawn: int
+    withdrawn_mean: float | None
+    entries_begun: int
+    entries_begun_by_anyone: int
+
+    @property
+    def self_reported(self) -> bool:
+        return self.tier == "self_reported"
+
+
 class TrackTable(_Archived, frozen=True, kw_only=True):
     """One track's leaderboard, without filters."""
 
     track: Track
-    entries: list[SnapshotEntry]  # row by row as the leaderboard has them, each row's leading entry first
+    entries: Sequence[SnapshotEntry]  # row by row as the leaderboard has them, each row's leading entry first
 
 
-def track_tables(table: Table) -> list[TrackTable]:
-    """Return the content of `TABLES`, from a table that was given each run's totals in the order of `RUNS`.
+class TieredTable(TrackTable, frozen=True, kw_only=True):
+    """One track's leaderboard from ranking 2 on."""
 
-    An audit and a purge make the tables of old snapshots anew, so for one `FORMAT_VERSION` they must never change.
-    """
-    rows = {own[0].standing.row: own for own in table.rows()}
-    tracks: defaultdict[Track, list[SnapshotEntry]] = defaultdict(list)
-    for leader in ranked(own[0] for own in rows.values()):
-        key = leader.standing.row
-        tracks[key.track] += [_archived(entry.row) for entry in (leader, *rows[key][1:])]
-    return [TrackTable(track=track, entries=entries) for track, entries in tracks.items()]
-
-
-def tables_of(runs: Iterable[SnapshotRun]) -> list[TrackTable]:
-    """Return the tables that follow from a snapshot's runs."""
-    return track_tables(Table(run.totals(place) for place, run in enumerate(runs)))
-
-
-def _archived(row: Row) -> SnapshotEntry:
-    shared = {name: getattr(row, name) for name in SnapshotEntry.__struct_fields__ if name != "mean"}
-    return SnapshotEntry(**shared, mean=row.avg_score)
+    entries: Sequence[TieredEntry]

@@ -13,7 +13,7 @@ import struct
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 from operator import attrgetter
@@ -26,14 +26,21 @@ import msgspec
 from runner.faults import Fault
 from runner.network import NoReply, Reply, chunks, opened, shown_url
 from shared_scoring.leaderboard.snapshot import (
+    CHECKS,
     FORMAT,
     FORMAT_VERSION,
+    LISTS,
     MANIFEST,
+    OPEN,
+    RANKING,
     RUNS,
     TABLES,
     FileHash,
+    OpenEntry,
+    SnapshotCheck,
     SnapshotManifest,
     SnapshotRun,
+    TieredTable,
     TrackTable,
 )
 from shared_scoring.transcript.limits import broken_limit
@@ -43,9 +50,9 @@ T = TypeVar("T")
 
 MOST_MEMBERS = 500_000
 MOST_DIRECTORY_BYTES = 64 * 2**20
-MOST_BYTES = {MANIFEST: 2**20, TABLES: 128 * 2**20, RUNS: 512 * 2**20}
+MOST_BYTES = {MANIFEST: 2**20, TABLES: 128 * 2**20, OPEN: 64 * 2**20, CHECKS: 128 * 2**20, RUNS: 512 * 2**20}
 
-_LONGEST_LINE = 2**15
+_LONGEST_LINE = {OPEN: 2**15, CHECKS: 2**22, RUNS: 2**15}
 _STEP = 2**16
 _SILENCE_SECONDS = 30
 _ID = re.compile(r"[\w-]{1,64}", re.ASCII)
@@ -134,6 +141,7 @@ def open_zip(path: Path) -> Iterator[BoundedZip]:
 class _Format(msgspec.Struct, rename="camel"):
     format: str
     format_version: int
+    ranking: int = 1
 
 
 def read_manifest(archive: BoundedZip) -> SnapshotManifest:
@@ -144,21 +152,30 @@ def read_manifest(archive: BoundedZip) -> SnapshotManifest:
     stated = _decoded(text, _Format, MANIFEST)
     if stated.format != FORMAT:
         raise RefusedArchive(f"its {MANIFEST} is not a snapshot's")
-    if stated.format_version != FORMAT_VERSION:
-        raise RefusedArchive(f"it has format version {stated.format_version}, and this release reads {FORMAT_VERSION}")
+    kind = f"format version {stated.format_version} and ranking {stated.ranking}"
+    if stated.format_version > FORMAT_VERSION or stated.ranking > RANKING:
+        raise RefusedArchive(f"it has {kind}, so only a newer release can audit it")
+    if stated.format_version not in LISTS or stated.ranking != stated.format_version:
+        raise RefusedArchive(f"it has {kind}, which no release makes")
     return _decoded(text, SnapshotManifest, MANIFEST)
 
 
-def read_tables(archive: BoundedZip) -> list[TrackTable]:
-    return _decoded(archive.read(TABLES, MOST_BYTES[TABLES]), list[TrackTable], TABLES)
+def read_tables(archive: BoundedZip, ranking: int) -> Sequence[TrackTable]:
+    text = archive.read(TABLES, MOST_BYTES[TABLES])
+    return _decoded(text, list[TieredTable], TABLES) if ranking > 1 else _decoded(text, list[TrackTable], TABLES)
+
+
+def read_open_entries(archive: BoundedZip) -> Iterator[OpenEntry]:
+    return (_decoded(line, OpenEntry, place) for place, line in _lines(archive, OPEN))
+
+
+def read_checks(archive: BoundedZip) -> Iterator[SnapshotCheck]:
+    return (_decoded(line, SnapshotCheck, place) for place, line in _lines(archive, CHECKS))
 
 
 def read_runs(archive: BoundedZip) -> Iterator[SnapshotRun]:
     """Decode the list of runs, a line at a time."""
-    for number, line in enumerate(_lines(archive), 1):
-        place = f"line {number:,} of {RUNS}"
-        if number > MOST_MEMBERS:
-            raise RefusedArchive(f"it lists more than {MOST_MEMBERS:,} runs")
+    for place, line in _lines(archive, RUNS):
         run = _decoded(line, SnapshotRun, place)
         ids = run.id, run.submitter, run.verdict.run_hash or run.id, run.repeats or run.id
         if not all(map(_ID.fullmatch, ids)) or len(run.verdict.seed) > LONGEST_ID:
@@ -167,7 +184,7 @@ def read_runs(archive: BoundedZip) -> Iterator[SnapshotRun]:
 
 
 def hash_of(archive: BoundedZip, name: str) -> FileHash:
-    """Return the hash and the size of `TABLES` or `RUNS`."""
+    """Return the hash and the size of one of the `LISTS`."""
     digest, size = hashlib.sha256(), 0
     for piece in archive.pieces(name, MOST_BYTES[name]):
         digest.update(piece)
@@ -175,12 +192,20 @@ def hash_of(archive: BoundedZip, name: str) -> FileHash:
     return FileHash(sha256=digest.hexdigest(), size=size)
 
 
-def _lines(archive: BoundedZip) -> Iterator[bytes]:
+def _lines(archive: BoundedZip, name: str) -> Iterator[tuple[str, bytes]]:
+    """Yield a list's lines, each with the words for its place. The first format lacks some lists."""
+    for number, line in enumerate(_split(archive, name) if name in archive else (), 1):
+        if number > MOST_MEMBERS:
+            raise RefusedArchive(f"{name} has more than {MOST_MEMBERS:,} lines")
+        yield f"line {number:,} of {name}", line
+
+
+def _split(archive: BoundedZip, name: str) -> Iterator[bytes]:
     rest = b""
-    for piece in archive.pieces(RUNS, MOST_BYTES[RUNS]):
+    for piece in archive.pieces(name, MOST_BYTES[name]):
         *lines, rest = parts = (rest + piece).split(b"\n")
-        if max(map(len, parts)) > _LONGEST_LINE:
-            raise RefusedArchive(f"a line of {RUNS} is longer than {_LONGEST_LINE // 2**10} KiB")
+        if max(map(len, parts)) > _LONGEST_LINE[name]:
+            raise RefusedArchive(f"a line of {name} is longer than {_LONGEST_LINE[name] // 2**10:,} KiB")
         yield from lines
     if rest:
         yield rest

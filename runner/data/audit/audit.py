@@ -1,27 +1,36 @@
-"""The audit: each run against its transcript, the board's marks against each other, and the tables against the runs."""
+"""The audit: runs and spot checks against the transcripts, marks against each other, and tables against them all."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from runner.data.audit.archive import BoundedZip, hash_of, read_manifest, read_runs, read_tables
+from runner.data.audit.archive import (
+    BoundedZip,
+    hash_of,
+    read_checks,
+    read_manifest,
+    read_open_entries,
+    read_runs,
+    read_tables,
+)
 from runner.data.audit.findings import AuditFindings, BoardsWord, Disagreements, contrast, differing
 from runner.data.audit.reverify import Rejudged, rejudge_all
+from runner.data.audit.spot_checks import SpotCheckAudit
 from shared_scoring.leaderboard.duplicates import Candidate, Originals
 from shared_scoring.leaderboard.ranking import counts
 from shared_scoring.leaderboard.snapshot import (
+    LISTS,
     MANIFEST,
     RUNS,
     TABLES,
     SnapshotEntry,
     SnapshotRun,
     TrackTable,
-    track_tables,
     transcript_path,
 )
-from shared_scoring.leaderboard.table import Table
+from shared_scoring.leaderboard.snapshot_tables import SnapshotTables
 from shared_scoring.transcript.limits import MAX_BODY_BYTES
 from shared_scoring.verdict import Track
 from shared_scoring.version import VERIFIER_VERSION
@@ -36,16 +45,16 @@ def audit(archive: BoundedZip, jobs: int, on_run: Callable[[int, int], object]) 
 
 
 def _check_files(archive: BoundedZip, findings: AuditFindings) -> bool:
-    """Check the two lists against the manifest, and return whether there is enough to go on with."""
-    listed = findings.manifest.files
-    if listed.keys() != {TABLES, RUNS}:
-        findings.changes.add(MANIFEST, f"it must list {TABLES} and {RUNS}, and no other file")
-    for name in (TABLES, RUNS):
+    """Check the lists against the manifest, and return whether there is enough to go on with."""
+    listed, lists = findings.manifest.files, LISTS[findings.manifest.format_version]
+    if listed.keys() != set(lists):
+        findings.changes.add(MANIFEST, f"it must list {', '.join(lists)} and no other file")
+    for name in lists:
         if name not in archive:
             findings.changes.add(name, "it is missing")
         elif name in listed and listed[name] != hash_of(archive, name):
             findings.changes.add(name, f"its hash or size is not the one in {MANIFEST}")
-    return TABLES in archive and RUNS in archive
+    return all(name in archive for name in lists)
 
 
 class _Auditor:
@@ -57,10 +66,15 @@ class _Auditor:
 
     def __init__(self, archive: BoundedZip, findings: AuditFindings) -> None:
         self._archive, self._findings = archive, findings
-        stated = read_tables(archive)
+        manifest = findings.manifest
+        stated = read_tables(archive, manifest.ranking)
         findings.tracks, findings.entries = len(stated), sum(len(table.entries) for table in stated)
-        self._tables, self._duplicates, self._marks = _TableCheck(stated), _DuplicateCheck(), _MarkCheck(findings.word)
-        self._expected = {MANIFEST, TABLES, RUNS}
+        checks, begun = [line.check for line in read_checks(archive)], {line.key for line in read_open_entries(archive)}
+        findings.word.open_entries = len(begun)
+        self._tables = _TableCheck(stated, SnapshotTables(manifest.ranking, checks, begun))
+        self._duplicates, self._marks = _DuplicateCheck(), _MarkCheck(findings.word)
+        self._spot_checks = SpotCheckAudit(archive, findings, checks)
+        self._expected = {MANIFEST, *LISTS[manifest.format_version]}
 
     def check(self, jobs: int, on_run: Callable[[int, int], object]) -> None:
         findings, manifest = self._findings, self._findings.manifest
@@ -72,20 +86,22 @@ class _Auditor:
             if name not in self._expected:
                 findings.changes.add(name, "no run accounts for this file")
             self._expected.discard(name)  # so that a second file of that name is reported
-        for name, found in (("runs", findings.runs), ("withdrawn", findings.word.withdrawn)):
-            if getattr(manifest, name) != found:
-                findings.changes.add(MANIFEST, contrast(name, getattr(manifest, name), found))
-        if findings.word.withdrawn and not manifest.first_sha256:
-            findings.changes.add(MANIFEST, "runs are withdrawn, but it records no purge")
+        counted = ("runs", manifest.runs, findings.runs), ("withdrawn", manifest.purged, findings.word.purged)
+        for name, promised, found in counted:
+            if promised != found:
+                findings.changes.add(MANIFEST, contrast(name, promised, found))
+        if findings.word.purged and not manifest.first_sha256:
+            findings.changes.add(MANIFEST, "runs lack their transcripts, but it records no purge")
         for (wrong, stated, _, version), original in self._duplicates.wrong():
             self._blamed(version).add(f"run {wrong.id}", contrast("repeats", stated, original))
+        self._spot_checks.check(self._marks.trusted)
         for place, what in self._tables.differences():
             findings.changes.add(place, what)
 
     def _transcripts(self) -> Iterator[tuple[SnapshotRun, bytes | None]]:
         for run in read_runs(self._archive):
             path, body = transcript_path(run.id), None
-            if run.withdrawn:
+            if run.purged:
                 pass
             elif path in self._expected:
                 self._findings.changes.add(f"run {run.id}", "it is listed twice")
@@ -106,9 +122,11 @@ class _Auditor:
                 findings.changes.add(place, f"its transcript's hash or size is not the one in {RUNS}")
             self._check_verdict(run, rejudged)
         redacted = bool(rejudged and rejudged.redacted)
-        for what in filter(None, [*self._marks.contradictions(run, redacted), self._tables.add(run, findings.runs)]):
+        for what in filter(None, [*self._marks.contradictions(run, redacted), self._tables.add(run)]):
             findings.changes.add(place, what)
         self._duplicates.add(run, rejudged)
+        if rejudged and not isinstance(rejudged.verdict, str):
+            self._spot_checks.add_verified(run.id)
 
     def _check_verdict(self, run: SnapshotRun, rejudged: Rejudged) -> None:
         version, place = run.verdict.verifier_version, f"run {run.id}"
@@ -140,20 +158,20 @@ class _MarkCheck:
 
     def __init__(self, word: BoardsWord) -> None:
         self._word = word
-        self._trusted: dict[str, bool] = {}
+        self.trusted: dict[str, bool] = {}  # by submitter
         self._merged: dict[int, int] = {}  # by hash, since a model id may be long
         self._games: set[str | tuple[str, str]] = set()
 
     def contradictions(self, run: SnapshotRun, redacted: bool) -> Iterator[str]:
         verdict, hosted = run.verdict, run.verdict.track.game == "hosted"
         self._count(run, hosted)
-        if self._trusted.setdefault(run.submitter, run.trusted) != run.trusted:
+        if self.trusted.setdefault(run.submitter, run.trusted) != run.trusted:
             yield f"submitter {run.submitter} is trusted in some runs and not in others"
         if run.waiting and not hosted:
             yield "it is marked as waiting, which only a hosted game can be"
-        if run.withdrawn != (run.transcript is None):
-            yield "a run must be either withdrawn or have a transcript's hash"
-        if run.withdrawn:  # Its names are gone, and it may have been sent again.
+        if run.purged != (run.transcript is None):
+            yield "a run must be either purged or have a transcript's hash"
+        if run.purged:  # Its names are gone, and it may have been sent again.
             return
         if self._merged.setdefault(hash(verdict.model_id), hash(run.model_id)) != hash(run.model_id):
             yield f"it is filed under {run.model_id}, unlike an earlier run of {verdict.model_id}"
@@ -171,7 +189,9 @@ class _MarkCheck:
         word.hosted += hosted
         word.waiting += run.waiting
         word.withdrawn += run.withdrawn
-        word.withdrawn_counted += run.withdrawn and run.counts
+        word.leads.update({run.led} - {0})
+        word.purged += run.purged
+        word.purged_counted += run.purged and run.counts
 
 
 class _Marked(NamedTuple):
@@ -217,24 +237,22 @@ class _DuplicateCheck:
 class _TableCheck:
     """Makes the tables again from the runs. It adds up only the listed entries, so their size bounds its memory."""
 
-    def __init__(self, stated: list[TrackTable]) -> None:
-        self._stated = stated
+    def __init__(self, stated: Sequence[TrackTable], made: SnapshotTables) -> None:
+        self._stated, self._made = stated, made
         self._listed = {entry.entry_id for table in stated for entry in table.entries}
-        self._table = Table()
 
-    def add(self, run: SnapshotRun, place: int) -> str | None:
+    def add(self, run: SnapshotRun) -> str | None:
         """Add a run to its entry, or return why it has no place in the tables."""
         if not 0 <= run.verdict.score <= 100:
             return f"its score of {run.verdict.score:g} is not from 0 to 100"
-        totals = run.totals(place)
-        if totals.cell.entry.id not in self._listed:
+        if run.cell.entry.id not in self._listed:
             return f"its entry is not in {TABLES}"
-        self._table.add(totals)
+        self._made.add(run)
         return None
 
     def differences(self) -> Iterator[tuple[str, str]]:
         """Yield each place where the stated tables differ from those of the runs, and how."""
-        tables = track_tables(self._table)
+        tables = self._made.tables()
         made = {(table.track, entry.entry_id): entry for table in tables for entry in table.entries}
         for table in self._stated:
             for entry in table.entries:
@@ -251,5 +269,5 @@ def _place(track: Track, entry: SnapshotEntry) -> str:
     return f"entry {entry.entry_id} ({entry.model} on {track.game},{track.deck},{track.stake},{track.target_ante})"
 
 
-def _order(tables: list[TrackTable]) -> list[tuple[Track, list[str]]]:
+def _order(tables: Sequence[TrackTable]) -> list[tuple[Track, list[str]]]:
     return [(table.track, [entry.entry_id for entry in table.entries]) for table in tables]

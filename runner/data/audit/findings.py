@@ -42,7 +42,12 @@ class BoardsWord:
     waiting: int = 0
     redacted: int = 0
     withdrawn: int = 0
-    withdrawn_counted: int = 0
+    leads: set[int] = field(default_factory=set)
+    open_entries: int = 0
+    purged: int = 0
+    purged_counted: int = 0
+    checks: int = 0  # spot checks, whose answers are the checker's word
+    unworked_checks: Disagreements = field(default_factory=Disagreements)  # whose results are the board's
 
 
 @dataclass
@@ -54,14 +59,16 @@ class AuditFindings:
     verified: int = 0
     tracks: int = 0
     entries: int = 0
+    checks: int = 0  # spot checks that were worked out again
     changes: Disagreements = field(default_factory=Disagreements)  # which no change of verifier can explain
     verdicts: Disagreements = field(default_factory=Disagreements)  # said to be another verifier's
+    other_checks: Disagreements = field(default_factory=Disagreements)  # said to be of another method
     other_verifiers: Counter[int] = field(default_factory=Counter)  # runs, by the version that they state
     word: BoardsWord = field(default_factory=BoardsWord)
 
     @property
     def agrees(self) -> bool:
-        return not (self.changes.count or self.verdicts.count)
+        return not (self.changes.count or self.verdicts.count or self.other_checks.count)
 
 
 def differing(stated: object, found: object) -> Iterator[tuple[str, str]]:
@@ -97,7 +104,7 @@ def report(findings: AuditFindings) -> Iterator[str]:
 def _lines(findings: AuditFindings) -> Iterator[str]:
     manifest = findings.manifest
     made = f"{manifest.created_at:%Y-%m-%d} by release {manifest.version[:40]} (verifier {manifest.verifier_version})"
-    yield f"Snapshot {manifest.name[:64]}, made on {made}."
+    yield f"Snapshot {manifest.name[:64]}, made on {made} with ranking {manifest.ranking}."
     if manifest.first_sha256:
         yield f"A purge has changed it. The board says that its SHA-256 was at first {manifest.first_sha256[:64]}."
     yield (
@@ -105,6 +112,8 @@ def _lines(findings: AuditFindings) -> Iterator[str]:
         f"recomputed {findings.entries:,} {'entry' if findings.entries == 1 else 'entries'} "
         f"on {counted(findings.tracks, 'track')}."
     )
+    if findings.checks:
+        yield f"It worked out {counted(findings.checks, 'spot check')} again, from the answers and the games."
     yield from ("", "Taken on the board's word:")
     yield from (f"  - {line}" for line in _boards_word(findings.word))
     yield ""
@@ -112,6 +121,8 @@ def _lines(findings: AuditFindings) -> Iterator[str]:
         yield from _listed(findings.changes, "that no change of verifier explains")
     if findings.verdicts.count:
         yield from _listed(findings.verdicts, "in runs that the archive says another verifier judged")
+    if findings.other_checks.count:
+        yield from _listed(findings.other_checks, "in the method of spot checks")
     yield from _conclusion(findings)
 
 
@@ -124,10 +135,21 @@ def _boards_word(word: BoardsWord) -> Iterator[str]:
     if word.redacted:
         yield f"the names, hashes or replays that redaction changed ({counted(word.redacted, 'run')})"
     if word.withdrawn:
+        yield f"which runs their submitters withdrew ({word.withdrawn:,})"
+    if word.leads:
+        yield f"which entries a maintainer chose to lead their rows ({len(word.leads):,})"
+    if word.open_entries:
+        yield f"which entries had an open game ({word.open_entries:,})"
+    if word.checks:
+        yield f"that the answers in {counted(word.checks, 'spot check')} are the model's, and that none is left out"
+    if word.purged:
         yield (
-            f"the verdicts of {counted(word.withdrawn, 'withdrawn run')} with no transcript "
-            f"({word.withdrawn_counted:,} counted in the tables), and which runs repeat one"
+            f"the verdicts of {counted(word.purged, 'purged run')} with no transcript "
+            f"({word.purged_counted:,} counted in the tables), and which runs repeat one"
         )
+    if unworked := word.unworked_checks.count:
+        named = "; ".join(word.unworked_checks.first)
+        yield f"the results of {counted(unworked, 'spot check')} with positions in purged or hidden games ({named})"
 
 
 def _listed(found: Disagreements, kind: str) -> Iterator[str]:
@@ -146,6 +168,9 @@ def _conclusion(findings: AuditFindings) -> Iterator[str]:
         yield f"NOT CONFIRMED: the archive names verifier {versions} for these runs, and this is {VERIFIER_VERSION}."
         yield "A change of verifier may explain the differences, but anyone can claim a version."
         yield "To settle it, audit again with a release that has that verifier."
+    elif findings.other_checks.count:
+        yield "NOT CONFIRMED: this release cannot work out some spot checks, and anyone can claim a version."
+        yield "To settle it, audit again with the release that made the snapshot."
     else:
         if findings.other_verifiers:
             judged = counted(findings.other_verifiers.total(), "run")

@@ -1,6 +1,9 @@
 """The list of snapshots, and a snapshot's page."""
 
 import asyncio
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
 from urllib.parse import quote, urlsplit
 
 import msgspec
@@ -16,8 +19,12 @@ from server.leaderboard.track_sizes import TrackSize, shortlist
 from server.runs.redaction import pieces
 from server.snapshots import store
 from server.web.rendering import TEMPLATES, page
-from shared_scoring.leaderboard.ranking import MAIN_TRACK
-from shared_scoring.leaderboard.snapshot import TABLES, SnapshotEntry, TrackTable
+from shared_scoring.leaderboard.ranking import MAIN_TRACK, STATUSES, Tier
+from shared_scoring.leaderboard.snapshot import TABLES, SnapshotEntry, TieredEntry, TieredTable, TrackTable
+
+T = TypeVar("T", bound=TrackTable)
+
+MOST_LINES = 100  # in a table of self-reported lines, since anyone can make any number
 
 _GAME_ORDER = ("real", "hosted", "practice")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -41,7 +48,9 @@ async def snapshot_page(request: AnyRequest, name: FromPath[str]) -> Response[st
     snapshot = await snapshot_named(request, name)
     if (tables := _rendered.get(snapshot.sha256)) is None:
         body = await store.body_of(board_of(request).publisher.snapshots, snapshot.number, TABLES)
-        tables = _rendered[snapshot.sha256] = await asyncio.to_thread(_render_tables, body)
+        tables = _rendered[snapshot.sha256] = await asyncio.to_thread(
+            render_tables, store.inflated(body), snapshot.manifest.ranking
+        )
     url = site_url(request, f"/snapshots/{snapshot.manifest.name}")
     return await page("snapshot.html", snapshot=snapshot, tables=tables, bibtex=bibtex(snapshot, url), pieces=pieces)
 
@@ -50,7 +59,11 @@ def bibtex(snapshot: store.Snapshot, url: str) -> str:
     """Write a snapshot's BibTeX entry. It has no author, so `key` is what it sorts by."""
     manifest, at = snapshot.manifest, snapshot.manifest.created_at
     name, host = manifest.name.translate(_AS_TEXT), urlsplit(url).netloc.translate(_AS_TEXT)
-    sha256 = snapshot.sha256 + (f" (before withdrawals, {manifest.first_sha256})" if manifest.first_sha256 else "")
+    sha256 = snapshot.sha256 + (
+        f" (before {'purges' if manifest.ranking > 1 else 'withdrawals'}, {manifest.first_sha256})"
+        if manifest.first_sha256
+        else ""
+    )
     fields = {
         "key": "{Anteproof}",
         "title": f"{{{{Anteproof}} leaderboard{f' at {{{host}}}' if host else ''}, snapshot {{{name}}}}}",
@@ -63,24 +76,59 @@ def bibtex(snapshot: store.Snapshot, url: str) -> str:
     return f"@misc{{anteproof-{manifest.name},\n{lines}\n}}"
 
 
-def _render_tables(body: bytes) -> Markup:
-    tables = msgspec.json.decode(store.inflated(body), type=list[TrackTable])
+def render_tables(text: bytes, ranking: int) -> Markup:
+    """Lay a snapshot's tables out as the leaderboard did under the ranking that made them."""
+    if ranking == 1:
+        tables = msgspec.json.decode(text, type=list[TrackTable])
+        return _render("snapshot_tables_1.html", tables, _sections)
+    return _render("snapshot_tables.html", msgspec.json.decode(text, type=list[TieredTable]), _tiers)
+
+
+def _render(template: str, tables: list[T], arranged: Callable[[T], object]) -> Markup:
     tables.sort(key=lambda table: (table.track != MAIN_TRACK, _GAME_ORDER.index(table.track.game)))
     shown = set(shortlist({table.track: _size(table.entries) for table in tables}))
-    tracks = [(table.track, _sections(table.entries)) for table in tables if table.track in shown]
-    template = TEMPLATES.get_template("snapshot_tables.html")
-    return Markup(template.render(tracks=tracks, more_tracks=len(tables) - len(tracks), most=MOST_ENTRIES))
+    tracks = [(table.track, arranged(table)) for table in tables if table.track in shown]
+    limits = {"more_tracks": len(tables) - len(tracks), "most": MOST_ENTRIES, "most_lines": MOST_LINES}
+    return Markup(TEMPLATES.get_template(template).render(tracks=tracks, **limits))
 
 
-def _size(entries: list[SnapshotEntry]) -> TrackSize:
+def _size(entries: Sequence[SnapshotEntry]) -> TrackSize:
     return TrackSize(sum(entry.attempts for entry in entries), any(entry.trusted for entry in entries))
 
 
-def _sections(entries: list[SnapshotEntry]) -> dict[str, list[list[SnapshotEntry]]]:
-    """Group the rows into the leaderboard's tables. A row is its entries, the leading one first."""
+class _Line(NamedTuple):
+    entry: TieredEntry
+    folded: list[TieredEntry]
+
+
+def _tiers(table: TieredTable) -> dict[Tier, list[_Line]]:
+    """Give each tier's lines in order. A confirmed row has all its model's other entries folded under it."""
+    rows: defaultdict[tuple[str, str, bool], list[TieredEntry]] = defaultdict(list)
+    for entry in table.entries:
+        rows[entry.model_id, entry.effort, entry.other_seeds].append(entry)
+    tiers: dict[Tier, list[_Line]] = {"confirmed": [], "self_reported": []}
+    for own in rows.values():
+        lines: dict[str, _Line] = {}
+        for entry in own:
+            owner = "" if own[0].tier == "confirmed" else entry.submitter
+            if owner in lines:
+                lines[owner].folded.append(entry)
+            else:
+                lines[owner] = _Line(entry, [])
+        tiers[own[0].tier] += lines.values()
+    tiers["self_reported"].sort(key=lambda line: _merit(line.entry))
+    return tiers
+
+
+def _merit(entry: SnapshotEntry) -> tuple[int, bool, float]:
+    return STATUSES.index(entry.standing), entry.mean is None, -(entry.mean or 0)
+
+
+def _sections(table: TrackTable) -> dict[str, list[list[SnapshotEntry]]]:
+    """Group the rows into the tables of ranking 1. A row is its entries, the leading one first."""
     sections: dict[str, list[list[SnapshotEntry]]] = {"trusted": [], "ranked": [], "provisional": [], "unranked": []}
     row: list[SnapshotEntry] = []
-    for entry in entries:
+    for entry in table.entries:
         if entry.leading:
             row = []
             sections["trusted" if entry.trusted and entry.standing != "unranked" else entry.standing].append(row)

@@ -9,7 +9,7 @@ from server.db.pool import open_database
 from server.runs import moderation
 from server.snapshots import create, store, streaming
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS
-from shared_scoring.leaderboard.snapshot import SnapshotVerdict, tables_of, transcript_path
+from shared_scoring.leaderboard.snapshot import SnapshotVerdict, transcript_path
 from shared_scoring.text.formatting import rounded
 from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.verify import verify
@@ -54,12 +54,23 @@ def frozen():
 
 def test_the_tables_are_the_leaderboard_s_and_follow_from_the_runs(frozen):
     archive = opened(frozen.content)
-    assert archive.tables == tables_of(archive.runs)
+    assert archive.tables == archive.remade_tables()
     tables = {f"{table.track.game} {table.track.target_ante}": table.entries for table in archive.tables}
     assert tables.keys() == frozen.live.keys()
     same = {"entryId": "entry_id", "setupId": "setup_id"} | {
         name: name
-        for name in ("model", "setup", "submitter", "handle", "leading", "standing", "rank", "attempts", "scored")
+        for name in (
+            "model",
+            "setup",
+            "submitter",
+            "handle",
+            "tier",
+            "leading",
+            "standing",
+            "rank",
+            "attempts",
+            "scored",
+        )
     }
     for track, entries in tables.items():
         for entry, row in zip(entries, frozen.live[track], strict=True):
@@ -92,7 +103,7 @@ def test_the_page_the_log_and_the_list_give_its_hash(frozen):
     page = client.get(f"/snapshots/{NAME.upper()}").text
     assert f'id="sha256">{digest}<' in page
     assert "&lt;b&gt;Ann" in page
-    assert "withdrawn" not in page
+    assert "purged" not in page
     cited = html.unescape(re.search(r"@misc.*?\n}", page, re.DOTALL)[0])
     assert r"title = {{Anteproof} leaderboard at {board.example}, snapshot {paper\_2026.1}}," in cited
     assert rf"\url{{https://board.example/snapshots/{NAME}}}" in cited
@@ -142,14 +153,14 @@ def test_a_purge_takes_the_run_s_content_and_leaves_its_figures(database, client
     assert all(secret in client.get("/snapshots/one").text for secret in secrets[:2])
 
     for run_id in (second, first):
-        assert "Snapshot two now lists it as withdrawn" in act(database, "purge", run_id, "--yes")
+        assert "Snapshot two now lists it as purged" in act(database, "purge", run_id, "--yes")
     now = download(client, "one")
     archive, page = opened(now), client.get("/snapshots/one").text
-    assert [(run.id, run.withdrawn) for run in archive.runs] == [(kept, False), (first, True), (second, True)]
+    assert [(run.id, run.purged) for run in archive.runs] == [(kept, False), (first, True), (second, True)]
     assert figures(archive.tables) == figures(opened(made).tables)
-    assert archive.tables == tables_of(archive.runs)
+    assert archive.tables == archive.remade_tables()
     assert archive.manifest.first_sha256 == sha256(made) != sha256(now)
-    assert all(text in page for text in ("2 runs have been withdrawn", first, second, sha256(made), sha256(now)))
+    assert all(text in page for text in ("2 runs have been purged", first, second, sha256(made), sha256(now)))
     stored = b"".join(store.inflated(body) for (body,) in sql(database, "SELECT body FROM snapshot_files")).decode()
     assert [secret for secret in (*secrets, "alpha:BENCH02") if secret in stored + page] == []
 
@@ -175,7 +186,7 @@ def test_it_is_one_moment_that_holds_up_no_game_and_that_no_purge_misses(databas
             await purges[0]
 
     run_async(work())
-    assert [(run.id, run.withdrawn) for run in opened(download(client, "now")).runs] == [(early, True)]
+    assert [(run.id, run.purged) for run in opened(download(client, "now")).runs] == [(early, True)]
     assert len(sql(database, "SELECT FROM runs")) == 3
 
 

@@ -6,7 +6,8 @@ from random import Random
 
 import msgspec
 
-from shared_scoring.leaderboard.snapshot import SnapshotRun, tables_of
+from shared_scoring.leaderboard.snapshot import SnapshotRun
+from shared_scoring.leaderboard.snapshot_tables import tables_of
 
 # Of what release 0.6.0's `tables_of` gives for `random_runs(0)`.
 DIGEST = "993f0cc0150a1dfeda652cfcc6b1083eb74a9319830a3ffffbe9eb4a8286794f"
@@ -61,7 +62,7 @@ def digest_of(text):
     ).hexdigest()
 
 
-def test_the_first_format_keeps_its_tables():
-    tables = tables_of(msgspec.convert(random_runs(0), list[SnapshotRun]))
+def test_the_first_ranking_keeps_its_tables():
+    tables = tables_of(msgspec.convert(random_runs(0), list[SnapshotRun]), ranking=1)
     assert [sum(bool(entry.rank) for entry in table.entries) >= 3 for table in tables] == [True, True]
     assert digest_of(msgspec.json.encode(tables)) == DIGEST

@@ -9,7 +9,8 @@ import msgspec
 from click.testing import CliRunner
 
 from runner.cli import main
-from shared_scoring.leaderboard.snapshot import MANIFEST, RUNS, TABLES, SnapshotRun, tables_of, transcript_path
+from shared_scoring.leaderboard.snapshot import CHECKS, MANIFEST, RUNS, TABLES, SnapshotRun, transcript_path
+from tests.archives import remade_tables
 
 
 def audited(source, jobs=1):
@@ -34,6 +35,7 @@ class Forgery:
             self.files = {name: source.read(name) for name in source.namelist()}
         self.manifest, self.tables = json.loads(self.files[MANIFEST]), json.loads(self.files[TABLES])
         self.runs = [json.loads(line) for line in self.files[RUNS].splitlines()]
+        self.checks = [json.loads(line) for line in self.files.get(CHECKS, b"").splitlines()]
 
     def run(self, model):
         return next(run for run in self.runs if run["model"] == model)
@@ -58,7 +60,13 @@ class Forgery:
         self.files[transcript_path(self.runs[-1]["id"])] = self.files[transcript_path(run["id"])]
 
     def remake_tables(self):
-        self.tables = msgspec.to_builtins(tables_of(msgspec.convert(self.runs, list[SnapshotRun])))
+        self._write_checks()
+        runs = msgspec.convert(self.runs, list[SnapshotRun])
+        self.tables = msgspec.to_builtins(remade_tables(runs, self.manifest.get("ranking", 1), self.files))
+
+    def _write_checks(self):
+        if CHECKS in self.files:
+            self.files[CHECKS] = "\n".join(map(json.dumps, self.checks)).encode()
 
     def mended(self):
         """The zip, with every hash and count made to match."""
@@ -67,6 +75,8 @@ class Forgery:
                 run["transcript"] = _hash(content)
         self.files[TABLES] = json.dumps(self.tables).encode()
         self.files[RUNS] = "\n".join(map(json.dumps, self.runs)).encode()
-        self.manifest |= {"runs": len(self.runs), "files": {name: _hash(self.files[name]) for name in (TABLES, RUNS)}}
+        self._write_checks()
+        hashes = {name: _hash(self.files[name]) for name in self.manifest["files"]}
+        self.manifest |= {"runs": len(self.runs), "files": hashes}
         self.files[MANIFEST] = json.dumps(self.manifest).encode()
         return zipped(self.files.items())

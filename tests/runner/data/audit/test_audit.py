@@ -144,7 +144,7 @@ def test_a_purged_snapshot_agrees_by_its_page(board, address, tmp_path, monkeypa
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     result = audited(f"{address}/snapshots/paper#real")
     assert result.exit_code == 0, result.output
-    assert "1 withdrawn run with no transcript (1 counted in the tables)" in result.stdout
+    assert "1 purged run with no transcript (1 counted in the tables)" in result.stdout
     assert f"at first {hashlib.sha256(board.whole).hexdigest()}" in result.stdout
     assert not list(tmp_path.iterdir())
 

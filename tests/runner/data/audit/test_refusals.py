@@ -51,7 +51,9 @@ ARCHIVES = {
     "deep": (lambda: _snapshot(manifest=b'{"a":' + b"[" * 50_000), "nested too deeply"),
     "not JSON": (lambda: _snapshot(manifest=b"\xff\x1b"), "malformed"),
     "wrong tables": (lambda: _snapshot(tables=b"{}"), f"{TABLES} is malformed"),
-    "later format": (lambda: _snapshot(manifest=json.dumps(_MANIFEST | {"formatVersion": 2})), "format version 2"),
+    "later format": (lambda: _snapshot(manifest=json.dumps(_MANIFEST | {"formatVersion": 3})), "a newer release"),
+    "later ranking": (lambda: _snapshot(manifest=json.dumps(_MANIFEST | {"ranking": 3})), "a newer release"),
+    "no ranking": (lambda: _snapshot(manifest=json.dumps(_MANIFEST | {"formatVersion": 2})), "no release makes"),
 }
 
 
