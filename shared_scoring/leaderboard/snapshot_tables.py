@@ -102,5 +102,6 @@ def _without_tier(entry: Entry, *, leading: bool) -> Entry:
 
 
 def _archived(entry: Entry, kind: type[SnapshotEntry]) -> SnapshotEntry:
-    fields = asdict(entry.row) | {"mean": entry.row.avg_score, "other_seeds": entry.standing.row.other_seeds}
+    fields = asdict(entry.row)
+    fields.update(mean=entry.row.avg_score, other_seeds=entry.standing.row.other_seeds)
     return kind(**{name: fields[name] for name in kind.__struct_fields__})

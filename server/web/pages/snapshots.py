@@ -48,9 +48,8 @@ async def snapshot_page(request: AnyRequest, name: FromPath[str]) -> Response[st
     snapshot = await snapshot_named(request, name)
     if (tables := _rendered.get(snapshot.sha256)) is None:
         body = await store.body_of(board_of(request).publisher.snapshots, snapshot.number, TABLES)
-        tables = _rendered[snapshot.sha256] = await asyncio.to_thread(
-            render_tables, store.inflated(body), snapshot.manifest.ranking
-        )
+        text, ranking = await asyncio.to_thread(store.inflated, body), snapshot.manifest.ranking
+        tables = _rendered[snapshot.sha256] = await asyncio.to_thread(render_tables, text, ranking)
     url = site_url(request, f"/snapshots/{snapshot.manifest.name}")
     return await page("snapshot.html", snapshot=snapshot, tables=tables, bibtex=bibtex(snapshot, url), pieces=pieces)
 
@@ -59,11 +58,8 @@ def bibtex(snapshot: store.Snapshot, url: str) -> str:
     """Write a snapshot's BibTeX entry. It has no author, so `key` is what it sorts by."""
     manifest, at = snapshot.manifest, snapshot.manifest.created_at
     name, host = manifest.name.translate(_AS_TEXT), urlsplit(url).netloc.translate(_AS_TEXT)
-    sha256 = snapshot.sha256 + (
-        f" (before {'purges' if manifest.ranking > 1 else 'withdrawals'}, {manifest.first_sha256})"
-        if manifest.first_sha256
-        else ""
-    )
+    purges = "withdrawals" if manifest.ranking == 1 else "purges"
+    sha256 = snapshot.sha256 + (f" (before {purges}, {manifest.first_sha256})" if manifest.first_sha256 else "")
     fields = {
         "key": "{Anteproof}",
         "title": f"{{{{Anteproof}} leaderboard{f' at {{{host}}}' if host else ''}, snapshot {{{name}}}}}",
