@@ -16,6 +16,7 @@ COMMANDS = {
     "live": "Play one game and watch it.",
     "bench": "Play the seed matrix, or hosted games.",
     "resign": "List or resign the hosted games that are open.",
+    "withdraw": "Withdraw your games from an entry on a board, to begin afresh.",
     "leaderboard": "Rank the local runs.",
     "compare": "Say whether two local entries differ by more than luck.",
     "mcp": "Serve the game to an MCP client, over stdio or HTTP.",

@@ -9,7 +9,7 @@ from litestar import Litestar, Response
 from litestar.exceptions import HTTPException
 
 from server import errors
-from server.api import downloads, games, hosted, live, reading, spot_checks, submitting
+from server.api import downloads, games, hosted, live, reading, spot_checks, submitting, withdrawing
 from server.api.bodies import ACCEPT_ENCODING
 from server.api.context import AnyRequest, site_url
 from server.api.rate_limits import Limiter
@@ -30,6 +30,7 @@ _API = (
     *live.ROUTES,
     *hosted.ROUTES,
     *spot_checks.ROUTES,
+    *withdrawing.ROUTES,
 )
 _LONGEST_QUERY_SECONDS = 60
 

@@ -42,14 +42,14 @@ _UNCACHED = {"Cache-Control": "no-store"}
 async def deal_game(request: AnyRequest) -> Reply:
     key_hash = _key_hash(request)
     allowance = await request.app.state.limiter.check(request, "deals")
-    body = await _body(request, DealBody, "a deal")
+    body = await json_body(request, DealBody, "a deal")
     return await _reply(request, board_of(request).dealer.deal(body, key_hash, allowance))
 
 
 @post("/api/hosted/{gameId:str}/moves", status_code=200, request_max_body_size=None)
 async def make_move(request: AnyRequest) -> Reply:
     auth, allowance = _named(request), await request.app.state.limiter.check(request, "moves")
-    body = await _body(request, MoveBody, "a move")
+    body = await json_body(request, MoveBody, "a move")
     return await _reply(request, board_of(request).dealer.move(auth, body, allowance))
 
 
@@ -71,7 +71,7 @@ async def pause_game(request: AnyRequest) -> Reply:
 @get("/api/hosted/{gameId:str}/moves")
 async def read_hosted_moves(request: AnyRequest) -> Response[HostedMoves | Failure]:
     auth = await _auth(request)
-    return await _answer(board_of(request).dealer.moves(auth, HOSTED_OFFSET.read(request)))
+    return await answer(board_of(request).dealer.moves(auth, HOSTED_OFFSET.read(request)))
 
 
 @get("/api/hosted")
@@ -83,7 +83,7 @@ async def read_overview(request: AnyRequest) -> Response[HostedOverview | Failur
         games, rankings = await _key_games(request), board_of(request).rankings
         return await games.overview(rankings, HOSTED_MODEL.read(request), HOSTED_OFFSET.read(request), url_of)
 
-    return await _answer(overview())
+    return await answer(overview())
 
 
 @get("/api/hosted/games")
@@ -91,7 +91,7 @@ async def read_ended_games(request: AnyRequest) -> Response[EndedGames | Failure
     async def ended() -> EndedGames:
         return await (await _key_games(request)).ended_games(HOSTED_ENTRY.read(request), HOSTED_OFFSET.read(request))
 
-    return await _answer(ended())
+    return await answer(ended())
 
 
 async def _key_games(request: AnyRequest) -> KeyGames:
@@ -121,24 +121,26 @@ async def _auth(request: AnyRequest) -> GameAuth:
     return auth
 
 
-async def _body(request: AnyRequest, kind: type[T], name: str) -> T:
+async def json_body(request: AnyRequest, kind: type[T], name: str) -> T:
+    """Read and decode a small body, or raise a 4xx that calls it by `name`."""
     body = await read_body(request, MAX_MOVE_BYTES)
     if len(body) > _QUICK_BYTES:
         return await asyncio.to_thread(decoded, body, kind, name)
     return decoded(body, kind, name)
 
 
-async def _reply(request: AnyRequest, answer: Awaitable[HostedPosition]) -> Reply:
+async def _reply(request: AnyRequest, work: Awaitable[HostedPosition]) -> Reply:
     async def shown() -> HostedPosition:
-        position = await answer
+        position = await work
         return msgspec.structs.replace(position, state=as_played(position.state), url=site_url(request, position.url))
 
-    return await _answer(shown())
+    return await answer(shown())
 
 
-async def _answer(answer: Awaitable[T]) -> Response[T | Failure]:
+async def answer(work: Awaitable[T]) -> Response[T | Failure]:
+    """Reply with a result or a HostedError, which nobody may cache."""
     try:
-        return Response(await answer, headers=_UNCACHED)
+        return Response(await work, headers=_UNCACHED)
     except HostedError as refusal:
         wait = {"Retry-After": str(errors.AFTER_REFUSAL)} if refusal.status == 503 else {}
         return Response(refusal.reply, status_code=refusal.status, headers=_UNCACHED | wait)

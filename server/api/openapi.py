@@ -30,6 +30,7 @@ from shared_scoring.protocol.hosted import (
 )
 from shared_scoring.protocol.live_events import DecisionEvent, ResultEvent, StateEvent
 from shared_scoring.protocol.replies import KEY_HEADER, Deduped, Failure, Stored
+from shared_scoring.protocol.withdrawal import Withdrawal, WithdrawBody
 from shared_scoring.spot_check import SpotCheck
 from shared_scoring.transcript.codec import MAX_BODY_BYTES
 from shared_scoring.transcript.schema import Transcript
@@ -37,8 +38,8 @@ from shared_scoring.version import VERSION
 
 _EVENTS = (StateEvent, DecisionEvent, ResultEvent)
 _HOSTED = (DealBody, MoveBody, HostedPosition, HostedMoves, HostedOverview, EndedGames)
-_CHECKS = (EntryDetail, EntryChecks, SpotCheck, PublishReply)
-_TYPES = (Transcript, *_HOSTED, *_CHECKS, *_EVENTS, Stored, Deduped, Failure, Verified, Ingested)
+_ENTRIES = (EntryDetail, EntryChecks, SpotCheck, PublishReply, WithdrawBody, Withdrawal)
+_TYPES = (Transcript, *_HOSTED, *_ENTRIES, *_EVENTS, Stored, Deduped, Failure, Verified, Ingested)
 _KEYS = {
     "submitterKey": {"type": "http", "scheme": "bearer", "description": "Any 32 to 256 characters of base64 or hex."},
     "submitterKeyHeader": {"type": "apiKey", "in": "header", "name": KEY_HEADER},
@@ -72,7 +73,7 @@ def documented(
 @lru_cache(maxsize=1)
 def openapi_document(app: Litestar) -> str:
     """Build the document for an application's routes, as JSON."""
-    paths, types = _posts() | _hosted() | _spot_checks(), list[type](_TYPES)
+    paths, types = _posts() | _hosted() | _spot_checks() | _withdraw(), list[type](_TYPES)
     routes = [route for route in app.routes if isinstance(route, HTTPRoute)]
     for path, handler in ((route.path, handler) for route in routes for handler in route.route_handlers):
         if "openapi" not in handler.opt:
@@ -191,6 +192,24 @@ def _spot_checks() -> Json:
         "/api/entries/{entryId}": {"get": read},
         "/api/entries/{entryId}/spot-checks": {"get": listed, "post": publish | body},
     }
+
+
+def _withdraw() -> Json:
+    errors = _UPLOAD_ERRORS | {
+        400: "The body has no `reason`, or too long a one.",
+        401: "The submitter's key is malformed.",
+        403: "There is no key, the key has no game in the entry, or the submitter is blocked.",
+        404: "No entry has this id.",
+        413: "The body is too large.",
+        429: "Too many requests. Try again after `Retry-After` seconds.",
+    }
+    entry = Text("entryId", "An entry's id.").openapi() | {"in": "path"}
+    operation = _operation("withdrawEntry", "Withdraw the key's games so far.", (Withdrawal,), errors, entry)
+    sent = {
+        "requestBody": {"required": True, "content": _content(WithdrawBody)},
+        "security": [{"submitterKey": []}, {"submitterKeyHeader": []}],
+    }
+    return {"/api/entries/{entryId}/withdraw": {"post": operation | sent}}
 
 
 def _ingest() -> Json:

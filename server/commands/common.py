@@ -10,13 +10,13 @@ import click
 from platformdirs import user_data_path
 
 from server.settings import external_url
+from shared_scoring.protocol.withdrawal import MAX_REASON
 
 if TYPE_CHECKING:
     from server.db.pool import Database
 
 T = TypeVar("T")
 
-MAX_REASON = 1_000
 _WIDEST_PADDING = 40
 
 data_dir_option = click.option(

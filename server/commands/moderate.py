@@ -1,4 +1,4 @@
-"""The commands that act on a run, a submitter or a model."""
+"""The commands that act on a run, an entry, a submitter or a model."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -15,7 +15,7 @@ from server.commands.common import (
     safe,
     say,
 )
-from shared_scoring.leaderboard.names import model_key
+from shared_scoring.leaderboard.names import ENTRY_ID, model_key
 from shared_scoring.text.formatting import counted
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ _run_argument = click.argument("run_id", metavar="RUN", type=name)
 
 def _run_command(act: str, mark: Literal["hidden", "vouched"], value: bool, state: str, text: str) -> click.Command:
     @click.command(act, help=text)
-    @_run_argument
+    @click.argument("run_id", metavar="RUN|ENTRY" if mark == "hidden" else "RUN", type=name)
     @reason_option
     @data_dir_option
     def command(run_id: str, reason: str, data_dir: Path) -> None:
@@ -34,6 +34,9 @@ def _run_command(act: str, mark: Literal["hidden", "vouched"], value: bool, stat
         from server.snapshots import store
 
         async def work(database: "Database") -> None:
+            if mark == "hidden" and ENTRY_ID.fullmatch(run_id):
+                await (_hide_entry if value else _unhide_entry)(database, run_id, reason)
+                return
             changed = await moderation.mark_run(database, run_id, mark, value, act, reason)
             say(f"Run {run_id} is now {state}." if changed else f"Nothing changed: run {run_id} is {state} already.")
             if act in ("unhide", "vouch") and (causes := await moderation.why_unseen(database, run_id)):
@@ -45,6 +48,59 @@ def _run_command(act: str, mark: Literal["hidden", "vouched"], value: bool, stat
         on_board(data_dir, work)
 
     return command
+
+
+async def _hide_entry(database: "Database", entry_id: str, reason: str) -> None:
+    from server.entries import moderation
+    from server.snapshots import store
+
+    done = await moderation.hide(database, entry_id, reason)
+    if not done.games:
+        say(f"Nothing changed: entry {entry_id} is hidden already.")
+        return
+    say(f"Hid {counted(done.games, 'game')} of entry {entry_id}. Later ones will show, unless you block the submitter.")
+    if held := {snapshot.manifest.name for run_id in done.runs for snapshot in await store.holding(database, run_id)}:
+        say(f"They stay public in these snapshots unless they are purged: {', '.join(sorted(held))}.")
+
+
+async def _unhide_entry(database: "Database", entry_id: str, reason: str) -> None:
+    from server.entries import moderation
+
+    done = await moderation.unhide(database, entry_id, reason)
+    if done.games:
+        say(f"Brought back {counted(done.games, 'game')} of entry {entry_id}.")
+    else:
+        say(f"Nothing changed: entry {entry_id} is not hidden.")
+    if done.left_hidden:
+        say(f"That leaves {counted(done.left_hidden, 'run')} hidden singly; see `server list hidden`.")
+
+
+@click.command()
+@click.argument("entry_id", metavar="ENTRY", type=name)
+@reason_option
+@data_dir_option
+def lead(entry_id: str, reason: str, data_dir: Path) -> None:
+    """Show a confirmed entry in its model's row, in place of the usual one."""
+    from server.entries import moderation
+
+    if on_board(data_dir, lambda database: moderation.lead(database, entry_id, reason)):
+        say(f"Entry {entry_id} now leads its row, for as long as it is confirmed.")
+    else:
+        say(f"Nothing changed: entry {entry_id} is chosen to lead its row already.")
+
+
+@click.command()
+@click.argument("entry_id", metavar="ENTRY", type=name)
+@reason_option
+@data_dir_option
+def unlead(entry_id: str, reason: str, data_dir: Path) -> None:
+    """Undo `lead`, so that the row shows its usual entry."""
+    from server.entries import moderation
+
+    if on_board(data_dir, lambda database: moderation.unlead(database, entry_id, reason)):
+        say(f"Entry {entry_id} is no longer chosen to lead its row.")
+    else:
+        say(f"Nothing changed: entry {entry_id} was not chosen to lead its row.")
 
 
 def _submitter_command(act: str, mark: Literal["blocked", "trusted"], value: bool, text: str) -> click.Command:
@@ -129,14 +185,16 @@ def purge(run_id: str, reason: str, yes: bool, data_dir: Path) -> None:
 
 
 COMMANDS = (
-    _run_command("hide", "hidden", True, "hidden", "Take a run off every board and page."),
-    _run_command("unhide", "hidden", False, "not hidden", "Bring back a hidden run."),
+    _run_command("hide", "hidden", True, "hidden", "Take a run, or an entry's games so far, off every page."),
+    _run_command("unhide", "hidden", False, "not hidden", "Bring back a hidden run or entry."),
     _run_command("vouch", "vouched", True, "vouched for", "Count a run although it is flagged or not replayed."),
     _run_command("unvouch", "vouched", False, "not vouched for", "Take back a vouch."),
     _submitter_command("block", "blocked", True, "Take a submitter's runs off every board and page."),
     _submitter_command("unblock", "blocked", False, "Bring back a blocked submitter and their runs."),
     _submitter_command("trust", "trusted", True, "Put a submitter among the trusted."),
     _submitter_command("untrust", "trusted", False, "Take a submitter out of the trusted."),
+    lead,
+    unlead,
     merge,
     unmerge,
     purge,

@@ -248,7 +248,10 @@ class Dealer:
                 failure = error
             own_ending = state and state.ending
             transition = due_transition(
-                engine_failure=not state, last_move=bool(own_ending), expiry=stored.overdue, resignation=resigning
+                engine_failure=not state,
+                last_move=bool(own_ending),
+                expiry=stored.overdue,
+                resignation=resigning or stored.withdrawn,
             )
             if transition and transition.status == "void":
                 assert failure

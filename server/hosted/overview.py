@@ -25,7 +25,7 @@ _OPEN = """
     SELECT game.id, began, moves, moved_at, (extract(epoch FROM expires_at) * 1000)::bigint AS expires_at,
         game.model_id AS dealt_as, coalesce(merged.model_id, game.model_id) AS model_id
     FROM hosted_games AS game LEFT JOIN model_aliases AS merged ON alias = game.model_id
-    WHERE submitter_id = $1 AND status = 'open' AND began IS NOT NULL ORDER BY number
+    WHERE submitter_id = $1 AND status = 'open' AND began IS NOT NULL AND NOT withdrawn ORDER BY number
 """
 # The ended games of the key's entries: its own and, if it is trusted, those of every trusted key.
 _ENDED = """
@@ -36,6 +36,7 @@ _ENTRIES = f"SELECT DISTINCT deck, stake, target_ante, run.model_id, effort, set
 _GAMES = f"""
     SELECT dealt.id AS game_id, run.id AS run_id, score, outcome, cost_usd, NOT waiting AS counted
     FROM {_ENDED} AND (deck, stake, target_ante, run.model_id, effort, setup) = ($3, $4, $5, $6, $7, $8)
+        AND NOT run.withdrawn
     ORDER BY dealt.number
 """
 

@@ -17,7 +17,7 @@ from server.runs.records import Submitter, VerifiedRun
 _FIND = """
     SELECT game.number, game.id, game.submitter_id, key_hash, blocked, game.seed, engine_version, began, moves,
         moved_at, (extract(epoch FROM expires_at) * 1000)::bigint AS expires_at, expires_at <= now() AS overdue,
-        status, final, run, runs.id AS run_id, runs.outcome, runs.score,
+        status, game.withdrawn, final, run, runs.id AS run_id, runs.outcome, runs.score,
         ARRAY(
             SELECT entries FROM hosted_moves
             WHERE hosted_moves.game = game.number AND move >= $3 AND key_hash = $2 AND status = 'open' ORDER BY move
@@ -45,20 +45,25 @@ _AT_VERSION = "(number, moves, moved_at) = ($1, $2, $3) AND status = 'open'"
 _MOVE = f"""
     WITH game AS (
         UPDATE hosted_games SET moves = moves + 1, moved_at = $4, expires_at = to_timestamp($5::bigint / 1000.0)
-        WHERE {_AT_VERSION} AND expires_at > now()
+        WHERE {_AT_VERSION} AND expires_at > now() AND NOT withdrawn
             AND NOT (SELECT blocked FROM submitters WHERE submitters.id = submitter_id)
         RETURNING number
     )
     INSERT INTO hosted_moves SELECT number, $2, $6 FROM game RETURNING 1
 """
 _END = """
-    WITH gone AS (DELETE FROM hosted_moves WHERE game = $1)
+    WITH gone AS (DELETE FROM hosted_moves WHERE game = $1), marked AS (
+        UPDATE runs SET withdrawn = dealt.withdrawn, hidden_with = dealt.hidden_with,
+            hidden = dealt.hidden_with IS NOT NULL
+        FROM hosted_games AS dealt
+        WHERE dealt.number = $1 AND runs.id = $2 AND (dealt.withdrawn OR dealt.hidden_with IS NOT NULL)
+    )
     UPDATE hosted_games SET status = 'ended', began = NULL, final = $3, run = (SELECT number FROM runs WHERE id = $2)
     WHERE number = $1
 """
 _OVERDUE = """
     SELECT game.number, game.id, key_hash FROM hosted_games AS game JOIN submitters ON submitters.id = submitter_id
-    WHERE status = 'open' AND expires_at <= now() AND game.number > $1 ORDER BY 1 LIMIT 100
+    WHERE status = 'open' AND (expires_at <= now() OR withdrawn) AND game.number > $1 ORDER BY 1 LIMIT 100
 """
 
 
@@ -109,6 +114,7 @@ class StoredGame(Struct, frozen=True, kw_only=True):
     expires_at: int
     overdue: bool
     status: str
+    withdrawn: bool
     final: bytes | None
     run: int | None
     run_id: str | None
@@ -167,7 +173,7 @@ async def keep_replies(database: Database, number: int, pieces: list[bytes]) -> 
 
 
 async def add_move(database: Database, version: GameVersion, moved_at: int, expires_at: int, entries: bytes) -> bool:
-    """Store the next move, unless the game has changed or expired, or its submitter is blocked."""
+    """Store the next move, unless the game has changed, expired or been withdrawn, or its submitter is blocked."""
     return bool(await database.fetch(_MOVE, *version, moved_at, expires_at, entries))
 
 
@@ -209,7 +215,7 @@ async def _closing(database: Database, version: GameVersion) -> AsyncIterator[tu
 
 
 async def overdue(database: Database, after: int) -> list[tuple[int, str, bytes]]:
-    """Return the next few games that are past their time, each as its number, its id and its key's hash."""
+    """Return the next few games that are past their time or withdrawn, each as its number, id and key's hash."""
     return [(row[0], row[1], row[2]) for row in await database.fetch(_OVERDUE, after)]
 
 

@@ -1,4 +1,4 @@
-"""The public log of what maintainers have done."""
+"""The public log of what maintainers have done, and of what submitters have withdrawn."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -9,14 +9,18 @@ from msgspec import Struct, structs
 
 from server.db.pool import Database
 
+# A withdrawal's detail begins with its submitter, whose words leave the board when they are blocked.
 _BEFORE = """
-    SELECT log.id, at, act, subject, detail, reason, model_name, seed, score FROM log
+    SELECT log.id, at, act, subject, detail, CASE WHEN author.blocked THEN '[hidden]' ELSE reason END,
+        model_name, seed, score
+    FROM log LEFT JOIN submitters AS author ON act = 'withdraw' AND author.pseudonym = split_part(detail, ' ', 1)
     LEFT JOIN shown_runs AS run ON run.id = subject AND act IN ('hide', 'unhide', 'vouch', 'unvouch')
     WHERE log.id < $1 ORDER BY log.id DESC LIMIT $2
 """
 _REMOVAL = """
     WITH run AS (
-        SELECT runs.id, hidden, blocked, pseudonym FROM runs JOIN submitters ON submitters.id = submitter_id
+        SELECT coalesce(hidden_with, runs.id) AS id, hidden, blocked, pseudonym
+        FROM runs JOIN submitters ON submitters.id = submitter_id
         WHERE runs.id = $1 OR client_game_id = $1 ORDER BY runs.id <> $1, number LIMIT 1
     ), causes (act, subject) AS (
         SELECT 'hide', id FROM run WHERE hidden
@@ -53,7 +57,7 @@ class LoggedAct(Struct, frozen=True):
     id: int
     at: datetime
     act: str
-    subject: str  # a run's id, a pseudonym, a model id or a version
+    subject: str  # a run's or an entry's id, a pseudonym, a model id or a version
     detail: str
     reason: str
     run: LoggedRun | None = None
@@ -67,9 +71,10 @@ async def acting(database: Database) -> AsyncIterator[Database]:
         yield transaction
 
 
-async def add(database: Database, act: str, subject: str, reason: str, detail: str = "") -> None:
-    query = "INSERT INTO log (act, subject, detail, reason) VALUES ($1, $2, $3, $4)"
-    await database.fetch(query, act, subject, detail, reason)
+async def add(database: Database, act: str, subject: str, reason: str, detail: str = "") -> int:
+    """Log an act, and return the id of its entry."""
+    query = "INSERT INTO log (act, subject, detail, reason) VALUES ($1, $2, $3, $4) RETURNING id"
+    return int((await database.fetch(query, act, subject, detail, reason))[0][0])
 
 
 async def before(database: Database, entry_id: int, limit: int) -> list[LoggedAct]:

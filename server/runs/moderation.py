@@ -19,6 +19,14 @@ from server.runs.store import (
 from server.runs.transcripts import decompress
 from server.snapshots import writing
 
+_MARKS = {
+    # A run that was hidden with its entry is from then on hidden, or shown, by itself.
+    "hidden": """
+        UPDATE runs SET hidden = $2, hidden_with = NULL WHERE id = $1 AND (hidden <> $2 OR hidden_with IS NOT NULL)
+        RETURNING id
+    """,
+    "vouched": "UPDATE runs SET vouched = $2 WHERE id = $1 AND vouched <> $2 RETURNING id",
+}
 _ON_LIVE = "SELECT id FROM hosted_games WHERE submitter_id = $1 AND id IN (SELECT game_id FROM live_events)"
 _PURGE_UNFINISHED = "DELETE FROM hosted_games WHERE id = $1 AND status <> 'ended' RETURNING line, number"
 # A pseudonym comes first, since anyone can choose another's as their handle.
@@ -31,7 +39,10 @@ _QUARANTINED_COPIES = """
     DELETE FROM quarantine WHERE digest = ANY($1) OR (client_game_id = $2 AND submitter_id IN ($3, 0)) RETURNING 1
 """
 # With their original gone, the next `server reverify` would publish these.
-_HIDE_DUPLICATES = "UPDATE runs SET hidden = true WHERE same_game_as = $1 AND NOT hidden RETURNING id, set_aside"
+_HIDE_DUPLICATES = """
+    UPDATE runs SET hidden = true, hidden_with = NULL
+    WHERE same_game_as = $1 AND (NOT hidden OR hidden_with IS NOT NULL) RETURNING id, set_aside
+"""
 _FORGET_ROW = """
     DELETE FROM row_versions AS row WHERE model_id = $1 AND NOT EXISTS (
         SELECT FROM runs WHERE (runs.game, runs.deck, runs.stake, runs.target_ante, runs.model_id)
@@ -67,8 +78,7 @@ async def mark_run(
     """Set or clear a run's mark, and return whether that changed it."""
     async with log.acting(database) as transaction:
         await describe_run(transaction, run_id)
-        query = f"UPDATE runs SET {mark} = $2 WHERE id = $1 AND {mark} <> $2 RETURNING id"
-        if changed := bool(await transaction.fetch(query, run_id, value)):
+        if changed := bool(await transaction.fetch(_MARKS[mark], run_id, value)):
             await recompute_duplicates(transaction, await duplicate_groups_of_run(transaction, run_id))
             await log.add(transaction, act, run_id, reason)
             if mark == "hidden" and value:

@@ -1,6 +1,5 @@
 """The site's addresses. A view's filters travel with every link."""
 
-import re
 from functools import lru_cache
 from urllib.parse import quote, urlencode
 
@@ -8,12 +7,11 @@ from msgspec.structs import replace
 
 from server.api.query import model_path, view_query
 from server.runs.records import View
+from shared_scoring.leaderboard.names import ENTRY_ID as ENTRY_ID
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from shared_scoring.leaderboard.table import Row
 
 Side = tuple[str, str]  # of a comparison: a model and its effort, or an entry's id and no effort
-
-ENTRY_ID = re.compile("[0-9a-f]{20}")
 
 model = model_path
 

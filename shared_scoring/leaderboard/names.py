@@ -4,6 +4,8 @@ import hashlib
 import re
 import unicodedata
 
+ENTRY_ID = re.compile("[0-9a-f]{20}")  # a run's id is longer
+
 # A ligature can unfold into 18 letters, and PostgreSQL indexes no more than 2,700 bytes.
 _LONGEST_KEY = 400
 _PSEUDONYM_DIGITS = 12
