@@ -8,6 +8,7 @@ from tests.archives import download, figures, opened, sha256
 from tests.boards import board_client, fresh_database, sql
 from tests.hosted_player import KeyHolder
 from tests.maintaining import act, command, counted, logged
+from tests.runner.data.audit.forging import audited
 from tests.server.db.make_second import KEY
 from tests.server.db.test_first_release import rows
 from tests.server.db.unmigrated import load_unmigrated
@@ -19,7 +20,7 @@ ROWS |= {"hosted_games": 3, "hosted_moves": 2, "snapshots": 1, "snapshot_members
 
 
 @pytest.mark.parametrize("way", ["in place", "from its backup"])
-def test_it_opens_whole_and_its_open_game_goes_on(way):
+def test_it_opens_whole_and_its_open_game_goes_on(way, tmp_path):
     database = fresh_database()
     load_unmigrated(database, BACKUP)
     before = {table: rows(database, table) for table in ROWS}
@@ -62,6 +63,11 @@ def test_it_opens_whole_and_its_open_game_goes_on(way):
 
         made = download(client, "kept")
         assert sha256(made) == SNAPSHOT
-        # A purge makes the tables anew. If the ranking's rules change, it must keep to the old ones for this format.
+        # A purge makes the tables anew. It must keep to the ranking that made them.
         act(database, "purge", opened(made).runs[0].id, "--yes")
-        assert figures(opened(download(client, "kept")).tables) == figures(opened(made).tables)
+        purged = download(client, "kept")
+        assert figures(opened(purged).tables) == figures(opened(made).tables)
+        assert ">Trusted</h3>" in client.get("/snapshots/kept").text
+        for archive in (made, purged):
+            (path := tmp_path / "kept.zip").write_bytes(archive)
+            assert (opened(archive).manifest.format_version, audited(path).exit_code) == (1, 0)
