@@ -45,12 +45,12 @@ def estimate(sizes: Sequence[int], like: Sequence[Move | Decision], spec: ModelS
 
 
 class Allowance:
-    """What a check may spend: `--max-cost`, or else a margin over its estimate, in dollars and in tokens."""
+    """What a check may spend: `--max-cost`, or else a margin over its estimate, in dollars if known or else in tokens."""
 
     def __init__(self, expected: Estimate, max_cost: float | None) -> None:
         self._max_cost, self.budget = max_cost, Budget(max_cost)
         self._most_dollars = max_cost or (None if expected.cost_usd is None else MARGIN * expected.cost_usd)
-        self._most_tokens = None if max_cost else MARGIN * (expected.tokens_in + expected.tokens_out)
+        self._most_tokens = MARGIN * (expected.tokens_in + expected.tokens_out)
         self._tokens = self._longest = 0
         self._dearest = 0.0
 
@@ -64,9 +64,10 @@ class Allowance:
     def has_room_for(self, answers: int) -> bool:
         """Say whether so many more answers would fit, if each used as much as any so far."""
         spent, tokens = self.budget.spent + answers * self._dearest, self._tokens + answers * self._longest
-        return (self._most_dollars is None or spent <= self._most_dollars) and (
-            self._most_tokens is None or tokens <= self._most_tokens
-        )
+        if self._most_dollars is not None and spent > self._most_dollars:
+            return False
+        is_priced = self._most_dollars is not None and not self.budget.partial
+        return is_priced or tokens <= self._most_tokens
 
     def reason_to_stop(self) -> str | None:
         """Say why no further request may be made, if so."""
@@ -81,8 +82,9 @@ class Allowance:
     def __str__(self) -> str:
         if self._max_cost:
             return f"It pauses at --max-cost ${self._max_cost:g}."
-        money = "" if self._most_dollars is None else f"{dollars(self._most_dollars)} or "
-        return f"It pauses at {money}{self._most_tokens:,} tokens, unless --max-cost sets another limit."
+        if self._most_dollars is None:
+            return f"It pauses at {self._most_tokens:,} tokens."
+        return f"It pauses at {dollars(self._most_dollars)}, unless --max-cost sets another limit."
 
 
 def _mean(figures: Iterable[float | None]) -> float | None:

@@ -18,10 +18,12 @@ from runner.faults import RunnerFault
 from runner.players.llm.parameters import refused_in
 from runner.players.llm.prompt import BUILT_IN
 from runner.settings import SubmitSettings
+from runner.spot_check.allowance import Allowance, Estimate
 from runner.spot_check.stand_in import choose
+from shared_scoring.referee.turn import Decision
 from tests.boards import migrated_database, threaded_board
 from tests.maintaining import act
-from tests.providers import Raw, scripted_provider, text_reply, tool_reply
+from tests.providers import Raw, json_reply, scripted_provider, text_reply, tool_reply
 
 MODEL, KEY = "maker/model", "sk-planted0key0abcdef123456"
 CENT = {"prompt_tokens": 1_000, "completion_tokens": 10, "cost": 0.01}
@@ -58,9 +60,9 @@ def world(tmp_path_factory):
         def entry(model_id):
             return board.get("/api/entries", params={"game": "hosted", "model": model_id}).json()["entries"][0]
 
-        world.games = 0
+        world.games = 1
         while sum("play_hand" in str(each["tools"]) for each in provider.requests) < 90:
-            world.games += 1
+            world.games += 2
             play(world.games, **SETUP)
         world.played, world.id = list(provider.requests), entry(MODEL)["entryId"]
         world.board, world.provider, world.env, world.play, world.entry = board, provider, env, play, entry
@@ -97,6 +99,26 @@ def test_an_honest_entry_passes_on_the_very_requests_of_its_play(world, check):
     assert all(part in "".join(sent) for part in ("# Your notes", "was refused", "Played this round", '"required",'))
     assert world.provider.headers[-1]["authorization"] == f"Bearer {KEY}"
     assert KEY not in next(Path("runs").rglob("*.jsonl")).read_text()
+
+
+def test_an_entry_on_fixed_seeds_is_checked_alike(world, check):
+    env, before = world.env | {"MODEL": "seeded", "MODEL_MODE": "json"}, len(world.provider.requests)
+    moves = (("play_hand", {"cards": [0]}), ("select_blind", {}))
+    world.answer = lambda request: json_reply(*moves["- select_blind:" in request["messages"][-1]["content"]])
+    run("live", "--game", "practice", "--no-viewer", "--submit", "--runs-dir", "runs", **env)
+    played = world.provider.requests[before:]
+    [entry] = world.board.get("/api/entries", params={"game": "practice"}).json()["entries"]
+    result = check(entry=entry["entryId"], positions=49, MODEL="seeded")
+    assert (result["cause"], result["positions"]) == ("too_few", 5)
+    assert Counter(map(json.dumps, result["sent"])) == Counter(map(json.dumps, 2 * played))
+
+
+def test_long_answers_of_unknown_cost_pause_the_check():
+    allowance = Allowance(Estimate(requests=10, tokens_in=900, tokens_out=100, cost_usd=0), max_cost=None)
+    allowance.add(Decision(tool="cash_out", tokens_in=90, tokens_out=10))
+    assert (allowance.has_room_for(19), allowance.has_room_for(20), allowance.reason_to_stop()) == (True, False, None)
+    allowance.add(Decision(tool="cash_out", tokens_in=90, tokens_out=1_000))
+    assert allowance.reason_to_stop()
 
 
 def test_another_model_fails(world, check):
@@ -201,6 +223,8 @@ def test_only_a_trusted_key_publishes_and_then_a_bench_warns(world, check):
     assert (published["exit"], published["sent"], world.entry(MODEL)["tier"]) == (0, [], "confirmed")
     path.write_bytes(owner)
     assert "Warning: a spot check" not in world.play(world.games, **SETUP)
+    paused = run("live", "--game", "hosted", "--no-viewer", "--keep-going", "--max-cost", 0.01, **world.env | SETUP)
+    assert "Warning: a spot check" in paused.stderr
     assert "Warning: a spot check" in world.play(world.games + 1, **SETUP)
     assert world.entry(MODEL)["tier"] == "self_reported"
 
