@@ -100,6 +100,8 @@ def _run(options: _Options, output: _Output, stack: ExitStack) -> bool:
     expected = check.estimate()
     allowance = Allowance(expected, options.max_cost)
     output.say(*map(check.setup.scrubber.text, plan_lines(check, expected, allowance)))
+    if options.publish and expected.requests and (refusal := check.entry.why_not_publish()):
+        output.say(f"Warning: {refusal}", "The answers are kept, so the check can be published once that is mended.")
     if options.dry_run:
         output.fields |= {"positions": len(check.questions), "leftOut": len(check.left_out), "cause": check.futile}
         output.fields |= {"requests": expected.requests, "estimatedCostUsd": expected.cost_usd, "dryRun": True}

@@ -45,7 +45,7 @@ def estimate(sizes: Sequence[int], like: Sequence[Move | Decision], spec: ModelS
 
 
 class Allowance:
-    """What a check may spend: `--max-cost`, or else a margin over its estimate, in dollars if known or else in tokens."""
+    """What a check may spend: `--max-cost`, or else a margin over its estimated dollars or, failing that, tokens."""
 
     def __init__(self, expected: Estimate, max_cost: float | None) -> None:
         self._max_cost, self.budget = max_cost, Budget(max_cost)

@@ -2,9 +2,12 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
 from typing import TypeVar
+from urllib.parse import quote
 
+import httpx
 import msgspec
 
 from runner.bench.model_setup import ModelSetup
@@ -25,6 +28,8 @@ from shared_scoring.spot_check.document import Lack
 from shared_scoring.transcript.codec import MalformedTranscript, decode_transcript
 from shared_scoring.transcript.schema import ModelSettings, Transcript
 
+_NOT_TRUSTED = (httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN)
+
 Reply = TypeVar("Reply")
 
 
@@ -36,7 +41,7 @@ class BoardEntry:
         self._bodies: dict[str, bytes] = {}  # compressed, since an entry may have thousands of games
         self._reader = _client(replace(board, turned_off_by=None))
         try:
-            reply = self._send(self._reader, "GET", f"/entries/{entry_id}", f"to show entry {entry_id}")
+            reply = self._get(f"/entries/{entry_id}", f"to show entry {entry_id}")
             self.detail = self._decoded(reply, EntryDetail)
             if not self.detail.games:
                 raise BoardFault(f"entry {entry_id} has no game that counts, so there is nothing to check")
@@ -53,7 +58,7 @@ class BoardEntry:
     def transcript(self, run_id: str) -> Transcript:
         """Return one of the entry's games."""
         if run_id not in self._bodies:
-            body = self._send(self._reader, "GET", "/transcript", f"to give run {run_id}", game=run_id)
+            body = self._get("/transcript", f"to give run {run_id}", game=run_id)
             self._bodies[run_id] = zlib.compress(body, 1)
         try:
             return decode_transcript(zlib.decompress(self._bodies[run_id]))
@@ -99,24 +104,27 @@ class BoardEntry:
                     yield Question((run_id, index), turn, game.moves[index], refused)
 
     def publish(self, check: SpotCheck) -> PublishReply:
-        """Send a check to the entry's board, under the key that this user has for that board alone."""
+        """Send a check to the entry's board."""
+        return self._decoded(self._content(self._post(msgspec.json.encode(check)), "the check"), PublishReply)
+
+    def why_not_publish(self) -> str | None:
+        """Say why the board would take no check from this user, if so. It judges the key before it reads a body."""
+        response = self._post(b"")
+        return explanation(response) if response.status_code in _NOT_TRUSTED else None
+
+    def _post(self, body: bytes) -> httpx.Response:
+        """Post to the entry's checks, under the key that this user has for its board alone."""
         try:
-            client = _client(self._board, key_for(self._board.url))
+            key = key_for(self._board.url)
         except NoKey as error:
             raise BoardFault(f"publishing needs a key: {error}") from None
-        try:
-            reply = self._send(client, "POST", f"/entries/{check.entry_id}/spot-checks", "the check", check)
-        finally:
-            client.close()
-        return self._decoded(reply, PublishReply)
+        with closing(_client(self._board, key)) as client:
+            return _call(client, "POST", f"/entries/{quote(self.id, safe='')}/spot-checks", body)
 
-    def _send(
-        self, client: BoardClient, method: str, route: str, asked: str, body: SpotCheck | None = None, **query: str
-    ) -> bytes:
-        try:
-            response = client.call(method, route, msgspec.json.encode(body) if body else b"", **query)
-        except NotDelivered as error:
-            raise BoardFault(str(error)) from None
+    def _get(self, route: str, asked: str, **query: str) -> bytes:
+        return self._content(_call(self._reader, "GET", route, b"", **query), asked)
+
+    def _content(self, response: httpx.Response, asked: str) -> bytes:
         if not response.is_success:
             raise BoardFault(f"{self.address} refused {asked}: {explanation(response)}")
         return response.content
@@ -131,5 +139,12 @@ class BoardEntry:
 def _client(board: SubmitSettings, key: str | None = None) -> BoardClient:
     try:
         return BoardClient(board, key=key, named_by="ENTRY or SUBMIT_URL")
+    except NotDelivered as error:
+        raise BoardFault(str(error)) from None
+
+
+def _call(client: BoardClient, method: str, route: str, body: bytes, **query: str) -> httpx.Response:
+    try:
+        return client.call(method, route, body, **query)
     except NotDelivered as error:
         raise BoardFault(str(error)) from None

@@ -217,6 +217,7 @@ def test_only_a_trusted_key_publishes_and_then_a_bench_warns(world, check):
     page = world.board.get(f"/api/entries/{world.id}").json()["url"]
     refused = check("--publish", entry=page, SUBMIT_URL="http://127.0.0.1:1")
     assert (refused["result"], refused["exit"], world.entry(MODEL)["tier"]) == ("passed", 1, "self_reported")
+    assert "Warning" in refused["said"]
     world.play(1, MODEL="the maintainer's own")
     act(world.database, "trust", world.entry("the maintainer's own")["submitter"])
     published = check("--publish")
