@@ -16,7 +16,7 @@ from shared_scoring.leaderboard.duplicates import (
     repeat_flag,
 )
 from shared_scoring.leaderboard.names import row_name
-from shared_scoring.leaderboard.ranking import Cell, EntryKey, Standing, counts
+from shared_scoring.leaderboard.ranking import TRUSTED, Cell, EntryKey, Standing, counts
 from shared_scoring.leaderboard.table import Names, Row, Table, is_abandoned, ranked, run_totals
 from shared_scoring.system.code_hash import load_releases
 from shared_scoring.text.formatting import model_label
@@ -135,9 +135,10 @@ def local_entries(judged: JudgedFiles, *, all_runs: bool, submitter: str = "") -
     return rank(accepted, judged.names, all_runs=all_runs, submitter=submitter)
 
 
-# In the order in which they are tried, so that no model's name can capture another's id.
+# In the order in which they are tried, so that no model's name can capture another's id. A board gives a trusted
+# user's entry the second id.
 _SPELLINGS: tuple[Callable[[LocalEntry], list[str]], ...] = (
-    lambda entry: [entry.row.entry_id],
+    lambda entry: [entry.row.entry_id, replace(entry.standing.entry, submitter=TRUSTED).id],
     lambda entry: [entry.row.model_id],
     lambda entry: entry.names,
     lambda entry: [entry.row.model_id.rpartition("/")[2]],
