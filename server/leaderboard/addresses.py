@@ -8,7 +8,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import product
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import asyncpg
 
@@ -108,6 +108,6 @@ def _ids(origin: asyncpg.Record) -> Iterator[tuple[str, _Heir]]:
 def _setup_of_build(label: str, code_hash: str) -> str:
     """Return the setup that a baseline's or an agent's run had in 0.6.0, when each build made one of its own."""
     words = label.split(", ")
-    mode = "json" if "json" in words else "tools"
+    mode: Literal["tools", "json"] = "json" if "json" in words else "tools"
     model = Model(name="", base_url_host="", model_id="", mode=mode, mixed="mixed" in words)
     return setup_by_build(model, code_hash).id
