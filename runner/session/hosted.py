@@ -30,7 +30,7 @@ from shared_scoring.referee.record import Ending, GameRecord
 from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript.codec import MalformedTranscript, decode_transcript
 from shared_scoring.transcript.schema import GameKind, ModelSettings, Move, State, Transcript, as_played
-from shared_scoring.transcript.truncation import is_same_move, within_request_limit
+from shared_scoring.transcript.truncation import is_same_move, move_digest, within_request_limit
 from shared_scoring.verdict import Track
 
 RESIGNED = Ending("stuck")
@@ -197,7 +197,8 @@ class HostedSeat:
                 raise BoardFault(f"{self._board.address} did not give the moves that it holds")
             for made in page.moves if page else ():
                 (decided, moved), ours = made.journal_entries, record.pending_decision
-                if not (ours and is_same_move(MoveBody.of(made.move, ours.decision), made.tool, made.args)):
+                digest = move_digest(made.tool, made.args)
+                if not (ours and is_same_move(MoveBody.of(made.move, ours.decision), digest)):
                     yield decided
                 yield msgspec.structs.replace(moved, state=moved.state and as_played(moved.state))
             if not page or len(record.moves) > self._position.move:  # another runner is playing it too
