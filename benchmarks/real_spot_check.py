@@ -15,12 +15,11 @@ from urllib.parse import urlsplit
 import httpx
 import msgspec
 
-ROOT = Path(__file__).resolve().parents[1]
-sys.path.insert(0, str(ROOT))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from shared_scoring.spot_check.positions import choices
 from shared_scoring.transcript.schema import Transcript
-from tests.boards import running_board
+from tests.boards import ROOT, running_board
 from tests.hosted_player import KeyHolder, next_move
 
 PORT = 3417  # A runner's key belongs to a board's address, so the port must not change between runs.
