@@ -527,6 +527,18 @@ CREATE FUNCTION family_of(trail bytea, run_hash text) RETURNS text
     SELECT coalesce(encode(substring(trail FOR 16), 'hex'), run_hash)
 $$;
 
+CREATE FUNCTION is_new_entry(text, text, text, integer, text, text, text, bigint) RETURNS boolean
+    LANGUAGE plpgsql STABLE
+    SET enable_seqscan TO 'off'
+    AS $_$
+BEGIN
+    RETURN NOT EXISTS (
+        SELECT FROM runs
+        WHERE (game, deck, stake, target_ante, model_id, effort, setup, submitter_id) = ($1, $2, $3, $4, $5, $6, $7, $8)
+    );
+END
+$_$;
+
 CREATE FUNCTION is_official(eval_version text, code_hash text, client_score_agrees boolean) RETURNS boolean
     LANGUAGE sql STABLE
     AS $$

@@ -38,10 +38,7 @@ _ADD = f"""
     ),
     transcript AS (INSERT INTO transcripts (run, body) SELECT number, $10 FROM run)
     SELECT *, (SELECT official FROM run), EXISTS (
-        SELECT FROM run WHERE NOT EXISTS (
-            SELECT FROM runs WHERE (game, deck, stake, target_ante, model_id, effort, setup, submitter_id)
-                = (run.game, run.deck, run.stake, run.target_ante, run.model_id, run.effort, run.setup, sender)
-        )
+        SELECT FROM run WHERE is_new_entry(game, deck, stake, target_ante, model_id, effort, setup, sender)
     ) FROM arrival
 """
 
