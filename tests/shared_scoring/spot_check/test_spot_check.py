@@ -18,7 +18,7 @@ from shared_scoring.spot_check import (
     Answer,
     AskedPosition,
     BadCheck,
-    LeftOut,
+    LeftOutPosition,
     SpotCheck,
     answer_of,
     choices,
@@ -212,7 +212,9 @@ def test_filtered_answers_fail_by_agreeing_too_often_and_unfiltered_ones_pass():
 )
 def test_an_inconclusive_result_names_its_cause(kept, left_out, lacks, cause):
     check = check_of(NAIVE)
-    rest = tuple(LeftOut(run_id="1", move=each.move, cause="redacted") for each in check.positions[kept:][:left_out])
+    rest = tuple(
+        LeftOutPosition(run_id="1", move=each.move, cause="redacted") for each in check.positions[kept:][:left_out]
+    )
     result = work_out(replace(check, positions=check.positions[:kept], left_out=rest, lacks=lacks), greedy_game)
     assert (result.result, result.cause) == ("inconclusive" if cause else "failed", cause)
     assert (result.positions, result.left_out) == (kept, left_out)
