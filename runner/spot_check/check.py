@@ -105,8 +105,8 @@ class Check:
             tools = tools_for(prompt.offered(question.turn)) if spec.mode == "tools" else []
             return len(msgspec.json.encode([prompt.messages(question.turn, spec.mode), tools]))
 
-        like = self.journal.decisions() or [question.move for question in self.questions]
-        return estimate(list(map(size, self.remaining())), like, spec)
+        recorded = [question.move for question in self.questions]
+        return estimate(list(map(size, self.remaining())), self.journal.decisions() or recorded, spec)
 
     def ask(self, allowance: Allowance, jobs: int, on_answer: Callable[[], None] = lambda: None) -> None:
         """Ask the model the remaining questions, or raise the fault that pauses the check."""
