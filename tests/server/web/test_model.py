@@ -28,7 +28,7 @@ def test_its_figures_are_the_leaderboards(site, page):
     expect(page.locator("#standing")).to_contain_text(f"Rank {row['rank']}")
     expect(page.locator("#left-out")).to_contain_text("1 game left unfinished")
     expect(page.locator("#seeds strong")).to_have_text([f"{mean:.1f}" for mean in row["seedMeans"].values()])
-    expect(page.locator("#entry")).to_contain_text(f"self-reported by anonymous Setup: {row['setup']}")
+    expect(page.locator("#entry")).to_contain_text(f"self-reported by anonymous · Setup: {row['setup']}")
     expect(page.locator("#history circle")).to_have_count(row["scored"])
     expect(page.locator(".games tbody tr")).to_have_count(row["attempts"])
     columns = page.locator("#distribution title").all_text_contents()
