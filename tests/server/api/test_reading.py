@@ -42,7 +42,7 @@ def test_models_are_ranked_provisional_or_unranked(client):
     assert full["avgScore"] == pytest.approx(fmean([(scores[0] + repeat) / 2, *scores[1:]]), abs=0.006)
     assert full["stdevScore"] == pytest.approx(stdev([*scores, repeat]), abs=0.006)
     assert partial["stdevScore"] is None
-    assert re.findall(r'<h2 id="(\w+)-title">', client.get("/").text) == ["ranked", "provisional", "unranked"]
+    assert re.findall(r'<tr class="(\w+)">', client.get("/").text) == ["ranked", "provisional", "unranked", "unranked"]
 
 
 def test_tracks_are_never_pooled(client):
