@@ -43,6 +43,10 @@ class Reporter:
     def notice(self, *lines: str) -> None:
         """Say something that is about no one game."""
 
+    def left_out(self, line: str) -> None:
+        """Say that a player cannot take part, though the others can."""
+        self.notice(line)
+
     def opened(self, job: Job, record: GameRecord) -> None:
         """Report a game that is about to be played. Its record has moves if it is being resumed."""
 

@@ -1,6 +1,6 @@
 """Turns the options of `runner live` and `runner bench` into benches, with their games and viewer open."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
@@ -17,7 +17,9 @@ from runner.session.folder import RunsFolder
 from runner.session.hosted import HostedBoard
 from runner.session.local import local_seats
 from runner.session.seat import Seats
-from runner.settings import game_spec, parse_seeds, play_settings, submit_settings
+from runner.settings import SettingsError, Sources, game_spec, parse_seeds, play_settings, submit_settings
+from runner.settings.models import presets_of
+from runner.settings.sources import CONFIG_FILE
 from runner.terminal.options import PlayOptions, load_and_warn
 from shared_scoring.leaderboard.ranking import RANKED_GAMES
 from shared_scoring.protocol.hosted import MAX_OPEN_GAMES
@@ -54,11 +56,8 @@ def open_benches(
         runs_dir=options.runs_dir or settings.runs_dir,
     )
     game = replace(game, mode=options.game or game.mode, port=options.game_port or game.port)
-    _check_options(options, workers, is_hosted=game.mode == "hosted")
-    players: dict[str, PlayerConfig] = {}
-    for player in find_players(sources, names, options.prompt_dir, on_wait):
-        if (first := players.setdefault(player.key, player)) is not player:
-            reporter.notice(f"{player.name} is the same player as {first.name}, with the same setup, and plays once")
+    check_options(options, workers, is_hosted=game.mode == "hosted")
+    players = choose_players(sources, options, names, reporter, on_wait)
     hosted = HostedBoard(submit, on_wait) if game.mode == "hosted" else None
 
     with ExitStack() as stack:
@@ -81,7 +80,7 @@ def open_benches(
         live = LiveReporter(reporter, events.send, Pacer(viewer, at_terminal=at_terminal))
         budget, folder = Budget(options.max_cost), RunsFolder(settings.runs_dir)
         track = Track(kind, settings.deck, settings.stake, settings.target_ante)
-        for player in players.values():
+        for player in players:
             rename_older_games(player, folder, track, settings.seeds)
         benches = [
             Bench(
@@ -98,17 +97,58 @@ def open_benches(
                 guard=DealGuard(is_on=hosted is not None and not options.keep_going),
                 reporter=live,
             )
-            for player in players.values()
+            for player in players
         ]
         yield benches, seats
 
 
-def _check_options(options: PlayOptions, workers: int, *, is_hosted: bool) -> None:
+def choose_players(
+    sources: Sources,
+    options: PlayOptions,
+    names: Sequence[str | None],
+    reporter: Reporter,
+    on_wait: Callable[[str, float], None] = lambda cause, seconds: None,
+) -> list[PlayerConfig]:
+    """Return those who play, each once: the named players, and with --all the enabled presets that can be read."""
+    named = [name for name in names if name or not options.all_presets]
+    found = _enabled_presets(sources, options, reporter, on_wait) if options.all_presets else []
+    players: dict[str, PlayerConfig] = {}
+    for player in found + find_players(sources, named, options.prompt_dir, on_wait, has_others=bool(found)):
+        if (first := players.setdefault(player.key, player)) is not player:
+            reporter.notice(f"{player.name} is the same player as {first.name}, with the same setup, and plays once")
+    if options.until_clear and len(players) < 2:
+        raise RunnerFault("--until-clear compares players, so it needs at least two different ones.")
+    return list(players.values())
+
+
+def _enabled_presets(
+    sources: Sources, options: PlayOptions, reporter: Reporter, on_wait: Callable[[str, float], None]
+) -> list[PlayerConfig]:
+    players = []
+    for preset in presets_of(sources):
+        try:
+            if preset.enabled:
+                players += find_players(sources, [preset.name], options.prompt_dir, on_wait, has_others=True)
+        except (SettingsError, RunnerFault) as error:
+            reporter.left_out(f"{preset.label} is left out: {error}")
+    if not players:
+        raise RunnerFault(f"--all found no enabled preset that can play in the `models` of {CONFIG_FILE}.")
+    return players
+
+
+def check_options(options: PlayOptions, workers: int, *, is_hosted: bool) -> None:
+    """Refuse options that clash with each other, or with the track."""
+    counts = {"--games": options.games, "--precision": options.precision, "--until-clear": options.until_clear}
+    given = [flag for flag, value in counts.items() if value]
+    if len(given) > 1:
+        raise RunnerFault(f"{' and '.join(given)} each say how many games to play, so give only one.")
     if options.submit and options.no_submit:
         raise RunnerFault("--submit and --no-submit cannot both be given.")
     if not is_hosted:
-        if options.games:
-            raise RunnerFault("--games is for --game hosted. Other games are counted by --seeds and --runs-per-seed.")
+        if given:
+            raise RunnerFault(
+                f"{given[0]} is for --game hosted. Other games are counted by --seeds and --runs-per-seed."
+            )
     elif options.seeds is not None or options.runs_per_seed:
         raise RunnerFault(
             "--seeds and --runs-per-seed do not apply to hosted games: the board draws a secret seed for each. "

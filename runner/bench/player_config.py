@@ -90,18 +90,28 @@ def find_player(
 
 
 def find_players(
-    sources: Sources, names: Sequence[str | None], prompt_dir: Path | None, on_wait: Callable[[str, float], None]
+    sources: Sources,
+    names: Sequence[str | None],
+    prompt_dir: Path | None,
+    on_wait: Callable[[str, float], None],
+    *,
+    has_others: bool = False,
 ) -> list[PlayerConfig]:
-    """Return the player of each name. `prompt_dir` is for the models among them, and is refused if there is none."""
+    """Return the player of each name. `prompt_dir` is for the models among them, and is refused if there is none.
+
+    `has_others` says that other models play too.
+    """
 
     def find(name: str | None) -> PlayerConfig:
         def on_own_wait(cause: str, seconds: float) -> None:
-            on_wait(f"{player.name}: {cause}" if len(names) > 1 else cause, seconds)
+            on_wait(f"{player.name}: {cause}" if has_others or len(names) > 1 else cause, seconds)
 
         player = find_player(sources, name, prompt_dir if name in readers else None, on_own_wait)
         return player
 
-    readers = [name for name in names if not (name and _names_a_program(sources, name))] or names
+    readers = [name for name in names if not (name and _names_a_program(sources, name))]
+    if not (readers or has_others):
+        readers = list(names)
     return [find(name) for name in dict.fromkeys(names)]
 
 

@@ -41,9 +41,14 @@ class BenchReporter(Reporter):
 
     def __init__(self) -> None:
         self._screen = Screen()
+        self.absences: list[str] = []  # why each player that was asked for takes no part
 
     def notice(self, *lines: str) -> None:
         self._screen.say(*lines)
+
+    def left_out(self, line: str) -> None:
+        self.absences.append(line)
+        self.notice(line)
 
     def following(self, plans: Sequence[PlayerPlan], jobs: Sequence[Job]) -> AbstractContextManager[None]:
         """Say what will be played, and show the progress of the jobs until the block ends."""

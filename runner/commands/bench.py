@@ -13,7 +13,7 @@ from runner.bench.run import run_jobs
 from runner.faults import BoardFault
 from runner.session.seat import Seats
 from runner.terminal.keep_open import linger
-from runner.terminal.options import RESUMABLE, PlayOptions, plain_errors, play_options
+from runner.terminal.options import RESUMABLE, PlayOptions, Positive, plain_errors, play_options
 from shared_scoring.leaderboard.ranking import RANKED_GAMES
 
 
@@ -23,6 +23,12 @@ from shared_scoring.leaderboard.ranking import RANKED_GAMES
 @click.option("--watch", is_flag=True, help="Open the local viewer.")
 @click.option("--jobs", "workers", type=click.IntRange(1, 64), default=1, show_default=True, help="Games at once.")
 @click.option("--games", type=click.IntRange(1, 10_000), help=f"Hosted games for each.  [default: {RANKED_GAMES}]")
+@click.option("--precision", type=Positive(100), metavar="P", help="Play until each 95% interval is within ±P points.")
+@click.option(
+    "--until-clear", type=Positive(100), metavar="GAP", help="Play until the order is clear, or the gap under GAP."
+)
+@click.option("--budget", type=Positive(), metavar="D", help="Dollars that these players may cost, across commands.")
+@click.option("--all", "all_presets", is_flag=True, help="Play every enabled preset.")
 @click.pass_context
 def command(ctx: click.Context, /, players: tuple[str, ...], watch: bool, workers: int, **options: Any) -> None:
     """Play the seed matrix, or hosted games. Run again, it resumes unfinished games and plays only what is missing.
@@ -37,8 +43,9 @@ def command(ctx: click.Context, /, players: tuple[str, ...], watch: bool, worker
         open_benches(PlayOptions(**options), names, reporter, watch=watch, workers=workers) as (benches, seats),
     ):
         is_complete = (_play_hosted if benches[0].hosted else _play_matrix)(benches, seats, workers, reporter)
+        reporter.notice(*reporter.absences)
         linger(benches[0].viewer, benches[0].track)
-    ctx.exit(0 if is_complete else 1)
+    ctx.exit(0 if is_complete and not reporter.absences else 1)
 
 
 def _play_matrix(benches: list[Bench], seats: Seats, workers: int, reporter: BenchReporter) -> bool:

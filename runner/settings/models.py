@@ -42,8 +42,16 @@ class Preset:
         return named.as_text()
 
     @property
+    def label(self) -> str:
+        """Name the preset in a message, even if it is broken."""
+        try:
+            return self.name
+        except SettingsError:
+            return self.entry.name
+
+    @property
     def enabled(self) -> bool:
-        """Say whether the preset may be the default player."""
+        """Say whether the preset plays in `bench --all`, and may be the default player."""
         switch = self.find(ENABLED.key)
         return switch is None or switch.as_switch()
 
@@ -91,7 +99,7 @@ def model_spec(sources: Sources, name: str | None = None) -> ModelSpec:
         raise _no_model(sources, cause)
 
     wanted = name.strip().casefold()
-    matches = [preset for preset in presets if preset.name.casefold() == wanted]
+    matches = [preset for preset in presets if preset.label.casefold() == wanted]
     if len(matches) > 1:
         raise matches[1].entry.error(f"it has the same name as {matches[0].entry.name}")
     if matches:
@@ -103,7 +111,7 @@ def model_spec(sources: Sources, name: str | None = None) -> ModelSpec:
 
 def names_a_model(sources: Sources, name: str) -> bool:
     """Say whether a name is a configured model's. It may look like `module:function`, as `llama3:8b` does."""
-    return name.strip().casefold() in (*_env_names(sources), *(each.name.casefold() for each in presets_of(sources)))
+    return name.strip().casefold() in (*_env_names(sources), *(each.label.casefold() for each in presets_of(sources)))
 
 
 def is_variable_name(text: str) -> bool:
@@ -125,7 +133,7 @@ def _env_names(sources: Sources) -> list[str]:
 def _no_model(sources: Sources, cause: str) -> SettingsError:
     from runner.players.baselines import BASELINES  # slow to import, and needed only here
 
-    presets = ", ".join(preset.name for preset in presets_of(sources)) or "none"
+    presets = ", ".join(preset.label for preset in presets_of(sources)) or "none"
     own = "name `env` for the model in BASE_URL and MODEL" if sources.find("MODEL") else _WHAT_TO_SET
     return SettingsError(
         f"{cause}: {own}, or name a preset from {CONFIG_FILE} ({presets}) or a baseline ({', '.join(BASELINES)})"

@@ -1,5 +1,6 @@
 """What several commands share: their options, the reading of settings, and how failures are shown."""
 
+import math
 import signal
 import sys
 from collections.abc import Callable, Iterator
@@ -26,6 +27,20 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 INTERRUPTED = 130
 RESUMABLE = "Every move is in its journal: run the same command to go on."
 
+
+class Positive(click.FloatRange):
+    """A finite number above zero. `nan` would pass any range, and then never reach a limit."""
+
+    def __init__(self, most: float | None = None) -> None:
+        super().__init__(0, most, min_open=True)
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        number: float = super().convert(value, param, ctx)
+        if not math.isfinite(number):
+            self.fail(f"{value} is not a finite number.", param, ctx)
+        return number
+
+
 runs_dir_option = click.option(
     "--runs-dir", type=click.Path(file_okay=False, path_type=Path), help="Where journals and transcripts are kept."
 )
@@ -45,7 +60,7 @@ _OPTIONS = (
     runs_dir_option,
     click.option("--submit", is_flag=True, help="Send practice games, baselines and agents to the board too."),
     click.option("--no-submit", is_flag=True, help="Send nothing to a board on another machine."),
-    click.option("--max-cost", type=click.FloatRange(0, min_open=True), help="Pause once this many dollars are spent."),
+    click.option("--max-cost", type=Positive(), help="Pause once this many dollars are spent."),
     click.option("--keep-going", is_flag=True, help="Deal hosted games even to a player that makes no legal move."),
     click.option(
         "--prompt-dir", type=click.Path(exists=True, file_okay=False, path_type=Path), help="Your own prompts."
@@ -74,7 +89,12 @@ class PlayOptions:
     prompt_dir: Path | None
     submit: bool = False
     keep_going: bool = False
-    games: int | None = None  # of a hosted bench
+    # The rest are a bench's. The first three say how many hosted games it plays.
+    games: int | None = None
+    precision: float | None = None  # points to either side of the mean
+    until_clear: float | None = None  # the gap, in points
+    budget: float | None = None  # dollars, across commands
+    all_presets: bool = False
 
 
 def load_and_warn() -> Sources:
