@@ -1,7 +1,7 @@
 """Finding a player's games in the runs folder: those that it paused, and those under an earlier release's names."""
 
 import hashlib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import replace
 
@@ -39,9 +39,15 @@ def paused_games(player: PlayerConfig, folder: RunsFolder, track: Track, seeds: 
 
 
 def rename_older_games(player: PlayerConfig, folder: RunsFolder, track: Track, seeds: Collection[str]) -> None:
-    """Give today's file names to the player's games that 0.5.0 or 0.6.0 named otherwise, so that none is played again.
+    """Give today's file names to the player's games that an earlier release named, so that none is played again."""
+    for old in older_games(player, folder, track, seeds):
+        folder.rename(old.name, replace(old, player=player.key).name)
 
-    Only names change. A game that was recorded with `[hidden]` in its id could be any model's, and is left alone.
+
+def older_games(player: PlayerConfig, folder: RunsFolder, track: Track, seeds: Collection[str]) -> Iterator[GameKey]:
+    """Find the player's games that 0.5.0 or 0.6.0 named otherwise.
+
+    A game that was recorded with `[hidden]` in its id could be any model's, and is left alone.
     """
     model, own = player.model, player.key
     if player.setup:
@@ -58,7 +64,7 @@ def rename_older_games(player: PlayerConfig, folder: RunsFolder, track: Track, s
         for seed in seeds if key != own else ():
             for old in folder.used_repeats(GameKey(key, track, seed, 0)):
                 if tells_setup or _has_same_setup(player, folder, old.name):
-                    folder.rename(old.name, replace(old, player=own).name)
+                    yield old
 
 
 def _has_same_setup(player: PlayerConfig, folder: RunsFolder, name: str) -> bool:

@@ -13,11 +13,21 @@ from runner.bench.watching import LiveReporter, Pacer, event_targets, hosted_vie
 from runner.board.live import LiveEvents
 from runner.faults import RunnerFault
 from runner.games.opening import open_games
+from runner.games.spec import GameSpec
 from runner.session.folder import RunsFolder
 from runner.session.hosted import HostedBoard
 from runner.session.local import local_seats
 from runner.session.seat import Seats
-from runner.settings import SettingsError, Sources, game_spec, parse_seeds, play_settings, submit_settings
+from runner.settings import (
+    PlaySettings,
+    SettingsError,
+    Sources,
+    SubmitSettings,
+    game_spec,
+    parse_seeds,
+    play_settings,
+    submit_settings,
+)
 from runner.settings.models import presets_of
 from runner.settings.sources import CONFIG_FILE
 from runner.terminal.options import PlayOptions, load_and_warn
@@ -46,17 +56,7 @@ def open_benches(
         reporter.notice(f"{cause}; trying again in {seconds:.0f} s")
 
     sources = load_and_warn()
-    submit, settings, game = submit_settings(sources), play_settings(sources), game_spec(sources)
-    if options.no_submit:
-        submit = replace(submit, turned_off_by="--no-submit")
-    settings = replace(
-        settings,
-        seeds=settings.seeds if options.seeds is None else parse_seeds(options.seeds),
-        runs_per_seed=options.runs_per_seed or settings.runs_per_seed,
-        runs_dir=options.runs_dir or settings.runs_dir,
-    )
-    game = replace(game, mode=options.game or game.mode, port=options.game_port or game.port)
-    check_options(options, workers, is_hosted=game.mode == "hosted")
+    submit, settings, game = read_options(sources, options, workers)
     players = choose_players(sources, options, names, reporter, on_wait)
     hosted = HostedBoard(submit, on_wait) if game.mode == "hosted" else None
 
@@ -100,6 +100,22 @@ def open_benches(
             for player in players
         ]
         yield benches, seats
+
+
+def read_options(sources: Sources, options: PlayOptions, workers: int) -> tuple[SubmitSettings, PlaySettings, GameSpec]:
+    """Return the settings with the options laid over them, and refuse options that clash."""
+    submit, settings, game = submit_settings(sources), play_settings(sources), game_spec(sources)
+    if options.no_submit:
+        submit = replace(submit, turned_off_by="--no-submit")
+    settings = replace(
+        settings,
+        seeds=settings.seeds if options.seeds is None else parse_seeds(options.seeds),
+        runs_per_seed=options.runs_per_seed or settings.runs_per_seed,
+        runs_dir=options.runs_dir or settings.runs_dir,
+    )
+    game = replace(game, mode=options.game or game.mode, port=options.game_port or game.port)
+    check_options(options, workers, is_hosted=game.mode == "hosted")
+    return submit, settings, game
 
 
 def choose_players(
