@@ -13,7 +13,7 @@ from server.leaderboard.rows import MOST_ENTRIES, Ranking, SummedRow
 from server.runs.records import View
 from server.web import links
 from server.web.charts import Axis, difference_axis, score_axis
-from server.web.diagnosis import causes_to_chart, diagnosis_of
+from server.web.diagnosis import diagnosis_of
 from server.web.links import Side
 from server.web.rendering import page
 from server.web.selection import (
@@ -28,6 +28,7 @@ from server.web.selection import (
 from shared_scoring.leaderboard.names import row_name
 from shared_scoring.leaderboard.ranking import Comparison, EntryKey, compare
 from shared_scoring.leaderboard.table import Row
+from shared_scoring.review.diagnosis import causes_to_chart
 from shared_scoring.text.comparison_text import GapFinding, finding_between
 from shared_scoring.text.formatting import signed
 

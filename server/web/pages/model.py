@@ -20,7 +20,7 @@ from server.leaderboard.models import PlayedTrack, Scope
 from server.leaderboard.rows import Ranking, SummedRow
 from server.web import links
 from server.web.charts import model as model_charts
-from server.web.diagnosis import causes_to_chart, diagnosis_of
+from server.web.diagnosis import diagnosis_of
 from server.web.rendering import page
 from server.web.selection import OTHER_SEEDS, effort_on, find_entry, names_a_track, tracks_at
 from server.web.wording import MEASURES
@@ -29,6 +29,7 @@ from shared_scoring.leaderboard.names import row_name
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS, EntryKey, RowKey
 from shared_scoring.leaderboard.setups import AGENT_PREFIX, BASELINE_PREFIX
 from shared_scoring.leaderboard.table import Row
+from shared_scoring.review.diagnosis import causes_to_chart
 from shared_scoring.spot_check.result import CAUSES
 from shared_scoring.text.formatting import move_name, signed
 from shared_scoring.transcript.codec import printable

@@ -6,10 +6,9 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
-from server.runs.reviews.worker import ReviewedGame
 from server.web import diagnosis, links
-from server.web.diagnosis import ShownAt, causes_to_chart, diagnose
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS
+from shared_scoring.review.diagnosis import ReviewedGame, ShownAt, causes_to_chart, diagnose
 from shared_scoring.review.results import LOSS_CAUSES
 from tests.games import honest_body
 from tests.maintaining import act, submit
@@ -48,7 +47,7 @@ def test_each_sentence_has_its_figures_and_a_move_that_shows_it():
     assert causes_to_chart(found) == ["unused_discards", "thrown_game", "unspent_money"]
     assert found.causes["unspent_money"][1:] == (0, 0, ("c", 0), "A lesser cause in 1 game")
     resigned = diagnose([("d", game(("abandoned", None)))])
-    assert resigned.sentences[0].shown_at.address == "/game/d" and ShownAt("d", 0).name == "move 1"
+    assert links.game(*resigned.sentences[0].shown_at) == "/game/d" and ShownAt("d", 0).name == "move 1"
     assert causes_to_chart(found, resigned)[:2] == ["abandoned", "unused_discards"]
 
 
