@@ -1,4 +1,4 @@
-"""The leaderboard and a model's runs, as files."""
+"""The leaderboard and the runs, as files."""
 
 import asyncio
 import csv
@@ -24,14 +24,14 @@ from server.snapshots.store import Snapshot
 from server.snapshots.streaming import zip_of
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from shared_scoring.leaderboard.table import Row
-from shared_scoring.text.formatting import move_name, plain_cell
+from shared_scoring.text.formatting import CSV_BOM, move_name, plain_cell
 from shared_scoring.transcript.codec import printable
 from shared_scoring.verdict import Track
 
-_BOM = "\ufeff"  # Without it, Excel reads UTF-8 as the local code page.
 _CSV = "text/csv"
 _ZIP = "application/zip"
 _SNAPSHOT = Text("name", "The snapshot's name.")
+_ANY_MODEL = Text(MODEL.name, f"{MODEL.description} Without it, every model's games.", "")
 _MAX_NAME = 70
 
 # A row's columns are its JSON fields, with those that hold several values spread out after the rest. Those that
@@ -109,13 +109,16 @@ async def games_json(request: AnyRequest) -> Stream:
     return Stream(parts(), media_type=MediaType.JSON, headers=attachment(f"games-{model}", "json"))
 
 
-@get("/api/games.csv", opt=documented("downloadGamesCsv", _CSV, MODEL))
+@get("/api/games.csv", opt=documented("downloadGamesCsv", _CSV, _ANY_MODEL))
 async def games_csv(request: AnyRequest) -> Stream:
-    """Give all of a model's games, as CSV."""
-    model, pages = await _runs(request)
+    """Give all of a model's games, or all of the board's, as CSV."""
+    if _ANY_MODEL.read(request):
+        model, pages = await _runs(request)
+    else:
+        model, pages = "", runs.all_pages(board_of(request).rankings.readers)
 
     async def parts() -> AsyncIterator[str]:
-        yield _BOM + csv_lines([_GAME_COLUMNS])
+        yield CSV_BOM + csv_lines([_GAME_COLUMNS])
         async for page in pages:
             yield csv_lines(map(_game_cells, page))
 
@@ -175,7 +178,7 @@ def _lines(ranking: Ranking) -> list[Row]:
 
 async def _rows_csv(kind: str, rows: list[Row], view: View) -> Response[str]:
     text = await asyncio.to_thread(lambda: csv_lines([_ROW_COLUMNS, *(_row_cells(row, view) for row in rows)]))
-    return Response(_BOM + text, media_type=_CSV, headers=attachment(board_name(kind, view), "csv"))
+    return Response(CSV_BOM + text, media_type=_CSV, headers=attachment(board_name(kind, view), "csv"))
 
 
 def csv_lines(rows: Iterable[Iterable[object]]) -> str:

@@ -16,6 +16,7 @@ from shared_scoring.verdict import Difference, Flag, RulesMet
 COLUMNS = ", ".join(StoredRun.__struct_fields__)
 FINGERPRINT_COLUMNS = ("trail", "stem", "cut_short")
 PAGE = 500
+_LAST_NUMBER = 2**63 - 1
 
 _BOARDS_OWN = ("id", "submitter", "trusted", "vouched", "repeats", "withdrawn")
 _FIELDS = [name for name in StoredRun.__struct_fields__ if name not in _BOARDS_OWN]
@@ -65,6 +66,7 @@ _AFTER = f"""
     WHERE model_id = ANY($1) AND (ts, number) < ($2, coalesce((SELECT number FROM runs WHERE id = $3), 0))
     ORDER BY ts DESC, number DESC LIMIT $4
 """
+_BEFORE = f"SELECT number, {COLUMNS} FROM shown_runs WHERE number < $1 ORDER BY number DESC LIMIT $2"
 _GROUPS = "SELECT DISTINCT family_of(trail, run_hash) FROM runs"
 
 
@@ -145,8 +147,9 @@ def columns_of(run: StoredRun) -> dict[str, Any]:
 
 
 def read_run(row: asyncpg.Record) -> StoredRun:
-    """Make a run from a row of `COLUMNS`."""
-    values: dict[str, Any] = dict(row) | {name: tuple(row[name]) for name in _ARRAYS}
+    """Make a run from a row that holds `COLUMNS`."""
+    values: dict[str, Any] = {name: row[name] for name in StoredRun.__struct_fields__}
+    values |= {name: tuple(row[name]) for name in _ARRAYS}
     values["flags"] = msgspec.json.decode(row["flags"], type=tuple[Flag, ...])
     if row["repeats"]:  # not among the stored flags, which are the verifier's alone
         values["flags"] += (repeat_flag(row["repeats"]),)
@@ -163,6 +166,14 @@ async def pages(database: Database, ids: list[str]) -> AsyncIterator[list[Stored
     last = (inf, "")
     while found := await database.fetch(_AFTER, ids, *last, PAGE):
         last = found[-1]["ts"], found[-1]["id"]
+        yield [read_run(row) for row in found]
+
+
+async def all_pages(database: Database) -> AsyncIterator[list[StoredRun]]:
+    """Yield every public run, from the last to arrive back to the first, holding no connection between pages."""
+    before = _LAST_NUMBER
+    while found := await database.fetch(_BEFORE, before, PAGE):
+        before = found[-1]["number"]
         yield [read_run(row) for row in found]
 
 

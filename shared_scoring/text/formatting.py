@@ -13,6 +13,14 @@ _ROOM = Context(prec=400, rounding=ROUND_HALF_UP)  # for any float
 # Where a formula could begin. In some locales Excel starts a new cell at a semicolon, even inside quotes.
 _FORMULA = re.compile(r"""(?:^|(?<=[;\t\r\n]))(?=[\s"]*[-=+@\uff0d\uff1d\uff0b\uff20])""")
 
+# What pandas or a spreadsheet takes for a number or a truth value, quoted or not, and what pandas takes for no value.
+_NOT_TEXT = re.compile(
+    r"\s*(?i:(?:\d+\.?\d*|\.\d+)(?:e\s*[-+]?\d+)?|inf|infinity|nan|true|false)\s*"
+    r"|#N/A|#N/A N/A|#NA|1\.#IND|1\.#QNAN|<NA>|N/A|n/a|NA|NULL|null|None"
+)
+
+CSV_BOM = "\ufeff"  # Without it, Excel reads UTF-8 as the local code page.
+
 
 def rounded(value: float, digits: int) -> float:
     """Round half up to so many decimals."""
@@ -63,3 +71,8 @@ def plain_cell(value: object) -> object:
     if isinstance(value, bool):
         return str(value).lower()
     return _FORMULA.sub("'", value) if isinstance(value, str) else value
+
+
+def kept_as_text(text: str) -> str:
+    """Put a `'` before a text that a reader of CSV would turn into something else, such as the seed `0012` or `NA`."""
+    return f"'{text}" if _NOT_TEXT.fullmatch(text) else text

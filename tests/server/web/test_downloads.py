@@ -48,7 +48,7 @@ def test_games_download_under_any_name(site, model):
     assert re.fullmatch(safe, as_csv.headers["content-disposition"], re.ASCII)
 
 
-@pytest.mark.parametrize("path", ["games.csv", "games.json", "leaderboard.csv?all=2", "leaderboard.json?game=x"])
+@pytest.mark.parametrize("path", ["games.json", "leaderboard.csv?all=2", "leaderboard.json?game=x"])
 def test_a_bad_request_is_refused(site, path):
     reply = httpx.get(f"{site.url}/api/{path}")
     assert reply.status_code == 400
