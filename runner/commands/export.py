@@ -1,4 +1,4 @@
-"""`runner export`: writes runs as training data."""
+"""`runner export`: writes runs as training data, or as a table of games."""
 
 import errno
 import os
@@ -13,15 +13,25 @@ from typing import Any, get_args
 import click
 
 from runner.board.client import BoardClient, NotDelivered
+from runner.board.keys import pseudonym_on
 from runner.data.export.chat import Chat
 from runner.data.export.export import UNUSABLE, Export, Line, OutputClosed, json_lines, transitions, write_to_file
-from runner.data.export.sources import USUAL_TRACKS, FoundRun, Problem, Selection, from_board, from_files, parse_track
+from runner.data.export.games import csv_lines, game_rows
+from runner.data.export.sources import (
+    USUAL_TRACKS,
+    Problem,
+    Selection,
+    from_board,
+    from_files,
+    local_listings,
+    parse_track,
+)
 from runner.faults import RunnerFault
 from runner.players.llm.prompt import load_prompt
 from runner.privacy import scrubber
 from runner.session.folder import RunsFolder
 from runner.session.transcript_files import expand_wildcards
-from runner.settings import Setting, SubmitSettings, load_sources
+from runner.settings import Setting, SubmitSettings, load_sources, submit_settings
 from runner.settings import runs_dir as configured_runs_dir
 from runner.terminal.options import INTERRUPTED, plain_errors, runs_dir_option
 from shared_scoring.text.formatting import counted
@@ -46,7 +56,9 @@ def _tracks(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...])
 @click.argument("files", metavar="[FILE]...", nargs=-1)
 @runs_dir_option
 @click.option("--board", metavar="URL", help="Export the runs of this board.")
-@click.option("--format", "form", type=click.Choice(["transitions", "chat"]), default="transitions", show_default=True)
+@click.option(
+    "--format", "form", type=click.Choice(["transitions", "chat", "games"]), default="transitions", show_default=True
+)
 @click.option(
     "-o",
     "--output",
@@ -85,10 +97,10 @@ def command(
     no_metadata: bool,
     **filters: Any,
 ) -> None:
-    """Write runs as JSON Lines: transitions, or chat examples for fine-tuning.
+    """Write runs as transitions or chat examples in JSON Lines, or as CSV with one row a game.
 
-    It reads the FILEs, or the board, or else the finished games in the runs folder.
-    Exits with 1 if a run could not be used, or if there was nothing to write.
+    It reads the FILEs, which are transcripts or snapshots' zips, or the board, or else the finished games in the runs
+    folder. Exits with 1 if a run could not be used, or if there was nothing to write.
     """
     selection = Selection(**filters)
     if bool(files) + (board is not None) + bool(runs_dir) > 1:
@@ -103,6 +115,7 @@ def command(
 
     with plain_errors(), ExitStack() as stack:
         sources, unfinished = load_sources(), 0
+        submitter = pseudonym_on(submit_settings(sources).url) if form == "games" else ""
         if board is not None:
             place = "on the board"
             if not (selection.models or selection.tracks):
@@ -113,7 +126,8 @@ def command(
             paths = expand_wildcards(files) if files else folder.transcripts(finished_only=True)
             unfinished = 0 if files else len(folder.transcripts()) - len(paths)
             _check_apart(output, paths)
-            place, source = "in those files" if files else f"in the folder {folder.path}", from_files(paths, selection)
+            place = "in those files" if files else f"in the folder {folder.path}"
+            source = from_files(paths, selection, local_listings(paths, submitter) if form == "games" else {})
 
         are_ours, hide = board is None and not files, scrubber(sources)
         chat = Chat(load_prompt(prompt_dir), rebuilt_prompts, not no_metadata, mode=mode) if form == "chat" else None
@@ -124,10 +138,13 @@ def command(
                 return chat.examples(shown, verdict, as_written=are_ours and shown.moves == transcript.moves)
             return transitions(shown, verdict)
 
-        export = Export(selection=selection, lines_of=lines_of, on_problem=_report)
+        export = Export(selection=selection, on_problem=_report)
         if unfinished > 0:
             export.left_out["unfinished (name such files to export them)"] = unfinished
-        _write(export, source, output)
+        if form == "games":
+            _write(csv_lines(game_rows(export, source, hide.transcript, submitter)), output)
+        else:
+            _write(json_lines(export.lines(source, lines_of)), output)
     _sum_up(export, chat.left_out if chat else Counter(), place, output)
 
 
@@ -148,12 +165,12 @@ def _check_apart(output: Path | None, paths: list[Path]) -> None:
         raise click.UsageError(f"{output} is one of the files to read; name another for --output")
 
 
-def _write(export: Export, source: Iterator[FoundRun | Problem], output: Path | None) -> None:
+def _write(lines: Iterator[bytes], output: Path | None) -> None:
     try:
         if output:
-            write_to_file(export.lines(source), output)
+            write_to_file(lines, output)
         else:
-            _write_to_stdout(export.lines(source))
+            _write_to_stdout(lines)
     except OutputClosed:
         raise click.exceptions.Exit(0) from None
     except KeyboardInterrupt:
@@ -164,7 +181,7 @@ def _write(export: Export, source: Iterator[FoundRun | Problem], output: Path | 
 
 
 def _report(problem: Problem) -> None:
-    click.echo(printable(f"{problem.place}: {problem.cause}"), err=True)
+    click.echo(printable(str(problem)), err=True)
 
 
 def _sum_up(export: Export, moves_left_out: Counter[str], place: str, output: Path | None) -> None:
@@ -180,9 +197,9 @@ def _sum_up(export: Export, moves_left_out: Counter[str], place: str, output: Pa
         raise click.exceptions.Exit(1)
 
 
-def _write_to_stdout(lines: Iterable[Line]) -> None:
+def _write_to_stdout(lines: Iterable[bytes]) -> None:
     try:
-        sys.stdout.buffer.writelines(json_lines(lines))
+        sys.stdout.buffer.writelines(lines)
         sys.stdout.buffer.flush()
     except OSError as error:
         # Python flushes again as it exits, and would complain.

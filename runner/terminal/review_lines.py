@@ -1,8 +1,9 @@
-"""Formats a game's review as text."""
+"""Formats a game's review, and an entry's diagnosis, as text."""
 
 from collections.abc import Iterable, Iterator, Sequence
 
 from shared_scoring.catalog.cards import FRONTS, STONE_KEY
+from shared_scoring.review.diagnosis import Diagnosis, LinkedBar, causes_to_chart
 from shared_scoring.review.results import (
     BOUNDS,
     ILLEGAL_CAUSES,
@@ -50,6 +51,20 @@ def review_lines(transcript: Transcript, review: Review, *, explain: bool) -> It
         ),
     )
     yield f"Left at the end: {_unused(summary.unused)}"
+
+
+def diagnosis_lines(diagnosis: Diagnosis) -> Iterator[str]:
+    """Yield the sentences and the charts of the model's page. Each sentence names a game and a move that show it."""
+    for text, shown_at in diagnosis.sentences:
+        yield f"{text} See {shown_at.run_id}{_at(shown_at.move)}." if shown_at else text
+    causes = (diagnosis.causes[code] for code in causes_to_chart(diagnosis))
+    yield from _section("Leading cause of each loss", map(_bar, causes))
+    yield from _section("Hands played", map(_bar, diagnosis.hands))
+    yield from _section("Illegal moves by cause", map(_bar, diagnosis.illegal))
+
+
+def _bar(bar: LinkedBar) -> str:
+    return f"{bar.label}: {bar.number:,} ({figure(bar.percent, 0)}%){f'. {bar.note}' if bar.note else ''}"
 
 
 def _section(title: str, lines: Iterable[str]) -> list[str]:

@@ -63,10 +63,11 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, OSError, Over
 
 
 class RefusedArchive(Fault):
-    """An archive that cannot be audited at all."""
+    """An archive that cannot be read at all."""
 
     def __init__(self, cause: str) -> None:
         super().__init__(f"the archive is refused: {cause}")
+        self.cause = cause
 
 
 class NotDownloaded(Fault):
@@ -154,7 +155,7 @@ def read_manifest(archive: BoundedZip) -> SnapshotManifest:
         raise RefusedArchive(f"its {MANIFEST} is not a snapshot's")
     kind = f"format version {stated.format_version} and ranking {stated.ranking}"
     if stated.format_version > FORMAT_VERSION or stated.ranking > RANKING:
-        raise RefusedArchive(f"it has {kind}, so only a newer release can audit it")
+        raise RefusedArchive(f"it has {kind}, so only a newer release can read it")
     if stated.format_version not in LISTS or stated.ranking != stated.format_version:
         raise RefusedArchive(f"it has {kind}, which no release makes")
     return _decoded(text, SnapshotManifest, MANIFEST)

@@ -35,31 +35,38 @@ Line = dict[str, Any]
 
 @dataclass(kw_only=True)
 class Export:
-    """One export's choice of runs and format, and its counts so far."""
+    """One export's choice of runs, and its counts so far."""
 
     selection: Selection
-    lines_of: Callable[[Transcript, Accepted], Iterable[Line]]
     on_problem: Callable[[Problem], None]
     line_count: int = 0
     exported: set[str] = field(default_factory=set)  # run hashes
     left_out: Counter[str] = field(default_factory=Counter)  # runs, by cause
 
-    def lines(self, source: Iterable[FoundRun | Problem]) -> Iterator[Line]:
-        """Yield the lines of each run that is accepted, wanted and not a duplicate."""
+    def runs(self, source: Iterable[FoundRun | Problem]) -> Iterator[tuple[FoundRun, Accepted]]:
+        """Yield each run that is accepted and wanted, with its verdict."""
         for found in source:
             if isinstance(found, Problem):
                 self._report(found)
-            elif isinstance(verdict := verify(found.transcript), Refusal):
-                self._report(Problem(found.place, f"refused: {refusal_detail(verdict.code, verdict.message)}"))
+            elif isinstance(verdict := verify(found.transcript, version=found.verifier_version), Refusal):
+                self._report(Problem(found.place, refusal_detail(verdict.code, verdict.message), "refused"))
             elif not self.selection.wants(verdict.track, verdict.score, verdict.evidence):
                 self.left_out[FILTERED] += 1
-            elif verdict.run_hash in self.exported:
-                self.left_out[DUPLICATE] += 1
             else:
-                for line in self.lines_of(found.transcript, verdict):
-                    self.exported.add(verdict.run_hash)  # only now, as a copy that gives no line must not hide another
-                    self.line_count += 1
-                    yield line
+                yield found, verdict
+
+    def lines(
+        self, source: Iterable[FoundRun | Problem], lines_of: Callable[[Transcript, Accepted], Iterable[Line]]
+    ) -> Iterator[Line]:
+        """Yield the lines of each run that is accepted, wanted and not a duplicate."""
+        for found, verdict in self.runs(source):
+            if verdict.run_hash in self.exported:
+                self.left_out[DUPLICATE] += 1
+                continue
+            for line in lines_of(found.transcript, verdict):
+                self.exported.add(verdict.run_hash)  # only now, as a copy that gives no line must not hide another
+                self.line_count += 1
+                yield line
 
     def _report(self, problem: Problem) -> None:
         self.left_out[UNUSABLE] += 1
@@ -126,16 +133,16 @@ class OutputClosed(Exception):
     """The program that was reading the output has closed it."""
 
 
-def write_to_file(lines: Iterable[Line], path: Path) -> None:
+def write_to_file(lines: Iterator[bytes], path: Path) -> None:
     """Write the lines to a file or a pipe. A file is replaced only once all are on the disk, and not if there is
     none.
     """
     try:
         if path.exists() and not path.is_file():  # a device or a named pipe
             with path.open("wb") as stream:
-                stream.writelines(json_lines(lines))
+                stream.writelines(lines)
         else:
-            _replace(Path(os.path.realpath(path)), json_lines(lines), compressed=path.suffix.lower() == ".gz")
+            _replace(Path(os.path.realpath(path)), lines, compressed=path.suffix.lower() == ".gz")
     except BrokenPipeError:
         raise OutputClosed from None
     except OSError as error:

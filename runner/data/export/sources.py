@@ -1,28 +1,39 @@
-"""Finds the wanted runs in files or through a board's public routes. Each is read only when its turn comes."""
+"""Finds the wanted runs in files, in snapshots or on a board. Each is read only when its turn comes."""
 
+import hashlib
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from types import MappingProxyType
 from typing import TypeVar, get_args
 
 import msgspec
 from msgspec.structs import replace
 
 from runner.board.client import BoardClient, BoardUnavailable, NotDelivered, explanation
+from runner.data.audit.archive import BoundedZip, RefusedArchive, hash_of, open_zip, read_manifest, read_runs
+from runner.data.leaderboard import judge_files
 from runner.session.transcript_files import UnreadableFile, read_fitted
 from shared_scoring.catalog.decks import DECKS, STAKES
 from shared_scoring.leaderboard.names import row_name
-from shared_scoring.leaderboard.ranking import MAIN_TRACK
+from shared_scoring.leaderboard.ranking import MAIN_TRACK, Cell, EntryKey, counts
+from shared_scoring.leaderboard.snapshot import MANIFEST, RUNS, SnapshotRun, transcript_path
 from shared_scoring.transcript.codec import MalformedTranscript, decode_transcript
-from shared_scoring.transcript.schema import GameKind, Model, Transcript
-from shared_scoring.verdict import Track
+from shared_scoring.transcript.compression import other_archive
+from shared_scoring.transcript.limits import MAX_BODY_BYTES
+from shared_scoring.transcript.run_hash import ID_DIGITS
+from shared_scoring.transcript.schema import GameKind, Transcript
+from shared_scoring.verdict import Accepted, Evidence, Outcome, Track
+from shared_scoring.version import VERIFIER_VERSION
 
 # A board lists its models track by track, and has no list of tracks.
 USUAL_TRACKS = (MAIN_TRACK, replace(MAIN_TRACK, game="practice"), replace(MAIN_TRACK, game="hosted"))
 
 _PAGE = 200
+_MAGIC_BYTES = 8
 
 _GAMES: dict[str, GameKind] = {kind.upper(): kind for kind in get_args(GameKind)}
 
@@ -40,10 +51,9 @@ class Selection:
     max_score: float = 100
     evidence: str | None = None
 
-    def wants_model(self, model: Model) -> bool:
-        """Return whether the model is wanted, by its id or its name."""
-        wanted = set(map(row_name, self.models))
-        return not wanted or row_name(model.model_id) in wanted or row_name(model.name) in wanted
+    def wants_model(self, *names: str) -> bool:
+        """Return whether a model is wanted, by any of its ids and names."""
+        return not self.models or not set(map(row_name, self.models)).isdisjoint(map(row_name, names))
 
     def wants(self, track: Track, score: float, evidence: str) -> bool:
         """Return whether a run with this track, score and evidence is wanted."""
@@ -55,11 +65,36 @@ class Selection:
 
 
 @dataclass(frozen=True)
+class Listing:
+    """How a leaderboard lists a run. That depends on other runs and on maintainers, so no transcript shows it."""
+
+    id: str
+    entry: EntryKey
+    counts: bool
+
+    @classmethod
+    def of(cls, run: Accepted, submitter: str = "") -> "Listing":
+        """List a run as the local leaderboard does."""
+        cell = Cell(
+            track=run.track,
+            model_id=run.model_id,
+            effort=run.effort,
+            seed=run.seed,
+            setup=run.setup.id,
+            submitter=submitter,
+            total=run.score,
+        )
+        return cls(run.run_hash[:ID_DIGITS], cell.entry, counts(run))
+
+
+@dataclass(frozen=True)
 class FoundRun:
     """A transcript, and where it was found."""
 
     place: str  # for messages
     transcript: Transcript
+    listing: Listing | None = None
+    verifier_version: int = VERIFIER_VERSION  # the one that is to score it
 
 
 @dataclass(frozen=True)
@@ -68,6 +103,10 @@ class Problem:
 
     place: str
     cause: str
+    status: str = "unreadable"
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.status}: {self.cause}"
 
 
 class _Row(msgspec.Struct, rename="camel"):
@@ -86,7 +125,39 @@ class _Game(msgspec.Struct, rename="camel"):
     stake: str
     target_ante: int
     score: float
-    evidence: str
+    evidence: Evidence
+    outcome: Outcome
+    model_id: str
+    effort: str
+    seed: str
+    held_back: bool
+    # An earlier release's board lacks some of these.
+    setup: str = ""
+    submitter: str = ""
+    trusted: bool = False
+    vouched: bool = False
+    repeats: str | None = None
+    waiting: bool = False
+    withdrawn: bool = False
+
+    @property
+    def track(self) -> Track:
+        return Track(self.game, self.deck, self.stake, self.target_ante)
+
+    @property
+    def listing(self) -> Listing:
+        cell = Cell(
+            track=self.track,
+            model_id=self.model_id,
+            effort=self.effort,
+            seed=self.seed,
+            setup=self.setup,
+            submitter=self.submitter,
+            trusted=self.trusted,
+            total=self.score,
+        )
+        counted = counts(self, repeats=self.repeats is not None, vouched=self.vouched)
+        return Listing(self.game_id, cell.entry, counted and not (self.waiting or self.withdrawn))
 
 
 class _Games(msgspec.Struct):
@@ -112,16 +183,67 @@ def parse_track(text: str) -> Track:
     return Track(game, deck, stake, target_ante or MAIN_TRACK.target_ante)
 
 
-def from_files(paths: Iterable[Path], selection: Selection) -> Iterator[FoundRun | Problem]:
-    """Yield the run in each file, if its model is wanted."""
+def local_listings(paths: Iterable[Path], submitter: str = "") -> dict[Path, Listing]:
+    """Judge transcripts together, since one may repeat another. A pipe is left out, as it can be read only once."""
+    judged = judge_files(path for path in paths if path.is_file() and not _is_zip(path))
+    return {path: Listing.of(run, submitter) for path, run in judged if isinstance(run, Accepted)}
+
+
+def from_files(
+    paths: Iterable[Path], selection: Selection, listings: Mapping[Path, Listing] = MappingProxyType({})
+) -> Iterator[FoundRun | Problem]:
+    """Yield the runs of the wanted models. A file is a transcript, or a snapshot's zip."""
     for path in paths:
         try:
+            if _is_zip(path):
+                with open_zip(path) as archive:
+                    yield from _from_snapshot(path, archive, selection)
+                continue
             transcript = read_fitted(path).transcript
-        except UnreadableFile as error:
-            yield Problem(str(path), f"unreadable: {error}")
+        except (UnreadableFile, RefusedArchive) as error:
+            yield Problem(str(path), str(error))
         else:
-            if selection.wants_model(transcript.model):
-                yield FoundRun(str(path), transcript)
+            if selection.wants_model(transcript.model.model_id, transcript.model.name):
+                yield FoundRun(str(path), transcript, listings.get(path))
+
+
+def _is_zip(path: Path) -> bool:
+    with suppress(OSError):  # which reading it as a transcript will report
+        if path.is_file():
+            with path.open("rb") as file:
+                return other_archive(file.read(_MAGIC_BYTES)) == "zip"
+    return False
+
+
+def _from_snapshot(path: Path, archive: BoundedZip, selection: Selection) -> Iterator[FoundRun | Problem]:
+    """Yield the wanted runs in the order of their arrival. A purged run has no transcript, and is passed over."""
+    manifest = read_manifest(archive)
+    if RUNS not in archive or manifest.files.get(RUNS) != hash_of(archive, RUNS):
+        raise RefusedArchive(f"{RUNS} is missing, or its hash is not the one in {MANIFEST}")
+    for run in read_runs(archive):
+        stated = run.verdict
+        if (
+            not run.purged
+            and selection.wants_model(run.model_id, stated.model_id, run.model)
+            and selection.wants(stated.track, stated.score, stated.evidence)
+        ):
+            yield _unpack(f"{path}/{transcript_path(run.id)}", archive, run)
+
+
+def _unpack(place: str, archive: BoundedZip, run: SnapshotRun) -> FoundRun | Problem:
+    """Read one run of a snapshot. Damage to it costs no other."""
+    if (name := transcript_path(run.id)) not in archive:
+        return Problem(place, "the snapshot lists it, but does not hold it")
+    try:
+        body = archive.read(name, MAX_BODY_BYTES)
+        if not run.transcript or hashlib.sha256(body).hexdigest() != run.transcript.sha256:
+            return Problem(place, f"its hash is not the one in {RUNS}")
+        listing = Listing(run.id, run.cell.entry, run.counts)
+        return FoundRun(place, decode_transcript(body), listing, run.verdict.verifier_version)
+    except RefusedArchive as error:
+        return Problem(place, error.cause)
+    except MalformedTranscript as error:
+        return Problem(place, str(error))
 
 
 def from_board(board: BoardClient, selection: Selection) -> Iterator[FoundRun | Problem]:
@@ -129,10 +251,9 @@ def from_board(board: BoardClient, selection: Selection) -> Iterator[FoundRun | 
     seen: set[str] = set()
     for model in selection.models or _models(board, selection.tracks):
         for game in _games(board, model):
-            track = Track(game.game, game.deck, game.stake, game.target_ante)
-            if game.game_id not in seen and selection.wants(track, game.score, game.evidence):
+            if game.game_id not in seen and selection.wants(game.track, game.score, game.evidence):
                 seen.add(game.game_id)
-                yield _download(board, game.game_id)
+                yield _download(board, game)
 
 
 def _models(board: BoardClient, tracks: Iterable[Track]) -> list[str]:
@@ -153,19 +274,19 @@ def _games(board: BoardClient, model: str) -> Iterator[_Game]:
         previous = page
 
 
-def _download(board: BoardClient, game_id: str) -> FoundRun | Problem:
-    place = f"run {game_id}"
+def _download(board: BoardClient, game: _Game) -> FoundRun | Problem:
+    place = f"run {game.game_id}"
     try:
-        response = board.read("/transcript", game=game_id)
+        response = board.read("/transcript", game=game.game_id)
         if not response.is_success:
-            return Problem(place, f"not downloaded: {explanation(response)}")
-        return FoundRun(place, decode_transcript(response.content))
+            return Problem(place, explanation(response), "not downloaded")
+        return FoundRun(place, decode_transcript(response.content), game.listing)
     except BoardUnavailable:
         raise
     except NotDelivered as error:
-        return Problem(place, f"not downloaded: {error}")
+        return Problem(place, str(error), "not downloaded")
     except MalformedTranscript as error:
-        return Problem(place, f"unreadable: {error}")
+        return Problem(place, str(error))
 
 
 def _ask(board: BoardClient, kind: type[Reply], route: str, **query: str | int) -> Reply:

@@ -40,7 +40,7 @@ def test_an_export_that_is_empty_or_interrupted_leaves_the_old_file(monkeypatch)
 
 def test_a_run_is_read_only_when_the_one_before_is_written():
     source = sources.from_files([Path(save(honest_body("A"))), Path("later.json")], Selection())
-    lines = Export(selection=Selection(), lines_of=transitions, on_problem=pytest.fail).lines(source)
+    lines = Export(selection=Selection(), on_problem=pytest.fail).lines(source, transitions)
     assert [next(lines)["run"]["seed"] for _ in range(5)] == ["A"] * 5
     save(honest_body("B"), "later.json")
     assert [line["run"]["seed"] for line in lines] == ["B"] * 5
