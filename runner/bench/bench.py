@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
+from math import fsum
 from typing import NamedTuple
 
 import httpx
@@ -14,8 +15,9 @@ from runner.board.viewer import Viewer
 from runner.faults import Fault, GameFault, ProviderFault
 from runner.players.player import Player
 from runner.session.folder import GameKey, RunsFolder
-from runner.session.hosted import HostedBoard
+from runner.session.hosted import HostedBoard, TakenOver
 from runner.session.journal import read_journal
+from runner.session.ledger import Ledger, Payment
 from runner.session.seat import GameResult, Seat, SessionConfig, failure
 from runner.session.session import Session
 from runner.settings import PlaySettings, SubmitSettings
@@ -84,6 +86,11 @@ class Bench:
         """Return the key of the player's game on a seed."""
         return GameKey(self.player.key, self.track, seed, repeat)
 
+    @property
+    def ledger(self) -> Ledger:
+        """Return the player's ledger for the track and, for hosted games, the board."""
+        return self.folder.ledger(self.game_key(self.hosted.series if self.hosted else ""))
+
     def play(self, key: GameKey, seat: Seat, interrupted: Callable[[], bool] = lambda: False) -> GameResult:
         """Play a game that the caller has claimed. A fault is returned, not raised, once there is a game to keep."""
         if seat.kind != key.track.game:
@@ -92,8 +99,19 @@ class Bench:
         with self.guard.admit(key, self.budget, self._sample if is_new and not self.player.is_baseline else None):
             return self._play(key, seat, interrupted)
 
+    def _pay_outside_a_game(self, payment: Payment) -> None:
+        self.budget.add(payment.cost_usd)
+        self.ledger.add(payment)
+
+    def _enter_in_ledger(self, record: GameRecord, ending: Ending) -> None:
+        """Note what a game has cost so far. An answer that lost to another runner's move is in no game."""
+        answers = record.answers
+        if isinstance(ending.fault, TakenOver) and record.pending_decision:
+            self.ledger.add(Payment.of(answers.pop()))
+        self.ledger.add(Payment(fsum(each.cost_usd or 0 for each in answers), game_id=record.began.game_id))
+
     def _sample(self) -> None:
-        play_samples(self.player, self.track, self.budget)
+        play_samples(self.player, self.track, self.budget, self._pay_outside_a_game)
         if self.player.setup:
             self.reporter.notice(f"{self.player.name} made a legal move in a sample turn; spent so far: {self.budget}")
 
@@ -133,14 +151,16 @@ class Bench:
                     on_move=on_move,
                 )
             except Fault as fault:
-                if isinstance(fault, ProviderFault):
-                    self.budget.add(fault.cost_usd or 0)
                 ending = failure(fault, scrubber.text)
+                if isinstance(fault, ProviderFault):
+                    self._pay_outside_a_game(Payment(fault.cost_usd or 0))
             finally:
                 game.close()
         self.guard.watch(key, game.record, ending)
         reporter.stopped(job, game.record, ending)
-        return game.end(ending)
+        result = game.end(ending)
+        self._enter_in_ledger(game.record, ending)
+        return result
 
     def _player_for(self, key: GameKey, warn: Callable[[str], None]) -> tuple[Player, Build]:
         """Make a game's player. A model goes on with a paused game under the setup that it began with."""

@@ -2,7 +2,8 @@
 
 import threading
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from math import inf
 from statistics import fmean
 
 from runner.bench.player_config import PlayerConfig
@@ -12,16 +13,17 @@ from runner.terminal.verdict_lines import dollars
 
 
 class Budget:
-    """Adds up the dollars spent, by any thread, against an optional limit."""
+    """Adds up the dollars spent, by any thread, against a command's `limit` and one across commands, `in_all`."""
 
-    def __init__(self, limit: float | None, whole: "Budget | None" = None) -> None:
-        self._limit, self._whole, self._lock = limit, whole, threading.Lock()
-        self.spent = 0.0
+    def __init__(self, limit: float | None, whole: "Budget | None" = None, *, in_all: float | None = None) -> None:
+        self._limit, self._in_all, self._whole, self._lock = limit, in_all, whole, threading.Lock()
+        self.spent = 0.0  # by this command
+        self._earlier, self._is_earlier_known = 0.0, True
         self.partial = False  # some answer's cost is unknown
 
     def share(self) -> "Budget":
         """Return a budget for one player. All draw on one limit, but an unknown cost stops only its own player."""
-        return Budget(self._limit, self)
+        return Budget(self._limit, self, in_all=self._in_all)
 
     @property
     def whole(self) -> "Budget":
@@ -36,14 +38,32 @@ class Budget:
         if self._whole:
             self._whole.add(cost)
 
+    def carry_over(self, cost: float, *, is_known: bool) -> None:
+        """Count what earlier commands spent on this share's player."""
+        self.whole._earlier += cost
+        self._is_earlier_known = is_known
+
+    @property
+    def left(self) -> float:
+        """Return what remains of the limit across commands, which is infinite if there is none."""
+        return inf if self._in_all is None else round(self._in_all - self.whole._earlier - self.whole.spent, 9)
+
+    def standing(self) -> Iterator[str]:
+        """Say how much of the limit across commands is spent, if there is one."""
+        if self._in_all is not None:
+            yield f"Spent in all: {dollars(self.whole._earlier + self.whole.spent)} of --budget ${self._in_all:g}"
+
     def reason_to_stop(self) -> str | None:
         """Say why no further request may be made, if so. Requests already under way can pass the limit."""
-        if self._limit is None:
+        if self._limit is None and self._in_all is None:
             return None
-        if self.whole.spent >= self._limit:
+        if self.left <= 0:
+            return f"--budget ${self._in_all:g} is spent"
+        if self._limit is not None and self.whole.spent >= self._limit:
             return f"--max-cost ${self._limit:g} is spent"
-        if self.partial:
-            return "--max-cost cannot be kept, as an answer came with no cost; set the model's prices"
+        if self.partial or not self._is_earlier_known:
+            flag = "--max-cost" if self._in_all is None else "--budget"
+            return f"{flag} cannot be kept, as an answer came with no cost; set the model's prices"
         return None
 
     def __str__(self) -> str:

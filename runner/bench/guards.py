@@ -9,6 +9,7 @@ from runner.bench.player_config import PlayerConfig
 from runner.faults import Fault, GameFault, ProviderFault, RunnerFault
 from runner.games.practice import PracticeLink
 from runner.session.folder import GameKey
+from runner.session.ledger import Payment
 from runner.session.local import LocalSeat
 from runner.session.seat import SessionConfig
 from runner.session.session import Session
@@ -27,7 +28,7 @@ class NotDealt(Exception):
     """A game is passed over, because its player has stopped for a reason that is reported elsewhere."""
 
 
-def play_samples(player: PlayerConfig, track: Track, budget: Budget) -> None:
+def play_samples(player: PlayerConfig, track: Track, budget: Budget, pay: Callable[[Payment], None]) -> None:
     """Ask for the first turns of a practice game that is not kept, and raise a fault unless one gives a legal move."""
     config = SessionConfig(
         key=GameKey(player.key, Track("practice", track.deck, track.stake, track.target_ante), "SAMPLE", 0),
@@ -48,9 +49,9 @@ def play_samples(player: PlayerConfig, track: Track, budget: Budget) -> None:
 
     with closing(player.make_player()) as sampled:
         try:
-            game.play_out(sampled, reason_to_pause=reason_to_pause, on_decision=lambda made: budget.add(made.cost_usd))
+            game.play_out(sampled, reason_to_pause=reason_to_pause, on_decision=lambda made: pay(Payment.of(made)))
         except ProviderFault as fault:
-            budget.add(fault.cost_usd or 0)
+            pay(Payment(fault.cost_usd or 0))
             raise
     if not _has_legal_move(game.record):
         refusals = "; ".join(dict.fromkeys(move.illegal or "" for move in game.record.moves))

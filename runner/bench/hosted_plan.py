@@ -8,27 +8,37 @@ from pathlib import Path
 
 from runner.bench.bench import Bench, Job
 from runner.bench.player_config import player_key
+from runner.bench.study.goals import Goal
 from runner.faults import BoardFault
 from runner.session.folder import GameKey
 from runner.session.hosted import HostedBoard
 from runner.session.seat import GameResult
 from runner.session.taking_up import HostedFiles
+from runner.terminal.verdict_lines import dollars
 from shared_scoring.leaderboard.setups import identity_of, model_label
 from shared_scoring.protocol.hosted import EndedGame, HostedEntry, OpenGame
+from shared_scoring.text.formatting import counted
 from shared_scoring.transcript.schema import Model
 from shared_scoring.verdict import Track
 
 
 class HostedPlanner:
-    """Plays each bench until the board counts its games: first those that are open, and then new ones, in turns."""
+    """Plays each bench until the board counts its games: first those that are open, and then new ones, in turns.
 
-    def __init__(self, benches: Sequence[Bench]) -> None:
+    With a `goal`, the numbers of games follow from the board's scores, and are worked out again as games end.
+    """
+
+    def __init__(self, benches: Sequence[Bench], goal: Goal | None = None) -> None:
         assert benches[0].hosted
-        self.benches, self._board = benches, benches[0].hosted
+        self.benches, self.goal, self._board = benches, goal, benches[0].hosted
         self._files = HostedFiles(self._board, benches[0].folder)
         self._tried: set[str] = set()  # the names of the games that this command has had its turn at
         self._entries: dict[str, HostedEntry | None] = {}  # by the player's key
-        self._in_play, self._has_failed = 0, False
+        self._scores: dict[str, tuple[HostedEntry | None, list[float]]] = {}  # with the entry when they were read
+        self._hindrances: dict[str, str] = {}  # why a player's last game was paused, or not dealt
+        self._in_play: dict[str, Job] = {}  # by name
+        self._has_news = False  # a game has ended since the board was last asked
+        self._fault: BoardFault | None = None
         self.refresh()
         self._plan()
 
@@ -37,6 +47,30 @@ class HostedPlanner:
         self.open_games = self._board.open_games()  # of any entry of the key
         for bench in self.benches:
             self._refresh_entry(bench)
+        self.scores = list(map(self._counted_scores, self.benches)) if self.goal else []
+        fixed = [bench.settings.runs_per_seed for bench in self.benches]
+        targets = self.goal.targets(self.scores) if self.goal else fixed
+        self._targets = {bench.player.key: games for bench, games in zip(self.benches, targets, strict=True)}
+
+    @property
+    def is_answered(self) -> bool:
+        """Whether the board counts all the games that are needed."""
+        return not any(map(self.missing, self.benches))
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether nothing is left to play. A study must also finish the games that were in play at its answer."""
+        return self.is_answered and not (self.goal and any(map(self._open, self.benches)))
+
+    def reasons_to_stop(self) -> dict[str, list[str]]:
+        """Say why the work that is left was not done, with the names of the players that each reason holds for."""
+        reasons: dict[str, list[str]] = {}
+        for bench in self.benches:
+            if self.missing(bench) or self._open(bench):
+                reason = bench.budget.reason_to_stop() or self._hindrances.get(bench.player.key) or self._fault
+                otherwise = f"{counted(self._open(bench), 'game')} still open" if self._open(bench) else "games missing"
+                reasons.setdefault(str(reason or otherwise), []).append(bench.player.name)
+        return reasons
 
     def entry(self, bench: Bench) -> HostedEntry | None:
         """Return the bench's entry as the board last gave it, or None if it has none yet."""
@@ -55,24 +89,32 @@ class HostedPlanner:
         return entry.counted if entry else 0
 
     def missing(self, bench: Bench) -> int:
-        """Return how many more games the board must count."""
-        return max(0, bench.settings.runs_per_seed - self.counted(bench))
+        """Return how many more games the board must count, as far as is known."""
+        return max(0, self.target(bench) - self.counted(bench))
+
+    def target(self, bench: Bench) -> int:
+        """Return how many games the bench is to have. A goal may raise that once they are played."""
+        return self._targets[bench.player.key]
 
     def next_job(self, can_play: Callable[[Bench], bool]) -> Job | None:
         try:
             while job := self._next(can_play):
-                if job.bench.folder.is_begun(job.key.name) or self._still_lacks_games(job.bench):
-                    self._tried.add(job.key.name)
-                    self._in_play += 1
+                bench, name = job.bench, job.key.name
+                if bench.folder.is_begun(name) or (self._still_lacks_games(bench) and self._can_afford(bench)):
+                    self._tried.add(name)
+                    self._in_play[name] = job
                     return job
         except BoardFault as fault:  # The games in play may yet be finished.
             self.jobs.clear()
-            self._has_failed = True
+            self._fault = fault
             self.benches[0].reporter.notice(f"No more games are dealt: {fault}")
         return None
 
     def record(self, job: Job, result: GameResult | None) -> None:
-        self._in_play -= 1
+        del self._in_play[job.key.name]
+        self._has_news = True
+        if result and not result.ending.finished:
+            self._hindrances[job.bench.player.key] = result.ending.reason or result.ending.outcome
 
     def save_transcripts(self) -> list[Path]:
         """Fetch the benches' ended games that the folder lacks, and return the paths of all in the order dealt."""
@@ -86,22 +128,32 @@ class HostedPlanner:
         return [paths[game_id] for game_id in ids if game_id in paths]
 
     def _next(self, can_play: Callable[[Bench], bool]) -> Job | None:
-        """Take the next job. Once all have been played, plan again, for as long as that has gained any games."""
+        """Take the next job. Once all are taken, plan again, for as long as that has gained any games."""
         while True:
             while self.jobs:
                 if can_play((job := self.jobs.popleft()).bench):
                     return job
-            if self._in_play or self._has_failed or not any(map(can_play, self.benches)):
+            must_wait = self._in_play and not (self.goal and self._has_news)
+            if must_wait or self._fault or not any(map(can_play, self.benches)):
                 return None
+            # These are listed before the board is asked, so that a deal in between is counted twice and not missed.
+            undealt = [bench for bench, key in self._in_play.values() if not bench.folder.is_used(key.name)]
+            self._has_news = False
             self.refresh()
             if self._ended() <= self._planned_at:
                 return None
-            self._plan()
+            self._plan(undealt)
 
-    def _plan(self) -> None:
-        self._planned_at = self._ended()
-        begun = take_up_games(self.benches, self._files, self.open_games)
-        new = (islice(self._free_slots(bench), max(0, self._shortfall(bench))) for bench in self.benches)
+    def _plan(self, undealt: Sequence[Bench] = ()) -> None:
+        """Queue the jobs. Open games are taken up only between others, as one just dealt may have no journal yet."""
+        begun = []
+        if not self._in_play:
+            self._planned_at = self._ended()
+            begun = take_up_games(self.benches, self._files, self.open_games)
+        new = (
+            islice(self._free_slots(bench), max(0, self._shortfall(bench) - sum(each is bench for each in undealt)))
+            for bench in self.benches
+        )
         in_turns = (job for turn in zip_longest(*new) for job in turn if job)
         self.jobs = deque(job for job in (*begun, *in_turns) if job.key.name not in self._tried)
 
@@ -116,12 +168,35 @@ class HostedPlanner:
         self._refresh_entry(bench)
         return self._shortfall(bench) > 0
 
+    def _can_afford(self, bench: Bench) -> bool:
+        """Whether --budget should last for another game and those in play. One left open would expire, and count."""
+        usual = self._usual_cost(bench)
+        if bench.budget.left >= usual + sum(self._usual_cost(job.bench) for job in self._in_play.values()):
+            return True
+        self._hindrances[bench.player.key] = f"--budget has too little left for a game of about {dollars(usual)}"
+        return False
+
+    def _usual_cost(self, bench: Bench) -> float:
+        entry = self.entry(bench)
+        return (entry.row.avg_cost_usd or 0) if entry and entry.row else 0
+
+    def _counted_scores(self, bench: Bench) -> list[float]:
+        key, entry = bench.player.key, self.entry(bench)
+        if key not in self._scores or self._scores[key][0] != entry:
+            games = self.ended_games(bench)[: self.counted(bench)]  # More may have ended since the entry was read.
+            self._scores[key] = entry, [game.score for game in games if game.counted]
+        return self._scores[key][1]
+
+    def _open(self, bench: Bench) -> int:
+        entry = self.entry(bench)
+        return entry.open if entry else 0
+
     def _refresh_entry(self, bench: Bench) -> None:
         self._entries[bench.player.key] = entry_of(bench)
 
     def _shortfall(self, bench: Bench) -> int:
         entry = self.entry(bench)
-        return bench.settings.runs_per_seed - (entry.counted + entry.waiting + entry.open if entry else 0)
+        return self.target(bench) - (entry.counted + entry.waiting + entry.open if entry else 0)
 
     def _ended(self) -> int:
         return sum(entry.counted + entry.waiting for entry in map(self.entry, self.benches) if entry)

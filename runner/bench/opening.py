@@ -9,6 +9,7 @@ from runner.bench.budget import Budget
 from runner.bench.guards import DealGuard
 from runner.bench.matrix import rename_older_games
 from runner.bench.player_config import PlayerConfig, find_players
+from runner.bench.study.spending import open_budget
 from runner.bench.watching import LiveReporter, Pacer, event_targets, hosted_viewer, live_viewer
 from runner.board.live import LiveEvents
 from runner.faults import RunnerFault
@@ -78,7 +79,7 @@ def open_benches(
             viewer.open("/live")
         events = stack.enter_context(LiveEvents(targets, submit))
         live = LiveReporter(reporter, events.send, Pacer(viewer, at_terminal=at_terminal))
-        budget, folder = Budget(options.max_cost), RunsFolder(settings.runs_dir)
+        budget, folder = Budget(options.max_cost, in_all=options.budget), RunsFolder(settings.runs_dir)
         track = Track(kind, settings.deck, settings.stake, settings.target_ante)
         for player in players:
             rename_older_games(player, folder, track, settings.seeds)
@@ -99,6 +100,8 @@ def open_benches(
             )
             for player in players
         ]
+        if options.budget:
+            open_budget(benches, stack)
         yield benches, seats
 
 

@@ -1,7 +1,7 @@
 """Tells the user of a bench: what it will play, its progress and cost, and its results."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
@@ -64,16 +64,17 @@ class BenchReporter(Reporter):
             entry = planner.entry(bench)
             ended = entry.counted + entry.waiting if entry else 0
             others = sum(job.bench is bench and bool(job.key.kept_as) for job in jobs)
-            self.notice(*_opening_lines(bench, ended, bench.settings.runs_per_seed, others))
+            self.notice(*_opening_lines(bench, ended, planner.target(bench), others, is_study=bool(planner.goal)))
             if any(job.bench is bench and not job.key.kept_as for job in jobs):
                 warn_if_confirmed(bench, entry)
             played += ended
-        return self._showing(planner.benches[0], jobs, played + len(jobs))
+        return self._showing(planner.benches[0], jobs, played + len(jobs), is_study=bool(planner.goal))
 
     @contextmanager
-    def _showing(self, first: Bench, jobs: Sequence[Job], games: int) -> Iterator[None]:
+    def _showing(self, first: Bench, jobs: Sequence[Job], games: int, *, is_study: bool = False) -> Iterator[None]:
         self.notice(*audience_lines(first))
-        self._projection = CostProjection({key: bench.player for bench, key in jobs}, first.budget.whole)
+        foreseen = {} if is_study else {key: bench.player for bench, key in jobs}
+        self._projection = CostProjection(foreseen, first.budget.whole)
         with BenchProgress(
             self._screen.console, games, games - len(jobs), self._projection.with_spending
         ) as self._progress:
@@ -125,9 +126,18 @@ class BenchReporter(Reporter):
         self.notice(f"Spent by this command: {benches[0].budget.whole}")
         if len(benches) > 1:
             self.notice(*(f"  {bench.player.name}: {bench.budget}" for bench in benches))
-        if missing := sum(map(planner.missing, benches)):
-            self.notice(_missing_line(missing, sum(bench.settings.runs_per_seed for bench in benches)))
-        self.notice(*open_games_lines(len(planner.open_games)))
+        self.notice(*benches[0].budget.standing(), *open_games_lines(len(planner.open_games)))
+        if planner.goal:
+            self.notice(*planner.goal.findings([bench.player.name for bench in benches], planner.scores))
+        if not planner.is_complete:
+            self.notice(*_stopped_lines(planner.reasons_to_stop()))
+        if planner.goal and planner.is_answered:
+            self.notice(f"Answer: {planner.goal.answer(planner.scores)}.")
+        if planner.goal and not planner.is_complete:
+            lacking = "Its last games are not finished" if planner.is_answered else "The study has no answer yet"
+            self.notice(f"{lacking}. Run the same command to go on.")
+        elif missing := sum(map(planner.missing, benches)):
+            self.notice(_missing_line(missing, sum(map(planner.target, benches))))
 
     def _show_games(self, paths: Sequence[Path], *, several: bool) -> list[Accepted]:
         verdicts = []
@@ -183,13 +193,22 @@ def open_games_lines(games: int) -> Iterator[str]:
         yield f"Still open on the board: {counted(games, 'game')} of your key. `runner resign` lists them."
 
 
-def _opening_lines(bench: Bench, played: int, games: int, others: int) -> Iterator[str]:
+def _opening_lines(bench: Bench, played: int, games: int, others: int, *, is_study: bool = False) -> Iterator[str]:
     yield title_line(bench)
     if setup := bench.player.setup:
         yield f"Setup: {setup.label}"
-    yield f"{played} of {games} games are already played; {max(0, games - played)} to play"
+    more = max(0, games - played)
+    if is_study:
+        yield f"{counted(played, 'game')} already played; {more} to play before the scores say whether more are needed"
+    else:
+        yield f"{played} of {games} games are already played; {more} to play"
     if others:
         yield f"First it finishes {counted(others, 'paused game')} of another setup"
+
+
+def _stopped_lines(reasons: Mapping[str, Sequence[str]]) -> Iterator[str]:
+    for reason, names in reasons.items():
+        yield f"Stopped early: {', '.join(names)}: {reason}"
 
 
 def _missing_line(missing: int, games: int) -> str:
@@ -204,6 +223,12 @@ def _closing_lines(plans: Sequence[PlayerPlan]) -> Iterator[str]:
             yield f"  {bench.player.name}: {bench.budget}; {len(matrix) - len(its)} of {len(matrix)} games are played"
         if len({tuple((key.seed, key.repeat) for key in its) for its in missing}) > 1:
             yield "The players have not finished the same games, so their means are not yet like for like."
+    yield from plans[0].bench.budget.standing()
+    reasons: dict[str, list[str]] = {}
+    for plan, its in zip(plans, missing, strict=True):
+        if its and (reason := plan.bench.budget.reason_to_stop()):
+            reasons.setdefault(reason, []).append(plan.bench.player.name)
+    yield from _stopped_lines(reasons)
     if count := sum(map(len, missing)):
         games = sum(len(plan.matrix) for plan in plans)
         yield _missing_line(count, games)

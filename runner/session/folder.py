@@ -3,6 +3,7 @@
 NAME.journal.jsonl   a game in progress, or waiting to be resumed
 NAME.json.gz         its transcript; final once the journal is gone
 NAME.deal            the id under which a board was asked for a hosted game, until that game has ended
+spending/NAME.jsonl  the ledger of a player on a track
 sent/BOARD/DIGEST    an empty mark: that board holds the transcript with that digest
 """
 
@@ -22,6 +23,7 @@ from filelock import FileLock, Timeout
 from runner.faults import RunnerFault
 from runner.network import runs_url
 from runner.session.journal import read_journal
+from runner.session.ledger import Ledger
 from shared_scoring.system.atomic_write import atomic_write
 from shared_scoring.verdict import Track
 
@@ -45,7 +47,7 @@ class GameKey:
             return self.kept_as
         track = self.track
         fields = "\0".join([self.player, track.game, track.deck, track.stake, str(track.target_ante), self.seed])
-        readable = "-".join(re.sub(r"[^A-Za-z0-9]+", "-", part).strip("-")[-40:] for part in (self.player, self.seed))
+        readable = "-".join(map(_readable, (self.player, self.seed)))
         return f"{readable}-{hashlib.sha256(fields.encode()).hexdigest()[:8]}-r{self.repeat}".lstrip("-")
 
     @property
@@ -56,6 +58,10 @@ class GameKey:
     def game_id(self, model_name: str, now_ms: int) -> str:
         """Make the id that the game has in its transcript and its live events."""
         return f"{model_name}:{self.seed[:40]}:r{self.repeat}:{now_ms}"
+
+
+def _readable(text: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]+", "-", text).strip("-")[-40:]
 
 
 class RunsFolder:
@@ -71,6 +77,16 @@ class RunsFolder:
     def transcript(self, name: str) -> Path:
         """Return the path of a game's transcript."""
         return self.path / f"{name}{_TRANSCRIPT}"
+
+    def ledger(self, key: GameKey) -> Ledger:
+        """Return the ledger of the key's player, track and seed. The seed is empty, or stands for a board."""
+        return Ledger(self.path / "spending" / f"{key.name.rpartition('-r')[0]}.jsonl")
+
+    def named_like(self, key: GameKey) -> list[tuple[str, int]]:
+        """List the name and repeat of the games that may be the key's player's, on any track and seed."""
+        start = _readable(key.player)
+        names = {p.name.removesuffix(end) for end in (_JOURNAL, _TRANSCRIPT) for p in self.path.glob(f"{start}*{end}")}
+        return [(name, int(repeat)) for name in sorted(names) if (repeat := name.rpartition("-r")[2]).isdecimal()]
 
     def name_of(self, transcript: Path) -> str:
         """Return the name of the game that a transcript is of."""

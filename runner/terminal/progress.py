@@ -78,5 +78,6 @@ class BenchProgress:
         self._update_matrix()
 
     def _update_matrix(self) -> None:
+        self._games = max(self._games, self._finished + len(self._playing))  # A study adds games as it goes.
         detail = f"{self._finished} of {self._games}, cost {self._spent()}"
-        self._bars.update(self._matrix, completed=self._finished, detail=detail)
+        self._bars.update(self._matrix, total=self._games, completed=self._finished, detail=detail)

@@ -67,6 +67,11 @@ class GameRecord:
         for entry in later:
             self.add(entry)
 
+    @property
+    def answers(self) -> list[Move | Decision]:
+        """All that was paid for: the moves, and a decision that is not yet made."""
+        return [*self.moves, *([self.pending_decision.decision] if self.pending_decision else [])]
+
     def copy(self) -> Self:
         """Copy the record. The moves so far are shared, since none ever changes."""
         clone = copy(self)

@@ -33,7 +33,7 @@ def read_usage(reported: object, spec: ModelSpec) -> Usage:
     if cost is not None and usage.get("is_byok"):  # OpenRouter's figure is then only its own fee
         cost += _amount(as_object(usage.get("cost_details")).get("upstream_inference_cost")) or 0
     if cost is None and tokens_in is not None and tokens_out is not None:
-        cost = _priced(tokens_in, tokens_out, spec)
+        cost = priced(tokens_in, tokens_out, spec)
     cached = _detail(usage, "cached_tokens", "prompt_tokens_details", "input_tokens_details")
     if cached is None:  # DeepSeek's name
         cached = _count(usage.get("prompt_cache_hit_tokens"))
@@ -81,7 +81,7 @@ def _detail(usage: Json, name: str, *groups: str) -> int | None:
     return next((count for count in counts if count is not None), None)
 
 
-def _priced(tokens_in: int, tokens_out: int, spec: ModelSpec) -> float | None:
+def priced(tokens_in: int, tokens_out: int, spec: ModelSpec) -> float | None:
     if spec.price_in is None or spec.price_out is None:
         return None
     return (tokens_in * spec.price_in + tokens_out * spec.price_out) / 1_000_000

@@ -1,0 +1,1 @@
+"""What spans several commands of a study: when to stop, and what has been spent."""
