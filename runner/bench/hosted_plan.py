@@ -112,8 +112,9 @@ class HostedPlanner:
 
     def record(self, job: Job, result: GameResult | None) -> None:
         del self._in_play[job.key.name]
-        self._has_news = True
-        if result and not result.ending.finished:
+        if result and result.ending.finished:
+            self._has_news = True
+        elif result:
             self._hindrances[job.bench.player.key] = result.ending.reason or result.ending.outcome
 
     def save_transcripts(self) -> list[Path]:

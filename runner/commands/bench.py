@@ -10,6 +10,7 @@ from runner.bench.opening import open_benches
 from runner.bench.plan import InOrder, in_turns, player_plans
 from runner.bench.report import BenchReporter
 from runner.bench.run import run_jobs
+from runner.bench.study.goals import goal_of
 from runner.faults import BoardFault
 from runner.session.seat import Seats
 from runner.terminal.keep_open import linger
@@ -34,15 +35,19 @@ def command(ctx: click.Context, /, players: tuple[str, ...], watch: bool, worker
     """Play the seed matrix, or hosted games. Run again, it resumes unfinished games and plays only what is missing.
 
     PLAYER is a preset, `naive`, `greedy` or your own `module:function`; by default, the model in `.env`.
-    Several take turns, under one --max-cost.
-    Exits with 1 while any game is missing. Hosted games are counted on the board.
+    Several take turns, under one --max-cost and one --budget.
+    Exits with 1 while any game is missing, or a study has no answer. Hosted games are counted on the board.
     """
     reporter, names = BenchReporter(), players or [None]
     with (
         plain_errors(RESUMABLE),
         open_benches(PlayOptions(**options), names, reporter, watch=watch, workers=workers) as (benches, seats),
     ):
-        is_complete = (_play_hosted if benches[0].hosted else _play_matrix)(benches, seats, workers, reporter)
+        if benches[0].hosted:
+            planner = HostedPlanner(benches, goal_of(PlayOptions(**options), workers))
+            is_complete = _play_hosted(planner, seats, workers, reporter)
+        else:
+            is_complete = _play_matrix(benches, seats, workers, reporter)
         reporter.notice(*reporter.absences)
         linger(benches[0].viewer, benches[0].track)
     ctx.exit(0 if is_complete and not reporter.absences else 1)
@@ -59,16 +64,15 @@ def _play_matrix(benches: list[Bench], seats: Seats, workers: int, reporter: Ben
     return not any(plan.missing() for plan in plans)
 
 
-def _play_hosted(benches: list[Bench], seats: Seats, workers: int, reporter: BenchReporter) -> bool:
+def _play_hosted(planner: HostedPlanner, seats: Seats, workers: int, reporter: BenchReporter) -> bool:
     """Play the games that the board lacks, and return whether it now counts all."""
-    planner = HostedPlanner(benches)
     with reporter.following_board(planner):
         for job, result in run_jobs(planner, seats, workers):
             reporter.deliver(job, result)
     try:
         planner.refresh()
     except BoardFault:
-        reporter.notice(f"Spent by this command: {benches[0].budget.whole}")
+        reporter.notice(f"Spent by this command: {planner.benches[0].budget.whole}")
         raise
     reporter.summarise_board(planner)
-    return not any(map(planner.missing, benches))
+    return planner.is_complete

@@ -13,7 +13,7 @@ from shared_scoring.phases import GAME_OVER
 from shared_scoring.recall.memory import AT_START, Memory, remember
 from shared_scoring.referee.faults import Fault
 from shared_scoring.referee.journal import OTHER_SETUP, REFUSED_PARAMETERS, Began, Decided, JournalEntry, Moved, Resumed
-from shared_scoring.referee.turn import Turn
+from shared_scoring.referee.turn import Decision, Turn
 from shared_scoring.score import STUCK_ILLEGAL, STUCK_UNCHANGED
 from shared_scoring.transcript.facts import facts_of
 from shared_scoring.transcript.schema import (
