@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from shared_scoring.leaderboard.duplicates import (
 )
 from shared_scoring.leaderboard.names import row_name
 from shared_scoring.leaderboard.ranking import TRUSTED, Cell, EntryKey, Standing, counts
-from shared_scoring.leaderboard.table import Names, Row, Table, is_abandoned, ranked, run_totals
+from shared_scoring.leaderboard.table import Entry, Names, Row, Table, is_abandoned, ranked, run_totals
 from shared_scoring.system.code_hash import load_releases
 from shared_scoring.text.formatting import model_label
 from shared_scoring.transcript.codec import printable
@@ -40,6 +41,13 @@ class LocalEntry(NamedTuple):
     names: list[str]  # that its runs give their model
     identical: int  # further games with the run hash of one of its runs
     served: Counter[str]  # its counted games, by the model that served them
+    name: str = ""  # its preset's, with its effort where that name alone does not tell it apart
+    mark: str = ""  # such as [1], where another player on its track has the same name
+
+    @property
+    def label(self) -> str:
+        """What every table calls it. No other player on its track has the same label."""
+        return f"{self.name} {self.mark}" if self.mark else self.name
 
 
 class _Played(NamedTuple):
@@ -123,10 +131,39 @@ def rank(
         called[cell.entry][name] = None
         served[cell.entry].update(totals.served)
         identical[cell.entry] += games - 1
-    return [
+    entries = (
         LocalEntry(standing, row, list(called[standing.entry]), identical[standing.entry], served[standing.entry])
         for standing, row in ranked(entry for own in table.rows() for entry in own)
+    )
+    return [entry for _, own in groupby(entries, lambda one: one.standing.row.track) for entry in _labelled(list(own))]
+
+
+def _labelled(entries: list[LocalEntry]) -> list[LocalEntry]:
+    """Name a track's entries by their presets. Players of one name are told apart by effort, and then by a mark."""
+
+    def sharing_a_name(named: list[LocalEntry]) -> list[bool]:
+        players = Counter(name for name, _ in {(row_name(entry.name), _player(entry)) for entry in named})
+        return [players[row_name(entry.name)] > 1 for entry in named]
+
+    named = [entry._replace(name=entry.row.model.strip() or entry.row.model_id) for entry in entries]
+    named = [
+        entry._replace(name=model_label(entry.name, entry.row.effort))
+        if shared or row_name(entry.name) == entry.row.model_id
+        else entry
+        for entry, shared in zip(named, sharing_a_name(named), strict=True)
     ]
+    marks: dict[object, str] = {}
+    return [
+        entry._replace(mark=marks.setdefault(_player(entry), f"[{len(marks) + 1}]")) if shared else entry
+        for entry, shared in zip(named, sharing_a_name(named), strict=True)
+    ]
+
+
+def reranked(entries: Sequence[LocalEntry]) -> list[LocalEntry]:
+    """Rank some of the entries among themselves. They keep their labels."""
+    by_key = {entry.standing.entry: entry for entry in entries}
+    places = ranked(Entry(entry.standing, entry.row) for entry in entries)
+    return [by_key[standing.entry]._replace(standing=standing, row=row) for standing, row in places]
 
 
 def local_entries(judged: JudgedFiles, *, all_runs: bool, submitter: str = "") -> list[LocalEntry]:
@@ -136,27 +173,29 @@ def local_entries(judged: JudgedFiles, *, all_runs: bool, submitter: str = "") -
 
 
 # In the order in which they are tried, so that no model's name can capture another's id. A board gives a trusted
-# user's entry the second id.
+# user's entry the second id. A preset that is named by its own id comes before the model's other presets.
 _SPELLINGS: tuple[Callable[[LocalEntry], list[str]], ...] = (
     lambda entry: [entry.row.entry_id, replace(entry.standing.entry, submitter=TRUSTED).id],
+    lambda entry: [name for name in entry.names if row_name(name) == entry.row.model_id],
     lambda entry: [entry.row.model_id],
-    lambda entry: entry.names,
+    lambda entry: [*entry.names, entry.label],
     lambda entry: [entry.row.model_id.rpartition("/")[2]],
 )
 
 
 def entries_called(name: str, entries: Sequence[LocalEntry]) -> list[LocalEntry]:
     """Return the entries of this name. `NAME (EFFORT)` is one effort of a model, and `NAME` is all of them."""
-    asked = row_name(name)
-    for spellings in _SPELLINGS:
-        found = [
-            entry
-            for entry in entries
-            if any(asked in (own, model_label(own, entry.row.effort)) for own in map(row_name, spellings(entry)))
-        ]
-        if found:
-            return found
-    return []
+    found = ([entry for entry in entries if _is_spelt(name, entry, spellings)] for spellings in _SPELLINGS)
+    return next(filter(None, found), [])
+
+
+def answers_to(name: str, entry: LocalEntry) -> bool:
+    """Say whether this is any of an entry's names. A model's id fits all of its presets."""
+    return any(_is_spelt(name, entry, spellings) for spellings in _SPELLINGS)
+
+
+def _is_spelt(name: str, entry: LocalEntry, spellings: Callable[[LocalEntry], list[str]]) -> bool:
+    return any(row_name(name) in (own, model_label(own, entry.row.effort)) for own in map(row_name, spellings(entry)))
 
 
 def comparable_pairs(

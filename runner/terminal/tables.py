@@ -11,19 +11,21 @@ from rich.text import Text
 
 from runner.data.leaderboard import LocalEntry, distinct_runs
 from runner.terminal.verdict_lines import dollars, served_lines
+from shared_scoring.leaderboard.names import row_name
 from shared_scoring.leaderboard.ranking import RANKED_GAMES, Standing
 from shared_scoring.leaderboard.table import Row
-from shared_scoring.text.formatting import counted, figure, model_label
+from shared_scoring.text.formatting import counted, figure
 from shared_scoring.transcript.provider_info import MOST_NAMES
 from shared_scoring.verdict import Accepted, Track
 
-LEADERBOARD_COLUMNS = ("Rank", "Model", "Mean", "95%", "Seeds", "Games", "Wins", "Cost")
+NAME_COLUMNS = ("Model", "Seed", "A", "B")  # the columns that may be folded
 
 
 class PrintedTable(NamedTuple):
-    """A track's leaderboard as plain text, for any format that people read."""
+    """A table as plain text, for any format that people read. Its first two columns are words, and the rest figures."""
 
     title: str
+    columns: Sequence[str]
     rows: list[list[str]]
     notes: list[str]
 
@@ -35,38 +37,70 @@ def track_title(track: Track) -> str:
 
 def leaderboard_tables(entries: Iterable[LocalEntry]) -> Iterator[Table]:
     """Yield each track's leaderboard, for the terminal."""
-    for title, rows, notes in track_tables(entries):
-        table = plain_table(title, *LEADERBOARD_COLUMNS)
-        for row in rows:
-            add_row(table, *row)
-        table.caption = Text("\n".join(notes))
-        yield table
+    return map(terminal_table, track_tables(entries))
+
+
+def terminal_table(printed: PrintedTable) -> Table:
+    """Draw a table for the terminal, with its notes under it."""
+    table = plain_table(printed.title, *printed.columns)
+    for row in printed.rows:
+        add_row(table, *row)
+    table.caption = Text("\n".join(printed.notes))
+    return table
 
 
 def track_tables(entries: Iterable[LocalEntry]) -> Iterator[PrintedTable]:
     """Yield each track's leaderboard as text. Setups and uncounted runs are noted under it, to fit in 80 columns."""
     for track, group in groupby(entries, lambda entry: entry.standing.row.track):
         own = list(group)
-        labels = {entry.row.setup_id: entry.row.setup for entry in own}
-        marks = {setup: f"[{place}]" for place, setup in enumerate(labels, 1)} if len(labels) > 1 else {}
-        lines = []
-        notes = [f"{mark} Setup: {labels[setup]}" for setup, mark in marks.items()]
-        for standing, row, _, identical, served in own:
-            model = model_label(row.model_id, row.effort) + (f" {marks[row.setup_id]}" if marks else "")
-            mean = "-" if row.avg_score is None else figure(row.avg_score)
-            interval = "-".join(map(figure, row.interval)) if row.interval else "-"
-            cells = _rank(standing), model, mean, interval, row.seeds, row.scored, row.won, dollars(row.avg_cost_usd)
-            lines.append([str(cell) for cell in cells])
-            uncounted = {"unfinished": row.incomplete, "left out": row.left_out, "identical to another": identical}
-            if counts := ", ".join(f"{count} {why}" for why, count in uncounted.items() if count):
-                notes.append(f"Not counted for {model}, {standing.status}: {counts}")
-            notes += abandoned_lines(model, row)
-            shares = ", ".join(f"{name} ({counted(games, 'game')})" for name, games in served.most_common(MOST_NAMES))
-            if len(served) > 1:
-                notes.append(f"{model} was served by different models: {shares}")
-            elif served.keys() - {row.model_id}:
-                notes.append(f"{model} was served by {shares}")
-        yield PrintedTable(track_title(track), lines, notes)
+        lines = [_cells(entry) for entry in own]
+        notes = [*setup_notes(own), *(note for entry in own for note in _entry_notes(entry))]
+        yield PrintedTable(track_title(track), list(lines[0]), [list(line.values()) for line in lines], notes)
+
+
+def _cells(entry: LocalEntry) -> dict[str, str]:
+    """Return an entry's cells by column. Every hosted game has a seed of its own, so those are not counted."""
+    row = entry.row
+    return {
+        "Rank": _rank(entry.standing),
+        "Model": entry.label,
+        "Mean": "-" if row.avg_score is None else figure(row.avg_score),
+        "95%": "-".join(map(figure, row.interval)) if row.interval else "-",
+        **({} if entry.standing.row.hosted else {"Seeds": str(row.seeds)}),
+        "Games": str(row.scored),
+        "Wins": str(row.won),
+        "Cost": dollars(row.avg_cost_usd),
+    }
+
+
+def setup_notes(entries: Sequence[LocalEntry]) -> list[str]:
+    """Say what a track's labels leave out: each effort that is not in a name, and the setups, if they differ."""
+    several = len({entry.row.setup_id for entry in entries}) > 1
+    sharing: dict[str, dict[str, None]] = {}
+    marked: dict[str, None] = {}
+    for entry in entries:
+        row = entry.row
+        unsaid = [f"effort {row.effort}"] if row.effort and not entry.name.endswith(f"({row.effort})") else []
+        setup = ", ".join([*unsaid, row.setup])
+        if entry.mark:
+            model = "" if row_name(row.model) == row.model_id else f"{row.model_id}, "
+            marked[f"{entry.mark} Setup: {model}{setup}"] = None
+        elif several or unsaid:
+            sharing.setdefault(setup, {})[entry.label] = None
+    return [*marked, *(f"Setup of {', '.join(labels)}: {setup}" for setup, labels in sharing.items())]
+
+
+def _entry_notes(entry: LocalEntry) -> Iterator[str]:
+    row, label, served = entry.row, entry.label, entry.served
+    uncounted = {"unfinished": row.incomplete, "left out": row.left_out, "identical to another": entry.identical}
+    if counts := ", ".join(f"{count} {why}" for why, count in uncounted.items() if count):
+        yield f"Not counted for {label}, {entry.standing.status}: {counts}"
+    yield from abandoned_lines(label, row)
+    shares = ", ".join(f"{name} ({counted(games, 'game')})" for name, games in served.most_common(MOST_NAMES))
+    if len(served) > 1:
+        yield f"{label} was served by different models: {shares}"
+    elif served.keys() - {row.model_id}:
+        yield f"{label} was served by {shares}"
 
 
 def abandoned_lines(name: str, row: Row) -> list[str]:
@@ -115,7 +149,7 @@ def plain_table(title: str, *columns: str) -> Table:
     )
     for place, column in enumerate(columns):
         justify: JustifyMethod = "right" if place > 1 else "left"
-        table.add_column(column, justify=justify, overflow="fold", no_wrap=column not in ("Model", "Seed"))
+        table.add_column(column, justify=justify, overflow="fold", no_wrap=column not in NAME_COLUMNS)
     return table
 
 

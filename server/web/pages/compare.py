@@ -12,7 +12,6 @@ from server.leaderboard.models import PlayedTrack, Scope
 from server.leaderboard.rows import MOST_ENTRIES, Ranking, SummedRow
 from server.runs.records import View
 from server.web import links
-from server.web.charts import Axis, difference_axis, score_axis
 from server.web.diagnosis import diagnosis_of
 from server.web.links import Side
 from server.web.rendering import page
@@ -25,6 +24,7 @@ from server.web.selection import (
     picker_of,
     tracks_at,
 )
+from shared_scoring.charts.axes import Axis, difference_axis, score_axis
 from shared_scoring.leaderboard.names import row_name
 from shared_scoring.leaderboard.ranking import Comparison, EntryKey, compare
 from shared_scoring.leaderboard.table import Row

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 from datetime import UTC, date, datetime
-from typing import Literal
 
 from litestar import Response, get
 
@@ -12,19 +11,12 @@ from server.api.downloads import attachment, board_name
 from server.api.query import view_of
 from server.runs.records import View
 from server.web import links
-from server.web.charts.svg_export import MARGIN, WIDTH, cost_figure, ranking_figure
-from server.web.charts.text_metrics import drawable, wrapped
 from server.web.lines import unfolded
-from server.web.rendering import POLICY, TEMPLATES
+from server.web.rendering import POLICY
 from server.web.wording import track_name
+from shared_scoring.charts.svg_export import cost_figure, ranking_figure
 from shared_scoring.leaderboard.table import Row
-from shared_scoring.version import VERSION
-
-FigureKind = Literal["ranking", "cost"]
-
-_TITLES = {"ranking": "Mean score at Balatro, by model", "cost": "Mean score at Balatro against cost"}
-_NOTHING = {"ranking": "No games count here yet.", "cost": "No counted games here have a known cost."}
-_MOST_LINES = 6
+from shared_scoring.system.svg import FigureKind, svg_document
 
 
 @get("/figures/ranking.svg")
@@ -39,21 +31,8 @@ async def cost_svg(request: AnyRequest) -> Response[str]:
 
 def figure_svg(kind: FigureKind, rows: Sequence[Row], view: View, source: str, today: date) -> str:
     """Draw the ranking or the cost plot as an SVG document that names its source and date."""
-
-    def lines(text: str, size: int) -> list[str]:
-        return wrapped(text, WIDTH - 2 * MARGIN, size, _MOST_LINES)
-
     figure = ranking_figure(rows) if kind == "ranking" else cost_figure(rows)
-    notes = " ".join(figure.notes) if figure else _NOTHING[kind]
-    return TEMPLATES.get_template(f"figure_{kind}.svg").render(
-        title=_TITLES[kind],
-        subtitle=lines(_scope(view), 12),
-        description=drawable(f"{_scope(view)} {notes}"),
-        notes=[*lines(notes, 11), f"Source: Anteproof {VERSION}, as of {today} (UTC).", *lines(source, 11)],
-        figure=figure,
-        width=WIDTH,
-        margin=MARGIN,
-    )
+    return svg_document(kind, figure, _scope(view), source, today)
 
 
 def _scope(view: View) -> str:

@@ -12,11 +12,11 @@ from server.api.query import MAX_OFFSET, Choice, Number, view_of, view_query
 from server.leaderboard.rows import Ranking, SummedRow
 from server.snapshots.store import latest_name
 from server.web import links
-from server.web.charts import Axis, score_axis
-from server.web.charts.cost import cost_plot
 from server.web.lines import Line, line_of, unfolded
 from server.web.rendering import TEMPLATES, html_page
 from server.web.selection import Picker, picker_of
+from shared_scoring.charts.axes import Axis, score_axis
+from shared_scoring.charts.cost import cost_plot
 from shared_scoring.leaderboard.ranking import STATUSES
 from shared_scoring.leaderboard.table import Row
 

@@ -8,7 +8,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from runner.board.keys import key_for, key_header
-from runner.terminal.documents import latex_text, markdown_text
+from runner.terminal.markup import latex_text, markdown_text
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS
 from tests.boards import board_client
 from tests.games import honest_body
@@ -72,7 +72,7 @@ def test_json_and_csv_have_a_board_s_names_and_figures(runner, bodies):
 def test_the_formats_for_people_have_the_same_cells(runner, bodies):
     cells = texts(printed(runner, "markdown"))[1:33]
     rows = [cells[start : start + 8] for start in range(0, 32, 8)]
-    assert [row[1] for row in rows] == ["Model", "acme/one", FORMULA, "acme/one"]
+    assert [row[1] for row in rows] == ["Model", "ACME/ONE", FORMULA.upper(), "ACME/ONE"]
     terminal = [line.split() for line in printed(runner, "table").splitlines()]
     assert rows[1] in terminal
     latex = [line.removesuffix(r" \\").split(" & ") for line in printed(runner, "latex").splitlines() if " & " in line]

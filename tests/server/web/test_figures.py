@@ -8,8 +8,8 @@ import msgspec
 import pytest
 
 from server.runs.records import View
-from server.web.charts.svg_export import Box
 from server.web.pages.figures import figure_svg
+from shared_scoring.charts.svg_export import Box
 from shared_scoring.leaderboard.ranking import MAIN_TRACK
 from shared_scoring.leaderboard.table import Row
 from tests.server.web.filling import HOSTILE, STRONG

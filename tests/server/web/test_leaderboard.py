@@ -5,7 +5,7 @@ import msgspec
 import pytest
 from playwright.sync_api import expect
 
-from server.web.charts.cost import HEIGHT, cost_plot
+from shared_scoring.charts.cost import HEIGHT, cost_plot
 from shared_scoring.leaderboard.table import Row
 from tests.server.web.filling import AWKWARD, HOSTILE, STRONG, THRIFTY, WEAK
 

@@ -6,7 +6,7 @@ from math import ceil, floor, inf, log10
 from typing import NamedTuple
 from unicodedata import east_asian_width
 
-from server.web.charts import score_axis
+from shared_scoring.charts.axes import score_axis
 from shared_scoring.leaderboard.table import Row
 
 HEIGHT = 260

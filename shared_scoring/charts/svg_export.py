@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from math import ceil, cos, hypot, radians, sin
 from typing import NamedTuple
 
-from server.web.charts import Axis, score_axis
-from server.web.charts.cost import cost_plot
-from server.web.charts.text_metrics import text_width, wrapped
+from shared_scoring.charts.axes import Axis, score_axis
+from shared_scoring.charts.cost import cost_plot
+from shared_scoring.charts.text_metrics import drawable, text_width, wrapped
 from shared_scoring.leaderboard.table import Row
 from shared_scoring.text.formatting import model_label
 
@@ -71,6 +71,14 @@ class Whisker(NamedTuple):
     cut: bool  # it goes on past the end of the axis
 
 
+class NamedRow(NamedTuple):
+    """A row to draw, with its name and the heading of its group."""
+
+    row: Row
+    name: str
+    group: str
+
+
 class RankingLine(NamedTuple):
     """One model in the ranking figure, with its name wrapped into lines."""
 
@@ -79,7 +87,7 @@ class RankingLine(NamedTuple):
     y: float
     x: float
     whisker: Whisker | None
-    heading: str  # of the tier that it begins, if any
+    heading: str  # of the group that it begins, if any
 
 
 class RankingFigure(NamedTuple):
@@ -126,25 +134,35 @@ class CostFigure(NamedTuple):
 
 
 def ranking_figure(rows: Sequence[Row]) -> RankingFigure | None:
-    """Lay out the ranking, or return None if no row has a score."""
+    """Lay out a board's ranking, or return None if no row has a score."""
     scored, notes = _comparable(rows)
-    if not (shown := scored[:_MOST_RANKED]):
+    shown = scored[:_MOST_RANKED]
+    named = [NamedRow(row, _name(row), _HEADINGS[row.tier]) for row in shown]
+    return ranking_of(named, [*_shapes(shown), *notes, *_beyond(len(scored), len(shown))])
+
+
+def ranking_of(named: Sequence[NamedRow], notes: Sequence[str] = ()) -> RankingFigure | None:
+    """Lay out every one of these rows, in their order, or return None if there are none."""
+    if not named:
         return None
-    names = [wrapped(_name(row), _NAME_WIDTH, _NAME_SIZE, 3) for row in shown]
+    rows = [one.row for one in named]
+    scored = [row for row in rows if row.avg_score is not None]
+    names = [wrapped(one.name, _NAME_WIDTH, _NAME_SIZE, 3) for one in named]
     name_x = MARGIN + _RANK_WIDTH
     left = name_x + max(60, *(text_width(line, _NAME_SIZE) for name in names for line in name)) + 14
-    right, axis = WIDTH - MARGIN - _FIGURES_WIDTH, _axis(shown)
+    right, axis = WIDTH - MARGIN - _FIGURES_WIDTH, _axis(scored)
     top = y = 20.0
     lines: list[RankingLine] = []
-    for row, name in zip(shown, names, strict=True):
-        heading = "" if lines and lines[-1].row.tier == row.tier else _HEADINGS[row.tier]
+    above = ""
+    for (row, _, group), name in zip(named, names, strict=True):
+        heading, above = "" if group == above else drawable(group), group
         y += _HEADING_HEIGHT if heading else 0
         height = 8 + _LINE * len(name)
         lines.append(RankingLine(row, name, y + height / 2, *_along(row, axis, left, right), heading))
         y += height
     ticks = [(left + (right - left) * axis.share(tick), tick) for tick in axis.ticks]
-    notes = _marks(shown) + notes + _beyond(len(scored), len(shown))
-    if any(row.rank_range and row.rank_range[0] != row.rank_range[1] for row in shown):
+    notes = [*_marks(scored), *notes]
+    if any(row.rank_range and row.rank_range[0] != row.rank_range[1] for row in rows):
         notes.append("A range of ranks means that the games cannot yet tell those places apart.")
     return RankingFigure(lines, name_x, Box(left, top, right, y), ticks, y + 42, notes)
 
@@ -163,7 +181,8 @@ def cost_figure(rows: Sequence[Row]) -> CostFigure | None:
     points = [FigurePoint(one.row, across(one.x), *_along(one.row, axis, area.bottom, area.top)) for one in plot.points]
     labels, numbered = _labels(points)
     key, height = _key(shown if numbered else [], area.bottom + 50)
-    notes = [*_marks(shown), "Costs are as the submitters report them.", *notes, *_beyond(len(priced), len(shown))]
+    legend = [*_marks(shown), *_shapes(shown), "Costs are as the submitters report them."]
+    notes = [*legend, *notes, *_beyond(len(priced), len(shown))]
     if unpriced := len(scored) - len(priced):
         notes.append(f"Not shown: {unpriced:,} with no known cost.")
     cost_ticks = [(across(x), text) for x, text in plot.cost_ticks]
@@ -194,12 +213,19 @@ def _beyond(count: int, shown: int) -> list[str]:
 
 
 def _marks(rows: Sequence[Row]) -> list[str]:
-    high, claimed = _axis(rows).high, [row.self_reported for row in rows]
+    high = _axis(rows).high
     notes = {
         "Bars are 95% intervals.": any(row.interval for row in rows),
         "An arrow ends one that goes past the axis.": any(row.interval[1] > high for row in rows if row.interval),
         "A point without a bar has too few seeds or games for an interval.": not all(row.interval for row in rows),
         "Hollow points are not ranked.": not all(row.rank for row in rows),
+    }
+    return [note for note, holds in notes.items() if holds]
+
+
+def _shapes(rows: Sequence[Row]) -> list[str]:
+    claimed = [row.self_reported for row in rows]
+    notes = {
         "Squares are confirmed, by a trusted submitter or a spot check.": not all(claimed),
         "Circles are self-reported: which model played is the submitter's word.": any(claimed),
     }
