@@ -9,7 +9,7 @@ from rich.console import Console
 from runner.data.export.sources import parse_track
 from runner.data.leaderboard import LocalEntry, answers_to, reranked
 from runner.terminal.documents import DOCUMENTS
-from runner.terminal.local_runs import all_runs_option, listing_error, no_runs, read_entries
+from runner.terminal.local_runs import all_runs_option, format_option, listing_error, no_runs, read_entries
 from runner.terminal.options import runs_dir_option
 from runner.terminal.tables import leaderboard_tables, track_title
 from shared_scoring.verdict import Track
@@ -29,14 +29,7 @@ from shared_scoring.verdict import Track
     multiple=True,
     help="Only this track, as in hosted or real,RED,WHITE,12. Repeatable.",
 )
-@click.option(
-    "--format",
-    "form",
-    type=click.Choice(["table", *DOCUMENTS]),
-    default="table",
-    show_default=True,
-    help="A table for the terminal, or a document to save.",
-)
+@format_option(DOCUMENTS)
 def command(
     runs_dir: Path | None, all_runs: bool, models: tuple[str, ...], tracks: tuple[Track, ...], form: str
 ) -> None:

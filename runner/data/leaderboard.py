@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import groupby
+from itertools import combinations, groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -198,25 +198,42 @@ def _is_spelt(name: str, entry: LocalEntry, spellings: Callable[[LocalEntry], li
     return any(row_name(name) in (own, model_label(own, entry.row.effort)) for own in map(row_name, spellings(entry)))
 
 
-def comparable_pairs(
-    firsts: Sequence[LocalEntry], seconds: Sequence[LocalEntry]
-) -> list[tuple[LocalEntry, LocalEntry]]:
-    """Pair different entries of one track. As on the site, other seeds are used if only those overlap.
+def by_player(entries: Iterable[LocalEntry]) -> list[list[LocalEntry]]:
+    """Group entries by track, model, effort and setup. A player has one on the ranked seeds and one on the others."""
+    players: defaultdict[object, list[LocalEntry]] = defaultdict(list)
+    for entry in entries:
+        players[_player(entry)].append(entry)
+    return list(players.values())
 
-    That choice is made within each track, effort and setup, and never between them.
-    """
-    best: dict[object, tuple[LocalEntry, LocalEntry]] = {}
-    for first, second in sorted(((one, two) for one in firsts for two in seconds), key=_preference):
-        if _player(first) != _player(second) and first.standing.row.track == second.standing.row.track:
-            best.setdefault((_player(first), _player(second)), (first, second))
-    return list(best.values())
+
+def on_common_tracks(sides: Sequence[Sequence[LocalEntry]]) -> list[list[list[LocalEntry]]]:
+    """Return each side's entries, for every track that all the sides have played."""
+    tracks = dict.fromkeys(entry.standing.row.track for entry in sides[0])
+    found = ([[entry for entry in side if entry.standing.row.track == track] for side in sides] for track in tracks)
+    return [own for own in found if all(own)]
+
+
+def told_apart(sides: Sequence[Sequence[LocalEntry]]) -> list[list[LocalEntry]]:
+    """Take from each side the players that another side alone can mean, since none is compared with itself."""
+    only = [_player(side[0]) if len(by_player(side)) == 1 else None for side in sides]
+    return [
+        [entry for entry in side if _player(entry) not in (*only[:place], *only[place + 1 :])]
+        for place, side in enumerate(sides)
+    ]
+
+
+def on_shared_seeds(players: Sequence[Sequence[LocalEntry]]) -> list[LocalEntry]:
+    """Choose an entry of each player. As on the site, other seeds are used if only those overlap."""
+    ranked_first = [min(own, key=lambda entry: entry.standing.row.other_seeds) for own in players]
+    others_first = [max(own, key=lambda entry: entry.standing.row.other_seeds) for own in players]
+
+    def overlaps(chosen: list[LocalEntry]) -> int:
+        seeds = [entry.standing.seed_means.keys() for entry in chosen]
+        return sum(bool(one & two) for one, two in combinations(seeds, 2))
+
+    return max(ranked_first, others_first, key=overlaps)
 
 
 def _player(entry: LocalEntry) -> object:
     row = entry.standing.row
     return row.track, row.model_id, row.effort, entry.standing.setup
-
-
-def _preference(pair: tuple[LocalEntry, LocalEntry]) -> tuple[bool, bool, bool]:
-    one, two = (entry.standing for entry in pair)
-    return not one.seed_means.keys() & two.seed_means, one.row.other_seeds, two.row.other_seeds

@@ -1,6 +1,6 @@
 """Reads the runs folder for a command. What is wrong with a file goes to stderr."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import groupby
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from runner.data.leaderboard import LocalEntry, judge_with_names, local_entries
 from runner.session.folder import RunsFolder
 from runner.settings import runs_dir as configured_runs_dir
 from runner.settings import submit_settings
-from runner.terminal.options import load_and_warn, plain_errors
+from runner.terminal.options import Command, load_and_warn, plain_errors
 from runner.terminal.tables import track_title
 from shared_scoring.leaderboard.names import row_name
 from shared_scoring.text.formatting import counted, model_label
@@ -20,6 +20,18 @@ from shared_scoring.transcript.codec import printable
 all_runs_option = click.option(
     "--all", "all_runs", is_flag=True, help="Count runs that were not replayed, or that a flag holds back."
 )
+
+
+def format_option(documents: Iterable[str]) -> Callable[[Command], Command]:
+    """Return the option that chooses between a table and these documents."""
+    return click.option(
+        "--format",
+        "form",
+        type=click.Choice(["table", *documents]),
+        default="table",
+        show_default=True,
+        help="A table for the terminal, or a document to save.",
+    )
 
 
 def read_entries(runs_dir: Path | None, *, all_runs: bool) -> tuple[Path, list[LocalEntry]]:

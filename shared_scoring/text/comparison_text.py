@@ -5,8 +5,14 @@ from typing import NamedTuple
 
 from shared_scoring.leaderboard.claims import AGREEING_POINTS, Claim, ClaimVerdict
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS, Comparison, Standing
-from shared_scoring.text.formatting import counted, figure, rounded, signed
+from shared_scoring.study.gaps import Gap
+from shared_scoring.study.pairs import SMALLEST_GAP
+from shared_scoring.text.formatting import cost, counted, figure, rounded, signed
 
+LIMIT_OF_REPEATS = (
+    "More runs on the same seeds only average out the luck within each. If some seeds suit one side, or the players "
+    "repeat their games, no number of runs may settle it; more seeds or hosted games would."
+)
 _WHY: dict[ClaimVerdict, str] = {
     "differs": "leaves out zero",
     "agrees": f"is within {AGREEING_POINTS} points",
@@ -43,6 +49,22 @@ def hosted_finding(comparison: Comparison, first_games: int, second_games: int) 
         few = "One game" if min(first_games, second_games) == 1 else "So few games"
         return GapFinding("Too few games to tell", f"{lead} {few} can be luck.")
     return _judged(comparison, lead)
+
+
+def settling_text(gap: Gap) -> str:
+    """Say about how many more games, and dollars, would settle an open gap. Of any other there is nothing to say."""
+    if gap.finding != "open":
+        return ""
+    least = f"{SMALLEST_GAP:g} point"
+    if gap.settling is None:
+        return f"These games would probably have shown a gap of {least}, so any gap is likely to be smaller."
+    (first, second), hosted = gap.settling.games, gap.first.standing.row.hosted
+    size = "If the gap is as large as it looks" if gap.settling.gap > SMALLEST_GAP else f"If the gap is {least}"
+    games = f"{counted(first + second, 'more game')} ({first:,} of A and {second:,} of B)"
+    price = "Their cost is unknown." if gap.cost_usd is None else f"They would cost about {cost(gap.cost_usd)}."
+    if hosted:
+        return f"{size}, about {games} would settle it four times in five. {price}"
+    return f"{size}, settling it on these seeds would take at least {games}. {price} {LIMIT_OF_REPEATS}"
 
 
 def claim_finding(claim: Claim) -> GapFinding:

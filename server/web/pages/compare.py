@@ -26,10 +26,11 @@ from server.web.selection import (
 )
 from shared_scoring.charts.axes import Axis, difference_axis, score_axis
 from shared_scoring.leaderboard.names import row_name
-from shared_scoring.leaderboard.ranking import Comparison, EntryKey, compare
-from shared_scoring.leaderboard.table import Row
+from shared_scoring.leaderboard.ranking import Comparison, EntryKey
+from shared_scoring.leaderboard.table import Entry, Row
 from shared_scoring.review.diagnosis import causes_to_chart
-from shared_scoring.text.comparison_text import GapFinding, finding_between
+from shared_scoring.study.gaps import gaps_between
+from shared_scoring.text.comparison_text import GapFinding, finding_between, settling_text
 from shared_scoring.text.formatting import signed
 
 _SIDES = [
@@ -53,6 +54,7 @@ class Pair(NamedTuple):
     second: SummedRow
     comparison: Comparison
     finding: GapFinding
+    settling: str  # what it would take to settle an open gap
     seeds: list[str]
     score_axis: Axis
     gap_axis: Axis
@@ -186,7 +188,8 @@ def _pair(firsts: list[SummedRow], seconds: list[SummedRow]) -> Pair:
     overlapping = ((one, two) for one in firsts for two in seconds if one.row.seed_means.keys() & two.row.seed_means)
     first, second = next(overlapping, (firsts[0], seconds[0]))
     one, two = first.standing, second.standing
-    comparison = compare(one, two)
+    [gap] = gaps_between([Entry(one, first.row), Entry(two, second.row)])
+    comparison = gap.comparison
     said = finding_between(one, two, comparison)
     if one.row.hosted:
         scores = [side.interval[1] if side.interval else side.mean or 0 for side in (one, two)]
@@ -194,4 +197,4 @@ def _pair(firsts: list[SummedRow], seconds: list[SummedRow]) -> Pair:
         scores = [*one.seed_means.values(), *two.seed_means.values()]
     gaps = [comparison.mean or 0, *comparison.differences.values(), *(comparison.interval or ())]
     seeds = sorted(one.seed_means | two.seed_means)
-    return Pair(first, second, comparison, said, seeds, score_axis(scores), difference_axis(gaps))
+    return Pair(first, second, comparison, said, settling_text(gap), seeds, score_axis(scores), difference_axis(gaps))
