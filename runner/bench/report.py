@@ -12,7 +12,7 @@ from runner.bench.budget import CostProjection
 from runner.bench.delivery import deliver
 from runner.bench.hosted_plan import HostedPlanner
 from runner.bench.plan import PlayerPlan
-from runner.data.leaderboard import judge_files, rank
+from runner.data.leaderboard import JudgedFiles, judge_with_names, local_entries
 from runner.session.seat import GameResult
 from runner.terminal.progress import BenchProgress, Screen
 from runner.terminal.tables import (
@@ -103,8 +103,9 @@ class BenchReporter(Reporter):
         """Print the plans' games and their leaderboard, what was spent, and what is still missing."""
         keys = sorted((key for plan in plans for key in plan.matrix), key=lambda key: key.seed)
         paths = [plans[0].bench.folder.transcript(key.name) for key in keys]
-        if verdicts := self._show_games([path for path in paths if path.exists()], several=len(plans) > 1):
-            self._screen.show(*leaderboard_tables(rank(verdicts)))
+        judged = self._show_games([path for path in paths if path.exists()], several=len(plans) > 1)
+        if entries := local_entries(judged, all_runs=False):
+            self._screen.show(*leaderboard_tables(entries))
         self.notice(*_closing_lines(plans))
 
     def summarise_board(self, planner: HostedPlanner) -> None:
@@ -139,16 +140,16 @@ class BenchReporter(Reporter):
         elif missing := sum(map(planner.missing, benches)):
             self.notice(_missing_line(missing, sum(map(planner.target, benches))))
 
-    def _show_games(self, paths: Sequence[Path], *, several: bool) -> list[Accepted]:
-        verdicts = []
-        for path, verdict in judge_files(paths):
+    def _show_games(self, paths: Sequence[Path], *, several: bool) -> JudgedFiles:
+        verdicts, judged = [], judge_with_names(paths)
+        for path, verdict in judged.verdicts.items():
             if isinstance(verdict, Accepted):
                 verdicts.append(verdict)
             else:
                 self.notice(f"{path}: {verdict}")
         if verdicts:
             self._screen.show(f"\n{games_summary(verdicts)}\n" if several else games_table("Games", verdicts))
-        return verdicts
+        return judged
 
 
 def title_line(bench: Bench) -> str:

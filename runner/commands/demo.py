@@ -17,7 +17,7 @@ from runner.bench.player_config import PlayerConfig, find_player
 from runner.bench.run import run_jobs
 from runner.board.client import BoardClient, NotDelivered, Rejection
 from runner.board.viewer import BOARD, open_viewer, scratch_folder
-from runner.data.leaderboard import judge_files, rank
+from runner.data.leaderboard import judge_with_names, local_entries
 from runner.faults import RunnerFault
 from runner.games.opening import open_games
 from runner.games.spec import GameSpec
@@ -42,7 +42,6 @@ from shared_scoring.leaderboard.ranking import MAIN_TRACK, RANKED_GAMES, RANKED_
 from shared_scoring.spot_check import choices
 from shared_scoring.text.formatting import figure, move_name
 from shared_scoring.transcript.schema import Model
-from shared_scoring.verdict import Accepted
 
 _TRACK = msgspec.structs.replace(MAIN_TRACK, game="practice")
 _HOSTED = msgspec.structs.replace(MAIN_TRACK, game="hosted")
@@ -65,8 +64,8 @@ def command(port: int, no_wait: bool) -> None:
             board, folder = SubmitSettings(httpx.URL(viewer.url), keyed=False), RunsFolder(scratch / "runs")
             games = [result for name in BASELINES for result in _play_practice(name, folder, board)]
             _play_hosted(folder, board)
-            verdicts = [verdict for _, verdict in judge_files(folder.transcripts()) if isinstance(verdict, Accepted)]
-            Console().print("", *leaderboard_tables(rank(verdicts)))
+            entries = local_entries(judge_with_names(folder.transcripts()), all_runs=False)
+            Console().print("", *leaderboard_tables(entries))
             _cheat(games[-1], board)
             _catch_impostor(RunsFolder(scratch / "checks"), board)
             if not no_wait:

@@ -12,7 +12,7 @@ from runner.data.leaderboard import LocalEntry
 from runner.terminal.markup import latex_table, markdown_table
 from runner.terminal.tables import PrintedTable, track_tables, track_title
 from shared_scoring.charts.svg_export import NamedRow, ranking_of
-from shared_scoring.leaderboard.ranking import RANKED_SEEDS
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS, ranked_seeds_of
 from shared_scoring.leaderboard.table import Row, published
 from shared_scoring.system.svg import svg_document
 from shared_scoring.text.formatting import plain_cell
@@ -42,7 +42,7 @@ def as_json(entries: Sequence[LocalEntry], all_runs: bool) -> str:
 
 def as_csv(entries: Sequence[LocalEntry], all_runs: bool) -> str:
     """Write a line for each entry. Where all are hosted, there are no columns for the ranked seeds."""
-    seeds = () if entries and all(entry.standing.row.hosted for entry in entries) else RANKED_SEEDS
+    seeds = max((ranked_seeds_of(entry.standing.row.track) for entry in entries), key=len, default=RANKED_SEEDS)
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerow([*_PLAIN, *_RANGES, *seeds, *Track.__struct_encode_fields__, "filterAllRuns", *_LATER])

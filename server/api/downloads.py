@@ -22,7 +22,7 @@ from server.runs.records import StoredRun, View
 from server.snapshots import store as snapshot_store
 from server.snapshots.store import Snapshot
 from server.snapshots.streaming import zip_of
-from shared_scoring.leaderboard.ranking import RANKED_SEEDS
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS, ranked_seeds_of
 from shared_scoring.leaderboard.table import Row
 from shared_scoring.text.formatting import CSV_BOM, move_name, plain_cell
 from shared_scoring.transcript.codec import printable
@@ -177,7 +177,9 @@ def _lines(ranking: Ranking) -> list[Row]:
 
 
 async def _rows_csv(kind: str, rows: list[Row], view: View) -> Response[str]:
-    text = await asyncio.to_thread(lambda: csv_lines([_ROW_COLUMNS, *(_row_cells(row, view) for row in rows)]))
+    seeds = ranked_seeds_of(view.track)
+    columns = [name for name in _ROW_COLUMNS if name in seeds or name not in RANKED_SEEDS]
+    text = await asyncio.to_thread(lambda: csv_lines([columns, *(_row_cells(row, view) for row in rows)]))
     return Response(CSV_BOM + text, media_type=_CSV, headers=attachment(board_name(kind, view), "csv"))
 
 
@@ -208,7 +210,7 @@ def _row_cells(row: Row, view: View) -> list[object]:
         *(row.interval or (None, None)),
         *(row.rank_range or (None, None)),
         *(why.not_replayed, why.flagged),
-        *(row.seed_means.get(seed) for seed in RANKED_SEEDS),
+        *(row.seed_means.get(seed) for seed in ranked_seeds_of(view.track)),
         *msgspec.structs.astuple(view.track),
         *(fields[name] for name in _OF_ENTRY),
         why.waiting,

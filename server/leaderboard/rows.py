@@ -7,7 +7,7 @@ from functools import cached_property
 from msgspec import Raw, Struct, json
 from msgspec.structs import replace
 
-from shared_scoring.leaderboard.ranking import RANKED_SEEDS, RowKey, Standing, Tier
+from shared_scoring.leaderboard.ranking import RowKey, Standing, Tier, ranked_seeds_of
 from shared_scoring.leaderboard.table import Entry, Row, Table, published, ranked
 from shared_scoring.verdict import Track
 
@@ -103,7 +103,7 @@ def _reply(track: Track, rows: list[Row], entries: list[Row]) -> Leaderboard:
     return Leaderboard(
         status="ok",
         track=track,
-        seeds=() if track.game == "hosted" else RANKED_SEEDS,
+        seeds=ranked_seeds_of(track),
         leaderboard=list(best.values()),
         unranked=[row for row in rows if row.standing == "unranked"],
         entries=entries,

@@ -169,6 +169,11 @@ class Graded(Protocol):
     def held_back(self) -> bool: ...
 
 
+def ranked_seeds_of(track: Track) -> tuple[str, ...]:
+    """Return the seeds that a rank needs on this track. A hosted one has none, since every game's is fresh."""
+    return () if track.game == "hosted" else RANKED_SEEDS
+
+
 def counts(run: Graded, *, repeats: bool = False, vouched: bool = False, all_runs: bool = False) -> bool:
     """Whether a run counts toward its entry's mean. A board's store says the same in SQL.
 

@@ -96,7 +96,7 @@ def test_a_bench_plays_only_what_is_missing_and_ranks_as_the_board_does(runner, 
     runner("submit", "runs/*.json.gz", SUBMIT_URL=board.url)
     [row] = httpx.get(f"{board.url}/api?game=practice&stake=RED").json()["leaderboard"]
     [line] = [line for line in runner("leaderboard", "--runs-dir", "runs").output.splitlines() if "naive" in line]
-    assert line.split()[:3] == ["1", "baseline/naive", f"{row['avgScore']:.1f}"]
+    assert line.split()[:3] == ["1", "naive", f"{row['avgScore']:.1f}"]
 
 
 def test_a_real_board_agrees_with_verify_and_a_second_submit_stores_nothing(runner, game, board):
