@@ -33,3 +33,13 @@ def test_text_names_the_mistakes_and_explains_them_if_asked(files):
     assert "move 2, ante 1, Small Blind, 300 to go" in plain.output
     assert "never enters a rank" in plain.output
     assert ("level 1" in plain.output, "level 1" in explained.output) == (False, True)
+
+
+def test_many_games_end_with_a_summary_of_each_entry_in_which_a_game_counts_once(files, tmp_path):
+    for name, body in {"second": honest_body("BENCH02"), "other": honest_body(model="other")}.items():
+        (tmp_path / name).write_text(json.dumps(body))
+    result = CliRunner().invoke(main, ["review", *files, files[2], str(tmp_path / "second"), str(tmp_path / "other")])
+    _, first, second = result.output.split("\nSummary of ")
+    assert first.startswith("test-model") and "of 2 lost games" in first and "High Card: 8 (100%)" in first
+    assert second.startswith("other") and "of 1 lost game," in second
+    assert "Summary of" not in CliRunner().invoke(main, ["review", files[2]]).output

@@ -1,5 +1,8 @@
+import io
 import json
 from pathlib import Path
+
+import pandas as pd
 
 from tests.runner.data.evalatro.stores import runner
 
@@ -23,3 +26,9 @@ def exported(*arguments):
 
 def seeds(lines):
     return sorted(line["run"]["seed"] for line in lines if line["done"])
+
+
+def games_table(*arguments):
+    result = runner("export", "--format", "games", *arguments)
+    assert result.exit_code == 0, result.stderr
+    return pd.read_csv(io.BytesIO(result.stdout_bytes))
