@@ -34,6 +34,7 @@ def board():
         ids = [reply["runId"] for reply in sent]
         act(database, "trust", sent[0]["submitter"])
         submit(client, honest_body(model="alias"), "b")
+        submit(client, honest_body("BENCH02", "other"), "b")
         act(database, "merge", "alias", "other")
         purged = submit(client, honest_body(model="purged"), "c")["runId"]
         player, model = KeyHolder(client), {"model": MODEL | {"name": "dealt"}}
@@ -80,7 +81,7 @@ def test_the_board_gives_the_rows_that_its_snapshot_does(board, snapshot, monkey
         games_table(*source).set_index("id").sort_index()
         for source in (["--board", "http://127.0.0.1:3001"], [snapshot])
     )
-    assert live.equals(kept) and live.counts.value_counts().to_dict() == {True: 5, False: 1}
+    assert live.equals(kept) and live.counts.value_counts().to_dict() == {True: 6, False: 1}
 
 
 def test_only_the_wanted_games_are_unpacked_and_each_in_its_turn(board, snapshot, monkeypatch):
@@ -124,9 +125,9 @@ def _flipped(files, run):
         (_without(MANIFEST), "not a snapshot", 0),
         (_without(RUNS), f"{RUNS} is missing", 0),
         (lambda files, run: zipped((files | {RUNS: files[RUNS].split(b"\n", 1)[1]}).items()), "its hash", 0),
-        (_without(None), "does not hold it", 5),
-        (lambda files, run: zipped((files | {run: files[run] + b" "}).items()), "its hash", 5),
-        (_flipped, "damaged", 5),
+        (_without(None), "does not hold it", 6),
+        (lambda files, run: zipped((files | {run: files[run] + b" "}).items()), "its hash", 6),
+        (_flipped, "damaged", 6),
     ],
 )
 def test_damage_is_named_and_costs_only_what_it_touches(board, damage, cause, rows):
