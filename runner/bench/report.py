@@ -12,6 +12,7 @@ from runner.bench.budget import CostProjection
 from runner.bench.delivery import deliver
 from runner.bench.hosted_plan import HostedPlanner
 from runner.bench.plan import PlayerPlan
+from runner.board.keys import pseudonym_on
 from runner.data.leaderboard import JudgedFiles, judge_with_names, local_entries
 from runner.session.seat import GameResult
 from runner.terminal.progress import BenchProgress, Screen
@@ -124,6 +125,8 @@ class BenchReporter(Reporter):
             self._screen.show(table)
         self.notice(*(line for name, entry in entries if entry.row for line in abandoned_lines(name, entry.row)))
         self.notice(*(printable(f"{name}: {entry.url}") for name, entry in entries))
+        if entries:
+            self.notice(f"Your pseudonym on this board: {pseudonym_on(benches[0].submit.url)}")
         self.notice(f"Spent by this command: {benches[0].budget.whole}")
         if len(benches) > 1:
             self.notice(*(f"  {bench.player.name}: {bench.budget}" for bench in benches))
