@@ -63,13 +63,19 @@ class HostedPlanner:
         return self.is_answered and not (self.goal and any(map(self._open, self.benches)))
 
     def reasons_to_stop(self) -> dict[str, list[str]]:
-        """Say why the work that is left was not done, with the names of the players that each reason holds for."""
+        """Say why the work that is left was not done, with the names of the players that each reason holds for.
+
+        Without a goal only the budget's are given, since a game's fault is shown as it happens.
+        """
         reasons: dict[str, list[str]] = {}
         for bench in self.benches:
-            if self.missing(bench) or self._open(bench):
-                reason = bench.budget.reason_to_stop() or self._hindrances.get(bench.player.key) or self._fault
-                otherwise = f"{counted(self._open(bench), 'game')} still open" if self._open(bench) else "games missing"
-                reasons.setdefault(str(reason or otherwise), []).append(bench.player.name)
+            still_open = self._open(bench)
+            reason = bench.budget.reason_to_stop() or self._hindrances.get(bench.player.key)
+            if self.goal and not reason:
+                otherwise = f"{counted(still_open, 'game')} still open" if still_open else "games are missing"
+                reason = str(self._fault or otherwise)
+            if reason and (self.missing(bench) or still_open):
+                reasons.setdefault(reason, []).append(bench.player.name)
         return reasons
 
     def entry(self, bench: Bench) -> HostedEntry | None:
@@ -114,7 +120,7 @@ class HostedPlanner:
         del self._in_play[job.key.name]
         if result and result.ending.finished:
             self._has_news = True
-        elif result:
+        elif result and self.goal:
             self._hindrances[job.bench.player.key] = result.ending.reason or result.ending.outcome
 
     def save_transcripts(self) -> list[Path]:
