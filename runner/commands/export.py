@@ -14,9 +14,10 @@ import click
 
 from runner.board.client import BoardClient, NotDelivered
 from runner.board.keys import pseudonym_on
-from runner.data.export.chat import Chat
-from runner.data.export.export import UNUSABLE, Export, Line, OutputClosed, json_lines, transitions, write_to_file
+from runner.data.export.chat import VARYING_IN_CHAT, Chat
+from runner.data.export.export import UNUSABLE, Export, OutputClosed, write_to_file
 from runner.data.export.games import csv_lines, game_rows
+from runner.data.export.loadable import Line, json_lines
 from runner.data.export.sources import (
     USUAL_TRACKS,
     Problem,
@@ -26,6 +27,7 @@ from runner.data.export.sources import (
     local_listings,
     parse_track,
 )
+from runner.data.export.transitions import VARYING_IN_TRANSITIONS, transitions
 from runner.faults import RunnerFault
 from runner.players.llm.prompt import load_prompt
 from runner.privacy import scrubber
@@ -83,6 +85,11 @@ def _tracks(ctx: click.Context, option: click.Parameter, texts: tuple[str, ...])
     help="Chat: the prompts that runs were played with.",
 )
 @click.option("--mode", type=click.Choice(["tools", "json"]), help="Chat: how moves are given.  [default: as played]")
+@click.option(
+    "--arguments",
+    type=click.Choice(["object", "string"]),
+    help="Chat: a call's arguments, as chat templates or as OpenAI want them.  [default: object]",
+)
 @click.option("--rebuilt-prompts", is_flag=True, help="Chat: where the prompt is not known, make one and mark it so.")
 @click.option("--no-metadata", is_flag=True, help="Chat: write only `messages` and `tools`.")
 def command(
@@ -93,6 +100,7 @@ def command(
     output: Path | None,
     prompt_dir: Path | None,
     mode: str | None,
+    arguments: str | None,
     rebuilt_prompts: bool,
     no_metadata: bool,
     **filters: Any,
@@ -107,8 +115,10 @@ def command(
         raise click.UsageError("name one source: files, --board or --runs-dir")
     if not selection.min_score <= selection.max_score:
         raise click.UsageError("--min-score must be a number no higher than --max-score")
-    if form != "chat" and (mode or prompt_dir or rebuilt_prompts or no_metadata):
-        raise click.UsageError("--mode, --prompt-dir, --rebuilt-prompts and --no-metadata go with --format chat")
+    if form != "chat" and (mode or arguments or prompt_dir or rebuilt_prompts or no_metadata):
+        raise click.UsageError(
+            "--mode, --arguments, --prompt-dir, --rebuilt-prompts and --no-metadata go with --format chat"
+        )
     if rebuilt_prompts and no_metadata:
         raise click.UsageError("--no-metadata would drop the mark that --rebuilt-prompts puts on its examples")
     output = None if output == Path("-") else output
@@ -130,7 +140,10 @@ def command(
             source = from_files(paths, selection, local_listings(paths, submitter) if form == "games" else {})
 
         are_ours, hide = board is None and not files, scrubber(sources)
-        chat = Chat(load_prompt(prompt_dir), rebuilt_prompts, not no_metadata, mode=mode) if form == "chat" else None
+        chat = None
+        if form == "chat":
+            prompt, as_string = load_prompt(prompt_dir), arguments == "string"
+            chat = Chat(prompt, rebuilt_prompts, not no_metadata, mode=mode, string_arguments=as_string)
 
         def lines_of(transcript: Transcript, verdict: Accepted) -> Iterator[Line]:
             shown = hide.transcript(transcript)
@@ -144,7 +157,8 @@ def command(
         if form == "games":
             _write(csv_lines(game_rows(export, source, hide.transcript, submitter)), output)
         else:
-            _write(json_lines(export.lines(source, lines_of)), output)
+            varying = VARYING_IN_CHAT if chat else VARYING_IN_TRANSITIONS
+            _write(json_lines(export.lines(source, lines_of), varying), output)
     _sum_up(export, chat.left_out if chat else Counter(), place, output)
 
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from runner.data.export.export import transitions
+from runner.data.export.transitions import transitions
 from shared_scoring.referee.journal import JOURNAL_FORMAT, Began, Build, Decided, Moved
 from shared_scoring.referee.record import GameLimits, GameRecord
 from shared_scoring.referee.turn import Decision

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from runner.data.export.export import Line, provider_fields, run_fields
+from runner.data.export.fields import provider_fields, run_fields
+from runner.data.export.loadable import Line, loadable
 from runner.faults import RunnerFault
 from runner.players.llm import tools_for
 from runner.players.llm.prompt import Prompt, load_prompt
@@ -21,6 +22,8 @@ NOT_ON_OFFER = "not among the actions on offer"
 UNKNOWN_PROMPT = "prompt not known (name it with --prompt-dir, or include them with --rebuilt-prompts)"
 NOT_RENDERED = "the templates cannot show the state"
 
+VARYING_IN_CHAT = ("/messages", "/tools/function/parameters")
+
 _ASKED_IN = (BLIND_SELECT, HAND, ROUND_EVAL, SHOP, PACK)
 
 
@@ -33,6 +36,7 @@ class Chat:
     with_metadata: bool
     left_out: Counter[str] = field(default_factory=Counter)  # moves, by cause
     mode: str | None = None  # of every example; by default, the one that each run was played in
+    string_arguments: bool = False  # as OpenAI wants them; chat templates want an object
 
     def examples(self, transcript: Transcript, verdict: Accepted, *, as_written: bool) -> Iterator[Line]:
         """Yield an example for each usable move. `as_written` says that the transcript is just as the runner wrote
@@ -63,7 +67,8 @@ class Chat:
             except RunnerFault:
                 self.left_out[NOT_RENDERED] += 1
                 continue
-            line: Line = {"messages": [*request, _call(move, step) if mode == "tools" else _json_answer(move)]}
+            answer = _call(move, step, as_string=self.string_arguments) if mode == "tools" else _json_answer(move)
+            line: Line = {"messages": [*request, answer]}
             if mode == "tools":
                 line["tools"] = tools_for(offered)
             if self.with_metadata:
@@ -84,8 +89,9 @@ def _arguments(move: Move) -> Line:
     return dict(move.args) if isinstance(move.args, dict) else {}
 
 
-def _call(move: Move, step: int) -> Line:
-    function = {"name": move.tool, "arguments": json.dumps(_arguments(move), ensure_ascii=False)}
+def _call(move: Move, step: int, *, as_string: bool) -> Line:
+    args = _arguments(move)
+    function = {"name": move.tool, "arguments": json.dumps(args, ensure_ascii=False) if as_string else loadable(args)}
     call = {"id": f"call{step:05}", "type": "function", "function": function}
     return {"role": "assistant", "content": move.reasoning or "", "tool_calls": [call]}
 

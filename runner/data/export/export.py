@@ -1,4 +1,4 @@
-"""Judges and filters the runs that were found, turns each into lines once, and writes them as JSON Lines."""
+"""Judges and filters the runs that were found, turns each into lines once, and writes them."""
 
 import gzip
 import itertools
@@ -7,30 +7,20 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from fractions import Fraction
 from pathlib import Path
-from typing import Any
 
-import msgspec
-from msgspec.structs import asdict
-
+from runner.data.export.loadable import Line
 from runner.data.export.sources import FoundRun, Problem, Selection
 from runner.faults import RunnerFault
 from runner.terminal.verdict_lines import refusal_detail
-from shared_scoring.leaderboard.setups import identity_of
-from shared_scoring.score import RunningProgress
 from shared_scoring.system.atomic_write import atomic_file
-from shared_scoring.transcript.facts import facts_of
-from shared_scoring.transcript.run_hash import ID_DIGITS
-from shared_scoring.transcript.schema import Move, Served, State, Transcript
-from shared_scoring.verdict import SCORED_OUTCOMES, Accepted, Refusal
+from shared_scoring.transcript.schema import Transcript
+from shared_scoring.verdict import Accepted, Refusal
 from shared_scoring.verify import verify
 
 UNUSABLE = "unusable"
 FILTERED = "filtered out"
 DUPLICATE = "duplicate"
-
-Line = dict[str, Any]
 
 
 @dataclass(kw_only=True)
@@ -57,76 +47,19 @@ class Export:
 
     def lines(
         self, source: Iterable[FoundRun | Problem], lines_of: Callable[[Transcript, Accepted], Iterable[Line]]
-    ) -> Iterator[Line]:
-        """Yield the lines of each run that is accepted, wanted and not a duplicate."""
+    ) -> Iterator[list[Line]]:
+        """Yield a list of lines for each run that is accepted, wanted and not a duplicate."""
         for found, verdict in self.runs(source):
             if verdict.run_hash in self.exported:
                 self.left_out[DUPLICATE] += 1
-                continue
-            for line in lines_of(found.transcript, verdict):
+            elif lines := list(lines_of(found.transcript, verdict)):
                 self.exported.add(verdict.run_hash)  # only now, as a copy that gives no line must not hide another
-                self.line_count += 1
-                yield line
+                self.line_count += len(lines)
+                yield lines
 
     def _report(self, problem: Problem) -> None:
         self.left_out[UNUSABLE] += 1
         self.on_problem(problem)
-
-
-def transitions(transcript: Transcript, verdict: Accepted) -> Iterator[Line]:
-    """Yield a run's reinforcement-learning transitions: one for each move that was judged, illegal ones included."""
-    states, run = list(transcript.states()), run_fields(transcript, verdict)
-    reached = list(map(RunningProgress(transcript.target_ante).see, facts_of(states)))
-    before, moves = Fraction(0), transcript.moves[: verdict.tally.actions]
-    for step, move in enumerate(moves):
-        done, has_next = step == len(moves) - 1, step + 1 < len(states)
-        after = reached[step + has_next]
-        yield {
-            "run": run,
-            "step": step,
-            "state": _plain(move.state),
-            "action": {"tool": move.tool, "args": {} if move.args is None else move.args},
-            "illegal": move.illegal or None,
-            "reward": float(after - before),
-            "next_state": _plain(states[step + 1]) if has_next else None,
-            "next_state_derived": done and transcript.final_state_derived,
-            "done": done,
-            "truncated": done and verdict.outcome not in SCORED_OUTCOMES,
-            **provider_fields(move),
-        }
-        before = after
-
-
-def _plain(state: State) -> State:
-    """Give `used_vouchers` as a list. It comes as a map or a list, and columnar readers want one type."""
-    return msgspec.structs.replace(state, used_vouchers=tuple(sorted(state.used_vouchers)))
-
-
-def provider_fields(move: Move) -> Line:
-    """Return what the provider said of a move's answer."""
-    served = {f"served_{name}": text for name, text in asdict(move.served or Served()).items()}
-    return served | {"tokens_cached": move.tokens_cached, "tokens_reasoning": move.tokens_reasoning}
-
-
-def run_fields(transcript: Transcript, run: Accepted) -> Line:
-    """Return what every line says of its run.
-
-    The model's name is the transcript's, because the verdict's is from before it was scrubbed.
-    """
-    model_id, effort, _ = identity_of(transcript.model, transcript.code_hash)
-    return {
-        "id": run.run_hash[:ID_DIGITS],
-        "model": model_id,
-        "effort": effort,
-        "game": run.track.game,
-        "deck": run.track.deck,
-        "stake": run.track.stake,
-        "target_ante": run.track.target_ante,
-        "seed": run.seed,
-        "score": run.score,
-        "outcome": run.outcome,
-        "evidence": run.evidence,
-    }
 
 
 class OutputClosed(Exception):
@@ -157,8 +90,3 @@ def _replace(path: Path, chunks: Iterator[bytes], *, compressed: bool) -> None:
                 compressor.writelines(chunks)
         else:
             file.writelines(chunks)
-
-
-def json_lines(lines: Iterable[Line]) -> Iterator[bytes]:
-    """Encode each line as JSON with a newline."""
-    return (msgspec.json.encode(line) + b"\n" for line in lines)

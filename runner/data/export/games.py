@@ -4,7 +4,8 @@ import csv
 import io
 from collections.abc import Callable, Iterable, Iterator
 
-from runner.data.export.export import DUPLICATE, Export, Line
+from runner.data.export.export import DUPLICATE, Export
+from runner.data.export.loadable import Line
 from runner.data.export.sources import FoundRun, Listing, Problem
 from shared_scoring.leaderboard.setups import identity_of
 from shared_scoring.review import Review, review

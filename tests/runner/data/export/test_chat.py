@@ -63,7 +63,7 @@ def test_the_messages_are_those_that_were_sent(mode, reply):
     answer, (tool, args) = lines[1]["messages"][2], moves[1]
     if mode == "tools":
         [call] = answer["tool_calls"]
-        assert (call["function"]["name"], json.loads(call["function"]["arguments"])) == (tool, args)
+        assert (call["function"]["name"], call["function"]["arguments"]) == (tool, args)
         assert answer["content"] == "thought 1"
     else:
         written = {"reasoning": "thought 1", "tool": tool, "args": {"cards": args["cards"]}, "notes": args["notes"]}

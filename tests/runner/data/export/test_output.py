@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from runner.data.export import sources
-from runner.data.export.export import Export, transitions
+from runner.data.export.export import Export
 from runner.data.export.sources import Selection
+from runner.data.export.transitions import transitions
 from tests.boards import ROOT
 from tests.games import honest_body, long_body
 from tests.runner.data.evalatro.stores import runner
@@ -41,9 +42,9 @@ def test_an_export_that_is_empty_or_interrupted_leaves_the_old_file(monkeypatch)
 def test_a_run_is_read_only_when_the_one_before_is_written():
     source = sources.from_files([Path(save(honest_body("A"))), Path("later.json")], Selection())
     lines = Export(selection=Selection(), on_problem=pytest.fail).lines(source, transitions)
-    assert [next(lines)["run"]["seed"] for _ in range(5)] == ["A"] * 5
+    assert [line["run"]["seed"] for line in next(lines)] == ["A"] * 5
     save(honest_body("B"), "later.json")
-    assert [line["run"]["seed"] for line in lines] == ["B"] * 5
+    assert [line["run"]["seed"] for run in lines for line in run] == ["B"] * 5
 
 
 def test_a_closed_pipe_is_quiet():

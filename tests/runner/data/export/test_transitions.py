@@ -19,7 +19,7 @@ def test_each_reward_is_the_change_in_progress(target_ante):
     body = long_body("LONG7", target_ante=target_ante)
     lines = exported(save(body))
     states = facts_of(decode_transcript(Path("game.json").read_bytes()).states())
-    reached = [progress(states[: count + 1], target_ante) for count in range(len(states))]
+    reached = [round(progress(states[: count + 1], target_ante), 10) for count in range(len(states))]
     assert [line["reward"] for line in lines] == [float(after - before) for before, after in pairwise(reached)]
     assert sum(line["reward"] for line in lines) == pytest.approx(judge(body).progress)
     assert [line["action"] for line in lines] == [{"tool": m["tool"], "args": m["args"]} for m in body["moves"]]
@@ -40,7 +40,7 @@ def test_an_illegal_move_is_kept_and_an_unfinished_game_is_truncated():
     moves = honest_body()["moves"]
     refused = moves[1] | {"args": {"cards": [99]}, "illegal": "BAD_INDEX - no such card"}
     lines = exported(save(body_of([moves[0], refused, moves[1]], moves[2]["state"])))
-    assert [line["illegal"] for line in lines] == [None, "BAD_INDEX - no such card", None]
+    assert [line["illegal"] for line in lines] == ["", "BAD_INDEX - no such card", ""]
     assert (lines[1]["reward"], lines[1]["next_state"]) == (0, lines[1]["state"])
     assert [line["truncated"] for line in lines] == [False, False, True]
 
@@ -101,6 +101,7 @@ def test_a_copy_is_written_once_and_bad_files_stop_nothing():
         ("--board localhost", "must start with http://"),
         ("--min-score 9 --max-score 8", "no higher than --max-score"),
         ("--rebuilt-prompts", "go with --format chat"),
+        ("--arguments string", "go with --format chat"),
         ("--format chat --rebuilt-prompts --no-metadata", "would drop the mark"),
         ("--track real,MAUVE", "expected GAME,DECK,STAKE,ANTE"),
         ("a.json -o a.json", "one of the files to read"),
