@@ -1,7 +1,8 @@
 """Writes JSON Lines that Hugging Face `datasets` loads whole and unchanged.
 
-It fixes each column's type from a file's first 10 MB. A null tells it no type, so fields hold none. An object whose
-keys vary there is kept as free JSON, and any other gets fixed fields, so a run in which they vary must come early.
+It fixes each column's type from a file's first 10 MB. A null tells it no type, so texts and figures are never
+null. An object whose keys vary there is kept as free JSON, and any other gets fixed fields, so a run in which they
+vary must come early.
 """
 
 import itertools
