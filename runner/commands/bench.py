@@ -30,8 +30,11 @@ from shared_scoring.leaderboard.ranking import RANKED_GAMES
 )
 @click.option("--budget", type=Positive(), metavar="D", help="Dollars that these players may cost, across commands.")
 @click.option("--all", "all_presets", is_flag=True, help="Play every enabled preset.")
+@click.option("--dry-run", is_flag=True, help="Estimate the games, requests and dollars, and play nothing.")
 @click.pass_context
-def command(ctx: click.Context, /, players: tuple[str, ...], watch: bool, workers: int, **options: Any) -> None:
+def command(
+    ctx: click.Context, /, players: tuple[str, ...], watch: bool, workers: int, dry_run: bool, **options: Any
+) -> None:
     """Play the seed matrix, or hosted games. Run again, it resumes unfinished games and plays only what is missing.
 
     PLAYER is a preset, `naive`, `greedy` or your own `module:function`; by default, the model in `.env`.
@@ -39,6 +42,12 @@ def command(ctx: click.Context, /, players: tuple[str, ...], watch: bool, worker
     Exits with 1 while any game is missing, or a study has no answer. Hosted games are counted on the board.
     """
     reporter, names = BenchReporter(), players or [None]
+    if dry_run:
+        from runner.bench.dry_run.report import show_estimate  # slow to import
+
+        with plain_errors():
+            show_estimate(PlayOptions(**options), names, workers, reporter)
+        ctx.exit(1 if reporter.absences else 0)
     with (
         plain_errors(RESUMABLE),
         open_benches(PlayOptions(**options), names, reporter, watch=watch, workers=workers) as (benches, seats),

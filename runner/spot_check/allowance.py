@@ -10,6 +10,8 @@ from statistics import fmean
 from typing import NamedTuple
 
 from runner.bench.budget import Budget
+from runner.players.llm.sizes import BYTES_A_TOKEN
+from runner.players.llm.usage import priced
 from runner.players.player import ModelSpec
 from runner.terminal.verdict_lines import dollars
 from shared_scoring.referee.turn import Decision
@@ -18,7 +20,6 @@ from shared_scoring.transcript.schema import Move
 
 MARGIN = 2  # without --max-cost, a check pauses at this many times its estimate
 
-_BYTES_A_TOKEN = 3.5
 _USUAL_ANSWER = 1_000  # tokens
 
 
@@ -34,11 +35,9 @@ class Estimate(NamedTuple):
 def estimate(sizes: Sequence[int], like: Sequence[Move | Decision], spec: ModelSpec) -> Estimate:
     """Estimate requests of these sizes in bytes, whose answers will be `like` those, at the checker's prices if set."""
     answer = _mean(each.tokens_out for each in like)
-    tokens_in = ceil(sum(sizes) / _BYTES_A_TOKEN)
+    tokens_in = ceil(sum(sizes) / BYTES_A_TOKEN)
     tokens_out = ceil(len(sizes) * min(spec.max_tokens, _USUAL_ANSWER if answer is None else answer))
-    if spec.price_in is not None and spec.price_out is not None:
-        cost: float | None = (tokens_in * spec.price_in + tokens_out * spec.price_out) / 1_000_000
-    else:
+    if (cost := priced(tokens_in, tokens_out, spec)) is None:
         each_cost = _mean(each.cost_usd for each in like)
         cost = None if each_cost is None else each_cost * len(sizes)
     return Estimate(len(sizes), tokens_in, tokens_out, cost)

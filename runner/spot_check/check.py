@@ -10,7 +10,8 @@ import msgspec
 
 from runner.bench.model_setup import ModelSetup
 from runner.faults import RunnerFault
-from runner.players.llm.prompt import load_prompt, tools_for
+from runner.players.llm.prompt import load_prompt
+from runner.players.llm.sizes import request_size
 from runner.spot_check.allowance import Allowance, Estimate, estimate
 from runner.spot_check.asking import Question, ask_all
 from runner.spot_check.entry import BoardEntry
@@ -100,13 +101,9 @@ class Check:
     def estimate(self) -> Estimate:
         """Estimate the remaining requests, by the check's own answers once it has any."""
         prompt, spec = load_prompt(self.setup.prompt_dir), self.setup.spec
-
-        def size(question: Question) -> int:
-            tools = tools_for(prompt.offered(question.turn)) if spec.mode == "tools" else []
-            return len(msgspec.json.encode([prompt.messages(question.turn, spec.mode), tools]))
-
+        sizes = [request_size(prompt, question.turn, spec.mode) for question in self.remaining()]
         recorded = [question.move for question in self.questions]
-        return estimate(list(map(size, self.remaining())), self.journal.decisions() or recorded, spec)
+        return estimate(sizes, self.journal.decisions() or recorded, spec)
 
     def ask(self, allowance: Allowance, jobs: int, on_answer: Callable[[], None] = lambda: None) -> None:
         """Ask the model the remaining questions, or raise the fault that pauses the check."""

@@ -81,7 +81,7 @@ def _detail(usage: Json, name: str, *groups: str) -> int | None:
     return next((count for count in counts if count is not None), None)
 
 
-def priced(tokens_in: int, tokens_out: int, spec: ModelSpec) -> float | None:
+def priced(tokens_in: float, tokens_out: float, spec: ModelSpec) -> float | None:
     if spec.price_in is None or spec.price_out is None:
         return None
     return (tokens_in * spec.price_in + tokens_out * spec.price_out) / 1_000_000
