@@ -102,6 +102,19 @@ def distinct_runs(verdicts: Iterable[Accepted]) -> list[tuple[Accepted, int]]:
     return [(run, copies[run.run_hash]) for run in {game.run_hash: game for game in games}.values()]
 
 
+def cell_of(run: Accepted, submitter: str) -> Cell:
+    """Return a run's score, and the entry that it is in."""
+    return Cell(
+        track=run.track,
+        model_id=run.model_id,
+        effort=run.effort,
+        seed=run.seed,
+        setup=run.setup.id,
+        submitter=submitter,
+        total=run.score,
+    )
+
+
 def rank(
     verdicts: Iterable[Accepted], names: Mapping[str, str] | None = None, *, all_runs: bool = False, submitter: str = ""
 ) -> list[LocalEntry]:
@@ -115,15 +128,7 @@ def rank(
     served: defaultdict[EntryKey, Counter[str]] = defaultdict(Counter)
     identical = Counter[EntryKey]()
     for place, (run, games) in enumerate(distinct_runs(verdicts)):
-        cell = Cell(
-            track=run.track,
-            model_id=run.model_id,
-            effort=run.effort,
-            seed=run.seed,
-            setup=run.setup.id,
-            submitter=submitter,
-            total=run.score,
-        )
+        cell = cell_of(run, submitter)
         name, counted = names[run.run_hash] if names else run.model_id, counts(run, all_runs=all_runs)
         left = is_abandoned(flag.code for flag in run.flags)
         totals = run_totals(cell, Names(place, name, run.setup.label), run, run.tally, counted=counted, abandoned=left)

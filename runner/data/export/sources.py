@@ -8,14 +8,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from types import MappingProxyType
-from typing import TypeVar, get_args
+from typing import Literal, TypeVar, get_args
 
 import msgspec
 from msgspec.structs import replace
 
 from runner.board.client import BoardClient, BoardUnavailable, NotDelivered, explanation
 from runner.data.audit.archive import BoundedZip, RefusedArchive, hash_of, open_zip, read_manifest, read_runs
-from runner.data.leaderboard import judge_files
+from runner.data.leaderboard import cell_of, judge_files
 from runner.session.transcript_files import UnreadableFile, read_fitted
 from shared_scoring.catalog.decks import DECKS, STAKES
 from shared_scoring.leaderboard.names import row_name
@@ -75,16 +75,7 @@ class Listing:
     @classmethod
     def of(cls, run: Accepted, submitter: str = "") -> "Listing":
         """List a run as the local leaderboard does."""
-        cell = Cell(
-            track=run.track,
-            model_id=run.model_id,
-            effort=run.effort,
-            seed=run.seed,
-            setup=run.setup.id,
-            submitter=submitter,
-            total=run.score,
-        )
-        return cls(run.run_hash[:ID_DIGITS], cell.entry, counts(run))
+        return cls(run.run_hash[:ID_DIGITS], cell_of(run, submitter).entry, counts(run))
 
 
 @dataclass(frozen=True)
@@ -185,7 +176,7 @@ def parse_track(text: str) -> Track:
 
 def local_listings(paths: Iterable[Path], submitter: str = "") -> dict[Path, Listing]:
     """Judge transcripts together, since one may repeat another. A pipe is left out, as it can be read only once."""
-    judged = judge_files(path for path in paths if path.is_file() and not _is_zip(path))
+    judged = judge_files(path for path in paths if _kind_of(path) == "file")
     return {path: Listing.of(run, submitter) for path, run in judged if isinstance(run, Accepted)}
 
 
@@ -195,7 +186,7 @@ def from_files(
     """Yield the runs of the wanted models. A file is a transcript, or a snapshot's zip."""
     for path in paths:
         try:
-            if _is_zip(path):
+            if _kind_of(path) == "zip":
                 with open_zip(path) as archive:
                     yield from _from_snapshot(path, archive, selection)
                 continue
@@ -207,12 +198,13 @@ def from_files(
                 yield FoundRun(str(path), transcript, listings.get(path))
 
 
-def _is_zip(path: Path) -> bool:
-    with suppress(OSError):  # which reading it as a transcript will report
+def _kind_of(path: Path) -> Literal["zip", "file"] | None:
+    """Tell a zip by its first bytes. None is for a pipe, or a path whose fault will be reported when it is read."""
+    with suppress(OSError):
         if path.is_file():
             with path.open("rb") as file:
-                return other_archive(file.read(_MAGIC_BYTES)) == "zip"
-    return False
+                return "zip" if other_archive(file.read(_MAGIC_BYTES)) == "zip" else "file"
+    return None
 
 
 def _from_snapshot(path: Path, archive: BoundedZip, selection: Selection) -> Iterator[FoundRun | Problem]:
