@@ -32,6 +32,11 @@ def play(player: Player, seed: str) -> list[State]:
         game.apply(parse_act(decision.tool, decision.args))
 
 
+def score_of(states: list[State]) -> float:
+    progress = score.progress(facts_of(states), DEFAULT_TARGET_ANTE)
+    return score.rounded(score.points(progress, score.legality(0, len(states) - 1)))
+
+
 def main(count: int) -> None:
     for name, make in BASELINES.items():
         scores, antes, moves, seconds = [], [], [], []
@@ -39,8 +44,7 @@ def main(count: int) -> None:
             start = time.process_time()
             states = play(make(), f"BASE{number:04}")
             seconds.append(time.process_time() - start)
-            progress = score.progress(facts_of(states), DEFAULT_TARGET_ANTE)
-            scores.append(score.rounded(score.points(progress, score.legality(0, len(states) - 1))))
+            scores.append(score_of(states))
             antes.append(max(state.ante for state in states) - 1)
             moves.append(len(states) - 1)
         print(

@@ -2,12 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from math import ceil, sqrt
+from math import sqrt
 from typing import NamedTuple
 
 from shared_scoring.leaderboard.ranking import RANKED_GAMES
-from shared_scoring.leaderboard.statistics import CONFIDENCE, LEAST_VARIANCE, critical_value
-from shared_scoring.study.stopping import SPARE_GAMES, Boundaries, cautious_margin
+from shared_scoring.leaderboard.statistics import CONFIDENCE, LEAST_VARIANCE, Sample, critical_value
+from shared_scoring.study.stopping import Boundaries, cautious_squared_error, reaches_precision
 
 POWER = 0.8  # a gap can be detected if a test finds it this often
 USUAL_DEVIATIONS = (10.0, 16.0)  # of a model's scores, for one that has not played
@@ -42,8 +42,8 @@ def errors_to_detect(freedom: float, pairs: int = 1) -> float:
 def precision_games(deviation: float, precision: float) -> Games:
     """Return the range in which about four in five studies reach a precision."""
     return Games(
-        fewest_games(lambda games: cautious_margin(games, deviation**2 / _swing(games)) <= precision),
-        fewest_games(lambda games: cautious_margin(games, deviation**2 * _swing(games)) <= precision),
+        fewest_games(lambda games: reaches_precision(Sample(games, deviation**2 / _swing(games)), precision)),
+        fewest_games(lambda games: reaches_precision(Sample(games, deviation**2 * _swing(games)), precision)),
     )
 
 
@@ -53,12 +53,14 @@ def sequential_games(deviations: Sequence[float], gap: float) -> list[Games]:
     The high end takes a player's neighbour to be the one whose scores vary most. Few studies come near it.
     """
     information = Boundaries.of(gap, len(deviations)).most_information
-    variances = [max(deviation**2, LEAST_VARIANCE) for deviation in deviations]
-    others = (max(variances[:place] + variances[place + 1 :], default=0.0) for place in range(len(variances)))
-    return [
-        Games(RANKED_GAMES, max(RANKED_GAMES, ceil(information * (own + other)) + SPARE_GAMES))
-        for own, other in zip(variances, others, strict=True)
-    ]
+
+    def most(place: int) -> int:
+        both = deviations[place], max([*deviations[:place], *deviations[place + 1 :]], default=0.0)
+        return fewest_games(
+            lambda games: information * sum(cautious_squared_error(Sample(games, one**2), gap) for one in both) <= 1
+        )
+
+    return [Games(RANKED_GAMES, most(place)) for place in range(len(deviations))]
 
 
 def fewest_games(enough: Callable[[int], bool], least: int = RANKED_GAMES) -> int:

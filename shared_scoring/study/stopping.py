@@ -7,7 +7,7 @@ no game before a look calls for it. So games in flight, a kill or a longer histo
 
 from collections.abc import Sequence
 from itertools import combinations, pairwise
-from math import comb, fsum, log, sqrt
+from math import comb, log, sqrt
 from statistics import NormalDist
 from typing import Literal, NamedTuple
 
@@ -16,9 +16,15 @@ from shared_scoring.leaderboard.statistics import CONFIDENCE, LEAST_VARIANCE, Sa
 
 FALSE_ORDER = 1 - CONFIDENCE  # the chance that any two equal players are given an order
 MISSED_GAP = 0.15  # the chance that any two players who are the gap apart are found to be closer
-# A rule that stops once the error is small favours samples whose variance is small by luck. So errors are worked out
-# as if there were this many games fewer, which matters at 24 games and hardly at 200.
-SPARE_GAMES = 4
+# A rule that stops once the error is small favours samples that lack a player's rare, far-off scores. So each variance
+# allows for one such game, this many times the gap or precision from the mean, up to a most. It fades as games add up.
+_UNSEEN_TIMES = 7
+_UNSEEN_POINTS = 30.0
+# An order is the stronger claim. Its error is at least what one game this far off would move a mean by.
+_UPSET_TIMES = 20
+_UPSET_POINTS = 45.0
+_TILT = 0.75  # of the change in variance that skew predicts; Hall's correction of t amounts to two thirds
+_LEAST_SHARE = 0.5  # of a squared error, that the allowance for skew leaves
 
 Finding = Literal["clear", "under_gap", "open"]
 
@@ -55,6 +61,7 @@ class Study(NamedTuple):
 class Boundaries(NamedTuple):
     """The test's lines, for a difference times its information, which is one over its squared standard error."""
 
+    gap: float
     intercept: float
     slope: float
 
@@ -65,37 +72,56 @@ class Boundaries(NamedTuple):
         false, missed = FALSE_ORDER / 2 / pairs, MISSED_GAP / pairs
         z_false, z_missed = NormalDist().inv_cdf(false), NormalDist().inv_cdf(missed)
         reference = 2 * gap * z_false / (z_false + z_missed)  # the gap that is missed as rarely as a false one is found
-        return cls(-2 * log(2 * false) / reference, reference / 4)
+        return cls(gap, -2 * log(2 * false) / reference, reference / 4)
 
     @property
     def most_information(self) -> float:
         """Where the lines meet, and no pair is open any longer."""
         return self.intercept / self.slope
 
-    def finding(self, difference: float, information: float) -> Finding:
-        """Judge a difference. Past the point where the lines meet, it needs as many standard errors as it did there."""
-        within = min(information, self.most_information)
-        evidence = abs(difference) * sqrt(information * within)
-        if evidence >= self.intercept + self.slope * within:
+    def finding(self, difference: float, squared_error: float, third_moment: float, games: int) -> Finding:
+        """Judge a difference of means, given its second and third central moments and the fewer games of the two.
+
+        Skewed scores vary less when their mean is low by luck. So each claim is tested with the error that the
+        difference would have if the claim were false. Past the point where the lines meet, an order needs as many
+        standard errors as it did there.
+        """
+
+        def information(true: float) -> float:
+            moved = squared_error + _TILT * (true - difference) * third_moment / squared_error
+            return 1 / max(moved, _LEAST_SHARE * squared_error)
+
+        def reach(true: float) -> float:
+            return 3 * self.slope - self.intercept / min(information(true), most)
+
+        most, upset = self.most_information, min(_UPSET_TIMES * self.gap, _UPSET_POINTS)
+        if_equal = min(information(0), (games / upset) ** 2)
+        within = min(if_equal, most)
+        if abs(difference) * sqrt(if_equal * within) >= self.intercept + self.slope * within:
             return "clear"
-        return "under_gap" if information > within or evidence <= 3 * self.slope * within - self.intercept else "open"
+        return "under_gap" if -reach(-self.gap) <= difference <= reach(self.gap) else "open"
 
 
 def is_precise(scores: Sequence[float], precision: float) -> bool:
     """Whether there are 24 scores, and the board's interval for them is within ±precision with a little to spare."""
-    count, variance = Sample.of(scores)
-    return count >= RANKED_GAMES and cautious_margin(count, variance) <= precision
+    return len(scores) >= RANKED_GAMES and reaches_precision(Sample.of(scores), precision)
 
 
-def cautious_margin(games: int, variance: float) -> float:
-    """Return the half-width that `is_precise` holds against the precision. It is never less than the board's."""
-    return critical_value(games - 1) * sqrt(_squared_error(games, variance))
+def reaches_precision(sample: Sample, precision: float) -> bool:
+    """Whether the interval of such a sample is within ±precision, even with one far-off game more."""
+    return critical_value(sample.size - 1) * sqrt(cautious_squared_error(sample, precision)) <= precision
+
+
+def cautious_squared_error(sample: Sample, aim: float) -> float:
+    """Return the squared error that a study goes by, for its gap or precision. It is never less than the board's."""
+    unseen = min(_UNSEEN_TIMES * aim, _UNSEEN_POINTS)
+    return max(sample.variance + unseen**2 / (sample.size - 1), LEAST_VARIANCE) / sample.size
 
 
 def until_clear(scores: Sequence[Sequence[float]], gap: float) -> Study:
     """Run the sequential test on each player's scores, which are in the order dealt and end before any open game."""
     lines, players = Boundaries.of(gap, len(scores)), range(len(scores))
-    tallies = [_Tally(own) for own in scores]
+    tallies = [_Tally(own, gap) for own in scores]
     decided: dict[tuple[int, int], Pair] = {}
     undecided, order, needed = list(combinations(players, 2)), [], [RANKED_GAMES for _ in players]
 
@@ -109,7 +135,12 @@ def until_clear(scores: Sequence[Sequence[float]], gap: float) -> Study:
             tally.read_to(games)
         for one, two in undecided:
             first, second = tallies[one], tallies[two]
-            finding = lines.finding(first.mean - second.mean, 1 / (first.squared_error + second.squared_error))
+            finding = lines.finding(
+                first.mean - second.mean,
+                first.squared_error + second.squared_error,
+                first.third_moment - second.third_moment,
+                min(first.games, second.games),
+            )
             if finding != "open":
                 decided[one, two] = pair(one, two, finding)
         undecided = [both for both in undecided if both not in decided]
@@ -130,20 +161,23 @@ def until_clear(scores: Sequence[Sequence[float]], gap: float) -> Study:
 
 
 class _Tally:
-    """The mean of a player's first games and its squared error, kept up to date as more of them are read."""
+    """The mean of a player's first games and that mean's moments, kept up to date as more games are read."""
 
-    def __init__(self, scores: Sequence[float]) -> None:
-        self._scores = scores
-        self._total = self._squares = self.mean = self.squared_error = 0.0
+    def __init__(self, scores: Sequence[float], gap: float) -> None:
+        self._scores, self._gap = scores, gap
+        self._total = self._squares = self._cubes = 0.0
+        self.mean = self.squared_error = self.third_moment = 0.0
         self.games = 0
 
     def read_to(self, games: int) -> None:
-        if fresh := self._scores[self.games : games]:
-            self._total += fsum(fresh)
-            self._squares += fsum(score * score for score in fresh)
-            self.games, self.mean = games, self._total / games
-            self.squared_error = _squared_error(games, (self._squares - self._total * self.mean) / (games - 1))
-
-
-def _squared_error(games: int, variance: float) -> float:
-    return max(variance, LEAST_VARIANCE) / (games - SPARE_GAMES)
+        if games == self.games:
+            return
+        for score in self._scores[self.games : games]:
+            self._total += score
+            self._squares += score * score
+            self._cubes += score * score * score
+        self.games = games
+        self.mean = mean = self._total / games
+        variance = (self._squares - self._total * mean) / (games - 1)
+        self.squared_error = cautious_squared_error(Sample(games, variance), self._gap)
+        self.third_moment = (self._cubes - 3 * mean * self._squares + 2 * games * mean**3) / games**3
