@@ -9,7 +9,7 @@ from runner.terminal.options import PlayOptions
 from shared_scoring.leaderboard.ranking import RANKED_GAMES
 from shared_scoring.leaderboard.statistics import Sample
 from shared_scoring.study.planning import fewest_games
-from shared_scoring.study.stopping import Pair, cautious_margin, is_precise, until_clear
+from shared_scoring.study.stopping import Pair, is_precise, reaches_precision, until_clear
 from shared_scoring.text.formatting import counted, figure
 
 Scores = Sequence[Sequence[float]]  # each player's that the board counts, in the order dealt
@@ -61,7 +61,7 @@ class Precision:
         if len(scores) < RANKED_GAMES or is_precise(scores, self.points):
             return max(len(scores), RANKED_GAMES)
         variance = Sample.of(scores).variance
-        likely = fewest_games(lambda games: cautious_margin(games, variance) <= self.points, len(scores) + 1)
+        likely = fewest_games(lambda games: reaches_precision(Sample(games, variance), self.points), len(scores) + 1)
         return min(likely, len(scores) + self.workers)
 
 
