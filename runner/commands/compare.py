@@ -8,7 +8,15 @@ import click
 from rich.console import Console
 
 from runner.data.export.sources import parse_track
-from runner.data.leaderboard import LocalEntry, by_player, entries_called, on_common_tracks, on_shared_seeds, told_apart
+from runner.data.leaderboard import (
+    LocalEntry,
+    answers_to,
+    by_player,
+    entries_called,
+    on_common_tracks,
+    on_shared_seeds,
+    told_apart,
+)
 from runner.terminal.comparisons import DOCUMENTS, terminal_parts
 from runner.terminal.local_runs import all_runs_option, format_option, listing_error, no_runs, read_entries
 from runner.terminal.options import runs_dir_option
@@ -67,7 +75,8 @@ def command(
     if len(sides) > 1:
         chosen = _named(names, sides, entries)
     else:
-        chosen = _all_of(sides[0] if sides else [entry for entry in wanted if entry.standing.games], entries)
+        fitting = [entry for entry in wanted if entry.standing.games and all(answers_to(one, entry) for one in names)]
+        chosen = _all_of(fitting, entries)
     if form in DOCUMENTS:
         click.echo(DOCUMENTS[form](chosen, all_runs).encode(), nl=False)
         return

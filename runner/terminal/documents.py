@@ -76,7 +76,10 @@ def as_svg(entries: Sequence[LocalEntry], all_runs: bool) -> str:
     setups = [f"{entry.label}: {entry.row.model_id}, {entry.row.setup}." for entry in entries if entry.mark]
     figure = ranking_of(named, [*[ALL_RUNS] * all_runs, *dict.fromkeys(setups)])
     today = datetime.now(UTC).date()
-    return svg_document("ranking", figure, "Local runs, ranked within each track.", "runner leaderboard", today) + "\n"
+    return (
+        svg_document("ranking", figure, "Local runs, ranked within each track.", "Drawn by runner leaderboard.", today)
+        + "\n"
+    )
 
 
 DOCUMENTS: dict[str, Callable[[Sequence[LocalEntry], bool], str]] = {

@@ -32,15 +32,16 @@ def svg_document(
 ) -> str:
     """Draw a figure with its title, its notes, its source and its date. `scope` says which games it shows."""
 
-    def lines(text: str, size: int) -> list[str]:
-        return wrapped(text, WIDTH - 2 * MARGIN, size, _MOST_LINES)
+    def lines(text: str, size: int, most: int = _MOST_LINES) -> list[str]:
+        return wrapped(text, WIDTH - 2 * MARGIN, size, most)
 
     notes = " ".join(figure.notes) if figure else _NOTHING[kind]
+    every_line = lines(notes, 11, most=len(notes))
     return _TEMPLATES.get_template(f"figure_{kind}.svg").render(
         title=_TITLES[kind],
         subtitle=lines(scope, 12),
         description=drawable(f"{scope} {notes}"),
-        notes=[*lines(notes, 11), f"Source: Anteproof {VERSION}, as of {today} (UTC).", *lines(source, 11)],
+        notes=[*every_line, f"Source: Anteproof {VERSION}, as of {today} (UTC).", *lines(source, 11)],
         figure=figure,
         width=WIDTH,
         margin=MARGIN,

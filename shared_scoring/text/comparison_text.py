@@ -10,8 +10,8 @@ from shared_scoring.study.pairs import SMALLEST_GAP
 from shared_scoring.text.formatting import cost, counted, figure, rounded, signed
 
 LIMIT_OF_REPEATS = (
-    "More runs on the same seeds only average out the luck within each. If some seeds suit one side, or the players "
-    "repeat their games, no number of runs may settle it; more seeds or hosted games would."
+    "More runs on the same seeds only average out the luck within each. If some seeds suit one side, or a player "
+    "always makes the same moves, no number of runs may settle it; more seeds or hosted games would."
 )
 _WHY: dict[ClaimVerdict, str] = {
     "differs": "leaves out zero",

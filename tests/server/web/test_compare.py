@@ -1,12 +1,15 @@
+import re
 from statistics import fmean
 
 import httpx
 import pytest
 from playwright.sync_api import expect
 
-from shared_scoring.leaderboard.ranking import Comparison
+from shared_scoring.leaderboard.ranking import RANKED_SEEDS, Comparison
 from shared_scoring.text.comparison_text import finding
 from shared_scoring.text.formatting import signed
+from tests.boards import board_client
+from tests.games import honest_body, long_body
 from tests.server.web.filling import AWKWARD, FORMULA, HOSTILE, STRONG, WEAK
 
 
@@ -61,3 +64,14 @@ def test_an_interval_that_holds_zero_is_no_gap_and_no_proof_of_equality():
     assert said.headline == "No clear gap"
     assert "B scores 2.0 points more than A" in said.detail
     assert "does not prove them equal" in said.detail
+
+
+def test_an_open_gap_says_what_would_settle_it_and_a_clear_one_does_not(site):
+    with board_client() as board:
+        for place, seed in enumerate(RANKED_SEEDS[:3]):
+            far, near = (WEAK, STRONG) if place else (STRONG, WEAK)
+            for body in long_body(seed, far), honest_body(seed, near):
+                board.post("/api/runs", json=body).raise_for_status()
+        shown = board.get("/compare").text
+    assert re.search(r'id="settling">.* at least [\d,]+ more games .* about \$', shown)
+    assert 'id="settling"' not in httpx.get(f"{site.url}/compare", params={"a": STRONG, "b": WEAK}).text
