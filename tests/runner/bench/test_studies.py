@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import socket
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -127,6 +128,21 @@ def test_a_precision_takes_24_games_and_no_more_than_it_needs(runner, board, mod
     assert needed > 26
     result = runner(*HOSTED, "--all", "--precision", 4.3, "--jobs", 3)
     assert (result.exit_code, board()) == (0, {"a": (24, 0), "b": (needed, 0)}), result.output
+
+
+def test_a_private_study_starts_its_own_board_and_goes_on_from_it(runner, models, monkeypatch, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    monkeypatch.setattr("runner.settings.general.DEFAULT_SUBMIT_URL", f"http://127.0.0.1:{port}")
+    monkeypatch.setattr("webbrowser.open", lambda url: None)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    config = Path("balatro.config.json")
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"relayPort": port}))
+    command = (*HOSTED, "a", "--watch", "--keep-going", "--precision", 5, "--budget")
+    first = runner(*command, 2)
+    assert (first.exit_code, spent(first)) == (1, [0, 2]), first.output
+    shutil.rmtree("runs")
+    assert spent(runner(*command, 4)) == [2, 4]
 
 
 def test_games_go_only_to_open_neighbours_and_keep_the_jobs_busy():
