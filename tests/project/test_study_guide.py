@@ -57,7 +57,7 @@ def test_the_study_runs_from_its_dry_run_to_its_table(runner, monkeypatch):
 
     assumed, _, measured, played, compared, *_ = outputs
     assert " ".join(blocks("text")[0].split()) in " ".join(re.sub("─+", "", assumed).split())
-    with Path("games.csv").open(encoding="utf-8", newline="") as file:
+    with Path("games.csv").open(encoding="utf-8-sig", newline="") as file:
         games = list(csv.DictReader(file))
     assert sorted(game["model"] for game in games) == sorted(f"vendor/{name}" for name in NAMES * 24)
     low, high = dollars_in_all(measured)
