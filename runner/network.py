@@ -5,12 +5,15 @@ An address is judged from its text alone, with the parser that will send to it.
 
 import ipaddress
 import math
+import os
 import random
+import ssl
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
+from functools import cache
 from typing import Any
 
 import httpx
@@ -73,12 +76,19 @@ def client_for(
     try:
         if transport is None and is_loopback(url):
             # With a transport of its own, a client ignores the proxies. Certificates are slow to load.
-            transport = httpx.HTTPTransport(verify=may_turn_https or url.scheme == "https")
+            places = os.getenv("SSL_CERT_FILE"), os.getenv("SSL_CERT_DIR")
+            transport = httpx.HTTPTransport(verify=(may_turn_https or url.scheme == "https") and _certificates(*places))
         return httpx.Client(transport=transport, follow_redirects=False, **options)
     except (ImportError, ValueError, httpx.InvalidURL):
         raise RunnerFault("HTTP_PROXY, HTTPS_PROXY or ALL_PROXY is not an http(s) proxy's address") from None
     except OSError:
         raise RunnerFault("the certificates in SSL_CERT_FILE or SSL_CERT_DIR cannot be read") from None
+
+
+@cache
+def _certificates(*places: str | None) -> ssl.SSLContext:
+    """Load the certificates once for each setting of their places, as a hosted bench opens several clients a game."""
+    return httpx.create_ssl_context()
 
 
 class NoReply(Exception):
