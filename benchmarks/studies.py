@@ -48,7 +48,7 @@ ROWS = (
     ("greedy", "greedy", 8),
     ("greedy", "greedy", 10),
 )
-random = np.random.default_rng(0)
+random = np.random.RandomState()  # seeded anew for each line, so that no line depends on those before it
 
 
 def real_scores() -> dict[str, np.ndarray]:
@@ -105,6 +105,7 @@ def fixed_games(first: np.ndarray, second: np.ndarray, power: float, alpha: floa
 def two_players(shapes: dict[str, np.ndarray], count: int) -> None:
     print("scores, GAP | fixed games each | no gap: clear, games | GAP: right, games | 3 GAP: right, games | misses")
     for one, two, gap in ROWS:
+        random.seed(0)
         none, at, thrice = (studies([shapes[one] + times * gap, shapes[two]], gap, count) for times in (0, 1, 3))
         false = np.mean([study.pairs[0].finding == "clear" for study in none])
         power, sure = (
@@ -124,6 +125,7 @@ def two_players(shapes: dict[str, np.ndarray], count: int) -> None:
 
 def many_players(label: str, players: list[np.ndarray], gap: float, count: int) -> None:
     """Compare with two ways to give all the same games: as many as the longest took, and a test planned beforehand."""
+    random.seed(0)
     ended, means = studies(players, gap, count), [own.mean() for own in players]
     wrong = missed = 0
     for study in ended:
@@ -143,11 +145,12 @@ def many_players(label: str, players: list[np.ndarray], gap: float, count: int) 
 
 
 def precision(name: str, shape: np.ndarray, within: float, count: int) -> None:
+    random.seed(0)
     planned, games, held = precision_games(shape.std(), within), [], 0
     for _ in range(count):
         scores = random.choice(shape, RANKED_GAMES).tolist()
         while not is_precise(scores, within):
-            scores.append(float(shape[random.integers(len(shape))]))
+            scores.append(float(shape[random.randint(len(shape))]))
         games.append(len(scores))
         held += abs(np.mean(scores)) <= within
     inside = np.mean([planned.low <= taken <= planned.high for taken in games])

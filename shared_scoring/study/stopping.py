@@ -20,7 +20,7 @@ MISSED_GAP = 0.15  # the chance that any two players who are the gap apart are f
 # allows for one such game, this many times the gap or precision from the mean, up to a most. It fades as games add up.
 _UNSEEN_TIMES = 7
 _UNSEEN_POINTS = 30.0
-# An order is the stronger claim. Its error is at least what one game this far off would move a mean by.
+# An order is the stronger claim. Its error is never less for skew, nor less than one game this far off moves a mean.
 _UPSET_TIMES = 20
 _UPSET_POINTS = 45.0
 _TILT = 0.75  # of the change in variance that skew predicts; Hall's correction of t amounts to two thirds
@@ -95,7 +95,7 @@ class Boundaries(NamedTuple):
             return 3 * self.slope - self.intercept / min(information(true), most)
 
         most, upset = self.most_information, min(_UPSET_TIMES * self.gap, _UPSET_POINTS)
-        if_equal = min(information(0), (games / upset) ** 2)
+        if_equal = min(information(0), 1 / squared_error, (games / upset) ** 2)
         within = min(if_equal, most)
         if abs(difference) * sqrt(if_equal * within) >= self.intercept + self.slope * within:
             return "clear"
