@@ -19,7 +19,7 @@ def blocks(language):
 
 
 def stand_in(request, headers):
-    """Loses the first blind in four moves. The larger the model, the more cards it plays."""
+    """Loses the first blind in five moves. The larger the model, the more cards it plays."""
     assert headers["authorization"] == "Bearer your-key"
     if "select_blind" in [tool["function"]["name"] for tool in request["tools"]]:
         return tool_reply("select_blind")
@@ -37,7 +37,6 @@ def test_the_study_runs_from_its_dry_run_to_its_table(runner, monkeypatch):
     with scripted_provider(stand_in) as provider, running_board() as board:
         monkeypatch.setenv("SUBMIT_URL", board.url)  # only because its port is not the default
         monkeypatch.setenv("RUNS_DIR", "runs")
-        monkeypatch.setenv("DECK", "BLACK")  # which has a hand fewer, so its games are shorter
         config = json.loads(*blocks("json"))
         config["models"] = [preset | {"baseURL": provider.base_url} for preset in config["models"]]
         Path("balatro.config.json").write_text(json.dumps(config))
