@@ -9,6 +9,7 @@ from shared_scoring.transcript.codec import printable
 
 _LONGEST_UNFOLDED = 24  # characters of a row's names that leave a table within an article's text
 _FOLDED_WIDTH = {1: 0.26, 2: 0.17}  # of the line, by the number of names in a row
+_MOST_ROWS = 21  # that fit an article's page, with every name folded once
 _RANGES = ("Rank", "95%")
 _MINUS = re.compile(r"-(?=\d)")
 
@@ -61,7 +62,21 @@ def markdown_table(table: PrintedTable) -> str:
 
 
 def latex_table(table: PrintedTable) -> str:
-    """Write a table that needs no package, with its notes under it. Long names are folded."""
+    """Write a table that needs no package, with its notes under it. A long one is split, or it would leave the page."""
+    parts = [table.rows[start : start + _MOST_ROWS] for start in range(0, len(table.rows), _MOST_ROWS)]
+    return "\n".join(
+        _latex_float(
+            table._replace(
+                title=f"{table.title} (continued)" if place else table.title,
+                rows=rows,
+                notes=table.notes if place == len(parts) - 1 else [],
+            )
+        )
+        for place, rows in enumerate(parts)
+    )
+
+
+def _latex_float(table: PrintedTable) -> str:
     names = [place for place, column in enumerate(table.columns) if column in NAME_COLUMNS]
     folds = sum(max(len(row[place]) for row in table.rows) for place in names) > _LONGEST_UNFOLDED
 

@@ -211,3 +211,10 @@ def test_the_figure_draws_every_entry_of_every_track(runner, add):
     names = {text.text for text in figure.findall(".//{*}text[@class='name']")}
     assert names == {"own <seed>", "held", "dealt", *(f"m{number}" for number in range(60))}
     assert len(figure.findall(".//*[@class='mark']")) == 62
+
+
+def test_latex_splits_more_pairs_than_a_page_holds(runner, add):
+    for number in range(8):
+        hosted(add, f"m{number}", 50, games=4)
+    tables = runner("compare", "--format", "latex").stdout.split(r"\begin{table}")[1:]
+    assert [len(re.findall(r"^m\d & m\d", table, re.MULTILINE)) for table in tables] == [21, 7]
