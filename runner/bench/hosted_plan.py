@@ -106,7 +106,7 @@ class HostedPlanner:
         try:
             while job := self._next(can_play):
                 bench, name = job.bench, job.key.name
-                if bench.folder.is_begun(name) or (self._still_lacks_games(bench) and self._can_afford(bench)):
+                if bench.folder.is_begun(name) or self._may_deal(bench):
                     self._tried.add(name)
                     self._in_play[name] = job
                     return job
@@ -174,6 +174,10 @@ class HostedPlanner:
         """Ask the board just before a deal, since another runner may be playing for the same entry."""
         self._refresh_entry(bench)
         return self._shortfall(bench) > 0
+
+    def _may_deal(self, bench: Bench) -> bool:
+        """Check the budget before the board too, since hundreds of queued games may be beyond it."""
+        return self._can_afford(bench) and self._still_lacks_games(bench) and self._can_afford(bench)
 
     def _can_afford(self, bench: Bench) -> bool:
         """Whether --budget should last for another game and those in play. One left open would expire, and count."""
