@@ -72,10 +72,12 @@ def _downloaded(part: Part, url: httpx.URL) -> bytes:
 
 
 def _library(archive: bytes, places: GamePaths) -> dict[str, bytes]:
-    name = LOVELY_FILES[places.game.system]
-    if not (content := extract(archive, lambda found: found == name).get(name)):
-        raise BadArchive(f"holds no {name}")
-    return {places.game.lovely.name: content}
+    """Take one injector from Lovely's archive. A DLL keeps its name, which says what it stands in for."""
+    names, chosen = LOVELY_FILES[places.game.system], places.game.lovely_path
+    files = extract(archive, names.__contains__)
+    if (name := next(filter(files.get, names), None)) is None:
+        raise BadArchive(f"holds no {' or '.join(names)}")
+    return {chosen.name if chosen else name: files[name]}
 
 
 def _mod(archive: bytes, part: Part) -> dict[str, bytes]:

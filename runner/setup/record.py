@@ -169,7 +169,7 @@ def part_state(part: Part, places: GamePaths, record: SetupRecord, sha256: str |
     `sha256` is what our copy's archive must have had, where that is known.
     """
     home, game = places.home(part), places.game
-    if part is LOVELY and game.system != "macos" and home.resolve() != (game.folder / "version.dll").resolve():
+    if part is LOVELY and game.system != "macos" and game.lovely_path:
         return PartState("blocked", f"only macOS can load Lovely from {shown(home)}", "Remove `lovelyPath`.")
     entries = record.of(part, places.root(part))
     held = file_status(entries)
@@ -205,8 +205,7 @@ def part_state(part: Part, places: GamePaths, record: SetupRecord, sha256: str |
 def _loaded(part: Part, places: GamePaths, mods: Mods) -> list[Mod]:
     if part is not LOVELY:
         return mods.loaded(part.name)
-    library = places.game.lovely
-    return [Mod(library, part.name, lovely_version(mods.folder, library))] if library.is_file() else []
+    return [Mod(library, part.name, lovely_version(mods.folder, library)) for library in places.game.injectors]
 
 
 def _ours(part: Part, entries: list[InstalledPart], gone: list[Path], sha256: str | None, home: Path) -> PartState:

@@ -15,7 +15,9 @@ from runner.faults import GameFault
 
 APP_ID = "2379780"
 
-LOVELY_FILES = {"windows": "version.dll", "macos": "liblovely.dylib", "linux": "version.dll"}
+# The names that Lovely's library has had, the pinned release's first. From 0.10.0 on, the DLL is winmm.dll.
+_LOVELY_DLLS = ("version.dll", "winmm.dll")
+LOVELY_FILES = {"windows": _LOVELY_DLLS, "macos": ("liblovely.dylib",), "linux": _LOVELY_DLLS}
 
 System = Literal["windows", "macos", "linux"]
 
@@ -72,9 +74,23 @@ class Install:
     system: System
     folder: Path
     executable: Path
-    lovely: Path
+    lovely_path: Path | None  # the setting, unless it only names Lovely's usual place
     save_folder: Path
     library: Library | None  # on Linux alone, where it holds Proton's prefix
+
+    @property
+    def injectors(self) -> list[Path]:
+        """The copies of Lovely that the game would load now. Windows and Proton ignore the case of a name."""
+        if self.system == "macos" and self.lovely_path:
+            found = [self.lovely_path]
+        else:
+            found = sorted(path for path in self.folder.iterdir() if path.name.lower() in LOVELY_FILES[self.system])
+        return list(filter(Path.is_file, found))
+
+    @property
+    def lovely(self) -> Path:
+        """Where Lovely is, or else where the pinned release would go."""
+        return self.lovely_path or next(iter(self.injectors), self.folder / LOVELY_FILES[self.system][0])
 
 
 def find_install(
@@ -98,11 +114,13 @@ def find_install(
     app = next((parent for parent in executable.parents[:3] if parent.suffix == ".app"), None)
     folder = (app or executable).parent
     library = _prefix_library(steam_libraries, folder) if machine.system == "linux" else None
+    lovely = lovely_path.expanduser().absolute() if lovely_path else None
+    is_usual = lovely and lovely.parent.resolve() == folder.resolve() and lovely.name in LOVELY_FILES[machine.system]
     return Install(
         system=machine.system,
         folder=folder,
         executable=executable,
-        lovely=lovely_path.expanduser().absolute() if lovely_path else folder / LOVELY_FILES[machine.system],
+        lovely_path=None if is_usual else lovely,
         save_folder=(library.compat_data / _PROTON_APP_DATA if library else machine.app_data) / "Balatro",
         library=library,
     )

@@ -77,25 +77,37 @@ class Launch(Struct):
 
 
 def launch_command(machine: Machine, install: Install, spec: GameSpec) -> Command:
-    """Build the command for this system. Raises GameFault if Lovely or Proton is missing."""
-    if not install.lovely.is_file():
-        raise GameFault(
-            f"Lovely, which loads the game's mods, is not at {shown(install.lovely)}. Run `runner setup install`, "
-            "or use `--game practice`, which needs no game."
-        )
+    """Build the command for this system. Raises GameFault without Proton or exactly one Lovely."""
+    lovely = _only_injector(install)
     words, variables = [str(install.executable)], _for_companion_mods(spec)
     if install.system == "macos":
-        variables["DYLD_INSERT_LIBRARIES"] = str(install.lovely)
+        variables["DYLD_INSERT_LIBRARIES"] = str(lovely)
     elif library := install.library:
         if (proton := find_proton(machine, library)) is None:
             raise GameFault("Proton is in none of Steam's libraries. Launch Balatro from Steam once, to install it.")
         words = [str(proton), "run", *words]
         variables |= {
-            "WINEDLLOVERRIDES": "version=n,b",
+            "WINEDLLOVERRIDES": f"{lovely.stem.lower()}=n,b",
             "STEAM_COMPAT_CLIENT_INSTALL_PATH": str(library.steam),
             "STEAM_COMPAT_DATA_PATH": str(library.compat_data),
         }
     return Command(words, variables)
+
+
+def _only_injector(install: Install) -> Path:
+    found = install.injectors
+    if len(found) > 1:
+        raise GameFault(
+            f"The game would load Lovely twice, as {' and '.join(map(shown, found))}. Keep one. "
+            "`runner setup uninstall lovely` removes a copy that the runner installed."
+        )
+    if not found:
+        place = f"at {shown(install.lovely)}" if install.system == "macos" else f"in {shown(install.folder)}"
+        raise GameFault(
+            f"Lovely, which loads the game's mods, is not {place}. Run `runner setup install`, "
+            "or use `--game practice`, which needs no game."
+        )
+    return found[0]
 
 
 def _for_companion_mods(spec: GameSpec) -> dict[str, str]:

@@ -49,7 +49,7 @@ def test_macos_injects_the_lovely_that_is_named(tmp_path):
     [
         ("steam", "neither was Steam.*--game practice"),
         ("executable", "none of Steam's libraries.*--game practice"),
-        ("lovely", "Lovely.*is not at.*runner setup install"),
+        ("lovely", "Lovely.*is not in.*runner setup install"),
         ("program", "Proton is in none"),
         ("settings", "Launch it once"),
     ],
