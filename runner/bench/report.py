@@ -1,11 +1,8 @@
 """Tells the user of a bench: what it will play, its progress and cost, and its results."""
 
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-
-import click
 
 from runner.bench.bench import Bench, Job, Reporter
 from runner.bench.budget import CostProjection
@@ -15,6 +12,7 @@ from runner.bench.plan import PlayerPlan
 from runner.board.keys import pseudonym_on
 from runner.data.leaderboard import JudgedFiles, judge_with_names, local_entries
 from runner.session.seat import GameResult
+from runner.terminal.options import confirm_at_terminal
 from runner.terminal.progress import BenchProgress, Screen
 from runner.terminal.tables import (
     abandoned_lines,
@@ -175,8 +173,7 @@ def warn_if_confirmed(bench: Bench, entry: HostedEntry | None) -> None:
             f"Warning: a spot check has confirmed {bench.player.name}'s entry {entry.entry_id}. "
             "With another game it is self-reported, until it is checked again."
         )
-        if sys.stdin.isatty() and sys.stdout.isatty():
-            click.confirm("Play on?", abort=True)
+        confirm_at_terminal("Play on?")
 
 
 def result_lines(job: Job, result: GameResult, delivery: Sequence[str]) -> list[str]:

@@ -19,8 +19,9 @@ from runner.spot_check.allowance import Allowance
 from runner.spot_check.check import Check
 from runner.spot_check.entry import BoardEntry
 from runner.spot_check.journal import Published
-from runner.spot_check.report import measures_table, plan_lines, result_line
+from runner.spot_check.report import plan_lines, result_line
 from runner.terminal.options import load_and_warn, plain_errors, runs_dir_option
+from runner.terminal.tables import measures_table
 from shared_scoring.spot_check import MAX_POSITIONS
 from shared_scoring.spot_check.result import CAUSES
 from shared_scoring.text.secrets import LOCAL

@@ -2,16 +2,13 @@
 
 from collections.abc import Iterator
 
-from rich.table import Table
-
 from runner.spot_check.allowance import Allowance, Estimate
 from runner.spot_check.check import ANSWERS, Check
-from runner.terminal.tables import add_row, plain_table, track_title
+from runner.terminal.tables import track_title
 from runner.terminal.verdict_lines import dollars
 from shared_scoring.spot_check import CheckResult
-from shared_scoring.spot_check.measures import MEASURES
 from shared_scoring.spot_check.result import CAUSES, FEWEST_POSITIONS, Cause
-from shared_scoring.text.formatting import counted, figure, model_label, signed
+from shared_scoring.text.formatting import counted, model_label
 
 _ADVICE: dict[Cause, str] = {
     "prompt": "If you have its templates, name them with --prompt-dir.",
@@ -48,17 +45,6 @@ def plan_lines(check: Check, expected: Estimate, allowance: Allowance) -> Iterat
         f"Estimated cost: {cost}, for {counted(expected.requests, 'answer')} of at most {spec.max_tokens:,} tokens: "
         f"about {expected.tokens_in:,} tokens in and {expected.tokens_out:,} out. {allowance}"
     )
-
-
-def measures_table(result: CheckResult) -> Table:
-    """Set each measure of the recorded moves beside that of the model's answers, in percent."""
-    table = plain_table(counted(result.positions, "position"), "Measure", "", "Entry", "Asked", "Gap", "95%")
-    for each in result.measures:
-        means = ("-" if mean is None else f"{figure(100 * mean)}%" for mean in (each.recorded, each.asked))
-        gap = "-" if each.gap is None else signed(100 * each.gap)
-        interval = " to ".join(signed(100 * end) for end in each.interval) if each.interval else "-"
-        add_row(table, MEASURES[each.name], "differs" if each.differs else "", *means, gap, interval)
-    return table
 
 
 def result_line(result: CheckResult, *, is_hosted: bool) -> str:

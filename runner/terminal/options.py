@@ -126,3 +126,9 @@ def plain_errors(advice: str = "It is safe to run the same command again.") -> I
     finally:
         for ending, handler in previous.items():
             signal.signal(ending, handler)
+
+
+def confirm_at_terminal(question: str) -> None:
+    """Let a user at a terminal stop the command. A scheduled one goes on unasked."""
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        click.confirm(question, abort=True)

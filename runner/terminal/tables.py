@@ -14,7 +14,9 @@ from runner.terminal.verdict_lines import dollars, served_lines
 from shared_scoring.leaderboard.names import row_name
 from shared_scoring.leaderboard.ranking import RANKED_GAMES, Standing
 from shared_scoring.leaderboard.table import Row
-from shared_scoring.text.formatting import counted, figure
+from shared_scoring.spot_check import CheckResult
+from shared_scoring.spot_check.measures import MEASURES
+from shared_scoring.text.formatting import counted, figure, signed
 from shared_scoring.transcript.provider_info import MOST_NAMES
 from shared_scoring.verdict import Accepted, Track
 
@@ -156,3 +158,14 @@ def plain_table(title: str, *columns: str) -> Table:
 def add_row(table: Table, *cells: object) -> None:
     """Add a row whose cells are plain text, never markup."""
     table.add_row(*(Text(str(cell)) for cell in cells))
+
+
+def measures_table(result: CheckResult) -> Table:
+    """Set each measure of the recorded moves beside that of the model's answers, in percent."""
+    table = plain_table(counted(result.positions, "position"), "Measure", "", "Entry", "Asked", "Gap", "95%")
+    for each in result.measures:
+        means = ("-" if mean is None else f"{figure(100 * mean)}%" for mean in (each.recorded, each.asked))
+        gap = "-" if each.gap is None else signed(100 * each.gap)
+        interval = " to ".join(signed(100 * end) for end in each.interval) if each.interval else "-"
+        add_row(table, MEASURES[each.name], "differs" if each.differs else "", *means, gap, interval)
+    return table

@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Iterator, Sequence
 from math import ceil, floor
 
-from rich.table import Table
-
 from runner.bench.dry_run.forecast import Forecast, affordable, forecasts, gap_detected
 from runner.bench.dry_run.history import earlier_games
 from runner.bench.dry_run.looking import look
@@ -25,7 +23,7 @@ def show_estimate(options: PlayOptions, names: Sequence[str | None], workers: in
     players = look(options, names, workers, reporter)
     plans = forecasts(players, list(earlier_games(players[0].bench.folder, reporter.notice)), options)
     screen = Screen()
-    screen.show(_table(plans))
+    _show_table(screen, plans)
     screen.say(
         *_bases(plans),
         "",
@@ -35,7 +33,7 @@ def show_estimate(options: PlayOptions, names: Sequence[str | None], workers: in
     )
 
 
-def _table(plans: Sequence[Forecast]) -> Table:
+def _show_table(screen: Screen, plans: Sequence[Forecast]) -> None:
     title = f"Still to play: {track_title(plans[0].progress.bench.track)}"
     table = plain_table("", "Model", "Played", "Games", "Requests", "Dollars")
     table.title, table.min_width = title, len(title)
@@ -46,7 +44,7 @@ def _table(plans: Sequence[Forecast]) -> Table:
         requests, dollars = [plan.usage.requests for plan in plans], [plan.usage.dollars for plan in plans]
         figures = _counts(total(plan.games for plan in plans)), _in_all(requests), _in_all(dollars, is_money=True)
         add_row(table, "In all", sum(plan.progress.played for plan in plans), *figures)
-    return table
+    screen.show(table)
 
 
 def _in_all(ranges: Sequence[Range | None], *, is_money: bool = False) -> str:

@@ -45,7 +45,14 @@ def page(tab):
     tab.set_viewport_size({"width": 1280, "height": 900})
     tab.problems.clear()
     yield tab
-    injected = tab.locator("[data-hostile]").count()
-    tab.goto("about:blank")
-    tab.unroute_all(behavior="ignoreErrors")
-    assert (tab.problems, injected) == ([], 0)
+    assert tab.problems == []
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_teardown(item):
+    """Leave the page before any fixture stops its board, or the page's event stream would fail to reconnect."""
+    if page := (item.funcargs or {}).get("page"):
+        if page.locator("[data-hostile]").count():
+            page.problems.append("a hostile name became markup")
+        page.goto("about:blank")
+        page.unroute_all(behavior="ignoreErrors")
