@@ -1,5 +1,6 @@
 """The one registry of actions. The checks, the replay and every kind of player read it."""
 
+from contextlib import suppress
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -19,6 +20,7 @@ class Argument(Struct, frozen=True):
     text: str
     required: bool = False
     param: str | None = None  # balatrobot's name for it, where that differs
+    alias: str | None = None  # another name that a player may give it, for `respelled`
 
 
 class ActionSpec(Struct, frozen=True):
@@ -31,19 +33,34 @@ class ActionSpec(Struct, frozen=True):
     arguments: tuple[Argument, ...] = ()
     one_of: tuple[str, ...] = ()  # exactly one of these arguments must be given
     also_in: tuple[str, ...] = ()  # where the game allows it too, so that an honest transcript can hold it
+    # How the order of cards is decided. It is not in `text`, since every stored prompt hash covers that and the
+    # arguments' texts. A prompt's templates say it, and `full_text` does for players that read none.
+    ordering: str = ""
+
+    @property
+    def full_text(self) -> str:
+        """All that a player without a prompt is told of the action."""
+        return f"{self.text} {self.ordering}".rstrip()
 
 
-def _rearrange(area: str, text: str, phases: tuple[str, ...], also_in: tuple[str, ...]) -> ActionSpec:
+def _rearrange(area: str, text: str, phases: tuple[str, ...], also_in: tuple[str, ...] = ()) -> ActionSpec:
     order = Argument("order", "indices", "Every present index once, in the order wanted.", required=True, param=area)
     return ActionSpec(f"rearrange_{area}", "rearrange", text, phases, (order,), also_in=also_in)
 
 
 _CARDS = Argument("cards", "indices", "Indices of 1 to 5 cards in your hand.", required=True)
+_USED_ON = "Indices of the cards in your hand to use it on, if it needs any."
+_BY_PLACE = (
+    "The order in which you name cards is ignored: left and right are their places in your hand, "
+    "which rearrange_hand changes."
+)
 
 _ACTIONS = (
     ActionSpec("select_blind", "select", "Start playing the next blind.", (BLIND_SELECT,)),
     ActionSpec("skip_blind", "skip", "Skip the next Small or Big Blind and take its tag.", (BLIND_SELECT,)),
-    ActionSpec("play_hand", "play", "Play cards as a poker hand. Spends a hand.", (HAND,), (_CARDS,)),
+    ActionSpec(
+        "play_hand", "play", "Play cards as a poker hand. Spends a hand.", (HAND,), (_CARDS,), ordering=_BY_PLACE
+    ),
     ActionSpec("discard", "discard", "Throw cards away and draw new ones. Spends a discard.", (HAND,), (_CARDS,)),
     ActionSpec("cash_out", "cash_out", "Collect the round's payout and enter the shop.", (ROUND_EVAL,)),
     ActionSpec(
@@ -79,9 +96,10 @@ _ACTIONS = (
         (HAND, SHOP),
         (
             Argument("consumable", "index", "Index among your consumables.", required=True),
-            Argument("cards", "indices", "Indices of the cards in your hand to use it on, if it needs any."),
+            Argument("cards", "indices", _USED_ON, alias="targets"),
         ),
         also_in=(BLIND_SELECT, PACK),
+        ordering=_BY_PLACE,
     ),
     ActionSpec(
         "pack_pick",
@@ -90,14 +108,15 @@ _ACTIONS = (
         (PACK,),
         (
             Argument("card", "index", "Index among the pack's cards."),
-            Argument("targets", "indices", "Indices of the cards in your hand to use it on, if it needs any."),
+            Argument("targets", "indices", _USED_ON, alias="cards"),
             Argument("skip", "flag", "True to take nothing more."),
         ),
         one_of=("card", "skip"),
+        ordering=_BY_PLACE,
     ),
-    _rearrange("jokers", "Reorder your jokers, which act from left to right.", (HAND, SHOP), (BLIND_SELECT, PACK)),
-    _rearrange("hand", "Reorder your hand. Played cards score from left to right.", (HAND,), (PACK,)),
-    _rearrange("consumables", "Reorder your consumables.", (HAND, SHOP), (BLIND_SELECT, PACK)),
+    _rearrange("jokers", "Reorder your jokers, which act from left to right.", (HAND, SHOP, PACK), (BLIND_SELECT,)),
+    _rearrange("hand", "Reorder your hand. Played cards score from left to right.", (HAND, PACK)),
+    _rearrange("consumables", "Reorder your consumables.", (HAND, SHOP, PACK), (BLIND_SELECT,)),
 )
 
 ACTIONS = {action.name: action for action in _ACTIONS}
@@ -132,6 +151,23 @@ class BadAction(ValueError):
 def offered(phase: str) -> tuple[str, ...]:
     """Return the names of the actions that a player is offered in this phase."""
     return tuple(action.name for action in _ACTIONS if phase in action.phases)
+
+
+def respelled(tool: str, args: Any) -> Any:
+    """Return a new move's arguments, with a list that was given under an argument's alias under its own name.
+
+    It is done before a move is recorded, and never to a recorded one. So a transcript holds only the names that
+    Evalatro knows, and a stored move that was refused for the wrong name still reads as it did.
+    """
+    if tool not in ACTIONS or not isinstance(args, dict):
+        return args
+    for argument in ACTIONS[tool].arguments:
+        if argument.alias and not args.get(argument.name) and args.get(argument.alias):
+            with suppress(BadAction):  # Anything else stays an unknown argument, which is ignored.
+                _read(argument, args[argument.alias])
+                others = {name: value for name, value in args.items() if name != argument.alias}
+                args = others | {argument.name: args[argument.alias]}
+    return args
 
 
 def parse_act(tool: str, args: object) -> Act:

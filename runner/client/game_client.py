@@ -32,6 +32,7 @@ from shared_scoring.referee.turn import Turn
 from shared_scoring.system.code_hash import code_hash
 from shared_scoring.transcript.codec import encode_transcript
 from shared_scoring.transcript.schema import LONGEST_NAME, State, Transcript
+from shared_scoring.transcript.truncation import respelled_move
 from shared_scoring.verdict import Outcome, Track
 from shared_scoring.version import VERSION
 
@@ -137,7 +138,10 @@ class GameClient:
     @staticmethod
     def get_tools() -> list[dict[str, Any]]:
         """Every action, with its description and JSON Schema, in the form of OpenAI's function tools."""
-        return deepcopy(tools_for(ACTIONS))
+        tools = deepcopy(tools_for(ACTIONS))
+        for tool, action in zip(tools, ACTIONS.values(), strict=True):
+            tool["function"]["description"] = action.full_text
+        return tools
 
     def execute_action(self, action: Action | Mapping[str, Any]) -> State:
         """Make a move. A ModelFault means that nothing changed; during a game it is recorded as an illegal move."""
@@ -153,7 +157,7 @@ class GameClient:
     def is_legal(self, action: Action | Mapping[str, Any]) -> bool:
         """Whether `execute_action` would make this move in a practice game. Nothing is recorded."""
         self._require_practice("asked whether a move is legal")
-        game, decision = self._game(), decision_of(action, str)
+        game, decision = self._game(), respelled_move(decision_of(action, str))
         if self._held.ending or not game.admits(decision.tool, decision.args):
             return False
         return can_pay(game.record.state, parse_act(decision.tool, decision.args))

@@ -24,6 +24,8 @@ from runner.session.seat import GameResult, Seat, SessionConfig, failure
 from runner.session.session import Session
 from runner.session.transcript_files import UnreadableFile, read_transcript
 from runner.settings import PlaySettings, SubmitSettings
+from shared_scoring.actions import offered, respelled
+from shared_scoring.phases import PACK
 from shared_scoring.protocol.hosted import EXPIRY_DAYS, DealBody, DealConfig, HostedPosition, MoveBody, OpenGame
 from shared_scoring.referee.journal import Began, JournalEntry
 from shared_scoring.referee.record import Ending, GameRecord
@@ -301,6 +303,16 @@ class HostedSeat:
 
 
 def _decision_of(move: Move) -> Decision:
-    problem = ModelFault.parse(move.illegal).explanation if move.illegal and move.tool in _NO_ACTION else None
+    """Return a recorded move as it is sent again. A refusal that the board would not repeat goes with it."""
+    stays_refused = move.tool in _NO_ACTION or _is_allowed_since(move)
+    problem = ModelFault.parse(move.illegal).explanation if move.illegal and stays_refused else None
     kept = {name: getattr(move, name) for name in Decision.__struct_fields__ if name != "problem"}
     return Decision(**kept, problem=problem)
+
+
+def _is_allowed_since(move: Move) -> bool:
+    """Tell whether a move is one that release 0.6.0 refused: in a pack that did not offer it, or under an alias."""
+    newly_offered = (
+        move.state.state == PACK and move.tool in offered(PACK) and move.tool not in move.state.legal_actions
+    )
+    return newly_offered or respelled(move.tool, move.args) != move.args

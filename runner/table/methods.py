@@ -64,7 +64,7 @@ def _move(actions: list[ActionSpec]) -> Method:
     """Describe the method that these actions share."""
     alone = len(actions) == 1
     return Method(
-        " ".join(action.text for action in actions),
+        " ".join(action.full_text for action in actions),
         tuple(dict.fromkeys(phase for action in actions for phase in (*action.phases, *action.also_in))),
         tuple(
             Param(argument.param or argument.name, _KINDS[argument.kind], argument.text, argument.required and alone)

@@ -23,7 +23,14 @@ from shared_scoring.transcript.codec import parse_transcript
 from shared_scoring.transcript.compression import compress
 from shared_scoring.transcript.facts import facts_of
 from shared_scoring.transcript.schema import Move, State, as_played
-from shared_scoring.transcript.truncation import GAME_ALLOWANCE, fitted, hosted_decision, move_digest, weight
+from shared_scoring.transcript.truncation import (
+    GAME_ALLOWANCE,
+    fitted,
+    hosted_decision,
+    move_digest,
+    respelled_move,
+    weight,
+)
 
 T = TypeVar("T")
 
@@ -126,7 +133,7 @@ class HostedGameState:
     def move(self, body: MoveBody, now_ms: int, *, keeps_text: bool = True) -> MoveRow:
         """Make the next move, legal or not, and return its row. After an EngineFailure this state is of no use."""
         settings, ts = self.record.began.model.settings, max(now_ms, self.moved_at)  # Replicas' clocks differ.
-        decision = hosted_decision(body, settings, self._spent if keeps_text else GAME_ALLOWANCE)
+        decision = hosted_decision(respelled_move(body), settings, self._spent if keeps_text else GAME_ALLOWANCE)
         decided = Decided(ts=ts, elapsed_ms=ts - self.moved_at, decision=decision, settings=settings)
         with engine_at_work(f"the engine crashed on its {move_name(self.moves)}"):
             illegal = self._referee.attempt(decision)

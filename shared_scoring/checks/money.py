@@ -32,8 +32,8 @@ def check_money(step: Step) -> None:
     if any(least <= change <= most + ledger.tag_money for least, most in ranges):
         return
     wanted = " or ".join(between(before.money + least, before.money + most) for least, most in ranges)
-    # What the Green Deck, the stakes and Money Tree do to a payout has never been recorded.
-    unrecorded = ledger.deck == "GREEN" or ledger.stake != "WHITE" or "v_money_tree" in after.vouchers
+    # The Green Deck's payout is confirmed. The stakes' rewards, when rent lands and Money Tree are not.
+    unrecorded = ledger.stake != "WHITE" or "v_money_tree" in after.vouchers
     finding = Impossible("money_changed", f"money after {step.tool}", wanted, after.money)
     step.breach(finding, confirmed=step.tool != "cash_out" or not unrecorded)
 

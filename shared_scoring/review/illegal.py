@@ -8,6 +8,7 @@ from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.game.cards import Item
 from shared_scoring.game.joker import Joker
 from shared_scoring.game.position import Position, Stock
+from shared_scoring.phases import PACK
 from shared_scoring.review.money import payment_for
 from shared_scoring.transcript.schema import Move
 
@@ -23,7 +24,9 @@ def illegal_cause(run: Position, move: Move) -> str:
         act = parse_act(move.tool, move.args)
     except BadAction as error:
         return "unknown_tool" if error.code == "UNKNOWN_TOOL" else "bad_arguments"
-    if run.phase not in ACTIONS[act.tool].phases:
+    # Before release 0.7.0, and in Evalatro, a pack offered no rearrangement.
+    not_offered = run.phase == PACK and act.tool != "pack_pick" and act.tool not in move.state.legal_actions
+    if not_offered or run.phase not in ACTIONS[act.tool].phases:
         return "wrong_phase"
     if act.tool == "discard" and run.round.discards_left <= 0:
         return "no_discards"

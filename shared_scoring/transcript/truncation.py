@@ -18,7 +18,7 @@ from typing import Any, Protocol, TypeVar
 import msgspec
 from msgspec.structs import replace
 
-from shared_scoring.actions import ACTIONS, NOTES_LIMIT, act_or_none
+from shared_scoring.actions import ACTIONS, NOTES_LIMIT, act_or_none, respelled
 from shared_scoring.protocol.hosted import MAX_MOVE_BYTES, MoveBody
 from shared_scoring.referee.turn import Decision
 from shared_scoring.text.formatting import counted
@@ -49,6 +49,7 @@ _TEXTS = ("tool", "args", "reasoning", "problem", "finish_reason")
 _USAGE = ("tokens_in", "tokens_out", "cost_usd", "tokens_cached", "tokens_reasoning")
 
 AnyMove = TypeVar("AnyMove", Move, MoveBody)
+NewMove = TypeVar("NewMove", Decision, MoveBody)
 
 
 class Scrubber(Protocol):
@@ -60,16 +61,21 @@ class Scrubber(Protocol):
 
 
 def sanitize(decision: Decision, scrubber: Scrubber) -> Decision:
-    """Return a decision as the runner may keep it: with no secret, and with its tool and arguments within limits.
+    """Return a decision as the runner may keep it: respelled, with no secret, and within limits.
 
     Secrets go first, since a cut could leave a part of one that is no longer recognised.
     """
-    fields = scrubber.value(msgspec.to_builtins(decision))
+    fields = scrubber.value(msgspec.to_builtins(respelled_move(decision)))
     tool, args = _clipped(fields["tool"], fields.get("args"))
     fields |= {"tool": tool, "args": bounded_args(tool, args), "served": reworded(decision.served, scrubber.text)}
     if fields["args"] != args:
         fields["diagnostic"] = _marked(fields.get("diagnostic"))
     return Decision(**fields)
+
+
+def respelled_move(move: NewMove) -> NewMove:
+    """Return a new move with its arguments under their own names. An answer that holds no action stays as it is."""
+    return move if move.problem else replace(move, args=respelled(move.tool, move.args))
 
 
 def within_request_limit(body: MoveBody) -> MoveBody:
@@ -111,8 +117,11 @@ def move_digest(tool: str, args: Any) -> bytes:
 
 
 def is_same_move(body: MoveBody, digest: bytes) -> bool:
-    """Tell whether a board would record `body` as the move with this digest, with or without room to spare."""
-    forms = (hosted_decision(body, None, spent) for spent in (0, GAME_ALLOWANCE))
+    """Tell whether a board would record `body` as the move with this digest, with or without room to spare.
+
+    Release 0.6.0 recorded it without respelling it.
+    """
+    forms = (hosted_decision(it, None, spent) for it in (respelled_move(body), body) for spent in (0, GAME_ALLOWANCE))
     return any(move_digest(form.tool, form.args) == digest for form in forms)
 
 

@@ -139,7 +139,8 @@ def _move(tool: str, arguments: Any) -> FoundMove | NoMove:
         return NoMove("bad_arguments", f"{tool}({arguments})")
     if isinstance(args, dict) and tool in ACTIONS:
         # Lists arrive as strings too: https://github.com/MoonshotAI/kimi-cli/pull/2513
-        for name in (argument.name for argument in ACTIONS[tool].arguments if argument.kind == "indices"):
+        lists = [argument for argument in ACTIONS[tool].arguments if argument.kind == "indices"]
+        for name in (name for argument in lists for name in (argument.name, argument.alias) if name):
             if isinstance(args.get(name), str) and isinstance(items := decoded(args[name]), list):
                 args = args | {name: items}
                 repairs.append(f"list_in_string:{name}")
