@@ -7,10 +7,11 @@ import ipaddress
 import math
 import os
 import random
+import socket
 import ssl
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from functools import cache
@@ -28,6 +29,8 @@ LONGEST_WAIT = 300.0  # seconds before a retry
 _RUNS_PATH = "/api/runs"
 _MOST_REDIRECTS = 5
 _SILENCE_SECONDS = 30
+# A probe after each 30 s of silence, since a gateway may forget a connection in 60. The second name is macOS's.
+_KEEPALIVE = {"TCP_KEEPIDLE": 30, "TCP_KEEPALIVE": 30, "TCP_KEEPINTVL": 30}
 
 
 def is_loopback(url: httpx.URL | str) -> bool:
@@ -83,6 +86,23 @@ def client_for(
         raise RunnerFault("HTTP_PROXY, HTTPS_PROXY or ALL_PROXY is not an http(s) proxy's address") from None
     except OSError:
         raise RunnerFault("the certificates in SSL_CERT_FILE or SSL_CERT_DIR cannot be read") from None
+
+
+def keep_alive(request: httpx.Request) -> None:
+    """Turn TCP keepalive on for a request's connection: https://github.com/encode/httpx/issues/2975
+
+    It is a request hook, since a transport with socket options would make the client ignore the proxies.
+    """
+
+    def on_event(name: str, details: dict[str, Any]) -> None:
+        if name == "connection.connect_tcp.complete":
+            connection = details["return_value"].get_extra_info("socket")
+            with suppress(OSError):  # the request may well succeed without
+                connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+                for option in _KEEPALIVE.keys() & vars(socket):
+                    connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, option), _KEEPALIVE[option])
+
+    request.extensions["trace"] = on_event
 
 
 @cache

@@ -27,6 +27,7 @@ class Provider:
     requests: list = field(default_factory=list)  # each one's JSON
     headers: list = field(default_factory=list)  # each one's, by lower-case name
     paths: list = field(default_factory=list)
+    pages: dict = field(default_factory=dict)  # what a GET of each path gives
 
 
 def completion(message, finish_reason="stop", usage=USAGE):
@@ -83,6 +84,10 @@ class _Handler(BaseHTTPRequestHandler):
     def handle(self):
         with suppress(ConnectionError):
             super().handle()
+
+    def do_GET(self):
+        page = self.server.provider.pages.get(self.path, Raw(404))
+        self._send(page if isinstance(page, Raw) else Raw(body=page))
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))

@@ -91,6 +91,9 @@ class ModelSpec:
     # Dollars a million tokens.
     price_in: Annotated[float | None, Declaration("MODEL_PRICE_IN", "pricePerMTokIn", number(), "public")] = None
     price_out: Annotated[float | None, Declaration("MODEL_PRICE_OUT", "pricePerMTokOut", number(), "public")] = None
+    price_cached: Annotated[
+        float | None, Declaration("MODEL_PRICE_CACHED", "pricePerMTokCached", number(), "public")
+    ] = None
     # Seconds for a whole request. Having no key, it holds for presets too.
     timeout: Annotated[float, Declaration("LLM_REQUEST_TIMEOUT_MS", None, milliseconds(1), "public")] = 600.0
 

@@ -1,8 +1,8 @@
 """Play with a language model. The openai SDK is imported only when a player is made.
 
 `player` sends `prompt`'s messages with `parameters` through `endpoint`. `replies` and `failures` turn what comes back
-into an `Answer` or a `NoAnswer`; what servers do differently is known there and in `parameters` and `usage`. From there
-`asking` and `moves` are the same for every route.
+into an `Answer` or a `NoAnswer`; what servers do differently is in the table of `quirks`, and `limits` finds what they
+cut in silence. From there `asking` and `moves` are the same for every route.
 """
 
 from runner.players.llm.player import ModelPlayer, UnansweredTurn

@@ -9,7 +9,7 @@ import re
 import ssl
 import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from typing import Any, cast
 
@@ -17,7 +17,7 @@ import httpx
 import msgspec
 
 from runner.faults import RunnerFault
-from runner.network import client_for
+from runner.network import client_for, keep_alive
 from runner.players.llm.failures import NoAnswer, is_retryable
 from runner.players.llm.values import Json
 from runner.players.player import Api, ModelSpec
@@ -27,6 +27,7 @@ from shared_scoring.version import VERSION
 # An answer of 128,000 tokens, every character escaped and its reasoning sent twice, is about half of this.
 MOST_BYTES = 8 * 2**20
 
+_PAGE_SECONDS = 5
 _TOO_LARGE = "too_large"
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -50,30 +51,46 @@ class ProviderEndpoint:
         self._sdk.close()
 
     def post(self, body: Json, api: Api = "chat") -> httpx.Response | NoAnswer:
-        """Send a request, and return the response or why none came in time.
+        """Send a request, and return the response or why none came in time."""
+        reply = self._within(self._timeout, lambda: self._send(body, api))
+        if isinstance(reply, NoAnswer) or _TOO_LARGE not in reply.extensions:
+            return reply
+        summary = f"the reply ({reply.status_code}) is larger than {MOST_BYTES // 2**20} MiB"
+        return NoAnswer(summary, is_retryable(reply.status_code), reply.status_code, kind="costly")
 
-        Every byte that drips in resets a read time-out, so the request has a thread that can be left behind:
+    def get(self, path: str) -> httpx.Response | None:
+        """Fetch a page from the server's root, which is the base URL without `/v1`. None is no reply."""
+        root = self._addresses["chat"].removesuffix("/chat/completions").removesuffix("/v1")
+
+        def fetch() -> httpx.Response | NoAnswer:
+            try:
+                return self._http.get(f"{root}/{path}", params=self.url.params, timeout=_PAGE_SECONDS)
+            except httpx.HTTPError:
+                return NoAnswer("the connection failed", retryable=True)
+
+        reply = self._within(_PAGE_SECONDS, fetch)
+        return None if isinstance(reply, NoAnswer) else reply
+
+    def _within(self, seconds: float, request: Callable[[], httpx.Response | NoAnswer]) -> httpx.Response | NoAnswer:
+        """Make a request in a thread that can be left behind, since every byte that drips in resets a read time-out.
+
         https://github.com/jundot/omlx/issues/3580
         """
         result: Future[httpx.Response | NoAnswer] = Future()
 
         def send() -> None:
             try:
-                result.set_result(self._send(body, api))
+                result.set_result(request())
             except Exception as error:
                 result.set_exception(error)
 
         threading.Thread(target=send, name="model-request", daemon=True).start()
         try:
-            reply = result.result(self._timeout)
+            return result.result(seconds)
         except TimeoutError:
             self.close()  # which ends the thread at its next read
             self._connect()
             return self._too_slow()
-        if isinstance(reply, NoAnswer) or _TOO_LARGE not in reply.extensions:
-            return reply
-        summary = f"the reply ({reply.status_code}) is larger than {MOST_BYTES // 2**20} MiB"
-        return NoAnswer(summary, is_retryable(reply.status_code), reply.status_code, kind="costly")
 
     def _send(self, body: Json, api: Api) -> httpx.Response | NoAnswer:
         import openai
@@ -104,14 +121,15 @@ class ProviderEndpoint:
 
         for name in _LOGGERS:
             logging.getLogger(name).setLevel(logging.CRITICAL + 1)
-        http = client_for(self.url, event_hooks={"request": [self._set_headers], "response": [_bound]})
+        hooks = {"request": [self._set_headers, keep_alive], "response": [_bound]}
+        self._http = client_for(self.url, event_hooks=hooks)
         self._sdk = openai.OpenAI(
             api_key="replaced-on-sending",
             base_url=str(self.url.copy_with(userinfo=b"", raw_path=b"/")),
             default_query=dict(self.url.params),
             timeout=self._timeout,
             max_retries=0,
-            http_client=cast(Any, http),
+            http_client=cast(Any, self._http),
         )
 
     def _set_headers(self, request: httpx.Request) -> None:

@@ -6,22 +6,12 @@ from typing import Literal
 
 from msgspec import Struct
 
+from runner.players.llm.quirks import Meaning, meanings
 from runner.players.llm.values import Json, as_list, as_object, as_text, decoded
 
 BAD_REQUEST = (400, 404, 422)
 
-_PERMANENT = ("insufficient_quota", "billing_hard_limit_reached", "invalid_api_key", "authentication_error")
-_REQUEST_AT_FAULT = (
-    "invalid_request_error",
-    "invalid_request_body",
-    "invalid_prompt",
-    "unsupported_parameter",
-    "unsupported_value",
-)
-_CONTEXT_CODES = ("context_length_exceeded", "exceed_context_size_error")
-_CONTEXT_WORDS = re.compile(r"context[ _](length|size|window|limit)|max_model_len|prompt is too long", re.IGNORECASE)
-_TOO_MANY_TOKENS = re.compile(r"request too large|(fewer|reduce|lower)\W.{0,40}max_\w*tokens", re.IGNORECASE)
-_CREDIT_IS_HELD = "in_flight_budget_exhausted"  # by OpenRouter, until other requests end
+_SET_UP_FAULTS: tuple[Literal["no_tools", "context", "tokens"], ...] = ("no_tools", "context", "tokens")
 _CODE = re.compile(r"[a-z][a-z_.]{0,39}|[A-Z][A-Z_]{0,39}")  # too plain to be an address, an id or a key
 
 
@@ -34,9 +24,10 @@ class NoAnswer(Struct, frozen=True):
     param: str = ""  # the part of the request that the provider blames
     code: str = ""
     detail: str = ""  # the provider's words, not yet scrubbed. They may name an account, so no transcript has them.
-    # `costly` was probably billed, and `context` is a request that the model has no room for.
-    # `tokens` is a request for more tokens than the account may have at once, which no wait mends.
-    kind: Literal["costly", "context", "tokens"] | None = None
+    # `costly` was probably billed. The others are faults of the set-up, as `Meaning` explains them.
+    kind: Literal["costly", "context", "tokens", "no_tools"] | None = None
+    means: frozenset[Meaning] = frozenset()
+    cure: str = ""  # what raises the context, where the server is known
 
     @property
     def text(self) -> str:
@@ -59,34 +50,40 @@ def upstream_of(error: Json) -> Json:
 
 def read_error(status: int, error: Json) -> NoAnswer:
     """Read a provider's error object. A status inside it outranks the response's."""
-    upstream = upstream_of(error)
-    fields = (source.get(name) for name in ("code", "status", "type") for source in (error, upstream))
-    codes = [code for code in map(as_text, fields) if code and not code.isdecimal()]
+    status, codes, detail = error_parts(status, error)
+    means = meanings(status, codes, detail)
+    if any(code.startswith("unsupported_") for code in codes):
+        means.discard("context")  # a refused parameter's message may mention it
+    if "passing" in means:
+        means.discard("tokens")
+    kind = next((kind for kind in _SET_UP_FAULTS if kind in means), None)
+    return NoAnswer(
+        f"error {status}" if status >= 400 else "the reply is an error",
+        "passing" in means or (is_retryable(status) and not kind and "permanent" not in means),
+        status,
+        param=as_text(error.get("param") or upstream_of(error).get("param")) or _field_refused(error),
+        code=next(iter(codes), ""),
+        detail=detail,
+        kind=kind,
+        means=frozenset(means),
+    )
+
+
+def error_parts(status: int, error: Json) -> tuple[int, list[str], str]:
+    """Return an error's real status, its codes and its message, with those of its upstream."""
+    upstream, metadata = upstream_of(error), as_object(error.get("metadata"))
+    fields = [source.get(name) for name in ("code", "status", "type") for source in (error, upstream)]
+    codes = [code for code in map(as_text, [*fields, metadata.get("reason")]) if code and not code.isdecimal()]
     number = str(error.get("code"))
     if len(number) == 3 and number.isdecimal() and 400 <= int(number) < 600:
         status = int(number)
-    elif status < 400 and any(code in _REQUEST_AT_FAULT for code in codes):
+    elif status < 400 and "bad_request" in meanings(status, codes, ""):
         status = 400
     detail = str(error.get("message") or error.get("detail") or _phrase(status))
-    raw = as_text(upstream.get("message")) or as_text(as_object(error.get("metadata")).get("raw"))
+    raw = as_text(upstream.get("message")) or as_text(metadata.get("raw"))
     if raw and raw not in detail:
         detail += f" ({raw})"
-    no_room = any(code in _CONTEXT_CODES for code in codes) or (
-        status in (200, 400, 413, 422, 500)
-        and not any(code.startswith("unsupported_") for code in codes)
-        and bool(_CONTEXT_WORDS.search(detail))
-    )
-    is_held = as_object(error.get("metadata")).get("reason") == _CREDIT_IS_HELD
-    too_many = not is_held and (status == 413 or (status in (402, 429) and bool(_TOO_MANY_TOKENS.search(detail))))
-    return NoAnswer(
-        f"error {status}" if status >= 400 else "the reply is an error",
-        is_held or (is_retryable(status) and not (no_room or too_many or any(code in _PERMANENT for code in codes))),
-        status,
-        param=as_text(error.get("param") or upstream.get("param")) or _field_refused(error),
-        code=next(iter(codes), ""),
-        detail=detail,
-        kind="context" if no_room else "tokens" if too_many else None,
-    )
+    return status, codes, detail
 
 
 def read_unreadable(status: int, content: bytes) -> NoAnswer:

@@ -138,10 +138,20 @@ def _move(tool: str, arguments: Any) -> FoundMove | NoMove:
     if args is None or not tool.strip():
         return NoMove("bad_arguments", f"{tool}({arguments})")
     if isinstance(args, dict) and tool in ACTIONS:
-        # Lists arrive as strings too: https://github.com/MoonshotAI/kimi-cli/pull/2513
-        lists = [argument for argument in ACTIONS[tool].arguments if argument.kind == "indices"]
-        for name in (name for argument in lists for name in (argument.name, argument.alias) if name):
-            if isinstance(args.get(name), str) and isinstance(items := decoded(args[name]), list):
-                args = args | {name: items}
-                repairs.append(f"list_in_string:{name}")
+        for argument in ACTIONS[tool].arguments:
+            for name in filter(args.__contains__, filter(None, (argument.name, argument.alias))):
+                if (value := _unquoted(args[name], argument.kind)) != args[name]:
+                    args = args | {name: value}
+                    repairs.append(f"{'list' if argument.kind == 'indices' else 'value'}_in_string:{name}")
     return FoundMove(tool, args, tuple(repairs))
+
+
+def _unquoted(value: object, kind: str) -> object:
+    """Return a value that arrived as text as the kind that its argument takes, or else as it is.
+
+    https://github.com/MoonshotAI/kimi-cli/pull/2513, https://github.com/exo-explore/exo/pull/1651
+    """
+    read = decoded(value.lower()) if isinstance(value, str) else value
+    if kind == "indices":
+        return [_unquoted(item, "index") for item in read] if isinstance(read, list) else value
+    return read if type(read) is (bool if kind == "flag" else int) else value

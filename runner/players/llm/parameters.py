@@ -10,6 +10,7 @@ from dataclasses import replace
 import httpx
 
 from runner.players.llm.failures import BAD_REQUEST, NoAnswer
+from runner.players.llm.quirks import known
 from runner.players.llm.values import Json, as_list, as_object
 from runner.players.player import MODEL_DECLARATIONS, Api, ModelSpec
 from shared_scoring.leaderboard.setups import body_digest
@@ -18,6 +19,9 @@ from shared_scoring.transcript.schema import Model, ModelSettings
 
 # Among the refused parameters of a move, it is the switch to the Responses API.
 CHAT = "chat/completions"
+# Among them, it is the switch to a schema.
+JSON_OBJECT = "json_object"
+_STORE = "store"
 _CACHE_MARK = "cache_control"
 _SUMMARY = "reasoning.summary"
 
@@ -28,7 +32,17 @@ _SETUP = [name for name, each in MODEL_DECLARATIONS.items() if each.sampling == 
 _DISPENSABLE = (*(_SAMPLING[name] for name in _SETUP if name != "max_tokens"), "tool_choice", "response_format")
 _REFUSAL = re.compile(r"support|invalid|allow|permit|must|only|unknown|unrecogni|deprecated|incompatible|may not", re.I)
 _NOT_TAKEN = ("unsupported_parameter", "unknown_parameter")
-_RESPONSES = re.compile(r"/responses\b|responses (api|endpoint)", re.I)
+# Only the reply's outer object, since a schema must not choose the legal moves for the model.
+_OUTER_OBJECT = {
+    "type": "object",
+    "properties": {
+        "reasoning": {"type": "string"},
+        "tool": {"type": "string"},
+        "args": {"type": "object", "additionalProperties": True},
+        "notes": {"type": "string"},
+    },
+    "required": ["reasoning", "tool", "args"],
+}
 # Where a chat request's field goes in the Responses API.
 _PLACES = {
     "messages": "input",
@@ -66,7 +80,7 @@ def refused_in(diagnostic: Json | None) -> frozenset[str]:
     The move may be a stranger's, which must not take away the model, the effort or the token limit.
     """
     named = as_list((diagnostic or {}).get(REFUSED_PARAMETERS))
-    return frozenset(name for name in _DISPENSABLE if name in named)
+    return frozenset(name for name in (*_DISPENSABLE, JSON_OBJECT) if name in named)
 
 
 class Parameters:
@@ -79,11 +93,11 @@ class Parameters:
         self.api: Api = spec.api or "chat"
         self._may_switch = spec.api is None
         # They change what is shown and what is paid, but not the answer, so they are no part of the setup.
-        self._optional_parameters = (
-            {_SUMMARY, _CACHE_MARK} if spec.model_id.lstrip("~").startswith("anthropic/") else {_SUMMARY}
-        )
+        self._optional_parameters = {_SUMMARY, _STORE}
+        if spec.model_id.lstrip("~").startswith(known(lambda server: server.cache_mark_for)):
+            self._optional_parameters.add(_CACHE_MARK)
         if spec.mode == "json":
-            self._values["response_format"] = {"type": "json_object"}
+            self._values["response_format"] = {"type": JSON_OBJECT}
         else:  # only ever a string: https://github.com/lmstudio-ai/lmstudio-bug-tracker/issues/670
             self._values["tool_choice"] = "auto"
 
@@ -102,16 +116,24 @@ class Parameters:
             return _as_request(body, summary=_SUMMARY in self._optional_parameters)
         if _CACHE_MARK in self._optional_parameters:
             body["messages"] = [_cached(each) if each["role"] == "system" else each for each in request["messages"]]
-        return body
+        return ({_STORE: False} if _STORE in self._optional_parameters else {}) | body
+
+    @property
+    def asks_for_any_json(self) -> bool:
+        """Say whether JSON is still asked for without a schema."""
+        return self._values.get("response_format") == {"type": JSON_OBJECT}
 
     def drop(self, name: str) -> None:
-        """Stop sending a refused parameter. The token limit is renamed instead, and `CHAT` switches the API."""
+        """Stop sending a refused parameter. The token limit is renamed instead, and two names switch a form."""
         value = self._values.pop(name, None)
         self._optional_parameters.discard(name)
         if name == "max_tokens" and value:
             self._values["max_completion_tokens"] = value
         elif name == CHAT and self._may_switch:
             self.api = "responses"
+        elif name == JSON_OBJECT and self.asks_for_any_json:
+            schema = {"name": "move", "schema": _OUTER_OBJECT}
+            self._values["response_format"] = {"type": "json_schema", "json_schema": schema}
 
     def stay_with_chat(self) -> None:
         """Go back to chat completions for good."""
@@ -124,29 +146,32 @@ class Parameters:
         """
         if self.api != "chat" or failure.status not in BAD_REQUEST:
             return False
-        by_fields = failure.code == "unsupported_api_for_model" or (
+        return "wants_responses" in failure.means or (
             failure.param == "reasoning_effort"
             and failure.code != "unsupported_value"
             and "response_format" not in self._values
         )
-        return by_fields or bool(_RESPONSES.search(failure.detail))
 
     def adapt(self, failure: NoAnswer) -> str | None:
         """Drop the parameter that a failure blames, if it can be, and return its name. Each changes only once."""
-        if failure.status not in BAD_REQUEST or failure.kind == "context":
+        if failure.status not in BAD_REQUEST or failure.kind in ("context", "no_tools"):
             return None
         name = self._named_by_fields(failure)
         if not name and self._may_switch and self.wants_responses(failure):
             name = CHAT
-        if name := name or self._named_by_words(failure):
+        name = name or self._named_by_words(failure)
+        refuses_the_form = name == "response_format" and JSON_OBJECT in failure.detail
+        if self.asks_for_any_json and (refuses_the_form or "wants_schema" in failure.means):
+            name = JSON_OBJECT
+        if name:
             self.drop(name)
         return name
 
     def _changeable(self) -> list[str]:
-        renamed, optional = (["max_tokens"], _CACHE_MARK) if self.api == "chat" else ([], _SUMMARY)
+        renamed, optional = (["max_tokens"], [_CACHE_MARK, _STORE]) if self.api == "chat" else ([], [_SUMMARY])
         return [
             name
-            for name in (*renamed, *_DISPENSABLE, optional)
+            for name in (*renamed, *_DISPENSABLE, *optional)
             if name in self._values or name in self._optional_parameters
         ]
 
@@ -176,7 +201,7 @@ class Parameters:
             return None
         for name in self._changeable():
             word = "max_completion_tokens" if name == "max_tokens" else name
-            if word in text and failure.param in ("", name):
+            if re.search(rf"(?<![a-z]){re.escape(word)}(?![a-z])", text) and failure.param in ("", name):
                 return name
         return None
 
@@ -192,6 +217,8 @@ def _as_request(chat: Json, *, summary: bool) -> Json:
     for name in filter(chat.__contains__, _PLACES):
         outer, _, inner = _PLACES[name].partition(".")
         request[outer] = as_object(request.get(outer)) | {inner: chat[name]} if inner else chat[name]
+    if schema := as_object(chat.get("response_format")).get("json_schema"):
+        request["text"]["format"] = {"type": "json_schema", **schema, "strict": False}
     if "tools" in chat:  # Here a tool is strict unless it says otherwise, which would make every argument required.
         request["tools"] = [{"type": "function", **tool["function"], "strict": False} for tool in chat["tools"]]
     return request
@@ -211,7 +238,7 @@ def effort_problem(spec: ModelSpec, url: httpx.URL) -> str | None:
     """Say why the reasoning effort would not be applied, if that is known before any request."""
     if not spec.reasoning_effort:
         return None
-    if f".{url.host.lower().rstrip('.')}".endswith(".anthropic.com"):
+    if f".{url.host.lower().rstrip('.')}".endswith(known(lambda it: it.ignores_effort_at)):
         return IGNORED_BY_ANTHROPIC
     if spec.reasoning_effort != "none" and _turns_thinking_off(spec.extra_body):
         return f"extraBody turns thinking off, which contradicts {_SETTING}. Remove one of them"
@@ -239,4 +266,5 @@ def effort_not_applied(asked: str | None, reported: str, headers: Mapping[str, s
     if reported:
         other = f"the provider applied another reasoning effort than the one asked for. Change {_SETTING}"
         return None if reported.lower() == asked.lower() else other
-    return IGNORED_BY_ANTHROPIC if any(name.startswith("anthropic-") for name in headers) else None
+    prefixes = known(lambda server: server.header_prefix)
+    return IGNORED_BY_ANTHROPIC if any(name.startswith(prefixes) for name in headers) else None

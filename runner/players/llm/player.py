@@ -11,9 +11,11 @@ from runner.network import LONGEST_WAIT, retry_wait
 from runner.players.llm.asking import TurnRequests
 from runner.players.llm.endpoint import ProviderEndpoint, completions_url, public_host
 from runner.players.llm.failures import BAD_REQUEST, NoAnswer
-from runner.players.llm.moves import NoMove
-from runner.players.llm.parameters import CHAT, Parameters, effort_not_applied, effort_problem
+from runner.players.llm.limits import ServerWatch
+from runner.players.llm.moves import NoMove, find_move
+from runner.players.llm.parameters import CHAT, JSON_OBJECT, Parameters, effort_not_applied, effort_problem
 from runner.players.llm.prompt import load_prompt, tools_for
+from runner.players.llm.quirks import context_cure
 from runner.players.llm.replies import Answer, read_reply
 from runner.players.llm.usage import Usage, read_usage
 from runner.players.llm.values import Json, Scrub, kept_text
@@ -25,19 +27,19 @@ from shared_scoring.transcript.schema import LONGEST_ID, LONGEST_NAME, Model
 _RETRIES = 6
 _COSTLY_RETRIES = 1  # asking again would also select for short thinking
 _CAUSE_LIMIT = 500
-_GATEWAY_TIMEOUTS = (408, 504, 524)
+_GAVE_UP = (None, 408, 504, 524)  # None is a connection that was dropped, or a reply that broke off
 _THINKING_SECONDS = 30  # a gateway that gives up sooner was not waiting for the model
 _MAY_BE_TOO_LARGE = (402, 413)  # whatever their words
 _NO_SUCH_API = (404, 405, 501)
 
-_NO_TOOL_PARSER = (
-    "the server cannot return tool calls. Start vLLM with --enable-auto-tool-choice and --tool-call-parser, "
-    'or set MODEL_MODE=json ("mode": "json" in a preset)'
-)
+_NO_TOOL_PARSER = NoAnswer("the server announces tool calls and returns none", False, kind="no_tools")
 _PREFLIGHT = {"messages": [{"role": "user", "content": "Call select_blind."}], "tools": tools_for(["select_blind"])}
+_USE_JSON = (
+    'set MODEL_MODE=json, which is "mode": "json" in a preset, or start the server with tools: '
+    "--jinja for llama.cpp, --enable-auto-tool-choice and --tool-call-parser for vLLM"
+)
 _NO_ROOM = (
-    "the model's context is too small. Raise it with OLLAMA_CONTEXT_LENGTH for Ollama, --max-model-len for vLLM or "
-    "--ctx-size for llama.cpp, or lower MODEL_MAX_TOKENS, which is maxTokens in a preset"
+    "the model's context is too small. Raise it with {}, or lower MODEL_MAX_TOKENS, which is maxTokens in a preset"
 )
 _FEWER_TOKENS = "lower MODEL_MAX_TOKENS, which is maxTokens in a preset, or raise the account's limit"
 _USE_RESPONSES = 'if the provider has the Responses API, set MODEL_API=responses, or "api": "responses" in a preset'
@@ -81,6 +83,7 @@ class ModelPlayer:
         self._parameters = Parameters(spec)
         self._endpoint = ProviderEndpoint(spec)
         self._host = public_host(self._endpoint.url)
+        self._watch = ServerWatch(spec, self._endpoint)
         self._calls_arrive = False
 
     @property
@@ -126,7 +129,7 @@ class ModelPlayer:
         requests.events["preflight"] = True
         answer = self._ask(_PREFLIGHT, ("select_blind",), requests, call_required=True)
         if not answer.calls and not answer.rejected and not answer.cut_off:
-            raise self._fault(NoAnswer(_NO_TOOL_PARSER, False), requests, refused=True) from None
+            raise self._fault(_NO_TOOL_PARSER, requests, _USE_JSON, refused=True) from None
 
     def _ask(self, request: Json, offered: Sequence[str], requests: TurnRequests, *, call_required: bool) -> Answer:
         retries = costly = 0
@@ -136,9 +139,11 @@ class ModelPlayer:
             outcome, headers = self._exchange(body, offered, requests)
             if isinstance(outcome, Answer):
                 self._calls_arrive |= bool(outcome.calls)
-                return outcome
-            if "--tool-call-parser" in outcome.detail or "--enable-auto-tool-choice" in outcome.detail:
-                raise self._fault(NoAnswer(_NO_TOOL_PARSER, False), requests, refused=True) from None
+                if not (self._parameters.asks_for_any_json and _is_prose(outcome, offered)):
+                    return outcome
+                self._parameters.drop(JSON_OBJECT)
+                requests.events.setdefault(REFUSED_PARAMETERS, []).append(JSON_OBJECT)
+                continue
             if changed := self._parameters.adapt(outcome):
                 requests.events.setdefault(REFUSED_PARAMETERS, []).append(changed)
                 switched_by = outcome if changed == CHAT else switched_by
@@ -148,7 +153,7 @@ class ModelPlayer:
                 note = f"the Responses API was tried too, and answered {outcome.status}"
                 raise self._fault(switched_by, requests, note, refused=True) from None
             if not outcome.retryable:
-                refused = outcome.status in (*BAD_REQUEST, *_MAY_BE_TOO_LARGE) or outcome.kind in ("context", "tokens")
+                refused = outcome.status in (*BAD_REQUEST, *_MAY_BE_TOO_LARGE) or outcome.kind not in (None, "costly")
                 raise self._fault(outcome, requests, self._advice(outcome), refused=refused) from None
             costly += outcome.kind == "costly"
             seconds = retry_wait(retries, headers)
@@ -166,21 +171,30 @@ class ModelPlayer:
     ) -> tuple[Answer | NoAnswer, Mapping[str, str]]:
         spec, api, began = self._spec, self._parameters.api, time.monotonic()
         response = self._endpoint.post(body, api)
+        headers: Mapping[str, str] = {}
+        outcome: Answer | NoAnswer
         if isinstance(response, NoAnswer):
-            return response, {}
-        outcome, reported = read_reply(response.status_code, response.content, api)
+            outcome, usage = response, Usage()
+        else:
+            outcome, reported = read_reply(response.status_code, response.content, api)
+            headers = response.headers
+            usage = read_usage(reported, spec, headers)
         if isinstance(outcome, NoAnswer):
-            if outcome.status in _GATEWAY_TIMEOUTS and time.monotonic() - began >= _THINKING_SECONDS:
+            if outcome.status in _GAVE_UP and time.monotonic() - began >= _THINKING_SECONDS:
                 outcome = replace(outcome, kind="costly")
-        elif problem := effort_not_applied(spec.reasoning_effort, outcome.effort, response.headers):
+        elif problem := effort_not_applied(spec.reasoning_effort, outcome.effort, headers):
             outcome = NoAnswer(problem, retryable=False)
-        return requests.read(outcome, read_usage(reported, spec), offered), response.headers
+        else:
+            outcome = self._watch.fault(body, outcome, usage, headers, calls_arrive=self._calls_arrive) or outcome
+        return requests.read(outcome, usage, offered), headers
 
     def _advice(self, failure: NoAnswer) -> str | None:
         if failure.kind == "context":
-            return _NO_ROOM
+            return _NO_ROOM.format(failure.cure or context_cure())
         if failure.kind == "tokens":
             return _FEWER_TOKENS
+        if failure.kind == "no_tools":
+            return _USE_JSON
         return _USE_RESPONSES if self._parameters.wants_responses(failure) else _ADVICE.get(failure.status or 0)
 
     def _line(self, text: str) -> str:
@@ -194,6 +208,13 @@ class ModelPlayer:
             for cause in (failure.text, failure.public)
         )
         return UnansweredTurn(message, requests.usage.known, request_refused=refused, public=public)
+
+
+def _is_prose(answer: Answer, offered: Sequence[str]) -> bool:
+    """Say whether an answer without a move shows that the server does not enforce JSON."""
+    move = find_move(answer, offered, "json")
+    is_text = isinstance(move, NoMove) and move.cause in ("text_only", "cut_off")
+    return is_text and not answer.content.lstrip().startswith(("{", "<think")) and bool(answer.content.strip())
 
 
 class ResumedPlayer:

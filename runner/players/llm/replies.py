@@ -9,7 +9,8 @@ import re
 from msgspec import Struct
 from msgspec.structs import replace
 
-from runner.players.llm.failures import NoAnswer, read_error, read_unreadable, upstream_of
+from runner.players.llm.failures import NoAnswer, error_parts, read_error, read_unreadable, upstream_of
+from runner.players.llm.quirks import botched_ending, botched_text
 from runner.players.llm.usage import Usage, read_served
 from runner.players.llm.values import Json, as_list, as_object, as_text, decoded
 from runner.players.player import Api
@@ -17,10 +18,6 @@ from shared_scoring.transcript.schema import Served
 
 # How the Responses API ends an answer, in the terms of chat completions.
 _FINISH_REASONS = {"completed": "stop", "max_output_tokens": "length", "max_tokens": "length", "failed": "error"}
-# Groq reports a model's malformed answer as an error: https://github.com/groq/groq-typescript/issues/103
-_MODEL_MISTAKES = ("tool_use_failed", "json_validate_failed", "output_parse_failed")
-# Gemini reports it as a finish reason, which each route wraps in its own way.
-_BAD_CALL = re.compile(r"malformed_(function|tool)_call|unexpected_tool_call|too_many_tool_calls", re.IGNORECASE)
 _OUT_OF_TOKENS = ("length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded")
 _CALLED = ("tool_calls", "tool_call", "tool_use", "function_call")
 _STOPPED = ("", "stop", "end_turn", "stop_sequence", "eos", "eos_token", "complete", "completed")
@@ -92,13 +89,13 @@ def _outcome(status: int, body: Json) -> Answer | NoAnswer:
     choice = as_object(next(iter(as_list(body.get("choices"))), None))
     message = choice.get("message")
     finish_reason, native = (as_text(choice.get(name)) for name in ("finish_reason", "native_finish_reason"))
-    if bad_call := _BAD_CALL.search(f"{finish_reason} {native}"):
-        return replace(_answer(as_object(message), bad_call[0].lower()), rejected=True)
+    if bad_call := botched_ending(f"{finish_reason} {native}"):
+        return replace(_answer(as_object(message), bad_call), rejected=True)
     # OpenRouter puts errors in a 200, even inside the choice: https://github.com/open-jarvis/OpenJarvis/issues/970
     if error := body.get("error") or choice.get("error"):
-        return _error(status, error if isinstance(error, dict) else {"message": str(error)})
+        return error_outcome(status, error if isinstance(error, dict) else {"message": str(error)})
     if status >= 400 or body.get("object") == "error":
-        return _error(status, body)
+        return error_outcome(status, body)
     if not isinstance(message, dict):  # https://github.com/langchain-ai/langchain/pull/35236
         return NoAnswer("the reply holds no answer", retryable=True, detail=f"its keys are {', '.join(body) or 'none'}")
     if _BROKEN.search(finish_reason):
@@ -121,11 +118,18 @@ def _broken_off(finish_reason: str) -> NoAnswer:
     return NoAnswer("the answer was broken off", retryable=True, code=finish_reason, detail=finish_reason)
 
 
-def _error(status: int, error: Json) -> Answer | NoAnswer:
-    for source in (error, upstream_of(error)):
-        if source.get("code") in _MODEL_MISTAKES:
-            return Answer(content=as_text(source.get("failed_generation")), finish_reason=source["code"], rejected=True)
-    return read_error(status, error)
+def error_outcome(status: int, error: Json) -> Answer | NoAnswer:
+    """Read a provider's error object: as a rejected answer if it reports the model's botched call, or else as a fault.
+
+    The answer holds only what the model wrote, and none of the provider's words.
+    """
+    real_status, codes, detail = error_parts(status, error)
+    quoted = botched_text(real_status, codes, detail)
+    if quoted is None:
+        return read_error(status, error)
+    written = as_text(error.get("failed_generation")) or as_text(upstream_of(error).get("failed_generation"))
+    reason = next((code for code in codes if botched_ending(code) == code), "malformed_call")
+    return Answer(content=written or quoted, finish_reason=reason, rejected=True)
 
 
 def _content(content: object) -> str:
@@ -164,8 +168,10 @@ def _as_completion(response: Json) -> Json:
     messages, thoughts, calls = (
         [item for item in items if item.get("type") == kind] for kind in ("message", "reasoning", "function_call")
     )
+    # Commentary comes before the answer, and may hold a draft of the move.
+    thoughts += [item for item in messages if item.get("phase") == "commentary"]
     message = {
-        "content": "\n".join(_text(item.get("content"), "") for item in messages),
+        "content": "\n".join(_text(item.get("content"), "") for item in messages if item.get("phase") != "commentary"),
         "reasoning": "\n\n".join(
             filter(None, (_text(item.get("content"), "") or _text(item.get("summary"), "\n\n") for item in thoughts))
         ),

@@ -1,8 +1,10 @@
 """Read what a turn's requests used and cost, and who served them. Unknown is never zero."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from runner.players.llm.values import Json, as_object, as_text
+from runner.players.llm.quirks import known
+from runner.players.llm.values import Json, as_object, as_text, decoded
 from runner.players.player import ModelSpec
 from shared_scoring.transcript.schema import Served
 
@@ -19,7 +21,7 @@ class Usage(NamedTuple):
     tokens_reasoning: int | None = None  # of those out
 
 
-def read_usage(reported: object, spec: ModelSpec) -> Usage:
+def read_usage(reported: object, spec: ModelSpec, headers: Mapping[str, str] | None = None) -> Usage:
     """Read a reply's `usage`, pricing it if the provider did not.
 
     Any part may be absent or null: https://github.com/openai/openai-python/issues/1145
@@ -32,11 +34,14 @@ def read_usage(reported: object, spec: ModelSpec) -> Usage:
     cost = _amount(usage.get("cost"))
     if cost is not None and usage.get("is_byok"):  # OpenRouter's figure is then only its own fee
         cost += _amount(as_object(usage.get("cost_details")).get("upstream_inference_cost")) or 0
-    if cost is None and tokens_in is not None and tokens_out is not None:
-        cost = priced(tokens_in, tokens_out, spec)
+    if cost is None and headers:  # A gateway gives 0 for a model whose price it does not know.
+        stated = (_amount(decoded(headers.get(name, ""))) for name in known(lambda server: server.cost_header))
+        cost = next(filter(None, stated), None)
     cached = _detail(usage, "cached_tokens", "prompt_tokens_details", "input_tokens_details")
     if cached is None:  # DeepSeek's name
         cached = _count(usage.get("prompt_cache_hit_tokens"))
+    if cost is None and tokens_in is not None and tokens_out is not None:
+        cost = priced(tokens_in, tokens_out, spec, cached or 0)
     reasoning = _detail(usage, "reasoning_tokens", "completion_tokens_details", "output_tokens_details")
     return Usage(tokens_in, tokens_out, cost, cached, reasoning)
 
@@ -81,10 +86,12 @@ def _detail(usage: Json, name: str, *groups: str) -> int | None:
     return next((count for count in counts if count is not None), None)
 
 
-def priced(tokens_in: float, tokens_out: float, spec: ModelSpec) -> float | None:
+def priced(tokens_in: float, tokens_out: float, spec: ModelSpec, cached: float = 0) -> float | None:
+    """Return what tokens cost at the user's prices, if those are set. `cached` is a part of `tokens_in`."""
     if spec.price_in is None or spec.price_out is None:
         return None
-    return (tokens_in * spec.price_in + tokens_out * spec.price_out) / 1_000_000
+    saved = 0 if spec.price_cached is None else min(cached, tokens_in) * (spec.price_in - spec.price_cached)
+    return (tokens_in * spec.price_in - saved + tokens_out * spec.price_out) / 1_000_000
 
 
 def _amount(value: object) -> float | None:

@@ -103,7 +103,7 @@ def test_json_mode_moves_the_notes_into_the_arguments():
 
 def test_json_mode_reports_any_tool_and_never_asks_again():
     assert decide(json_reply("add"), mode="json")[0].tool == "add"
-    assert decide(text_reply("Hm."), PLAY, mode="json")[0].tool == "no_tool_call"
+    assert decide(text_reply('{"reasoning": "Hm."}'), PLAY, mode="json")[0].tool == "no_tool_call"
 
 
 def test_half_surrogates_and_nul_are_replaced_everywhere():
