@@ -7,6 +7,7 @@ from shared_scoring.catalog.blinds import BOSS_STAGE, BOSSES, TAGS
 from shared_scoring.catalog.consumables import CONSUMABLES
 from shared_scoring.catalog.decks import DECKS, STAKES
 from shared_scoring.game import Game, inventory, pools
+from shared_scoring.recall.full_texts import Counts, counts_after
 from shared_scoring.recall.memory import AT_START, remember
 from shared_scoring.referee.engine import EngineReferee
 from shared_scoring.referee.turn import Decision, Turn
@@ -19,17 +20,18 @@ delayed_grat mr_bones stuntman juggler midas_mask vampire trading sixth_sense tu
 
 class HostedGameState:
     def __init__(self, game):
-        self.game, self.seat, self.memory = game, EngineReferee(game), AT_START
+        self.game, self.seat, self.memory, self.counts = game, EngineReferee(game), AT_START, Counts()
 
     @property
     def turn(self):
-        return Turn(state=self.seat.state, target_ante=12, memory=self.memory)
+        return Turn(state=self.seat.state, target_ante=12, memory=self.memory, counts=self.counts)
 
     def make(self, tool, **args):
         """Whether it was legal."""
         before = self.seat.state
         illegal = self.seat.attempt(Decision(tool=tool, args=args))
-        self.memory = remember(self.memory, Move(state=before, tool=tool, args=args, illegal=illegal), self.seat.state)
+        move, after = Move(state=before, tool=tool, args=args, illegal=illegal), self.seat.state
+        self.memory, self.counts = remember(self.memory, move, after), counts_after(self.counts, move, after)
         return not illegal
 
     def make_first_legal(self, acts):

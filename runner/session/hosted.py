@@ -29,6 +29,7 @@ from shared_scoring.phases import PACK
 from shared_scoring.protocol.hosted import EXPIRY_DAYS, DealBody, DealConfig, HostedPosition, MoveBody, OpenGame
 from shared_scoring.referee.journal import Began, JournalEntry
 from shared_scoring.referee.record import Ending, GameRecord
+from shared_scoring.referee.refused import NO_ACTION
 from shared_scoring.referee.turn import Decision
 from shared_scoring.transcript.codec import MalformedTranscript, decode_transcript
 from shared_scoring.transcript.schema import GameKind, ModelSettings, Move, State, Transcript, as_played
@@ -43,7 +44,6 @@ OPEN_GAME = (
 
 _FIRST_RETRIES = 2  # a board that has never answered is more likely absent than restarting
 _LONGEST_HANDLE = 40
-_NO_ACTION = ("no_tool_call", "parse_error")
 
 
 class TakenOver(GameFault):
@@ -304,7 +304,7 @@ class HostedSeat:
 
 def _decision_of(move: Move) -> Decision:
     """Return a recorded move as it is sent again. A refusal that the board would not repeat goes with it."""
-    stays_refused = move.tool in _NO_ACTION or _is_allowed_since(move)
+    stays_refused = move.tool in NO_ACTION or _is_allowed_since(move)
     problem = ModelFault.parse(move.illegal).explanation if move.illegal and stays_refused else None
     kept = {name: getattr(move, name) for name in Decision.__struct_fields__ if name != "problem"}
     return Decision(**kept, problem=problem)

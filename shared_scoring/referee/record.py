@@ -10,9 +10,11 @@ from msgspec.structs import astuple, replace
 
 from shared_scoring import score
 from shared_scoring.phases import GAME_OVER
-from shared_scoring.recall.memory import AT_START, Memory, remember
+from shared_scoring.recall.full_texts import Counts, counts_after
+from shared_scoring.recall.memory import AT_START, remember
 from shared_scoring.referee.faults import Fault
 from shared_scoring.referee.journal import OTHER_SETUP, REFUSED_PARAMETERS, Began, Decided, JournalEntry, Moved, Resumed
+from shared_scoring.referee.refused import refused_move
 from shared_scoring.referee.turn import Decision, Turn
 from shared_scoring.score import STUCK_ILLEGAL, STUCK_UNCHANGED
 from shared_scoring.transcript.facts import facts_of
@@ -63,7 +65,7 @@ class GameRecord:
         self._hand_order: tuple[str, ...] = ()
         self._elapsed_ms = self._illegal_streak = self._idle_streak = 0
         self._stuck_on: str | None = None  # the refusal that made it stuck; a journal of 0.6.0 may go on past it
-        self._memory, self._remembered = AT_START, 0  # after so many moves
+        self._memory, self._counts, self._remembered = AT_START, Counts(), 0  # after so many moves
         for entry in later:
             self.add(entry)
 
@@ -148,22 +150,25 @@ class GameRecord:
     @property
     def turn(self) -> Turn:
         """All that the player may know now."""
+        self._recall()
         return Turn(
             state=self.state,
             target_ante=self.target_ante,
             notes=self.notes,
             last_error=self.last_error,
-            memory=self._recall(),
+            refused=refused_move(self.moves[-1]) if self.moves else None,
+            memory=self._memory,
+            counts=self._counts,
         )
 
-    def _recall(self) -> Memory:
-        """Bring the memory up to date. Each move is folded in once, and only for a player that asks."""
+    def _recall(self) -> None:
+        """Bring the memory and the counts up to date. Each move is folded in once, and only for a player that asks."""
         moves = self.moves
         for index in range(self._remembered, len(moves)):
             after = moves[index + 1].state if index + 1 < len(moves) else self.state
             self._memory = remember(self._memory, moves[index], after)
+            self._counts = counts_after(self._counts, moves[index], after)
         self._remembered = len(moves)
-        return self._memory
 
     def ending(self, limits: GameLimits) -> Ending | None:
         """How the game has ended, if it can take no more moves."""

@@ -4,8 +4,10 @@ from typing import Any
 
 from msgspec import Struct
 
+from shared_scoring.recall.full_texts import Counts
 from shared_scoring.recall.in_view import PLANETS, RARITIES, PlanetGain, available_actions, things_in
 from shared_scoring.recall.memory import Memory
+from shared_scoring.referee.refused import RefusedMove
 from shared_scoring.transcript.schema import Served, State
 
 
@@ -16,7 +18,9 @@ class Turn(Struct, frozen=True, kw_only=True):
     target_ante: int
     notes: str = ""  # the last that it wrote
     last_error: str | None = None  # why its last move was refused
+    refused: RefusedMove | None = None  # that move
     memory: Memory = Memory()  # what it has seen of the game so far
+    counts: Counts | None = None  # over the whole run
 
     @property
     def available_actions(self) -> tuple[str, ...]:

@@ -8,9 +8,11 @@ from msgspec.structs import replace
 
 from shared_scoring.referee.journal import JOURNAL_FORMAT, OTHER_SETUP, Began, Build, Decided, Moved
 from shared_scoring.referee.record import GameRecord
+from shared_scoring.referee.refused import refused_text
 from shared_scoring.referee.turn import Decision, Turn
 from shared_scoring.text.secrets import HIDDEN
 from shared_scoring.transcript.schema import Move, Transcript, as_played
+from shared_scoring.transcript.truncation import is_truncated
 
 # What a board's redaction or our scrubber leaves in a text that it has changed.
 _REDACTED = re.compile(rf"{re.escape(HIDDEN)}|\N{{HORIZONTAL ELLIPSIS}}|://|~[\\/]")
@@ -35,7 +37,8 @@ def turns_of(transcript: Transcript) -> Iterator[tuple[Turn, Move]]:
     afters = [later.state for later in transcript.moves[1:]]
     for move, after in zip_longest(transcript.moves, afters):
         yield replace(record.turn, state=as_played(move.state)), move
-        record.add(Decided(ts=0, elapsed_ms=0, decision=Decision(tool=move.tool, args=move.args)))
+        decision = Decision(tool=move.tool, args=move.args, reasoning=move.reasoning, diagnostic=move.diagnostic)
+        record.add(Decided(ts=0, elapsed_ms=0, decision=decision))
         record.add(Moved(elapsed_ms=0, illegal=move.illegal, state=after))
 
 
@@ -44,6 +47,11 @@ def had_other_setup(transcript: Transcript, move: Move) -> bool:
     return transcript.config.game == "hosted" and OTHER_SETUP in (move.diagnostic or {})
 
 
-def may_be_redacted(turn: Turn) -> bool:
-    """Say whether the notes or the refusal in a turn look as if something was taken out of them."""
-    return any(_REDACTED.search(text) for text in (turn.notes, turn.last_error or ""))
+def may_be_redacted(transcript: Transcript, index: int, turn: Turn) -> bool:
+    """Say whether the notes, the refused move or the refusal in a move's turn look as if something was taken out."""
+    texts = [turn.notes]
+    if index and (before := transcript.moves[index - 1]).refused:
+        if is_truncated(before):
+            return True
+        texts += [before.illegal or "", refused_text(before)]
+    return any(map(_REDACTED.search, texts))

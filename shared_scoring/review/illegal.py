@@ -9,16 +9,16 @@ from shared_scoring.game.cards import Item
 from shared_scoring.game.joker import Joker
 from shared_scoring.game.position import Position, Stock
 from shared_scoring.phases import PACK
+from shared_scoring.referee.refused import NO_ACTION
 from shared_scoring.review.money import payment_for
 from shared_scoring.transcript.schema import Move
 
-_NO_MOVE = ("no_tool_call", "parse_error")
 _WITH_RULES_OF_THEIR_OWN = ("use_consumable", "pack_pick", "shop_sell", "skip_blind")
 
 
 def illegal_cause(run: Position, move: Move) -> str:
     """Return why a move was illegal, as a key of `results.ILLEGAL_CAUSES`."""
-    if move.tool in _NO_MOVE:
+    if move.tool in NO_ACTION:
         return "no_move"
     try:
         act = parse_act(move.tool, move.args)

@@ -46,7 +46,7 @@ def positions_at(transcript: Transcript, moves: Collection[int]) -> Iterator[Pos
             causes: dict[LeftOutCause, bool] = {
                 "not_replayed": index >= replayed,
                 "other_setup": had_other_setup(transcript, move),
-                "redacted": notes_lost or may_be_redacted(turn),
+                "redacted": notes_lost or may_be_redacted(transcript, index, turn),
             }
             yield Position(index, turn, next((cause for cause, holds in causes.items() if holds), None))
         notes_lost = not _has_notes(move) and (notes_lost or is_truncated(move))

@@ -53,7 +53,7 @@ class Chat:
                 self.left_out[cause] += 1
                 continue
             changed = had_other_setup(transcript, move)
-            exact = own if not changed and (as_written or not may_be_redacted(turn)) else None
+            exact = own if not changed and (as_written or not may_be_redacted(transcript, step, turn)) else None
             if not (exact or self.rebuild):
                 self.left_out[UNKNOWN_PROMPT] += 1
                 continue

@@ -22,6 +22,7 @@ from shared_scoring.catalog.cards import EDITIONS, ENHANCEMENTS, HANDS, RANKS, S
 from shared_scoring.catalog.decks import DECKS, STAKES
 from shared_scoring.catalog.shop import VOUCHERS
 from shared_scoring.phases import BLIND_SELECT, HAND, PACK, ROUND_EVAL, SHOP, WITH_BLIND
+from shared_scoring.recall.full_texts import FullTexts
 from shared_scoring.referee.turn import Turn
 from shared_scoring.text.encoding import UnreadableText, decode_text
 from shared_scoring.transcript.schema import Chips, PokerHand, State
@@ -173,6 +174,9 @@ def _context_of(turn: Turn, mode: str) -> dict[str, Any]:
         "target_ante": turn.target_ante,
         "notes": turn.notes,
         "last_error": turn.last_error,
+        "refused": turn.refused,
+        "counts": turn.counts,
+        "full_text": FullTexts(state, turn.counts),
         "actions": [ACTIONS[name] for name in state.legal_actions if name in ACTIONS],
         "blinds": [state.blinds.small, state.blinds.big, state.blinds.boss] if state.blinds else [],
         "deck_text": DECKS[state.deck].text if state.deck in DECKS else "",

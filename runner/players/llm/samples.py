@@ -9,9 +9,11 @@ from shared_scoring.game import Game
 from shared_scoring.game.view import game_state
 from shared_scoring.observe import deck_of, observe
 from shared_scoring.phases import PACK, SHOP
+from shared_scoring.recall.full_texts import Counts
 from shared_scoring.recall.memory import LastMove, Memory
 from shared_scoring.recall.rewards import Payout
 from shared_scoring.recall.unseen import Unseen
+from shared_scoring.referee.refused import RefusedMove
 from shared_scoring.referee.turn import Turn
 from shared_scoring.transcript.schema import Card, Pack, Shop
 
@@ -63,4 +65,12 @@ def sample_turns(phase: str) -> Iterator[Turn]:
             shop=Shop(cards, cards, cards) if phase == SHOP else None,
             pack=Pack(cards) if phase == PACK else None,
         )
-        yield Turn(state=state, target_ante=12, notes=text, last_error=text or None, memory=memory)
+        yield Turn(
+            state=state,
+            target_ante=12,
+            notes=text,
+            last_error=text or None,
+            refused=RefusedMove(text, is_call=phase != SHOP) if text else None,
+            memory=memory,
+            counts=Counts(),
+        )

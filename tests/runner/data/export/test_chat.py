@@ -57,7 +57,8 @@ def test_the_messages_are_those_that_were_sent(mode, reply):
     answered = [request for n, request in enumerate(requests) if n not in (2, 8, 12)]
     assert [asked(line) for line in lines] == [asked(request, None) for request in answered]
     assert marks(lines) == ["exact"] * len(moves)
-    assert "BAD_INDEX" in lines[2]["messages"][1]["content"]
+    assert 'play_hand {"cards":[99]}\nBAD_INDEX' in lines[2]["messages"][1]["content"]
+    assert sum(": Let me think.\n" in line["messages"][1]["content"] for line in lines) == (mode == "json")
     assert len({json.dumps(line["tools"]) for line in lines}) >= 4 if mode == "tools" else "tools" not in lines[0]
 
     answer, (tool, args) = lines[1]["messages"][2], moves[1]
@@ -116,6 +117,23 @@ def test_the_export_goes_by_the_prompt_hash_and_knows_that_of_the_release_which_
     assert marks(exported(*CHAT, *first, save(body))) == ["exact"] * 5
     del body["model"]["settings"]  # as a baseline's
     assert marks(exported(*CHAT, *first, save(body), "--rebuilt-prompts")) == ["rebuilt"] * 5
+
+
+def test_the_last_releases_prompt_keeps_its_hash_and_is_not_todays():
+    released = load_prompt(FIRST_PROMPTS.with_name("prompts_0_6_0")).hash
+    assert released == "sha256:475e81a34bc730cf1db10fed4cd1d3465aed3e2796de227ce9c81efc596154a8" != load_prompt().hash
+
+
+@pytest.mark.parametrize(
+    "change", [{"args": {"cards": [99], "from": "~/x"}}, {"diagnostic": {"shortened": True}}], ids=["redacted", "cut"]
+)
+def test_the_turn_after_a_refused_move_that_has_lost_text_is_not_exact(change):
+    play("tools", [tool_reply("play_hand", {"cards": [99]}), *short_game()])
+    [path] = Path("runs").glob("*.gz")
+    body = json.loads(gzip.decompress(path.read_bytes()))
+    assert marks(exported(*CHAT, save(body))) == ["exact"] * 5
+    body["moves"][0] |= change
+    assert marks(exported(*CHAT, save(body), "--rebuilt-prompts")) == ["rebuilt"] + ["exact"] * 4
 
 
 def test_the_prompt_hash_is_of_the_templates_and_tools_whatever_the_line_endings(monkeypatch):
