@@ -13,7 +13,7 @@ from shared_scoring.catalog.cards import HANDS
 from shared_scoring.catalog.consumables import CONSUMABLES, SPECTRAL
 from shared_scoring.catalog.jokers import JOKERS
 from shared_scoring.phases import TRANSIENT
-from shared_scoring.recall.seen import SeenMove
+from shared_scoring.recall.seen import SeenMove, acts_as
 from shared_scoring.transcript.schema import Blind, Card, Move, State
 
 _NOW = "(now"  # how the engine begins a current value
@@ -101,8 +101,7 @@ class FullTexts(Struct, frozen=True):
         jokers = self.state.jokers
         if card.key not in ("j_blueprint", "j_brainstorm") or not any(joker is card for joker in jokers):
             return None
-        place = card.index + 1 if card.key == "j_blueprint" else 0
-        if not 0 <= place < len(jokers) or jokers[place] is card:
+        if not (copied := acts_as(jokers, card.index)):
             return "nothing"
-        kind = JOKERS.get(jokers[place].key)  # none for one that is face down
+        kind = JOKERS.get(copied)  # none for one that is face down
         return kind and (kind.name if kind.copyable else "nothing")

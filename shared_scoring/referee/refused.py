@@ -39,7 +39,7 @@ def refused_text(move: Move) -> str:
     if not move.refused:
         return ""
     if move.tool not in NO_ACTION:
-        args = {} if move.args is None else move.args
+        args = {} if move.args is None else msgspec.to_builtins(move.args, str_keys=True)  # an agent's may be numbers
         if isinstance(args, dict):
             args = {name: value for name, value in args.items() if name not in _UNSHOWN_ARGS}
         return f"{move.tool} {msgspec.json.encode(args, order='sorted').decode()}"

@@ -65,7 +65,7 @@ def test_a_real_card_says_what_the_screen_draws_beside_its_words():
 @pytest.mark.parametrize(("key", "now"), [("j_joker", " (now: Joker)"), ("j_egg", " (now: nothing)"), ("?", "")])
 def test_a_copier_names_what_it_copies_unless_that_is_face_down(key, now):
     blueprint, brainstorm = card("j_blueprint"), card("j_brainstorm", index=1)
-    assert texts(blueprint, card(key, index=1)).of_card(blueprint) == f"Text.{now}"
+    assert texts(blueprint, card(key, index=1, hidden=key == "?")).of_card(blueprint) == f"Text.{now}"
     assert texts(card(key), brainstorm).of_card(brainstorm) == f"Text.{now}"
     assert texts(blueprint, card(key, index=1)).of_card(card("j_blueprint")) == "Text."  # its twin in a shop
 

@@ -15,6 +15,7 @@ def test_a_call_is_shown_without_its_notes_whatever_the_order_of_its_arguments()
     expected = RefusedMove('pack_pick {"card":1,"targets":[9]}', True)
     assert shown("pack_pick", {"targets": [9], "notes": "plan", "card": 1}) == expected
     assert shown("fold") == shown("fold", {}) == RefusedMove("fold {}", True)
+    assert shown("fold", {1: 2, "a": (3,)}).text == 'fold {"1":2,"a":[3]}'
     assert shown("discard", [1, "♠"]).text == 'discard [1,"♠"]'
     assert shown("discard", {"cards": [1]}, illegal=None) is None
 
