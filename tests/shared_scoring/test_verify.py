@@ -7,7 +7,7 @@ import pytest
 
 from shared_scoring.catalog.decks import DECKS, STAKES
 from shared_scoring.system.releases import Release
-from tests.games import honest_body, judge
+from tests.games import body_of, honest_body, judge, long_body
 
 
 def codes(verdict):
@@ -120,6 +120,16 @@ def test_an_unconfirmed_rule_flags_but_does_not_refuse():
         state["money"] = 15
     verdict = judge(body)
     assert (codes(verdict), verdict.evidence) == ({"unconfirmed_rule"}, "consistent")
+
+
+@pytest.mark.parametrize(("stake", "refused"), [("WHITE", True), ("GOLD", False)])
+def test_the_green_decks_payout_is_confirmed_but_a_stakes_is_not(stake, refused):
+    body = long_body("LONG6", deck="GREEN", stake=stake, target_ante=1)
+    assert not judge(body).flags
+    paid = next(index for index, move in enumerate(body["moves"]) if move["tool"] == "cash_out") + 1
+    final = body["moves"][paid]["state"]
+    verdict = judge(body_of(body["moves"][:paid], final | {"money": final["money"] + 1}))
+    assert verdict.code == "money_changed" if refused else codes(verdict) == {"unconfirmed_rule"}
 
 
 def test_usage_that_is_partly_unknown_is_not_reported_as_a_total():

@@ -22,6 +22,12 @@ DECK_CASES = {
     "ERRATIC": (lambda t: (len(keys := [card.key for card in t.run.cards]), len(set(keys)) < 52), (52, True)),
 }
 
+
+def test_the_green_deck_on_gold_stake_pays_only_for_hands_and_discards_at_the_small_blind():
+    left = Table(deck="GREEN", stake="GOLD").set(money=25).win().round
+    assert (left.hands_left, left.discards_left, left.payout) == (3, 2, 8)
+
+
 WHITE = [300, 800, 2000, 5000, 11000, 20000, 35000, 50000]
 GREEN = [300, 900, 2600, 8000, 20000, 36000, 60000, 100000]
 PURPLE = [300, 1000, 3200, 9000, 25000, 60000, 110000, 200000]

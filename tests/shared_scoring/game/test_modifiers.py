@@ -84,6 +84,12 @@ def test_a_rental_costs_one_dollar_and_three_a_round_even_debuffed():
     assert (table.run.price(table.run.jokers[0]), table.money) == (1, 1)
 
 
+def test_a_rental_pays_rent_in_the_round_that_it_perishes():
+    table = Table("joker+perishable+rental")
+    table.run.jokers[0].perishable = 1
+    assert (table.win().run.jokers[0].debuffed, table.money) == (True, 1)
+
+
 @pytest.mark.parametrize(
     ("place", "lifetime", "rent"), [("shop", "etperpoll1", "ssjr1"), ("pack", "packetper1", "packssjr1")]
 )
