@@ -31,9 +31,12 @@ class ModelSetup:
     prompt_dir: Path | None
     scrubber: Scrubber
     on_wait: Callable[[str, float], None]
+    preset: str | None = None  # the name that tells it from the same model id at another server
 
     def make_player(self) -> ModelPlayer:
-        return ModelPlayer(self.spec, prompt_dir=self.prompt_dir, scrub=self.scrubber.text, on_wait=self.on_wait)
+        return ModelPlayer(
+            self.spec, preset=self.preset, prompt_dir=self.prompt_dir, scrub=self.scrubber.text, on_wait=self.on_wait
+        )
 
     @cached_property
     def model(self) -> Model:
@@ -60,7 +63,8 @@ class ModelSetup:
         prompt = began.model.known_prompt(began.build.code_hash) or (self.model.prompt_hash if is_own else None)
         folders = self._folders_with(prompt, began.build.prompt_dir)
         now = replace(self, prompt_dir=folders[0]) if folders else self
-        then = replace(now, spec=spec_as_begun(self.spec, began.model))
+        preset = began.model.settings.preset if began.model.settings else None
+        then = replace(now, spec=spec_as_begun(self.spec, began.model), preset=preset)
         begun = setup_of(msgspec.structs.replace(began.model, prompt_hash=prompt), began.build.code_hash)
         mixed = setup_of(then.model, "") != begun
         hosted = began.config.game == "hosted"

@@ -132,7 +132,12 @@ def choose_players(
     named = [name for name in names if name or not options.all_presets]
     found = _enabled_presets(sources, options, reporter, on_wait) if options.all_presets else []
     players: dict[str, PlayerConfig] = {}
+    folder = RunsFolder(options.runs_dir or play_settings(sources).runs_dir)
     for player in found + find_players(sources, named, options.prompt_dir, on_wait, has_others=bool(found)):
+        if player.setup:
+            from runner.bench.twins import told_apart  # slow to import
+
+            player = told_apart(player, sources, folder)
         if (first := players.setdefault(player.key, player)) is not player:
             reporter.notice(f"{player.name} is the same player as {first.name}, with the same setup, and plays once")
     if options.until_clear and len(players) < 2:

@@ -84,9 +84,13 @@ def find_player(
     from runner.bench.model_setup import ModelSetup  # slow to import
 
     spec = model_spec(sources, name)
-    hide = scrubber(sources, spec)
-    setup = ModelSetup(spec, prompt_dir, hide, on_wait)
-    return PlayerConfig(hide.text(spec.name), setup.model, setup.make_player, setup.build, hide, setup)
+    return model_player(ModelSetup(spec, prompt_dir, scrubber(sources, spec), on_wait))
+
+
+def model_player(setup: "ModelSetup") -> PlayerConfig:
+    """Return the player of a language model under a setup."""
+    hide = setup.scrubber
+    return PlayerConfig(hide.text(setup.spec.name), setup.model, setup.make_player, setup.build, hide, setup)
 
 
 def find_players(

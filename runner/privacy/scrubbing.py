@@ -140,7 +140,7 @@ class Scrubber:
         return replace(self._fields(model, "name", "model_id"), settings=self._settings(model.settings))
 
     def _settings(self, settings: ModelSettings | None) -> ModelSettings | None:
-        return settings and self._fields(settings, "reasoning_effort", "tool_choice", "extra_body")
+        return settings and self._fields(settings, "reasoning_effort", "tool_choice", "extra_body", "preset")
 
     def _fields(self, part: Part, *names: str) -> Part:
         return replace(part, **{name: self.value(getattr(part, name)) for name in names})

@@ -82,9 +82,9 @@ class RunsFolder:
         """Return the ledger of the key's player, track and seed. The seed is empty, or stands for a board."""
         return Ledger(self.path / "spending" / f"{key.name.rpartition('-r')[0]}.jsonl")
 
-    def named_like(self, key: GameKey) -> list[tuple[str, int]]:
-        """List the name and repeat of the games that may be the key's player's, on any track and seed."""
-        start = _readable(key.player)
+    def named_like(self, player: str) -> list[tuple[str, int]]:
+        """List the name and repeat of the games that may be a player's, on any track and seed."""
+        start = _readable(player)
         names = {p.name.removesuffix(end) for end in (_JOURNAL, _TRANSCRIPT) for p in self.path.glob(f"{start}*{end}")}
         return [(name, int(repeat)) for name in sorted(names) if (repeat := name.rpartition("-r")[2]).isdecimal()]
 

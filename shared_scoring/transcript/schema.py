@@ -201,6 +201,7 @@ class ModelSettings(_Sent, frozen=True, kw_only=True):
     tool_choice: Name | None = None
     top_p: float | None = None
     extra_body: Name | None = None  # only its digest, since it may hold secrets
+    preset: Name | None = None  # its name, where another preset has the same model id and settings at another server
 
 
 class Model(_Sent, frozen=True, kw_only=True):

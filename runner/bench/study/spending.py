@@ -109,7 +109,7 @@ def _ended_answers(connection: HostedConnection, run_id: str) -> list[Payment]:
 def _local_games(bench: Bench) -> Iterator[_Game]:
     """Find the player's games on the track in the runs folder, whatever their seeds."""
     folder = bench.folder
-    for name, repeat in folder.named_like(bench.game_key("")):
+    for name, repeat in folder.named_like(bench.player.key):
         if record := read_journal(folder.journal(name)):
             seed, game = record.began.config.seed, _Game(record.began.game_id, list(map(Payment.of, record.answers)))
         elif (path := folder.transcript(name)).exists():

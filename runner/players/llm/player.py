@@ -71,6 +71,7 @@ class ModelPlayer:
         self,
         spec: ModelSpec,
         *,
+        preset: str | None = None,
         prompt_dir: Path | None = None,
         scrub: Scrub = lambda text: text,
         on_wait: Callable[[str, float], None] = lambda cause, seconds: None,
@@ -79,7 +80,7 @@ class ModelPlayer:
         self._spec, self._scrub, self._on_wait, self._sleep = spec, scrub, on_wait, sleep
         if problem := effort_problem(spec, completions_url(spec.base_url)):
             raise RunnerFault(problem)
-        self._prompt = load_prompt(prompt_dir)
+        self._prompt, self._preset = load_prompt(prompt_dir), preset
         self._parameters = Parameters(spec)
         self._endpoint = ProviderEndpoint(spec)
         self._host = public_host(self._endpoint.url)
@@ -94,7 +95,7 @@ class ModelPlayer:
             base_url_host=self._host[:LONGEST_ID],
             model_id=self._spec.model_id[:LONGEST_ID],
             mode=self._spec.mode,
-            settings=self._parameters.settings,
+            settings=replace(self._parameters.settings, preset=self._preset),
             prompt_hash=self._prompt.hash,
         )
 

@@ -1,12 +1,13 @@
 """`runner bench A B C`: one budget, taken in turns."""
 
+import gzip
 import json
 import re
 from pathlib import Path
 
 import pytest
 
-from tests.providers import Raw, scripted_provider, tool_reply
+from tests.providers import Raw, in_turn, scripted_provider, tool_reply
 
 BENCH = ("bench", "--game", "practice", "--runs-dir", "runs", "--seeds", "S1,S2,S3", "--runs-per-seed", 1)
 
@@ -71,3 +72,21 @@ def test_identical_games_are_said_to_be(runner):
     assert "6 of 6 games replayed. Identical games (the same seed and moves) count once, which leaves 3." in output
     assert "3 identical to another" in output
     assert "projected" not in output
+
+
+def test_one_model_id_at_two_servers_is_two_players_and_no_game_is_played_again(runner):
+    def bench(*presets):
+        Path("balatro.config.json").write_text(json.dumps({"models": presets, "maxConsecutiveIllegal": 1}))
+        result = runner(*BENCH, "--seeds", "S1", "--all")
+        assert result.exit_code == 0, result.output
+        return len(one.requests), len(two.requests)
+
+    answer = in_turn(tool_reply("cash_out"))
+    with scripted_provider(answer) as one, scripted_provider(answer) as two:
+        old, new = ({"name": name, "model": "m", "baseURL": at.base_url} for name, at in (("old", one), ("new", two)))
+        assert bench(old) == (1, 0)
+        assert [bench(new, old), bench(old, new), bench(new)] == [(1, 1)] * 3
+    games = [gzip.decompress(path.read_bytes()) for path in Path("runs").glob("*.json.gz")]
+    models = [json.loads(game)["model"] for game in games]
+    assert {model["name"]: model["settings"].get("preset") for model in models} == {"old": None, "new": "new"}
+    assert not any(b"127.0.0.1" in game for game in games)
