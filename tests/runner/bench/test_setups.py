@@ -207,7 +207,11 @@ def test_settings_refused_in_one_game_of_a_bench_stay_refused_and_split_nothing(
     runner(*BENCH, "--runs-per-seed", 2)
     assert "2 of 2 games are already played" in runner(*BENCH, "--runs-per-seed", 2).output
     sent = [sorted(set(request) - {"model", "messages", "tools"}) for request in provider.paid]
-    assert sent == [["max_completion_tokens"]] * MOVES + [["max_tokens", "temperature", "tool_choice"]] * MOVES
+    assert (
+        sent
+        == [["max_completion_tokens", "store"]] * MOVES
+        + [["max_tokens", "store", "temperature", "tool_choice"]] * MOVES
+    )
     assert [(game.model.settings.temperature, game.model.mixed) for game in games()] == [(None, False), (0.3, False)]
     assert len(setups()) == 1
 
