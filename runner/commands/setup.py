@@ -50,18 +50,27 @@ def install_command(names: tuple[str, ...], game_path: Path | None, dry_run: boo
 @click.option("--game", type=click.Choice(get_args(GameMode)), help="How you mean to play.")
 @click.option("--game-port", type=click.IntRange(1, 65535), help="balatrobot's port.")
 @click.option("--model", help="The preset to check, if not the model that would play unnamed.")
-@click.option("--dry-run", is_flag=True, expose_value=False, help="No effect: a check never changes anything.")
+@click.option("--dry-run", is_flag=True, help="Spend no tokens: only look the model up in its endpoint's list.")
 def check_command(
-    names: tuple[str, ...], game_path: Path | None, game: GameMode | None, game_port: int | None, model: str | None
+    names: tuple[str, ...],
+    game_path: Path | None,
+    game: GameMode | None,
+    game_port: int | None,
+    model: str | None,
+    dry_run: bool,
 ) -> None:
     """List each piece as present or missing, with the fix.
 
     A PIECE is game, profile, lovely, steamodded, balatrobot, companion, mods (any others), port, model or board; the
-    default is all. No tokens are spent. Exits with 1 if any is missing.
+    default is all. Exits with 1 if any is missing.
+
+    The model gets a few trivial requests, of about 4,000 tokens in all, which try its context and its tools or JSON.
     """
     statuses = set()
     with plain_errors(), file_errors("check the set-up"):
-        options = SetupOptions(sources=load_and_warn(), game_path=game_path, mode=game, port=game_port, model=model)
+        options = SetupOptions(
+            sources=load_and_warn(), game_path=game_path, mode=game, port=game_port, model=model, may_spend=not dry_run
+        )
         for piece in _chosen(PIECES, names):
             finding = check(piece, options)
             statuses.add(finding.status)

@@ -1,6 +1,6 @@
 """`runner setup check`: checks each piece by itself, so that one fault hides no other.
 
-Nothing here writes. The model's endpoint and the board are only read from, and a provider's error is shown scrubbed.
+Nothing here writes. The board is only read from, and a provider's error is shown scrubbed.
 """
 
 import re
@@ -32,8 +32,10 @@ from runner.rpc import PRACTICE_ENGINE, RpcError
 from runner.settings import SettingsError, SubmitSettings, model_spec, submit_settings
 from runner.setup.parts import LAUNCH_ONCE, PARTS, STEAMODDED, GamePaths, Part, SetupOptions
 from runner.setup.payloads import download_of, expected_digest
+from runner.setup.probes import Trial, try_model
 from runner.setup.record import part_state, read_record
 from shared_scoring.builds import changes_bosses
+from shared_scoring.text.formatting import counted
 from shared_scoring.transcript.codec import printable
 
 _NEEDS_NO_GAME = {"practice": "the practice table does not need it", "hosted": "hosted games do not need it"}
@@ -54,9 +56,10 @@ class SetupFinding:
 
 
 def finding_text(piece: str, finding: SetupFinding) -> str:
-    """Format a finding in columns, with its fix on a second line."""
+    """Format a finding in columns, with each line of its fix below it."""
     head = f"{piece:<12}{finding.status:<9}"
-    return head + finding.detail + (f"\n{'':<{len(head)}}Fix: {finding.fix}" if finding.fix else "")
+    lines = [*finding.detail.splitlines(), *(f"Fix: {fix}" for fix in finding.fix.splitlines())]
+    return head + f"\n{'':<{len(head)}}".join(lines)
 
 
 def check(piece: str, options: SetupOptions) -> SetupFinding:
@@ -144,7 +147,23 @@ def _model(options: SetupOptions) -> SetupFinding:
     spec = model_spec(options.sources, options.model)
     scrub = scrubber(options.sources, spec).text
     finding = _check_model(spec, scrub)
+    if finding.status == "present" and options.may_spend:
+        finding = _with_trial(finding, try_model(spec), scrub)
     return replace(finding, detail=scrub(finding.detail))
+
+
+def _with_trial(listed: SetupFinding, trial: Trial, scrub: Scrub) -> SetupFinding:
+    """Add to a listed model's finding what its trial showed, and what that used."""
+    causes = [_one_line(problem.cause, scrub) for problem in trial.problems]
+    lines = [listed.detail, *trial.working, *causes]
+    if tokens := (trial.usage.tokens_in or 0) + (trial.usage.tokens_out or 0):
+        lines.append(f"the check used {counted(tokens, 'token')}")
+    is_fatal = any(problem.is_fatal for problem in trial.problems)
+    return SetupFinding(
+        "missing" if is_fatal else "warning" if causes else "present",
+        "\n".join(lines),
+        "\n".join(problem.fix for problem in trial.problems),
+    )
 
 
 def _board(options: SetupOptions) -> SetupFinding:
@@ -202,10 +221,14 @@ def _is_listed(model_id: str, listed: list[str]) -> bool:
 
 
 def _provider_words(reply: Reply, scrub: Scrub) -> str:
-    """Quote a provider's error on one line. It is scrubbed before it is cut, so that no part of a key is left."""
     failure, _ = read_reply(reply.status, reply.body)
-    words = kept_text(failure.detail, scrub, _LONGEST_REPLY) if isinstance(failure, NoAnswer) else ""
-    return f": {printable(' '.join(words.split()))}" if words else ""
+    words = _one_line(failure.detail, scrub) if isinstance(failure, NoAnswer) else ""
+    return f": {words}" if words else ""
+
+
+def _one_line(text: str, scrub: Scrub) -> str:
+    """Quote a provider's words on one line. They are scrubbed before they are cut, so that no part of a key is left."""
+    return printable(" ".join(kept_text(text, scrub, _LONGEST_REPLY).split()))
 
 
 def _check_board(settings: SubmitSettings) -> SetupFinding:

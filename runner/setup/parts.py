@@ -122,6 +122,7 @@ class SetupOptions:
     mode: GameMode | None = None
     port: int | None = None
     model: str | None = None
+    may_spend: bool = True  # whether a check may send the model requests
 
     def spec(self) -> GameSpec:
         """Return how games would be played."""

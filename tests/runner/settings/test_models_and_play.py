@@ -35,7 +35,8 @@ def test_the_example_files_load_however_they_are_saved(encoding):
     for example, name in ((".env.example", ".env"), ("balatro.config.example.json", "balatro.config.json")):
         Path(name).write_text((ROOT / example).read_text(), encoding=encoding, newline="\r\n")
     found = load_sources({"OPENROUTER_API_KEY": SECRET})
-    assert model_spec(found) == ModelSpec(name="qwen3:8b", model_id="qwen3:8b", base_url="http://localhost:11434/v1")
+    name, url = "qwen3:4b-instruct", "http://localhost:11434/v1"
+    assert model_spec(found) == ModelSpec(name=name, model_id=name, base_url=url, mode="json", max_tokens=640)
     assert model_spec(found, "local").mode == "json"
     assert model_spec(found, "hosted").api_key == SECRET
     assert (game_spec(found), play_settings(found)) == (GameSpec(), PlaySettings())

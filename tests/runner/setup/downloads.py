@@ -1,12 +1,15 @@
 """Made-up archives in the shapes of the real ones, and a loopback server for them."""
 
 import io
+import json
 import tarfile
 import threading
 import zipfile
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from types import SimpleNamespace
+
+from tests.providers import Raw, tool_reply
 
 LOVELY = "/ethangreen-dev/lovely-injector/releases/download/v0.9.0/lovely-"
 STEAMODDED = "/Steamodded/smods/archive/refs/tags/1.0.0-beta-1221a.zip"
@@ -59,8 +62,11 @@ def archives():
 
 
 @contextmanager
-def serving(pages):
-    """Each page is a body, or a status, a body and headers, or a function from the request's headers to either."""
+def serving(pages, answer=lambda request: tool_reply("select_blind")):
+    """Each page is a body, or a status, a body and headers, or a function from the request's headers to either.
+
+    `answer` gives a model's completion, or a `Raw`, for what is posted.
+    """
     site = SimpleNamespace(pages=pages, requests=[])
 
     class Handler(BaseHTTPRequestHandler):
@@ -69,6 +75,14 @@ def serving(pages):
             page = pages.get(self.path, (404, b"", {}))
             page = page(self.headers) if callable(page) else page
             status, body, headers = (200, page, {}) if isinstance(page, bytes) else page
+            self._send(status, body, headers)
+
+        def do_POST(self):
+            reply = answer(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+            reply = reply if isinstance(reply, Raw) else Raw(body=reply)
+            self._send(reply.status, json.dumps(reply.body).encode(), reply.headers)
+
+        def _send(self, status, body, headers):
             self.send_response_only(status)
             for name, value in ({"Content-Length": len(body)} | headers).items():
                 self.send_header(name, value)

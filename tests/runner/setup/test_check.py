@@ -91,9 +91,9 @@ def test_the_port_must_be_free_to_spawn_and_answer_to_attach(setup, site):
         ((200, b"", {f"Bad header {KEY}": ""}), 1, "no answer"),
     ],
 )
-def test_the_model_is_only_asked_for_its_list(setup, site, page, status, message):
+def test_a_dry_run_only_asks_the_model_for_its_list(setup, site, page, status, message):
     site.pages["/v1/models"] = page
-    report = setup("check", "model", status=status)
+    report = setup("check", "model", "--dry-run", status=status)
     assert message in report
     assert KEY not in report and site.url not in report
     keys = [f"Bearer {KEY}", KEY] if page[0] == 401 else [f"Bearer {KEY}"]
