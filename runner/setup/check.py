@@ -23,6 +23,7 @@ from runner.games.spawn.profile import require_usable_slot
 from runner.network import NoReply, Reply, get, is_loopback, runs_url, shown_url
 from runner.players.llm.endpoint import completions_url, request_headers
 from runner.players.llm.failures import NoAnswer
+from runner.players.llm.limits import told_limits
 from runner.players.llm.parameters import IGNORED_BY_ANTHROPIC, effort_problem
 from runner.players.llm.replies import read_reply
 from runner.players.llm.values import Scrub, kept_text
@@ -147,7 +148,7 @@ def _model(options: SetupOptions) -> SetupFinding:
     spec = model_spec(options.sources, options.model)
     scrub = scrubber(options.sources, spec).text
     finding = _check_model(spec, scrub)
-    if finding.status == "present" and options.may_spend:
+    if finding.status != "missing" and options.may_spend:
         finding = _with_trial(finding, try_model(spec), scrub)
     return replace(finding, detail=scrub(finding.detail))
 
@@ -160,9 +161,9 @@ def _with_trial(listed: SetupFinding, trial: Trial, scrub: Scrub) -> SetupFindin
         lines.append(f"the check used {counted(tokens, 'token')}")
     is_fatal = any(problem.is_fatal for problem in trial.problems)
     return SetupFinding(
-        "missing" if is_fatal else "warning" if causes else "present",
+        "missing" if is_fatal else "warning" if causes else listed.status,
         "\n".join(lines),
-        "\n".join(problem.fix for problem in trial.problems),
+        "\n".join(filter(None, [listed.fix, *(problem.fix for problem in trial.problems)])),
     )
 
 
@@ -211,6 +212,9 @@ def _check_model(spec: ModelSpec, scrub: Scrub) -> SetupFinding:
         return SetupFinding("missing", f"{subject} answered with something other than a list of models", fix)
     if _is_listed(spec.model_id, listed):
         return SetupFinding("present", f"{subject} answers, and lists {spec.model_id}")
+    if len(listed) == 1 and told_limits(spec).context:  # it has one model, and answers to any name
+        detail = f"{subject} serves {_one_line(listed[0], scrub)}, whose games would be recorded as {spec.model_id}"
+        return SetupFinding("warning", detail, "If that is another model, correct MODEL, or the preset's model.")
     fix = "Correct MODEL, or the preset's model. If it is an alias, try it with `runner live --game practice`."
     return SetupFinding("missing", f"{subject} answers, but does not list {spec.model_id}", fix)
 

@@ -22,6 +22,7 @@ from runner.players.player import ModelSpec
 
 _SHORT_REPLY = 1_024
 _SMALLEST_USEFUL_REPLY = 256
+_ROOM_TO_THINK = 2_048
 _TOOLS = ("select_blind", "play_hand")
 _FEWEST_TOOL_TOKENS = 20  # the two tools take well over a hundred
 _CALL = "Call select_blind."
@@ -80,8 +81,8 @@ class _Prober:
         try:
             reply = self._try_tools() if self._spec.mode == "tools" else self._try_json()
             self._try_context(reply)
-            if reply.answer.cut_off and reply.answer.reasoning and self._short == self._spec.max_tokens:
-                cause = f"the model thought through all {self._short} tokens of its reply to a trivial question"
+            if _has_thought(reply) and self._spec.max_tokens < _ROOM_TO_THINK:
+                cause = f"the model thinks, and a reply that is cut off at {self._spec.max_tokens} tokens is illegal"
                 self._problems.append(Problem(cause, f"Raise {_MAX_TOKENS}.", is_fatal=False))
         except _Unanswered as error:
             self._problems.append(self._explained(error.failure))
@@ -121,7 +122,7 @@ class _Prober:
 
     def _no_tools(self, cause: str) -> Problem:
         cure = tools_cure(self._watch.limits().server)
-        return Problem(cause, f'Set MODEL_MODE=json ("mode": "json" in a preset), or {cure}.')
+        return Problem(cause, f"{cure[0].upper()}{cure[1:]}.")
 
     def _try_json(self) -> _Reply:
         """Ask for prose, which a server that enforces JSON cannot give, and return the last reply."""
@@ -197,7 +198,7 @@ class _Prober:
             if isinstance(response, NoAnswer):
                 raise _Unanswered(response)
             outcome, reported = read_reply(response.status_code, response.content, parameters.api)
-            usage = read_usage(reported, self._spec)
+            usage = read_usage(reported, self._spec, response.headers)
             self._usage.add(usage, answered=isinstance(outcome, Answer))
             if isinstance(outcome, Answer):
                 return _Reply(outcome, usage, dict(response.headers))
@@ -209,6 +210,10 @@ class _Prober:
 def _has_call(answer: Answer) -> bool:
     """Say whether the model made a call, even one that its server could not read."""
     return bool(answer.calls) or answer.rejected
+
+
+def _has_thought(reply: _Reply) -> bool:
+    return bool(reply.answer.reasoning or reply.usage.tokens_reasoning) or "think>" in reply.answer.content
 
 
 def _fingerprint(reply: _Reply) -> str:

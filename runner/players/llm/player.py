@@ -15,7 +15,7 @@ from runner.players.llm.limits import ServerWatch
 from runner.players.llm.moves import NoMove, find_move
 from runner.players.llm.parameters import CHAT, JSON_OBJECT, Parameters, effort_not_applied, effort_problem
 from runner.players.llm.prompt import load_prompt, tools_for
-from runner.players.llm.quirks import context_cure
+from runner.players.llm.quirks import context_cure, tools_cure
 from runner.players.llm.replies import Answer, read_reply
 from runner.players.llm.usage import Usage, read_usage
 from runner.players.llm.values import Json, Scrub, kept_text
@@ -34,10 +34,6 @@ _NO_SUCH_API = (404, 405, 501)
 
 _NO_TOOL_PARSER = NoAnswer("the server announces tool calls and returns none", False, kind="no_tools")
 _PREFLIGHT = {"messages": [{"role": "user", "content": "Call select_blind."}], "tools": tools_for(["select_blind"])}
-_USE_JSON = (
-    'set MODEL_MODE=json, which is "mode": "json" in a preset, or start the server with tools: '
-    "--jinja for llama.cpp, --enable-auto-tool-choice and --tool-call-parser for vLLM"
-)
 _NO_ROOM = (
     "the model's context is too small. Raise it with {}, or lower MODEL_MAX_TOKENS, which is maxTokens in a preset"
 )
@@ -130,7 +126,7 @@ class ModelPlayer:
         requests.events["preflight"] = True
         answer = self._ask(_PREFLIGHT, ("select_blind",), requests, call_required=True)
         if not answer.calls and not answer.rejected and not answer.cut_off:
-            raise self._fault(_NO_TOOL_PARSER, requests, _USE_JSON, refused=True) from None
+            raise self._fault(_NO_TOOL_PARSER, requests, tools_cure(), refused=True) from None
 
     def _ask(self, request: Json, offered: Sequence[str], requests: TurnRequests, *, call_required: bool) -> Answer:
         retries = costly = 0
@@ -195,7 +191,7 @@ class ModelPlayer:
         if failure.kind == "tokens":
             return _FEWER_TOKENS
         if failure.kind == "no_tools":
-            return _USE_JSON
+            return tools_cure()
         return _USE_RESPONSES if self._parameters.wants_responses(failure) else _ADVICE.get(failure.status or 0)
 
     def _line(self, text: str) -> str:

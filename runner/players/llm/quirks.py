@@ -49,6 +49,7 @@ class Server(NamedTuple):
     signs: tuple[Sign, ...] = ()
     page: Page | None = None
     context_setting: str = ""  # what raises its context
+    tools_setting: str = ""  # what lets it pass tools to a model
     fingerprint: str = ""  # a pattern of its `system_fingerprint`
     slides_at_port: int | None = None  # its usual port, if it drops the front of a full context in silence
     cost_header: str = ""
@@ -120,6 +121,7 @@ SERVERS = (
         ),
         Page("api/ps", "context_length", models="models", named_by="name", default_tag=":latest"),
         "OLLAMA_CONTEXT_LENGTH",
+        "a model whose template has them",
         fingerprint="fp_ollama",
         slides_at_port=11434,
     ),
@@ -133,6 +135,7 @@ SERVERS = (
         ),
         Page("props", "default_generation_settings.n_ctx", "chat_template_caps.supports_tools"),
         "--ctx-size",
+        "--jinja and a chat template that has them",
         fingerprint=r"b\d+-\w+",
     ),
     Server(
@@ -143,6 +146,7 @@ SERVERS = (
         ),
         Page("v1/models", "max_model_len", models="data"),
         "--max-model-len",
+        "--enable-auto-tool-choice and --tool-call-parser",
     ),
 )
 
@@ -219,3 +223,10 @@ def context_cure(server: Server | None = None) -> str:
     """Say what raises the context of this server, or of each one if it is not known which serves."""
     servers = [server] if server else SERVERS
     return " or ".join(f"{each.context_setting} for {each.name}" for each in servers if each.context_setting)
+
+
+def tools_cure(server: Server | None = None) -> str:
+    """Say how to play on a server that loses tools, or on each one if it is not known which serves."""
+    servers = [server] if server else SERVERS
+    settings = ", or ".join(f"{each.tools_setting} for {each.name}" for each in servers if each.tools_setting)
+    return f'set MODEL_MODE=json, which is "mode": "json" in a preset, or give the server tools: {settings}'

@@ -80,7 +80,7 @@ def test_the_port_must_be_free_to_spawn_and_answer_to_attach(setup, site):
     ("page", "status", "message"),
     [
         (b'{"data": [{"id": "tiny"}]}', 0, "lists tiny"),
-        (b'[{"id": "other"}]', 1, "does not list tiny"),
+        (b'[{"id": "other"}, {"id": "third"}]', 1, "does not list tiny"),
         (b'[{"id": "tiny:latest"}]', 0, "lists tiny"),
         ((401, f'{{"error": {{"message": "revoked: {KEY}"}}}}'.encode(), {}), 1, "revoked"),
         ((401, f"bad key {KEY}".encode(), {}), 1, "Put a valid key in BASE_KEY"),

@@ -133,13 +133,19 @@ def test_a_parameter_that_a_game_would_drop_is_no_alarm(check):
     assert len(model.requests) == 3
 
 
-def test_a_limit_that_thinking_uses_up_is_warned_of(check):
+def test_a_small_limit_for_a_model_that_thinks_is_warned_of(check):
     model = Model("llama")
     reply = text_reply("", finish_reason="length")
     reply["choices"][0]["message"]["reasoning"] = "Let me think"
     model.refuse = lambda request: reply
     assert "Raise MODEL_MAX_TOKENS" in check(model, "MODEL_MODE=json\nMODEL_MAX_TOKENS=512")
     assert check(model, "MODEL_MODE=json").split()[1] == "present"
+
+
+def test_only_a_server_that_answers_to_any_name_is_tried_under_another(check):
+    report = check(Model("llama", name="weights.gguf"))
+    assert report.split()[1] == "warning" and "weights.gguf" in report and "tools reach it" in report
+    assert "does not list tiny" in check(Model("ollama", name="other"), status=1)
 
 
 def test_a_dry_run_spends_nothing(check):
