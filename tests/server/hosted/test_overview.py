@@ -96,7 +96,12 @@ def test_the_paged_moves_give_the_very_turn_that_the_player_had(player, replica,
     assert [(page.total, len(page.moves)) for page in pages] == [(5, 2), (5, 2), (5, 1), (5, 0)]
     entries = [entry for page in pages for move in page.moves for entry in move.journal_entries]
     assert GameRecord(pages[0].began, entries).turn == own.turn
-    assert (own.turn.notes, bool(own.turn.last_error)) == ("plan 3", True)
+    assert (own.turn.notes, bool(own.turn.last_error), own.turn.refused.text) == ("plan 3", True, "nonsense {}")
+
+    words = {"reasoning": "See http://10.0.0.1/x", "problem": "No action.", "diagnostic": {"cause": "text_only"}}
+    position = player.move(position, tool="no_tool_call", args={}, **words)
+    [last] = msgspec.json.decode(read(replica, player, path, offset=5).content, type=HostedMoves).moves
+    assert GameRecord(pages[0].began, [*entries, *last.journal_entries]).turn.refused.text == words["reasoning"]
 
     assert read(replica, KeyHolder(replica), path).json()["code"] == "not_yours"
     player.resign(position)
