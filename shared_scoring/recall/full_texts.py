@@ -97,11 +97,12 @@ class FullTexts(Struct, frozen=True):
     def _current_value(self, card: Card) -> str | None:
         """Name what The Fool would make, or what an owned Blueprint or Brainstorm copies."""
         if card.key == "c_fool":
-            return self.counts and (self.counts.last_used or "none")
+            return (self.counts.last_used or "none") if self.counts else None
         jokers = self.state.jokers
         if card.key not in ("j_blueprint", "j_brainstorm") or not any(joker is card for joker in jokers):
             return None
         if not (copied := acts_as(jokers, card.index)):
             return "nothing"
-        kind = JOKERS.get(copied)  # none for one that is face down
-        return kind and (kind.name if kind.copyable else "nothing")
+        if not (kind := JOKERS.get(copied)):  # it is face down
+            return None
+        return kind.name if kind.copyable else "nothing"

@@ -47,14 +47,15 @@ def test_the_messages_are_those_that_were_sent(mode, reply):
     notes = {1: "plan ♠ one", 3: "", 5: "long " * 400, 8: "key sk-abcdefgh12345678ABCDEFGH"}
     moves = [(tool, args | ({"notes": notes[n]} if n in notes else {})) for n, (tool, args) in enumerate(moves)]
     replies = [reply(tool, args, reasoning=f"thought {n}") for n, (tool, args) in enumerate(moves)]
-    # In tools mode the model is asked again after plain text; in JSON mode that is an illegal move.
-    replies[10:10] = [text_reply("Let me think.")]
+    # The model is asked again after plain text. In JSON mode it then writes the same, which is an illegal move.
+    prose = 2 if mode == "json" else 1
+    replies[10:10] = [text_reply("Let me think.")] * prose
     replies[7:7] = [Raw(401, {"error": "the game pauses here, and is resumed"})]
     replies[2:2] = [reply("play_hand", {"cards": [99], "notes": "written with a refused move"})]
     requests = play(mode, replies, seed="LONG7", commands=2)
 
     lines = exported(*CHAT)
-    answered = [request for n, request in enumerate(requests) if n not in (2, 8, 12)]
+    answered = [request for n, request in enumerate(requests) if n not in (2, 8, *range(12, 12 + prose))]
     assert [asked(line) for line in lines] == [asked(request, None) for request in answered]
     assert marks(lines) == ["exact"] * len(moves)
     assert 'play_hand {"cards":[99]}\nBAD_INDEX' in lines[2]["messages"][1]["content"]
