@@ -7,13 +7,14 @@ import secrets
 import weakref
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from copy import copy, deepcopy
+from copy import deepcopy
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, Self, get_args
 
 from runner.client.actions import Action, agent_model, decision_of
+from runner.client.pickling import dump_game, load_game, rules_of
 from runner.client.resources import LEFT, Resources
 from runner.faults import ModelFault, RunnerFault
 from runner.games.spec import GameMode
@@ -119,7 +120,7 @@ class GameClient:
                 build=_build(),
                 submitter=self._submitter,
                 scrubber=self._scrubber,
-                warn=lambda warning: _log.warning("%s: %s", key.seed, warning),
+                warn=partial(_warn, key.seed),
             )
 
         self._held.begin(configure)
@@ -166,13 +167,33 @@ class GameClient:
         """Another client with a copy of this practice game, its moves so far included. It keeps no files."""
         self._require_practice("cloned")
         self._game()
-        return deepcopy(self)
+        return self._copy(None)
 
     def __deepcopy__(self, memo: object) -> Self:
+        """Copy a practice client. The journal of the game in play stays the original's; later games are kept."""
         self._require_practice("cloned")
-        clone = copy(self)
-        clone._held, clone._folder = self._held.copy(), None
-        return clone
+        return self._copy(self._folder)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Describe what `deepcopy` would give, without the user's keys or addresses."""
+        self._require_practice("pickled")
+        held = self._held
+        return {
+            "model": self._model,
+            "submitter": self._submitter,
+            "folder": self._folder,
+            "settings": rules_of(self._settings),
+            "game": held.game and dump_game(held.game),
+            "ending": held.ending and held.ending._replace(fault=None),
+        }
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Restore a pickle. The secrets to hide are those of the process that loads it."""
+        GameClient.__init__(self, "practice")
+        self._model, self._submitter = state["model"], state["submitter"]
+        self._folder, self._settings = state["folder"], state["settings"]
+        self._held.game = state["game"] and load_game(state["game"], self._scrubber, self._settings)
+        self._held.ending = state["ending"]
 
     def resign(self) -> None:
         """End a hosted game where it stands. It counts."""
@@ -236,6 +257,13 @@ class GameClient:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _copy(self, folder: RunsFolder | None) -> Self:
+        clone = object.__new__(type(self))
+        vars(clone).update(vars(self), _held=self._held.copy(), _folder=folder)
+        if folder:
+            weakref.finalize(clone, clone._held.close)
+        return clone
+
     def _require_practice(self, done: str) -> None:
         if self._mode != "practice":
             raise RunnerFault(f'only a client with game="practice" can be {done}, and this has game="{self._mode}"')
@@ -267,6 +295,10 @@ class GameClient:
             )
         except SettingsError as error:
             raise ModelFault("BAD_ARGS", str(error)) from None
+
+
+def _warn(seed: str, warning: str) -> None:
+    _log.warning("%s: %s", seed, warning)
 
 
 @cache

@@ -1,4 +1,5 @@
 import copy
+import pickle
 import subprocess
 import sys
 import warnings
@@ -25,6 +26,12 @@ def env():
     with BalatroEnv("ansi") as env:
         env.reset(options={"seed": "BENCH01"})
         yield env
+
+
+def greedy_action(env):
+    state = env.unwrapped._client.get_state()
+    decision = greedy.choose(state) or move_on(state)
+    return {"tool": decision.tool, "args": decision.args}
 
 
 def test_gymnasiums_checker_has_nothing_to_say():
@@ -66,9 +73,7 @@ def test_the_rewards_of_a_won_game_add_up_to_one(env):
     env.reset(options={"seed": "BENCH01", "target_ante": 1})
     rewards, terminated = [], False
     while not terminated:
-        state = env._client.get_state()
-        decision = greedy.choose(state) or move_on(state)
-        _, reward, terminated, _, info = env.step({"tool": decision.tool, "args": decision.args})
+        _, reward, terminated, _, info = env.step(greedy_action(env))
         rewards.append(reward)
     assert (info["outcome"], sum(rewards), min(rewards)) == ("won", pytest.approx(1), 0)
 
@@ -108,11 +113,57 @@ def test_an_observation_holds_what_is_shown(env):
     assert "BENCH01" not in env.render()
 
 
-def test_a_copy_plays_on_alike_and_apart(env):
-    env.step(SELECT)
-    twin = copy.deepcopy(env)
-    assert data_equivalence(twin.step(PLAY), env.step(PLAY), exact=True)
-    assert len(env.transcript().moves) == 2
+@pytest.fixture(params=[copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))], ids=["deepcopy", "pickle"])
+def copied(request):
+    return request.param
+
+
+@pytest.mark.parametrize("make", [BalatroEnv, lambda: gymnasium.make(ENV_ID)], ids=["bare", "wrapped"])
+def test_a_copy_plays_on_alike_and_apart(copied, make):
+    env = make()
+    twin = copied(env)
+    assert data_equivalence(twin.reset(seed=3), env.reset(seed=3), exact=True)
+    moves, over = 0, False
+    while not over:
+        twin = copied(twin)
+        action = greedy_action(env)
+        assert data_equivalence(twin.step(action), result := env.step(action), exact=True)
+        moves += 1
+        over = result[2] or moves == 20
+    assert moves > 15
+    assert len(env.unwrapped.transcript().moves) == moves
+    scores = [verdict_of(each.unwrapped.save("game.json")).score for each in (env, twin)]
+    assert scores[0] == scores[1] > 0
+    assert data_equivalence(copied(twin).reset(), env.reset(), exact=True)
+
+
+def test_a_copy_leaves_the_journal_alone_and_keeps_its_later_games(copied):
+    with BalatroEnv(runs_dir="runs") as env:
+        env.reset(options={"seed": "BENCH01"})
+        env.step(SELECT)
+        before = {path: path.read_bytes() for path in Path("runs").glob("*.json*")}
+        with copied(env) as twin:
+            twin.step(PLAY)
+            assert {path: path.read_bytes() for path in Path("runs").glob("*.json*")} == before
+            twin.reset(options={"seed": "BENCH01"})
+            twin.step(SELECT)
+        env.step(PLAY)
+    assert sorted(verdict_of(path).tally.actions for path in Path("runs").glob("*.json.gz")) == [1, 2]
+
+
+def test_a_pickle_holds_no_key_and_hides_those_of_whoever_loads_it(monkeypatch):
+    key = "planted7Qz41XbT09mKw"
+    for name in ("BASE_KEY", "LIVE_INGEST_KEY"):
+        monkeypatch.setenv(name, key)
+    monkeypatch.setenv("LIVE_INGEST_URL", f"http://user:{key}@127.0.0.1:9/live")
+    env = BalatroEnv()
+    env.reset(seed=1)
+    env.step({"tool": "select_blind", "args": {"notes": key}})
+    data = pickle.dumps(env)
+    assert key[:10].encode() not in data
+    twin = pickle.loads(data)
+    twin.step({"tool": "discard", "args": {"cards": [0], "notes": key}})
+    assert [move.args["notes"] for move in twin.transcript().moves] == ["[hidden]"] * 2
 
 
 @pytest.mark.parametrize("mode", ["sync", "async"])
