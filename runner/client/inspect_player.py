@@ -7,18 +7,19 @@ import msgspec
 from inspect_ai import model as inspect
 from inspect_ai.tool import ToolInfo
 
-from runner.faults import ProviderFault
+from runner.client.inspect_replies import generate
 from runner.players.llm.asking import TurnRequests
 from runner.players.llm.endpoint import public_host
+from runner.players.llm.failures import NoAnswer
+from runner.players.llm.player import UnansweredTurn
 from runner.players.llm.prompt import Prompt, tools_for
 from runner.players.llm.replies import Answer
-from runner.players.llm.usage import Usage
 from runner.players.player import ModelSpec
 from runner.privacy import scrubber
 from runner.settings import Sources
 from shared_scoring.leaderboard.setups import body_digest
 from shared_scoring.referee.turn import Decision, Turn
-from shared_scoring.transcript.schema import LONGEST_ID, LONGEST_NAME, Model, ModelSettings, Served
+from shared_scoring.transcript.schema import LONGEST_ID, LONGEST_NAME, Model, ModelSettings
 
 _RETRIES = 2  # of an answer that the provider broke off. Inspect retries failed requests itself.
 
@@ -28,6 +29,10 @@ _NAMED = {"temperature", "max_tokens", "top_p", "reasoning_effort"}
 _TRANSPORT = {
     *("max_retries", "timeout", "attempt_timeout", "stream_idle_timeout", "max_connections", "adaptive_connections"),
     *("extra_headers", "cache_prompt", "batch", "logprobs", "top_logprobs", "prompt_logprobs"),
+}
+_ADVICE = {
+    "context": "the model's context is too small. Raise it at the server, or lower --max-tokens",
+    "tokens": "lower --max-tokens, or raise the account's limit",
 }
 _PLAIN = (str, int, float, dict)  # of a provider's own arguments, which may also be clients or functions
 
@@ -46,7 +51,7 @@ class InspectPlayer:
         config = model._resolve_config(None)  # the model's, the task's and the command line's; nothing public has all
         self._max_tokens = config.max_tokens or api.max_tokens_for_config(config) or api.max_tokens()
         address = str(api.base_url or getattr(getattr(api, "client", None), "base_url", None) or "")
-        spec = ModelSpec(
+        self._spec = spec = ModelSpec(
             name=name,
             model_id=name,
             base_url=address,
@@ -77,7 +82,7 @@ class InspectPlayer:
         self.model = self.scrubber.player(described)
 
     async def decide(self, turn: Turn) -> Decision:
-        """Ask the model for a move, or raise ProviderFault."""
+        """Ask the model for a move, or raise UnansweredTurn."""
         offered = self._prompt.offered(turn)
         requests = TurnRequests("tools", offered, self._max_tokens or 0)
         for again in requests.attempts():
@@ -92,47 +97,25 @@ class InspectPlayer:
         ]
         retries = 0
         while True:
-            output = await self._model.generate(messages, _tools(offered), "any" if again else "auto")
-            self.output, self.exchange = output, [*messages, *(choice.message for choice in output.choices[:1])]
-            outcome = requests.read(_answer(output), _usage(output.usage), offered)
+            reply = await generate(self._model, self._spec, messages, _tools(offered), "any" if again else "auto")
+            if output := reply.output:
+                self.output, self.exchange = output, [*messages, *(choice.message for choice in output.choices[:1])]
+            outcome = requests.read(reply.outcome, reply.usage, offered)
             if isinstance(outcome, Answer):
                 return outcome
-            if not outcome.retryable or retries == _RETRIES:
-                raise ProviderFault(f"no answer from {self.model.name}: {self.scrubber.text(outcome.text)}")
+            if not outcome.retryable or retries == _RETRIES or reply.was_retried:
+                raise self._fault(outcome, requests)
             retries += 1
             requests.count_retry()
+
+    def _fault(self, failure: NoAnswer, requests: TurnRequests) -> UnansweredTurn:
+        advice = f" ({_ADVICE[failure.kind]})" if failure.kind in _ADVICE else ""
+        message, public = (
+            f"no answer from {self.model.name}: {self.scrubber.text(cause)}{advice}"
+            for cause in (failure.text, failure.public)
+        )
+        return UnansweredTurn(message, requests.usage.known, public=public)
 
 
 def _tools(offered: Sequence[str]) -> list[ToolInfo]:
     return [ToolInfo.model_validate(tool["function"]) for tool in tools_for(offered)]
-
-
-def _answer(output: inspect.ModelOutput) -> Answer:
-    if not output.choices:
-        return Answer(unfinished=True)
-    message = output.message
-    thoughts = (
-        part.summary if part.redacted else part.reasoning or part.summary
-        for part in message.content
-        if isinstance(part, inspect.ContentReasoning)
-    )
-    return Answer(
-        content=message.text,
-        reasoning="\n".join(filter(None, thoughts)),
-        # Inspect gives empty arguments for those that it could not read, and they might make a legal move.
-        calls=tuple(
-            {"name": call.function, "arguments": call.parse_error or call.arguments}
-            for call in message.tool_calls or ()
-        ),
-        finish_reason=output.stop_reason,
-        served=Served(model=output.model) if output.model else None,
-    )
-
-
-def _usage(usage: inspect.ModelUsage | None) -> Usage:
-    """Convert Inspect's usage, which counts cached tokens apart from the other input."""
-    if usage is None:
-        return Usage()
-    tokens_in = usage.input_tokens + (usage.input_tokens_cache_read or 0) + (usage.input_tokens_cache_write or 0)
-    tokens_out = max(usage.output_tokens, usage.total_tokens - tokens_in)
-    return Usage(tokens_in, tokens_out, usage.total_cost, usage.input_tokens_cache_read, usage.reasoning_tokens)

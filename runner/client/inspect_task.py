@@ -23,6 +23,7 @@ from runner.client.inspect_player import InspectPlayer
 from runner.client.resources import LEFT, Resources
 from runner.faults import Fault, RunnerFault
 from runner.games.spec import GameSpec
+from runner.players.llm.player import UnansweredTurn
 from runner.players.llm.prompt import Prompt, load_prompt
 from runner.session.folder import GameKey, RunsFolder
 from runner.session.seat import Seat, SessionConfig, failure
@@ -151,6 +152,8 @@ async def _play(config: _TaskConfig, state: TaskState) -> None:
         raise
     except Exception as error:  # a provider's own words may name the account, so only Inspect's log has them
         fault = error if isinstance(error, Fault) else RunnerFault(f"Inspect stopped it with {type(error).__name__}")
+        if isinstance(fault, UnansweredTurn) and fault.public:
+            fault = RunnerFault(fault.public)
         ending = failure(fault, player.scrubber.text)._replace(fault=None)
         raise
     finally:

@@ -19,6 +19,8 @@ _ARGUMENT_KEYS = ("args", "arguments", "parameters")
 _OPENING = re.compile(r"<think(?:ing)?>", re.IGNORECASE)
 _CLOSING = re.compile(r"</think(?:ing)?>", re.IGNORECASE)
 _OBJECT_START = re.compile(r'\{\s*"')
+# A server that cannot parse a call may pass it on as text. It is as malformed as one that another server refuses.
+_BEGUN_CALL = re.compile(rf"""(?:\{{\s*["'](?:{"|".join(_NAME_KEYS)})["']\s*:\s*["']|<function=|\[TOOL_CALLS\])(\w+)""")
 _TEMPLATE_TOKEN = re.compile(r"<[^<>\s]{1,60}>|\[/?[A-Z_]{1,30}\]|<[|\uff5c]")
 _MOST_STARTS = 1_000  # each failed start may scan the rest of the text
 _DECODER = json.JSONDecoder(strict=False)
@@ -73,6 +75,8 @@ def _written_move(content: str, offered: Collection[str], mode: str, cut_off: bo
     named = [call for found in objects for call in _calls(found)]
     calls = [call for call in named if _action_in(call[0]) in offered] or (named if mode == "json" else [])
     if not calls:
+        if any(name in offered for name in _BEGUN_CALL.findall(content)):
+            return NoMove("bad_arguments", content.strip())
         return NoMove("text_only" if content.strip() else "empty")
     if any(call != calls[0] for call in calls):
         return NoMove("ambiguous")

@@ -5,6 +5,7 @@ tokenizer to count it.
 """
 
 import json
+import os
 import sys
 from pathlib import Path
 
@@ -12,7 +13,10 @@ import anyio
 import inspect_ai
 from inspect_ai.model import ContentReasoning, ModelOutput, ModelUsage, get_model
 
+from tests.runner.client.routes import ROUTES, SEED
+
 KEY = "given-only-to-inspect-7c1e90ab"
+QUIET = {"display": "none", "log_realtime": False}
 USAGE = {"input_tokens": 100, "input_tokens_cache_read": 40, "output_tokens": 10, "reasoning_tokens": 4}
 
 
@@ -47,17 +51,29 @@ def evaluate(name, script=(), task_args=None, model_args=None, **options):
             output = call(tool, cards=[0, 1, 2, 3, 4]) if tool == "play_hand" else call(tool)
         if isinstance(output, Exception):
             raise output
-        output.usage = ModelUsage(**USAGE, total_tokens=150)
+        is_error = output.stop_reason in ("model_length", "content_filter")
+        output.usage = ModelUsage() if is_error else ModelUsage(**USAGE, total_tokens=150)
         return output
 
     model = get_model("mockllm/model", custom_outputs=answer, api_key=KEY, memoize=False, **(model_args or {}))
     task_args = {"seeds": "BENCH01", "runs_dir": name} | (task_args or {})
-    [log] = inspect_ai.eval("anteproof/balatro", model=model, task_args=task_args, display="none", **options)
+    [log] = inspect_ai.eval("anteproof/balatro", model=model, task_args=task_args, **QUIET, **options)
     samples = [
         {"seed": each.id, "score": next((score.model_dump() for score in (each.scores or {}).values()), None)}
         for each in log.samples
     ]
     return {"status": log.status, "samples": samples, "requests": requests}
+
+
+def play_routes(base_url):
+    """Inspect's real OpenAI-compatible provider plays each route of the scripted provider."""
+    models = [
+        get_model(
+            f"openai-api/local/inspect-{route}", base_url=base_url, api_key=KEY, responses_api="responses" in route
+        )
+        for route in ROUTES
+    ]
+    inspect_ai.eval("anteproof/balatro", model=models, task_args={"seeds": SEED, "runs_dir": "routes"}, **QUIET)
 
 
 def refusal(**task_args):
@@ -81,4 +97,8 @@ if __name__ == "__main__":
     results["resumed"] = evaluate("paused", task_args={"resume": True})
     results["attached"] = evaluate("attached", task_args={"game": "attach", "seeds": "A,B", "max_decisions": 2})
     results["refusals"] = [refusal(deck="pink"), refusal(game="hosted")]
+    for reason in ("model_length", "content_filter"):
+        results[reason] = evaluate(reason, [call("select_blind"), text("Account 4711 may not ask that.", reason)])
+    play_routes(sys.argv[2])
     Path(sys.argv[1]).write_text(json.dumps(results))
+    os._exit(0)  # taking Inspect's modules apart takes a second

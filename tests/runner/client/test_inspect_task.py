@@ -3,6 +3,7 @@
 import gzip
 import importlib
 import json
+import os
 import subprocess
 import sys
 import threading
@@ -16,18 +17,25 @@ from runner.players.llm.prompt import load_prompt
 from runner.session.transcript_files import read_transcript
 from runner.table import Table, TableServer
 from shared_scoring.leaderboard.setups import body_digest
+from shared_scoring.verify import verify
 from tests.boards import board_client
+from tests.providers import scripted_provider
 from tests.runner.client.agents import verdict_of
+from tests.runner.client.routes import BOTCHES, GAME, REFUSALS, ROUTES, SEED, WORDS, scripted_model
+
+# Collecting garbage would take half of the time in which Inspect starts.
+PROGRAM = "import gc, runpy; gc.disable(); runpy.run_module('tests.runner.client.inspect_evals', run_name='__main__')"
 
 
 @pytest.fixture(scope="module")
 def evals(tmp_path_factory):
     folder = tmp_path_factory.mktemp("inspect")
-    with TableServer(Table().call, 0) as table:
-        threading.Thread(target=table.serve_forever, daemon=True).start()
+    with TableServer(Table().call, 0) as table, scripted_provider(scripted_model()) as provider:
+        threading.Thread(target=table.serve_forever, args=[0.01], daemon=True).start()
         (folder / "balatro.config.json").write_text(json.dumps({"basePort": table.port}))
-        program = Path(__file__).with_name("inspect_evals.py")
-        subprocess.run([sys.executable, program, "results.json"], cwd=folder, check=True, timeout=300)
+        command = [sys.executable, "-c", PROGRAM, "results.json", provider.base_url]
+        env = os.environ | {"PYTHONPATH": str(Path(__file__).parents[3]), "INSPECT_DISPLAY": "none"}
+        subprocess.run(command, cwd=folder, env=env, check=True, timeout=300)
         table.shutdown()
     return SimpleNamespace(folder=folder, **json.loads((folder / "results.json").read_text()))
 
@@ -106,6 +114,39 @@ def test_a_providers_failure_costs_no_move_and_the_game_is_resumed(evals):
     [(_, path, game)] = games(evals, "resumed", "paused")
     assert (game.run_record.game_id, verdict_of(path).tally.illegal_actions) == (paused.run_record.game_id, 0)
     assert len(evals.resumed["requests"]) == len(game.moves) - 1
+
+
+@pytest.mark.parametrize("reason", ["model_length", "content_filter"])
+def test_an_error_that_inspect_returns_as_an_answer_costs_no_move(evals, reason):
+    [path] = (evals.folder / reason).glob("*.json.gz")
+    game = read_transcript(path).transcript
+    assert (getattr(evals, reason)["status"], len(game.moves), game.run_record.outcome) == ("error", 1, "error")
+    assert b"Account 4711" not in gzip.decompress(path.read_bytes())
+
+
+def test_one_model_earns_one_score_by_every_route(evals, runner):
+    with scripted_provider(scripted_model()) as provider:
+        settings = {"BASE_URL": provider.base_url, "SEEDS": SEED, "RUNS_PER_SEED": "1", "RUNS_DIR": "routes"}
+        for route in ROUTES:
+            api = "responses" if "responses" in route else "chat"
+            runner("bench", "--game", "practice", "--no-viewer", MODEL=f"bench-{route}", MODEL_API=api, **settings)
+    results = {}
+    for path in [*Path("routes").glob("*.json*"), *(evals.folder / "routes").glob("*.json*")]:
+        if path.suffix != ".gz":
+            assert WORDS not in path.read_text(), path.name
+            continue
+        assert WORDS.encode() not in gzip.decompress(path.read_bytes()), path.name
+        game = read_transcript(path).transcript
+        verdict = verify(game)
+        results[game.model.model_id.rpartition("/")[2]] = (
+            verdict.outcome,
+            verdict.score,
+            verdict.tally.illegal_actions,
+        )
+    score = results["bench-openai"][1]
+    expected = dict.fromkeys(BOTCHES, ("lost", score, len(GAME) - 1)) | dict.fromkeys(REFUSALS, ("error", 0, 0))
+    assert score > 0
+    assert results == {f"{by}-{route}": result for route, result in expected.items() for by in ("bench", "inspect")}
 
 
 def test_samples_take_turns_at_an_attached_game(evals):
