@@ -11,14 +11,14 @@ from contextvars import ContextVar
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
-import msgspec
 from inspect_ai import model as inspect
 from inspect_ai.tool import ToolChoice, ToolInfo
 from inspect_ai.util import LimitExceededError
 
 from runner.players.llm.failures import NoAnswer, is_retryable
-from runner.players.llm.replies import Answer, read_reply
+from runner.players.llm.replies import Answer, error_outcome, read_reply
 from runner.players.llm.usage import Usage, read_usage
+from runner.players.llm.values import Json, as_object, decoded
 from runner.players.player import Api, ModelSpec
 from shared_scoring.transcript.schema import Served
 
@@ -32,6 +32,8 @@ class Reply(NamedTuple):
     usage: Usage
     output: inspect.ModelOutput | None = None  # for Inspect's log
     was_retried: bool = False  # a failure that Inspect has sent again as often as it may
+    request: Json | None = None  # as it went to an OpenAI-compatible server
+    headers: Mapping[str, str] = {}
 
 
 class _Response(NamedTuple):
@@ -39,6 +41,7 @@ class _Response(NamedTuple):
     usage: object
     status: int
     headers: Mapping[str, str]
+    request: Json | None = None
 
 
 # It holds the response to this task's latest request, if one came. Samples share a model's HTTP client.
@@ -73,8 +76,10 @@ async def generate(
         assert output
         return Reply(_outcome(output), counted, output)
     response = responses[-1]
-    usage = read_usage(response.usage, spec)
-    return Reply(response.outcome, counted._replace(**_known(usage)), output, was_retried)
+    usage = read_usage(response.usage, spec, response.headers)
+    return Reply(
+        response.outcome, counted._replace(**_known(usage)), output, was_retried, response.request, response.headers
+    )
 
 
 def _listen(api: inspect.ModelAPI) -> None:
@@ -97,7 +102,8 @@ async def _on_response(response: Any) -> None:
         return
     api: Api = "responses" if path["responses"] else "chat"
     outcome, usage = read_reply(response.status_code, await response.aread(), api)
-    responses.append(_Response(outcome, usage, response.status_code, response.headers))
+    request = as_object(decoded(response.request.content.decode()))
+    responses.append(_Response(outcome, usage, response.status_code, response.headers, request))
     is_final = outcome.rejected if isinstance(outcome, Answer) else not outcome.retryable
     if is_final and is_retryable(response.status_code) and not response.is_redirect:
         response.status_code = HTTPStatus.BAD_REQUEST.value
@@ -106,9 +112,8 @@ async def _on_response(response: Any) -> None:
 def _in_stream(error: BaseException) -> list[_Response]:
     """Read the provider's error from an SDK's exception, for a stream or another protocol."""
     if isinstance(body := getattr(error, "body", None), dict):
-        content = msgspec.json.encode(body if "error" in body else {"error": body})
         status = getattr(error, "status_code", HTTPStatus.OK)
-        return [_Response(*read_reply(status, content), status, {})]
+        return [_Response(error_outcome(status, as_object(body.get("error")) or body), None, status, {})]
     return _in_stream(error.__cause__) if error.__cause__ else []
 
 

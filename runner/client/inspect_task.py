@@ -159,6 +159,7 @@ async def _play(config: _TaskConfig, state: TaskState) -> None:
     finally:
         with anyio.CancelScope(shield=True):
             await anyio.to_thread.run_sync(_close, held, ending)
+        player.close()
         _report(state, held, player)
 
 

@@ -27,7 +27,16 @@ _PROBLEMS: dict[Cause, str] = {
     "bad_arguments": "Your action had no name, or its arguments were not valid JSON.",
     "rejected": "Your answer was not a well-formed call of an action on offer.",
 }
+PREFLIGHT_TOOL = "select_blind"
+PREFLIGHT_TEXT = f"Call {PREFLIGHT_TOOL}."
 _MALFORMED = ("ambiguous", "bad_arguments", "rejected")
+
+
+def preflight_failure(answer: Answer) -> NoAnswer | None:
+    """Return the server's fault, if the answer to `PREFLIGHT_TEXT` shows that it cannot send a call."""
+    if answer.calls or answer.rejected or answer.cut_off:
+        return None
+    return NoAnswer("the server announces tool calls and returns none", False, kind="no_tools")
 
 
 class TurnRequests:
@@ -58,6 +67,15 @@ class TurnRequests:
             outcome = provider_failure(outcome, usage, self._max_tokens) or outcome
         self.usage.add(usage, answered=isinstance(outcome, Answer))
         return outcome
+
+    def start_preflight(self) -> bool:
+        """Say whether the server must show that it can send a call before a move is charged, and note it if so.
+
+        It must if it announced one and sent none: https://github.com/vllm-project/vllm/issues/53255
+        """
+        if len(self.answers) > 1 and self.answers[-1].finish_reason == "tool_calls" and isinstance(self.move, NoMove):
+            self.events["preflight"] = True
+        return "preflight" in self.events
 
     def count_retry(self) -> None:
         """Note that a request is sent again after a provider's failure."""

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from runner.faults import ProviderFault, RunnerFault
 from runner.network import LONGEST_WAIT, retry_wait
-from runner.players.llm.asking import TurnRequests
+from runner.players.llm.asking import PREFLIGHT_TEXT, PREFLIGHT_TOOL, TurnRequests, preflight_failure
 from runner.players.llm.endpoint import ProviderEndpoint, completions_url, public_host
 from runner.players.llm.failures import BAD_REQUEST, NoAnswer
 from runner.players.llm.limits import ServerWatch
@@ -32,8 +32,7 @@ _THINKING_SECONDS = 30  # a gateway that gives up sooner was not waiting for the
 _MAY_BE_TOO_LARGE = (402, 413)  # whatever their words
 _NO_SUCH_API = (404, 405, 501)
 
-_NO_TOOL_PARSER = NoAnswer("the server announces tool calls and returns none", False, kind="no_tools")
-_PREFLIGHT = {"messages": [{"role": "user", "content": "Call select_blind."}], "tools": tools_for(["select_blind"])}
+_PREFLIGHT = {"messages": [{"role": "user", "content": PREFLIGHT_TEXT}], "tools": tools_for([PREFLIGHT_TOOL])}
 _NO_ROOM = (
     "the model's context is too small. Raise it with {}, or lower MODEL_MAX_TOKENS, which is maxTokens in a preset"
 )
@@ -113,20 +112,11 @@ class ModelPlayer:
             if mode == "tools":
                 request["tools"] = tools_for(offered)
             requests.answers.append(self._ask(request, offered, requests, call_required=again))
-        announced = len(requests.answers) > 1 and requests.answers[-1].finish_reason == "tool_calls"
-        if announced and isinstance(requests.move, NoMove) and not self._calls_arrive:
-            self._preflight(requests)
+        if not self._calls_arrive and requests.start_preflight():
+            answer = self._ask(_PREFLIGHT, (PREFLIGHT_TOOL,), requests, call_required=True)
+            if failure := preflight_failure(answer):
+                raise self._fault(failure, requests, tools_cure(), refused=True) from None
         return requests.decision(self._scrub)
-
-    def _preflight(self, requests: TurnRequests) -> None:
-        """Check that a server which announced a call and sent none can send one at all, before a move is charged.
-
-        https://github.com/vllm-project/vllm/issues/53255
-        """
-        requests.events["preflight"] = True
-        answer = self._ask(_PREFLIGHT, ("select_blind",), requests, call_required=True)
-        if not answer.calls and not answer.rejected and not answer.cut_off:
-            raise self._fault(_NO_TOOL_PARSER, requests, tools_cure(), refused=True) from None
 
     def _ask(self, request: Json, offered: Sequence[str], requests: TurnRequests, *, call_required: bool) -> Answer:
         retries = costly = 0

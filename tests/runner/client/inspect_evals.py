@@ -11,12 +11,13 @@ from pathlib import Path
 
 import anyio
 import inspect_ai
+import rich.traceback
 from inspect_ai.model import ContentReasoning, ModelOutput, ModelUsage, get_model
 
 from tests.runner.client.routes import ROUTES, SEED
 
 KEY = "given-only-to-inspect-7c1e90ab"
-QUIET = {"display": "none", "log_realtime": False}
+QUIET = {"display": "none", "log_realtime": False, "ctl_server": False}
 USAGE = {"input_tokens": 100, "input_tokens_cache_read": 40, "output_tokens": 10, "reasoning_tokens": 4}
 
 
@@ -34,6 +35,14 @@ def unreadable():
     output = call("select_blind")
     output.message.tool_calls[0].parse_error = "Error parsing the arguments: {oops"
     return output
+
+
+class StreamError(Exception):
+    """What an SDK raises for an error inside a stream."""
+
+    @property
+    def body(self):
+        return {"message": str(self), "code": "tool_use_failed"}
 
 
 def evaluate(name, script=(), task_args=None, model_args=None, **options):
@@ -69,7 +78,10 @@ def play_routes(base_url):
     """Inspect's real OpenAI-compatible provider plays each route of the scripted provider."""
     models = [
         get_model(
-            f"openai-api/local/inspect-{route}", base_url=base_url, api_key=KEY, responses_api="responses" in route
+            f"openai-api/local/inspect-{route}",
+            base_url=base_url.format(route),
+            api_key=KEY,
+            responses_api="responses" in route,
         )
         for route in ROUTES
     ]
@@ -84,6 +96,7 @@ def refusal(**task_args):
 
 
 if __name__ == "__main__":
+    rich.traceback.Traceback.__rich_console__ = lambda *args: ()  # Inspect would draw one for every failed request
     track = {"seeds": ["BENCH01", 7], "deck": "blue", "target_ante": 1}
     bad = [text("Hmm."), text("Well."), unreadable(), text("I was", "max_tokens"), call("play_hand", cards=[0])]
     results = {
@@ -99,6 +112,8 @@ if __name__ == "__main__":
     results["refusals"] = [refusal(deck="pink"), refusal(game="hosted")]
     for reason in ("model_length", "content_filter"):
         results[reason] = evaluate(reason, [call("select_blind"), text("Account 4711 may not ask that.", reason)])
+    results["no_parser"] = evaluate("no_parser", [text("", "tool_calls") for _ in range(3)])
+    results["streamed"] = evaluate("streamed", [StreamError("No call for 4711")], {"max_decisions": 2})
     play_routes(sys.argv[2])
     Path(sys.argv[1]).write_text(json.dumps(results))
     os._exit(0)  # taking Inspect's modules apart takes a second

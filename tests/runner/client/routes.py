@@ -5,8 +5,9 @@ A request's model id names the route, after a first word that keeps each client'
 
 import json
 from collections import Counter
+from contextlib import contextmanager
 
-from tests.providers import Raw, as_response, completion, text_reply, tool_reply
+from tests.providers import Raw, as_response, completion, scripted_provider, text_reply, tool_reply
 
 WORDS = "org-acme-4711"  # in whatever a provider says for itself
 GAME = [("select_blind", {}), *[("play_hand", {"cards": [0, 1, 2, 3, 4]})] * 4]
@@ -61,19 +62,29 @@ BOTCHES = {
     "gemini-by-openrouter": lambda call: ended("error", native_finish_reason="MALFORMED_FUNCTION_CALL"),
 }
 
-# What a provider says in place of the second answer, which is never the model's move.
+# What comes in place of the second answer, and must pause the game at no cost to the model.
 REFUSALS = {
     "context": error(400, "Too long", type="invalid_request_error", code="context_length_exceeded"),
     "context-responses": error(400, "Too long", type="invalid_request_error", code="context_length_exceeded"),
     "context-as-500": error(500, "Context size has been exceeded", code=500, type="server_error"),
     "policy": error(400, "Flagged", type="invalid_request_error", code="content_policy_violation"),
     "blocked": error(400, "Your account is blocked", type="invalid_request_error"),
+    "ollama-slid": tool_reply(*GAME[1], usage={"prompt_tokens": 4000, "completion_tokens": 900}),
     "no-credit": error(429, "No quota", type="insufficient_quota", code="insufficient_quota"),
 }
 ROUTES = [*BOTCHES, *REFUSALS]
 
 
-def scripted_model():
+@contextmanager
+def serve():
+    """Start the provider, and yield its base URL with `{}` in place of a route. One route tells its context."""
+    loaded = [{"name": f"{by}-ollama-slid", "context_length": 4096} for by in ("bench", "inspect")]
+    with scripted_provider(_scripted_model()) as provider:
+        provider.pages["/ollama-slid/api/ps"] = {"models": loaded}
+        yield provider.base_url.replace("/v1", "/{}/v1")
+
+
+def _scripted_model():
     """Return an `answer` that plays `GAME`, and botches every second call."""
     asked = Counter()
 

@@ -19,9 +19,8 @@ from runner.table import Table, TableServer
 from shared_scoring.leaderboard.setups import body_digest
 from shared_scoring.verify import verify
 from tests.boards import board_client
-from tests.providers import scripted_provider
 from tests.runner.client.agents import verdict_of
-from tests.runner.client.routes import BOTCHES, GAME, REFUSALS, ROUTES, SEED, WORDS, scripted_model
+from tests.runner.client.routes import BOTCHES, GAME, REFUSALS, ROUTES, SEED, WORDS, serve
 
 # Collecting garbage would take half of the time in which Inspect starts.
 PROGRAM = "import gc, runpy; gc.disable(); runpy.run_module('tests.runner.client.inspect_evals', run_name='__main__')"
@@ -30,10 +29,10 @@ PROGRAM = "import gc, runpy; gc.disable(); runpy.run_module('tests.runner.client
 @pytest.fixture(scope="module")
 def evals(tmp_path_factory):
     folder = tmp_path_factory.mktemp("inspect")
-    with TableServer(Table().call, 0) as table, scripted_provider(scripted_model()) as provider:
+    with TableServer(Table().call, 0) as table, serve() as base_url:
         threading.Thread(target=table.serve_forever, args=[0.01], daemon=True).start()
         (folder / "balatro.config.json").write_text(json.dumps({"basePort": table.port}))
-        command = [sys.executable, "-c", PROGRAM, "results.json", provider.base_url]
+        command = [sys.executable, "-c", PROGRAM, "results.json", base_url]
         env = os.environ | {"PYTHONPATH": str(Path(__file__).parents[3]), "INSPECT_DISPLAY": "none"}
         subprocess.run(command, cwd=folder, env=env, check=True, timeout=300)
         table.shutdown()
@@ -124,12 +123,26 @@ def test_an_error_that_inspect_returns_as_an_answer_costs_no_move(evals, reason)
     assert b"Account 4711" not in gzip.decompress(path.read_bytes())
 
 
+def test_a_botched_call_that_is_raised_from_a_stream_is_one_illegal_move(evals):
+    [(_, path, game)] = games(evals, "streamed")
+    assert [move.tool for move in game.moves] == ["parse_error", "select_blind"]
+    assert b"for 4711" not in gzip.decompress(path.read_bytes())
+
+
+def test_a_server_that_cannot_return_calls_costs_no_move(evals):
+    assert (evals.no_parser["status"], len(evals.no_parser["requests"])) == ("error", 3)
+    assert not list((evals.folder / "no_parser").glob("*.json*"))
+
+
 def test_one_model_earns_one_score_by_every_route(evals, runner):
-    with scripted_provider(scripted_model()) as provider:
-        settings = {"BASE_URL": provider.base_url, "SEEDS": SEED, "RUNS_PER_SEED": "1", "RUNS_DIR": "routes"}
+    with serve() as base_url:
+        settings = {"SEEDS": SEED, "RUNS_PER_SEED": "1", "RUNS_DIR": "routes"}
         for route in ROUTES:
-            api = "responses" if "responses" in route else "chat"
-            runner("bench", "--game", "practice", "--no-viewer", MODEL=f"bench-{route}", MODEL_API=api, **settings)
+            settings |= {
+                "BASE_URL": base_url.format(route),
+                "MODEL_API": "responses" if "responses" in route else "chat",
+            }
+            runner("bench", "--game", "practice", MODEL=f"bench-{route}", **settings)
     results = {}
     for path in [*Path("routes").glob("*.json*"), *(evals.folder / "routes").glob("*.json*")]:
         if path.suffix != ".gz":

@@ -127,7 +127,8 @@ def test_a_copy_plays_on_alike_and_apart(copied, make):
     while not over:
         twin = copied(twin)
         action = greedy_action(env)
-        assert data_equivalence(twin.step(action), result := env.step(action), exact=True)
+        result = env.step(action)
+        assert data_equivalence(twin.step(action), result, exact=True)
         moves += 1
         over = result[2] or moves == 20
     assert moves > 15
