@@ -14,8 +14,7 @@ from pathlib import Path
 from typing import Any, Self, get_args
 
 from runner.client.actions import Action, agent_model, decision_of
-from runner.client.pickling import dump_game, load_game, rules_of
-from runner.client.resources import LEFT, Resources
+from runner.client.resources import LEFT, Resources, dump_game, load_game, rules_of
 from runner.faults import ModelFault, RunnerFault
 from runner.games.spec import GameMode
 from runner.players.llm.prompt import tools_for

@@ -102,7 +102,7 @@ async def _on_response(response: Any) -> None:
         return
     api: Api = "responses" if path["responses"] else "chat"
     outcome, usage = read_reply(response.status_code, await response.aread(), api)
-    request = as_object(decoded(response.request.content.decode()))
+    request = as_object(decoded((await response.request.aread()).decode()))
     responses.append(_Response(outcome, usage, response.status_code, response.headers, request))
     is_final = outcome.rejected if isinstance(outcome, Answer) else not outcome.retryable
     if is_final and is_retryable(response.status_code) and not response.is_redirect:

@@ -1,17 +1,23 @@
-"""Holds a client's games open, and ends or pauses the one in play."""
+"""Holds a client's games open, and ends, pauses, copies or pickles the one in play."""
 
+import io
 import logging
+import pickle
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 from runner.games.opening import open_games
+from runner.games.practice import PracticeLink
 from runner.games.spec import GameSpec
 from runner.players.llm.values import Scrub
+from runner.privacy import Scrubber
 from runner.session.hosted import OPEN_GAME, HostedBoard
 from runner.session.local import Diverged, local_seats
 from runner.session.seat import Seat, Seats, SessionConfig, failure
 from runner.session.session import Session
+from runner.settings import PlaySettings
 from shared_scoring.referee.record import Ending
 from shared_scoring.text.formatting import counted
 
@@ -107,3 +113,39 @@ class Resources:
                 )
             elif played.url and not played.ending.finished:
                 self.tell(f"The hosted game stays open, and start_run will resume it. {OPEN_GAME}")
+
+
+def rules_of(settings: PlaySettings) -> PlaySettings:
+    """Return only the settings that decide how a game goes."""
+    return PlaySettings(
+        deck=settings.deck,
+        stake=settings.stake,
+        target_ante=settings.target_ante,
+        max_decisions=settings.max_decisions,
+        max_consecutive_illegal=settings.max_consecutive_illegal,
+        runs_dir=Path(),
+    )
+
+
+def dump_game(game: Session) -> bytes:
+    """Pickle a copy of a game, without its journal, and without its scrubber and settings, which hold keys."""
+
+    class Pickler(pickle.Pickler):
+        def persistent_id(self, value: object) -> str | None:
+            return type(value).__name__ if isinstance(value, Scrubber | PlaySettings | PracticeLink) else None
+
+    file = io.BytesIO()
+    Pickler(file).dump(game.copy())
+    return file.getvalue()
+
+
+def load_game(data: bytes, scrubber: Scrubber, settings: PlaySettings) -> Session:
+    """Restore what `dump_game` made, with this process's scrubber."""
+    parts = {type(part).__name__: part for part in (scrubber, settings, PracticeLink())}
+
+    class Unpickler(pickle.Unpickler):
+        def persistent_load(self, name: Any) -> object:
+            return parts[name]
+
+    game: Session = Unpickler(io.BytesIO(data)).load()
+    return game

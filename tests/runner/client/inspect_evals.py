@@ -14,7 +14,7 @@ import inspect_ai
 import rich.traceback
 from inspect_ai.model import ContentReasoning, ModelOutput, ModelUsage, get_model
 
-from tests.runner.client.routes import ROUTES, SEED
+from tests.runner.client.routes import MOVES, ROUTES, SEED
 
 KEY = "given-only-to-inspect-7c1e90ab"
 QUIET = {"display": "none", "log_realtime": False, "ctl_server": False}
@@ -85,7 +85,12 @@ def play_routes(base_url):
         )
         for route in ROUTES
     ]
-    inspect_ai.eval("anteproof/balatro", model=models, task_args={"seeds": SEED, "runs_dir": "routes"}, **QUIET)
+    inspect_ai.eval(
+        "anteproof/balatro",
+        model=models,
+        task_args={"seeds": SEED, "runs_dir": "routes", "max_decisions": MOVES},
+        **QUIET,
+    )
 
 
 def refusal(**task_args):

@@ -10,8 +10,8 @@ from contextlib import contextmanager
 from tests.providers import Raw, as_response, completion, scripted_provider, text_reply, tool_reply
 
 WORDS = "org-acme-4711"  # in whatever a provider says for itself
-GAME = [("select_blind", {}), *[("play_hand", {"cards": [0, 1, 2, 3, 4]})] * 4]
-SEED = "SHORT"
+SELECT, PLAY = ("select_blind", {}), ("play_hand", {"cards": [0, 1, 2, 3, 4]})
+SEED, MOVES = "SHORT", 4
 
 
 def error(status, message, **fields):
@@ -69,7 +69,7 @@ REFUSALS = {
     "context-as-500": error(500, "Context size has been exceeded", code=500, type="server_error"),
     "policy": error(400, "Flagged", type="invalid_request_error", code="content_policy_violation"),
     "blocked": error(400, "Your account is blocked", type="invalid_request_error"),
-    "ollama-slid": tool_reply(*GAME[1], usage={"prompt_tokens": 4000, "completion_tokens": 900}),
+    "ollama-slid": tool_reply(*PLAY, usage={"prompt_tokens": 4000, "completion_tokens": 900}),
     "no-credit": error(429, "No quota", type="insufficient_quota", code="insufficient_quota"),
 }
 ROUTES = [*BOTCHES, *REFUSALS]
@@ -85,13 +85,13 @@ def serve():
 
 
 def _scripted_model():
-    """Return an `answer` that plays `GAME`, and botches every second call."""
+    """Return an `answer` that plays five cards at a time, and botches every second call."""
     asked = Counter()
 
     def answer(request, headers):
         number, route = asked[request["model"]], request["model"].partition("-")[2]
         asked[request["model"]] += 1
-        call = GAME[min((number + 1) // 2, len(GAME) - 1)]
+        call = PLAY if number else SELECT
         reply = tool_reply(*call) if number % 2 == 0 else REFUSALS.get(route) or BOTCHES[route](Botch(*call))
         return as_response(reply) if "input" in request and not isinstance(reply, Raw) else reply
 

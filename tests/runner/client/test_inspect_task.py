@@ -20,7 +20,7 @@ from shared_scoring.leaderboard.setups import body_digest
 from shared_scoring.verify import verify
 from tests.boards import board_client
 from tests.runner.client.agents import verdict_of
-from tests.runner.client.routes import BOTCHES, GAME, REFUSALS, ROUTES, SEED, WORDS, serve
+from tests.runner.client.routes import BOTCHES, MOVES, REFUSALS, ROUTES, SEED, WORDS, serve
 
 # Collecting garbage would take half of the time in which Inspect starts.
 PROGRAM = "import gc, runpy; gc.disable(); runpy.run_module('tests.runner.client.inspect_evals', run_name='__main__')"
@@ -135,6 +135,7 @@ def test_a_server_that_cannot_return_calls_costs_no_move(evals):
 
 
 def test_one_model_earns_one_score_by_every_route(evals, runner):
+    Path("balatro.config.json").write_text(json.dumps({"maxDecisionsPerGame": MOVES}))
     with serve() as base_url:
         settings = {"SEEDS": SEED, "RUNS_PER_SEED": "1", "RUNS_DIR": "routes"}
         for route in ROUTES:
@@ -157,7 +158,7 @@ def test_one_model_earns_one_score_by_every_route(evals, runner):
             verdict.tally.illegal_actions,
         )
     score = results["bench-openai"][1]
-    expected = dict.fromkeys(BOTCHES, ("lost", score, len(GAME) - 1)) | dict.fromkeys(REFUSALS, ("error", 0, 0))
+    expected = dict.fromkeys(BOTCHES, ("cap", score, MOVES // 2)) | dict.fromkeys(REFUSALS, ("error", 0, 0))
     assert score > 0
     assert results == {f"{by}-{route}": result for route, result in expected.items() for by in ("bench", "inspect")}
 

@@ -57,12 +57,12 @@ def groq(**more):
     [
         (text_reply("I would play the pair."), "no_tool_call", "text_only", 2),
         (
-            text_reply('<tool_call>{"name": "select_blind", "arguments": {</tool_call>'),
+            text_reply('<tool_call>{"name": "play_hand", "arguments": {</tool_call>'),
             "parse_error",
             "bad_arguments",
             1,
         ),
-        (text_reply("<function=select_blind><parameter="), "parse_error", "bad_arguments", 1),
+        (text_reply("<function=play_hand><parameter="), "parse_error", "bad_arguments", 1),
         (text_reply('{"name": "shop_reroll"}'), "no_tool_call", "text_only", 2),
         (text_reply(f"<think>{DRAFT}</think>"), "no_tool_call", "empty", 2),
         (completion({"reasoning_content": DRAFT}), "no_tool_call", "empty", 2),
