@@ -1,0 +1,53 @@
+"""Replies of the real Ollama, LiteLLM proxy and llama-server, as benchmarks/real_servers.py recorded them."""
+
+import json
+
+import httpx
+import pytest
+
+from tests.real_servers import CASES, MOVE, RECORDINGS, play
+
+
+@pytest.fixture
+def replay(monkeypatch):
+    """Play a case against its recording, and return the outcome, the decision or fault, and the replies to POSTs."""
+
+    def run(server, case):
+        lines = map(json.loads, (RECORDINGS / f"{server}.jsonl").read_text().splitlines())
+        waiting = [line for line in lines if line["case"] == case]
+        posted = [line for line in waiting if line["request"].startswith("POST /v1")]
+
+        def answer(transport, request):
+            fitting = [line for line in waiting if line["request"] == f"{request.method} {request.url.path}"]
+            assert fitting, f"{request.method} {request.url.path} was not recorded: run the trial with --record"
+            reply = waiting.pop(waiting.index(fitting[0]))
+            body = reply["body"] if isinstance(reply["body"], str) else json.dumps(reply["body"])
+            return httpx.Response(reply["status"], headers=reply["headers"], stream=httpx.ByteStream(body.encode()))
+
+        monkeypatch.setattr(httpx.HTTPTransport, "handle_request", answer)
+        return *play("http://127.0.0.1:1/v1", CASES[server][case][0]), posted
+
+    return run
+
+
+@pytest.mark.parametrize(("server", "case"), [(server, case) for server in CASES for case in CASES[server]])
+def test_a_real_reply_has_the_right_outcome(replay, server, case):
+    outcome, result, replies = replay(server, case)
+    assert outcome == CASES[server][case][1]
+    if outcome == MOVE:
+        usage = replies[-1]["body"]["usage"]
+        assert (result.tokens_in, result.tokens_out) == (usage["prompt_tokens"], usage["completion_tokens"])
+
+
+def test_the_cost_in_litellms_header_is_the_moves(replay):
+    _, decision, _ = replay("litellm", "call")
+    assert decision.cost_usd == pytest.approx(decision.tokens_in * 1e-6 + decision.tokens_out * 2e-6)
+
+
+@pytest.mark.parametrize("server", ["ollama", "litellm"])
+@pytest.mark.parametrize("parser", ["qwen3", "harmony"])
+def test_a_servers_words_about_a_botched_call_are_not_kept(replay, server, parser):
+    _, decision, replies = replay(server, f"botched call, {parser} parser")
+    assert "invalid character" in replies[-1]["body"]["error"]["message"]
+    assert decision.tool == "parse_error"
+    assert "invalid character" not in repr(decision)
