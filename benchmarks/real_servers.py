@@ -169,7 +169,7 @@ def try_llama_server(options, home):
     }
     wrong = 0
     for server, own in servers.items():
-        with serving(home, "/health", options.llama_server, *common, *lean, *own) as url:
+        with serving(home, "/health", options.llama_server, *common, *lean, *own, OMP_NUM_THREADS="1") as url:
             wrong += run_cases(server, url, options)
     return wrong
 

@@ -58,6 +58,8 @@ CASES = {
     "llama-server": {
         "call": (_saying("call"), MOVE),
         "cut-off call": (_saying("call", max_tokens=12), ILLEGAL),
+        "call cut off in its arguments": (_saying("call", max_tokens=20), ILLEGAL),
+        "botched call": (_saying("botched", max_tokens=32), MOVE),  # Its grammar mends the call.
         "json": (_saying("json", mode="json"), MOVE),
         "prose in json mode": (_saying("prose", mode="json"), ILLEGAL),
         "wrong key": ({"api_key": "sk-wrong"}, BAD_KEY),
