@@ -7,8 +7,10 @@ The model is SmolLM2-135M-Instruct. Each server gets an empty home folder and on
 """
 
 import argparse
+import itertools
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -22,7 +24,7 @@ import httpx
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-from tests.real_servers import ANSWERS, CASES, KEY, RECORDINGS, play
+from tests.real_servers import ANSWERS, CASES, ILLEGAL, KEY, RECORDINGS, play
 
 OFFLINE = {
     "OLLAMA_NO_CLOUD": "1",
@@ -34,17 +36,19 @@ OFFLINE = {
     "LITELLM_TELEMETRY_DISABLED": "True",
     "HF_HUB_OFFLINE": "1",
 }
-HEADERS = ("content-type", "server", "retry-after", "x-litellm-response-cost", "x-litellm-model-api-base")
+HEADERS = ("content-type", "x-litellm-response-cost", "x-litellm-model-name", "x-litellm-model-api-base")
 
+# To save time, a template shortens the prompt wherever its length is not what is tried.
 EXAMPLES = "<|im_start|>user\nMove.<|im_end|>\n<|im_start|>assistant\nANSWER<|im_end|>\n" * 4
 ASK = "<|im_start|>user\nMove.<|im_end|>\n<|im_start|>assistant\n"
 GO_TOOLS = "{{ range .Tools }}{{ .Function.Name }} {{ end }}"
 GO_CALLS = (
-    '{{ range .ToolCalls }}<tool_call>\n{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}'
-    "\n</tool_call>{{ end }}"
+    "{{ if .ToolCalls }}<tool_call>\n{{ range .ToolCalls }}"
+    '{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}\n{{ end }}</tool_call>{{ end }}'
 )
 JINJA = (
-    "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content or '' }}{% for c in m.tool_calls or [] %}"
+    "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ (m.content or '')[:80] }}"
+    "{% for c in m.tool_calls or [] %}"
     '<tool_call>\n{"name": "{{ c.function.name }}", "arguments": {{ c.function.arguments | tojson }}}\n</tool_call>'
     "{% endfor %}<|im_end|>\n{% if loop.last and answer %}"
     "{% for t in tools or [] %}{{ t.function.name }} {% endfor %}"
@@ -53,6 +57,7 @@ JINJA = (
     "{% if loop.first and not answer %}{% for t in tools or [] %}{{ t.function.name }} {% endfor %}{% endif %}"
     "{% endfor %}{% if add_generation_prompt %}<|im_start|>assistant\n{% endif %}"
 )
+PLAIN_JINJA = "{% for m in messages %}<|im_start|>{{ m.role }}\n{{ m.content[:80] }}<|im_end|>\n{% endfor %}"
 
 
 @contextmanager
@@ -118,9 +123,14 @@ def create_models(program, url, home, weights):
     env = {"HOME": str(home), "OLLAMA_HOST": url} | OFFLINE
     subprocess.run([program, "create", "base"], cwd=home, env=env, check=True, capture_output=True)
 
-    def create(name, answer, context=4096, **more):
+    # Models with equal weights and options share a process, which /api/ps lists only under the first one's name.
+    contexts = itertools.count(4096, 32)
+
+    def create(name, answer, context=None, *, whole=False, **more):
+        context = context or next(contexts)
         tools, calls = ("", "") if answer == "json" else (GO_TOOLS, GO_CALLS)
-        turns = "{{ range .Messages }}<|im_start|>{{ .Role }}\n{{ .Content }}" + calls + "<|im_end|>\n{{ end }}"
+        content = "{{ .Content }}" if whole else '{{ if ne .Role "system" }}{{ .Content }}{{ end }}'
+        turns = "{{ range .Messages }}<|im_start|>{{ .Role }}\n" + content + calls + "<|im_end|>\n{{ end }}"
         template = turns + tools + EXAMPLES.replace("ANSWER", ANSWERS[answer]) + ASK
         model = {"model": name, "from": "base", "template": template, "parameters": {"num_ctx": context}} | more
         httpx.post(f"{url}/api/create", json=model | {"stream": False}, trust_env=False).raise_for_status()
@@ -129,9 +139,10 @@ def create_models(program, url, home, weights):
         create(name, name)
     create("qwen", "botched", parser="qwen3")
     create("harmony", "harmony", parser="harmony")
-    create("small", "json", 512)
-    _, first = play(f"{url}/v1", {"model_id": "json", "mode": "json"})
-    create("tight", "json", first.tokens_in + 4)
+    create("small", "json", 512, whole=True)
+    create("whole", "json", whole=True)
+    _, first = play(f"{url}/v1", {"model_id": "whole", "mode": "json"})
+    create("tight", "json", first.tokens_in + 4, whole=True)
 
 
 def try_litellm(options, home, ollama):
@@ -148,8 +159,14 @@ def try_litellm(options, home, ollama):
     config = {"model_list": models, "litellm_settings": settings, "general_settings": {"master_key": KEY}}
     (home / "litellm.yaml").write_text(json.dumps(config).replace("e-06", ".0e-06"))  # YAML wants the point.
     command = (options.litellm, "--config", "litellm.yaml", "--host", "127.0.0.1", "--port", "PORT")
+    log = home / f"{httpx.URL(ollama).port}.log"
     with serving(home, "/health/liveliness", *command, OLLAMA_API_BASE=ollama) as url:
-        return run_cases("litellm", url, options)
+        wrong = run_cases("litellm", url, options)
+    # The proxy's own retries are seen only behind it.
+    botched = len(re.findall(r'\| 500 \|.* "/api/chat"', log.read_text()))
+    right = sum(outcome == ILLEGAL for _, outcome in CASES["litellm"].values())
+    print(f"litellm: {botched} botched calls at Ollama for {right} illegal moves", flush=True)
+    return wrong + (botched != right)
 
 
 def try_ollama(options, home):
@@ -165,7 +182,7 @@ def try_llama_server(options, home):
     servers = {
         "llama-server": ("--ctx-size", "4096", "--jinja", "--chat-template", JINJA),
         "llama-server-small": ("--ctx-size", "512"),
-        "llama-server-plain": ("--ctx-size", "4096"),
+        "llama-server-plain": ("--ctx-size", "4096", "--jinja", "--chat-template", PLAIN_JINJA),
     }
     wrong = 0
     for server, own in servers.items():

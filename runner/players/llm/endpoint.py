@@ -19,6 +19,7 @@ import msgspec
 from runner.faults import RunnerFault
 from runner.network import client_for, keep_alive
 from runner.players.llm.failures import NoAnswer, is_retryable
+from runner.players.llm.quirks import known
 from runner.players.llm.values import Json
 from runner.players.player import Api, ModelSpec
 from shared_scoring.text.secrets import LOCAL, is_private_host
@@ -162,6 +163,7 @@ def request_headers(spec: ModelSpec, url: httpx.URL) -> httpx.Headers:
     headers = httpx.Headers(
         {"Accept": "application/json", "Content-Type": "application/json", "User-Agent": f"anteproof/{VERSION}"}
     )
+    headers.update(dict.fromkeys(known(lambda server: server.retries_header), "0"))
     if key := spec.api_key.strip():
         if not _HEADER_VALUE.fullmatch(key):
             raise RunnerFault("the model's key holds a line break or a character outside ASCII; copy it again")

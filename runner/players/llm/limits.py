@@ -8,7 +8,6 @@ import re
 import secrets
 from collections.abc import Mapping
 
-import httpx
 import msgspec
 
 from runner.players.llm.endpoint import ProviderEndpoint
@@ -73,7 +72,7 @@ class ServerWatch:
                 continue
             told = read_limits(server, as_object(decoded(response.text)), self._spec.model_id)
             # A list of models that gives no size may be anyone's, unless only a loaded model is on it.
-            if told and (told.context or told.takes_tools is not None or server.slides_at_port):
+            if told and (told.context or told.takes_tools is not None or server.slides):
                 self._told = told._replace(context=told.context or self._told.context)
                 break
             self._attempts[server.name] = _ATTEMPTS if self._told.server else 0
@@ -119,9 +118,10 @@ def _has(server: Server, fingerprint: str) -> bool:
 
 def _slides(server: Server, told_by: Server | None, fingerprint: str, headers: Mapping[str, str]) -> bool:
     """Say whether an answer came from this server, even through a gateway, and it slides a full context."""
-    upstreams = (httpx.Headers(headers).get(name, "") for name in known(lambda each: each.upstream_header))
-    at_its_port = any(re.search(rf":{server.slides_at_port}(/|$)", address) for address in upstreams)
-    return bool(server.slides_at_port) and (server is told_by or at_its_port or _has(server, fingerprint))
+    prefixes = known(lambda each: each.upstream_prefix)
+    upstreams = (value for name, value in headers.items() if name.lower().startswith(prefixes))
+    is_named = bool(server.as_upstream) and any(re.search(server.as_upstream, each) for each in upstreams)
+    return server.slides and (server is told_by or is_named or _has(server, fingerprint))
 
 
 def _overflow(needed: int, context: int, server: Server | None) -> NoAnswer:

@@ -182,7 +182,8 @@ class ModelPlayer:
             return _FEWER_TOKENS
         if failure.kind == "no_tools":
             return tools_cure()
-        return _USE_RESPONSES if self._parameters.wants_responses(failure) else _ADVICE.get(failure.status or 0)
+        status = 401 if "bad_key" in failure.means else 404 if "no_model" in failure.means else failure.status
+        return _USE_RESPONSES if self._parameters.wants_responses(failure) else _ADVICE.get(status or 0)
 
     def _line(self, text: str) -> str:
         return " ".join(kept_text(text, self._scrub, _CAUSE_LIMIT).split())

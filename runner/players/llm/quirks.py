@@ -17,6 +17,8 @@ Meaning = Literal[
     "context",  # the model has no room for the request
     "tokens",  # the account may not have so many tokens at once
     "no_tools",  # the server cannot give this model tools, or cannot return its calls
+    "bad_key",  # whatever the status says
+    "no_model",  # the server knows no model by this id, whatever the status says
     "wants_schema",  # JSON must be asked for with a schema
     "wants_responses",  # the model needs the Responses API
 ]
@@ -51,9 +53,11 @@ class Server(NamedTuple):
     context_setting: str = ""  # what raises its context
     tools_setting: str = ""  # what lets it pass tools to a model
     fingerprint: str = ""  # a pattern of its `system_fingerprint`
-    slides_at_port: int | None = None  # its usual port, if it drops the front of a full context in silence
+    slides: bool = False  # it drops the front of a full context in silence
+    as_upstream: str = ""  # a pattern of the address or model id by which a gateway names it
     cost_header: str = ""
-    upstream_header: str = ""  # gives the address to which a gateway passed the request
+    upstream_prefix: str = ""  # of the headers that say where a gateway passed the request
+    retries_header: str = ""  # sets how often a gateway asks again, which would hide a botched call
     ignores_effort_at: str = ""  # the end of its hosts' names, if it ignores `reasoning_effort`
     header_prefix: str = ""  # gives it away behind a gateway that passes replies on unchanged
     cache_mark_for: str = ""  # the start of the ids of models whose prompts it caches only up to a mark
@@ -111,19 +115,29 @@ SERVERS = (
         ),
         cache_mark_for="anthropic/",
     ),
-    Server("LiteLLM", cost_header="x-litellm-response-cost", upstream_header="x-litellm-model-api-base"),
+    Server(
+        "LiteLLM",
+        (
+            Sign("bad_key", ("no_db_connection",), statuses=(400,)),  # Without a database it has only its master key.
+            Sign("no_model", words="invalid model name passed"),
+        ),
+        cost_header="x-litellm-response-cost",
+        upstream_prefix="x-litellm-model-",
+        retries_header="x-litellm-num-retries",
+    ),
     Server(
         "Ollama",  # https://github.com/ollama/ollama/issues/17638
         (
             Sign("botched_call", words=r"error parsing tool call(: raw='(?P<text>.*)', err=)?"),
-            Sign("botched_call", ("api_error", ""), _GO_PARSER_ERROR, (500,)),
+            Sign("botched_call", ("api_error", "internal_server_error", ""), _GO_PARSER_ERROR, (500,)),
             Sign("no_tools", words="does not support tools"),
         ),
         Page("api/ps", "context_length", models="models", named_by="name", default_tag=":latest"),
         "OLLAMA_CONTEXT_LENGTH",
         "a model whose template has them",
         fingerprint="fp_ollama",
-        slides_at_port=11434,
+        slides=True,
+        as_upstream=r":11434(/|$)|^ollama(_chat)?/",
     ),
     Server(
         "llama.cpp",  # https://github.com/ggml-org/llama.cpp/issues/23838
@@ -152,7 +166,7 @@ SERVERS = (
 
 _SIGNS = [sign for server in SERVERS for sign in server.signs]
 # What LiteLLM adds to its upstream's message.
-_TRAILER = re.compile(r"No fallback model group|Received Model Group|LiteLLM Retried")
+_TRAILER = re.compile(r"No fallback model group|Received Model Group|LiteLLM Retried|LiteLLM: model group")
 
 
 class Limits(NamedTuple):

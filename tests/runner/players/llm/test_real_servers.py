@@ -6,6 +6,7 @@ import httpx
 import pytest
 
 from tests.real_servers import CASES, MOVE, RECORDINGS, play
+from tests.runner.players.llm.turns import PLAY, decide
 
 
 @pytest.fixture
@@ -37,6 +38,18 @@ def test_a_real_reply_has_the_right_outcome(replay, server, case):
     if outcome == MOVE:
         usage = replies[-1]["body"]["usage"]
         assert (result.tokens_in, result.tokens_out) == (usage["prompt_tokens"], usage["completion_tokens"])
+
+
+@pytest.mark.parametrize("server", ["ollama", "litellm", "llama-server"])
+def test_a_real_call_needs_no_repair(replay, server):
+    _, decision, [reply] = replay(server, "call")
+    assert reply["body"]["choices"][0]["message"]["tool_calls"]
+    assert decision.diagnostic is None
+
+
+def test_a_gateway_is_told_not_to_retry():
+    _, provider = decide(PLAY)
+    assert provider.headers[0]["x-litellm-num-retries"] == "0"
 
 
 def test_the_cost_in_litellms_header_is_the_moves(replay):
