@@ -34,15 +34,17 @@ def replay(monkeypatch):
 @pytest.mark.parametrize(("server", "case"), [(server, case) for server in CASES for case in CASES[server]])
 def test_a_real_reply_has_the_right_outcome(replay, server, case):
     outcome, result, replies = replay(server, case)
-    assert outcome == CASES[server][case][1]
+    assert outcome == CASES[server][case][1], (
+        "if the prompt has grown, record again: a measured context may be too short"
+    )
     if outcome == MOVE:
-        usage = replies[-1]["body"]["usage"]
+        usage = replies[0]["body"]["usage"]  # A second request measures the context.
         assert (result.tokens_in, result.tokens_out) == (usage["prompt_tokens"], usage["completion_tokens"])
 
 
 @pytest.mark.parametrize("server", ["ollama", "litellm", "llama-server"])
 def test_a_real_call_needs_no_repair(replay, server):
-    _, decision, [reply] = replay(server, "call")
+    _, decision, [reply, *_] = replay(server, "call")
     assert reply["body"]["choices"][0]["message"]["tool_calls"]
     assert decision.diagnostic is None
 
