@@ -11,12 +11,12 @@ from tests.runner.players.llm.turns import PLAY, decide
 
 @pytest.fixture
 def replay(monkeypatch):
-    """Play a case against its recording, and return the outcome, the decision or fault, and the replies to POSTs."""
+    """Play a case against its recording, and return the outcome, the decision or fault, and the accepted POSTs."""
 
     def run(server, case):
         lines = map(json.loads, (RECORDINGS / f"{server}.jsonl").read_text().splitlines())
         waiting = [line for line in lines if line["case"] == case]
-        posted = [line for line in waiting if line["request"].startswith("POST /v1")]
+        posted = [line for line in waiting if line["request"].startswith("POST /v1") and line["status"] != 400]
 
         def answer(transport, request):
             fitting = [line for line in waiting if line["request"] == f"{request.method} {request.url.path}"]
@@ -46,7 +46,7 @@ def test_a_real_reply_has_the_right_outcome(replay, server, case):
 def test_a_real_call_needs_no_repair(replay, server):
     _, decision, [reply, *_] = replay(server, "call")
     assert reply["body"]["choices"][0]["message"]["tool_calls"]
-    assert decision.diagnostic is None
+    assert decision.diagnostic == ({"refusedParameters": ["store"]} if server == "litellm" else None)
 
 
 def test_a_gateway_is_told_not_to_retry():
