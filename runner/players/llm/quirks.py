@@ -133,7 +133,7 @@ SERVERS = (
             Sign("no_tools", words="does not support tools"),
         ),
         Page("api/ps", "context_length", models="models", named_by="name", default_tag=":latest"),
-        "OLLAMA_CONTEXT_LENGTH",
+        "OLLAMA_CONTEXT_LENGTH (or num_ctx, if the Modelfile sets it)",
         "a model whose template has them",
         fingerprint="fp_ollama",
         slides=True,
