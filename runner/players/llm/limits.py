@@ -42,7 +42,8 @@ def tokens_needed(request: Json, answer: Answer, usage: Usage, context: float = 
     """
     size = len(msgspec.json.encode([request.get(name) for name in ("messages", "input", "tools")]))
     prompt = max(usage.tokens_in or 0, size // _MOST_BYTES)
-    if usage.tokens_in and not usage.tokens_cached and usage.tokens_in < prompt and size / _USUAL_BYTES > context:
+    may_be_cut = context / 2 - _SLACK <= (usage.tokens_in or 0) < prompt  # no server keeps less than half
+    if may_be_cut and not usage.tokens_cached and size / _USUAL_BYTES > context:
         prompt = int(size / _USUAL_BYTES)  # too few were counted, of a prompt that would not usually fit
     written = answer.reasoning + answer.content + "".join(str(call.get("arguments")) for call in answer.calls)
     return prompt + (usage.tokens_out or len(written.split()))

@@ -163,6 +163,8 @@ class Parameters:
         refuses_the_form = name == "response_format" and JSON_OBJECT in failure.detail
         if self.asks_for_any_json and (refuses_the_form or "wants_schema" in failure.means):
             name = JSON_OBJECT
+        elif not (name or self.asks_for_any_json) and "response_format" in self._values and "schema" in failure.detail:
+            name = "response_format"
         if name:
             self.drop(name)
         return name

@@ -56,6 +56,7 @@ class Server(NamedTuple):
     slides: bool = False  # it drops the front of a full context in silence
     as_upstream: str = ""  # a pattern of the address or model id by which a gateway names it
     cost_header: str = ""
+    cached_field: str = ""  # of its usage, if it counts cached tokens under a name of its own
     upstream_prefix: str = ""  # of the headers that say where a gateway passed the request
     retries_header: str = ""  # sets how often a gateway asks again, which would hide a botched call
     ignores_effort_at: str = ""  # the end of its hosts' names, if it ignores `reasoning_effort`
@@ -96,6 +97,7 @@ SERVERS = (
         ignores_effort_at=".anthropic.com",
         header_prefix="anthropic-",
     ),
+    Server("DeepSeek", cached_field="prompt_cache_hit_tokens"),
     Server(
         "Gemini",  # Its sign comes as a finish reason, which each route wraps in its own way.
         (

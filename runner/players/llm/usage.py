@@ -38,8 +38,8 @@ def read_usage(reported: object, spec: ModelSpec, headers: Mapping[str, str] | N
         stated = (_amount(decoded(headers.get(name, ""))) for name in known(lambda server: server.cost_header))
         cost = next(filter(None, stated), None)
     cached = _detail(usage, "cached_tokens", "prompt_tokens_details", "input_tokens_details")
-    if cached is None:  # DeepSeek's name
-        cached = _count(usage.get("prompt_cache_hit_tokens"))
+    for name in known(lambda server: server.cached_field):
+        cached = _count(usage.get(name)) if cached is None else cached
     if cost is None and tokens_in is not None and tokens_out is not None:
         cost = priced(tokens_in, tokens_out, spec, cached or 0)
     reasoning = _detail(usage, "reasoning_tokens", "completion_tokens_details", "output_tokens_details")

@@ -474,3 +474,17 @@ def test_a_spent_allowance_stops_a_bench_with_the_boards_words(runner, board, lo
     assert (refused.exit_code, refused.output.count("no more today"), waits, loser.paid) == (1, 1, [], 0)
     monkeypatch.setattr(BoardClient, "_send", send)
     assert (runner("bench", *HOSTED, "--games", 2).exit_code, len(kept()), unfinished()) == (0, 2, [])
+
+
+def test_one_model_id_at_two_servers_has_two_entries(runner, board):
+    def answer(request, headers):
+        offered = {tool["function"]["name"] for tool in request["tools"]}
+        return tool_reply("select_blind") if "select_blind" in offered else tool_reply(**PLAY)
+
+    with scripted_provider(answer) as one, scripted_provider(answer) as two:
+        presets = [{"name": name, "model": "twin", "baseURL": at.base_url} for name, at in (("a", one), ("b", two))]
+        Path("balatro.config.json").write_text(json.dumps({"models": presets}))
+        for names in (["a"], ["b"], ["b", "a"]):
+            result = runner("bench", *HOSTED, "--games", 1, *names)
+            assert result.exit_code == 0, result.output
+    assert (len(one.requests), len(two.requests)) == (MOVES, MOVES)

@@ -186,8 +186,10 @@ def test_json_is_asked_for_with_a_schema_where_the_first_form_fails(first):
     assert provider.requests[0]["text"]["format"]["schema"] == forms[1]["json_schema"]["schema"]
 
 
-def test_a_schema_that_is_refused_too_is_left_out():
-    refusal = error("No.", 400, param="response_format")
+@pytest.mark.parametrize(
+    "refusal", [error("No.", 400, param="response_format"), error("json_schema.strict: Field required", 400)]
+)
+def test_a_schema_that_is_refused_too_is_left_out(refusal):
     assert "response_format" not in decide(text_reply("Well."), refusal, MOVE, mode="json")[1].requests[-1]
 
 
