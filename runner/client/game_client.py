@@ -47,7 +47,8 @@ class GameClient:
     Every error is a `Fault`, with a `code` and an `explanation`.
     `game`, `port` and `runs_dir` default to the runner's settings. Games are journalled in the runs folder, except
     that `game="practice"` writes nothing unless `runs_dir` is given. `name` is the player's in transcripts.
-    With `game="hosted"` the board at SUBMIT_URL deals each game, which is public and counts.
+    With `game="hosted"` the board at SUBMIT_URL deals each game, which is public and counts. Such a game has no
+    transcript until it ends. Clients share nothing, so many can run, but on the real game each needs its own `port`.
     """
 
     def __init__(
@@ -144,7 +145,10 @@ class GameClient:
         return tools
 
     def execute_action(self, action: Action | Mapping[str, Any]) -> State:
-        """Make a move. A ModelFault means that nothing changed; during a game it is recorded as an illegal move."""
+        """Make a move. A ModelFault means that nothing changed; during a game it is recorded as an illegal move.
+
+        The action may also carry `reasoning`, `notes`, `tokens_in`, `tokens_out` and `cost_usd` for the transcript.
+        """
         game = self._in_play()
         decision = decision_of(action, self._scrubber.text)
         with self._held.playing():
@@ -163,7 +167,10 @@ class GameClient:
         return can_pay(game.record.state, parse_act(decision.tool, decision.args))
 
     def clone(self) -> Self:
-        """Another client with a copy of this practice game, its moves so far included. It keeps no files."""
+        """Another client with a copy of this practice game, its moves so far included. It keeps no files.
+
+        A clone draws the same cards as its original and so sees the future. Real and hosted games cannot be cloned.
+        """
         self._require_practice("cloned")
         self._game()
         return self._copy(None)

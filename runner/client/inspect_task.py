@@ -69,7 +69,20 @@ def balatro(
     prompt_dir: str | None = None,
     resume: bool = False,
 ) -> Task:
-    """Balatro, scored from 0 to 100. What is left out comes from the runner's settings."""
+    """Balatro, scored from 0 to 100. What is left out comes from the runner's settings.
+
+    `game` is `practice`, `attach` or `spawn`; it cannot be `hosted`.
+
+    Inspect's token, cost and time limits pause the game. The answer that crosses a limit is not played, and the sample
+    is scored as it stands. `resume` continues the game without paying for its moves again. Use `max_decisions` rather
+    than `--message-limit`, since every request has two messages.
+
+    An OpenAI-compatible reply is read as `runner bench` reads it. Other protocols, streams and cached answers pass
+    through Inspect first, which may repair or retry a broken call.
+
+    Runs take Inspect's name for the model and a digest of its settings. The settings are recorded as you asked for
+    them, so leave out any that Inspect says the model ignores.
+    """
     sources = load_sources()
     given: dict[str, tuple[object, Callable[[Setting], Any]]] = {
         "seeds": (list(seeds) if isinstance(seeds, tuple) else seeds, as_seeds),

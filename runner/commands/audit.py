@@ -29,6 +29,13 @@ def command(ctx: click.Context, source: str, jobs: int | None) -> None:
     """Check a board's snapshot: verify every transcript offline, and recompute every figure of its tables.
 
     A URL may be the snapshot's page or its download. Exits with 1 unless everything agrees.
+
+    It follows the verifier and the ranking that the snapshot names. FAILED means that a run, a figure or a file was
+    changed, added or dropped. NOT CONFIRMED means that the archive names another version for what differs, so audit
+    it again with the release that made it.
+
+    An archive is refused if it has a newer format, or over 500,000 files, 512 MiB of run lines, or 128 MiB of tables
+    or spot checks. If memory is short, add --jobs 1.
     """
     with plain_errors(), ExitStack() as stack:
         path = _fetch(source, stack) if source.lower().startswith(("http://", "https://")) else Path(source)

@@ -48,6 +48,11 @@ def command(ctx: click.Context, path: Path, runs_dir: Path | None, named_ids: di
 
     The store is only read, nothing is sent, and it is safe to repeat. Run it in the folder with your .env, so that
     the secrets in it are removed from the games. Exits with 1 if any game is skipped.
+
+    A game is skipped if it has no moves, is unfinished or damaged, fails the checks or is too large for a board.
+
+    An older store needs only gameId and model in `runs`, and gameId, state, tool, args and illegal in `moves`. Missing
+    figures then come from the moves, missing usage stays unknown and the target ante is taken as 12.
     """
     with plain_errors():
         sources = load_sources()

@@ -30,6 +30,9 @@ def command(
     """Serve the game to an MCP client, over stdio or HTTP. Games are journalled in the runs folder.
 
     They are never sent unasked, but with --game hosted the board deals them, and each is public and counts.
+
+    Each tool answers with the state and the rest of the turn as JSON, and at the end adds `outcome`, `final_score` and
+    the name of the `transcript`. A bad move is a tool error with `code`, `explanation` and `legal_actions`.
     """
     if port is not None and not http:
         raise click.UsageError("--port applies only with --http. The game's own port is --game-port.")

@@ -28,7 +28,10 @@ def backup(file: Path, data_dir: Path) -> None:
 @_file_argument
 @data_dir_option
 def restore(file: Path, data_dir: Path) -> None:
-    """Load the backup FILE into a board that has no runs, all or nothing."""
+    """Load the backup FILE into a board that has no runs, all or nothing.
+
+    An older release's backup is migrated, and a damaged or newer one is refused.
+    """
     import asyncio
 
     from server.db import backups

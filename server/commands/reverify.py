@@ -25,6 +25,9 @@ def reverify(dry_run: bool, everything: bool, jobs: int | None, reason: str, dat
     """Judge stored transcripts again, deleting nothing.
 
     It takes the runs of an older verifier and those set aside. If it is interrupted, run it again to resume.
+
+    Ids and maintainers' marks are kept. A run that is now refused, or now duplicates one of its submitter's, is set
+    aside: it leaves the board until a later pass accepts it. Hosted games are never set aside.
     """
     from server.process_pool import default_pool_size
     from server.runs.reverify.sweep import reverify
