@@ -11,6 +11,7 @@ from server.api.replies import Verified
 from server.api.request_log import note_duplicate
 from server.board import Board
 from server.db.allowances import Allowance
+from server.live import store as events
 from server.runs import log
 from server.runs import store as runs
 from server.runs.admission import AlreadyStored, Rejected, admit
@@ -47,6 +48,7 @@ async def submit_run(request: AnyRequest) -> Response[Stored | Deduped | Failure
     if inserted.blocked:
         raise await _turn_away(board, body, submitter, inserted.submitter_id or ANONYMOUS_ID, allowance)
     if inserted.earlier:
+        await events.add_duplicate(board.database, judged.run.client_game_id, inserted.pseudonym, inserted.earlier)
         return await _deduped(request, inserted.earlier, submitter)
     allowance.spend(len(judged.compressed), new_entry=inserted.new_entry)
     verdict = replace(judged.verdict, official=bool(inserted.official), flags=judged.verdict.flags + _flags(inserted))

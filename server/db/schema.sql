@@ -61,6 +61,15 @@ CREATE TABLE hosted_replies (
 ALTER TABLE hosted_replies ADD CONSTRAINT hosted_replies_pkey PRIMARY KEY (game, piece);
 ALTER TABLE hosted_replies ADD CONSTRAINT hosted_replies_game_fkey FOREIGN KEY (game) REFERENCES hosted_games(number) ON DELETE CASCADE;
 
+CREATE UNLOGGED TABLE live_duplicates (
+    game_id text NOT NULL,
+    submitter text NOT NULL,
+    run bigint NOT NULL,
+    received_at timestamptz DEFAULT now() NOT NULL
+);
+ALTER TABLE live_duplicates ADD CONSTRAINT live_duplicates_pkey PRIMARY KEY (game_id, submitter);
+ALTER TABLE live_duplicates ADD CONSTRAINT live_duplicates_run_fkey FOREIGN KEY (run) REFERENCES runs(number) ON DELETE CASCADE;
+
 CREATE SEQUENCE live_event_ids
     START WITH 1
     INCREMENT BY 1
@@ -75,7 +84,8 @@ CREATE UNLOGGED TABLE live_events (
     body text NOT NULL,
     submitter text,
     seed text,
-    outcome text
+    outcome text,
+    withheld boolean DEFAULT false NOT NULL
 );
 ALTER TABLE live_events ADD CONSTRAINT live_events_pkey PRIMARY KEY (id);
 
@@ -268,6 +278,7 @@ CREATE INDEX runs_by_model_name ON runs (model_name);
 CREATE INDEX runs_by_repeats ON runs (repeats) WHERE (repeats IS NOT NULL);
 CREATE INDEX runs_by_row ON runs (game, deck, stake, target_ante, model_id);
 CREATE INDEX runs_by_trail ON runs (trail) WHERE ((trail IS NOT NULL) AND (NOT hidden) AND (outcome = ANY (ARRAY['won'::text, 'lost'::text, 'stuck'::text])) AND (vouched OR ((evidence = 'replayed'::text) AND (NOT held_back) AND (repeats IS NULL))));
+CREATE INDEX signed_runs_by_submitter ON runs (submitter_id, number) WHERE (handle IS NOT NULL);
 CREATE TRIGGER added AFTER INSERT ON runs REFERENCING NEW TABLE AS changed FOR EACH STATEMENT EXECUTE FUNCTION renew_versions();
 CREATE TRIGGER begin_to_count BEFORE UPDATE ON runs FOR EACH ROW WHEN (
         CASE

@@ -49,12 +49,8 @@ async def hide(database: Database, entry_id: str, reason: str) -> Hiding:
     async with _acting_on(database, entry_id) as (transaction, entry):
         games = await games_of(transaction, entry)
         runs = [run[0] for run in await transaction.fetch(_HIDE_RUNS, games.runs, entry_id)]
-        dealt = [game[0] for game in await transaction.fetch(_HIDE_OPEN, games.open, entry_id)]
-        await _settle(transaction, "hide", entry_id, reason, done := Hiding(runs, len(dealt)))
-        for run_id in runs:
-            await events.hide_runs(transaction, run_id=run_id)
-        for game_id in dealt:
-            await events.purge(transaction, game_id, for_good=False)
+        done = Hiding(runs, len(await transaction.fetch(_HIDE_OPEN, games.open, entry_id)))
+        await _settle(transaction, "hide", entry_id, reason, done)
         return done
 
 
@@ -116,7 +112,8 @@ async def _acting_on(
 
 
 async def _settle(database: Database, act: str, entry_id: str, reason: str, done: Hiding) -> None:
-    """Log a change, and work out again which runs repeat those that it hid or brought back."""
+    """Log a change, show it on Live, and work out again which runs repeat those that it hid or brought back."""
     if done.games:
         await recompute_duplicates(database, [group[0] for group in await database.fetch(_GROUPS, done.runs)])
         await log.add(database, act, entry_id, reason, f"an entry, with {counted(done.games, 'game')}")
+        await events.moderate(database)

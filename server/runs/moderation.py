@@ -27,7 +27,6 @@ _MARKS = {
     """,
     "vouched": "UPDATE runs SET vouched = $2 WHERE id = $1 AND vouched <> $2 RETURNING id",
 }
-_ON_LIVE = "SELECT id FROM hosted_games WHERE submitter_id = $1 AND id IN (SELECT game_id FROM live_events)"
 _PURGE_UNFINISHED = "DELETE FROM hosted_games WHERE id = $1 AND status <> 'ended' RETURNING line, number"
 # A pseudonym comes first, since anyone can choose another's as their handle.
 _SUBMITTER = """
@@ -81,8 +80,7 @@ async def mark_run(
         if changed := bool(await transaction.fetch(_MARKS[mark], run_id, value)):
             await recompute_duplicates(transaction, await duplicate_groups_of_run(transaction, run_id))
             await log.add(transaction, act, run_id, reason)
-            if mark == "hidden" and value:
-                await events.hide_runs(transaction, run_id=run_id)
+            await events.moderate(transaction)
         return changed
 
 
@@ -113,10 +111,7 @@ async def mark_submitter(
         if changed := bool(await transaction.fetch(query, submitter_id, value)):
             await recompute_duplicates(transaction, await duplicate_groups_of_submitter(transaction, submitter_id))
             await log.add(transaction, act, pseudonym, reason)
-            if mark == "blocked" and value:
-                for (game_id,) in await transaction.fetch(_ON_LIVE, submitter_id):
-                    await events.purge(transaction, game_id, for_good=False)
-                await events.hide_runs(transaction, submitter_id=submitter_id)
+            await events.moderate(transaction)
         return pseudonym, changed
 
 
@@ -188,6 +183,7 @@ async def _delete_run(database: Database, run_id: str, reason: str) -> Purged:
     async with log.acting(database) as transaction:
         await describe_run(transaction, run_id)
         groups = await duplicate_groups_of_run(transaction, run_id)
+        played_again = await events.duplicates_of(transaction, run_id)
         query = "DELETE FROM runs WHERE id = $1 RETURNING client_game_id, model_id, submitter_id"
         game_id, model_id, submitter_id = (await transaction.fetch(query, run_id))[0]
         refused = await transaction.fetch(_QUARANTINED_COPIES, digests, game_id, submitter_id)
@@ -196,11 +192,11 @@ async def _delete_run(database: Database, run_id: str, reason: str) -> Purged:
         await transaction.fetch(_FORGET_ROW, model_id)
         await log.add(transaction, "purge", run_id, reason)
         anothers = await transaction.fetch("SELECT FROM hosted_games WHERE id = $1", game_id)
-        removed = 0 if anothers else await events.purge(transaction, game_id)
+        removed = await events.purge(transaction, *played_again, *([] if anothers else [game_id]))
         hidden = await transaction.fetch(_HIDE_DUPLICATES, run_id)
         for duplicate, why in hidden:
             await log.add(transaction, "hide", duplicate, reason, why)
-            await events.hide_runs(transaction, run_id=duplicate)
+        await events.moderate(transaction)
         return Purged(len(refused), removed, freed, [row[0] for row in hidden])
 
 

@@ -181,8 +181,8 @@ def test_an_older_server_leaves_a_newer_ones_game_alone(hosted_database, player)
 
 def test_live_shows_a_game_redacted_until_its_submitter_is_blocked(hosted_database, player):
     def shown():
-        found = sql(hosted_database, "SELECT body FROM live_events WHERE game_id = $1 ORDER BY id", last["gameId"])
-        return [json.loads(row[0]) for row in found]
+        query = "SELECT body FROM live_events WHERE game_id = $1 AND NOT withheld ORDER BY id"
+        return [json.loads(row[0]) for row in sql(hosted_database, query, last["gameId"])]
 
     key = f"sk-{secrets.token_hex(20)}"
     last = player.resign(player.move(player.deal(), reasoning=f"my key is {key}")).json()
@@ -194,6 +194,8 @@ def test_live_shows_a_game_redacted_until_its_submitter_is_blocked(hosted_databa
     assert key not in str(events) and last["seed"] not in str(events)
     act(hosted_database, "block", player.pseudonym)
     assert shown() == []
+    act(hosted_database, "unblock", player.pseudonym)
+    assert shown() == events
 
 
 def test_an_open_game_keeps_only_its_last_move_in_memory(dealing, player):

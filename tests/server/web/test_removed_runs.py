@@ -82,7 +82,7 @@ def test_a_strangers_run_under_a_games_id_neither_ends_it_nor_takes_its_link_nor
     assert run_of("signed") == run_of("keyless") == []
     act(database, "hide", taken)
     send(url, event("result", "signed:a/b"), key="k")
-    assert len(sql(database, "SELECT FROM live_events WHERE game_id = 'signed:a/b'")) == 2
+    assert len(sql(database, "SELECT FROM live_events WHERE game_id = 'signed:a/b' AND NOT withheld")) == 2
     act(database, "unhide", taken)
 
     keyless = named("keyless")
@@ -91,7 +91,7 @@ def test_a_strangers_run_under_a_games_id_neither_ends_it_nor_takes_its_link_nor
     assert run_of("signed") + run_of("keyless") == own
     for run in own:
         act(database, "hide", run)
-    assert not sql(database, "SELECT FROM live_events WHERE game_id IN ('signed:a/b', 'keyless:a/b')")
+    assert not sql(database, "SELECT FROM live_events WHERE game_id IN ('signed:a/b', 'keyless:a/b') AND NOT withheld")
 
 
 def test_verify_a_resend_and_the_runs_address_all_lead_to_the_run_or_to_the_log(page, board):
