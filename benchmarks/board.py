@@ -31,6 +31,7 @@ from server.runs.intake import judge
 from tests.boards import SERVER, fresh_database, running_command, server_environment, sql
 from tests.games import honest_body, long_body
 
+STARTING_SECONDS = 5  # for each board to start its review process, which it does only once
 ROUNDS = 11  # enough for a median on a machine whose speed varies
 IDLE_NICENESS = 19
 
@@ -139,7 +140,11 @@ def compare(ours, work, rounds, unit):
             return (time.perf_counter() - start) * 1000 / count, (cpu_time() - cpu) / count
 
     with earlier_release() as tree, board(tree) as (earlier, _):
-        turns = [(timed(earlier, ours, given), timed(ours, earlier, given)) for given in rounds][1:]
+        first, *rounds = rounds
+        for running in (earlier, ours):
+            work(running.url, first)
+        time.sleep(STARTING_SECONDS)
+        turns = [(timed(earlier, ours, given), timed(ours, earlier, given)) for given in rounds]
     for name, times in zip((RELEASE, "now"), zip(*turns, strict=True), strict=True):
         wall, cpu = map(statistics.median, zip(*times, strict=True))
         print(f"{name}: {1000 / wall:.0f} {unit} a second, {cpu:.1f} ms of CPU each")

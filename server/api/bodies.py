@@ -1,6 +1,7 @@
 """Reading a request's body within the limits of size, time and memory, and decompressing it."""
 
 import asyncio
+from io import BytesIO
 from typing import Literal, TypeVar
 
 import msgspec
@@ -109,9 +110,9 @@ def decoded(body: bytes, kind: type[T], name: str) -> T:
 
 async def _receive(request: AnyRequest, most: int, share: _Share) -> bytes:
     clock = asyncio.get_running_loop().time
-    body, started = bytearray(), clock()
+    body, started = BytesIO(), clock()  # It gives up its bytes without a copy.
     while True:
-        earned = min(STALL_SECONDS + len(body) / MIN_BYTES_A_SECOND, MAX_SECONDS)
+        earned = min(STALL_SECONDS + body.tell() / MIN_BYTES_A_SECOND, MAX_SECONDS)
         try:
             async with asyncio.timeout_at(min(clock() + STALL_SECONDS, started + earned)):
                 message = await request.receive()
@@ -120,12 +121,12 @@ async def _receive(request: AnyRequest, most: int, share: _Share) -> bytes:
         if message["type"] != "http.request":
             raise ClientException("the connection closed before the body was complete")
         chunk = message.get("body", b"")
-        if len(body) + len(chunk) > most:
+        if body.tell() + len(chunk) > most:
             raise _too_large(most)
-        share.resize(len(body) + len(chunk))
-        body += chunk
+        share.resize(body.tell() + len(chunk))
+        body.write(chunk)
         if not message.get("more_body"):
-            return bytes(body)
+            return body.getvalue()
 
 
 def _declared_compression(request: AnyRequest) -> str | None:
