@@ -4,6 +4,15 @@ python benchmarks/real_servers.py MODEL.gguf [--ollama PROGRAM [--litellm PROGRA
 
 The model is SmolLM2-135M-Instruct. Each server gets an empty home folder and one thread, and downloads nothing.
 `--record` keeps the replies for the test suite. The cases are in tests/real_servers.py.
+
+So small a model copies its answers from examples in the chat template. This is what the servers did:
+
+- Ollama 0.24 answered 200 with a legal move after cutting the prompt or sliding the context. Its Qwen 3 and Harmony
+  parsers answered 500 to a botched call. Its template parser returned an empty answer, so the model is asked once more.
+- LiteLLM 1.108, in front of Ollama, retried that 500 twice unless told not to, dropped Ollama's fingerprint, and
+  answered 400 to `store` and to a wrong key.
+- llama-server, build 9222, refused an overlong prompt, dropped tools that the template lacks, and ignored
+  `json_object`. Its grammar mended a botched call.
 """
 
 import argparse

@@ -4,6 +4,10 @@ MODEL_MODE=json python benchmarks/real_spot_check.py BASE_URL MODEL FOLDER [POSI
 
 BASE_URL is an OpenAI-compatible endpoint on loopback, and the runner's MODEL_* variables apply. FOLDER keeps the board,
 its games and the answers, so a second run plays no game again. Each entry is checked in 200 positions by default.
+
+The manual's result is of 52 positions, with SmolLM2-135M-Instruct at BF16 on Ollama 0.24, in JSON mode, at temperature
+0.7 and 28 tokens. The model's chat template held three example turns, since without them it gave no usable move. Its
+own 8 games passed with no gap above 3 percentage points, and `greedy`'s one game failed.
 """
 
 import os

@@ -3,6 +3,24 @@
 A player's scores are drawn from real ones, moved so that the true gap is exact. They are those of the baselines, and of
 models' recorded games, which are not part of the project: ANTEPROOF_SHARED names their folder. The fixed-size test is
 Welch's at 5%, with the fewest games that give it the power that the sequential test was measured to have.
+
+"Models" are 157 recorded games of 16 models, each less its model's mean (standard deviation 10.6). "Skewed" are one
+model's 12 games, one of them far above the rest. The baselines play 100 games each. These are the figures of 2,000
+studies a cell, with games as a share of the fixed-size test's. The first 24 games limit the saving at a wide GAP.
+
+    Players           GAP  Fixed games  No gap: "clear", games  GAP: right order, games  Three times GAP: games
+    models, models      2          523  3.1%, 0.72              85.7%, 0.70              0.20
+    models, models      3          243  3.9%, 0.69              87.8%, 0.67              0.20
+    models, models      5           93  2.9%, 0.71              88.2%, 0.71              0.28
+    greedy, greedy      3          479  4.0%, 0.68              87.9%, 0.64              0.19
+    greedy, greedy     10           42  3.1%, 0.77              87.0%, 0.81              0.57
+    skewed, skewed      2          260  3.8%, 0.71              86.5%, 0.67              0.20
+    greedy, naive       3          232  3.5%, 0.72              86.5%, 0.70              0.21
+    models, constant    3          120  3.5%, 0.75              87.9%, 0.73              0.25
+    skewed, naive       2          115  4.1%, 0.94              83.8%, 0.90              0.28
+    skewed, constant    2           98  3.4%, 1.05              82.0%, 0.97              0.32
+
+Ordering all 16 models took 0.55 (GAP 3) and 0.52 (GAP 5) of giving each as many games as the one that needed most.
 """
 
 import sys

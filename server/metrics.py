@@ -9,14 +9,29 @@ FOLDER_VARIABLE = "PROMETHEUS_MULTIPROC_DIR"
 
 _OWN = CollectorRegistry()
 
-REQUESTS = Counter("anteproof_requests", "Requests answered.", ["method", "route", "status"], registry=_OWN)
+REQUESTS = Counter(
+    "anteproof_requests",
+    "Requests. The status is 499 if no answer was sent.",
+    ["method", "route", "status"],
+    registry=_OWN,
+)
 REQUEST_SECONDS = Histogram("anteproof_request_seconds", "Time to answer, streams aside.", ["route"], registry=_OWN)
-SUBMISSIONS = Counter("anteproof_submissions", "Submissions, by what became of them.", ["result"], registry=_OWN)
+SUBMISSIONS = Counter(
+    "anteproof_submissions",
+    "Submissions: stored, deduped, refused, forbidden, limited, malformed, abandoned, unavailable or fault.",
+    ["result"],
+    registry=_OWN,
+)
 VERIFICATION_SECONDS = Histogram(
     "anteproof_verification_seconds", "Time to judge a transcript, with the wait for a judge.", registry=_OWN
 )
 OPEN_STREAMS = Gauge("anteproof_open_streams", "Open streams of events.", registry=_OWN, multiprocess_mode="livesum")
-HOSTED_GAMES = Counter("anteproof_hosted_games", "Hosted games dealt, and how they ended.", ["event"], registry=_OWN)
+HOSTED_GAMES = Counter(
+    "anteproof_hosted_games",
+    "Hosted games: dealt, won, lost, stuck, resigned, expired or void.",
+    ["event"],
+    registry=_OWN,
+)
 HOSTED_MOVES = Counter("anteproof_hosted_moves", "Hosted moves: legal, illegal or repeated.", ["result"], registry=_OWN)
 HOSTED_REBUILDS = Counter("anteproof_hosted_rebuilds", "Hosted games made again from their rows.", registry=_OWN)
 HOSTED_OPEN = Gauge(
@@ -25,7 +40,9 @@ HOSTED_OPEN = Gauge(
     registry=_OWN,
     multiprocess_mode="mostrecent",
 )
-REVIEWS = Counter("anteproof_reviews", "Reviews, by what became of them.", ["result"], registry=_OWN)
+REVIEWS = Counter(
+    "anteproof_reviews", "Reviews: reviewed, unreviewable, crashed or interrupted.", ["result"], registry=_OWN
+)
 REVIEW_SECONDS = Histogram("anteproof_review_seconds", "Time to review a game, by the clock.", registry=_OWN)
 REVIEW_BACKLOG = Gauge(
     "anteproof_review_backlog", "Games still to be reviewed.", registry=_OWN, multiprocess_mode="mostrecent"

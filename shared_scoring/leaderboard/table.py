@@ -49,7 +49,22 @@ class LeftOut(Struct, frozen=True, kw_only=True, rename="camel"):
 
 
 class Row(Struct, frozen=True, kw_only=True, rename="camel"):
-    """An entry's figures over its counted runs. Rates are in percent; what cannot be known is null."""
+    """An entry's figures over its counted runs. Rates are in percent; what cannot be known is null.
+
+    - `attempts` are all its runs. They are `completed`, or `incomplete` if they ended in `error` or `cap`.
+    - Of the completed runs, those that count are `scored`, and the others are `leftOut`.
+    - `avgScore` is the ranking's mean. Other averages weigh every counted run the same.
+    - `maxAnte` and `avgAnte` count the antes cleared. `stdevScore` and `stdevAnte` are sample standard deviations.
+    - `winRate` is a share of the counted runs, and `illegalRate` of their moves.
+    - `avgTokensOut`, `avgCostUsd` and `avgDurationMs` are the client's word, over the runs where it is known.
+    - `rank` is within the `tier`, and only a ranked, `leading` entry has one. Equal means share a rank.
+    - `spotCheck` is `outdated` for a pass of other games than now count.
+    - `abandoned` are the counted games that were resigned or expired.
+    - `withdrawn` are the runs that their submitter withdrew, and `withdrawnMean` is the mean of the completed ones.
+    - `entriesBegun` counts its submitter's entries of this model and effort, open and withdrawn ones included.
+      `entriesBegunByAnyone` counts everyone's.
+    - Trust and merges change `entryId`, but every earlier id still finds the entry.
+    """
 
     model: str
     attempts: int
@@ -85,17 +100,17 @@ class Row(Struct, frozen=True, kw_only=True, rename="camel"):
     setup: str  # its label
     setup_id: str
     trusted: bool
-    leading: bool  # only a line's leading entry has a rank
+    leading: bool
     served_model: str | None = None  # as providers said, if they named only one
     served_by_several: bool = False
     tier: Tier = "self_reported"
     spot_check: CheckState | None = None
     spot_check_id: str | None = None
     led: bool = False  # a maintainer chose it to lead its row
-    abandoned: int = 0  # counted games that were resigned or expired
+    abandoned: int = 0
     withdrawn: int = 0
-    withdrawn_mean: float | None = None  # over those that were completed
-    entries_begun: int = 1  # by its submitter in its row, open and withdrawn ones included
+    withdrawn_mean: float | None = None
+    entries_begun: int = 1
     entries_begun_by_anyone: int = 1
 
 

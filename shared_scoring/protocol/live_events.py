@@ -17,6 +17,8 @@ class _Event(Struct, tag_field="type", rename="camel"):
 
 
 class StateEvent(_Event, tag="state", omit_defaults=True):
+    """A game as it stands. One that can be resumed ends with a state that is `paused`, and has no result."""
+
     state: State
     paused: bool = False  # A result would tell Evalatro's readers that the game is over.
 
@@ -37,6 +39,8 @@ class DecisionEvent(_Event, tag="decision"):
 
 
 class ResultEvent(_Event, tag="result"):
+    """A game's end. Sent with no key, it links to the first run that has its `gameId`, seed and outcome."""
+
     outcome: Name
     won: bool
     final_ante: Int
