@@ -51,6 +51,8 @@ class Ending(NamedTuple):
 
 
 class GameRecord:
+    """A game so far, built from its journal's entries. It gives the next turn, the ending and the transcript."""
+
     def __init__(self, began: Began, later: Iterable[JournalEntry] = (), *, keep_moves: bool = True) -> None:
         """Without `keep_moves`, `moves` holds only the last: enough to referee, but not for a turn or a transcript."""
         self.began, self.state, self.model = began, began.state, began.model
