@@ -3,20 +3,21 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from shared_scoring.catalog.cards import FRONTS, STONE_KEY
+from shared_scoring.game.poker import Term
 from shared_scoring.review.diagnosis import Diagnosis, LinkedBar, causes_to_chart
 from shared_scoring.review.results import (
     BOUNDS,
+    CHIPS_LEFT,
     ILLEGAL_CAUSES,
     JUDGEMENTS,
     LOSS_CAUSES,
     AnteMoney,
-    Figure,
     LeftUnused,
     PlayReview,
     Review,
     ScoringStep,
 )
-from shared_scoring.text.formatting import counted, figure, move_name
+from shared_scoring.text.formatting import counted, figure, in_full, move_name, percentage, rounded
 from shared_scoring.transcript.schema import Card, Transcript
 
 _SHORT_NAMES = {front: front[2].replace("T", "10") + front[0].lower() for front in FRONTS} | {STONE_KEY: "Stone"}
@@ -35,6 +36,9 @@ def review_lines(transcript: Transcript, review: Review, *, explain: bool) -> It
         "Plays" if explain else "Plays of note",
         (line for play in plays for line in _play(play, transcript.moves[play.move].state.hand_cards, explain)),
     )
+    if summary.mistakes:
+        left = in_full(rounded(sum(play.chips_left for play in review.plays), 2))
+        yield from _section(f"Chips left on the table, {left} in all", [CHIPS_LEFT])
     if summary.hands:
         yield f"Hands: {', '.join(f'{name} {count}' for name, count in summary.hands.items())}"
     yield from _section(
@@ -78,8 +82,9 @@ def _at(move: int | None) -> str:
 
 def _headline(review: Review) -> str:
     summary = review.summary
+    sound = summary.judged - summary.mistakes
     parts = [
-        "no play was judged" if review.accuracy is None else f"accuracy {figure(100 * review.accuracy, 0)}%",
+        f"accuracy {percentage(sound, summary.judged)}" if summary.judged else "no play was judged",
         summary.judged and f"{counted(summary.mistakes, 'mistake')} in {counted(summary.judged, 'play')}",
         summary.missed_finishes and f"{summary.missed_finishes} of them with a finish in hand",
         summary.plays > summary.judged and f"{counted(summary.plays - summary.judged, 'play')} with face-down cards",
@@ -89,28 +94,34 @@ def _headline(review: Review) -> str:
 
 def _play(play: PlayReview, hand: Sequence[Card], explain: bool) -> Iterator[str]:
     place = f"{move_name(play.move)}, ante {play.ante}, {play.blind}"
-    yield f"{place}, {_chips(play.needed)} to go: {JUDGEMENTS[play.judgement]}"
-    luck = "" if play.expected_chips in (None, play.chips) else f" (expected {_chips(play.expected_chips or 0)})"
-    yield f"  played  {_cards(hand, play.cards)}: {play.hand}, {_chips(play.chips)}{luck}"
-    yield from _arithmetic(play.steps if explain else ())
+    yield f"{place}, {in_full(play.needed)} to go: {JUDGEMENTS[play.judgement]}"
+    own = in_full(play.chips if play.expected_chips is None else play.expected_chips)
+    luck = "" if play.expected_chips in (None, play.chips) else f" expected, scored {in_full(play.chips)}"
+    yield f"  played  {_cards(hand, play.cards)}: {play.hand}, {own}{luck}"
+    if explain:
+        yield from (f"    {line}" for line in arithmetic_lines(play.steps, play.product))
     if play.mistake and play.best_cards and play.best_chips is not None:
-        worth = f"{_chips(play.best_chips)}{'' if play.best_steps else ' expected'}"
+        worth = f"{in_full(play.best_chips)}{'' if play.best_steps else ' expected'}"
         yield f"  best    {_cards(hand, play.best_cards)}: {play.best_hand}, {worth}"
-        yield from _arithmetic(play.best_steps if explain else ())
+        if explain:
+            yield from (f"    {line}" for line in arithmetic_lines(play.best_steps, play.best_product))
+        most = f"{in_full(play.needed)} needed" if play.best_chips > play.needed else in_full(play.best_chips)
+        yield f"  left    {in_full(play.chips_left)} ({most}, less {own})"
     yield from (f"  bounded: {BOUNDS[bound]}" for bound in play.bounded)
 
 
-def _arithmetic(steps: Iterable[ScoringStep]) -> Iterator[str]:
-    return (f"    {step.name:<22}{step.change:<18}{step.chips:>10.10g} x {step.mult:.10g}" for step in steps)
+def arithmetic_lines(steps: Sequence[ScoringStep | Term], product: str) -> Iterator[str]:
+    """Yield a hand's steps in columns, with the chips and mult after each, and then their product."""
+    width = max((len(step.name) for step in steps), default=0) + 2
+    for step in steps:
+        yield f"{step.name:<{width}}{step.change:<18}{in_full(step.chips):>10} x {in_full(step.mult)}"
+    if steps:
+        yield product
 
 
 def _cards(hand: Sequence[Card], places: Iterable[int]) -> str:
     """Name the cards at these places in the hand. A state taken in mid-deal may lack one."""
     return " ".join(_SHORT_NAMES.get(hand[place].key, "?") if place < len(hand) else "?" for place in places)
-
-
-def _chips(amount: Figure) -> str:
-    return f"{amount:,.12g}"
 
 
 def _dollars(amount: int) -> str:

@@ -7,9 +7,10 @@ from pathlib import Path
 import msgspec
 
 from runner.board.client import Receipt
+from runner.terminal.review_lines import arithmetic_lines
 from shared_scoring.catalog.items import name_of
 from shared_scoring.replay.search import played_hand
-from shared_scoring.text.formatting import cost, counted, figure, move_name
+from shared_scoring.text.formatting import cost, counted, figure, in_full, move_name, product
 from shared_scoring.transcript.codec import printable
 from shared_scoring.transcript.provider_info import MOST_NAMES, distinct_names, token_total
 from shared_scoring.transcript.schema import Transcript
@@ -135,6 +136,5 @@ def explanation(transcript: Transcript, verdict: Verdict) -> Iterator[str]:
     yield f"{move_name(fault.move).capitalize()}, in ante {move.state.ante}: {request}"
     if play := played_hand(transcript, fault.move):
         yield f"The engine's arithmetic for {', '.join(name_of(card.key) for card in play.cards)}:"
-        for term in play.terms or ():
-            yield f"  {name_of(term.source):<22}{term.change:<18}{term.chips:>10.10g} x {term.mult:.10g}"
-        yield f"  = {play.total:.14g}, on top of {move.state.score.chips:.14g}"
+        total = f"{product(play.chips, play.mult, play.total)}, on top of {in_full(move.state.score.chips)}"
+        yield from (f"  {line}" for line in arithmetic_lines(play.terms or (), total))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from server.runs.records import StoredRun
 from shared_scoring.protocol.hosted import EXPIRY_DAYS
-from shared_scoring.review.results import BOUNDS, CAVEAT, ILLEGAL_CAUSES, JUDGEMENTS, LOSS_CAUSES
+from shared_scoring.review.results import BOUNDS, CAVEAT, CHIPS_LEFT, ILLEGAL_CAUSES, JUDGEMENTS, LOSS_CAUSES
 from shared_scoring.score import BLINDS_PER_ANTE, STUCK_ILLEGAL, STUCK_UNCHANGED
 from shared_scoring.spot_check.measures import MeasureName
 from shared_scoring.transcript.schema import GameKind
@@ -15,6 +15,7 @@ _LEFT = {"resigned": "Resigned: its player gave it up", "expired": f"Expired: it
 # The page's script draws the review, in the words that the runner prints.
 REVIEW = {
     "caveat": CAVEAT,
+    "chips_left": CHIPS_LEFT,
     "judgements": JUDGEMENTS,
     "bounds": BOUNDS,
     "causes": LOSS_CAUSES,

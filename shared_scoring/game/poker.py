@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from shared_scoring.builds import OldRule
 from shared_scoring.catalog.cards import HANDS, SUITS
+from shared_scoring.catalog.items import name_of
 from shared_scoring.game.cards import Item, PlayingCard
 
 _OF_A_KIND = {2: "Pair", 3: "Three of a Kind", 4: "Four of a Kind", 5: "Five of a Kind"}
@@ -30,6 +31,12 @@ class Term(NamedTuple):
     change: str
     chips: float
     mult: float
+    modifier: str = ""  # the edition, enhancement, seal or voucher that acted, where the item itself did not
+
+    @property
+    def name(self) -> str:
+        """What a player would credit the step to, such as `Joker` or `Foil (Joker)`."""
+        return f"{self.modifier} ({name_of(self.source)})" if self.modifier else name_of(self.source)
 
 
 def identify(
@@ -109,29 +116,29 @@ class PlayedHand:
         self.lucky = False  # a Lucky card paid off on the trigger in progress
         self.terms: list[Term] | None = [] if explain else None
 
-    def add_chips(self, by: Item, chips: float) -> None:
+    def add_chips(self, by: Item, chips: float, modifier: str = "") -> None:
         self.chips += chips
         if chips and self.terms is not None:
-            self.note(by.key, f"+{chips:g} chips")
+            self.note(by.key, f"+{chips:g} chips", modifier)
 
-    def add_mult(self, by: Item, mult: float) -> None:
+    def add_mult(self, by: Item, mult: float, modifier: str = "") -> None:
         self.mult += mult
         if mult and self.terms is not None:
-            self.note(by.key, f"+{mult:g} mult")
+            self.note(by.key, f"+{mult:g} mult", modifier)
 
-    def times(self, by: Item, factor: float) -> None:
+    def times(self, by: Item, factor: float, modifier: str = "") -> None:
         """Multiply the mult as Steamodded does. That rounds differently from a plain product, and changes scores."""
         if factor > 1:
             self.mult += self.mult * (factor - 1)
             if self.terms is not None:
-                self.note(by.key, f"x{factor:g} mult")
+                self.note(by.key, f"x{factor:g} mult", modifier)
 
-    def earn(self, by: Item, dollars: int) -> None:
+    def earn(self, by: Item, dollars: int, modifier: str = "") -> None:
         """Add dollars, to be paid when the hand is over."""
         self.earned += dollars
-        self.note(by.key, f"+${dollars}")
+        self.note(by.key, f"+${dollars}", modifier)
 
-    def note(self, source: str, change: str) -> None:
+    def note(self, source: str, change: str, modifier: str = "") -> None:
         """Add a step to `terms`, if the hand is being explained."""
         if self.terms is not None:
-            self.terms.append(Term(source, change, self.chips, self.mult))
+            self.terms.append(Term(source, change, self.chips, self.mult, modifier))

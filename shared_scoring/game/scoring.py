@@ -70,32 +70,32 @@ def _scoring_cards(run: Position, play: PlayedHand) -> None:
 
 def _modifiers(run: Position, play: PlayedHand, card: PlayingCard) -> None:
     if card.enhancement == "MULT":
-        play.add_mult(card, 4)
+        play.add_mult(card, 4, "Mult Card")
     elif card.enhancement == "LUCKY":
         if run.chance("lucky_mult", 5):
-            play.add_mult(card, 20)
+            play.add_mult(card, 20, "Lucky Card")
             play.lucky = True
         if run.chance("lucky_money", 15):
-            play.earn(card, LUCKY_DOLLARS)
+            play.earn(card, LUCKY_DOLLARS, "Lucky Card")
             play.lucky = True
     if card.seal == "GOLD":
-        play.earn(card, GOLD_DOLLARS)
+        play.earn(card, GOLD_DOLLARS, "Gold Seal")
     if card.enhancement == "GLASS":
-        play.times(card, 2)
+        play.times(card, 2, "Glass Card")
     _adding_edition(play, card)
     _multiplying_edition(play, card)
 
 
 def _adding_edition(play: PlayedHand, item: Item) -> None:
     if item.edition == "FOIL":
-        play.add_chips(item, 50)
+        play.add_chips(item, 50, "Foil")
     elif item.edition == "HOLO":
-        play.add_mult(item, 10)
+        play.add_mult(item, 10, "Holographic")
 
 
 def _multiplying_edition(play: PlayedHand, item: Item) -> None:
     if item.edition == "POLYCHROME":
-        play.times(item, 1.5)
+        play.times(item, 1.5, "Polychrome")
 
 
 def held_triggers(run: Position, card: PlayingCard) -> int:
@@ -109,7 +109,7 @@ def _held_cards(run: Position, play: PlayedHand) -> None:
     def trigger(card: PlayingCard) -> bool:
         acted = card.enhancement == "STEEL"
         if acted:
-            play.times(card, 1.5)
+            play.times(card, 1.5, "Steel Card")
         for joker in reacting:
             acted |= joker.on_held(run, play, card)
         return acted
@@ -138,7 +138,7 @@ def _total(run: Position, play: PlayedHand) -> None:
     if "v_observatory" in run.vouchers:
         for card in run.consumables:
             if card.key == PLANET_OF[play.name]:
-                play.times(card, 1.5)
+                play.times(card, 1.5, "Observatory")
     if run.deck.key == "PLASMA":
         play.chips = play.mult = _floor((play.chips + play.mult) / 2)
         play.note("Plasma Deck", "balances them")

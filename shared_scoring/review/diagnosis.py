@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeVar
 from msgspec import Struct
 
 from shared_scoring.review.results import ILLEGAL_CAUSES, LOSS_CAUSES, LossCode, Review
-from shared_scoring.text.formatting import counted, move_name
+from shared_scoring.text.formatting import counted, move_name, percentage
 
 _CAUSES_IN_WORDS = 2
 
@@ -140,7 +140,7 @@ def _of_plays(games: Reviewed) -> Iterator[DiagnosisSentence]:
         worst = next((ShownAt(run, game.worst_mistake) for run, game in games if game.mistakes), None)
         left = f"{mistakes:,}" if mistakes else "none"
         yield DiagnosisSentence(
-            f"Its accuracy is {(judged - mistakes) * 100 // judged}%: {left} of {counted(judged, 'judged play')} "
+            f"Its accuracy is {percentage(judged - mistakes, judged)}: {left} of {counted(judged, 'judged play')} "
             "left chips on the table that the blind still needed.",
             worst,
         )

@@ -27,7 +27,7 @@ from shared_scoring.review.results import (
     ReviewSummary,
 )
 from shared_scoring.score import judged_length
-from shared_scoring.text.formatting import move_name
+from shared_scoring.text.formatting import move_name, rounded
 from shared_scoring.transcript.facts import facts_of
 from shared_scoring.transcript.schema import Move, Transcript
 from shared_scoring.verdict import Outcome, Refusal
@@ -119,7 +119,7 @@ class _Reviewer:
         return Review(
             version=REVIEW_VERSION,
             outcome=outcome,
-            accuracy=round(1 - mistakes / judged, 4) if judged else None,
+            accuracy=rounded((judged - mistakes) / judged, 4) if judged else None,
             leading_cause=summary.causes[0].code if summary.causes else None,
             summary=summary,
             plays=tuple(plays),

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from shared_scoring.catalog.cards import HANDS, MAX_SELECTED, SUITS
-from shared_scoring.catalog.items import name_of
 from shared_scoring.game.poker import HandMade, PlayedHand, identify
 from shared_scoring.game.position import Position
 from shared_scoring.review.results import MISTAKES, Bound, Judgement, PlayReview, ScoringStep, figure
 from shared_scoring.review.trials import Trials, Worth, held_cards_matter, size_matters
+from shared_scoring.text.formatting import product
 
 _LARGEST_HAND = 16  # of which every selection is looked at: 6,884 of them
 _MOST_SCORINGS = 20_000  # for one play
@@ -76,6 +76,7 @@ def review_play(move: int, choice: Weighed, play: PlayedHand, *, game_over: bool
         hand=play.name,
         chips=figure(play.total),
         steps=_steps(play),
+        product=_product(play),
         judgement="not_judged",
     )
     if not comparison or not best_hand:
@@ -83,16 +84,19 @@ def review_play(move: int, choice: Weighed, play: PlayedHand, *, game_over: bool
     own, best = comparison.played, comparison.best
     judgement = _judgement(comparison, choice.needed, play.total, game_over and choice.hands_left == 1)
     mistake = judgement in MISTAKES
+    expected_chips, best_chips = figure(own.chips), figure(best.chips)  # rounded first, so that the figures add up
+    one_sum = mistake and not best.chance
     return replace(
         facts,
         judgement=judgement,
         mistake=mistake,
-        expected_chips=figure(own.chips),
+        expected_chips=expected_chips,
         best_cards=comparison.best_places,
         best_hand=best_hand.name,
-        best_chips=figure(best.chips),
-        best_steps=_steps(best_hand) if mistake and not best.chance else (),
-        chips_left=figure(min(best.chips, choice.needed) - own.chips) if mistake else 0,
+        best_chips=best_chips,
+        best_steps=_steps(best_hand) if one_sum else (),
+        best_product=_product(best_hand) if one_sum else "",
+        chips_left=figure(min(best_chips, facts.needed) - expected_chips) if mistake else 0,
         chance=own.chance or best.chance,
         bounded=comparison.bounded,
     )
@@ -113,9 +117,15 @@ def _judgement(comparison: BestPlay, needed: float, scored: float, last: bool) -
 
 def _steps(play: PlayedHand) -> tuple[ScoringStep, ...]:
     return tuple(
-        ScoringStep(source=source, name=name_of(source), change=change, chips=figure(chips), mult=figure(mult))
-        for source, change, chips, mult in play.terms or ()
+        ScoringStep(
+            source=term.source, name=term.name, change=term.change, chips=figure(term.chips), mult=figure(term.mult, 6)
+        )
+        for term in play.terms or ()
     )
+
+
+def _product(play: PlayedHand) -> str:
+    return product(play.chips, play.mult, play.total)
 
 
 def compare(run: Position, trials: Trials, played: Places, most_scorings: int = _MOST_SCORINGS) -> BestPlay:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from shared_scoring.text.formatting import rounded
 from shared_scoring.verdict import Outcome
 
 # Raise it whenever some game's review would change, so that boards review their games again.
@@ -37,7 +38,7 @@ class ScoringStep(_Result, frozen=True, kw_only=True):
     """One step of a hand's arithmetic, with the chips and mult after it."""
 
     source: str  # an item's key, or a name
-    name: str  # what a player calls it
+    name: str  # what a player credits it to, such as `Foil (Joker)`
     change: str
     chips: Figure
     mult: Figure
@@ -56,6 +57,7 @@ class PlayReview(_Result, frozen=True, kw_only=True):
     hand: str
     chips: Figure  # what it scored, luck and all
     steps: tuple[ScoringStep, ...]
+    product: str = ""  # how the last step's chips and mult make `chips`, which is its last word
     judgement: Judgement
     mistake: bool = False
     expected_chips: Figure | None = None  # what it was worth, with chance at its expected value
@@ -63,7 +65,8 @@ class PlayReview(_Result, frozen=True, kw_only=True):
     best_hand: str | None = None
     best_chips: Figure | None = None  # likewise an expected value
     best_steps: tuple[ScoringStep, ...] = ()  # only for a mistake whose best selection leaves nothing to chance
-    chips_left: Figure = 0  # what a mistake left on the table, up to what the blind needed
+    best_product: str = ""  # likewise
+    chips_left: Figure = 0  # of a mistake: the lesser of `best_chips` and `needed`, less `expected_chips`
     chance: bool = False  # it had a say in the worth of either selection
     bounded: tuple[Bound, ...] = ()  # where the work was cut short
 
@@ -157,13 +160,18 @@ class NotReviewed(_Result, frozen=True, kw_only=True):
     message: str
 
 
-def figure(amount: float) -> Figure:
-    """Round to two places. Beyond what JavaScript holds exactly, a whole number stays a float."""
-    amount = round(amount, 2)
+def figure(amount: float, digits: int = 2) -> Figure:
+    """Round half up. Beyond what JavaScript holds exactly, a whole number stays a float."""
+    amount = rounded(amount, digits) if amount % 1 else amount
     return int(amount) if abs(amount) < 2**53 and amount == int(amount) else amount
 
 
 CAVEAT = "A review is a diagnosis and never enters a rank: the best play now is not always the best for the run."
+
+CHIPS_LEFT = (
+    "A mistake leaves on the table what the better play was worth, capped at what the blind still needed, less what "
+    "its own play was worth. Where chance has a say, a play is worth its expected value, whatever it scored."
+)
 
 JUDGEMENTS: dict[Judgement, str] = {
     "beat_blind": "beat the blind",

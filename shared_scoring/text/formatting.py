@@ -32,6 +32,31 @@ def figure(value: float, digits: int = 1) -> str:
     return f"{_decimal(value, digits):,f}" if isfinite(value) else str(value)
 
 
+def percentage(part: int, whole: int) -> str:
+    """Format a share with at most one decimal, such as `99.5%` or `50%`."""
+    return f"{figure(100 * part / whole).removesuffix('.0')}%"
+
+
+def in_full(value: float) -> str:
+    """Format chips or a mult with the decimals that it has, up to six."""
+    return f"{rounded(value, 6):,.15g}"
+
+
+def product(chips: float, mult: float, total: float) -> str:
+    """Write how a hand's chips and mult make its score, so that it is true of the figures as they are printed."""
+    factors, score = (in_full(chips), in_full(mult)), in_full(total)
+    start = " \N{MULTIPLICATION SIGN} ".join(factors)
+    if not isfinite(chips * mult):
+        return f"{start}, capped at {score}"
+    first, second, printed = (Decimal(text.replace(",", "")) for text in (*factors, score))
+    exact = _ROOM.multiply(first, second)
+    if exact == printed:
+        return f"{start} = {score}"
+    if printed < exact < _ROOM.add(printed, 1):
+        return f"{start} = {_ROOM.normalize(exact):,f}, rounded down to {score}"
+    return f"{start} \N{ALMOST EQUAL TO} {score}"
+
+
 def signed(value: float) -> str:
     """Format a difference with its sign, or with none if it rounds to zero."""
     sign = "" if not rounded(value, 1) else "+" if value > 0 else "\N{MINUS SIGN}"

@@ -1,10 +1,12 @@
 // What the review says of the whole game.
 
 import { figure, make, money } from "./cards.js";
-import { capital, judgementOf, markOf, moveLink, tableOf, words } from "./game-review.js";
+import { fixed } from "./figures.js";
+import { capital, judgementOf, lucky, markOf, moveLink, tableOf, words } from "./game-review.js";
 
 const byId = (id) => document.getElementById(id);
 const sum = (amounts) => amounts.reduce((total, each) => total + each, 0);
+const chipsLeft = (plays) => figure(sum(plays.map((play) => play.chipsLeft)));
 const none = (message) => make("p", "muted", message);
 const fill = (id, ...children) => byId(id).replaceChildren(...children.filter(Boolean));
 const term = (name, value, note) => make("div", "", make("dt", "", name), make("dd", "", value, note && " ", note && make("small", "", note)));
@@ -20,12 +22,12 @@ const cause = ({ code, move, message }) =>
 
 function figures({ summary, plays }) {
   const { judged, mistakes, missedFinishes, thrown } = summary;
-  const accuracy = judged ? `${Math.round((1000 * (judged - mistakes)) / judged) / 10}%` : "–";
+  const accuracy = judged ? `${Number(fixed((100 * (judged - mistakes)) / judged))}%` : "–";
   return [
     term("Accuracy", accuracy, `${figure(judged - mistakes)} of ${figure(judged)} judged`),
     term("Mistakes", figure(mistakes)),
     term("Missed finishes", figure(missedFinishes), thrown && "with the game thrown"),
-    term("Chips left on the table", figure(Math.round(sum(plays.map((play) => play.chipsLeft))))),
+    term("Chips left on the table", chipsLeft(plays)),
   ];
 }
 
@@ -42,15 +44,20 @@ function limits(plays) {
 }
 
 function mistakes({ plays, summary }) {
-  const hand = (name, chips) => make("span", "", `${name} `, make("span", "chips", figure(Math.round(chips))));
+  const note = (said) => said && make("small", "", said);
+  const hand = (name, chips, luck) => make("span", "", `${name} `, make("span", "chips", figure(chips)), " ", note(luck));
   const rows = plays.filter((play) => play.mistake).map((play) => [
     make("span", "", moveLink(play.move), make("span", `verdict is-${play.judgement}`, markOf(play.judgement), judgementOf(play))),
-    hand(play.hand, play.expectedChips),
-    hand(play.bestHand, play.bestChips),
+    hand(play.hand, play.expectedChips, lucky(play) && `expected, scored ${figure(play.chips)}`),
+    hand(play.bestHand, play.bestChips, !play.bestSteps.length && "expected"),
     figure(play.needed),
+    make("span", "", make("b", "", figure(play.chipsLeft)), " ", note(play.bestChips > play.needed && "capped")),
   ]);
   if (!rows.length) return none(summary.judged ? "No judged play was a mistake." : "No play was judged.");
-  return tableOf(["Mistake", "Played", "Better", "Needed"], rows, [3]);
+  const table = tableOf(["Mistake", "Played", "Better", "Needed", "Left"], rows, [3, 4]);
+  const label = Object.assign(make("td", "", "Chips left on the table"), { colSpan: 4 });
+  table.createTFoot().append(make("tr", "", label, make("td", "number", make("b", "", chipsLeft(plays)))));
+  return table;
 }
 
 function hands(mix) {

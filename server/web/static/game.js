@@ -27,6 +27,7 @@ let addressTimer;
 let shown; // the place that is drawn, with its state and move
 let plays = new Map(); // the review's, by place
 let mistakes = [];
+let revealing = !location.hash; // whether to scroll to the cards, if the place that is wanted is a mistake
 
 const addressOf = (place) => `/game/${game}?move=${place}`;
 const placeName = (place) => (place < total ? `Move ${place + 1}` : "Final state");
@@ -82,6 +83,16 @@ function drawTable() {
   drawPlay(play, hand);
 }
 
+/** Scrolls to a mistake's cards if they are off screen, with as much of its judgement above them as fits. */
+function revealCards() {
+  const cards = replay.querySelector("#table .hand");
+  if (!revealing || !cards || shown.place !== wanted || !mistakes.includes(wanted)) return;
+  const { top, bottom } = cards.getBoundingClientRect();
+  if (top >= Math.max(0, replay.querySelector(".controls").getBoundingClientRect().bottom) && bottom <= innerHeight) return;
+  replay.scrollIntoView();
+  cards.scrollIntoView({ block: "nearest" });
+}
+
 function draw(place, step) {
   const { state, move = null } = step;
   const notes = text(record(move?.args).notes, MOST_TEXT);
@@ -123,10 +134,12 @@ async function show() {
   replay.setAttribute("aria-busy", false);
   byId("failure").hidden = Boolean(step);
   if (step) draw(place, step);
+  if (step) revealCards();
   setPlaying(playing && Boolean(step) && place < last);
 }
 
-function go(place) {
+function go(place, { reveal = false } = {}) {
+  revealing = reveal;
   wanted = Math.max(0, Math.min(last, place));
   writeAddress(wanted);
   show();
@@ -140,13 +153,13 @@ function setPlaying(on) {
   replay.querySelector(".move").setAttribute("aria-live", on ? "off" : "polite");
 }
 
-function jump(place) {
+function jump(place, options) {
   setPlaying(false);
-  go(place);
+  go(place, options);
 }
 
 function jumpToNext(places) {
-  if (places.length) jump(places.find((place) => place > wanted) ?? places[0]);
+  if (places.length) jump(places.find((place) => place > wanted) ?? places[0], { reveal: true });
 }
 
 function useReview(review) {
@@ -157,6 +170,7 @@ function useReview(review) {
   markTimeline(byId("marks"), review.plays, last);
   drawSummary(review);
   if (shown) drawTable();
+  if (scrollY === 0) revealCards(); // a reader who has scrolled on is left alone
 }
 
 byId("play").addEventListener("click", () => {
@@ -186,7 +200,7 @@ document.addEventListener("click", (event) => {
   const link = event.target.closest("[data-move]");
   if (!link || modified(event)) return;
   event.preventDefault();
-  jump(Number(link.dataset.move));
+  jump(Number(link.dataset.move), { reveal: true });
   slider.focus({ preventScroll: true });
   if (!replay.contains(link)) replay.scrollIntoView();
 });

@@ -73,5 +73,5 @@ def test_explain_shows_the_difference_and_the_arithmetic(runner):
         "The engine's arithmetic for Ace of Diamonds:",
         "High Card level 1 5 x 1",
         "Ace of Diamonds +11 chips 16 x 1",
-        "= 16, on top of 0",
+        "16 \N{MULTIPLICATION SIGN} 1 = 16, on top of 0",
     ]

@@ -36,7 +36,7 @@ def test_each_sentence_has_its_figures_and_a_move_that_shows_it():
             ("c", game(("unused_discards", 4), ("unspent_money", 0), judged=1)),
         ]
     )
-    accuracy = "Its accuracy is 99%: 1 of 200 judged plays left chips on the table that the blind still needed."
+    accuracy = "Its accuracy is 99.5%: 1 of 200 judged plays left chips on the table that the blind still needed."
     assert found.sentences == [
         ("In 2 of 3 lost games, the leading cause was that it left discards unused.", ("b", 7)),
         ("In 1 more, it held a winning hand and played another.", ("a", 9)),

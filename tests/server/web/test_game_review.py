@@ -1,8 +1,11 @@
+from itertools import combinations
+
 import httpx
 import pytest
 from playwright.sync_api import expect
 
 from shared_scoring.review.results import BOUNDS, CAVEAT, ILLEGAL_CAUSES
+from shared_scoring.text.formatting import product
 from tests.server.web.filling import HOSTILE
 
 WEAK = "weak BENCH01"  # four single cards, lost to the first blind
@@ -95,6 +98,68 @@ def test_each_mark_has_its_own_shape_and_the_reviews_limits_are_said(page, site,
         page.locator("#marks a").nth(place).click()
         expect(page.locator("#judgement .verdict")).to_contain_text(said)
     expect(page.locator(".star")).to_have_count(0)
+
+
+def test_the_mistakes_tell_expected_from_scored_and_add_up(page, site):
+    review = review_of(site, WEAK)
+    luck = {"chips": 90, "expectedChips": 40.25, "bestChips": 500.5, "bestSteps": [], "chipsLeft": 259.75}
+    review["plays"][0] |= luck | {"chance": True}
+    review["summary"] |= {"judged": 16, "mistakes": 15}
+    page.route("**/api/review?*", lambda route: route.fulfill(json=review))
+    visit(page, site, WEAK)
+    first = page.locator("#review-mistakes tbody tr").first.locator("td")
+    expect(first).to_contain_text(["40.25 expected, scored 90", "500.5 expected", "300", "259.75 capped"])
+    total = 0
+    for row in page.locator("#review-mistakes tbody tr").all():
+        played, better, needed, left = map(float, row.locator(".chips, td:nth-child(4), b").all_inner_texts())
+        assert left == min(better, needed) - played
+        total += left
+    expect(page.locator("#review-mistakes tfoot b")).to_have_text(f"{total:,}")
+    expect(page.locator("#review-figures dd").last).to_have_text(f"{total:,}")
+    expect(page.locator("#review-figures dd").first).to_contain_text("6.3%")
+
+
+def test_a_product_is_printed_with_every_decimal_of_its_mult(page, site):
+    review, said = review_of(site, WEAK), product(274, 86.625, 23_735)
+    review["plays"][0] |= {"chips": 23_735, "product": said}
+    review["plays"][0]["steps"][-1] |= {"chips": 274, "mult": 86.625}
+    page.route("**/api/review?*", lambda route: route.fulfill(json=review))
+    visit(page, site, WEAK, "?move=1")
+    expect(page.locator(".total").first).to_have_text(f"{said} chips")
+    expect(page.locator(".steps-of").first.locator("td").last).to_have_text("86.625")
+
+
+def test_marks_on_neighbouring_moves_never_overlap(page, site):
+    review, play = review_of(site, "other seed"), review_of(site, WEAK)["plays"][0]
+    page.route("**/api/review?*", lambda route: route.fulfill(json=review))
+    visit(page, site, "other seed")
+    last = int(page.locator("#slider").get_attribute("max"))
+    moves = [*range(12), *range(30, 40), *range(last - 4, last)]
+    review["plays"] = [play | {"move": move, "bestCards": []} for move in moves]
+    page.reload()
+    marks = page.locator("#marks a")
+    expect(marks).to_have_count(len(moves))
+    for width in (1280, 390):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        boxes = marks.evaluate_all("marks => marks.map((mark) => mark.getBoundingClientRect().toJSON())")
+        for one, other in combinations(boxes, 2):
+            assert abs(one["x"] - other["x"]) >= one["width"] or abs(one["y"] - other["y"]) >= one["height"]
+        track = page.locator(".track").bounding_box()
+        assert all(track["x"] <= box["left"] and box["right"] <= track["x"] + track["width"] for box in boxes)
+        for place in (0, 13, -2):
+            marks.nth(place).click()
+            expect(page.locator("#place")).to_contain_text(f"Move {moves[place] + 1} of")
+
+
+@pytest.mark.parametrize("way", ["#mistake", "#marks a", "#review-mistakes a", "address"])
+def test_on_a_phone_a_jump_to_a_mistake_shows_its_cards(page, site, way):
+    page.set_viewport_size({"width": 390, "height": 664})
+    visit(page, site, WEAK, "?move=1" if way == "address" else "")
+    if way != "address":
+        page.locator(way).first.click()
+    expect(page.locator("#table .hand")).to_be_in_viewport(ratio=0.99)
+    expect(page.locator(".better-play")).to_be_in_viewport(ratio=0.99)
 
 
 def test_the_replay_works_while_the_review_is_late_or_fails(page, site):

@@ -44,6 +44,29 @@ def test_a_mistake_shows_the_arithmetic_of_both_selections():
     assert (play.chips, play.best_hand, play.best_steps[-1].chips, play.best_steps[-1].mult) == (70, "Pair", 30, 6)
 
 
+def test_a_step_is_credited_to_the_edition_enhancement_or_seal_that_made_it():
+    table = Table("to_the_moon joker").deal("D9+glass SK+steel")
+    table.run.jokers[0].edition, table.run.jokers[1].edition = "HOLO", "POLYCHROME"
+    table.run.hand[0].edition, table.run.hand[0].seal = "FOIL", "GOLD"
+    play = judged(table, 0)
+    assert [(step.name, step.change) for step in play.steps[1:]] == [
+        ("9 of Diamonds", "+9 chips"),
+        ("Gold Seal (9 of Diamonds)", "+$3"),
+        ("Glass Card (9 of Diamonds)", "x2 mult"),
+        ("Foil (9 of Diamonds)", "+50 chips"),
+        ("Steel Card (King of Spades)", "x1.5 mult"),
+        ("Holographic (To the Moon)", "+10 mult"),
+        ("Joker", "+4 mult"),
+        ("Polychrome (Joker)", "x1.5 mult"),
+    ]
+
+
+def test_the_last_step_holds_the_factors_of_the_product():
+    play = judged(Table().deal("D9 S2+steel S3+steel S4+steel"), 0)
+    assert (play.steps[-1].chips, play.steps[-1].mult, play.chips) == (14, 3.375, 47)
+    assert play.product == "14 \N{MULTIPLICATION SIGN} 3.375 = 47.25, rounded down to 47"
+
+
 def test_a_game_that_mr_bones_saves_is_not_thrown():
     assert judged(Table("mr_bones").deal(KINGS).set(target=40, hands_left=1), 2).judgement == "missed_finish"
 
