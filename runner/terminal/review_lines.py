@@ -12,6 +12,7 @@ from shared_scoring.review.results import (
     JUDGEMENTS,
     LOSS_CAUSES,
     AnteMoney,
+    AntePace,
     LeftUnused,
     PlayReview,
     Review,
@@ -31,6 +32,8 @@ def review_lines(transcript: Transcript, review: Review, *, explain: bool) -> It
         "Why it lost, the leading cause first",
         (f"{LOSS_CAUSES[cause.code]}{_at(cause.move)}: {cause.message}" for cause in summary.causes),
     )
+    yield from summary.facts
+    yield from _section("Best hand against the target", map(_pace, review.pace))
     plays = (play for play in review.plays if explain or play.mistake or play.bounded)
     yield from _section(
         "Plays" if explain else "Plays of note",
@@ -126,6 +129,11 @@ def _cards(hand: Sequence[Card], places: Iterable[int]) -> str:
 
 def _dollars(amount: int) -> str:
     return f"{'-' * (amount < 0)}${abs(amount)}"
+
+
+def _pace(ante: AntePace) -> str:
+    best = f"{ante.hand}, {in_full(ante.chips)}{_at(ante.move)}"
+    return f"ante {ante.ante}: {best} against {in_full(ante.target)} ({ante.blind}){', behind' if ante.behind else ''}"
 
 
 def _money(ante: AnteMoney) -> str:

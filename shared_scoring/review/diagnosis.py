@@ -5,6 +5,7 @@ The model's page and `runner review` both show this.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from statistics import median_low
 from typing import NamedTuple, TypeVar
 
 from msgspec import Struct
@@ -31,6 +32,8 @@ class ReviewedGame(Struct, frozen=True, array_like=True):
     missed_finish: int | None
     hands: dict[str, tuple[int, int]]  # the count and a move
     illegal: dict[str, tuple[int, int]]  # likewise
+    fell_behind: int | None = None  # the ante
+    bought_nothing: bool = False
 
 
 def summary_of(review: Review) -> ReviewedGame:
@@ -49,6 +52,8 @@ def summary_of(review: Review) -> ReviewedGame:
         missed_finish=missed[-1] if missed else None,
         hands={hand: (count, last_of[hand]) for hand, count in summary.hands.items()},
         illegal={each.cause: (each.count, each.move) for each in summary.illegal},
+        fell_behind=summary.fell_behind,
+        bought_nothing=summary.bought_nothing,
     )
 
 
@@ -56,7 +61,7 @@ Reviewed = Sequence[tuple[str, ReviewedGame]]  # by run id, the latest first
 
 
 class ShownAt(NamedTuple):
-    """A move that shows something. Only a game without moves has none."""
+    """A move that shows something. Without one, it is the whole game that shows it."""
 
     run_id: str
     move: int | None
@@ -114,7 +119,8 @@ def diagnose(games: Reviewed, waiting: int = 0, without_review: int = 0) -> Diag
     }
     hands = _bars(((run, game.hands) for run, game in games), {})
     illegal = _bars(((run, game.illegal) for run, game in games), ILLEGAL_CAUSES)
-    sentences = [*_of_losses(causes, len(lost)), *_of_plays(games), *_of_illegal_moves(illegal)] if games else []
+    findings = (*_of_losses(causes, len(lost)), *_of_pace(games), *_of_plays(games), *_of_illegal_moves(illegal))
+    sentences = list(findings) if games else []
     return Diagnosis(len(games), waiting, without_review, len(lost), sentences, causes, set(seen), hands, illegal)
 
 
@@ -130,8 +136,22 @@ def _of_losses(causes: Mapping[LossCode, LinkedBar], losses: int) -> Iterator[Di
     for place, (code, bar) in enumerate(list(causes.items())[:_CAUSES_IN_WORDS]):
         if bar.number:
             share = f"{bar.number:,} more" if place else f"{bar.number:,} of {counted(losses, 'lost game')}"
-            lead = "" if place else "the leading cause was that "
+            lead = "" if place or code == "outscored" else "the leading cause was that "
             yield DiagnosisSentence(f"In {share}, {lead}it {LOSS_CAUSES[code]}.", bar.shown_at)
+
+
+def _of_pace(games: Reviewed) -> Iterator[DiagnosisSentence]:
+    if behind := [(game.fell_behind, run) for run, game in games if game.fell_behind is not None]:
+        usual = median_low(ante for ante, _ in behind)
+        yield DiagnosisSentence(
+            f"In {counted(len(behind), 'lost game')} its best hand fell below half of the target for good, "
+            f"at the median in ante {usual}.",
+            next(ShownAt(run, None) for ante, run in behind if ante == usual),
+        )
+    if idle := [run for run, game in games if game.bought_nothing]:
+        yield DiagnosisSentence(
+            f"In {counted(len(idle), 'game')} it bought nothing in any shop.", ShownAt(idle[0], None)
+        )
 
 
 def _of_plays(games: Reviewed) -> Iterator[DiagnosisSentence]:

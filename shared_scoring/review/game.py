@@ -6,15 +6,17 @@ from typing import Protocol
 from shared_scoring.actions import Act, act_or_none
 from shared_scoring.catalog.items import name_of
 from shared_scoring.game import Game, IllegalMove
-from shared_scoring.phases import GAME_OVER, HAND
+from shared_scoring.phases import GAME_OVER, HAND, SHOP
 from shared_scoring.referee.engine import EngineReferee
 from shared_scoring.replay.hosted import hosted_engine
 from shared_scoring.replay.replayer import Replayer
 from shared_scoring.replay.search import best_replayer
 from shared_scoring.review.illegal import illegal_cause
-from shared_scoring.review.losses import ShopExit, causes_of_loss, shop_exit
+from shared_scoring.review.losses import Loss, causes_of_loss, facts_of_loss
 from shared_scoring.review.money import MoneyMove, money_by_ante, payment_for, spending, trade_in
+from shared_scoring.review.pace import fell_behind, pace_by_ante, pace_in_words
 from shared_scoring.review.plays import Weighed, review_play, weigh
+from shared_scoring.review.reruns import Fork, Offer, fork_at, offers_left
 from shared_scoring.review.results import (
     REVIEW_VERSION,
     IllegalMoves,
@@ -73,7 +75,13 @@ class _Reviewer:
         self._money: list[MoneyMove] = []
         self._trades: list[JokerTrade] = []
         self._illegal: dict[str, list[int]] = {}
-        self._last_shop: ShopExit | None = None
+        self._targets: list[float] = []  # of each play
+        self._offers: list[Offer] = []
+        self._shops = 0
+        self._last_shop: Fork | None = None
+        self._last_round: list[Fork] = []  # before each play since then
+        exits = (index for index, move in enumerate(self.moves) if move.tool == "next_round" and not move.refused)
+        self._forks_from = max(exits, default=0)  # copying the game is slow, and only its last round is rerun
         self._ante, self._scorings = 1, 0
 
     def watch(self, index: int, move: Move) -> None:
@@ -86,15 +94,24 @@ class _Reviewer:
         cause = illegal_cause(run, move) if move.refused else None
         money, self._ante = run.money, max(self._ante, run.ante)
         payment, trade, choice = payment_for(run, act), trade_in(run, index, act), self._choice(game, act)
-        leaving = shop_exit(run, index) if act.tool == "next_round" else None
+        leaving, target = act.tool == "next_round" and run.phase == SHOP, run.target
+        offers = offers_left(run, index) if leaving else []
+        fork = fork_at(game, index) if (leaving or choice) and index >= self._forks_from else None
         made = self._course.advance(index)
         self._money.append(MoneyMove(self._ante, money, run.money, payment if made else None))
         if cause:
             self._illegal.setdefault("timed_out" if made else cause, []).append(index)
         if made:
             self._trades += [trade] if trade else []
-            self._last_shop = leaving or self._last_shop
+            self._offers += offers
+            if leaving:
+                self._shops, self._last_shop, self._last_round = self._shops + 1, fork, []
+            elif fork:
+                self._last_round.append(fork)
+            for each in filter(None, (self._last_shop, *self._last_round)):
+                each.acts.append(act)
             if choice and game.last_play:
+                self._targets.append(target)
                 self._plays.append(review_play(index, choice, game.last_play, game_over=run.phase == GAME_OVER))
 
     def result(self, outcome: Outcome) -> Review:
@@ -102,6 +119,11 @@ class _Reviewer:
         judgements = Counter(play.judgement for play in plays)
         judged, mistakes = len(plays) - judgements["not_judged"], sum(play.mistake for play in plays)
         illegal = (IllegalMoves(cause=cause, count=len(moves), move=moves[0]) for cause, moves in self._illegal.items())
+        pace = tuple(pace_by_ante(plays, self._targets))
+        bought_nothing = self._shops > 0 and all(it.payment.kind == "rerolls" for it in self._money if it.payment)
+        beaten = outcome == "lost" and self._course.game.run.phase == GAME_OVER
+        behind = fell_behind(pace) if beaten else None
+        facts = (*pace_in_words(pace), *facts_of_loss(unused, self._shops if bought_nothing else 0))
         summary = ReviewSummary(
             lost=outcome in _LOSSES,
             plays=len(plays),
@@ -114,7 +136,10 @@ class _Reviewer:
             illegal=tuple(sorted(illegal, key=lambda each: -each.count)),
             spent=spending(self._money),
             unused=unused,
-            causes=self._causes(outcome, unused),
+            causes=self._causes_of_loss(bought_nothing) if beaten else self._other_causes(outcome),
+            bought_nothing=bought_nothing,
+            fell_behind=behind.ante if behind else None,
+            facts=facts if beaten else (),
         )
         return Review(
             version=REVIEW_VERSION,
@@ -123,6 +148,7 @@ class _Reviewer:
             leading_cause=summary.causes[0].code if summary.causes else None,
             summary=summary,
             plays=tuple(plays),
+            pace=pace,
             money=money_by_ante(self._money),
             jokers=tuple(self._trades),
         )
@@ -149,12 +175,12 @@ class _Reviewer:
             consumable_slots=max(0, run.consumable_room),
         )
 
-    def _causes(self, outcome: Outcome, unused: LeftUnused) -> tuple[LossCause, ...]:
-        moves, abandoned = self.moves, self._transcript.abandoned
+    def _causes_of_loss(self, bought_nothing: bool) -> tuple[LossCause, ...]:
         run = self._course.game.run
-        if outcome == "lost" and run.phase == GAME_OVER:
-            last_move = self._plays[-1].move if self._plays else len(moves) - 1
-            return causes_of_loss(run, self._plays, self._last_shop, unused, last_move)
+        return causes_of_loss(Loss(run, self._plays, self._last_round, self._last_shop, self._offers, bought_nothing))
+
+    def _other_causes(self, outcome: Outcome) -> tuple[LossCause, ...]:
+        moves, abandoned = self.moves, self._transcript.abandoned
         if outcome not in _LOSSES:
             return ()
         last = len(moves) - 1 if moves else None

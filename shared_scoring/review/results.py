@@ -11,7 +11,7 @@ from shared_scoring.text.formatting import rounded
 from shared_scoring.verdict import Outcome
 
 # Raise it whenever some game's review would change, so that boards review their games again.
-REVIEW_VERSION = 1
+REVIEW_VERSION = 2
 
 Figure = int | float  # a whole number is written without a point
 Judgement = Literal["beat_blind", "best", "enough", "weaker", "missed_finish", "thrown_game", "not_judged"]
@@ -93,6 +93,18 @@ class AnteMoney(_Result, frozen=True, kw_only=True):
     end: int
 
 
+class AntePace(_Result, frozen=True, kw_only=True):
+    """One ante's best hand, beside the highest target that was played against in it."""
+
+    ante: int
+    blind: str
+    target: Figure
+    move: int
+    hand: str
+    chips: Figure  # what it scored
+    behind: bool  # that was less than half of the target
+
+
 class JokerTrade(_Result, frozen=True, kw_only=True):
     """A joker that was bought, picked or sold."""
 
@@ -118,7 +130,7 @@ class LossCause(_Result, frozen=True, kw_only=True):
     """One reason why a game was lost."""
 
     code: LossCode
-    move: int | None  # one that shows it; None only in a game without moves
+    move: int | None  # one that shows it; None for `outscored`, and in a game without moves
     message: str
 
 
@@ -137,6 +149,9 @@ class ReviewSummary(_Result, frozen=True, kw_only=True):
     spent: dict[Spending, int]
     unused: LeftUnused
     causes: tuple[LossCause, ...]  # of a loss, the leading one first; none for any other game
+    bought_nothing: bool  # though it left a shop
+    fell_behind: int | None  # in a game lost to a blind, the ante from which it stayed behind
+    facts: tuple[str, ...]  # sentences beside the causes of such a loss, which blame nothing
 
 
 class Review(_Result, frozen=True, kw_only=True):
@@ -148,6 +163,7 @@ class Review(_Result, frozen=True, kw_only=True):
     leading_cause: LossCode | None
     summary: ReviewSummary
     plays: tuple[PlayReview, ...]
+    pace: tuple[AntePace, ...]
     money: tuple[AnteMoney, ...]
     jokers: tuple[JokerTrade, ...]
 
@@ -194,9 +210,9 @@ LOSS_CAUSES: dict[LossCode, str] = {
     "weak_plays": "played weaker hands than it held",
     "thrown_game": "held a winning hand and played another",
     "unused_discards": "left discards unused",
-    "unspent_money": "left money unspent",
+    "unspent_money": "passed over a joker that it needed",
     "unused_consumables": "left consumables unused",
-    "outscored": "was outscored with no plain fault",
+    "outscored": "was outscored",
 }
 
 ILLEGAL_CAUSES = {

@@ -3,6 +3,7 @@
 import { figure, make, money } from "./cards.js";
 import { fixed } from "./figures.js";
 import { capital, judgementOf, lucky, markOf, moveLink, tableOf, words } from "./game-review.js";
+import { paceByAnte } from "./game-review-pace.js";
 
 const byId = (id) => document.getElementById(id);
 const sum = (amounts) => amounts.reduce((total, each) => total + each, 0);
@@ -107,6 +108,8 @@ export function drawSummary(review) {
   fill("review-mistakes", mistakes(review));
   fill("review-hands", hands(summary.hands));
   fill("review-illegal", illegal(summary.illegal));
+  fill("review-facts", summary.facts.join(" "));
+  fill("review-pace", paceByAnte(review.pace));
   fill("review-money", moneyByAnte(review.money));
   fill("review-jokers", jokers(review.jokers));
   fill("review-unused", ...unused(summary.unused));

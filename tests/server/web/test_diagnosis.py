@@ -4,6 +4,7 @@ from collections import Counter
 
 import httpx
 import pytest
+from msgspec.structs import replace
 from playwright.sync_api import expect
 
 from server.web import diagnosis, links
@@ -51,6 +52,17 @@ def test_each_sentence_has_its_figures_and_a_move_that_shows_it():
     assert causes_to_chart(found, resigned)[:2] == ["abandoned", "unused_discards"]
 
 
+def test_being_outscored_is_no_fault_and_the_summary_says_when_it_fell_behind_and_that_it_never_bought():
+    def outscored(**facts):
+        return replace(game(("outscored", None)), **facts)
+
+    games = [outscored(fell_behind=5), outscored(fell_behind=2, bought_nothing=True), outscored(fell_behind=4)]
+    lost, behind, idle = diagnose([*zip("abc", games, strict=True), ("d", outscored())]).sentences
+    assert lost == ("In 4 of 4 lost games, it was outscored.", ("a", None))
+    assert behind.text.startswith("In 3 lost games") and behind.text.endswith("ante 4.")
+    assert idle.text.startswith("In 1 game ") and (behind.shown_at, idle.shown_at) == (("c", None), ("b", None))
+
+
 def test_the_page_says_what_it_rests_on(client, database, monkeypatch):
     def text(query=""):
         return " ".join(client.get(f"/model/test-model{query}").text.split())
@@ -80,9 +92,9 @@ def test_a_models_page_adds_up_its_reviews_and_links_to_a_move(site, reviews, pa
     plays = sum(int(text.split()[0]) for text in page.locator(".hands .number").all_inner_texts())
     assert plays == sum(len(review["plays"]) for review in own.values())
 
-    run, move = first.locator("a").get_attribute("href").removeprefix("/game/").split("?move=")
+    run, _, move = first.locator("a").get_attribute("href").removeprefix("/game/").partition("?move=")
     cause = own[run]["summary"]["causes"][0]
-    assert cause["move"] == int(move) and LOSS_CAUSES[cause["code"]] in first.inner_text()
+    assert cause["move"] == (int(move) if move else None) and LOSS_CAUSES[cause["code"]] in first.inner_text()
 
 
 def test_a_comparison_sets_two_side_by_side_and_stacks_them_on_a_phone(site, reviews, page):

@@ -1,28 +1,19 @@
 """A whole game's review."""
 
-from collections import Counter
-from itertools import combinations
-from random import Random
-
 import msgspec
 import pytest
 
-from runner.players.baselines import BASELINES
-from shared_scoring.actions import Act
-from shared_scoring.game import Game
 from shared_scoring.referee.turn import Decision
 from shared_scoring.review import Review, review
 from shared_scoring.review.illegal import illegal_cause
 from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.transcript.schema import Move
-from tests.games import body_of, honest_body, impossible_body, long_body, play
+from tests.faulty_players import GREEDY
+from tests.games import honest_body, impossible_body, long_body
 from tests.keyed_games import hosted_transcript
-from tests.player import sensible_moves
 from tests.recordings import transcript_of
 from tests.shared_data import needs_shared, shared_files
 from tests.shared_scoring.game.tabletop import Table
-
-GREEDY = BASELINES["greedy"]().decide
 
 
 def decoded(body):
@@ -38,49 +29,6 @@ def check_against_states(transcript):
     assert all(it.start + it.earned - sum(it.spent.values()) - it.lost == it.end for it in result.money)
     assert msgspec.json.decode(msgspec.json.encode(result), type=Review) == result
     return result
-
-
-def choosing_at_random(run, random):
-    if run.phase != "SELECTING_HAND":
-        return sensible_moves(run, random)
-    selection = random.choice([*combinations(range(len(run.hand)), min(5, len(run.hand)))])
-    return [Act(tool, cards=selection) for tool in ("discard", "play_hand")]
-
-
-def hoarding(turn):
-    return Decision(tool="next_round", args={}) if turn.state.state == "SHOP" else GREEDY(turn)
-
-
-def never_discarding(turn):
-    """Told that it has no discards, the baseline plays its best hand."""
-    actions = tuple(action for action in turn.state.legal_actions if action != "discard")
-    state = msgspec.structs.replace(turn.state, discards_left=0, legal_actions=actions)
-    return GREEDY(msgspec.structs.replace(turn, state=state))
-
-
-def random_game(number):
-    random = Random(number)
-    return decoded(body_of(*play(Game(f"FAULT{number}"), lambda run: choosing_at_random(run, random))))
-
-
-PLANTED = {
-    "weak_plays": random_game,
-    "unspent_money": lambda number: hosted_transcript(number, hoarding),
-    "unused_discards": lambda number: hosted_transcript(number, never_discarding),
-}
-
-
-@pytest.mark.parametrize("fault", PLANTED)
-def test_a_planted_fault_is_the_leading_cause(fault):
-    games = [PLANTED[fault](number) for number in range(4)]
-    reviews = [check_against_states(game) for game in games]
-    assert Counter(result.leading_cause for result in reviews) == {fault: 4}
-    shown = {
-        game.moves[it.summary.causes[0].move].tool
-        for game, it in zip(games, reviews, strict=True)
-        if it.leading_cause == fault
-    }
-    assert shown == {"next_round" if fault == "unspent_money" else "play_hand"}
 
 
 def test_money_and_jokers_are_those_of_the_states():
