@@ -14,6 +14,7 @@ from shared_scoring.score import count_idle, derive_outcome
 from shared_scoring.system.releases import Release, is_official
 from shared_scoring.text.formatting import counted, move_name
 from shared_scoring.transcript.codec import printable
+from shared_scoring.transcript.cost import known_cost
 from shared_scoring.transcript.facts import Facts, facts_of
 from shared_scoring.transcript.provider_info import distinct_names, token_total
 from shared_scoring.transcript.run_hash import run_hash, track_of
@@ -32,6 +33,7 @@ from shared_scoring.verdict import (
 from shared_scoring.version import VERIFIER_VERSION
 
 _FIRST_TO_LEAVE_MOVES_OUT = 3  # earlier verifiers scored every move of every game
+_FIRST_TO_DOUBT_ZERO = 3  # earlier verifiers took every cost of 0 for free
 
 
 class _Grade(NamedTuple):
@@ -121,7 +123,7 @@ def _accepted(
         client_score_agrees=agrees,
         flags=flags,
         held_back=not hosted and any(flag.code in HOLDING_FLAGS for flag in flags),
-        tally=_tally(transcript, judged),
+        tally=_tally(transcript, judged, version),
     )
 
 
@@ -183,12 +185,13 @@ def _first_of_each(flags: Iterable[Flag]) -> tuple[Flag, ...]:
     return tuple(first.values())
 
 
-def _tally(transcript: Transcript, judged: _Scored) -> Tally:
+def _tally(transcript: Transcript, judged: _Scored, version: int) -> Tally:
     """Add up the moves that were judged. Usage and time are the whole game's, since all of it was paid for."""
     states, outcome = judged.states, judged.outcome
     record, last = transcript.run_record, states[-1]
     # A hosted game may have no move. That shows nothing of what its model costs, least of all that it is free.
     no_tokens, no_cost = (partial or not transcript.moves for partial in (record.tokens_partial, record.cost_partial))
+    cost = record.cost_usd if version < _FIRST_TO_DOUBT_ZERO else known_cost(record.cost_usd, transcript.model)
     served = {move.served for move in transcript.moves if move.served}
     return Tally(
         max_ante=min(max(state.ante for state in states) - 1, transcript.target_ante),
@@ -200,7 +203,7 @@ def _tally(transcript: Transcript, judged: _Scored) -> Tally:
         duration_ms=max(0.0, record.duration_ms),
         tokens_in=None if no_tokens else record.tokens_in,
         tokens_out=None if no_tokens else record.tokens_out,
-        cost_usd=None if no_cost else record.cost_usd,
+        cost_usd=None if no_cost else cost,
         tokens_cached=token_total(move.tokens_cached for move in transcript.moves),
         tokens_reasoning=token_total(move.tokens_reasoning for move in transcript.moves),
         served_models=distinct_names(each.model for each in served),

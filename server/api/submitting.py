@@ -18,6 +18,7 @@ from server.runs.admission import AlreadyStored, Rejected, admit
 from server.runs.quarantine import Reason
 from server.runs.records import ANONYMOUS_ID, Submitter
 from server.runs.store import InsertResult
+from shared_scoring.checks.explanation import explain
 from shared_scoring.leaderboard.duplicates import repeat_flag
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS, counts
 from shared_scoring.protocol.replies import Deduped, Failure, Stored, refusal_reply, stored_reply
@@ -42,7 +43,7 @@ async def submit_run(request: AnyRequest) -> Response[Stored | Deduped | Failure
         await _quarantine(board, body, submitter, judged.reason, allowance)
         if isinstance(judged.cause, Refusal):
             return Response(refusal_reply(judged.cause), status_code=422)
-        raise ClientException(str(judged.cause)) if isinstance(judged.cause, MalformedTranscript) else judged.cause
+        raise _error_for(judged.cause)
 
     inserted = await runs.add(board.database, judged, submitter)
     if inserted.blocked:
@@ -60,26 +61,32 @@ async def submit_run(request: AnyRequest) -> Response[Stored | Deduped | Failure
 @post("/api/verify", status_code=200)
 async def verify_run(request: AnyRequest) -> Response[Verified | Failure]:
     await request.app.state.limiter.check(request)
-    try:
-        judged = await board_of(request).judge(await read_body(request, xz=True))
-    except MalformedTranscript as error:
-        raise ClientException(str(error)) from None
-    if isinstance(judged, Refusal):
-        return Response(refusal_reply(judged), status_code=422)
+    board, body = board_of(request), await read_body(request, xz=True)
+    admitted = await admit(board.database, board.judge(body))
+    if isinstance(admitted, Rejected):
+        if isinstance(cause := admitted.cause, Refusal):
+            return Response(replace(refusal_reply(cause), explanation=explain(cause)), status_code=422)
+        raise _error_for(cause)
+    judged = admitted.judged if isinstance(admitted, AlreadyStored) else admitted
     run = judged.verdict
-    stored, repeats = await runs.find_duplicates(board_of(request).database, judged)
+    stored, repeats = await runs.find_duplicates(board.database, judged)
     return Response(
         Verified(
             verdict=run,
             finished=run.outcome in SCORED_OUTCOMES,
-            counts=counts(run) and not (stored or repeats or run.track.game == "hosted"),
+            counts=counts(run) and not (stored or repeats),
             ranked_seed=run.seed in RANKED_SEEDS,
             stored=stored,
             repeats=repeats,
             log=stored and await _log_url(request, stored),
-            set_aside=stored is not None and await runs.is_set_aside(board_of(request).database, stored),
+            set_aside=stored is not None and await runs.is_set_aside(board.database, stored),
         )
     )
+
+
+def _error_for(cause: Exception) -> Exception:
+    """Return what to raise for a body that could not be judged. Only a malformed one is the client's fault."""
+    return ClientException(str(cause)) if isinstance(cause, MalformedTranscript) else cause
 
 
 async def _deduped(request: AnyRequest, run_id: str, submitter: Submitter) -> Response[Stored | Deduped | Failure]:

@@ -3,12 +3,14 @@
 import asyncio
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from server.db.pool import Database
 from server.leaderboard.models import PlayedTrack
 from server.runs.store import model_ids
 from shared_scoring.leaderboard.ranking import STANDARD_TRACKS
+from shared_scoring.transcript.schema import LONGEST_ID
 from shared_scoring.verdict import Track
 
 MOST_OTHER_TRACKS = 8  # in a list, besides the standard ones and trusted submitters'
@@ -79,6 +81,11 @@ class TrackSizes:
         own = [each for each in await self._current() if each.played.model_id in ids] if ids else []
         own.sort(key=lambda one: (not is_featured(one.played.track, one.trusted), -one.played.games, one.first_number))
         return [each.played for each in own]
+
+    async def near(self, name: str) -> list[str]:
+        """Return the ids of the few models that a mistyped name is most like."""
+        ids = {each.played.model_id for each in await self._current()}
+        return await asyncio.to_thread(get_close_matches, name[:LONGEST_ID].casefold(), ids)
 
     async def _current(self) -> list[_Counted]:
         async with self._lock:

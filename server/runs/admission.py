@@ -1,4 +1,4 @@
-"""Deciding whether a body may be stored as a run, when it is submitted and when it is retried from the quarantine."""
+"""Deciding whether a body may be stored as a run, when it is submitted, verified or retried from the quarantine."""
 
 import asyncio
 from collections.abc import Awaitable
@@ -21,6 +21,7 @@ class AlreadyStored(NamedTuple):
     """A hosted game that this board dealt, and so stored when it ended."""
 
     run_id: str
+    judged: VerifiedRun
 
 
 class Rejected(NamedTuple):
@@ -52,7 +53,7 @@ async def admit(
         return Rejected(judged)
     if judged.run.game == "hosted":
         run_id = await hosted.run_dealt_here(database, judged.run.id, judged.run.run_hash)
-        return AlreadyStored(run_id) if run_id else Rejected(_NOT_DEALT_HERE)
+        return AlreadyStored(run_id, judged) if run_id else Rejected(_NOT_DEALT_HERE)
     return judged
 
 

@@ -11,7 +11,14 @@ import socket
 from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 
-from shared_scoring.text.secrets import ANY_HOME, HIDDEN, LOCAL, PRIVATE_ENDINGS, hide_keys, is_private_host
+from shared_scoring.text.secrets import (
+    ANY_HOME,
+    HIDDEN,
+    LOCAL,
+    PRIVATE_ENDINGS,
+    hide_keys,
+    is_private_place,
+)
 from shared_scoring.transcript.codec import readable_json
 
 _CUT = "\N{HORIZONTAL ELLIPSIS}"
@@ -46,7 +53,6 @@ _HOME = re.compile(ANY_HOME)
 _LEADING_ZERO = re.compile(r"\b0\d")
 # Only these blocks of 65,536 addresses hold both public and private ones: 192.0, 192.88, 198.51 and 203.0.
 _MIXED_BLOCKS = frozenset((0xC000, 0xC058, 0xC633, 0xCB00))
-_PORT = re.compile(r":\d*$")
 
 # Each hint begins with a fixed character, which `re` finds many times faster than it tries a whole pattern.
 _ENDING_HINT = re.compile(rf"\.(?:{'|'.join(re.escape(ending[1:]) for ending in PRIVATE_ENDINGS)})")
@@ -90,7 +96,9 @@ def redact(text: str) -> str:
     if _may_hold_name(lower):
         text = _NAME.sub(_hide_name, text)
     if any(hint.search(text) for hint in _FAILURE_HINTS):
-        text = _FAILED_HOST.sub(lambda found: found[1] + _mask(found[2]) if _is_private(found[2]) else found[0], text)
+        text = _FAILED_HOST.sub(
+            lambda found: found[1] + _mask(found[2]) if is_private_place(found[2]) else found[0], text
+        )
     return _HOME.sub("~", text) if "home" in text or "Users" in text else text
 
 
@@ -106,7 +114,7 @@ def redact_json(body: bytes) -> bytes:
 
     def hide_host(found: re.Match[bytes]) -> bytes:
         host = json.loads(found[2])
-        if host in ("", LOCAL) or not _is_private(host):
+        if host in ("", LOCAL) or not is_private_place(host):
             return found[0]
         own_hosts.append(host)
         return found[1] + _quoted(LOCAL)
@@ -168,12 +176,6 @@ def _may_hold_labelled_field(lower: bytes) -> bool:
     return any(hint in lower for hint in _FIELD_HINTS)
 
 
-def _is_private(place: str) -> bool:
-    """Return whether a host, which may have a port, is private."""
-    host = place[1:].partition("]")[0] if place.startswith("[") else place
-    return is_private_host(_PORT.sub("", host) if host.count(":") == 1 else host)
-
-
 def _hide_token(found: re.Match[str]) -> str:
     """Hide what follows a label such as `api_key=`, unless it has no digit or asterisk and so is likelier a word."""
     return found[1] + HIDDEN if found[1].lower().endswith("basic ") or re.search(r"[\d*]", found[2]) else found[0]
@@ -190,7 +192,7 @@ def _hide_url(found: re.Match[str]) -> str:
     rest = found["rest"] or ""
     path = rest.rstrip(".,;:!?")
     ending = rest[len(path) :]
-    if _is_private(found["place"]):
+    if is_private_place(found["place"]):
         return _mask(found[0].removesuffix(ending)) + ending
     return found["scheme"] + found["place"] + (path if len(path) < 2 else f"/{_CUT}") + ending
 

@@ -41,8 +41,17 @@ class Deduped(Struct, frozen=True, kw_only=True, rename="camel"):
     log: str | UnsetType = UNSET  # the address of the entry by which the maintainers took the run off the board
 
 
+class Explanation(Struct, frozen=True, kw_only=True):
+    """A refusal in plain words, for people: what is wrong, in what, and what was expected against what was seen."""
+
+    problem: str
+    subject: str
+    expected: str
+    seen: str
+
+
 class Failure(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="camel"):
-    """4xx and 5xx. A 422 has every field but `cause`; its `move` is null for a fault in the header."""
+    """4xx and 5xx. A 422 has `code`, `move`, `expected` and `seen`; its `move` is null for a fault in the header."""
 
     error: str
     code: str | None = None
@@ -51,6 +60,7 @@ class Failure(Struct, frozen=True, kw_only=True, omit_defaults=True, rename="cam
     seen: str | None = None
     cause: str | None = None  # the likely one, where it is known
     log: str | None = None  # for a game that the maintainers removed, the address of the entry that says why
+    explanation: Explanation | None = None  # only from `/api/verify`
 
 
 def stored_reply(verdict: Accepted, run_id: str, url: str) -> Stored:

@@ -9,6 +9,7 @@ from typing import Literal
 
 from shared_scoring import phases
 from shared_scoring.catalog.cards import EDITIONS, ENHANCEMENTS, FACE_DOWN_KEY, HANDS, SEALS
+from shared_scoring.catalog.decks import DECKS, STAKES
 from shared_scoring.catalog.items import name_of
 
 Cause = Literal["locked_profile", "steamodded_bosses", "other_mod", "tag_pack_unopened"]
@@ -98,6 +99,40 @@ _GLOSSARY = {
     "NEW_ROUND": "the end of a round",
     "PLAY_TAROT": "the use of a consumable",
 }
+# The names that a refusal may give to a part of the transcript.
+_FIELDS = {
+    "hands_left": "hands left",
+    "discards_left": "discards left",
+    "reroll_cost": "price of a reroll",
+    "used_vouchers": "vouchers redeemed",
+    "poker_hands": "poker hands",
+    "skip_tag": "tag for skipping",
+    "shop_cards": "cards on sale",
+    "shop_vouchers": "vouchers on sale",
+    "shop_packs": "packs on sale",
+    "score.target": "score to beat",
+    "blinds.small": "first blind",
+    "blinds.big": "second blind",
+    "blinds.boss": "boss",
+    "config.deck": "deck",
+    "config.stake": "stake",
+    "config.seed": "seed",
+    "config.game": "kind of game",
+    "config.engineVersion": "engine's version",
+    "runRecord": "the summary",
+    "finalState": "last state",
+    "illegalActions": "number of illegal moves",
+    "durationMs": "duration",
+    "tokensIn": "tokens in",
+    "tokensOut": "tokens out",
+    "costUsd": "cost",
+    "get_game_state": "looking at the game",
+    "idle": "a move that did nothing",
+    "SMALL": "small blind",
+    "BIG": "big blind",
+    "BOSS": "boss",
+} | {name: name.title() for name in (*DECKS, *STAKES)}
+_FIELD = re.compile(rf"\b({'|'.join(map(re.escape, _FIELDS))})\b")
 _TERM = re.compile(r"[\w?-]+")
 _PLACED = re.compile(r"(\w+)\[(\d{1,9})\]")
 
@@ -118,6 +153,12 @@ def describe(field: str, recorded: str, replayed: str, cause: Cause | None) -> s
         )
         what = f"{start}{_subject(name)} {theirs}; from {basis} it should be {ours}"
     return f"{what[:1].upper()}{what[1:]}. {CAUSES[cause] if cause else _NO_CAUSE}"
+
+
+def in_words(text: str) -> str:
+    """Translate a part of a refusal: its fields, moves, phases and cards."""
+    placed = _PLACED.sub(lambda found: f"{found[1]} ({_ordinal(int(found[2]) + 1)})", text)
+    return _plain(_FIELD.sub(lambda field: _FIELDS[field[0]], placed))
 
 
 def _subject(field: str) -> str:

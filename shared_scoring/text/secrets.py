@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 HIDDEN = "[hidden]"
 LOCAL = "local"
+_PORT = re.compile(r":\d*$")
 
 PRIVATE_ENDINGS = (
     *(".localhost", ".local", ".localdomain", ".internal", ".intranet", ".private", ".lan", ".home", ".corp"),
@@ -61,6 +62,12 @@ def _is_model_id(found: re.Match[str]) -> bool:
     parts = re.split("[-_]", found["rest"])
     words = {part for part in parts if len(part) <= _LONGEST_NAME_WORD and _NAME_WORD.fullmatch(part)}
     return any(len(word) > 2 for word in words) and all(part in words or _NAME_TAG.fullmatch(part) for part in parts)
+
+
+def is_private_place(place: str) -> bool:
+    """Return whether a host, which may have a port or brackets, is private."""
+    host = place[1:].partition("]")[0] if place.startswith("[") else place
+    return is_private_host(_PORT.sub("", host) if host.count(":") == 1 else host)
 
 
 def is_private_host(host: str) -> bool:

@@ -3,10 +3,14 @@
 import copy
 import datetime
 
+import msgspec
 import pytest
 
+from server.runs.redaction import redact_json
 from shared_scoring.catalog.decks import DECKS, STAKES
 from shared_scoring.system.releases import Release
+from shared_scoring.transcript.codec import decode_transcript
+from shared_scoring.verify import verify
 from tests.games import body_of, honest_body, judge, long_body
 
 
@@ -137,3 +141,18 @@ def test_usage_that_is_partly_unknown_is_not_reported_as_a_total():
     body["runRecord"]["costPartial"] = True
     tally = judge(body).tally
     assert (tally.cost_usd, tally.tokens_in) == (None, body["runRecord"]["tokensIn"])
+
+
+@pytest.mark.parametrize(
+    ("host", "cost"),
+    [("openrouter.ai", None), ("api.x.ai:443", None), ("local", 0), ("localhost:11434", 0), ("[::1]:8080", 0)],
+)
+def test_a_cost_of_zero_is_known_only_on_a_local_host_or_to_an_older_verifier(host, cost):
+    body = honest_body()
+    body["model"]["baseURLHost"] = host
+    assert judge(body).tally.cost_usd == 0.01
+    body["runRecord"]["costUsd"] = 0
+    assert judge(body).tally.cost_usd == cost
+    sent = msgspec.json.encode(body)
+    assert verify(decode_transcript(redact_json(sent))).tally.cost_usd == cost
+    assert verify(decode_transcript(sent), version=2).tally.cost_usd == 0

@@ -82,6 +82,8 @@ def _masked_fields(transcript: Transcript) -> Iterator[str]:
     model = transcript.model
     if _holds(msgspec.json.encode((model, transcript.submitter)), *_MASKS):
         yield from ("model", "handle", "modelId", "effort")
+    if _holds(model.base_url_host.encode(), *_MASKS):  # The host decides whether a cost of 0 is known.
+        yield "costUsd"
     setup = model.prompt_hash, model.settings, model.asked_settings, transcript.code_hash
     may_be_program = not model.prompt_hash and _holds(model.model_id.encode(), *_MASKS)
     if may_be_program or _holds(msgspec.json.encode(setup), *_MASKS, _HOME):

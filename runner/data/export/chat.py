@@ -73,7 +73,7 @@ class Chat:
                 line["tools"] = tools_for(offered)
             if self.with_metadata:
                 line["metadata"] = {"run": run, "step": step, "prompt": known if exact else "rebuilt"}
-                line["metadata"] |= provider_fields(move)
+                line["metadata"] |= provider_fields(move, transcript.model)
             yield line
 
 

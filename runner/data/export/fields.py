@@ -4,12 +4,13 @@ from msgspec.structs import asdict
 
 from runner.data.export.loadable import DECIMALS, Line
 from shared_scoring.leaderboard.setups import identity_of
+from shared_scoring.transcript.cost import known_cost
 from shared_scoring.transcript.run_hash import ID_DIGITS
-from shared_scoring.transcript.schema import Move, Served, Transcript
+from shared_scoring.transcript.schema import Model, Move, Served, Transcript
 from shared_scoring.verdict import Accepted
 
 
-def provider_fields(move: Move) -> Line:
+def provider_fields(move: Move, model: Model) -> Line:
     """Return what the provider said of a move's answer. A figure that it left out is 0, and named in `unreported`."""
     served = {f"served_{name}": text or "" for name, text in asdict(move.served or Served()).items()}
     usage = {
@@ -17,7 +18,7 @@ def provider_fields(move: Move) -> Line:
         "tokens_out": move.tokens_out,
         "tokens_cached": move.tokens_cached,
         "tokens_reasoning": move.tokens_reasoning,
-        "cost_usd": move.cost_usd,
+        "cost_usd": known_cost(move.cost_usd, model),
     }
     return {
         **served,

@@ -33,7 +33,7 @@ def transitions(transcript: Transcript, verdict: Accepted) -> Iterator[Line]:
             "next_state_derived": done and transcript.final_state_derived,
             "done": done,
             "truncated": done and verdict.outcome not in SCORED_OUTCOMES,
-            **provider_fields(move),
+            **provider_fields(move, transcript.model),
         }
 
 

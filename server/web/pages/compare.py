@@ -1,6 +1,7 @@
 """The page that compares two models or entries: seed by seed or, for hosted games, over all their games."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from litestar import Response, get
@@ -45,6 +46,7 @@ class Asked(NamedTuple):
     side: Side
     model: Side  # its id and effort
     entry: EntryKey | None = None
+    exists: bool = True
 
 
 class Pair(NamedTuple):
@@ -79,13 +81,14 @@ async def compare_page(request: AnyRequest) -> Response[str]:
     known |= {side: own for own in models.values() if (side := (own[0].row.model_id, own[0].row.effort)) not in known}
 
     def another(taken: Side | None) -> Side | None:
-        """The best of the other models, or else another entry; on the same kind of seed, if there is one."""
+        """The best of the other models, or else another entry; with a seed in common, or else on the same kind."""
         if taken not in known:
             return next(iter(known), None)
         own = known[taken][0]
         others = [side for side, its in known.items() if all(one is not own for one in its)]
         alike = (side for side in others if any(_on_other_seeds(one) == _on_other_seeds(own) for one in known[side]))
-        return next(alike, next(iter(others), None))
+        sharing = (side for side in others if any(_share_a_seed(own, one) for one in known[side]))
+        return next(chain(sharing, alike, others), None)
 
     a = asked_a.side if asked_a else another(asked_b and asked_b.side)
     b = asked_b.side if asked_b else another(a)
@@ -103,6 +106,11 @@ async def compare_page(request: AnyRequest) -> Response[str]:
             view, _carried(asked_a, view, other_seeds), _carried(asked_b, view, other_seeds), other_seeds
         )
 
+    unknown = {
+        asked.side: await board_of(request).rankings.track_sizes.near(asked.side[0])
+        for asked in (asked_a, asked_b)
+        if asked and not asked.exists
+    }
     shown_other = bool(rows) and all(map(links.on_other_seeds, rows.values()))
     return await page(
         "compare.html",
@@ -117,6 +125,7 @@ async def compare_page(request: AnyRequest) -> Response[str]:
         a=a,
         b=b,
         names={asked.side: asked.model for asked in (asked_a, asked_b) if asked},
+        unknown=unknown,
         rows=rows,
         same=same,
         pair=pair,
@@ -153,13 +162,17 @@ async def _look_up(request: AnyRequest, picker: Picker) -> tuple[Picker, list[As
         if entry:
             return Asked((name, ""), (entry.row.model_id, entry.row.effort), entry)
         model = own[0].model_id if own else name, effort_on(own, picker.view.track, effort)
-        return Asked(model, model) if name else None
+        return Asked(model, model, exists=bool(own)) if name else None
 
     return picker, [asked(*side) for side in found]
 
 
 def _on_other_seeds(entry: SummedRow) -> bool:
     return entry.standing.row.other_seeds
+
+
+def _share_a_seed(one: SummedRow, two: SummedRow) -> bool:
+    return not one.row.seed_means.keys().isdisjoint(two.row.seed_means)
 
 
 def _carried(asked: Asked | None, view: View, other_seeds: bool | None) -> Side | None:
@@ -185,7 +198,7 @@ def _menu(ranking: Ranking, models: dict[Side, list[SummedRow]], opened: set[Sid
 
 def _pair(firsts: list[SummedRow], seconds: list[SummedRow]) -> Pair:
     """Choose each model's row on the ranked seeds, or its row on other seeds if only those overlap."""
-    overlapping = ((one, two) for one in firsts for two in seconds if one.row.seed_means.keys() & two.row.seed_means)
+    overlapping = ((one, two) for one in firsts for two in seconds if _share_a_seed(one, two))
     first, second = next(overlapping, (firsts[0], seconds[0]))
     one, two = first.standing, second.standing
     [gap] = gaps_between([Entry(one, first.row), Entry(two, second.row)])

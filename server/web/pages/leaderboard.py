@@ -1,6 +1,7 @@
 """The leaderboard page."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable, Iterable
 from math import ceil
 from typing import Any, NamedTuple
@@ -40,7 +41,7 @@ COLUMNS = {
     "model": SortColumn("Model", lambda row: (row.model_id, row.effort), descending=False),
     "score": SortColumn("Mean score", lambda row: row.avg_score, descending=True),
     "seeds": SortColumn("Seeds", lambda row: row.seeds, descending=True),
-    "games": SortColumn("Games", lambda row: row.scored, descending=True),
+    "games": SortColumn("Games", lambda row: row.scored - row.abandoned, descending=True),
     "wins": SortColumn("Wins", lambda row: row.won, descending=True),
     "illegal": SortColumn("Illegal", lambda row: row.illegal_rate, descending=False),
     "cost": SortColumn("Cost / game", lambda row: row.avg_cost_usd, descending=False),
@@ -73,7 +74,7 @@ class Sort(NamedTuple):
         known = [line for line in given if value(line.row) is not None]
         known.sort(key=lambda line: value(line.row), reverse=self.descending)
         unknown = [line for line in given if value(line.row) is None]
-        return sorted(known + unknown, key=lambda line: (line.row.self_reported, STATUSES.index(line.row.standing)))
+        return sorted(known + unknown, key=lambda line: STATUSES.index(line.row.standing))
 
 
 class TablePage(NamedTuple):
@@ -124,6 +125,12 @@ def _table(ranking: Ranking, lines: list[SummedRow], number: int = 1, size: int 
     return TablePage(folded, axis, len(lines), number, pages)
 
 
+def _shared_seeds(ranking: Ranking) -> set[str]:
+    """Return the other seeds on which several entries count, since only those give something to compare."""
+    others = (entry.row for entry in ranking.every_entry() if entry.standing.row.other_seeds)
+    return {seed for seed, entries in Counter(seed for row in others for seed in row.seed_means).items() if entries > 1}
+
+
 def _render(ranking: Ranking, picker: Picker, sort: Sort, numbers: tuple[int, int], snapshot: str | None) -> bytes:
     lines, hosted = sort.apply(unfolded(ranking)), picker.view.track.game == "hosted"
     usual = [line for line in lines if not line.standing.row.other_seeds]
@@ -143,6 +150,7 @@ def _render(ranking: Ranking, picker: Picker, sort: Sort, numbers: tuple[int, in
         confirmed=confirmed,
         claimed=claimed,
         other=other,
+        shared_seeds=_shared_seeds(ranking),
         any_ranked=any(line.row.rank for line in ranking.lines),
         any_folded=len(lines) < len(ranking.lines),
         plot=cost_plot([row for row in plotted if row.spot_check != "failed"]),

@@ -58,7 +58,9 @@ async def model_page(request: AnyRequest) -> Response[Any]:
         return Redirect(links.model(asked.row.model_id, asked.row.effort, view, asked.id))
     places = await board_of(request).rankings.track_sizes.places(name)
     if not places:
-        raise NotFoundException(f"no model has the id or name {name[:200]!r}")
+        near = " or ".join(map(repr, await board_of(request).rankings.track_sizes.near(name)))
+        hint = f". You may mean {near}" if near else ""
+        raise NotFoundException(f"no model has the id or name {name[:200]!r}{hint}")
 
     scope = _scope(request, places)
     if asked:
@@ -93,6 +95,7 @@ async def model_page(request: AnyRequest) -> Response[Any]:
         both_kinds_of_seed=all(_row_key(scope, other) in ranking.entries for other in (False, True)),
         entries=[(entry.row, claim_of(entry, entries)) for entry in listed],
         entry_count=len(entries),
+        ranked_in_tier=sum(bool(line.row.rank) for line in ranking.tier(row.tier)) if row else 0,
         claim=shown and claim_of(shown, entries),
         number=number,
         pages=pages,

@@ -57,7 +57,7 @@ function usageOf({ tokensIn, tokensOut, tokensCached, tokensReasoning, costUsd, 
     tokensCached != null && `${figure(tokensCached)} cached`,
     tokensOut != null && `${figure(tokensOut)} tokens out`,
     tokensReasoning != null && `${figure(tokensReasoning)} reasoning`,
-    costUsd != null && cost(costUsd),
+    costUsd > 0 && cost(costUsd), // Only the verdict can say whether 0 is free or unknown.
     ...[served?.model, served?.provider, served?.fingerprint].map((name) => name && text(name, 200)),
   ].filter(Boolean).join(" · ");
 }

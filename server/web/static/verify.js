@@ -58,7 +58,7 @@ function accepted({ verdict: run, finished, counts, rankedSeed, stored, repeats,
     [run.outcome]: true,
     [run.evidence]: true,
     [run.official ? "official" : "community"]: true,
-    [log ? "removed" : setAside ? "setAside" : stored ? "stored" : hosted ? "hosted" : repeats ? "repeat" : fresh]: true,
+    [log ? "removed" : setAside ? "setAside" : stored ? "stored" : repeats ? "repeat" : fresh]: true,
     earlier,
     earlierPage: earlier && `/game/${encodeURIComponent(earlier)}`,
     log,
@@ -83,8 +83,8 @@ async function judge(file) {
         : ["", "is accepted, but the replay differs from it.", accepted(reply)];
     }
     if (response.status === 422) {
-      const place = reply.move === null ? "The header" : `Move ${reply.move + 1}`;
-      return ["bad", "is refused: no real game can go this way.", { ...reply, refused: true, place }];
+      const place = reply.move === null ? "The game as a whole" : `Move ${reply.move + 1}`;
+      return ["bad", "is refused: this board would not take it.", { ...reply.explanation, refused: true, place }];
     }
     if ([400, 413].includes(response.status)) throw new Unreadable(reply.error);
     return ["bad", `was not judged: ${reply.error}.`];

@@ -122,3 +122,13 @@ def test_runs_of_verifier_2_are_scored_anew_and_their_pages_show_the_sum(client,
     assert [(row["outcome"], row["legality"]) for row in found] == [("stuck", 2 / 12), ("lost", 5 / 6)]
     assert "10 ÷ 12 =" in client.get(f"/game/{played_on['id']}").text
     assert "1 ÷ 6 =" in client.get(f"/game/{hosted['id']}").text
+
+
+def test_a_stored_cost_of_zero_from_a_provider_becomes_unknown(client, database):
+    body = honest_body()
+    body["model"]["baseURLHost"], body["runRecord"]["costUsd"] = "openrouter.ai", 0
+    submit(client, body)
+    sql(database, "UPDATE runs SET verifier_version = 2, cost_usd = 0")
+    assert client.get("/api").json()["leaderboard"][0]["avgCostUsd"] == 0
+    command(database, "reverify", "--jobs", "1")
+    assert client.get("/api").json()["leaderboard"][0]["avgCostUsd"] is None

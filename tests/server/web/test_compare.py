@@ -50,7 +50,8 @@ def test_any_name_can_be_picked_on_a_phone(site, page):
         ({"a": HOSTILE, "b": FORMULA}, "Nothing to compare"),
         ({"a": WEAK, "b": WEAK, "bEffort": "high"}, "on the one seed they share"),
         ({"a": WEAK, "b": WEAK}, "the same model"),
-        ({"a": "nobody\0"}, "has no counted games"),
+        ({"a": "nobody\0"}, "No model or entry on this board is called"),
+        ({"a": STRONG, "game": "practice"}, "has no counted games"),
         ({"game": "practice"}, "A comparison needs two models"),
         ({"deck": "none"}, "A comparison needs two models"),
     ],
@@ -75,3 +76,12 @@ def test_an_open_gap_says_what_would_settle_it_and_a_clear_one_does_not(site):
         shown = board.get("/compare").text
     assert re.search(r'id="settling">.* at least [\d,]+ more games .* about \$', shown)
     assert 'id="settling"' not in httpx.get(f"{site.url}/compare", params={"a": STRONG, "b": WEAK}).text
+
+
+def test_a_mistyped_model_is_offered_its_near_names(site, page):
+    page.goto(f"{site.url}/compare?a=acme/strnog")
+    page.locator(".unknown a").first.click()
+    expect(page.locator("#side-a summary")).to_contain_text(STRONG)
+    expect(page.locator("#finding")).to_be_visible()
+    missing = httpx.get(f"{site.url}/model/acme/strnog")
+    assert (missing.status_code, STRONG in missing.text) == (404, True)

@@ -109,3 +109,5 @@ def test_a_narrow_table_shows_a_row_s_figures_under_their_headings_and_sorts(sit
         assert heading.bounding_box()["x"] == pytest.approx(cell.bounding_box()["x"], abs=1)
     page.locator("#self-reported").get_by_role("link", name="Cost / game").click()
     expect(names(page)).to_have_text([WEAK.lower(), THRIFTY, STRONG])
+    expect(page.locator("#self-reported h2")).to_be_in_viewport()
+    assert page.evaluate("scrollY") > 0

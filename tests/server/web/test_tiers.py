@@ -135,3 +135,18 @@ def test_the_downloads_and_the_figure_keep_the_tiers_apart(board):
     svg = board.client.get("/figures/ranking.svg?game=hosted").text
     places = [svg.index(f">{words}") for words in ("Confirmed<", CHECKED, SHARED, "Self-reported<", CLAIMED)]
     assert (places, svg.count(CHECKED)) == (sorted(places), 1)
+
+
+def test_the_only_ranked_model_is_not_said_to_beat_others(board, page):
+    page.goto(f"{board.url}/model/{CHECKED}")
+    expect(page.locator("#standing")).to_contain_text("the only one ranked")
+
+
+@pytest.mark.parametrize(("width", "tables"), [(320, "#entries"), (390, "#entries"), (1280, "#entries, .games")])
+def test_a_model_s_tables_are_not_cut_off(board, site, page, width, tables):
+    page.set_viewport_size({"width": width, "height": 800})
+    pages = [f"{board.url}/model/{model}" for model in (CHECKED, CLAIMED)] + [f"{site.url}/model/acme/strong"]
+    for address in [*pages, board.url + links.entry_by_id(board.withdrawn)]:
+        page.goto(address)
+        for table in page.locator(tables).all():
+            assert table.evaluate("({ parentNode: box }) => box.scrollWidth <= box.clientWidth"), address

@@ -7,10 +7,13 @@ import httpx
 import msgspec
 from playwright.sync_api import expect
 
+from shared_scoring.checks.explanation import PROBLEMS
 from shared_scoring.checks.flags import FLAGS
 from shared_scoring.transcript.codec import MAX_BODY_BYTES
 from shared_scoring.transcript.compression import compress
+from tests.boards import threaded_board
 from tests.games import honest_body, impossible_body, judge
+from tests.hosted_player import KeyHolder
 from tests.server.web.filling import HOSTILE
 
 encode = msgspec.json.encode
@@ -62,7 +65,8 @@ def test_a_refusal_names_its_check_and_move(site, page):
     refusal = judge(impossible_body())
     page.goto(f"{site.url}/verify")
     choose(page, encode(impossible_body()))
-    expect(page.locator("[data-text=code]")).to_have_text(refusal.code)
+    expect(page.locator("[data-text=problem]")).to_have_text(PROBLEMS[refusal.code])
+    expect(page.locator("[data-if=refused]")).not_to_contain_text("_")
     expect(page.locator("[data-text=place]")).to_contain_text(f"Move {refusal.move + 1}")
     expect(page.locator("[data-if=accepted]")).to_be_hidden()
     forgive(page, 422)
@@ -113,3 +117,21 @@ def test_every_dropped_file_is_read_however_it_is_packed(site, page):
         transfer = page.evaluate_handle(making, [[name, list(files[name])] for name in names])
         page.dispatch_event("#drop", "drop", {"dataTransfer": transfer})
     expect(page.get_by_role("status")).to_contain_text([f"{name} is accepted" for name in files])
+
+
+def test_a_hosted_game_gets_the_answer_that_submitting_it_would(page):
+    with threaded_board() as client:
+        player = KeyHolder(client)
+        ended = player.lose(player.deal())
+        body = player.transcript(ended).json()
+        renamed = body | {"model": body["model"] | {"name": "other", "modelId": "other"}}
+        page.goto(f"{client.url}/verify")
+        choose(page, encode(body))
+        expect(page.get_by_role("link", name=f"run {ended['runId']}")).to_be_visible()
+        choose(page, encode(renamed))
+        expect(page.locator(".status.bad")).to_contain_text("is refused")
+        expect(page.locator("[data-text=problem]").first).to_have_text(PROBLEMS["not_dealt"])
+        verified, submitted = (client.post(path, json=renamed) for path in ("/api/verify", "/api/runs"))
+    assert (verified.status_code, submitted.status_code, submitted.json()["code"]) == (422, 422, "not_dealt")
+    assert verified.json().items() > submitted.json().items()
+    forgive(page, 422)
