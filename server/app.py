@@ -12,6 +12,7 @@ from server import errors
 from server.api import downloads, games, hosted, live, reading, spot_checks, submitting, withdrawing
 from server.api.bodies import ACCEPT_ENCODING
 from server.api.context import AnyRequest, site_url
+from server.api.head import answering_head
 from server.api.rate_limits import Limiter
 from server.api.request_log import logged, route_of
 from server.board import Removed, open_board
@@ -62,7 +63,7 @@ def create_app(settings: Settings) -> Litestar:
         logging_config=None,
     )
     app.state.limiter = Limiter()
-    app.asgi_handler = logged(app.asgi_handler)  # As middleware it would miss what matches no route.
+    app.asgi_handler = logged(answering_head(app.asgi_handler))  # Middleware would miss what matches no route.
     return app
 
 

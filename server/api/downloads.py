@@ -15,13 +15,14 @@ from litestar.response import Stream
 from server.api.context import AnyRequest, board_of
 from server.api.openapi import documented
 from server.api.query import MODEL, VIEW_PARAMETERS, Text, view_of
+from server.api.ranges import RANGE_ERRORS, range_asked
 from server.api.replies import Filters, Games, GameSummary, LeaderboardFile
 from server.leaderboard.rows import Ranking
 from server.runs import store as runs
 from server.runs.records import StoredRun, View
 from server.snapshots import store as snapshot_store
 from server.snapshots.store import Snapshot
-from server.snapshots.streaming import zip_of
+from server.snapshots.streaming import part_of_zip, zip_of
 from shared_scoring.leaderboard.ranking import RANKED_SEEDS, ranked_seeds_of
 from shared_scoring.leaderboard.table import Row
 from shared_scoring.text.formatting import CSV_BOM, move_name, plain_cell
@@ -31,6 +32,7 @@ from shared_scoring.verdict import Track
 _CSV = "text/csv"
 _ZIP = "application/zip"
 _SNAPSHOT = Text("name", "The snapshot's name.")
+_SNAPSHOT_ERRORS = {404: "No snapshot has this name."} | RANGE_ERRORS
 _ANY_MODEL = Text(MODEL.name, f"{MODEL.description} Without it, every model's games.", "")
 _MAX_NAME = 70
 
@@ -125,20 +127,27 @@ async def games_csv(request: AnyRequest) -> Stream:
     return Stream(parts(), media_type=_CSV, headers=attachment(f"games-{model}", "csv"))
 
 
-@get("/api/snapshot", opt=documented("downloadSnapshot", _ZIP, _SNAPSHOT, errors={404: "No snapshot has this name."}))
+@get("/api/snapshot", opt=documented("downloadSnapshot", _ZIP, _SNAPSHOT, errors=_SNAPSHOT_ERRORS, ranges=True))
 async def download_snapshot(request: AnyRequest) -> Stream:
-    """Give a snapshot, as one zip.
+    """Give a snapshot, as one zip, or the range of it that resumes a download.
 
     The next piece is fetched only once the reader has taken the last. The length shows if a purge cut it short.
     """
     snapshot = await snapshot_named(request, _SNAPSHOT.read(request))
+    etag = f'"{snapshot.sha256}"'
+    part = range_asked(request.headers, snapshot.size, etag, has_changed=bool(snapshot.withdrawn))
     headers = {
-        "Content-Length": str(snapshot.size),
+        "Accept-Ranges": "bytes",
+        "Content-Length": str(len(part) if part else snapshot.size),
         "Content-Disposition": f'attachment; filename="anteproof-{snapshot.manifest.name}.zip"',
-        "ETag": f'"{snapshot.sha256}"',
+        "ETag": etag,
         "Cache-Control": "no-cache",
     }
-    return Stream(zip_of(board_of(request).publisher.snapshots, snapshot), media_type=_ZIP, headers=headers)
+    database = board_of(request).publisher.snapshots
+    if part is None:
+        return Stream(zip_of(database, snapshot), media_type=_ZIP, headers=headers)
+    headers["Content-Range"] = f"bytes {part.start}-{part.stop - 1}/{snapshot.size}"
+    return Stream(part_of_zip(database, snapshot, part), status_code=206, media_type=_ZIP, headers=headers)
 
 
 async def snapshot_named(request: AnyRequest, name: str) -> Snapshot:

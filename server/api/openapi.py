@@ -57,17 +57,22 @@ class _Documented(NamedTuple):
     reply: type | str
     parameters: tuple[Parameter[Any], ...]
     errors: Mapping[int, str]
+    ranges: bool
 
 
 def documented(
-    operation_id: str, reply: type | str, *parameters: Parameter[Any], errors: Mapping[int, str] | None = None
+    operation_id: str,
+    reply: type | str,
+    *parameters: Parameter[Any],
+    errors: Mapping[int, str] | None = None,
+    ranges: bool = False,
 ) -> Json:
     """Build the `opt` that puts a GET route in the document. The first line of its docstring is its summary.
 
-    `reply` is the type of its JSON, or else its media type.
+    `reply` is the type of its JSON, or else its media type. `ranges` says that it can send a part of its file.
     """
     invalid = {400: "A parameter is missing or not valid."} if parameters else {}
-    return {"openapi": _Documented(operation_id, reply, parameters, {**invalid, **(errors or {})})}
+    return {"openapi": _Documented(operation_id, reply, parameters, {**invalid, **(errors or {})}, ranges)}
 
 
 @lru_cache(maxsize=1)
@@ -78,12 +83,13 @@ def openapi_document(app: Litestar) -> str:
     for path, handler in ((route.path, handler) for route in routes for handler in route.route_handlers):
         if "openapi" not in handler.opt:
             continue
-        name, reply, parameters, errors = handler.opt["openapi"]
+        name, reply, parameters, errors, ranges = handler.opt["openapi"]
         summary = (inspect.getdoc(handler.fn) or "").partition("\n")[0]
         if not isinstance(reply, str):
             types.append(reply)
             reply = (reply,)
-        paths[path] = {"get": _operation(name, summary, reply, errors, *(each.openapi() for each in parameters))}
+        described = (each.openapi() for each in parameters)
+        paths[path] = {"get": _operation(name, summary, reply, errors, *described, ranges=ranges)}
     _, schemas = msgspec.json.schema_components(types, ref_template=_REFERENCE)
     document = {
         "openapi": "3.1.0",
@@ -227,11 +233,18 @@ def _ingest() -> Json:
 
 
 def _operation(
-    name: str, summary: str, replies: tuple[type, ...] | str, errors: dict[int, str], *parameters: Json
+    name: str,
+    summary: str,
+    replies: tuple[type, ...] | str,
+    errors: dict[int, str],
+    *parameters: Json,
+    ranges: bool = False,
 ) -> Json:
     """Describe one operation. `replies` are the types of a JSON reply, or else its media type."""
     content: Json = {replies: {}} if isinstance(replies, str) else _content(*replies)
     responses = {"200": {"description": "Done.", "content": content}}
+    if ranges:
+        responses["206"] = {"description": "The bytes that the `Range` header asks for.", "content": content}
     for status, cause in (errors | _AWAY).items():
         responses[str(status)] = {"description": cause, "content": _content(Failure)}
     return {"operationId": name, "summary": summary, "parameters": list(parameters), "responses": responses}

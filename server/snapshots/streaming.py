@@ -51,8 +51,27 @@ class SnapshotChanged(Exception):
 
 
 async def zip_of(database: Database, snapshot: Snapshot) -> AsyncIterator[bytes]:
-    """Yield a snapshot's zip. The members are gone through twice, so that the directory need not be kept."""
-    at = snapshot.manifest.created_at
+    """Yield a snapshot's zip."""
+    async for _, piece in _placed_pieces(database, snapshot, 0):
+        yield piece
+
+
+async def part_of_zip(database: Database, snapshot: Snapshot, part: range) -> AsyncIterator[bytes]:
+    """Yield a range of the bytes of a snapshot's zip."""
+    async for end, piece in _placed_pieces(database, snapshot, part.start):
+        begin = end - len(piece)
+        if end > part.start:
+            yield piece[max(0, part.start - begin) : part.stop - begin]
+        if end >= part.stop:
+            return
+
+
+async def _placed_pieces(database: Database, snapshot: Snapshot, skip: int) -> AsyncIterator[tuple[int, bytes]]:
+    """Yield the zip's pieces, each with the offset of its end. Contents within the first `skip` bytes are not read.
+
+    The members are gone through twice, so that the directory need not be kept.
+    """
+    at, end = snapshot.manifest.created_at, 0
     async for page in _pages(database, snapshot):
         slices: list[tuple[bytes, str, int]] = []
         held = 0
@@ -60,11 +79,15 @@ async def zip_of(database: Database, snapshot: Snapshot) -> AsyncIterator[bytes]
             for start in range(0, member.compressed_size, PIECE_BYTES):
                 size = min(PIECE_BYTES, member.compressed_size - start)
                 if held + size > PIECE_BYTES:
-                    yield await _piece(database, slices)
+                    yield end, await _piece(database, slices)
                     slices, held = [], 0
-                slices.append((b"" if start else member_header(member, at), file, start))
-                held += size
-        yield await _piece(database, slices)
+                header = b"" if start else member_header(member, at)
+                end += len(header) + size
+                if end > skip:
+                    slices.append((header, file, start))
+                    held += size
+        if slices:
+            yield end, await _piece(database, slices)
 
     members = offset = directory_size = 0
     async for page in _pages(database, snapshot):
@@ -74,8 +97,9 @@ async def zip_of(database: Database, snapshot: Snapshot) -> AsyncIterator[bytes]
             offset += len(member_header(member, at)) + member.compressed_size
         members += len(page)
         directory_size += len(entries)
-        yield bytes(entries)
-    yield directory_end(members, offset, directory_size)
+        yield end + directory_size, bytes(entries)
+    last = directory_end(members, offset, directory_size)
+    yield end + directory_size + len(last), last
 
 
 async def _pages(database: Database, snapshot: Snapshot) -> AsyncIterator[list[tuple[str, ZipMember]]]:

@@ -8,7 +8,8 @@ from litestar import Response, get
 
 from server.api.context import AnyRequest, board_of, site_url
 from server.api.downloads import attachment, board_name
-from server.api.query import view_of
+from server.api.openapi import documented
+from server.api.query import VIEW_PARAMETERS, view_of
 from server.runs.records import View
 from server.web import links
 from server.web.lines import unfolded
@@ -18,14 +19,18 @@ from shared_scoring.charts.svg_export import cost_figure, ranking_figure
 from shared_scoring.leaderboard.table import Row
 from shared_scoring.system.svg import FigureKind, svg_document
 
+_SVG = "image/svg+xml"
 
-@get("/figures/ranking.svg")
+
+@get("/figures/ranking.svg", opt=documented("downloadRankingFigure", _SVG, *VIEW_PARAMETERS))
 async def ranking_svg(request: AnyRequest) -> Response[str]:
+    """Draw one track's ranking, as SVG."""
     return await _download(request, "ranking")
 
 
-@get("/figures/cost.svg")
+@get("/figures/cost.svg", opt=documented("downloadCostFigure", _SVG, *VIEW_PARAMETERS))
 async def cost_svg(request: AnyRequest) -> Response[str]:
+    """Draw one track's scores against their costs, as SVG."""
     return await _download(request, "cost")
 
 
@@ -51,4 +56,4 @@ async def _download(request: AnyRequest, kind: FigureKind) -> Response[str]:
     source, today = site_url(request, links.board(view)), datetime.now(UTC).date()
     svg = await asyncio.to_thread(figure_svg, kind, [line.row for line in unfolded(ranking)], view, source, today)
     headers = attachment(board_name(kind, view), "svg") | {"Content-Security-Policy": POLICY}
-    return Response(svg, media_type="image/svg+xml", headers=headers)
+    return Response(svg, media_type=_SVG, headers=headers)

@@ -113,7 +113,7 @@ def test_the_openapi_document_describes_the_real_replies(client):
     served = {
         route.path_format
         for route in client.app.routes
-        if route.path.startswith(("/api", "/healthz", "/ingest", "/events"))
+        if route.path.startswith(("/api", "/healthz", "/ingest", "/events", "/figures"))
     }
     assert document["paths"].keys() == served
 

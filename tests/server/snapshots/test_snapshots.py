@@ -190,6 +190,59 @@ def test_it_is_one_moment_that_holds_up_no_game_and_that_no_purge_misses(databas
     assert len(sql(database, "SELECT FROM runs")) == 3
 
 
+def ranged(client, name, asked, **headers):
+    headers = {header.replace("_", "-"): value for header, value in headers.items()}
+    return client.get("/api/snapshot", params={"name": name}, headers={"Range": asked, **headers})
+
+
+def test_any_range_is_that_part_of_the_zip(frozen, monkeypatch):
+    monkeypatch.setattr(streaming, "PIECE_BYTES", 2_000)
+    monkeypatch.setattr(streaming, "_PAGE", 7)
+    whole, size = frozen.content, len(frozen.content)
+    member, directory = whole.index(b"PK\3\4", size // 2), whole.index(b"PK\1\2")
+    parts = {f"{start}-": (start, size) for start in (0, member - 1, member, member + 9, directory, size - 1)}
+    parts |= {"0-0": (0, 1), f"7-{member}": (7, member + 1), f"{directory + 5}-{size * 2}": (directory + 5, size)}
+    parts |= {"-22": (size - 22, size), f"-{size + 1}": (0, size)}
+    for asked, (start, stop) in parts.items():
+        reply = ranged(frozen.client, NAME, f"bytes={asked}")
+        assert (reply.status_code, reply.headers["content-range"]) == (206, f"bytes {start}-{stop - 1}/{size}")
+        assert (reply.content, int(reply.headers["content-length"])) == (whole[start:stop], stop - start)
+
+    pieces, read = [], streaming._piece
+    monkeypatch.setattr(streaming, "_piece", lambda *arguments: pieces.append(arguments) or read(*arguments))
+    for asked, count in ((f"bytes={directory}-", 0), (f"bytes={member}-{member + 9}", 1)):
+        assert (ranged(frozen.client, NAME, asked).status_code, len(pieces)) == (206, count)
+
+
+def test_a_range_past_the_end_is_refused_and_a_malformed_one_is_ignored(frozen):
+    size = len(frozen.content)
+    for asked in (f"bytes={size}-", "bytes=-0", f"bytes={10**25}-"):
+        reply = ranged(frozen.client, NAME, asked)
+        assert (reply.status_code, reply.headers["content-range"]) == (416, f"bytes */{size}")
+    for asked in ("bytes=9-3", "bytes=0-1,5-6", "lines=1-", "bytes=-", "bytes=" + "9" * 5_000 + "-"):
+        reply = ranged(frozen.client, NAME, asked)
+        assert (reply.status_code, reply.headers["accept-ranges"], reply.content) == (200, "bytes", frozen.content)
+
+
+def test_a_resumed_download_never_joins_two_versions(database, client):
+    run_id = submit(client, honest_body())["runId"]
+    act(database, "snapshot", "create", "now")
+    old = f'"{sha256(download(client, "now"))}"'
+    assert ranged(client, "now", "bytes=100-", if_range=old).status_code == 206
+    act(database, "purge", run_id, "--yes")
+    whole = download(client, "now")
+    new = f'"{sha256(whole)}"'
+
+    for validator in (old, f"W/{new}", "Thu, 01 Jan 2026 00:00:00 GMT"):
+        reply = ranged(client, "now", "bytes=100-", if_range=validator)
+        assert (reply.status_code, reply.content) == (200, whole)
+    assert ranged(client, "now", "bytes=100-", if_match=old).status_code == 412
+    for asked in ("bytes=100-", "bytes=-100", f"bytes={len(whole)}-"):
+        assert ranged(client, "now", asked).status_code == ranged(client, "now", asked, if_match="*").status_code == 428
+    for named in ({"if_range": new}, {"if_match": f"{old}, {new}"}):
+        assert ranged(client, "now", "bytes=100-", **named).content == whole[100:]
+
+
 def test_a_download_that_a_purge_overtakes_is_cut_short(database, client):
     run_id = submit(client, honest_body())["runId"]
     act(database, "snapshot", "create", "now")
