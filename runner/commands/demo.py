@@ -45,6 +45,7 @@ from shared_scoring.transcript.schema import Model
 
 _TRACK = msgspec.structs.replace(MAIN_TRACK, game="practice")
 _HOSTED = msgspec.structs.replace(MAIN_TRACK, game="hosted")
+_OPENING_PAGE = f"/?game={_TRACK.game}"  # where both baselines are ranked
 _HOSTED_PLAYER = "naive"  # its games are short
 _POSITIONS = 60
 _RETRIES = 2
@@ -69,8 +70,8 @@ def command(port: int, no_wait: bool) -> None:
             _cheat(games[-1], board)
             _catch_impostor(RunsFolder(scratch / "checks"), board)
             if not no_wait:
-                viewer.open("/")
-                wait_at(viewer)
+                viewer.open(_OPENING_PAGE)
+                wait_at(viewer, _OPENING_PAGE)
 
 
 def _play_practice(name: str, folder: RunsFolder, board: SubmitSettings) -> Iterator[GameResult]:

@@ -19,7 +19,7 @@ def linger(viewer: Viewer | None, track: Track) -> None:
         wait_at(viewer, f"/?{urlencode(msgspec.to_builtins(track))}")
 
 
-def wait_at(viewer: Viewer, path: str = "") -> None:
+def wait_at(viewer: Viewer, path: str) -> None:
     """Print a page's address, and wait until Ctrl-C, the viewer's end or the loss of the terminal."""
     click.echo(f"The board is open at {viewer.url}{path} (Ctrl-C closes it).")
     with suppress(KeyboardInterrupt):

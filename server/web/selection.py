@@ -36,10 +36,11 @@ FILTERS: dict[str, dict[str, dict[str, Any]]] = {
     },
 }
 
-# The games that are offered at first glance. The others are in the menu of tracks.
+# The games that are offered at first glance: the practice table only on a board that has its runs, or shows it.
 _OFFERED: dict[GameKind, tuple[str, str]] = {
     "real": ("Real game", "Played on Balatro, on fixed seeds"),
     "hosted": ("Hosted games", "Dealt by this board, on secret seeds"),
+    "practice": ("Practice table", "Played on our copy of the rules"),
 }
 
 
@@ -100,9 +101,15 @@ class Picker(NamedTuple):
         return View(self.view.track, all_runs=True)
 
     @property
+    def games(self) -> list[GameKind]:
+        """Return the kinds of game to offer."""
+        practised = self.view.track.game == "practice" or replace(MAIN_TRACK, game="practice") in self.sizes
+        return [game for game in _OFFERED if game != "practice" or practised]
+
+    @property
     def menu(self) -> dict[Track, int]:
         """Return the menu's tracks, with their numbers of runs. The page of all tracks has the rest."""
-        listed = [*(replace(MAIN_TRACK, game=game) for game in _OFFERED), *shortlist(self.sizes), self.view.track]
+        listed = [*(replace(MAIN_TRACK, game=game) for game in self.games), *shortlist(self.sizes), self.view.track]
         return {track: self.sizes.get(track, TrackSize()).runs for track in listed}
 
     @property
@@ -118,7 +125,7 @@ class Picker(NamedTuple):
             track = self.view.track if current else replace(MAIN_TRACK, game=game)
             return Offer(*_OFFERED[game], self.menu[track], link(replace(self.view, track=track)), current)
 
-        return [offer(game) for game in _OFFERED]
+        return [offer(game) for game in self.games]
 
     def tracks(self, link: Callable[[View], str]) -> list[tuple[Track, int, str]]:
         """List the menu's tracks, each with its number of runs and its address."""

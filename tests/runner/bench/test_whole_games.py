@@ -177,9 +177,16 @@ def test_planted_secrets_are_never_kept_or_shown(runner, model):
     assert transcripts()[0]["model"]["baseURLHost"] == "local"
 
 
-def test_the_demo_plays_submits_and_catches_a_cheat(runner):
-    result = runner("demo", "--port", 0, "--no-wait")
+def test_the_demo_plays_submits_and_catches_a_cheat(runner, monkeypatch):
+    pages = []
+    monkeypatch.setattr(
+        "runner.commands.demo.wait_at", lambda viewer, path: pages.append(httpx.get(viewer.url + path, trust_env=False))
+    )
+    result = runner("demo", "--port", 0)
     assert result.exit_code == 0, result.output
+    [opened] = pages
+    assert opened.text.count('<tr class="ranked">') == 2
+    assert all(text in opened.text for text in ("greedy", "naive", "practice-note"))
     assert result.output.count("replayed") == 16
     assert "refused" in result.output
     assert "[money_changed]" in result.output

@@ -1,6 +1,7 @@
 import re
 
 import msgspec
+from playwright.sync_api import expect
 
 from server.web.pages import tracks
 from tests.boards import board_client, migrated_database, sql
@@ -49,3 +50,14 @@ def test_strangers_tracks_neither_open_the_site_nor_swell_its_menu_and_all_can_b
         client.post("/api/runs", json=body).raise_for_status()
         assert linked_antes(menu_of(client, "/")) == [12, 12, 12, 24, *junk[:8]]
         assert "test-model" in client.get("/").text
+
+
+def test_every_page_of_a_practice_track_says_what_that_is(site, page):
+    page.goto(site.url)
+    expect(page.locator(".practice-note")).to_have_count(0)
+    page.get_by_role("navigation", name="Kind of game").get_by_role("link", name="Practice table").click()
+    expect(page.locator(".practice-note")).to_be_visible()
+    model = page.locator('main a[href^="/model"]').first.get_attribute("href")
+    for address in (model, f"/game/{site.runs['practice']['runId']}", "/compare?game=practice", "/tracks"):
+        page.goto(site.url + address)
+        expect(page.locator(".practice-note")).to_be_visible()
