@@ -169,8 +169,9 @@ def purge(run_id: str, reason: str, yes: bool, data_dir: Path) -> None:
         if unfinished := on_database(url, lambda database: moderation.describe_unfinished(database, run_id)):
             if not yes:
                 click.confirm(safe(f"Delete {run_id} ({unfinished})? This cannot be undone."), abort=True)
-            on_database(url, lambda database: moderation.purge_unfinished(database, run_id, reason))
+            warnings = on_database(url, lambda database: moderation.purge_unfinished(database, run_id, reason))
             say(f"Purged the hosted game {run_id}, its moves and its live events.")
+            _warn_of_remains(warnings)
             return
         described = on_database(url, lambda database: moderation.describe_run(database, run_id))
         if not yes:
@@ -182,6 +183,13 @@ def purge(run_id: str, reason: str, yes: bool, data_dir: Path) -> None:
         say(f"Snapshot {snapshot} now lists it as purged, and has a new SHA-256.")
     for duplicate in gone.hidden:
         say(f"Run {duplicate} was set aside as the same game, and is now hidden. It may need purging too.")
+    _warn_of_remains(gone.warnings)
+
+
+def _warn_of_remains(warnings: list[str]) -> None:
+    for warning in warnings:
+        say(f"Warning: {warning}")
+    say("Earlier backups still hold it.")
 
 
 COMMANDS = (
@@ -189,8 +197,8 @@ COMMANDS = (
     _run_command("unhide", "hidden", False, "not hidden", "Bring back a hidden run or entry."),
     _run_command("vouch", "vouched", True, "vouched for", "Count a run although it is flagged or not replayed."),
     _run_command("unvouch", "vouched", False, "not vouched for", "Take back a vouch."),
-    _submitter_command("block", "blocked", True, "Take a submitter's runs off every board and page."),
-    _submitter_command("unblock", "blocked", False, "Bring back a blocked submitter and their runs."),
+    _submitter_command("block", "blocked", True, "Take a submitter's games off every board and page."),
+    _submitter_command("unblock", "blocked", False, "Bring back a blocked submitter and their games."),
     _submitter_command("trust", "trusted", True, "Put a submitter among the trusted."),
     _submitter_command("untrust", "trusted", False, "Take a submitter out of the trusted."),
     lead,

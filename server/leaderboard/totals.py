@@ -10,6 +10,7 @@ import msgspec
 
 from server.db.pool import Database
 from server.runs.records import View
+from shared_scoring.leaderboard.names import name_in_row
 from shared_scoring.leaderboard.ranking import RANKED_GAMES, Cell
 from shared_scoring.leaderboard.table import ABANDONED, Names, Sums, Totals
 from shared_scoring.verdict import SCORED_OUTCOMES, Track
@@ -75,7 +76,9 @@ _SUMS = f"""
 _TOTALS = f"""
     SELECT sums.*, first.*, (SELECT handle FROM runs WHERE number = first_signed) AS signed_handle
     FROM ({_SUMS}) AS sums,
-        LATERAL (SELECT model_name, setup_label, handle FROM runs WHERE number = first_number OFFSET 0) AS first
+        LATERAL (
+            SELECT own_model_id, model_name, setup_label, handle FROM runs WHERE number = first_number OFFSET 0
+        ) AS first
     ORDER BY first_number
 """
 _BY_SEED = _TOTALS.format(seed="seed", counted_at="array_remove(ARRAY[min(since) FILTER (WHERE counted)], NULL)")
@@ -109,10 +112,11 @@ async def versions(database: Database, track: Track) -> dict[str, str]:
 
 
 def _read_totals(track: Track, row: asyncpg.Record) -> Totals:
+    name = name_in_row(row["model_name"], row["own_model_id"], row["model_id"])
     return Totals(
         cell=Cell(track=track, **{name: row[name] for name in Cell.__struct_fields__ if name != "track"}),
         sums=Sums(*(row[name] for name in Sums.__struct_fields__)),
-        names=Names(row["first_number"], row["model_name"], row["setup_label"], row["handle"]),
+        names=Names(row["first_number"], name, row["setup_label"], row["handle"]),
         signed=(row["first_signed"], row["signed_handle"]) if row["signed_handle"] else None,
         max_ante=row["max_ante"],
         served=[name for name in (row["first_served"], row["last_served"]) if name],

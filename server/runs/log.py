@@ -8,12 +8,28 @@ from typing import NamedTuple
 from msgspec import Struct, structs
 
 from server.db.pool import Database
+from server.runs.records import ANONYMOUS_ID
 
-# A withdrawal's detail begins with its submitter, whose words leave the board when they are blocked.
+PURGED = "[purged]"  # in place of a name or a reason that went with a purged game
+
+# A withdrawal's detail begins with its submitter, and a spot check's reason with its checker. A submitter's words leave
+# the board when they are blocked or their entry is hidden. A handle is read from a public run, so it leaves with that.
 _BEFORE = """
-    SELECT log.id, at, act, subject, detail, CASE WHEN author.blocked THEN '[hidden]' ELSE reason END,
+    SELECT log.id, at, act, subject, detail,
+        CASE WHEN act = 'withdraw' AND (named.blocked OR 'hide' = (
+            SELECT act FROM log AS other WHERE other.subject = log.subject AND act IN ('hide', 'unhide')
+                AND other.id > log.id ORDER BY other.id DESC LIMIT 1
+        )) THEN '[hidden]' ELSE reason END,
+        pseudonym, (
+            SELECT handle FROM shown_runs WHERE submitter_id = named.id AND handle IS NOT NULL AND submitter_id <> $3
+            ORDER BY number LIMIT 1
+        ),
         model_name, seed, score
-    FROM log LEFT JOIN submitters AS author ON act = 'withdraw' AND author.pseudonym = split_part(detail, ' ', 1)
+    FROM log LEFT JOIN submitters AS named ON pseudonym = CASE
+        WHEN act IN ('block', 'unblock', 'trust', 'untrust') THEN subject
+        WHEN act = 'withdraw' THEN split_part(detail, ' ', 1)
+        WHEN act = 'spot check' THEN split_part(reason, ' ', 1)
+    END
     LEFT JOIN shown_runs AS run ON run.id = subject AND act IN ('hide', 'unhide', 'vouch', 'unvouch')
     WHERE log.id < $1 ORDER BY log.id DESC LIMIT $2
 """
@@ -60,6 +76,8 @@ class LoggedAct(Struct, frozen=True):
     subject: str  # a run's or an entry's id, a pseudonym, a model id or a version
     detail: str
     reason: str
+    submitter: str | None = None  # the pseudonym of whoever was judged, withdrew games or made a spot check
+    handle: str | None = None  # theirs, while a public run bears it
     run: LoggedRun | None = None
 
 
@@ -80,7 +98,7 @@ async def add(database: Database, act: str, subject: str, reason: str, detail: s
 async def before(database: Database, entry_id: int, limit: int) -> list[LoggedAct]:
     """List the entries older than `entry_id`, newest first."""
     entries = []
-    for *entry, model, seed, score in await database.fetch(_BEFORE, entry_id, limit):
+    for *entry, model, seed, score in await database.fetch(_BEFORE, entry_id, limit, ANONYMOUS_ID):
         entries.append(structs.replace(LoggedAct(*entry), run=None if model is None else LoggedRun(model, seed, score)))
     return entries
 

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 from server.db.pool import Database
 from server.errors import BadRequest
 from server.live import store as events
-from server.runs import log
+from server.runs import log, purged_names
+from server.runs.purged_names import PurgedGame
 from server.runs.quarantine import digest_of
 from server.runs.records import ANONYMOUS_ID
 from server.runs.store import (
@@ -27,7 +28,12 @@ _MARKS = {
     """,
     "vouched": "UPDATE runs SET vouched = $2 WHERE id = $1 AND vouched <> $2 RETURNING id",
 }
-_PURGE_UNFINISHED = "DELETE FROM hosted_games WHERE id = $1 AND status <> 'ended' RETURNING line, number"
+_PURGE_RUN = """
+    DELETE FROM runs WHERE id = $1 RETURNING client_game_id, model_id, submitter_id, own_model_id, model_name, handle
+"""
+_PURGE_UNFINISHED = """
+    DELETE FROM hosted_games WHERE id = $1 AND status <> 'ended' RETURNING line, number, submitter_id, model_id
+"""
 # A pseudonym comes first, since anyone can choose another's as their handle.
 _SUBMITTER = """
     SELECT id, pseudonym FROM submitters WHERE pseudonym = $1
@@ -43,7 +49,7 @@ _HIDE_DUPLICATES = """
     WHERE same_game_as = $1 AND (NOT hidden OR hidden_with IS NOT NULL) RETURNING id, set_aside
 """
 _FORGET_ROW = """
-    DELETE FROM row_versions AS row WHERE model_id = $1 AND NOT EXISTS (
+    DELETE FROM row_versions AS row WHERE model_id = ANY($1) AND NOT EXISTS (
         SELECT FROM runs WHERE (runs.game, runs.deck, runs.stake, runs.target_ante, runs.model_id)
             = (row.game, row.deck, row.stake, row.target_ante, row.model_id)
     )
@@ -57,6 +63,7 @@ class Purged(NamedTuple):
     events: int
     freed: int
     hidden: list[str]
+    warnings: list[str]  # of what remains
     snapshots: Sequence[str] = ()  # the names of those that held it
 
 
@@ -167,14 +174,16 @@ async def describe_unfinished(database: Database, game_id: str) -> str | None:
     return "a hosted game by {} that is {}".format(*found[0]) if found else None
 
 
-async def purge_unfinished(database: Database, game_id: str, reason: str) -> None:
-    """Delete an open or void hosted game. An ended one goes with its run, by its foreign key."""
+async def purge_unfinished(database: Database, game_id: str, reason: str) -> list[str]:
+    """Delete an open or void hosted game, and warn of what remains. An ended one goes with its run."""
     async with log.acting(database) as transaction:
         if not (found := await transaction.fetch(_PURGE_UNFINISHED, game_id)):
             raise BadRequest(f"{game_id} has just ended; run the command again for its run's id")
-        await transaction.fetch("SELECT settle_line($1, $2)", *found[0])
+        line, number, submitter_id, model_id = found[0]
+        await transaction.fetch("SELECT settle_line($1, $2)", line, number)
         await events.purge(transaction, game_id)
         await log.add(transaction, "purge", game_id, reason, "a hosted game that had not ended")
+        return await purged_names.erase(transaction, PurgedGame(game_id, submitter_id, model_id), reason)
 
 
 async def _delete_run(database: Database, run_id: str, reason: str) -> Purged:
@@ -184,12 +193,9 @@ async def _delete_run(database: Database, run_id: str, reason: str) -> Purged:
         await describe_run(transaction, run_id)
         groups = await duplicate_groups_of_run(transaction, run_id)
         played_again = await events.duplicates_of(transaction, run_id)
-        query = "DELETE FROM runs WHERE id = $1 RETURNING client_game_id, model_id, submitter_id"
-        game_id, model_id, submitter_id = (await transaction.fetch(query, run_id))[0]
+        game_id, model_id, submitter_id, *names = (await transaction.fetch(_PURGE_RUN, run_id))[0]
         refused = await transaction.fetch(_QUARANTINED_COPIES, digests, game_id, submitter_id)
         freed = await recompute_duplicates(transaction, groups)
-        await _release_handles(transaction, submitter_id)
-        await transaction.fetch(_FORGET_ROW, model_id)
         await log.add(transaction, "purge", run_id, reason)
         anothers = await transaction.fetch("SELECT FROM hosted_games WHERE id = $1", game_id)
         removed = await events.purge(transaction, *played_again, *([] if anothers else [game_id]))
@@ -197,11 +203,8 @@ async def _delete_run(database: Database, run_id: str, reason: str) -> Purged:
         for duplicate, why in hidden:
             await log.add(transaction, "hide", duplicate, reason, why)
         await events.moderate(transaction)
-        return Purged(len(refused), removed, freed, [row[0] for row in hidden])
-
-
-async def _release_handles(database: Database, submitter_id: int) -> None:
-    """Delete the handles that no run bears any longer, since a handle may be the very thing that was private."""
-    others = await database.fetch("SELECT DISTINCT handle FROM runs WHERE submitter_id = $1", submitter_id)
-    borne = [folded for row in others if (folded := folded_handle(row[0]))]
-    await database.fetch("DELETE FROM handles WHERE submitter_id = $1 AND folded <> ALL($2)", submitter_id, borne)
+        warnings = await purged_names.erase(transaction, PurgedGame(run_id, submitter_id, *names), reason)
+        await transaction.fetch(_FORGET_ROW, [model_id, names[0]])
+        for (check_id,) in await transaction.fetch("SELECT id FROM spot_checks WHERE $1 = ANY(games)", run_id):
+            warnings.append(f"Spot check {check_id} keeps the checker's answers in this game, and so do its snapshots.")
+        return Purged(len(refused), removed, freed, [row[0] for row in hidden], warnings)

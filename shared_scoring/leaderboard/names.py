@@ -35,6 +35,11 @@ def model_key(model_id: str) -> str:
     return row_name(model_id) or "unnamed"
 
 
+def name_in_row(name: str, own_model_id: str, model_id: str) -> str:
+    """Return what a run calls its row. A run that was merged into another model bears only the alias's name."""
+    return name if model_key(own_model_id) == model_key(model_id) else model_id
+
+
 def pseudonym_of(key_hash: bytes | None) -> str:
     """Return a submitter's public name, from the SHA-256 of its key. Without a key it is `anonymous`."""
     return hashlib.sha256(key_hash).hexdigest()[:_PSEUDONYM_DIGITS] if key_hash else "anonymous"

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import asdict, replace
 
 from shared_scoring.leaderboard.evidence import Check
+from shared_scoring.leaderboard.names import name_in_row
 from shared_scoring.leaderboard.ranking import TRUSTED, EntryKey
 from shared_scoring.leaderboard.snapshot import RANKING, SnapshotEntry, SnapshotRun, TieredEntry, TrackTable
 from shared_scoring.leaderboard.table import Entry, Names, Table, is_abandoned, leaderboard, ranked, run_totals
@@ -45,9 +46,10 @@ class SnapshotTables:
     def add(self, run: SnapshotRun) -> None:
         self._added += 1
         verdict = run.verdict
+        name = name_in_row(run.model, verdict.model_id, run.model_id) if self._tiered else run.model
         totals = run_totals(
             run.cell,
-            Names(self._added, run.model, verdict.setup, run.handle, purged=run.purged),
+            Names(self._added, name, verdict.setup, run.handle, purged=run.purged),
             verdict,
             replace(_NO_TALLY, cost_usd=verdict.cost_usd),
             counted=run.counts,

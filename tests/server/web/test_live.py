@@ -8,7 +8,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.boards import ROOT, running_board, server_environment, sql, threaded_board
+from tests.games import honest_body
 from tests.live import KEY, event, send
+from tests.maintaining import act, submit
 
 HOSTILE = '<img data-hostile src=x onerror="alert(1)">模型/%\x00' + "w" * 120
 
@@ -93,3 +95,30 @@ def test_the_page_reconnects_after_a_restart_and_a_503_and_misses_nothing(page, 
         expect(page.locator("#connection")).to_have_text("Connected")
         page.goto("about:blank")
     page.problems[:] = [problem for problem in page.problems if "503" not in problem]
+
+
+def test_a_blocked_submitters_games_leave_an_open_page_and_return(page, board, database):
+    name = submit(board, honest_body(), "a")["submitter"]
+    open_live(page, board.url)
+    send(board.url, event(game="before", model="before"), key="a")
+    send(board.url, event(game="keyless", model="keyless"))
+    expect(page.locator("#games bdi")).to_have_text(["keyless", "before"])
+    act(database, "block", name)
+    send(board.url, event(game="during", model="during"), key="a")
+    send(board.url, event(game="later", model="later"))
+    expect(page.locator("#games bdi")).to_have_text(["later", "keyless"])
+    act(database, "unblock", name)
+    expect(page.locator("#games bdi")).to_have_text(["during", "before", "later", "keyless"])
+
+
+def test_a_baselines_second_game_leads_to_the_replay_of_its_first(page, board, database, tmp_path):
+    settings = {"SUBMIT_URL": board.url, "LIVE_INGEST_URL": board.url, "LIVE_INGEST_KEY": KEY, "PYTHONPATH": str(ROOT)}
+    command = [sys.executable, "-m", "runner", "live", "naive", "--game", "practice", "--no-viewer", "--submit"]
+    open_live(page, board.url)
+    for _ in range(2):
+        subprocess.run(command, cwd=tmp_path, env=server_environment(**settings), check=True, timeout=60)
+    [[run]] = sql(database, "SELECT id FROM runs")
+    expect(page.locator("#games .badge")).to_have_text(["ended"] * 2)
+    for button in page.locator("#games button").all():
+        button.click()
+        expect(page.get_by_role("link", name="Watch the replay")).to_have_attribute("href", f"/game/{run}")
