@@ -99,6 +99,8 @@ def test_a_pass_confirms_until_another_game_and_a_failure_unranks(database, clie
     assert (passed["result"], passed["covers"], passed["deduped"]) == ("passed", True, False)
     assert entry.state() == CONFIRMED and not awaiting(database, entry)
     assert logged(client)[-1] == ("spot check", entry.id)
+    checked, trusted = client.get("/api/log").json()["entries"]
+    assert checked["submitter"] == trusted["subject"]
     assert client.get(passed["url"]).status_code == 200
 
     entry.play()
