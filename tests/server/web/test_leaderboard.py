@@ -55,7 +55,7 @@ def test_sorting_filters_and_track_live_in_the_address_and_work_by_keyboard(site
     page.keyboard.press("Escape")
     expect(page.get_by_role("navigation", name="Track")).to_be_hidden()
     page.keyboard.press("Enter")
-    page.get_by_role("link", name="Practice table").press("Enter")
+    page.get_by_role("link", name="Practice table, Red Deck").press("Enter")
     expect(page).to_have_url(re.compile(r"game=practice.*all=1"))
     expect(names(page, "provisional")).to_have_text([WEAK.lower()])
 
