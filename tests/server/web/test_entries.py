@@ -8,12 +8,14 @@ import pytest
 from playwright.sync_api import expect
 
 from server.web import links
+from shared_scoring.checks.explanation import PROBLEMS
 from shared_scoring.leaderboard.ranking import RANKED_GAMES, RANKED_SEEDS
 from shared_scoring.text.formatting import signed
 from tests.boards import migrated_database, sql, threaded_board
 from tests.games import honest_body, long_body
 from tests.hosted_player import plain_move
 from tests.server.web.filling import HOSTILE, STRONG, WEAK
+from tests.server.web.test_verify import forgive
 
 LAB, RIVAL = "lab", HOSTILE[:40]
 _KEYS = {LAB: "a" * 32, RIVAL: "b" * 32}
@@ -170,12 +172,16 @@ def test_hosted_entries_are_compared_by_welchs_test(board, phone):
     assert fits(phone)
 
 
-def test_verify_replays_a_hosted_game_and_does_not_offer_to_rank_it(board, site, phone):
+def test_verify_accepts_a_hosted_game_only_on_the_board_that_dealt_it(board, site, phone):
     content = httpx.get(f"{board.url}/api/transcript", params={"game": board.few[0]["runId"]}).content
-    for url, said in ((board.url, "The board already has it"), (site.url, "counts only on the board that dealt it")):
+    for url, status, said in (
+        (board.url, "the replay reproduced the whole game", "The board already has it"),
+        (site.url, "is refused", PROBLEMS["not_dealt"]),
+    ):
         phone.goto(f"{url}/verify")
         phone.set_input_files("#file", {"name": "dealt.json", "mimeType": "application/json", "buffer": content})
-        expect(phone.get_by_role("status")).to_contain_text("the replay reproduced the whole game")
+        expect(phone.get_by_role("status")).to_contain_text(status)
         expect(phone.get_by_text(said).first).to_be_visible()
         expect(phone.get_by_text("It would count toward")).to_be_hidden()
         assert fits(phone)
+    forgive(phone, 422)
