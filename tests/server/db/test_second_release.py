@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from shared_scoring.review import REVIEW_VERSION
 from tests.archives import download, figures, opened, sha256
 from tests.boards import board_client, fresh_database, sql
 from tests.hosted_player import KeyHolder
@@ -53,7 +54,9 @@ def test_it_opens_whole_and_its_open_game_goes_on(way, tmp_path):
         acts = [action for action, _ in logged(client)]
         assert acts[:2] == ["trust", "snapshot"]
         assert set(acts[2:]) <= {"add release"}  # of those that this board did not know yet
-        assert client.get(f"/api/review?game={reviewed}").json()["plays"]
+        assert "still to review" in client.get("/model/beta?all=1").text
+        remade = client.get(f"/api/review?game={reviewed}").json()
+        assert remade["version"] == REVIEW_VERSION and remade["plays"] and remade["pace"]
 
         assert counted(client, "game=hosted") == {"test/model": 1}
         player = KeyHolder(client, KEY)

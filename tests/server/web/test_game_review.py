@@ -77,6 +77,8 @@ def test_the_summary_gives_the_reviews_figures_and_fits_a_phone(page, site):
         expect(page.locator("#review-money")).to_contain_text(f"{kind} $")
     expect(page.locator("#review-jokers td:first-child")).to_have_text([each["name"] for each in review["jokers"]])
     expect(page.locator("#review-unused dd").first).to_have_text(f"${summary['unused']['money']}")
+    expect(page.locator("#review-pace td:nth-child(3)")).to_have_text([f"{ante['chips']:,}" for ante in review["pace"]])
+    expect(page.locator("#review-facts")).to_have_text(" ".join(summary["facts"]))
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
     leading = summary["causes"][0]
     expect(page.locator("#review-causes li").first).to_contain_text(leading["message"])
