@@ -121,6 +121,14 @@ def test_the_mistakes_tell_expected_from_scored_and_add_up(page, site):
     expect(page.locator("#review-figures dd").first).to_contain_text("6.3%")
 
 
+def test_being_outscored_links_to_no_move(page, site):
+    review = review_of(site, "strong BENCH07")
+    assert review["leadingCause"] == "outscored" and review["summary"]["mistakes"]
+    visit(page, site, "strong BENCH07")
+    expect(page.locator("#review-causes li")).to_have_count(1)
+    expect(page.locator("#review-causes a")).to_have_count(0)
+
+
 def test_a_product_is_printed_with_every_decimal_of_its_mult(page, site):
     review, said = review_of(site, WEAK), product(274, 86.625, 23_735)
     review["plays"][0] |= {"chips": 23_735, "product": said}
