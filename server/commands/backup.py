@@ -31,6 +31,7 @@ def restore(file: Path, data_dir: Path) -> None:
     """Load the backup FILE into a board that has no runs, all or nothing.
 
     An older release's backup is migrated, and a damaged or newer one is refused.
+    Each open hosted game gets seven more days.
     """
     import asyncio
 
