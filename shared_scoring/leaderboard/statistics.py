@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from math import exp, fsum, lgamma, log, sqrt
+from math import atan, cos, exp, fsum, lgamma, log, pi, sin, sqrt
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -72,11 +72,28 @@ def critical_value(freedom: float, confidence: float = CONFIDENCE) -> float:
         z = NormalDist().inv_cdf((1 + confidence) / 2)  # the Cornish-Fisher expansion
         terms = (z**3 + z) / 4, (5 * z**5 + 16 * z**3 + 3 * z) / 96, (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384
         return z + sum(term / freedom**power for power, term in enumerate(terms, 1))
-    low, high = 0.0, 1 / (1 - confidence)  # beyond the answer even for one degree of freedom
+    low, high = 0.0, 16.0
+    while _chance_within(high, freedom) < confidence:
+        high *= 2
     for _ in range(50):
         middle = (low + high) / 2
-        low, high = (middle, high) if chance_beyond(middle, freedom) > 1 - confidence else (low, middle)
+        low, high = (middle, high) if _chance_within(middle, freedom) < confidence else (low, middle)
     return low
+
+
+def _chance_within(t: float, freedom: float) -> float:
+    """Return the chance of falling between -t and t.
+
+    Whole degrees of freedom allow a finite series. Cited snapshots hold its results to the last digit, so it must stay.
+    """
+    if freedom != int(freedom):
+        return 1 - chance_beyond(t, freedom)
+    angle, odd = atan(t / sqrt(freedom)), int(freedom) % 2
+    term, total = cos(angle) if odd else 1.0, 0.0
+    for power in range(odd, int(freedom) - 1, 2):
+        total += term
+        term *= cos(angle) ** 2 * (power + 1) / (power + 2)
+    return (angle + sin(angle) * total) * 2 / pi if odd else sin(angle) * total
 
 
 def chance_beyond(t: float, freedom: float) -> float:
