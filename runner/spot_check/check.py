@@ -101,7 +101,9 @@ class Check:
     def estimate(self) -> Estimate:
         """Estimate the remaining requests, by the check's own answers once it has any."""
         prompt, spec = load_prompt(self.setup.prompt_dir), self.setup.spec
-        sizes = [request_size(prompt, question.turn, spec.mode) for question in self.remaining()]
+        turns = {question.place: question.turn for question in self.remaining()}
+        size_at = {place: request_size(prompt, turn, spec.mode) for place, turn in turns.items()}
+        sizes = [size_at[question.place] for question in self.remaining()]
         recorded = [question.move for question in self.questions]
         return estimate(sizes, self.journal.decisions() or recorded, spec)
 
