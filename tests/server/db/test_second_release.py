@@ -20,14 +20,14 @@ ROWS = {"runs": 12, "transcripts": 12, "submitters": 4, "handles": 1, "log": 2, 
 ROWS |= {"hosted_games": 3, "hosted_moves": 2, "snapshots": 1, "snapshot_members": 15, "snapshot_files": 15}
 
 
-@pytest.mark.parametrize("way", ["in place", "from its backup"])
-def test_it_opens_whole_and_its_open_game_goes_on(way, tmp_path):
+def opened_whole(backup, counts, way):
+    """Return the migrated database and its one open game's id, having checked that every row is as it was."""
     database = fresh_database()
-    load_unmigrated(database, BACKUP)
-    before = {table: rows(database, table) for table in ROWS}
-    assert {table: len(held) for table, held in before.items()} == ROWS
+    load_unmigrated(database, backup)
+    before = {table: rows(database, table) for table in counts}
+    assert {table: len(held) for table, held in before.items()} == counts
     if way == "from its backup":
-        command(database := fresh_database(), "restore", str(BACKUP))
+        command(database := fresh_database(), "restore", str(backup))
         # A restore changes two things: it logs the open game, and gives it seven days.
         [game] = [row for row in before["hosted_games"] if row["status"] == "open"]
         assert [row[0] for row in sql(database, "DELETE FROM log WHERE act = 'reopen' RETURNING subject")] == [
@@ -44,6 +44,12 @@ def test_it_opens_whole_and_its_open_game_goes_on(way, tmp_path):
 
     renew = "UPDATE hosted_games SET expires_at = now() + interval '1 day' WHERE status = 'open' RETURNING id"
     [(still_open,)] = sql(database, renew)
+    return database, still_open
+
+
+@pytest.mark.parametrize("way", ["in place", "from its backup"])
+def test_it_opens_whole_and_its_open_game_goes_on(way, tmp_path):
+    database, still_open = opened_whole(BACKUP, ROWS, way)
     [(reviewed,)] = sql(database, "SELECT id FROM runs JOIN reviews ON run = number WHERE model_id = 'beta'")
     with board_client(database) as client:
         entries = client.get("/api").json()["entries"]
