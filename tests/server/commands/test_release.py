@@ -15,8 +15,9 @@ def known(tmp_path, monkeypatch):
     return tmp_path / "known.toml"
 
 
-def run(*arguments):
-    return CliRunner().invoke(main, ["release", *arguments], catch_exceptions=False)
+def run(command, *arguments):
+    """Not on the default board, which an earlier test's viewer may have made."""
+    return CliRunner().invoke(main, ["release", command, "--data-dir", "no-board", *arguments], catch_exceptions=False)
 
 
 def test_add_list_revoke():
