@@ -121,6 +121,11 @@ class BoardClient:
         """Send a request to `/api{route}`, perhaps twice, and return its success or refusal, or raise NotDelivered."""
         return self._at(route, query, method, body, _answered)
 
+    def page(self, address: httpx.URL) -> httpx.Response:
+        """Get the page at this address's path and query, and return its success or 404, or raise NotDelivered."""
+        url = self.url.copy_with(raw_path=address.raw_path)
+        return self._ask(url, lambda: self._send("GET", b"", {}, url), _found_or_missing, "page")
+
     def _at(
         self,
         route: str,

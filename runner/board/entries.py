@@ -1,11 +1,13 @@
 """Reads which entry a command line names, and on which board."""
 
 import re
+from contextlib import closing
 from dataclasses import replace
 
 import httpx
 
-from runner.faults import RunnerFault
+from runner.board.client import BoardClient, NotDelivered
+from runner.faults import BoardFault, RunnerFault
 from runner.network import board_address
 from runner.setting import Setting
 from runner.settings import SubmitSettings
@@ -15,10 +17,11 @@ _ID = re.compile(r"[0-9a-f]{8,64}")
 _PAGE = re.compile(r"(?:/api)?/(?:model(?:/.*)?|entr(?:y|ies)/(?P<id>[^/]+)/?)$")
 
 
-def locate_entry(text: str, own: SubmitSettings) -> tuple[SubmitSettings, str]:
+def locate_entry(text: str, own: SubmitSettings, *, or_shown: bool = False) -> tuple[SubmitSettings, str]:
     """Return the board and the id of an entry that is named by its id, or by its page's address.
 
     An id is looked for at SUBMIT_URL. Any password there goes with an address only if that names the very same board.
+    With `or_shown`, a model's address that names no entry stands for the one that its page now shows.
     """
     board, entry_id = own, text.strip()
     if "://" in text:
@@ -29,8 +32,26 @@ def locate_entry(text: str, own: SubmitSettings) -> tuple[SubmitSettings, str]:
         front = url.copy_with(raw_path=(path[: page.start() if page else 0] or "/").encode(), fragment=None)
         if board_address(front) != board_address(own.url):
             board = replace(own, url=httpx.URL(front))
+        if or_shown and page and not entry_id:
+            entry_id = _shown_entry(board, url)
     if not _ID.fullmatch(entry_id := entry_id.lower()):
         raise RunnerFault(
             "ENTRY must be an entry's id or the address of its page. A model's page links to each of its entries."
         )
     return board, entry_id
+
+
+def _shown_entry(board: SubmitSettings, address: httpx.URL) -> str:
+    """Ask a board which entry a model's page shows."""
+    try:
+        with closing(BoardClient(replace(board, turned_off_by=None), named_by="ENTRY")) as client:
+            response = client.page(address)
+    except NotDelivered as error:
+        raise BoardFault(str(error)) from None
+    _, named, entry_id = response.links.get("bookmark", {}).get("url", "").partition("?entry=")
+    if not named:
+        raise BoardFault(
+            f"that page of {board_address(board.url)} shows no entry. Check its address, and that the board is of "
+            "Anteproof 0.7.0 or later."
+        )
+    return entry_id

@@ -134,7 +134,7 @@ def _open(options: _Options, output: _Output, stack: ExitStack) -> Check:
         output.say(f"{cause}; trying again in {seconds:.0f} s")
 
     sources = load_and_warn()
-    board, entry_id = locate_entry(options.entry, submit_settings(sources))
+    board, entry_id = locate_entry(options.entry, submit_settings(sources), or_shown=True)
     output.fields["entryId"] = entry_id
     own = find_player(sources, options.player, options.prompt_dir, on_wait).setup
     if not own:

@@ -79,7 +79,7 @@ async def model_page(request: AnyRequest) -> Response[Any]:
         raise NotFoundException(f"this list of games ends at page {pages}")
 
     elsewhere = [place for place in places if (place.track, place.effort) != (scope.view.track, scope.effort)]
-    return await page(
+    response = await page(
         "model.html",
         status_code=200,
         scope=scope,
@@ -108,6 +108,9 @@ async def model_page(request: AnyRequest) -> Response[Any]:
         **(await _checks(board_of(request), shown) if shown else {}),
         **(await _figures(board_of(request).rankings, scope, row, number) if row else {}),
     )
+    if row:  # tells `runner spot-check` which entry an address without one shows
+        response.headers["Link"] = f'<{links.entry_by_id(row.entry_id)}>; rel="bookmark"'
+    return response
 
 
 def _name(request: AnyRequest, *, required: bool) -> str:

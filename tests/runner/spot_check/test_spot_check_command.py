@@ -1,6 +1,8 @@
 """`runner spot-check`, against a real board and a provider that records what it is asked."""
 
+import html
 import json
+import re
 import shutil
 import zlib
 from collections import Counter
@@ -132,6 +134,18 @@ def test_a_dry_run_shows_the_cost_and_asks_nothing(check):
     assert (result["exit"], result["sent"], result["requests"]) == (0, [], 120)
     assert 1.2 <= result["estimatedCostUsd"] < 2.4
     assert not Path("runs").exists()
+
+
+def test_a_models_address_stands_for_the_entry_that_its_page_shows(world, check):
+    front = world.board.get("/", params={"game": "hosted"}).text
+    clicked = html.unescape(re.findall(r'href="(/model/maker%2Fmodel\?[^"]*)"', front)[0])
+    assert "entry=" not in clicked
+    for path in (clicked, "/model/maker/model#entries"):
+        result = check("--dry-run", entry=f"{world.board.url}{path}")
+        assert (result["exit"], result["entryId"]) == (0, world.id)
+    for path in ("/model/nobody", "/model/maker%2Fmodel?game=real"):
+        result = check(entry=f"{world.board.url}{path}")
+        assert (result["exit"], result["entryId"], result["sent"]) == (1, None, [])
 
 
 def test_nothing_is_asked_twice_until_a_fresh_check(world, check):
