@@ -14,8 +14,9 @@ from shared_scoring.text.secrets import HIDDEN
 from shared_scoring.transcript.schema import Move, Transcript, as_played
 from shared_scoring.transcript.truncation import is_truncated
 
-# What a board's redaction or our scrubber leaves in a text that it has changed.
-_REDACTED = re.compile(rf"{re.escape(HIDDEN)}|\N{{HORIZONTAL ELLIPSIS}}|://|~[\\/]")
+# What a board's redaction or our scrubber leaves in a text that it has changed. Honest text can look the same: a short
+# secret becomes a bare ellipsis, and a URL loses its user name with no mark at all.
+_REDACTED = re.compile(rf"{re.escape(HIDDEN)}|\N{{HORIZONTAL ELLIPSIS}}|:(?:\\{{0,3}}/){{2}}|~[\\/]")
 
 
 def turns_of(transcript: Transcript) -> Iterator[tuple[Turn, Move]]:

@@ -9,6 +9,7 @@ import pytest
 from msgspec.structs import replace
 
 from runner.players.baselines import BASELINES
+from server.runs.redaction import redact
 from shared_scoring.game import Game
 from shared_scoring.referee.engine import EngineReferee
 from shared_scoring.referee.turn import Decision
@@ -98,6 +99,10 @@ def test_turns_are_rebuilt_as_they_were_given():
     ("change", "left_out"),
     [
         ({"args": {"notes": "see [hidden]"}}, dict.fromkeys((1, 2, 3), "redacted")),
+        *(
+            ({"args": {"notes": redact(notes)}}, dict.fromkeys((1, 2, 3), "redacted"))
+            for notes in ("wait/a.lan then", "https://bob@example.com", r"https:\/\/bob@example.com")
+        ),
         ({"diagnostic": {"shortened": True}}, dict.fromkeys((1, 2, 3), "redacted")),
         ({"diagnostic": {"shortened": True}, "args": {"notes": "whole"}}, {}),
         ({"diagnostic": {"otherSetup": True}}, {0: "other_setup"}),
