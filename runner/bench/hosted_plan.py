@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import count, islice, zip_longest
 from pathlib import Path
+from statistics import fmean
 
 from runner.bench.bench import Bench, Job
 from runner.bench.player_config import player_key
@@ -15,6 +16,7 @@ from runner.session.hosted import HostedBoard
 from runner.session.seat import GameResult
 from runner.session.taking_up import HostedFiles
 from runner.terminal.verdict_lines import dollars
+from shared_scoring.leaderboard.ranking import RANKED_GAMES
 from shared_scoring.leaderboard.setups import identity_of, model_label
 from shared_scoring.protocol.hosted import EndedGame, HostedEntry, OpenGame
 from shared_scoring.text.formatting import counted
@@ -36,6 +38,7 @@ class HostedPlanner:
         self._entries: dict[str, HostedEntry | None] = {}  # by the player's key
         self._scores: dict[str, tuple[HostedEntry | None, list[float]]] = {}  # with the entry when they were read
         self._hindrances: dict[str, str] = {}  # why a player's last game was paused, or not dealt
+        self._last_costs: dict[str, float] = {}  # of each player's last game, which its entry may not show yet
         self._in_play: dict[str, Job] = {}  # by name
         self._has_news = False  # a game has ended since the board was last asked
         self._fault: BoardFault | None = None
@@ -48,8 +51,10 @@ class HostedPlanner:
         for bench in self.benches:
             self._refresh_entry(bench)
         self.scores = list(map(self._counted_scores, self.benches)) if self.goal else []
-        fixed = [bench.settings.runs_per_seed for bench in self.benches]
-        targets = self.goal.targets(self.scores) if self.goal else fixed
+        if self.goal:
+            targets = list(map(max, self.goal.targets(self.scores), map(self._games_to_rank, self.benches)))
+        else:
+            targets = [bench.settings.runs_per_seed for bench in self.benches]
         self._targets = {bench.player.key: games for bench, games in zip(self.benches, targets, strict=True)}
 
     @property
@@ -120,6 +125,8 @@ class HostedPlanner:
         del self._in_play[job.key.name]
         if result and result.ending.finished:
             self._has_news = True
+            if result.transcript:
+                self._last_costs[job.bench.player.key] = result.transcript.run_record.cost_usd
         elif result and self.goal:
             self._hindrances[job.bench.player.key] = result.ending.reason or result.ending.outcome
 
@@ -188,8 +195,24 @@ class HostedPlanner:
         return False
 
     def _usual_cost(self, bench: Bench) -> float:
+        """Return what a game should cost. A model that has ended none is taken to cost the mean of the others."""
+        if (own := self._known_cost(bench)) is not None or bench.player.is_baseline:
+            return own or 0
+        return fmean([cost for cost in map(self._known_cost, self.benches) if cost] or [0])
+
+    def _known_cost(self, bench: Bench) -> float | None:
         entry = self.entry(bench)
-        return (entry.row.avg_cost_usd or 0) if entry and entry.row else 0
+        mean = entry.row.avg_cost_usd if entry and entry.row else None
+        return self._last_costs.get(bench.player.key) if mean is None else mean
+
+    def _games_to_rank(self, bench: Bench) -> int:
+        """Return how many games earn a rank, toward which resigned and expired ones do not count.
+
+        Those are not made up for if they are most of the entry's games, since such a player could be paid for ever.
+        """
+        entry = self.entry(bench)
+        abandoned = entry.row.abandoned if entry and entry.row else 0
+        return RANKED_GAMES + (abandoned if 2 * abandoned <= self.counted(bench) else 0)
 
     def _counted_scores(self, bench: Bench) -> list[float]:
         key, entry = bench.player.key, self.entry(bench)

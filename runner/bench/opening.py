@@ -68,7 +68,7 @@ def open_benches(
             kind: GameKind = seat.kind
         if hosted:
             settings = replace(settings, seeds=(hosted.series,), runs_per_seed=options.games or RANKED_GAMES)
-            port = None if sources.find("SUBMIT_URL", "submitUrl") else settings.viewer_port
+            port = None if sources.find("SUBMIT_URL", "submitUrl") else submit.url.port  # where other commands look
             viewer = hosted_viewer(hosted, port, stack, reporter.notice) if watch else None
             targets = []
             stack.callback(hosted.leave)

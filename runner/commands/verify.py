@@ -18,9 +18,11 @@ from runner.terminal.verdict_lines import (
     served_lines,
     totals,
 )
+from shared_scoring.checks.explanation import explain as explain_refusal
 from shared_scoring.protocol.replies import refusal_reply
 from shared_scoring.system.code_hash import load_releases
 from shared_scoring.system.releases import ReleaseError
+from shared_scoring.text.formatting import move_name
 from shared_scoring.verdict import Accepted, Refusal, Verdict
 from shared_scoring.verify import verify
 
@@ -74,8 +76,13 @@ def _as_text(path: Path, result: _Result) -> str:
                 *difference_lines(result.difference),
             ]
         )
-    detail = refusal_detail(result.code, result.message) if isinstance(result, Refusal) else str(result)
-    return file_line(path, _status(result), detail)
+    return file_line(path, _status(result), _in_words(result) if isinstance(result, Refusal) else str(result))
+
+
+def _in_words(refusal: Refusal) -> str:
+    words, place = explain_refusal(refusal), "header" if refusal.move is None else move_name(refusal.move)
+    found = f"{place}: {words.subject}: expected {words.expected}, seen {words.seen}"
+    return refusal_detail(refusal.code, f"{found}. {words.problem}")
 
 
 def _as_json(path: Path, result: _Result, lines: list[str]) -> bytes:

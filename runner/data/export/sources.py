@@ -55,13 +55,13 @@ class Selection:
         """Return whether a model is wanted, by any of its ids and names."""
         return not self.models or not set(map(row_name, self.models)).isdisjoint(map(row_name, names))
 
+    def wants_track(self, track: Track) -> bool:
+        return not self.tracks or track in self.tracks
+
     def wants(self, track: Track, score: float, evidence: str) -> bool:
         """Return whether a run with this track, score and evidence is wanted."""
-        return (
-            (not self.tracks or track in self.tracks)
-            and self.min_score <= score <= self.max_score
-            and self.evidence in (None, evidence)
-        )
+        within = self.min_score <= score <= self.max_score
+        return self.wants_track(track) and within and self.evidence in (None, evidence)
 
 
 @dataclass(frozen=True)
@@ -172,6 +172,11 @@ def parse_track(text: str) -> Track:
     if words or not text.strip():
         raise ValueError(f"expected GAME,DECK,STAKE,ANTE, as in real,RED,WHITE,12 or just practice; seen {text[:60]!r}")
     return Track(game, deck, stake, target_ante or MAIN_TRACK.target_ante)
+
+
+def track_text(track: Track) -> str:
+    """Write a track as `parse_track` reads it."""
+    return f"{track.game},{track.deck},{track.stake},{track.target_ante}"
 
 
 def local_listings(paths: Iterable[Path], submitter: str = "") -> dict[Path, Listing]:

@@ -130,6 +130,21 @@ def test_a_precision_takes_24_games_and_no_more_than_it_needs(runner, board, mod
     assert (result.exit_code, board()) == (0, {"a": (24, 0), "b": (needed, 0)}), result.output
 
 
+def test_a_study_makes_up_for_resigned_games_to_earn_its_rank(runner, board, models):
+    command = (*HOSTED, "a", "--precision", 50, "--jobs", 3)
+    assert runner(*HOSTED, "a", "--games", 2).exit_code == 0  # The runner resigns these, at its own limit.
+    config = Path("balatro.config.json")
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"maxConsecutiveIllegal": 10}))
+    result = runner(*command)
+    assert (result.exit_code, board()) == (0, {"a": (26, 0)}), result.output
+
+
+def test_a_model_with_no_game_is_not_dealt_one_that_the_others_costs_put_beyond_the_budget(runner, board, models):
+    for _ in range(2):
+        result = runner(*HOSTED, "--all", "--precision", 3, "--budget", 4.5)
+        assert (spent(result)[-1], models.asked, board()) == (3, ["a"] * 3, {"a": (1, 0)}), result.output
+
+
 def test_a_private_study_starts_its_own_board_and_goes_on_from_it(runner, models, monkeypatch, tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
@@ -137,7 +152,7 @@ def test_a_private_study_starts_its_own_board_and_goes_on_from_it(runner, models
     monkeypatch.setattr("webbrowser.open", lambda url: None)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     config = Path("balatro.config.json")
-    config.write_text(json.dumps(json.loads(config.read_text()) | {"relayPort": port}))
+    config.write_text(json.dumps(json.loads(config.read_text()) | {"relayPort": 0}))
     command = (*HOSTED, "a", "--watch", "--keep-going", "--precision", 5, "--budget")
     first = runner(*command, 2)
     assert (first.exit_code, spent(first)) == (1, [0, 2]), first.output

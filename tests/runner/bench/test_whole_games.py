@@ -107,8 +107,10 @@ def test_a_real_board_agrees_with_verify_and_a_second_submit_stores_nothing(runn
     assert first.stdout.endswith("2 accepted, 1 refused\n")
     assert second.stdout.endswith("2 already stored, 1 refused\n")
     assert sorted(game["seed"] for game in stored(board, "test-model")) == ["BENCH01", "BENCH02"]
-    for online, offline in zip(first.stdout.splitlines(), runner("verify", *files).stdout.splitlines(), strict=True):
-        assert online.startswith(offline)
+    offline, refusal = runner("verify", *files).stdout.splitlines(), runner("verify", "--json", files[2]).stdout
+    offline[2] = "forged.json: refused: {error} [{code}]".format_map(json.loads(refusal))  # as a board words it
+    for online, expected in zip(first.stdout.splitlines(), offline, strict=True):
+        assert online.startswith(expected)
 
 
 def test_a_models_mistakes_cost_points_and_are_explained_to_it(runner, model):

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from shared_scoring.checks.explanation import explain
+from shared_scoring.protocol.replies import refusal_reply
 from shared_scoring.system.code_hash import load_releases
 from shared_scoring.transcript.codec import decode_transcript
 from shared_scoring.verify import verify
@@ -24,11 +26,13 @@ def test_an_honest_game_is_accepted(runner, game):
 def test_it_goes_on_past_refused_and_unreadable_files(runner, game):
     bad = Path("bad.json")
     bad.write_text(json.dumps(impossible_body()))
-    assert verdict_of(bad).message in runner("verify", bad).stdout
+    shown, words = runner("verify", bad).stdout, explain(verdict_of(bad))
+    assert all(part in shown for part in (words.problem, words.subject, words.seen, verdict_of(bad).code))
 
     result = runner("verify", "--json", bad, "gone.json", game)
     refused, missing, accepted = map(json.loads, result.stdout.splitlines())
     assert (refused["ok"], refused["code"], refused["move"]) == (False, verdict_of(bad).code, verdict_of(bad).move)
+    assert refused["error"] == refusal_reply(verdict_of(bad)).error
     assert (missing["file"], missing["status"]) == ("gone.json", "unreadable")
     assert (accepted["ok"], accepted["evalatroScore"]) == (True, verdict_of(game).evalatro_score)
     assert result.exit_code == 1

@@ -72,6 +72,11 @@ def test_a_game_that_was_left_is_counted_and_exported_only_by_name():
     assert [line["truncated"] for line in exported("runs/*.json.gz")] == [True]
 
 
+def test_the_tracks_that_a_filter_leaves_out_are_named_as_it_takes_them():
+    result = runner("export", save(long_body("LONG7", target_ante=1)), "--track", "real")
+    assert (result.exit_code, "real,RED,WHITE,1\n" in result.stderr) == (1, True)
+
+
 def test_filters():
     save(honest_body("A", model="Acme/One"), "a.json")
     save(long_body("LONG7", model="two", target_ante=1), "b.json")
