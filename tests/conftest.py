@@ -1,5 +1,6 @@
 """What holds for every test: no trace of the user's machine, repeatable examples, and no skips in CI."""
 
+import gc
 import os
 import re
 import tempfile
@@ -49,10 +50,18 @@ def pytest_configure(config):
     patch.setenv("NO_PROXY", "*")
 
 
+def pytest_collection_finish():
+    """Keep the garbage collector from walking every imported module and cached game, again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
 @pytest.fixture(autouse=True)
 def empty_working_directory(tmp_path_factory, monkeypatch):
     """The checkout may hold the developer's own `.env` and `balatro.config.json`."""
-    monkeypatch.chdir(tmp_path_factory.mktemp("cwd"))
+    folders = tmp_path_factory.getbasetemp() / "cwd"  # `mktemp` would list all the earlier ones each time
+    folders.mkdir(exist_ok=True)
+    monkeypatch.chdir(tempfile.mkdtemp(dir=folders))
 
 
 @pytest.fixture
