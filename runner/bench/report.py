@@ -24,7 +24,7 @@ from runner.terminal.tables import (
     track_title,
 )
 from runner.terminal.verdict_lines import dollars
-from shared_scoring.protocol.hosted import HostedEntry
+from shared_scoring.protocol.hosted import EXPIRY_DAYS, HostedEntry
 from shared_scoring.referee.record import GameRecord
 from shared_scoring.text.formatting import counted, figure
 from shared_scoring.transcript.codec import printable
@@ -192,6 +192,7 @@ def open_games_lines(games: int) -> Iterator[str]:
     """Remind the user of the key's open hosted games, which may be another player's or another setup's."""
     if games:
         yield f"Still open on the board: {counted(games, 'game')} of your key. `runner resign` lists them."
+        yield f"After {EXPIRY_DAYS} days without a move, an open game ends and counts where it stands."
 
 
 def _opening_lines(bench: Bench, played: int, games: int, others: int, *, is_study: bool = False) -> Iterator[str]:

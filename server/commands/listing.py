@@ -99,7 +99,7 @@ def list_command(kind: str, limit: int, data_dir: Path) -> None:
         if kind == "unchecked":
             say("PLAYER is the same model at your own provider, as for `runner bench`. Use a trusted key.", err=True)
     else:
-        say("There are none.", err=True)
+        say("No entry awaits a spot check." if kind == "unchecked" else "There are none.", err=True)
     if len(rows) > limit:
         say("There are more: raise --limit.", err=True)
 

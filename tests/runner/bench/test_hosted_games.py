@@ -173,7 +173,9 @@ def test_a_limit_resigns_the_game(runner, board, loser):
 
 def test_games_that_cannot_go_on_are_listed_and_resigned(runner, board, loser):
     loser.credit = 0
-    assert "Still open on the board: 1 game" in runner(*LIVE).output
+    paused = runner(*LIVE).output
+    assert "Still open on the board: 1 game" in paused
+    assert "After 7 days without a move" in paused
     name = runner("resign", "--runs-dir", "runs").output.partition(":")[0]
     assert (kept(), runner("resign", "--runs-dir", "runs", "nonesuch").exit_code) == ([], 1)
     assert runner("resign", "--runs-dir", "runs", name).exit_code == 0

@@ -97,7 +97,8 @@ def test_a_pass_confirms_until_another_game_and_a_failure_unranks(database, clie
 
     passed = entry.publish()
     assert (passed["result"], passed["covers"], passed["deduped"]) == ("passed", True, False)
-    assert entry.state() == CONFIRMED and not awaiting(database, entry)
+    assert entry.state() == CONFIRMED and "No entry awaits a spot check" in command(database, "list")
+    assert not awaiting(database, entry)
     assert logged(client)[-1] == ("spot check", entry.id)
     checked, trusted = client.get("/api/log").json()["entries"]
     assert checked["submitter"] == trusted["subject"]
