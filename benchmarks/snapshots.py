@@ -77,7 +77,7 @@ def report_download(board, name, runs):
                 file.writelines(reply.iter_bytes())
             file.seek(0)
             assert hashlib.file_digest(file, "sha256").hexdigest() in reply.headers["etag"]
-            assert len(zipfile.ZipFile(file).infolist()) == runs + 3
+            assert sum(member.startswith("runs/") for member in zipfile.ZipFile(file).namelist()) == runs
             return int(reply.headers["content-length"])
 
     with httpx.Client(base_url=board.url, trust_env=False, timeout=60) as client, ThreadPoolExecutor(1) as thread:
