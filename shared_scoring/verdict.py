@@ -26,6 +26,11 @@ class Track(Struct, frozen=True, order=True, rename="camel"):
     stake: str
     target_ante: int
 
+    @property
+    def text(self) -> str:
+        """The track as `--track` takes it, such as `hosted,RED,WHITE,12`."""
+        return f"{self.game},{self.deck},{self.stake},{self.target_ante}"
+
 
 class Refusal(Struct, frozen=True, rename="camel"):
     """Something no real game can do. `move` counts from 0, and is None for a fault in the header."""

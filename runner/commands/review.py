@@ -75,7 +75,7 @@ def _keep(entries: defaultdict[EntryKey, _EntryReviews], found: FoundRun, result
     about = [
         model_label(row.model_id, row.effort),
         setup_of(transcript.model, transcript.code_hash).label,
-        ",".join(map(str, msgspec.structs.astuple(row.track))),
+        row.track.text,
         row.other_seeds and "other seeds",
         listing.entry.submitter and f"by {listing.entry.submitter}",
     ]

@@ -22,7 +22,6 @@ from shared_scoring.checks.explanation import explain as explain_refusal
 from shared_scoring.protocol.replies import refusal_reply
 from shared_scoring.system.code_hash import load_releases
 from shared_scoring.system.releases import ReleaseError
-from shared_scoring.text.formatting import move_name
 from shared_scoring.verdict import Accepted, Refusal, Verdict
 from shared_scoring.verify import verify
 
@@ -80,9 +79,9 @@ def _as_text(path: Path, result: _Result) -> str:
 
 
 def _in_words(refusal: Refusal) -> str:
-    words, place = explain_refusal(refusal), "header" if refusal.move is None else move_name(refusal.move)
-    found = f"{place}: {words.subject}: expected {words.expected}, seen {words.seen}"
-    return refusal_detail(refusal.code, f"{found}. {words.problem}")
+    words = explain_refusal(refusal)  # whose `problem` ends with the cause
+    worded = Refusal(refusal.code, refusal.move, words.subject, words.expected, words.seen)
+    return refusal_detail(refusal.code, f"{worded.message}. {words.problem}")
 
 
 def _as_json(path: Path, result: _Result, lines: list[str]) -> bytes:

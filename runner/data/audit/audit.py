@@ -266,7 +266,7 @@ class _TableCheck:
 
 
 def _place(track: Track, entry: SnapshotEntry) -> str:
-    return f"entry {entry.entry_id} ({entry.model} on {track.game},{track.deck},{track.stake},{track.target_ante})"
+    return f"entry {entry.entry_id} ({entry.model} on {track.text})"
 
 
 def _order(tables: Sequence[TrackTable]) -> list[tuple[Track, list[str]]]:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from runner.data.export.loadable import Line
-from runner.data.export.sources import FoundRun, Problem, Selection, track_text
+from runner.data.export.sources import FoundRun, Problem, Selection
 from runner.faults import RunnerFault
 from runner.terminal.verdict_lines import refusal_detail
 from shared_scoring.system.atomic_write import atomic_file
@@ -41,7 +41,7 @@ class Export:
             elif isinstance(verdict := verify(found.transcript, version=found.verifier_version), Refusal):
                 self._report(Problem(found.place, refusal_detail(verdict.code, verdict.message), "refused"))
             elif not self.selection.wants_track(verdict.track):
-                self.left_out[f"on the track {track_text(verdict.track)}"] += 1
+                self.left_out[f"on the track {verdict.track.text}"] += 1
             elif not self.selection.wants(verdict.track, verdict.score, verdict.evidence):
                 self.left_out[FILTERED] += 1
             else:

@@ -174,11 +174,6 @@ def parse_track(text: str) -> Track:
     return Track(game, deck, stake, target_ante or MAIN_TRACK.target_ante)
 
 
-def track_text(track: Track) -> str:
-    """Write a track as `parse_track` reads it."""
-    return f"{track.game},{track.deck},{track.stake},{track.target_ante}"
-
-
 def local_listings(paths: Iterable[Path], submitter: str = "") -> dict[Path, Listing]:
     """Judge transcripts together, since one may repeat another. A pipe is left out, as it can be read only once."""
     judged = judge_files(path for path in paths if _kind_of(path) == "file")
