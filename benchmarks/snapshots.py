@@ -23,6 +23,7 @@ import psutil
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from server.runs.transcripts import compress
+from shared_scoring.leaderboard.snapshot import FORMAT_VERSION, LISTS, MANIFEST
 from tests.boards import ROOT, SERVER, fresh_database, running_board, server_environment, sql
 from tests.copies import cut
 from tests.games import honest_body
@@ -77,7 +78,7 @@ def report_download(board, name, runs):
                 file.writelines(reply.iter_bytes())
             file.seek(0)
             assert hashlib.file_digest(file, "sha256").hexdigest() in reply.headers["etag"]
-            assert sum(member.startswith("runs/") for member in zipfile.ZipFile(file).namelist()) == runs
+            assert len(zipfile.ZipFile(file).infolist()) == runs + len((MANIFEST, *LISTS[FORMAT_VERSION]))
             return int(reply.headers["content-length"])
 
     with httpx.Client(base_url=board.url, trust_env=False, timeout=60) as client, ThreadPoolExecutor(1) as thread:
