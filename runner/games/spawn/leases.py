@@ -13,7 +13,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from runner.faults import GameFault
 from runner.games.spawn.launch import Launch, stop_launch
-from runner.games.spawn.profile import prepare_slot, read_field, write_field
+from runner.games.spawn.profile import prepare_slot, read_field, with_field, write_field
 from shared_scoring.system.atomic_write import atomic_write
 
 OUR_FOLDER = "anteproof"
@@ -52,18 +52,21 @@ class Lease:
                 return
             if slot:
                 prepare_slot(self.save_folder, slot, unlock=unlock)
-            atomic_write(self.save_folder / OUR_FOLDER / _BACKUP.format(slot=slot), settings.read_bytes())
+            atomic_write(self._backup(slot), settings.read_bytes())
             if slot:
                 write_field(settings, "profile", str(slot))
 
     def keep_on_slot(self, slot: int) -> None:
-        """Switch the settings back to `slot` before a launch.
+        """Write the settings anew from the backup before a launch, unless they are whole and still on `slot`.
 
-        A running game can switch profile, and Evalatro's unlock mod unlocks whichever the next launch opens.
+        A running game can switch profile, and Evalatro's unlock mod unlocks whichever the next launch opens. A game
+        also rewrites the file in place, so it is cut short for that moment, and for good if the game is stopped then.
         """
-        settings = self.save_folder / _SETTINGS
-        if slot and read_field(settings, "profile") != str(slot):
-            write_field(settings, "profile", str(slot))
+        settings, backup = self.save_folder / _SETTINGS, self._backup(slot)
+        with suppress(GameFault, FileNotFoundError):
+            if read_field(settings, "profile") == str(slot) or not slot:
+                return
+        atomic_write(settings, with_field(backup, "profile", str(slot)) if slot else backup.read_bytes())
 
     def launch_lock(self) -> BaseFileLock:
         """Return the lock that one job at a time holds to launch, among all the runners on this save folder."""
@@ -92,6 +95,9 @@ class Lease:
         if self._record.exists():
             self._lock.acquire(timeout=_FOLDER_LOCK_SECONDS)
             self.release()
+
+    def _backup(self, slot: int) -> Path:
+        return self.save_folder / OUR_FOLDER / _BACKUP.format(slot=slot)
 
     def _clear_if_abandoned(self) -> bool:
         try:

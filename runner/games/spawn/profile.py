@@ -74,12 +74,17 @@ def read_field(path: Path, key: str) -> str | None:
 
 def write_field(path: Path, key: str, value: str) -> None:
     """Set a top-level field of a `.jkr` file to this Lua text."""
+    atomic_write(path, with_field(path, key, value))
+
+
+def with_field(path: Path, key: str, value: str) -> bytes:
+    """Return the content of a `.jkr` file, with a top-level field set to this Lua text."""
     table = _table(path)
     if found := _find(table, key):
         table = table[: found.start("value")] + value.encode() + table[found.end("value") :]
     else:
         table = table.replace(b"{", f'{{["{key}"]={value},'.encode(), 1)
-    atomic_write(path, zlib.compress(table, wbits=_RAW_DEFLATE))
+    return zlib.compress(table, wbits=_RAW_DEFLATE)
 
 
 def _table(path: Path) -> bytes:

@@ -13,6 +13,8 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
+from filelock import FileLock
+
 from runner.table import Table, serving
 from runner.table.server import TableServer
 
@@ -24,8 +26,9 @@ def main(reports, settings, *arguments):
     if behaviour == "stubborn":
         signal.signal(signal.SIGTERM, signal.SIG_IGN)
     helper = subprocess.Popen([sys.executable, "-S", "-c", f"import time; time.sleep({LIFETIME})"])
-    table_text = zlib.decompress(Path(settings).read_bytes(), -15)
-    Path(settings).write_bytes(zlib.compress(table_text.replace(b'["volume"]=70', b'["volume"]=0'), wbits=-15))
+    with FileLock(Path(reports) / "settings.lock"):  # the games take turns, but the runner can see half a write
+        table_text = zlib.decompress(Path(settings).read_bytes(), -15)
+        Path(settings).write_bytes(zlib.compress(table_text.replace(b'["volume"]=70', b'["volume"]=0'), wbits=-15))
     report = {
         "pids": [os.getpid(), helper.pid],
         "arguments": arguments,

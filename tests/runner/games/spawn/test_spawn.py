@@ -143,6 +143,19 @@ def test_a_relaunch_never_opens_the_users_profile_for_evalatros_unlock_mod(insta
             assert '["profile"]=2' in install.launches()[0]["settings"]
 
 
+@pytest.mark.parametrize("slot", [0, 2])
+@pytest.mark.parametrize("written", [None, 0, 20], ids=["removed", "emptied", "cut short"])
+def test_a_launch_gets_whole_settings_although_another_game_left_them_half_written(install, spec, slot, written):
+    with open_games(replace(spec, profile_slot=slot), 1, QUICK) as games:
+        if written is None:
+            install.settings.unlink()
+        else:
+            os.truncate(install.settings, written)
+        with games.seat(0):
+            assert install.launches()[0]["settings"] == SETTINGS.replace('["profile"]=1', f'["profile"]={slot or 1}')
+    assert left_as_found(install)
+
+
 def test_leaving_stops_games_whose_seats_are_still_taken(install, spec):
     install.behave("stubborn")
     seated, left, faults = threading.Barrier(3, timeout=30), threading.Event(), []
