@@ -3,7 +3,6 @@
 import json
 import re
 import shutil
-import socket
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -16,6 +15,7 @@ from runner.board.hosted import HostedConnection
 from runner.board.keys import key_for, key_header, key_path
 from shared_scoring.study.stopping import is_precise, until_clear
 from tests.boards import migrated_database, running_board
+from tests.ports import free_ports
 from tests.providers import Raw, scripted_provider, tool_reply
 
 HOSTED = ("bench", "--game", "hosted", "--runs-dir", "runs")
@@ -146,9 +146,7 @@ def test_a_model_with_no_game_is_not_dealt_one_that_the_others_costs_put_beyond_
 
 
 def test_a_private_study_starts_its_own_board_and_goes_on_from_it(runner, models, monkeypatch, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    monkeypatch.setattr("runner.settings.general.DEFAULT_SUBMIT_URL", f"http://127.0.0.1:{port}")
+    monkeypatch.setattr("runner.settings.general.DEFAULT_SUBMIT_URL", f"http://127.0.0.1:{free_ports()}")
     monkeypatch.setattr("webbrowser.open", lambda url: None)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     config = Path("balatro.config.json")

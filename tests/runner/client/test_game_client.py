@@ -17,9 +17,10 @@ from runner.session.folder import GameKey, RunsFolder
 from shared_scoring.actions import ACTIONS
 from shared_scoring.leaderboard.ranking import MAIN_TRACK
 from tests.boards import board_client
+from tests.ports import free_ports
 from tests.runner.client.agents import PLAY, SECRET, SELECT, finish, verdict_of
 from tests.runner.games.faulty import Disguised
-from tests.runner.games.spawn.fake_install import FakeInstall, free_ports
+from tests.runner.games.spawn.fake_install import FakeInstall
 
 
 @pytest.fixture

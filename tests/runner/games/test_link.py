@@ -15,8 +15,8 @@ from runner.table import Table, serving
 from shared_scoring.actions import Act, game_call
 from shared_scoring.catalog.cards import HANDS
 from tests.player import random_moves, sensible_moves
+from tests.ports import free_ports
 from tests.runner.games.faulty import Clock, DevBranch, Disguised, Faulty
-from tests.runner.games.spawn.fake_install import free_ports
 
 PRACTICE = GameSpec(mode="practice")
 

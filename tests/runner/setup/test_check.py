@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from runner.table.server import serving as serving_game
-from tests.runner.games.spawn.fake_install import free_ports, write
+from tests.ports import free_ports
+from tests.runner.games.spawn.fake_install import write
 
 KEY = "sk-test-0123456789abcdefghij"
 MODS = ("lovely", "steamodded", "balatrobot", "companion")

@@ -15,6 +15,7 @@ from server.db.connection_url import target_of
 from server.db.pool import prepare_database
 from server.errors import StartupError
 from tests.boards import board_client, fresh_database, run_async, sql
+from tests.ports import free_ports
 
 HOST = "postgresql://ann:p%40ss@db.example/board"
 
@@ -66,8 +67,7 @@ def pooler(tmp_path):
     behind = f"host={query.get('host', parts.hostname)} port={port} dbname={name} user={user}"
     if password := parts.password or query.get("password"):
         behind += f" password={password}"
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        address = free.getsockname()
+    address = ("127.0.0.1", free_ports())
     modes = ("session", "transaction")
     (tmp_path / "pooler.ini").write_text(
         "[databases]\n"

@@ -3,7 +3,6 @@
 import json
 import shlex
 import shutil
-import socket
 import sys
 import time
 import zlib
@@ -104,22 +103,3 @@ def eventually(condition):
     while not condition() and time.monotonic() < deadline:
         time.sleep(0.02)
     return condition()
-
-
-def free_ports(count=1):
-    """The first of `count` neighbouring ports."""
-    while True:
-        with socket.socket() as first:
-            first.bind(("127.0.0.1", 0))
-            port = first.getsockname()[1]
-            if all(map(_is_free, range(port + 1, port + count))):
-                return port
-
-
-def _is_free(port):
-    with socket.socket() as probe:
-        try:
-            probe.bind(("127.0.0.1", port))
-        except (OSError, OverflowError):
-            return False
-        return True

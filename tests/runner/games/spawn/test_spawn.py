@@ -18,7 +18,8 @@ from runner.games.spawn.games import spawned_games
 from runner.games.spawn.profile import write_field
 from runner.games.spec import GameSpec
 from shared_scoring.actions import Act
-from tests.runner.games.spawn.fake_install import SETTINGS, FakeInstall, eventually, free_ports, inflated, is_alive
+from tests.ports import free_ports
+from tests.runner.games.spawn.fake_install import SETTINGS, FakeInstall, eventually, inflated, is_alive
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the fake executable is a shell script")
 
