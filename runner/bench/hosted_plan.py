@@ -16,7 +16,7 @@ from runner.session.hosted import HostedBoard
 from runner.session.seat import GameResult
 from runner.session.taking_up import HostedFiles
 from runner.terminal.verdict_lines import dollars
-from shared_scoring.leaderboard.ranking import RANKED_GAMES
+from shared_scoring.leaderboard.ranking import games_to_rank
 from shared_scoring.leaderboard.setups import identity_of, model_label
 from shared_scoring.protocol.hosted import EndedGame, HostedEntry, OpenGame
 from shared_scoring.text.formatting import counted
@@ -52,7 +52,7 @@ class HostedPlanner:
             self._refresh_entry(bench)
         self.scores = list(map(self._counted_scores, self.benches)) if self.goal else []
         if self.goal:
-            targets = list(map(max, self.goal.targets(self.scores), map(self._games_to_rank, self.benches)))
+            targets = list(map(max, self.goal.targets(self.scores), map(self._least_target, self.benches)))
         else:
             targets = [bench.settings.runs_per_seed for bench in self.benches]
         self._targets = {bench.player.key: games for bench, games in zip(self.benches, targets, strict=True)}
@@ -205,14 +205,14 @@ class HostedPlanner:
         mean = entry.row.avg_cost_usd if entry and entry.row else None
         return self._last_costs.get(bench.player.key) if mean is None else mean
 
-    def _games_to_rank(self, bench: Bench) -> int:
-        """Return how many games earn a rank, toward which resigned and expired ones do not count.
+    def _least_target(self, bench: Bench) -> int:
+        """Return the fewest games that a study plays, which is enough for a rank.
 
-        Those are not made up for if they are most of the entry's games, since such a player could be paid for ever.
+        Resigned and expired games are not made up for if they are the majority: such a player could be paid for ever.
         """
         entry = self.entry(bench)
         abandoned = entry.row.abandoned if entry and entry.row else 0
-        return RANKED_GAMES + (abandoned if 2 * abandoned <= self.counted(bench) else 0)
+        return games_to_rank(abandoned if 2 * abandoned <= self.counted(bench) else 0)
 
     def _counted_scores(self, bench: Bench) -> list[float]:
         key, entry = bench.player.key, self.entry(bench)

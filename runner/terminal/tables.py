@@ -12,7 +12,7 @@ from rich.text import Text
 from runner.data.leaderboard import LocalEntry, distinct_runs
 from runner.terminal.verdict_lines import dollars, served_lines
 from shared_scoring.leaderboard.names import row_name
-from shared_scoring.leaderboard.ranking import RANKED_GAMES, Standing
+from shared_scoring.leaderboard.ranking import Standing, games_to_rank
 from shared_scoring.leaderboard.table import Row
 from shared_scoring.spot_check import CheckResult
 from shared_scoring.spot_check.measures import MEASURES
@@ -110,7 +110,7 @@ def abandoned_lines(name: str, row: Row) -> list[str]:
     if not row.abandoned or row.standing != "provisional":
         return []
     left = f"{counted(row.abandoned, 'game')} resigned or expired"
-    return [f"{name} has {left}, so it is ranked from {RANKED_GAMES + row.abandoned} games"]
+    return [f"{name} has {left}, so it is ranked from {games_to_rank(row.abandoned)} games"]
 
 
 def games_table(title: str, runs: Sequence[Accepted]) -> Table:

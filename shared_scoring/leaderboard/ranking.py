@@ -169,6 +169,11 @@ class Graded(Protocol):
     def held_back(self) -> bool: ...
 
 
+def games_to_rank(abandoned: int) -> int:
+    """Return how many counted games earn a hosted entry a rank, if this many of them were resigned or expired."""
+    return RANKED_GAMES + abandoned
+
+
 def ranked_seeds_of(track: Track) -> tuple[str, ...]:
     """Return the seeds that a rank needs on this track. A hosted one has none, since every game's is fresh."""
     return () if track.game == "hosted" else RANKED_SEEDS
@@ -274,7 +279,7 @@ def _over_games(row: RowKey, cells: Sequence[Cell]) -> Standing:
     mean = round(total / games, _DIGITS) if games else None
     variance = max(0.0, round((squares - total * total / games) / (games - 1), _DIGITS)) if games > 1 else None
     abandoned = sum(cell.abandoned for cell in cells)
-    ranked = games - abandoned >= RANKED_GAMES
+    ranked = games >= games_to_rank(abandoned)
     counted_at = sorted(at for cell in cells for at in cell.counted_at)[:RANKED_GAMES]
     abandoned_at = [cell.abandoned_at for cell in cells if cell.abandoned_at is not None]
     return Standing(
